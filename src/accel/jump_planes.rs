@@ -1,0 +1,124 @@
+//! Where a straight jump must stop, as one bit plane for each direction.
+
+use crate::{
+    map::{Area, Bits, Effort, GridView, Lattice},
+    search::Node,
+};
+
+/// The stops along one axis. Rows of the vertical axis are the grid's columns, so that every jump
+/// reads consecutive bits.
+#[derive(Clone)]
+pub(super) struct Axis {
+    /// Walls, and cells just past the corner of a wall, for a jump towards higher positions.
+    rising: Bits,
+    falling: Bits,
+    pub stride: u32,
+}
+
+impl Axis {
+    fn blank(lattice: &Lattice, stride: u32) -> Self {
+        let walls = Bits::full(lattice.nodes());
+        Self {
+            rising: walls.clone(),
+            falling: walls,
+            stride,
+        }
+    }
+
+    /// Returns the change in the number of corners that rising jumps stop at.
+    fn refresh(&mut self, open: &Bits, area: &Area) -> isize {
+        let (stride, mut corners) = (self.stride as isize, 0);
+        for (first, len) in area.spans(self.stride).flat_map(Bits::windows) {
+            let passed = |behind: isize| {
+                let beside = |side| open.window(first, side) & !open.window(first, side + behind);
+                beside(-stride) | beside(stride)
+            };
+            let walls = !open.upward(first);
+            let stops = walls | passed(-1);
+            let changed = self.rising.write(first, len, stops);
+            corners +=
+                (changed & stops).count_ones() as isize - (changed & !stops).count_ones() as isize;
+            self.falling.write(first, len, walls | passed(1));
+        }
+        corners
+    }
+
+    /// How many cells a jump from `position` takes to reach its stop.
+    #[inline(always)]
+    pub fn jump<const RISING: bool>(&self, position: u32) -> u32 {
+        let mut distance = 1;
+        loop {
+            if RISING {
+                let stops = self.rising.upward((position + distance) as usize);
+                if stops != 0 {
+                    return distance + stops.trailing_zeros();
+                }
+            } else {
+                let stops = self.falling.downward((position - distance) as usize);
+                if stops != 0 {
+                    return distance + stops.leading_zeros();
+                }
+            }
+            distance += Bits::WINDOW as u32;
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct JumpPlanes {
+    pub(super) across: Axis,
+    pub(super) up: Axis,
+    open: Bits,
+    open_by_column: Bits,
+    open_cells: isize,
+    /// How many more cells a rising jump across stops at than on a grid of solid wall.
+    extra_stops: isize,
+}
+
+impl JumpPlanes {
+    /// The planes of a grid of solid wall.
+    pub fn blank(lattice: &Lattice) -> Self {
+        Self {
+            across: Axis::blank(lattice, lattice.stride),
+            up: Axis::blank(lattice, lattice.rows()),
+            open: Bits::new(lattice.nodes()),
+            open_by_column: Bits::new(lattice.nodes()),
+            open_cells: 0,
+            extra_stops: 0,
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.open.bytes() * 6
+    }
+
+    /// Whether walls are so scattered that jumps are hardly longer than steps.
+    pub fn is_noisy(&self) -> bool {
+        (self.extra_stops + self.open_cells) * 12 > self.open_cells
+    }
+
+    /// `areas` hold every node that has opened or closed.
+    pub async fn catch_up(&mut self, view: &GridView, areas: &[Area]) {
+        let (lattice, mut effort) = (&view.lattice, Effort::default());
+        for area in areas {
+            for (first, len) in area.spans(lattice.stride).flat_map(Bits::windows) {
+                let open = view.open.upward(first);
+                let changed = self.open.write(first, len, open);
+                self.open_cells += (changed & open).count_ones() as isize
+                    - (changed & !open).count_ones() as isize;
+                let start = lattice.position(first as Node);
+                for bit in Bits::ones(changed) {
+                    let column = start.x as usize + bit;
+                    self.open_by_column
+                        .flip(column * self.up.stride as usize + start.y as usize);
+                }
+            }
+            effort.spend(area).await;
+        }
+        for area in areas.iter().map(|area| lattice.grow(area, 1)) {
+            self.extra_stops += self.across.refresh(&self.open, &area);
+            self.up.refresh(&self.open_by_column, &area.transposed());
+            effort.spend(&area).await;
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Jump point search on bit rows (Harabor and Grastien, 2014), for grids that never cut corners.
+//!
+//! Of the many equally short routes, only the one that takes its diagonal steps first is followed.
+//! It can turn only just past the corner of a wall, so those cells alone are queued.
+
+use bevy::prelude::*;
+
+use super::jump_planes::JumpPlanes;
+use crate::{
+    map::{DIAGONAL, GridView, Lattice, STRAIGHT, direction_of},
+    search::{Cost, Graph, Neighbours, Node, Target, Via},
+};
+
+const EAST: Via = Via(direction_of(1, 0));
+const WEST: Via = Via(direction_of(-1, 0));
+const NORTH: Via = Via(direction_of(0, 1));
+const SOUTH: Via = Via(direction_of(0, -1));
+
+/// The length of the shortest route between two positions on open ground.
+#[inline(always)]
+pub(super) fn octile(from: UVec2, to: UVec2) -> u32 {
+    let (x, y) = (from.x.abs_diff(to.x), from.y.abs_diff(to.y));
+    x.max(y) * STRAIGHT + x.min(y) * (DIAGONAL - STRAIGHT)
+}
+
+/// Where the line between two positions, diagonal first, turns straight.
+#[inline]
+pub(crate) fn bend_between(from: UVec2, to: UVec2) -> UVec2 {
+    let apart = to.as_ivec2() - from.as_ivec2();
+    (from.as_ivec2() + apart.signum() * apart.abs().min_element()).as_uvec2()
+}
+
+/// Whether every step of the line between two nodes, diagonal first, is legal.
+#[inline]
+pub(crate) fn is_line_clear(view: &GridView, from: UVec2, to: UVec2) -> bool {
+    let bend = bend_between(from, to);
+    is_run_clear(view, from, bend) && is_run_clear(view, bend, to)
+}
+
+#[inline]
+fn is_run_clear(view: &GridView, from: UVec2, to: UVec2) -> bool {
+    let apart = to.as_ivec2() - from.as_ivec2();
+    let step = apart.signum();
+    let (bit, offset) = (1 << direction_of(step.x, step.y), view.lattice.offset(step));
+    let first = view.lattice.node_at(from);
+    (0..apart.abs().max_element())
+        .all(|taken| view.steps[first.wrapping_add_signed(offset * taken) as usize] & bit != 0)
+}
+
+/// A plain view as a graph of jump points. Costs are lengths, not scaled by the view's rate.
+#[derive(Clone, Copy)]
+pub(crate) struct JumpSearch<'a> {
+    view: &'a GridView,
+    planes: &'a JumpPlanes,
+    lattice: Lattice,
+    goal: Spot,
+    goal_position: UVec2,
+}
+
+/// A cell's index in the rows and in the columns.
+#[derive(Clone, Copy)]
+struct Spot {
+    node: Node,
+    by_column: u32,
+}
+
+impl<'a> JumpSearch<'a> {
+    pub fn new(view: &'a GridView, planes: &'a JumpPlanes, goal: Node) -> Self {
+        Self {
+            view,
+            planes,
+            lattice: view.lattice,
+            goal: Self::spot(&view.lattice, planes, goal),
+            goal_position: view.lattice.position(goal),
+        }
+    }
+
+    #[inline(always)]
+    fn spot(lattice: &Lattice, planes: &JumpPlanes, node: Node) -> Spot {
+        let position = lattice.position(node);
+        Spot {
+            node,
+            by_column: position.x * planes.up.stride + position.y,
+        }
+    }
+
+    /// Jumps along one axis, and reports the goal or the corner that the jump ends at.
+    #[inline(always)]
+    fn straight<const VERTICAL: bool, const RISING: bool>(
+        &self,
+        from: Spot,
+        cost: Cost,
+        found: &mut impl FnMut(Node, Cost, Via),
+    ) {
+        let (axis, here, goal, offset) = if VERTICAL {
+            (
+                &self.planes.up,
+                from.by_column,
+                self.goal.by_column,
+                self.lattice.stride,
+            )
+        } else {
+            (&self.planes.across, from.node, self.goal.node, 1)
+        };
+        let to_goal = if RISING {
+            goal.wrapping_sub(here)
+        } else {
+            here.wrapping_sub(goal)
+        };
+        let distance = axis.jump::<RISING>(here);
+        let stop = |distance: u32| {
+            if RISING {
+                from.node + distance * offset
+            } else {
+                from.node - distance * offset
+            }
+        };
+        let distance = if to_goal < distance {
+            to_goal
+        } else if self.view.open.get(stop(distance) as usize) {
+            distance
+        } else {
+            return;
+        };
+        let via = [[WEST, EAST], [SOUTH, NORTH]][usize::from(VERTICAL)][usize::from(RISING)];
+        found(stop(distance), cost + Cost::from(distance * STRAIGHT), via);
+    }
+
+    /// Walks a diagonal, jumping along both of its axes from each cell.
+    #[inline(always)]
+    fn diagonal<const EASTWARD: bool, const NORTHWARD: bool>(
+        &self,
+        mut at: Spot,
+        mut cost: Cost,
+        found: &mut impl FnMut(Node, Cost, Via),
+    ) {
+        let (x, y) = (
+            if EASTWARD { 1 } else { -1 },
+            if NORTHWARD { 1 } else { -1 },
+        );
+        let by_row = self.lattice.offset(IVec2::new(x, y));
+        let by_column = x * self.planes.up.stride as i32 + y;
+        while self.view.steps[at.node as usize] >> direction_of(x, y) & 1 == 1 {
+            at.node = at.node.wrapping_add_signed(by_row);
+            at.by_column = at.by_column.wrapping_add_signed(by_column);
+            cost += Cost::from(DIAGONAL);
+            self.straight::<false, EASTWARD>(at, cost, found);
+            self.straight::<true, NORTHWARD>(at, cost, found);
+        }
+    }
+
+    /// Reports the jump points that follow `node`.
+    #[inline(always)]
+    pub fn successors(
+        &self,
+        node: Node,
+        cost: Cost,
+        via: Via,
+        found: &mut impl FnMut(Node, Cost, Via),
+    ) {
+        let legal = self.view.steps[node as usize];
+        let wanted = legal & TURNS[usize::from(via.0 & 15)][usize::from(legal)];
+        let goes = |x, y| wanted >> direction_of(x, y) & 1 == 1;
+        let at = Self::spot(&self.lattice, self.planes, node);
+        if goes(1, 0) {
+            self.straight::<false, true>(at, cost, found);
+        }
+        if goes(-1, 0) {
+            self.straight::<false, false>(at, cost, found);
+        }
+        if goes(0, 1) {
+            self.straight::<true, true>(at, cost, found);
+        }
+        if goes(0, -1) {
+            self.straight::<true, false>(at, cost, found);
+        }
+        if goes(1, 1) {
+            self.diagonal::<true, true>(at, cost, found);
+        }
+        if goes(-1, 1) {
+            self.diagonal::<false, true>(at, cost, found);
+        }
+        if goes(1, -1) {
+            self.diagonal::<true, false>(at, cost, found);
+        }
+        if goes(-1, -1) {
+            self.diagonal::<false, false>(at, cost, found);
+        }
+    }
+}
+
+/// The directions worth trying, by how a cell was reached and by its legal steps: straight on, and
+/// round each corner just passed.
+static TURNS: [[u8; 256]; 16] = {
+    let mut turns = [[u8::MAX; 256]; 16];
+    let arrivals = [(1, 0), (-1, 0), (0, 1), (0, -1)];
+    let mut case = 0;
+    while case < 4 * 256 {
+        let ((x, y), legal) = (arrivals[case / 256], case % 256);
+        let mut wanted = 1 << direction_of(x, y);
+        let mut side = -1;
+        while side <= 1 {
+            let (side_x, side_y) = (y * side, x * side);
+            // The cells behind and beside are open, so an illegal step between them means a wall.
+            if legal >> direction_of(side_x - x, side_y - y) & 1 == 0 {
+                wanted |=
+                    1 << direction_of(side_x, side_y) | 1 << direction_of(side_x + x, side_y + y);
+            }
+            side += 2;
+        }
+        turns[direction_of(x, y) as usize][legal] = wanted;
+        case += 1;
+    }
+    turns
+};
+
+impl Graph for JumpSearch<'_> {
+    #[inline(always)]
+    fn expand(&mut self, node: Node, cost: Cost, via: Via, neighbours: &mut impl Neighbours) {
+        self.successors(node, cost, via, &mut |next, cost, via| {
+            neighbours.offer(next, cost, via, node)
+        });
+    }
+}
+
+impl Target for JumpSearch<'_> {
+    #[inline(always)]
+    fn is_goal(&self, node: Node) -> bool {
+        node == self.goal.node
+    }
+
+    #[inline(always)]
+    fn estimate(&self, node: Node) -> Cost {
+        octile(self.lattice.position(node), self.goal_position).into()
+    }
+}

@@ -1,0 +1,54 @@
+//! What every format of one character to a cell shares.
+
+use bevy::prelude::*;
+
+use super::FormatError;
+use crate::map::{NavGrid, NavTerrain};
+
+/// The lines that are not blank, numbered from 1, without the space round them or a byte-order mark.
+pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
+    lines.filter(|(_, line)| !line.is_empty())
+}
+
+/// The grid that `rows` draw, top row first. `allowed` names the characters that `terrain` knows.
+pub(super) fn read_rows<'a>(
+    text: &str,
+    rows: impl Iterator<Item = (usize, &'a str)>,
+    size: UVec2,
+    allowed: &'static str,
+    terrain: impl Fn(char) -> Option<NavTerrain>,
+) -> Result<NavGrid, FormatError> {
+    NavGrid::check_size(size, 1)?;
+    let width = size.x as usize;
+    let mut cells = Vec::new();
+    for (line, row) in rows {
+        let first = cells.len();
+        for (index, found) in row.chars().enumerate() {
+            cells.push(terrain(found).ok_or_else(|| FormatError::UnknownCharacter {
+                line,
+                column: indent(text, line) + index + 1,
+                found,
+                allowed,
+            })?);
+        }
+        if cells.len() - first != width {
+            return Err(FormatError::Ragged {
+                line,
+                found: cells.len() - first,
+                expected: width,
+            });
+        }
+    }
+    let top = size.y as usize - 1;
+    Ok(NavGrid::from_fn(size, |cell| {
+        cells[(top - cell.y as usize) * width + cell.x as usize]
+    })?)
+}
+
+fn indent(text: &str, line: usize) -> usize {
+    let characters = text.lines().nth(line - 1).into_iter().flat_map(str::chars);
+    characters
+        .take_while(|character| character.is_whitespace())
+        .count()
+}

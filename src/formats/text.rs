@@ -1,0 +1,43 @@
+//! Maps drawn as text.
+
+use bevy::prelude::*;
+
+use super::{
+    FormatError,
+    rows::{numbered_lines, read_rows},
+};
+use crate::map::{NavGrid, NavTerrain};
+
+impl NavGrid {
+    /// Reads a map drawn as text: `.` is open, `#` is blocked and a digit is that terrain. The last
+    /// line is row 0. Blank lines and indentation are ignored.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_navgraph::prelude::*;
+    /// let grid = NavGrid::from_ascii("
+    ///     .#.
+    ///     ..5
+    /// ")?;
+    /// assert_eq!(grid.terrain(IVec2::new(1, 1)), Some(NavTerrain::BLOCKED));
+    /// assert_eq!(grid.terrain(IVec2::new(2, 0)), Some(NavTerrain(5)));
+    /// # Ok::<(), BevyError>(())
+    /// ```
+    pub fn from_ascii(text: &str) -> Result<Self, FormatError> {
+        let rows = numbered_lines(text);
+        let (_, first) = rows.clone().next().ok_or(FormatError::Empty)?;
+        let size = [first.chars().count(), rows.clone().count()];
+        let size = UVec2::from(size.map(|side| u32::try_from(side).unwrap_or(u32::MAX)));
+        read_rows(
+            text,
+            rows,
+            size,
+            "`.`, `#` or a digit",
+            |character| match character {
+                '.' => Some(NavTerrain::OPEN),
+                '#' => Some(NavTerrain::BLOCKED),
+                _ => character.to_digit(10).map(|digit| NavTerrain(digit as u8)),
+            },
+        )
+    }
+}

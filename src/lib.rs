@@ -1,0 +1,20 @@
+//! Pathfinding for Bevy.
+
+mod accel;
+pub mod formats;
+pub mod map;
+pub mod route;
+pub mod search;
+
+/// What most games need.
+pub mod prelude {
+    pub use crate::{
+        map::{
+            CornerRule, DiagonalCost, GridCell, Layout, MapError, NavGrid, NavLink, NavPlane,
+            NavProfile, NavShape, NavTerrain, Neighbourhood, Place, ProfileId, Traveller,
+            WaypointGraph, WaypointId,
+        },
+        route::{Goal, NavGraph, NavPath, PathError},
+        search::{Algorithm, CustomHeuristic, Heuristic, SearchSettings},
+    };
+}

@@ -1,0 +1,100 @@
+//! What differs between two snapshots of a grid.
+
+use bevy::prelude::*;
+
+use super::{NavGrid, NavTerrain};
+use crate::search::Node;
+
+/// Where a grid got dearer, roughly, and whether it got cheaper anywhere, for any of its profiles.
+#[derive(Clone, Debug)]
+pub(crate) struct GridChanges {
+    /// The grid is cut into 128×128 tiles, with all floors as one. Each row of tiles is a word.
+    dearer: Box<[u128; 128]>,
+    first: IVec2,
+    shift: UVec2,
+    pub any_dearer: bool,
+    pub any_cheaper: bool,
+}
+
+impl GridChanges {
+    /// `None` if more than terrain differs, so that anything may have changed.
+    pub fn between(old: &NavGrid, new: &NavGrid) -> Option<Self> {
+        if (
+            old.geometry,
+            old.movement,
+            old.links.revision,
+            &old.profiles,
+        ) != (
+            new.geometry,
+            new.movement,
+            new.links.revision,
+            &new.profiles,
+        ) {
+            return None;
+        }
+        let lattice = &new.geometry.lattice;
+        let mut changes = Self {
+            dearer: Box::new([0; 128]),
+            first: lattice.first,
+            shift: lattice
+                .size
+                .map(|side| side.div_ceil(128).next_power_of_two().ilog2()),
+            any_dearer: false,
+            any_cheaper: false,
+        };
+        let mut verdict = (0, 0, false, false);
+        for (first, before, after) in new.surface.differences(&old.surface) {
+            let blocks = before
+                .as_chunks::<32>()
+                .0
+                .iter()
+                .zip(after.as_chunks::<32>().0);
+            for (first, (before, after)) in (first..).step_by(32).zip(blocks) {
+                if before == after {
+                    continue;
+                }
+                for (node, (&before, &after)) in (first..).zip(before.iter().zip(after)) {
+                    if before == after {
+                        continue;
+                    }
+                    if (verdict.0, verdict.1) != (before, after) {
+                        let (dearer, cheaper) = compare(new, before, after);
+                        verdict = (before, after, dearer, cheaper);
+                    }
+                    changes.any_cheaper |= verdict.3;
+                    if verdict.2 {
+                        let tile = changes.tile(lattice.cell(node as Node).xy());
+                        changes.dearer[tile.y as usize] |= 1 << tile.x;
+                        changes.any_dearer = true;
+                    }
+                }
+            }
+        }
+        Some(changes)
+    }
+
+    #[inline]
+    fn tile(&self, cell: IVec2) -> UVec2 {
+        ((cell - self.first).max(IVec2::ZERO).as_uvec2() >> self.shift).min(UVec2::splat(127))
+    }
+
+    /// Whether a cell of this rectangle, corners included, may have got dearer.
+    #[inline]
+    pub fn touches(&self, cells: IRect) -> bool {
+        let (min, max) = (self.tile(cells.min), self.tile(cells.max));
+        let rows = self.dearer[min.y as usize..=max.y as usize].iter();
+        rows.fold(0, |any, row| any | row) >> min.x << (127 - (max.x - min.x)) != 0
+    }
+}
+
+/// Whether `after` is dearer than `before` to some profile, and whether it is cheaper to some.
+fn compare(grid: &NavGrid, before: u8, after: u8) -> (bool, bool) {
+    grid.profiles
+        .iter()
+        .fold((false, false), |(dearer, cheaper), (_, profile)| {
+            // A wall's rate of zero wraps round to the dearest.
+            let [old, new] =
+                [before, after].map(|terrain| profile.rate(NavTerrain(terrain)).wrapping_sub(1));
+            (dearer || new > old, cheaper || new < old)
+        })
+}

@@ -1,0 +1,166 @@
+//! Changing a grid's terrain, and stamping obstacles on it.
+
+use bevy::{
+    math::{DVec2, bounding::Aabb2d},
+    prelude::*,
+};
+use smallvec::SmallVec;
+
+use super::{GridCell, NavGrid, NavTerrain, lattice::cells_in};
+use crate::{
+    map::{MapError, Obstacle, ObstacleId, Obstacles, Revision, obstacles::stamped},
+    search::Node,
+};
+
+/// A shape covers a cell only if it reaches this far in, so that one drawn along the grid's lines
+/// leaves its neighbours open.
+const INSET: f64 = 0.998;
+
+impl NavGrid {
+    /// Sets one cell's terrain. Any obstacle on it stays on top.
+    pub fn set_terrain(
+        &mut self,
+        cell: impl Into<GridCell>,
+        terrain: NavTerrain,
+    ) -> Result<(), MapError> {
+        let cell = cell.into();
+        self.fill(cell, cell, terrain)
+    }
+
+    /// Sets the terrain of the rectangle between two corner cells, both included, on every floor from
+    /// one to the other.
+    pub fn fill(
+        &mut self,
+        corner: impl Into<GridCell>,
+        opposite: impl Into<GridCell>,
+        terrain: NavTerrain,
+    ) -> Result<(), MapError> {
+        let (corner, opposite) = (corner.into(), opposite.into());
+        self.node(corner)?;
+        self.node(opposite)?;
+        let cells = IRect::from_corners(corner.xy(), opposite.xy());
+        let revision = Revision::fresh();
+        for floor in corner.floor.min(opposite.floor)..=corner.floor.max(opposite.floor) {
+            let mut changed = false;
+            for y in cells.min.y..=cells.max.y {
+                let first = self.node(GridCell::new(cells.min.x, y, floor))? as usize;
+                let row = first..first + cells.width() as usize + 1;
+                let own = self.beneath.as_mut().unwrap_or(&mut self.surface);
+                changed |= own.fill(row, terrain.0, revision);
+            }
+            if changed {
+                self.revision = revision;
+                self.restamp(cells, floor);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn replace_obstacle(&mut self, id: ObstacleId, new: Option<Obstacle>) {
+        for obstacle in Obstacles::replace(&mut self.obstacles, id, new)
+            .into_iter()
+            .flatten()
+        {
+            self.beneath.get_or_insert_with(|| self.surface.clone());
+            self.restamp(
+                self.geometry.cells_near(obstacle.shape.bounds()),
+                obstacle.floor,
+            );
+        }
+    }
+
+    pub(super) fn restamp_all(&mut self) {
+        if let Some(beneath) = &self.beneath {
+            self.surface = beneath.clone();
+            for obstacle in self.obstacles.clone().iter() {
+                self.restamp(
+                    self.geometry.cells_near(obstacle.shape.bounds()),
+                    obstacle.floor,
+                );
+            }
+        }
+    }
+
+    fn restamp(&mut self, cells: IRect, floor: i32) {
+        if self.beneath.is_none() {
+            return;
+        }
+        let changes = self.restamped(cells, floor, None);
+        if !changes.is_empty() {
+            self.revision = Revision::fresh();
+        }
+        for (node, terrain) in changes {
+            *self.surface.get_mut(node as usize, self.revision) = terrain.0;
+        }
+    }
+
+    /// The nodes among `cells` whose terrain would change if every obstacle but `ignored` were stamped
+    /// afresh, with what it would be.
+    pub(super) fn restamped(
+        &self,
+        cells: IRect,
+        floor: i32,
+        ignored: Option<ObstacleId>,
+    ) -> Vec<(Node, NavTerrain)> {
+        let geometry = &self.geometry;
+        let cells = geometry.lattice.clip(cells);
+        let on_map = |unit: DVec2| geometry.unit_to_map(unit);
+        let at = |cell: IVec2| on_map(geometry.layout.centre(cell));
+        let spokes = geometry.layout.corners();
+        let spokes: SmallVec<[DVec2; 6]> = spokes
+            .map(|corner| on_map(corner * INSET) - on_map(DVec2::ZERO))
+            .collect();
+        let outer = spokes
+            .iter()
+            .map(|spoke| spoke.length())
+            .fold(0.0, f64::max);
+        let inner = geometry.least_scale() * 0.5 * INSET;
+        let covers = |obstacle: &Obstacle, centre: DVec2| {
+            let gap = obstacle.shape.distance_to(centre);
+            let corners = || {
+                spokes
+                    .iter()
+                    .map(|&spoke| centre + spoke)
+                    .collect::<SmallVec<[_; 6]>>()
+            };
+            gap < inner || gap <= outer && obstacle.shape.overlaps(&corners())
+        };
+
+        let mut changes = Vec::new();
+        let mut nearby = Vec::new();
+        for y in cells.min.y..=cells.max.y {
+            let row = IRect {
+                min: cells.min.with_y(y),
+                max: cells.max.with_y(y),
+            };
+            let (left, right) = (at(row.min).as_vec2(), at(row.max).as_vec2());
+            // Twice the reach of a cell, since a row of hexagons zigzags.
+            let bounds = Aabb2d {
+                min: left.min(right) - 2.0 * outer as f32,
+                max: left.max(right) + 2.0 * outer as f32,
+            };
+            nearby.clear();
+            nearby.extend(
+                (self
+                    .obstacles
+                    .near(bounds, ignored)
+                    .filter(|near| near.floor == floor))
+                .map(|near| (geometry.cells_near(near.shape.bounds()), near)),
+            );
+            for xy in cells_in(row) {
+                let cell = GridCell::new(xy.x, xy.y, floor);
+                let (Ok(node), Some(ground)) = (self.node(cell), self.terrain_beneath(cell)) else {
+                    continue;
+                };
+                let above = nearby
+                    .iter()
+                    .filter(|(reach, near)| reach.contains(xy) && covers(near, at(xy)));
+                let terrain = stamped(ground, above.map(|(_, near)| near.terrain));
+                if Some(terrain) != self.terrain(cell) {
+                    changes.push((node, terrain));
+                }
+            }
+        }
+        changes
+    }
+}

@@ -1,0 +1,202 @@
+//! A grid as one traveller meets it, read cell by cell.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::{
+    CornerRule, DiagonalCost, Footprint, Geometry, GridCell, Movement, NavGrid, NavTerrain,
+    STRAIGHT, Trace, lattice::cells_in,
+};
+use crate::{
+    map::{InvalidValue, NavProfile, Place, ProfileId, Rate, Traveller, profile::to_rate},
+    search::{Cost, NodeMap},
+};
+
+/// Answers questions about a few cells straight from the grid, with nothing built. A search reads a
+/// [`GridView`](super::GridView), which holds the same answers for every cell.
+#[derive(Clone)]
+pub(crate) struct Ground<'a> {
+    pub grid: &'a NavGrid,
+    pub profile_id: ProfileId,
+    pub profile: &'a NavProfile,
+    pub movement: Movement,
+    pub footprint: Footprint,
+    /// In unit space.
+    pub radius: f64,
+    /// The cells where this traveller's rate is not its profile's.
+    pub overrides: NodeMap<Rate>,
+}
+
+impl<'a> Ground<'a> {
+    /// `start` is exempt from the traveller's avoided places.
+    #[inline]
+    pub fn new(
+        grid: &'a NavGrid,
+        traveller: &Traveller,
+        profile: &'a NavProfile,
+        start: Option<Place>,
+    ) -> Result<Self, InvalidValue> {
+        grid.check()?;
+        traveller.check()?;
+        let mut ground = Self {
+            grid,
+            profile_id: traveller.profile,
+            profile,
+            movement: grid.movement,
+            footprint: Footprint::ONE_CELL,
+            radius: 0.0,
+            overrides: NodeMap::default(),
+        };
+        if traveller.radius > 0.0 {
+            ground.radius = f64::from(traveller.radius) / grid.geometry.least_scale();
+            ground.footprint = Footprint::of(ground.radius, grid.layout())?;
+            ground.movement.corners = CornerRule::Avoid;
+        }
+        if traveller.ignored.is_some()
+            || !traveller.priced.is_empty()
+            || !traveller.avoided.is_empty()
+        {
+            ground.override_for(traveller, start);
+        }
+        Ok(ground)
+    }
+
+    fn override_for(&mut self, traveller: &Traveller, start: Option<Place>) {
+        let grid = self.grid;
+        if let Some(own) = traveller.ignored.and_then(|id| grid.obstacles.get(id)) {
+            let cells = grid.geometry.cells_near(own.shape.bounds());
+            for (node, terrain) in grid.restamped(cells, own.floor, Some(own.id)) {
+                self.overrides.entry(node, self.profile.rate(terrain));
+            }
+        }
+        for &(place, price) in &traveller.priced {
+            if let Some(cell) = grid.cell_at(place)
+                && self.rate(cell) > 0
+            {
+                // Repeated prices add up, as far as the range that costs are proved to fit.
+                self.set_rate(
+                    cell,
+                    (self.rate(cell) + to_rate(price)).min(to_rate(2000.0)),
+                );
+            }
+        }
+        let start = start.and_then(|start| grid.cell_at(start));
+        for cell in traveller
+            .avoided
+            .iter()
+            .filter_map(|&place| grid.cell_at(place))
+        {
+            if Some(cell) != start {
+                self.set_rate(cell, 0);
+            }
+        }
+    }
+
+    pub fn set_rate(&mut self, cell: GridCell, rate: Rate) {
+        if let Some(node) = self.geometry().lattice.node(cell) {
+            *self.overrides.entry(node, 0) = rate;
+        }
+    }
+
+    #[inline]
+    pub fn geometry(&self) -> &'a Geometry {
+        &self.grid.geometry
+    }
+
+    /// Zero if the cell is impassable or off the grid.
+    #[inline]
+    pub fn rate(&self, cell: GridCell) -> Rate {
+        let Some(node) = self.geometry().lattice.node(cell) else {
+            return 0;
+        };
+        match self.overrides.get(node) {
+            Some(&rate) => rate,
+            None => self
+                .profile
+                .rate(NavTerrain(*self.grid.surface.get(node as usize))),
+        }
+    }
+
+    /// Whether the traveller can stand on `cell`.
+    #[inline]
+    pub fn is_open(&self, cell: GridCell) -> bool {
+        self.rate(cell) > 0 && (self.footprint == Footprint::ONE_CELL || self.has_room(cell))
+    }
+
+    fn has_room(&self, cell: GridCell) -> bool {
+        let mut covered = self.footprint.offsets(self.movement.layout, cell.xy());
+        covered.all(|offset| self.rate(cell.offset(offset)) > 0)
+    }
+
+    /// A bit for each legal step from `cell`, in the order of [`DIRECTIONS`](super::DIRECTIONS).
+    pub fn legal_steps(&self, cell: GridCell) -> u8 {
+        let block = cells_in(IRect::new(-1, -1, 1, 1)).zip(0..);
+        let around = block.map(|(offset, bit)| u32::from(self.is_open(cell.offset(offset))) << bit);
+        self.movement.legal_steps(cell.xy(), around.sum())
+    }
+
+    /// Where the traveller stands when it is on `cell`, in unit space.
+    #[inline]
+    pub fn stance(&self, cell: IVec2) -> DVec2 {
+        self.movement.layout.centre(cell) + self.footprint.shift()
+    }
+
+    /// Where the traveller stands when it is on `cell`, in the world.
+    #[inline]
+    pub fn position(&self, cell: GridCell) -> Vec3 {
+        self.geometry().world_of(self.stance(cell.xy()), cell.floor)
+    }
+
+    /// The open cell from which a traveller at `point`, which lies in `cell`, sets off.
+    #[inline]
+    pub fn anchor(&self, cell: GridCell, point: Vec3) -> Option<GridCell> {
+        if self.footprint == Footprint::ONE_CELL {
+            return self.is_open(cell).then_some(cell);
+        }
+        // A wide traveller can fit at a point and not on its cell. No wall lies between it and an
+        // open cell this near.
+        let unit = self.geometry().unit_of(point);
+        let gap = |near: &GridCell| self.stance(near.xy()) - unit;
+        let around = cells_in(IRect::new(-1, -1, 1, 1)).map(|offset| cell.offset(-offset));
+        let mut near: Vec<_> = around
+            .filter(|near| gap(near).abs().max_element() < 0.999)
+            .collect();
+        near.sort_by(|a, b| gap(a).length_squared().total_cmp(&gap(b).length_squared()));
+        near.into_iter()
+            .find(|&near| self.rate(cell) > 0 && self.is_open(near))
+    }
+
+    /// The cost of going straight from one cell to another of its floor, if nothing is in the way.
+    ///
+    /// A line that repeats one step costs the sum of its steps. Any other costs its length times the
+    /// dearest cell that it enters.
+    pub fn line_cost(&self, from: GridCell, to: GridCell) -> Option<Cost> {
+        let (movement, layout) = (self.movement, self.movement.layout);
+        let (mut at, mut sum, mut dearest) = (from, 0, 0);
+        let mut enter = |next: IVec2| {
+            let step = next - at.xy();
+            let is_open = |offset| self.is_open(at.offset(offset));
+            (is_open(step) && movement.clears_corners(step, is_open)).then(|| {
+                at = at.with_xy(next);
+                let rate = self.rate(at);
+                sum += Cost::from(rate) * Cost::from(movement.length(step));
+                dearest = dearest.max(rate);
+            })
+        };
+        if !self.is_open(from) {
+            return None;
+        }
+        if let Some((step, count)) = movement.run_between(from.xy(), to.xy()) {
+            let first = layout.to_axial(from.xy());
+            (1..=count).try_for_each(|taken| enter(layout.from_axial(first + step * taken)))?;
+            return Some(sum);
+        }
+        Trace::between_cells(layout, from.xy(), to.xy()).try_for_each(enter)?;
+        let apart = layout.to_axial(to.xy()) - layout.to_axial(from.xy());
+        let length = if movement.has_diagonals() && movement.diagonal == DiagonalCost::One {
+            apart.abs().max_element().into()
+        } else {
+            (layout.basis() * apart.as_dvec2()).length()
+        };
+        Some((length * f64::from(dearest) * f64::from(STRAIGHT)) as Cost)
+    }
+}

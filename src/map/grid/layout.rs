@@ -1,0 +1,170 @@
+//! The shapes that cells can have.
+//!
+//! Geometry is done in *unit space*, where cells are unit squares or regular hexagons whose centres
+//! are 1 apart. An isometric grid is a square one there.
+
+use bevy::{
+    math::{DMat2, DVec2},
+    prelude::*,
+};
+#[cfg(feature = "hex")]
+use hexx::{Hex, HexOrientation, OffsetHexMode};
+use serde::{Deserialize, Serialize};
+
+/// The shape of a grid's cells, and how they are laid out in the world.
+///
+/// Hexagonal cells are addressed by column and row (offset coordinates), and cell (0, 0) is centred
+/// on the origin. Their size is the distance between neighbours' centres.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Layout {
+    /// Cell (x, y) covers [x, x+1) × [y, y+1) times the cell size.
+    #[default]
+    Square,
+    /// Diamonds. The origin is the left tip of cell (0, 0); x runs down to the right, and y up to it.
+    Isometric,
+    /// Pointy-topped hexagons, with odd rows shifted right.
+    #[cfg(feature = "hex")]
+    HexOddRows,
+    /// Pointy-topped hexagons, with even rows shifted right.
+    #[cfg(feature = "hex")]
+    HexEvenRows,
+    /// Flat-topped hexagons, with odd columns shifted up.
+    #[cfg(feature = "hex")]
+    HexOddColumns,
+    /// Flat-topped hexagons, with even columns shifted up.
+    #[cfg(feature = "hex")]
+    HexEvenColumns,
+}
+
+/// The distance between rows of hexagons: √3 / 2.
+pub(crate) const HEX_PITCH: f64 = 0.866_025_403_784_438_6;
+
+const SQUARE_SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+const HEX_SIDES: [IVec2; 6] = [
+    IVec2::X,
+    IVec2::Y,
+    IVec2::new(-1, 1),
+    IVec2::NEG_X,
+    IVec2::NEG_Y,
+    IVec2::new(1, -1),
+];
+
+#[cfg(feature = "hex")]
+impl Layout {
+    #[inline]
+    fn hexes(self) -> Option<(OffsetHexMode, HexOrientation)> {
+        match self {
+            Self::Square | Self::Isometric => None,
+            Self::HexOddRows => Some((OffsetHexMode::Odd, HexOrientation::Pointy)),
+            Self::HexEvenRows => Some((OffsetHexMode::Even, HexOrientation::Pointy)),
+            Self::HexOddColumns => Some((OffsetHexMode::Odd, HexOrientation::Flat)),
+            Self::HexEvenColumns => Some((OffsetHexMode::Even, HexOrientation::Flat)),
+        }
+    }
+}
+
+impl Layout {
+    /// Whether cells have six sides.
+    #[inline]
+    pub fn is_hex(self) -> bool {
+        !matches!(self, Self::Square | Self::Isometric)
+    }
+
+    /// A cell's axial coordinates, as `hexx::Hex` has them. A four-sided cell's are its own.
+    #[inline]
+    pub fn to_axial(self, cell: IVec2) -> IVec2 {
+        #[cfg(feature = "hex")]
+        if let Some((mode, orientation)) = self.hexes() {
+            return Hex::from_offset_coordinates(cell.into(), mode, orientation)
+                .to_array()
+                .into();
+        }
+        cell
+    }
+
+    /// The cell with these axial coordinates.
+    #[inline]
+    pub fn from_axial(self, axial: IVec2) -> IVec2 {
+        #[cfg(feature = "hex")]
+        if let Some((mode, orientation)) = self.hexes() {
+            return Hex::from_array(axial.into())
+                .to_offset_coordinates(mode, orientation)
+                .into();
+        }
+        axial
+    }
+
+    /// Takes axial steps to unit space.
+    #[inline]
+    pub(crate) fn basis(self) -> DMat2 {
+        #[cfg(feature = "hex")]
+        if let Some((_, orientation)) = self.hexes() {
+            return DMat2::from_cols_array(&match orientation {
+                HexOrientation::Pointy => [1.0, 0.0, 0.5, HEX_PITCH],
+                HexOrientation::Flat => [HEX_PITCH, 0.5, 0.0, 1.0],
+            });
+        }
+        DMat2::IDENTITY
+    }
+
+    /// The axial step across each side, anticlockwise.
+    pub(crate) fn sides(self) -> &'static [IVec2] {
+        if self.is_hex() {
+            &HEX_SIDES
+        } else {
+            &SQUARE_SIDES
+        }
+    }
+
+    #[inline]
+    pub(crate) fn centre(self, cell: IVec2) -> DVec2 {
+        if self.is_hex() {
+            self.basis() * self.to_axial(cell).as_dvec2()
+        } else {
+            cell.as_dvec2() + 0.5
+        }
+    }
+
+    /// The cell under a point of unit space. Far points give far cells, short of overflow.
+    #[inline]
+    pub(crate) fn cell_at(self, point: DVec2) -> IVec2 {
+        let point = point.clamp(DVec2::splat(-1e8), DVec2::splat(1e8));
+        #[cfg(feature = "hex")]
+        if self.is_hex() {
+            // Only the fraction is rounded, since `hexx` works in `f32`.
+            let axial = self.basis().inverse() * point;
+            let nearby = Hex::round((axial - axial.floor()).as_vec2().into());
+            return self.from_axial(axial.floor().as_ivec2() + IVec2::from(nearby.to_array()));
+        }
+        point.floor().as_ivec2()
+    }
+
+    /// The corners of a cell, from its centre.
+    pub(crate) fn corners(self) -> impl Iterator<Item = DVec2> + Clone {
+        let sides = self.sides();
+        let share = if self.is_hex() { 1.0 / 3.0 } else { 0.5 };
+        let pairs = sides.iter().zip(sides.iter().cycle().skip(1));
+        pairs.map(move |(&side, &next)| self.basis() * (side + next).as_dvec2() * share)
+    }
+
+    /// Which of the two patterns of neighbours a cell has. Four-sided cells all have the first.
+    #[inline]
+    pub(crate) fn parity(self, cell: IVec2) -> usize {
+        match self.is_hex() {
+            false => 0,
+            true if self.basis().x_axis.y == 0.0 => (cell.y & 1) as usize,
+            true => (cell.x & 1) as usize,
+        }
+    }
+
+    /// The fewest steps across sides between two cells.
+    pub(crate) fn steps_between(self, from: IVec2, to: IVec2) -> i32 {
+        let apart = self.to_axial(to) - self.to_axial(from);
+        if self.is_hex() {
+            apart.abs().max_element().max(apart.element_sum().abs())
+        } else {
+            apart.abs().element_sum()
+        }
+    }
+}

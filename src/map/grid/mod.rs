@@ -1,0 +1,36 @@
+//! Maps made of cells.
+
+mod bits;
+mod cell;
+mod changes;
+mod edits;
+mod footprint;
+mod geometry;
+mod ground;
+mod lattice;
+mod layout;
+mod links;
+mod movement;
+mod nav_grid;
+mod sight;
+mod steps;
+mod trace;
+mod view;
+
+pub(crate) use bits::Bits;
+pub use cell::{GridCell, NavTerrain};
+pub(crate) use changes::GridChanges;
+pub(crate) use footprint::Footprint;
+pub(crate) use geometry::Geometry;
+pub(crate) use ground::Ground;
+pub(crate) use lattice::{Area, Lattice, cells_in};
+pub use layout::Layout;
+pub use links::{LinkId, NavLink};
+pub(crate) use movement::{
+    CELL_COST, DIAGONAL, DIRECTIONS, Movement, STRAIGHT, direction_of, in_cells,
+};
+pub use movement::{CornerRule, DiagonalCost, Neighbourhood};
+pub use nav_grid::NavGrid;
+pub(crate) use steps::{Patch, Steps};
+pub(crate) use trace::Trace;
+pub(crate) use view::{Crossings, Effort, GridView};

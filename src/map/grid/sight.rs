@@ -1,0 +1,106 @@
+//! Exact tests of points and lines against walls, for what does not keep to cell centres.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::{GridCell, Ground, Trace, lattice::cells_in};
+use crate::map::shape::{distance_to_polygon, edges, nearest_on_segment};
+
+/// How far a traveller may overlap a wall, in cells, so that one that exactly fits is let through
+/// whatever rounding has done to its position.
+const TOLERANCE: f64 = 2e-3;
+
+/// How far a traveller in a wall looks for a way out, in cells.
+const ESCAPE_REACH: i32 = 128;
+
+impl Ground<'_> {
+    /// The outline of each impassable cell that a traveller within `cell` could touch.
+    fn walls_near(
+        &self,
+        cell: GridCell,
+    ) -> impl Iterator<Item = impl Iterator<Item = [DVec2; 2]> + Clone> {
+        let layout = self.movement.layout;
+        let reach = (self.radius * if layout.is_hex() { 1.2 } else { 1.0 }) as i32 + 1;
+        cells_in(IRect::from_center_half_size(cell.xy(), IVec2::splat(reach)))
+            .filter(move |&near| self.rate(cell.with_xy(near)) == 0)
+            .map(move |wall| {
+                edges(
+                    layout
+                        .corners()
+                        .map(move |corner| corner + layout.centre(wall)),
+                )
+            })
+    }
+
+    /// Whether the traveller can go straight between two world points of one floor without touching
+    /// a wall.
+    pub fn is_clear(&self, from: Vec3, to: Vec3, floor: i32) -> bool {
+        let layout = self.movement.layout;
+        let segment = [from, to].map(|end| self.geometry().unit_of(end));
+        let has_room = |cell: GridCell| {
+            self.rate(cell) > 0
+                && (self.radius <= TOLERANCE
+                    || (self.walls_near(cell))
+                        .all(|wall| distance_to_polygon(wall, segment) >= self.radius - TOLERANCE))
+        };
+        let first = layout.cell_at(segment[0]);
+        let mut at = GridCell::new(first.x, first.y, floor);
+        has_room(at)
+            && Trace::new(layout, segment[0], segment[1]).all(|next| {
+                let is_open = |offset| self.rate(at.offset(offset)) > 0;
+                let passes = self.movement.clears_corners(next - at.xy(), is_open);
+                at = at.with_xy(next);
+                passes && has_room(at)
+            })
+    }
+
+    /// The point nearest `wish` that the traveller fits on and can reach straight from `anchor`.
+    pub fn nearest_fit(&self, anchor: GridCell, wish: Vec3) -> Vec3 {
+        let (geometry, centre) = (self.geometry(), self.position(anchor));
+        let mut point = geometry.unit_of(wish);
+        // A push off one wall may lead into the other side of a corner.
+        for _ in 0..4 {
+            let sides = self.walls_near(anchor).flatten();
+            let contacts = sides.map(|side| nearest_on_segment(side, point));
+            let nearest = contacts.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)));
+            match nearest.filter(|contact| contact.distance(point) < self.radius) {
+                Some(contact) => {
+                    let inward = (self.stance(anchor.xy()) - contact).normalize_or_zero();
+                    point = contact + (point - contact).normalize_or(inward) * self.radius;
+                }
+                None => break,
+            }
+        }
+        let point = geometry.world_of(point, anchor.floor);
+        if self.is_clear(centre, point, anchor.floor) {
+            point
+        } else {
+            centre
+        }
+    }
+
+    /// The open cell nearest a point of `cell`. Of equally near ones, that nearest `toward`.
+    pub fn nearest_open(&self, cell: GridCell, point: Vec3, toward: Vec3) -> Option<GridCell> {
+        let scale = self.geometry().least_scale() as f32;
+        let mut best: Option<(f32, GridCell)> = None;
+        for ring in 0..=ESCAPE_REACH {
+            // No cell of a ring is nearer than this, under any layout.
+            if best.is_some_and(|(gap, _)| gap < (ring - 2) as f32 * 0.8 * scale) {
+                break;
+            }
+            let sides = (-ring..=ring).flat_map(|n| [(n, -ring), (n, ring), (-ring, n), (ring, n)]);
+            for near in sides.map(|offset| cell.offset(offset.into())) {
+                if self.is_open(near) {
+                    let position = self.position(near);
+                    let bias = (position - point)
+                        .normalize_or_zero()
+                        .dot((toward - point).normalize_or_zero());
+                    let gap = position.distance(point) - bias * scale * 1e-3;
+                    if best.is_none_or(|(least, _)| gap < least) {
+                        best = Some((gap, near));
+                    }
+                }
+            }
+        }
+        best.map(|(_, cell)| cell)
+    }
+}

@@ -1,0 +1,203 @@
+//! A grid view as a graph to search.
+
+use bevy::prelude::*;
+
+use super::{Bits, DIRECTIONS, GridView, Ground, STRAIGHT, lattice::cells_in};
+use crate::{
+    map::Rate,
+    search::{Cost, Graph, Neighbours, Node, NodeMap, Via},
+};
+
+#[derive(Clone, Copy, Debug)]
+struct Patched {
+    steps: u8,
+    rate: Rate,
+    is_open: bool,
+}
+
+/// The few nodes where one traveller's map differs from the view that it shares.
+#[derive(Debug, Default)]
+pub(crate) struct Patch {
+    nodes: NodeMap<Patched>,
+    least_rate: Option<Rate>,
+    /// Whether it opens a node that the view has closed.
+    pub opens: bool,
+    /// Whether it closes a node that the view has open.
+    pub closes: bool,
+}
+
+impl Patch {
+    #[inline]
+    pub fn new(ground: &Ground, view: &GridView) -> Self {
+        let mut patch = Self::default();
+        for (node, &rate) in ground.overrides.iter() {
+            patch.add(ground, view, node, rate);
+        }
+        patch
+    }
+
+    fn add(&mut self, ground: &Ground, view: &GridView, node: Node, rate: Rate) {
+        let centre = view.lattice.cell(node);
+        let same_walls = (rate > 0) == (view.rate(node) > 0);
+        let reach = if same_walls {
+            0
+        } else {
+            ground.footprint.reach() as i32 + 1
+        };
+        for offset in cells_in(IRect::new(-reach, -reach, reach, reach)) {
+            let cell = centre.offset(offset);
+            if let Some(node) = view.lattice.node(cell)
+                && self.nodes.get(node).is_none()
+            {
+                let (is_open, was_open) = (ground.is_open(cell), view.open.get(node as usize));
+                self.opens |= is_open && !was_open;
+                self.closes |= was_open && !is_open;
+                let (steps, rate) = (ground.legal_steps(cell), ground.rate(cell));
+                self.nodes.entry(
+                    node,
+                    Patched {
+                        steps,
+                        rate,
+                        is_open,
+                    },
+                );
+            }
+        }
+        if rate > 0 {
+            self.least_rate = Some(self.least_rate.map_or(rate, |least| least.min(rate)));
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+}
+
+/// The steps and links of a view, under a patch.
+#[derive(Clone, Copy)]
+pub(crate) struct Steps<'a> {
+    pub view: &'a GridView,
+    patch: &'a Patch,
+    /// Follows each step from its end to its start, for costs *to* where the search began.
+    backward: bool,
+    offsets: [i32; 8],
+    lengths: [Cost; 8],
+    /// Each direction's cost, if it is the same everywhere.
+    uniform: Option<[Cost; 8]>,
+    has_links: bool,
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(view: &'a GridView, patch: &'a Patch, backward: bool) -> Self {
+        let lengths = DIRECTIONS.map(|step| Cost::from(view.movement.length(step)));
+        Self {
+            view,
+            patch,
+            backward,
+            offsets: DIRECTIONS.map(|step| view.lattice.offset(step)),
+            lengths,
+            uniform: (view.is_uniform() && patch.is_empty())
+                .then(|| lengths.map(|length| length * Cost::from(view.rates.0))),
+            has_links: !view.crossings.forward.is_empty(),
+        }
+    }
+
+    pub fn least_rate(&self) -> Rate {
+        self.view
+            .rates
+            .0
+            .min(self.patch.least_rate.unwrap_or(Rate::MAX))
+    }
+
+    pub fn cheapest_step(&self) -> Cost {
+        Cost::from(self.least_rate()) * Cost::from(STRAIGHT)
+    }
+
+    pub fn is_open(&self, node: Node) -> bool {
+        let patched = self.patch.nodes.get(node);
+        patched.map_or_else(
+            || self.view.open.get(node as usize),
+            |patched| patched.is_open,
+        )
+    }
+
+    #[inline(always)]
+    fn rate(&self, node: Node) -> Rate {
+        self.patch
+            .nodes
+            .get(node)
+            .map_or_else(|| self.view.rate(node), |patched| patched.rate)
+    }
+
+    #[inline(always)]
+    fn step_costs(&self, node: Node) -> [Cost; 8] {
+        if let Some(costs) = self.uniform {
+            return costs;
+        }
+        let rates = if self.backward {
+            [self.rate(node); 8]
+        } else if self.patch.is_empty() {
+            let stride = self.view.lattice.stride as usize;
+            let row = |first: usize| &self.view.terrain[first..first + 3];
+            let first = node as usize - 1;
+            let (below, level, above) = (row(first - stride), row(first), row(first + stride));
+            let rates = self.view.profile.rates();
+            let rate = |terrain: u8| rates[usize::from(terrain)];
+            [
+                rate(below[0]),
+                rate(below[1]),
+                rate(below[2]),
+                rate(level[0]),
+                rate(level[2]),
+                rate(above[0]),
+                rate(above[1]),
+                rate(above[2]),
+            ]
+        } else {
+            self.offsets
+                .map(|offset| self.rate(node.wrapping_add_signed(offset)))
+        };
+        std::array::from_fn(|d| Cost::from(rates[d]) * self.lengths[d])
+    }
+
+    #[inline(never)]
+    fn cross_links(&self, node: Node, cost: Cost, neighbours: &mut impl Neighbours) {
+        let crossings = &self.view.crossings;
+        let ways = if self.backward {
+            &crossings.backward
+        } else {
+            &crossings.forward
+        };
+        for way in ways.get(node).into_iter().flatten() {
+            if self.is_open(way.to) {
+                neighbours.offer(way.to, cost + way.cost, Via::EDGE, node);
+            }
+        }
+    }
+}
+
+impl Graph for Steps<'_> {
+    #[inline(always)]
+    fn expand(&mut self, node: Node, cost: Cost, _: Via, neighbours: &mut impl Neighbours) {
+        let legal = match self.patch.nodes.get(node) {
+            Some(patched) => patched.steps,
+            None => self.view.steps[node as usize],
+        };
+        let steps = self.step_costs(node);
+        let costs: [Cost; 8] = std::array::from_fn(|d| cost + steps[d]);
+        // Testing all eight at once costs less than the branches that testing each would mispredict.
+        let (records, stride) = (neighbours.records(), self.view.lattice.stride);
+        let below = records.improves_row(node - stride - 1, [costs[0], costs[1], costs[2]]);
+        let level = records.improves_row(node - 1, [costs[3], 0, costs[4]]);
+        let above = records.improves_row(node + stride - 1, [costs[5], costs[6], costs[7]]);
+        let better = below | (level & 1) << 3 | (level & 4) << 2 | above << 5;
+        for direction in Bits::ones(u64::from(better as u8 & legal)) {
+            let next = node.wrapping_add_signed(self.offsets[direction & 7]);
+            neighbours.accept(next, costs[direction & 7], Via(direction as u8));
+        }
+        if self.has_links {
+            self.cross_links(node, cost, neighbours);
+        }
+    }
+}

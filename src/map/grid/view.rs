@@ -1,0 +1,336 @@
+//! A grid as one kind of traveller meets it, in the flat arrays that searches read.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::{
+    Area, Bits, Footprint, Ground, Lattice, LinkId, Movement, NavGrid, NavTerrain, nav_grid::CHUNK,
+};
+use crate::{
+    map::{NavProfile, ProfileId, Rate, Revision},
+    search::{Cost, Node, NodeMap, pause},
+};
+
+/// One way across a link.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Crossing {
+    pub id: LinkId,
+    pub to: Node,
+    pub cost: Cost,
+}
+
+/// The links that a profile may use.
+#[derive(Debug, Default)]
+pub(crate) struct Crossings {
+    revision: Revision,
+    pub forward: NodeMap<SmallVec<[Crossing; 1]>>,
+    /// By where they lead, with `to` as where they start.
+    pub backward: NodeMap<SmallVec<[Crossing; 1]>>,
+}
+
+impl Crossings {
+    /// The cheapest link from one node to another.
+    pub fn between(&self, from: Node, to: Node) -> Option<&Crossing> {
+        self.forward
+            .get(from)?
+            .iter()
+            .filter(|way| way.to == to)
+            .min_by_key(|way| way.cost)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct GridView {
+    pub lattice: Lattice,
+    pub movement: Movement,
+    footprint: Footprint,
+    profile_id: ProfileId,
+    pub profile: NavProfile,
+    pub terrain: Vec<u8>,
+    /// Where the traveller can stand.
+    pub open: Bits,
+    /// For each node, a bit for each legal step.
+    pub steps: Vec<u8>,
+    pub crossings: Arc<Crossings>,
+    /// The lowest and highest rate of any passable cell.
+    pub rates: (Rate, Rate),
+    passable: Bits,
+    terrain_counts: [u32; 256],
+    /// The revision of each chunk of the grid that `terrain` was copied from.
+    copied: Vec<Revision>,
+    /// [`Movement::legal_steps`] for each parity and 3×3 block.
+    step_table: Arc<[[u8; 512]; 2]>,
+}
+
+/// What [`GridView::catch_up`] changed.
+#[derive(Default)]
+pub(crate) struct Refreshed {
+    /// Holds every node that opened or closed.
+    pub areas: Vec<Area>,
+    pub opened: bool,
+    pub closed: bool,
+    pub relinked: bool,
+}
+
+/// The cells refreshed between pauses.
+const SLICE: usize = 8192;
+
+impl GridView {
+    /// A view of solid wall, for [`Self::catch_up`] to fill.
+    pub fn blank(ground: &Ground) -> Self {
+        let (lattice, movement) = (ground.geometry().lattice, ground.movement);
+        let nodes = lattice.nodes();
+        let table = |cell| std::array::from_fn(|around| movement.legal_steps(cell, around as u32));
+        Self {
+            lattice,
+            movement,
+            footprint: ground.footprint,
+            profile_id: ground.profile_id,
+            profile: ground.profile.clone(),
+            terrain: vec![0; nodes.next_multiple_of(CHUNK)],
+            open: Bits::new(nodes),
+            steps: vec![0; nodes],
+            crossings: default(),
+            rates: (1, 1),
+            passable: Bits::new(nodes),
+            terrain_counts: [0; 256],
+            copied: vec![Revision::default(); nodes.div_ceil(CHUNK)],
+            step_table: Arc::new([table(IVec2::ZERO), table(IVec2::ONE)]),
+        }
+    }
+
+    /// Whether [`Self::catch_up`] can turn this into the view of `ground`.
+    pub fn can_become(&self, ground: &Ground) -> bool {
+        (self.lattice, self.movement, self.footprint)
+            == (ground.geometry().lattice, ground.movement, ground.footprint)
+            && self.profile == *ground.profile
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.terrain.len() + self.steps.len() + self.open.bytes() * 2
+    }
+
+    #[inline(always)]
+    pub fn rate(&self, node: Node) -> Rate {
+        self.profile.rate(NavTerrain(self.terrain[node as usize]))
+    }
+
+    /// Whether every passable cell costs the same.
+    pub fn is_uniform(&self) -> bool {
+        self.rates.0 == self.rates.1
+    }
+
+    /// Brings the view in line with `grid`, older or newer, in time proportional to the difference.
+    pub async fn catch_up(&mut self, grid: &NavGrid) -> Refreshed {
+        let mut refreshed = Refreshed::default();
+        if self.crossings.revision != grid.links.revision {
+            self.crossings = Arc::new(self.crossings_of(grid));
+            (refreshed.opened, refreshed.closed, refreshed.relinked) = (true, true, true);
+        }
+        let (mut dirty, mut copied) = (Vec::new(), 0usize);
+        for (index, (revision, terrain)) in grid.surface.chunks().enumerate() {
+            if self.copied[index] != revision {
+                self.copied[index] = revision;
+                self.copy_chunk(index * CHUNK, terrain, &mut dirty);
+                copied += 1;
+                if copied.is_multiple_of(4) {
+                    pause().await;
+                }
+            }
+        }
+        let present = self.profile.rates().iter().zip(&self.terrain_counts);
+        let present = present.map(|(&rate, &count)| if count > 0 { rate } else { 0 });
+        let (least, most) = present.fold((Rate::MAX, 1), |(least, most), rate| {
+            (least.min(rate.wrapping_sub(1)), most.max(rate))
+        });
+        self.rates = (least.saturating_add(1).min(most), most);
+
+        let bands = |area: &Area, margin| bands(self.lattice.grow(area, margin));
+        let reach = self.footprint.reach();
+        refreshed.areas = dirty.iter().flat_map(|area| bands(area, reach)).collect();
+        let mut effort = Effort::default();
+        for area in &refreshed.areas {
+            let (opened, closed) = self.refresh_open(area);
+            refreshed.opened |= opened;
+            refreshed.closed |= closed;
+            effort.spend(area).await;
+        }
+        for area in &refreshed.areas {
+            self.refresh_steps(&self.lattice.grow(area, 1));
+            effort.spend(area).await;
+        }
+        refreshed
+    }
+
+    fn crossings_of(&self, grid: &NavGrid) -> Crossings {
+        let mut crossings = Crossings {
+            revision: grid.links.revision,
+            ..default()
+        };
+        for (id, link) in grid
+            .links()
+            .filter(|(_, link)| link.admits(self.profile_id))
+        {
+            let (Some(from), Some(to)) = (self.lattice.node(link.from), self.lattice.node(link.to))
+            else {
+                continue;
+            };
+            let cost = link.exact_cost();
+            for (from, to) in
+                [(from, to), (to, from)]
+                    .into_iter()
+                    .take(if link.one_way { 1 } else { 2 })
+            {
+                crossings
+                    .forward
+                    .entry(from, default())
+                    .push(Crossing { id, to, cost });
+                crossings
+                    .backward
+                    .entry(to, default())
+                    .push(Crossing { id, to: from, cost });
+            }
+        }
+        crossings
+    }
+
+    /// Copies terrain, and notes in `dirty` where passability changed.
+    fn copy_chunk(&mut self, first: usize, terrain: &[u8], dirty: &mut Vec<Area>) {
+        let rates = *self.profile.rates();
+        let olds = self.terrain[first..first + CHUNK].as_chunks_mut::<32>().0;
+        let blocks = olds.iter_mut().zip(terrain.as_chunks::<32>().0);
+        for (first, (old, new)) in (first..).step_by(32).zip(blocks) {
+            if old == new {
+                continue;
+            }
+            let mut passable = 0;
+            for (bit, (&old, &new)) in old.iter().zip(new).enumerate() {
+                if old != new {
+                    // Walls are not counted, so their entry is free to wrap.
+                    self.terrain_counts[usize::from(old)] =
+                        self.terrain_counts[usize::from(old)].wrapping_sub(1);
+                    self.terrain_counts[usize::from(new)] =
+                        self.terrain_counts[usize::from(new)].wrapping_add(1);
+                }
+                passable |= u64::from(rates[usize::from(new)] > 0) << bit;
+            }
+            *old = *new;
+            let changed = self.passable.write(first, 32, passable);
+            if changed != 0 {
+                let ends = [changed.trailing_zeros(), changed.ilog2()];
+                note(
+                    dirty,
+                    &self.lattice,
+                    ends.map(|bit| self.lattice.position(first as Node + bit)),
+                );
+            }
+        }
+    }
+
+    /// Returns whether any node opened, and whether any closed.
+    fn refresh_open(&mut self, area: &Area) -> (bool, bool) {
+        let (lattice, layout) = (self.lattice, self.movement.layout);
+        let covered = [IVec2::ZERO, IVec2::ONE].map(|cell| {
+            let offsets = self.footprint.offsets(layout, cell);
+            offsets
+                .map(|offset| lattice.offset(offset) as isize)
+                .collect::<SmallVec<[_; 16]>>()
+        });
+        let (mut opened, mut closed) = (false, false);
+        for (first, len) in area.spans(lattice.stride).flat_map(Bits::windows) {
+            // A footprint that hangs over an edge of the grid takes in the border, which is wall.
+            let fits = |parity: usize| {
+                let windows = covered[parity]
+                    .iter()
+                    .map(|&offset| self.passable.window(first, offset));
+                windows.fold(u64::MAX, |all, window| all & window)
+            };
+            const EVERY_OTHER: u64 = 0x5555_5555_5555_5555;
+            let open = match self.parities(first) {
+                [even, odd] if even == odd => fits(even),
+                [even, odd] => fits(even) & EVERY_OTHER | fits(odd) & !EVERY_OTHER,
+            };
+            let changed = self.open.write(first, len, open);
+            opened |= changed & open != 0;
+            closed |= changed & !open != 0;
+        }
+        (opened, closed)
+    }
+
+    /// The parities of a node and of the next.
+    fn parities(&self, node: usize) -> [usize; 2] {
+        let cell = self.lattice.cell(node as Node).xy();
+        [cell, cell + IVec2::X].map(|cell| self.movement.layout.parity(cell))
+    }
+
+    fn refresh_steps(&mut self, area: &Area) {
+        let stride = self.lattice.stride as isize;
+        for span in area.spans(self.lattice.stride) {
+            // Each node also reads the bit on either side of it.
+            for first in span.clone().step_by(Bits::WINDOW - 2) {
+                let [below, level, above] =
+                    [-stride, 0, stride].map(|row| self.open.window(first, row - 1));
+                let parities = self.parities(first);
+                let last = span.end.min(first + Bits::WINDOW - 2);
+                for (bit, steps) in self.steps[first..last].iter_mut().enumerate() {
+                    let around =
+                        (below >> bit & 7) | (level >> bit & 7) << 3 | (above >> bit & 7) << 6;
+                    *steps = self.step_table[parities[bit & 1] & 1][around as usize];
+                }
+            }
+        }
+    }
+}
+
+/// Adds the positions from `first` to `last`, in memory order, to a list of areas, merging where
+/// that wastes little.
+fn note(dirty: &mut Vec<Area>, lattice: &Lattice, [first, last]: [UVec2; 2]) {
+    const NEAR: u32 = 64;
+    for row in first.y..=last.y {
+        let start = if row == first.y { first.x } else { 0 };
+        let end = if row == last.y {
+            last.x + 1
+        } else {
+            lattice.stride
+        };
+        match dirty.last_mut() {
+            Some(Area { columns, rows })
+                if row <= rows.end
+                    && start <= columns.end + NEAR
+                    && columns.start <= end + NEAR =>
+            {
+                *columns = columns.start.min(start)..columns.end.max(end);
+                rows.end = row + 1;
+            }
+            _ => dirty.push(Area {
+                columns: start..end,
+                rows: row..row + 1,
+            }),
+        }
+    }
+}
+
+/// Cuts an area into bands that are quick to refresh.
+fn bands(Area { columns, rows }: Area) -> impl Iterator<Item = Area> {
+    let height = (SLICE / columns.len().max(1)).max(16);
+    rows.clone().step_by(height).map(move |row| Area {
+        columns: columns.clone(),
+        rows: row..rows.end.min(row + height as u32),
+    })
+}
+
+/// Pauses after each [`SLICE`] of cells.
+#[derive(Default)]
+pub(crate) struct Effort(usize);
+
+impl Effort {
+    pub async fn spend(&mut self, area: &Area) {
+        self.0 += area.columns.len() * area.rows.len();
+        if self.0 >= SLICE {
+            self.0 = 0;
+            pause().await;
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Grids and waypoint graphs, and the flat views of them that searches read.
+
+mod error;
+mod grid;
+mod obstacles;
+mod place;
+mod plane;
+mod profile;
+mod shape;
+mod shared_vec;
+mod traveller;
+mod waypoints;
+
+pub use error::{InvalidValue, MapError, Quantity};
+pub(crate) use grid::*;
+pub use grid::{
+    CornerRule, DiagonalCost, GridCell, Layout, LinkId, NavGrid, NavLink, NavTerrain, Neighbourhood,
+};
+pub use obstacles::ObstacleId;
+pub(crate) use obstacles::{Obstacle, Obstacles};
+pub use place::Place;
+pub use plane::NavPlane;
+pub use profile::{NavProfile, ProfileId};
+pub(crate) use profile::{Profiles, RATE_ONE, Rate};
+pub use shape::NavShape;
+pub(crate) use shared_vec::{Revision, SharedVec};
+pub use traveller::Traveller;
+pub(crate) use waypoints::*;
+pub use waypoints::{WaypointGraph, WaypointId};

@@ -1,0 +1,204 @@
+//! Flat shapes, and how near they come to points, segments and cells.
+
+use std::f32::consts::{PI, TAU};
+
+use bevy::{
+    math::{Affine2, DVec2, bounding::Aabb2d},
+    prelude::*,
+};
+
+use super::{MapError, Quantity};
+
+/// The outline of an obstacle, made from a Bevy `Rectangle`, `Circle`, `Capsule2d`, `Triangle2d`
+/// or `Polygon` (which may be concave).
+///
+/// It lies as the map is drawn: +Y is up the map, which on the XZ plane is −Z.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+pub struct NavShape {
+    /// A point, a segment or a polygon. The shape is everything within `rounding` of it.
+    core: Vec<Vec2>,
+    rounding: f32,
+    /// The least dimension that it was given, kept to report a negative one.
+    least_size: f32,
+    is_polygon: bool,
+}
+
+impl From<Circle> for NavShape {
+    fn from(circle: Circle) -> Self {
+        Self::rounded(vec![Vec2::ZERO], circle.radius, circle.radius)
+    }
+}
+
+impl From<Capsule2d> for NavShape {
+    fn from(capsule: Capsule2d) -> Self {
+        let end = Vec2::Y * capsule.half_length;
+        Self::rounded(vec![-end, end], capsule.radius, capsule.half_length * 2.0)
+    }
+}
+
+impl From<Rectangle> for NavShape {
+    fn from(rectangle: Rectangle) -> Self {
+        let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
+        let corners = corners.map(|corner| Vec2::from(corner) * rectangle.half_size);
+        Self {
+            least_size: rectangle.size().min_element(),
+            ..Polygon::new(corners).into()
+        }
+    }
+}
+
+impl From<Triangle2d> for NavShape {
+    fn from(triangle: Triangle2d) -> Self {
+        Polygon::new(triangle.vertices).into()
+    }
+}
+
+impl From<Polygon> for NavShape {
+    fn from(polygon: Polygon) -> Self {
+        Self {
+            is_polygon: true,
+            ..Self::rounded(polygon.vertices, 0.0, 0.0)
+        }
+    }
+}
+
+impl NavShape {
+    fn rounded(core: Vec<Vec2>, rounding: f32, least_size: f32) -> Self {
+        Self {
+            core,
+            rounding,
+            least_size,
+            is_polygon: false,
+        }
+    }
+
+    /// The shape, moved by `offset`.
+    pub fn at(self, offset: Vec2) -> Self {
+        self.transformed(Affine2::from_translation(offset))
+    }
+
+    /// The shape, moved, turned and scaled.
+    pub fn transformed(mut self, transform: Affine2) -> Self {
+        let (x_axis, y_axis) = (transform.matrix2.x_axis, transform.matrix2.y_axis);
+        let scale = x_axis.length_squared();
+        let distortion = (scale - y_axis.length_squared()).abs() + x_axis.dot(y_axis).abs();
+        if self.rounding > 0.0 && distortion > 1e-4 * scale {
+            // A stretched circle is no longer round.
+            self.core = self.outline();
+            self.rounding = 0.0;
+        }
+        self.rounding *= scale.sqrt();
+        for vertex in &mut self.core {
+            *vertex = transform.transform_point2(*vertex);
+        }
+        self
+    }
+
+    /// The vertices of a polygon that just encloses the shape.
+    pub fn outline(&self) -> Vec<Vec2> {
+        const SIDES: usize = 32;
+        let (Some(&first), Some(&last)) = (self.core.first(), self.core.last()) else {
+            return Vec::new();
+        };
+        if self.rounding == 0.0 {
+            return self.core.clone();
+        }
+        let along = (last - first).normalize_or(Vec2::Y);
+        let reach = self.rounding / (PI / SIDES as f32).cos();
+        let vertex = |side: usize| {
+            let out = Vec2::from_angle((side as f32 + 0.5) * TAU / SIDES as f32).rotate(along);
+            out * reach + if out.dot(along) > 0.0 { last } else { first }
+        };
+        (0..SIDES).map(vertex).collect()
+    }
+
+    pub(crate) fn check(&self) -> Result<(), MapError> {
+        if self.is_polygon && self.core.len() < 3 {
+            return Err(MapError::TooFewVertices(self.core.len()));
+        }
+        Quantity::ShapeSize.check_all(&[self.least_size, self.rounding])?;
+        for vertex in &self.core {
+            Quantity::ShapePosition.check_all(&vertex.to_array())?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn bounds(&self) -> Aabb2d {
+        let vertices = || self.core.iter().copied();
+        Aabb2d {
+            min: vertices().fold(Vec2::MAX, Vec2::min) - self.rounding,
+            max: vertices().fold(Vec2::MIN, Vec2::max) + self.rounding,
+        }
+    }
+
+    fn edges(&self) -> impl Iterator<Item = [DVec2; 2]> + Clone {
+        edges(self.core.iter().map(|vertex| vertex.as_dvec2()))
+    }
+
+    /// How far `point` is from the shape; zero inside it.
+    pub(crate) fn distance_to(&self, point: DVec2) -> f64 {
+        (distance_to_polygon(self.edges(), [point, point]) - f64::from(self.rounding)).max(0.0)
+    }
+
+    /// Whether the shape touches the segment.
+    pub(crate) fn touches(&self, from: Vec2, to: Vec2) -> bool {
+        distance_to_polygon(self.edges(), [from.as_dvec2(), to.as_dvec2()]) <= self.rounding.into()
+    }
+
+    /// Whether the shape touches the polygon with these corners.
+    pub(crate) fn overlaps(&self, corners: &[DVec2]) -> bool {
+        let outline = edges(corners.iter().copied());
+        encloses(self.edges(), corners[0])
+            || self
+                .edges()
+                .any(|edge| distance_to_polygon(outline.clone(), edge) <= self.rounding.into())
+    }
+}
+
+/// The sides of the polygon with these vertices.
+pub(crate) fn edges(
+    vertices: impl Iterator<Item = DVec2> + Clone,
+) -> impl Iterator<Item = [DVec2; 2]> + Clone {
+    let next = vertices.clone().cycle().skip(1);
+    vertices.zip(next).map(|(from, to)| [from, to])
+}
+
+pub(crate) fn nearest_on_segment([from, to]: [DVec2; 2], point: DVec2) -> DVec2 {
+    let along = to - from;
+    let fraction = (point - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
+    from + along * fraction.clamp(0.0, 1.0)
+}
+
+/// The even-odd rule.
+fn encloses(sides: impl Iterator<Item = [DVec2; 2]>, point: DVec2) -> bool {
+    let crosses_ray = |[a, b]: &[DVec2; 2]| {
+        (a.y > point.y) != (b.y > point.y) && ((*b - *a).perp_dot(point - *a) > 0.0) == (b.y > a.y)
+    };
+    sides.filter(crosses_ray).count() % 2 == 1
+}
+
+/// How near a segment comes to a filled polygon.
+pub(crate) fn distance_to_polygon(
+    sides: impl Iterator<Item = [DVec2; 2]> + Clone,
+    segment: [DVec2; 2],
+) -> f64 {
+    let straddles = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| {
+        (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0
+    };
+    let gap = |segment, point: DVec2| nearest_on_segment(segment, point).distance_squared(point);
+    if encloses(sides.clone(), segment[0]) {
+        return 0.0;
+    }
+    let mut least = f64::INFINITY;
+    for side in sides {
+        if straddles(side, segment) && straddles(segment, side) {
+            return 0.0;
+        }
+        // The side's other end is the next side's first.
+        least = least
+            .min(gap(side, segment[0]))
+            .min(gap(side, segment[1]))
+            .min(gap(segment, side[0]));
+    }
+    least.sqrt()
+}

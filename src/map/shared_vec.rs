@@ -1,0 +1,116 @@
+//! Storage that makes a snapshot of a map cheap, and an edit of it cheap too.
+
+use std::sync::Arc;
+
+use bevy::platform::sync::atomic::{AtomicU64, Ordering};
+
+/// Names one state of some data. No two edits in a process get the same one, so equal revisions
+/// mean equal contents, even between clones that have gone separate ways.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Revision(u64);
+
+impl Revision {
+    pub fn fresh() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// A vector in chunks that clones share. Writing to a shared chunk copies that chunk alone.
+#[derive(Clone, Debug)]
+pub(crate) struct SharedVec<T, const CHUNK: usize> {
+    chunks: Arc<Vec<(Revision, Arc<[T]>)>>,
+    len: usize,
+}
+
+impl<T, const CHUNK: usize> Default for SharedVec<T, CHUNK> {
+    fn default() -> Self {
+        Self {
+            chunks: Arc::default(),
+            len: 0,
+        }
+    }
+}
+
+impl<T: Clone + Default, const CHUNK: usize> SharedVec<T, CHUNK> {
+    pub fn from_slice(items: &[T]) -> Self {
+        let revision = Revision::fresh();
+        let whole = |chunk: &[T]| {
+            let mut chunk = chunk.to_vec();
+            chunk.resize(CHUNK, T::default());
+            (revision, chunk.into())
+        };
+        Self {
+            chunks: Arc::new(items.chunks(CHUNK).map(whole).collect()),
+            len: items.len(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &T {
+        &self.chunks[index / CHUNK].1[index % CHUNK]
+    }
+
+    /// The item, for the edit named `revision` to change.
+    pub fn get_mut(&mut self, index: usize, revision: Revision) -> &mut T {
+        &mut self.chunk_mut(index / CHUNK, revision)[index % CHUNK]
+    }
+
+    fn chunk_mut(&mut self, chunk: usize, revision: Revision) -> &mut [T] {
+        let chunk = &mut Arc::make_mut(&mut self.chunks)[chunk];
+        chunk.0 = revision;
+        Arc::make_mut(&mut chunk.1)
+    }
+
+    pub fn push(&mut self, item: T, revision: Revision) {
+        if self.len.is_multiple_of(CHUNK) {
+            let chunk = vec![T::default(); CHUNK].into();
+            Arc::make_mut(&mut self.chunks).push((revision, chunk));
+        }
+        *self.get_mut(self.len, revision) = item;
+        self.len += 1;
+    }
+
+    /// Sets every item in `range`. A chunk that would not change keeps its revision.
+    pub fn fill(&mut self, mut range: std::ops::Range<usize>, item: T, revision: Revision) -> bool
+    where
+        T: PartialEq,
+    {
+        let mut changed = false;
+        while !range.is_empty() {
+            let (chunk, from) = (range.start / CHUNK, range.start % CHUNK);
+            let within = from..(from + range.len()).min(CHUNK);
+            range.start += within.len();
+            if self.chunks[chunk].1[within.clone()]
+                .iter()
+                .any(|old| *old != item)
+            {
+                self.chunk_mut(chunk, revision)[within].fill(item.clone());
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    /// Each chunk's revision and items. The last is padded with defaults.
+    pub fn chunks(&self) -> impl ExactSizeIterator<Item = (Revision, &[T])> {
+        self.chunks
+            .iter()
+            .map(|(revision, items)| (*revision, &**items))
+    }
+
+    /// The chunks that may differ from those of `older`: the first index, the old items and the new.
+    pub fn differences<'a>(
+        &'a self,
+        older: &'a Self,
+    ) -> impl Iterator<Item = (usize, &'a [T], &'a [T])> {
+        let pairs = older.chunks().zip(self.chunks()).enumerate();
+        pairs
+            .filter(|(_, (old, new))| old.0 != new.0)
+            .map(|(index, (old, new))| (index * CHUNK, old.1, new.1))
+    }
+}

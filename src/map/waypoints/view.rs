@@ -1,0 +1,250 @@
+//! A waypoint graph as one profile meets it, in the flat arrays that searches read.
+
+use std::ops::Range;
+
+use bevy::prelude::*;
+
+use super::{Roads, graph::CHUNK};
+use crate::{
+    map::{NavProfile, Revision},
+    search::{Cost, Graph, Neighbours, Node, Via, pause},
+};
+
+/// What the edges that start in one chunk of waypoints add up to.
+#[derive(Clone, Copy, Debug)]
+struct Summary {
+    total: f64,
+    count: usize,
+    least_positive: f32,
+    least_cost_per_length: f32,
+}
+
+impl Summary {
+    const NO_EDGES: Self = Self {
+        total: 0.0,
+        count: 0,
+        least_positive: f32::INFINITY,
+        least_cost_per_length: f32::INFINITY,
+    };
+
+    fn of_edge(cost: f32, length: f32) -> Self {
+        let unless_zero = |value, test: f32| if test > 0.0 { value } else { f32::INFINITY };
+        Self {
+            total: cost.into(),
+            count: 1,
+            least_positive: unless_zero(cost, cost),
+            least_cost_per_length: unless_zero(cost / length, length),
+        }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            total: self.total + other.total,
+            count: self.count + other.count,
+            least_positive: self.least_positive.min(other.least_positive),
+            least_cost_per_length: self.least_cost_per_length.min(other.least_cost_per_length),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Chunk {
+    revision: Revision,
+    summary: Summary,
+    /// Its part of each direction's arcs.
+    room: [Range<usize>; 2],
+}
+
+/// The edges in one direction, grouped by node.
+#[derive(Clone, Default)]
+struct Adjacency {
+    spans: Vec<[u32; 2]>,
+    arcs: Vec<(Node, f32)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct GraphView {
+    profile: NavProfile,
+    /// Forward, then backward.
+    directions: [Adjacency; 2],
+    pub positions: Vec<Vec3>,
+    chunks: Vec<Chunk>,
+    summary: Summary,
+}
+
+impl GraphView {
+    /// An empty view, for [`Self::catch_up`] to fill.
+    pub fn blank(roads: &Roads) -> Self {
+        Self {
+            profile: roads.profile.clone(),
+            directions: default(),
+            positions: Vec::new(),
+            chunks: Vec::new(),
+            summary: Summary::NO_EDGES,
+        }
+    }
+
+    /// Whether [`Self::catch_up`] can turn this into the view of `roads`.
+    pub fn can_become(&self, roads: &Roads) -> bool {
+        self.profile == *roads.profile && self.chunks.len() <= roads.graph.slots.chunks().len()
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.positions.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        let arcs: usize = self.directions.iter().map(|edges| edges.arcs.len()).sum();
+        self.nodes() * 28 + arcs * 8
+    }
+
+    /// The far end and the cost of each edge out of `node`, or into it.
+    #[inline(always)]
+    pub fn edges(&self, node: Node, backward: bool) -> &[(Node, f32)] {
+        let adjacency = &self.directions[usize::from(backward)];
+        let [start, end] = adjacency.spans[node as usize];
+        &adjacency.arcs[start as usize..end as usize]
+    }
+
+    /// No route costs less than this for each world unit between its ends.
+    pub fn least_cost_per_length(&self) -> f32 {
+        let least = self.summary.least_cost_per_length;
+        // The margin covers rounding in distances and in costs.
+        if least.is_finite() {
+            least * 0.999_996
+        } else {
+            0.0
+        }
+    }
+
+    /// Brings the view in line with `roads`, which must be those of a bare profile. Returns whether
+    /// any waypoint or edge may have changed.
+    pub async fn catch_up(&mut self, roads: &Roads<'_>) -> bool {
+        let chunks = roads.graph.slots.chunks();
+        let unread = Chunk {
+            revision: Revision::default(),
+            summary: Summary::NO_EDGES,
+            room: [0..0, 0..0],
+        };
+        self.chunks.resize(chunks.len(), unread);
+        self.positions.resize(chunks.len() * CHUNK, Vec3::ZERO);
+        let mut changed = false;
+        for (index, (revision, _)) in chunks.enumerate() {
+            if self.chunks[index].revision != revision {
+                self.chunks[index].revision = revision;
+                self.copy_chunk(roads, index);
+                changed = true;
+                pause().await;
+            }
+        }
+        self.summary = self
+            .chunks
+            .iter()
+            .fold(Summary::NO_EDGES, |all, chunk| all.and(chunk.summary));
+        changed
+    }
+
+    fn copy_chunk(&mut self, roads: &Roads, index: usize) {
+        let nodes = (index * CHUNK) as Node..((index + 1) * CHUNK) as Node;
+        let chunk = &mut self.chunks[index];
+        for (side, (adjacency, room)) in self.directions.iter_mut().zip(&mut chunk.room).enumerate()
+        {
+            adjacency.spans.resize(self.positions.len(), [0; 2]);
+            let needed: usize = nodes
+                .clone()
+                .map(|node| roads.graph.slot(node).edges[side].len())
+                .sum();
+            if needed > room.len() {
+                // Doubling bounds the room that a growing chunk leaves behind.
+                *room = adjacency.arcs.len()..adjacency.arcs.len() + needed.max(room.len() * 2);
+                adjacency.arcs.resize(room.end, (0, 0.0));
+            }
+            let mut next = room.start;
+            for node in nodes.clone() {
+                let start = next;
+                for arc in roads.edges(node, side == 1) {
+                    adjacency.arcs[next] = arc;
+                    next += 1;
+                }
+                adjacency.spans[node as usize] = [start as u32, next as u32];
+            }
+        }
+        chunk.summary = Summary::NO_EDGES;
+        for node in nodes {
+            let position = roads.position(node);
+            self.positions[node as usize] = position;
+            for (to, cost) in roads.edges(node, false) {
+                let edge = Summary::of_edge(cost, position.distance(roads.position(to)));
+                chunk.summary = chunk.summary.and(edge);
+            }
+        }
+    }
+
+    /// The number of integer units in a cost of 1: a power of two, high enough to keep the cheapest
+    /// edge to 1 part in 10⁶ and low enough that all edges together, and `extra`, fit a [`Cost`].
+    pub fn unit(&self, extra: f64) -> f32 {
+        let wanted = (1 << 21) as f32 / self.summary.least_positive.min(1e12);
+        let allowed = (1u64 << 56) as f64 / (self.summary.total + extra).max(1e-12);
+        f32::from_bits(wanted.min(allowed as f32).to_bits() & f32::INFINITY.to_bits())
+    }
+
+    pub fn mean_cost(&self) -> f32 {
+        (self.summary.total / self.summary.count.max(1) as f64) as f32
+    }
+}
+
+/// The edges of a view, as one traveller pays for them.
+#[derive(Clone, Copy)]
+pub(crate) struct Arcs<'a> {
+    pub view: &'a GraphView,
+    roads: &'a Roads<'a>,
+    /// Follows each edge from its end to its start, for costs *to* where the search began.
+    backward: bool,
+    pub unit: f32,
+}
+
+impl<'a> Arcs<'a> {
+    pub fn new(view: &'a GraphView, roads: &'a Roads<'a>, backward: bool) -> Self {
+        let special = roads
+            .special
+            .iter()
+            .flat_map(|(node, ())| roads.edges(node, false));
+        Self {
+            view,
+            roads,
+            backward,
+            unit: view.unit(special.map(|(_, cost)| f64::from(cost)).sum()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn in_units(&self, cost: f32) -> Cost {
+        (cost * self.unit) as i64 as Cost
+    }
+
+    /// No route costs this traveller less than this for each world unit between its ends.
+    pub fn least_cost_per_length(&self) -> f32 {
+        let special = self.roads.special.iter().flat_map(|(node, ())| {
+            let length = move |to| self.roads.position(node).distance(self.roads.position(to));
+            self.roads
+                .edges(node, false)
+                .map(move |(to, cost)| cost * 0.999_996 / length(to))
+        });
+        special.fold(self.view.least_cost_per_length(), f32::min)
+    }
+}
+
+impl Graph for Arcs<'_> {
+    #[inline(always)]
+    fn expand(&mut self, node: Node, cost: Cost, _: Via, neighbours: &mut impl Neighbours) {
+        if self.roads.special.get(node).is_some() {
+            for (to, edge) in self.roads.edges(node, self.backward) {
+                neighbours.offer(to, cost + self.in_units(edge), Via::EDGE, node);
+            }
+        } else {
+            for &(to, edge) in self.view.edges(node, self.backward) {
+                neighbours.offer(to, cost + self.in_units(edge), Via::EDGE, node);
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! What answering a question needs from a map, whichever kind it is.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{MapExtent, NavPath, PathError, searching::Approach};
+use crate::{
+    accel::Workshop,
+    map::{Crossings, Place},
+    search::{Cost, Node, Search},
+};
+
+/// A node, and the world point that a route starts or ends at when it uses it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct End {
+    pub node: Node,
+    pub point: Vec3,
+    /// Which of the goal's places it serves.
+    pub index: u32,
+}
+
+/// What a map makes of a place.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Located {
+    pub point: Vec3,
+    pub is_inside: bool,
+    /// The node by which it is left or reached, unless it is blocked.
+    pub node: Option<Node>,
+}
+
+/// What is known, without a search, about whether a route exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Joined,
+    Apart,
+    /// Labels have not been built since the last edit.
+    Unlabelled,
+    /// Labels cannot tell, since this traveller's map is not quite the view.
+    Unknown,
+}
+
+/// A map as one traveller meets it, with its view.
+pub(super) trait Board {
+    fn extent(&self) -> MapExtent;
+
+    fn workshop(&self) -> &Workshop;
+
+    /// `None` if the place means nothing on this map.
+    fn locate(&self, place: Place) -> Option<Located>;
+
+    /// Whether a route may end exactly on `point`, by way of `node`.
+    fn fits(&self, node: Node, point: Vec3) -> bool;
+
+    /// Where a route that gets no nearer to `wish` than `node` should end.
+    fn settle(&self, node: Node, wish: Vec3) -> Vec3;
+
+    fn position(&self, node: Node) -> Vec3;
+
+    /// How far apart two points are: first in floors, then in world units.
+    fn gap(&self, from: Vec3, to: Vec3) -> (u32, f32);
+
+    /// The open nodes from which one step would lead onto `place`.
+    fn next_to(&self, place: Place) -> Vec<Node>;
+
+    /// Open nodes that include the first that any route meets after crossing the circle of
+    /// `distance` round `centre`. With `filled`, all those inside it too.
+    fn near_circle(&self, centre: Vec3, distance: f32, filled: bool) -> Vec<Node>;
+
+    /// The open node nearest a point, whatever can reach it.
+    fn nearest_open(&self, point: Vec3) -> Option<Node>;
+
+    fn verdict(&self, start: Node, ends: &[End]) -> Verdict;
+
+    /// Builds the labels that [`Self::verdict`] reads.
+    async fn label(&self);
+
+    /// Counts nodes expanded for want of labels. Returns whether labelling has become worth its cost.
+    fn runs_out_of_patience(&self, expanded: usize) -> bool;
+
+    /// Nodes that can be reached from `start` and include the nearest to `wish`, if the labels know.
+    async fn near_in_region(&self, start: Node, wish: Vec3) -> Option<Vec<Node>>;
+
+    /// The route to whichever end is cheapest, and that end's position in `ends`.
+    async fn search(
+        &self,
+        start: End,
+        ends: &[End],
+        approach: Approach<'_>,
+    ) -> Result<(NavPath, usize), PathError>;
+
+    /// Runs Dijkstra's algorithm in `search`, keeping what it explores. Returns the number of its
+    /// units in a cost of 1.
+    async fn flood(
+        &self,
+        search: &mut Search,
+        sources: &[(Node, f32)],
+        budget: f32,
+        backward: bool,
+    ) -> f64;
+
+    /// The node that a flood reached `node` from, and whether by a step of a grid.
+    fn parent(&self, search: &Search, node: Node) -> (Node, bool);
+
+    fn crossings(&self) -> Arc<Crossings> {
+        Arc::default()
+    }
+
+    async fn prepare(&self);
+
+    #[inline]
+    fn start(&self, place: Place) -> Result<End, PathError> {
+        match self.locate(place) {
+            Some(Located {
+                point,
+                node: Some(node),
+                ..
+            }) => Ok(End {
+                node,
+                point,
+                index: 0,
+            }),
+            Some(Located {
+                is_inside: true, ..
+            }) => Err(PathError::StartBlocked(place)),
+            _ => Err(PathError::StartOutside {
+                place,
+                map: self.extent(),
+            }),
+        }
+    }
+}
+
+/// Sets `search` going from `sources`, as far as `budget`, with `unit` units to a cost of 1.
+pub(super) fn begin_flood(search: &mut Search, sources: &[(Node, f32)], budget: f32, unit: f64) {
+    search.keep_explored();
+    // A budget that equals a route's reported cost must admit that route.
+    search.limit_cost((f64::from(budget) * (1.0 + 1e-6) * unit) as Cost);
+    for &(node, cost) in sources {
+        search.start_at(node, (f64::from(cost) * unit) as Cost);
+    }
+}
+
+/// Evaluates `$body`, in an async context, with `$board` as the navigator's [`Board`].
+macro_rules! with_board {
+    ($navigator:expr, $start:expr, $board:ident => $body:expr) => {{
+        let nav = $navigator.nav;
+        match &$navigator.footing($start)? {
+            $crate::route::Footing::Grid(ground) => {
+                let fast = nav.workshop.grid(ground, nav.memory_budget).await;
+                let $board = $crate::route::grid_board::GridBoard::new(nav, ground, &fast);
+                $body
+            }
+            $crate::route::Footing::Graph(roads) => {
+                let fast = nav.workshop.graph(roads, nav.memory_budget).await;
+                let $board = $crate::route::graph_board::GraphBoard::new(nav, roads, &fast);
+                $body
+            }
+        }
+    }};
+}
+pub(super) use with_board;

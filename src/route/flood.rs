@@ -1,0 +1,152 @@
+//! What Dijkstra's algorithm leaves behind: a cost and a neighbour for every node that it reached.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{
+    Footing, Map, NavGraph, NavPath, Navigator, board::Board, graph_board::path_along,
+    grid_route::Trail,
+};
+use crate::{
+    map::{Crossings, Place, Traveller},
+    search::{Node, pause},
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reached {
+    pub node: Node,
+    /// The neighbour nearer the source, or the node itself at a source.
+    pub parent: Node,
+    pub cost: f32,
+    is_step: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Flood {
+    /// The map as it was, to build routes on.
+    pub nav: NavGraph,
+    pub traveller: Traveller,
+    exempt: Option<Place>,
+    crossings: Arc<Crossings>,
+    /// About the cheapest first.
+    pub reached: Vec<Reached>,
+    /// For each node from `first_node` on: its position in `reached` plus one, or zero.
+    positions: Vec<u32>,
+    first_node: Node,
+}
+
+impl Flood {
+    /// With `backward`, costs are those of reaching the sources.
+    pub async fn new(
+        navigator: Navigator<'_>,
+        exempt: Option<Place>,
+        board: &impl Board,
+        sources: impl AsRef<[(Node, f32)]>,
+        budget: f32,
+        backward: bool,
+    ) -> Self {
+        let mut search = board.workshop().searches.lease();
+        let scale = board
+            .flood(&mut search, sources.as_ref(), budget, backward)
+            .await
+            .recip();
+        let explored = search.explored();
+        let (first_node, last) = explored.iter().fold((Node::MAX, 0), |(min, max), &node| {
+            (min.min(node), max.max(node))
+        });
+        let mut positions = vec![0; (last + 1).saturating_sub(first_node) as usize];
+        let mut reached = Vec::with_capacity(explored.len());
+        for nodes in explored.chunks(4096) {
+            for &node in nodes {
+                let position = &mut positions[(node - first_node) as usize];
+                // A free link can have a node expanded twice.
+                if *position == 0 {
+                    let (parent, is_step) = board.parent(&search, node);
+                    let cost = search.records().cost(node).unwrap_or(0) as i64 as f64 * scale;
+                    reached.push(Reached {
+                        node,
+                        parent,
+                        cost: cost as f32,
+                        is_step,
+                    });
+                    *position = reached.len() as u32;
+                }
+            }
+            pause().await;
+        }
+        Self {
+            nav: navigator.nav.clone(),
+            traveller: navigator.traveller.clone(),
+            exempt,
+            crossings: board.crossings(),
+            reached,
+            positions,
+            first_node,
+        }
+    }
+
+    pub fn footing(&self) -> Footing<'_> {
+        Footing::new(&self.nav, &self.traveller, self.exempt).expect("the flood was made with it")
+    }
+
+    #[inline]
+    pub fn get(&self, node: Node) -> Option<&Reached> {
+        let position = *self
+            .positions
+            .get(node.wrapping_sub(self.first_node) as usize)?;
+        self.reached.get((position as usize).wrapping_sub(1))
+    }
+
+    /// The node that a place belongs to, if it was reached.
+    #[inline]
+    pub fn find(&self, place: Place) -> Option<&Reached> {
+        let node = match (&self.nav.map, place) {
+            (Map::Grid(grid), _) if self.traveller.radius == 0.0 => {
+                grid.geometry.lattice.node(grid.cell_at(place)?)
+            }
+            (Map::Waypoints(graph), Place::Waypoint(id)) => graph.node(id).ok(),
+            _ => self.footing().anchor(place),
+        };
+        self.get(node?)
+    }
+
+    #[inline]
+    pub fn place(&self, node: Node) -> Place {
+        match &self.nav.map {
+            Map::Grid(grid) => grid.geometry.lattice.cell(node).into(),
+            Map::Waypoints(graph) => graph.id(node).into(),
+        }
+    }
+
+    /// `from`, its parent, and so on to a source.
+    pub fn lineage<'a>(&'a self, from: &'a Reached) -> impl Iterator<Item = &'a Reached> {
+        std::iter::successors(Some(from), |at| {
+            self.get(at.parent).filter(|_| at.parent != at.node)
+        })
+    }
+
+    /// The route along a lineage, or against it, between two points.
+    pub fn route(&self, from: &Reached, outward: bool, start: Vec3, goal: Vec3) -> NavPath {
+        let mut lineage: Vec<_> = self.lineage(from).collect();
+        if outward {
+            lineage.reverse();
+        }
+        match self.footing() {
+            Footing::Grid(ground) => {
+                let hops = lineage.windows(2).rev().map(|pair| {
+                    (
+                        pair[1].node,
+                        (pair[0].node, pair[usize::from(outward)].is_step),
+                    )
+                });
+                Trail::of_hops(&ground, &self.crossings, lineage[0].node, hops)
+                    .into_path(&ground, start, goal, false)
+            }
+            Footing::Graph(roads) => {
+                let nodes: Vec<_> = lineage.iter().map(|at| at.node).collect();
+                path_along(&roads, &nodes, start, goal)
+            }
+        }
+    }
+}

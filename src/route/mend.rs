@@ -1,0 +1,216 @@
+//! Fitting a route to a traveller and a map that have moved on since it was asked for.
+
+use bevy::prelude::*;
+
+use super::{
+    Footing, Goal, NavPath, Navigator,
+    path::{Leg, Stop},
+};
+use crate::{
+    map::{Place, in_cells},
+    search::{Algorithm, SearchSettings, finish},
+};
+
+/// The most nodes that one repair expands. Repairs run within the frame.
+const REPAIR_BUDGET: u32 = 20_000;
+
+/// The most broken stretches that one route has repaired.
+const MOST_REPAIRS: usize = 16;
+
+/// Where a traveller is, and where its next route must begin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Foothold {
+    pub position: Vec3,
+    /// Somewhere that it will go first in any case: the far end of the link or edge that it is on, or
+    /// the way out of a wall.
+    pub bound_for: Option<Place>,
+}
+
+impl Foothold {
+    pub fn start(&self) -> Place {
+        self.bound_for.unwrap_or(self.position.into())
+    }
+}
+
+impl NavPath {
+    /// Drops the points before `first`.
+    fn skip_to(&mut self, first: usize) {
+        self.points.drain(..first);
+        self.stops.drain(..first);
+        self.stops[0] = Stop::new(self.stops[0].place, Leg::Unchecked, 0.0);
+    }
+
+    /// Replaces the points after `from`, up to and including `to`, with all but the first of `detour`.
+    fn splice(&mut self, from: usize, to: usize, detour: NavPath) {
+        self.points
+            .splice(from + 1..=to, detour.points.into_iter().skip(1));
+        self.stops
+            .splice(from + 1..=to, detour.stops.into_iter().skip(1));
+    }
+
+    /// The place to name, in a question, for point `index`.
+    fn place_of(&self, index: usize, footing: &Footing) -> Place {
+        let stop = self.stops[index].place;
+        let is_on_stop = footing
+            .anchor(stop)
+            .is_some_and(|node| footing.position(node) == self.points[index]);
+        if is_on_stop {
+            stop
+        } else {
+            self.points[index].into()
+        }
+    }
+
+    /// What the legs after point `from` cost, and the rest of the leg that `position` is on.
+    pub(crate) fn cost_from(&self, footing: &Footing, next: usize, position: Vec3) -> Option<f32> {
+        let mut cost = 0.0;
+        for index in next.max(1)..self.points.len() {
+            let whole = footing.leg_cost(self, index)?;
+            cost += if index == next {
+                self.rest_of_leg(footing, index, position).unwrap_or(whole)
+            } else {
+                whole
+            };
+        }
+        Some(cost)
+    }
+
+    /// What is left to pay of leg `index` from a point on it. The edge or link that a traveller is on
+    /// counts as paid, as it does in a route planned from there.
+    fn rest_of_leg(&self, footing: &Footing, index: usize, position: Vec3) -> Option<f32> {
+        let point = footing.locate(position.into())?;
+        match (footing, self.stops[index].leg) {
+            _ if point == self.points[index - 1] => None,
+            (Footing::Grid(ground), Leg::Steps | Leg::Line) => {
+                let here = ground.anchor(ground.grid.cell_at(point)?, point)?;
+                ground
+                    .line_cost(here, self.stops[index].cell()?)
+                    .map(in_cells)
+            }
+            _ => Some(0.0),
+        }
+    }
+}
+
+impl Navigator<'_> {
+    fn detour(self, from: Place, to: Place, smooth: bool) -> Option<NavPath> {
+        let settings = SearchSettings {
+            algorithm: Algorithm::Auto,
+            node_budget: Some(REPAIR_BUDGET),
+            smooth,
+            ..default()
+        };
+        finish(
+            self.with_heuristic(None)
+                .route(from, &Goal::at(to), &settings),
+        )
+        .ok()
+    }
+
+    /// Makes `path` start at `foothold`. Returns whether it is still as cheap as it was, or `None`
+    /// if the traveller has strayed too far to join it.
+    pub(crate) fn join(self, path: &mut NavPath, foothold: Foothold, smooth: bool) -> Option<bool> {
+        let start = foothold.start();
+        let footing = self.footing(Some(start)).ok()?;
+        let point = match (foothold.bound_for, &footing) {
+            (Some(place @ Place::Cell(_)), _) => footing.position(footing.anchor(place)?),
+            _ => footing.locate(start)?,
+        };
+        let strayed = point.distance(path.points[0]);
+        let mut is_as_cheap = true;
+        if strayed > 0.0 && !slide(path, &footing, start, point) {
+            // Far enough along that a shortcut from here, if there is one, has rejoined the route.
+            let mut walked = 0.0;
+            let rejoin = (1..path.points.len()).find(|&index| {
+                walked += path.points[index - 1].distance(path.points[index]);
+                walked > strayed * 3.0
+            });
+            let rejoin = rejoin.unwrap_or(path.points.len() - 1);
+            let detour = self.detour(start, path.place_of(rejoin, &footing), smooth)?;
+            (path.points[0], path.stops[0]) = (detour.points[0], detour.stops[0]);
+            path.splice(0, rejoin, detour);
+            is_as_cheap = false;
+        }
+        let here = footing
+            .locate(foothold.position.into())
+            .unwrap_or(foothold.position);
+        if foothold.bound_for.is_some() && here != path.points[0] {
+            path.stops[0].leg = Leg::Unchecked;
+            path.insert(0, here, Stop::new(here, Leg::Unchecked, 0.0));
+        }
+        path.add_up_cost();
+        Some(is_as_cheap)
+    }
+
+    /// Replaces each impassable stretch of `path` with a way round it. Returns whether that worked.
+    pub(crate) fn mend(self, path: &mut NavPath, smooth: bool) -> bool {
+        let Ok(footing) = self.footing(Some(path.stops[0].place)) else {
+            return false;
+        };
+        let mut checked = 1;
+        for _ in 0..MOST_REPAIRS {
+            let Some(broken) = footing.survey(path, checked, None).broken_at else {
+                path.add_up_cost();
+                return true;
+            };
+            let from = broken.saturating_sub(1);
+            let mut onward =
+                (broken..path.points.len()).map(|to| (to, path.place_of(to, &footing)));
+            let is_sound = |&(to, place): &(usize, Place)| {
+                footing.anchor(place).is_some()
+                    && (to + 1 == path.points.len() || footing.leg_cost(path, to + 1).is_some())
+            };
+            let Some((to, place)) = onward.find(is_sound) else {
+                break;
+            };
+            let Some(detour) = self.detour(path.place_of(from, &footing), place, smooth) else {
+                break;
+            };
+            checked = from + 1;
+            path.splice(from, to, detour);
+        }
+        false
+    }
+}
+
+/// Starts `path` from `point` if that lies on it. Returns whether it does.
+fn slide(path: &mut NavPath, footing: &Footing, start: Place, point: Vec3) -> bool {
+    let Footing::Grid(ground) = footing else {
+        let passed = (0..path.points.len())
+            .find(|&at| path.stops[at].place == start && path.points[at] == point);
+        return passed.map(|first| path.skip_to(first)).is_some();
+    };
+    let Some(cell) = ground
+        .grid
+        .cell_at(point)
+        .and_then(|cell| ground.anchor(cell, point))
+    else {
+        return false;
+    };
+    let tolerance = ground.geometry().least_scale() as f32 * 1e-3;
+    for index in 1..path.points.len() {
+        let (from, to, stop) = (
+            path.points[index - 1],
+            path.points[index],
+            path.stops[index],
+        );
+        let nearest = Segment3d::new(from, to).closest_point(point);
+        if matches!(stop.leg, Leg::Link(_)) || nearest.distance(point) > tolerance {
+            continue;
+        }
+        let Some(end) = stop.cell() else { continue };
+        let Some(cost) = ground.line_cost(cell, end) else {
+            continue;
+        };
+        let is_run =
+            stop.leg == Leg::Steps && ground.movement.run_between(cell.xy(), end.xy()).is_some();
+        if !is_run && (stop.leg == Leg::Steps || !ground.is_clear(point, to, cell.floor)) {
+            continue;
+        }
+        path.skip_to(index - 1);
+        (path.points[0], path.stops[0].place, path.stops[1].cost) =
+            (point, cell.into(), in_cells(cost));
+        return true;
+    }
+    false
+}

@@ -1,0 +1,284 @@
+//! From a goal to the nodes that meet it, and from those to a route.
+
+use bevy::{prelude::*, tasks::futures_lite::future};
+use smallvec::SmallVec;
+
+use super::{
+    Goal, NavPath, PathError,
+    board::{Board, End, Verdict},
+    goal::Reach,
+    searching::{Approach, NODES_A_SLICE},
+};
+use crate::{
+    map::{Place, Quantity},
+    search::{Node, SearchSettings, pause},
+};
+
+pub(super) type Ends = SmallVec<[End; 1]>;
+
+/// A goal, as one map reads it.
+struct Resolved {
+    /// The nodes that meet the goal.
+    ends: Ends,
+    /// Each place that means something on the map, by its index in the goal.
+    wishes: SmallVec<[(u32, Vec3); 1]>,
+    /// What to report if there are no ends.
+    error: PathError,
+}
+
+/// Without a `start`, every node that meets the goal is listed; with one, only those that a route
+/// from it could come to first.
+#[inline]
+fn resolve(board: &impl Board, start: Option<End>, goal: &Goal) -> Result<Resolved, PathError> {
+    if let Reach::Within(distance) | Reach::Beyond(distance) = goal.reach {
+        Quantity::Distance.check(distance)?;
+    }
+    let (mut ends, mut wishes, mut error) = (Ends::new(), SmallVec::new(), None);
+    for (index, &place) in (0..).zip(goal.places()) {
+        let located = board.locate(place);
+        error.get_or_insert(match located {
+            Some(located) if located.is_inside => PathError::GoalBlocked(place),
+            _ => PathError::GoalOutside {
+                place,
+                map: board.extent(),
+            },
+        });
+        let Some(located) = located else { continue };
+        let point = located.point;
+        wishes.push((index, point));
+        let exact = located.node.filter(|&node| board.fits(node, point));
+        let exact = exact.map(|node| End { node, point, index });
+        let on = |node| End {
+            node,
+            point: board.position(node),
+            index,
+        };
+        match goal.reach {
+            Reach::At => ends.extend(exact),
+            Reach::NextTo => ends.extend(board.next_to(place).into_iter().map(on)),
+            Reach::Within(distance) => {
+                let near = board
+                    .near_circle(point, distance, start.is_none())
+                    .into_iter()
+                    .map(on);
+                let near = start
+                    .map(|start| End { index, ..start })
+                    .into_iter()
+                    .chain(near)
+                    .chain(exact);
+                ends.extend(near.filter(|end| is_within(board, end.point, point, distance)));
+            }
+            Reach::Beyond(distance) => {
+                let near = board
+                    .near_circle(point, distance, false)
+                    .into_iter()
+                    .map(on);
+                ends.extend(start.into_iter().chain(near));
+            }
+        }
+    }
+    let mut error = error.ok_or(PathError::NoGoal)?;
+    if let Reach::Beyond(distance) = goal.reach
+        && !wishes.is_empty()
+    {
+        ends.retain(|end| {
+            !wishes
+                .iter()
+                .any(|&(_, wish)| is_within(board, end.point, wish, distance))
+        });
+        error = PathError::Unreachable;
+    }
+    Ok(Resolved {
+        ends,
+        wishes,
+        error,
+    })
+}
+
+fn is_within(board: &impl Board, point: Vec3, centre: Vec3, distance: f32) -> bool {
+    board.gap(point, centre) <= (0, distance * (1.0 + 1e-6))
+}
+
+#[inline]
+pub(super) async fn route(
+    board: &impl Board,
+    start: Place,
+    goal: &Goal,
+    approach: Approach<'_>,
+) -> Result<NavPath, PathError> {
+    let start = board.start(start)?;
+    let resolved = resolve(board, Some(start), goal)?;
+    let error = if resolved.ends.is_empty() {
+        resolved.error
+    } else {
+        match search(board, start, &resolved.ends, approach).await {
+            Err(PathError::Unreachable) => PathError::Unreachable,
+            answer => return answer,
+        }
+    };
+    if !goal.settles || resolved.wishes.is_empty() {
+        return Err(error);
+    }
+    // Boxed, so that the rare case does not enlarge every question's state.
+    Box::pin(settle(board, start, &resolved.wishes, goal.reach, approach)).await
+}
+
+/// Searches, unless labels show that it is hopeless.
+#[inline]
+async fn search(
+    board: &impl Board,
+    start: End,
+    ends: &[End],
+    approach: Approach<'_>,
+) -> Result<NavPath, PathError> {
+    let verdict = board.verdict(start.node, ends);
+    if verdict == Verdict::Apart {
+        return Err(PathError::Unreachable);
+    }
+    let is_hopeless = async || {
+        board.label().await;
+        board.verdict(start.node, ends) == Verdict::Apart
+    };
+    // This is polled once for each slice of the search, and so counts its nodes.
+    let doubt = async {
+        while verdict != Verdict::Unlabelled || !board.runs_out_of_patience(NODES_A_SLICE as usize)
+        {
+            pause().await;
+        }
+        if is_hopeless().await {
+            Err(PathError::Unreachable)
+        } else {
+            future::pending().await
+        }
+    };
+    match future::or(board.search(start, ends, approach), doubt).await {
+        Ok((mut path, end)) => {
+            path.goal_index = ends[end].index;
+            Ok(path)
+        }
+        // Which error comes back must not depend on whether labels happened to be ready.
+        Err(PathError::BudgetSpent(_)) if is_hopeless().await => Err(PathError::Unreachable),
+        Err(error) => Err(error),
+    }
+}
+
+/// The partial route that ends nearest a wish, or farthest from all when fleeing.
+async fn settle(
+    board: &impl Board,
+    start: End,
+    wishes: &[(u32, Vec3)],
+    reach: Reach,
+    approach: Approach<'_>,
+) -> Result<NavPath, PathError> {
+    let flees = matches!(reach, Reach::Beyond(_));
+    let mut candidates = Vec::new();
+    for &(index, wish) in wishes.iter().filter(|_| !flees) {
+        let near = board.near_in_region(start.node, wish).await;
+        candidates.extend(near.into_iter().flatten().map(|node| (node, index, wish)));
+    }
+    if candidates.is_empty() {
+        let mut search = board.workshop().searches.lease();
+        board
+            .flood(&mut search, &[(start.node, 0.0)], f32::INFINITY, false)
+            .await;
+        for nodes in search.explored().chunks(1024) {
+            candidates.extend(nodes.iter().map(|&node| nearest_wish(board, node, wishes)));
+            keep_best(board, &mut candidates, flees);
+            pause().await;
+        }
+    }
+    keep_best(board, &mut candidates, flees);
+    let end = |&(node, index, wish): &(Node, u32, Vec3)| End {
+        node,
+        point: if flees {
+            board.position(node)
+        } else {
+            board.settle(node, wish)
+        },
+        index,
+    };
+    let mut path = search(
+        board,
+        start,
+        &candidates.iter().map(end).collect::<Ends>(),
+        approach,
+    )
+    .await?;
+    path.partial = true;
+    Ok(path)
+}
+
+fn nearest_wish(board: &impl Board, node: Node, wishes: &[(u32, Vec3)]) -> (Node, u32, Vec3) {
+    let position = board.position(node);
+    let gaps = wishes
+        .iter()
+        .map(|&(index, wish)| (board.gap(position, wish), index, wish));
+    let nearest = gaps.reduce(|best, next| if next.0 < best.0 { next } else { best });
+    let (_, index, wish) = nearest.expect("a goal with no wishes is an error");
+    (node, index, wish)
+}
+
+/// Keeps the candidates that are nearest their wishes, or farthest, to within rounding.
+fn keep_best(board: &impl Board, candidates: &mut Vec<(Node, u32, Vec3)>, farthest: bool) {
+    let gap = |&(node, _, wish): &(Node, u32, Vec3)| board.gap(board.position(node), wish);
+    let gaps = candidates.iter().map(gap);
+    if let Some(best) = gaps.reduce(|best, next| {
+        if (next < best) != farthest {
+            next
+        } else {
+            best
+        }
+    }) {
+        candidates.retain(|candidate| {
+            let (floors, distance) = gap(candidate);
+            floors == best.0 && (distance == best.1 || (distance - best.1).abs() <= best.1 * 1e-4)
+        });
+    }
+}
+
+/// Succeeds if any route meets the goal.
+pub(super) async fn reach(board: &impl Board, start: Place, goal: &Goal) -> Result<(), PathError> {
+    let start = board.start(start)?;
+    let Resolved { ends, error, .. } = resolve(board, Some(start), goal)?;
+    if ends.is_empty() {
+        return Err(error);
+    }
+    board.label().await;
+    if board.verdict(start.node, &ends) == Verdict::Joined {
+        return Ok(());
+    }
+    // Any route will do, and a greedy search finds one soonest.
+    let approach = Approach {
+        settings: &SearchSettings {
+            weight: 4.0,
+            ..default()
+        },
+        custom: None,
+        uses_indexes: true,
+    };
+    search(board, start, &ends, approach).await.map(drop)
+}
+
+/// The nodes that a distance field counts from.
+pub(super) fn field_ends(board: &impl Board, goal: &Goal) -> Result<Ends, PathError> {
+    let Resolved {
+        mut ends,
+        wishes,
+        error,
+    } = resolve(board, None, goal)?;
+    if ends.is_empty() && goal.settles {
+        for (index, wish) in wishes {
+            let node = board.nearest_open(wish);
+            ends.extend(node.map(|node| End {
+                node,
+                point: board.settle(node, wish),
+                index,
+            }));
+        }
+    }
+    if ends.is_empty() {
+        Err(error)
+    } else {
+        Ok(ends)
+    }
+}

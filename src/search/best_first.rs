@@ -1,0 +1,307 @@
+//! The one loop behind every algorithm.
+
+use super::{
+    Algorithm, Cost, Node, SearchSettings,
+    buckets::Buckets,
+    frontier::{Frontier, Heap, Keep, Queue, Stack},
+    records::{Records, Via},
+};
+
+/// Something to search.
+pub(crate) trait Graph {
+    /// Offers each neighbour of `node`, which was reached for `cost`.
+    fn expand(&mut self, node: Node, cost: Cost, via: Via, neighbours: &mut impl Neighbours);
+}
+
+/// Where a [`Graph`] reports what it finds.
+pub(crate) trait Neighbours {
+    fn records(&mut self) -> &mut Records;
+
+    /// Files a node that [`Records::improves`] has already passed.
+    fn accept(&mut self, node: Node, cost: Cost, via: Via);
+
+    /// Files `node` as a child of `parent`, if `cost` is the best yet.
+    #[inline(always)]
+    fn offer(&mut self, node: Node, cost: Cost, via: Via, parent: Node) {
+        if self.records().improves(node, cost) {
+            self.records().set_parent(node, parent);
+            self.accept(node, cost, via);
+        }
+    }
+}
+
+/// What a search is looking for.
+pub(crate) trait Target {
+    fn is_goal(&self, node: Node) -> bool;
+
+    /// The cost still to go, at most 2⁵⁸.
+    fn estimate(&self, node: Node) -> Cost;
+}
+
+/// No goal: the search floods everything that it can reach.
+pub(crate) struct Nowhere;
+
+impl Target for Nowhere {
+    fn is_goal(&self, _: Node) -> bool {
+        false
+    }
+
+    fn estimate(&self, _: Node) -> Cost {
+        0
+    }
+}
+
+/// The order in which nodes are expanded.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Order {
+    /// By cost plus weighted estimate, to within `width`. Exact, for a weight of at most 1.
+    Rough {
+        weight: f32,
+        width: Cost,
+    },
+    /// By cost plus weighted estimate. Without `reopen` each node is expanded once, which keeps a
+    /// greedy search quick and, under a consistent estimate, within `weight` of the cheapest.
+    Sorted {
+        weight: f32,
+        reopen: bool,
+    },
+    #[default]
+    OldestFirst,
+    NewestFirst,
+}
+
+impl Order {
+    /// Strictly by cost plus estimate.
+    pub const EXACT: Self = Self::Sorted {
+        weight: 1.0,
+        reopen: true,
+    };
+
+    /// The order that `settings` ask for. Buckets are used where `cheapest_step` is known, which
+    /// the caller withholds if the estimate is not consistent.
+    pub fn of(settings: &SearchSettings, cheapest_step: Option<Cost>) -> Self {
+        let weight = match settings.algorithm {
+            Algorithm::BreadthFirst => return Self::OldestFirst,
+            Algorithm::DepthFirst => return Self::NewestFirst,
+            Algorithm::Dijkstra => 0.0,
+            Algorithm::Auto | Algorithm::AStar => settings.weight,
+        };
+        let reopen = weight <= 1.0;
+        match cheapest_step {
+            Some(step) if weight == 0.0 => Self::flood(step),
+            Some(step) if reopen => Self::Rough {
+                weight,
+                width: step / 6,
+            },
+            _ => Self::Sorted { weight, reopen },
+        }
+    }
+
+    /// Dijkstra's order. No step stays within its bucket, so no node is expanded twice (Dial, 1969).
+    pub fn flood(cheapest_step: Cost) -> Self {
+        Self::Rough {
+            weight: 0.0,
+            width: cheapest_step,
+        }
+    }
+}
+
+/// Why [`Search::run`] returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Found(Node),
+    Exhausted,
+    /// It used up its allowance of nodes, and can be run again.
+    Paused,
+}
+
+/// A search in progress, and memory for the next.
+#[derive(Default)]
+pub(crate) struct Search {
+    state: State,
+    order: Order,
+    buckets: Buckets,
+    heap: Heap,
+    queue: Queue,
+    stack: Stack,
+}
+
+#[derive(Default)]
+struct State {
+    records: Records,
+    starts: Vec<(Node, Cost)>,
+    best_goal: Option<(Node, Cost)>,
+    expanded: u32,
+    keeps_explored: bool,
+    explored: Vec<Node>,
+    cost_limit: Cost,
+}
+
+impl Search {
+    /// Begins a search of a graph whose nodes are all below `nodes`.
+    pub fn reset(&mut self, nodes: usize, order: Order) {
+        let state = &mut self.state;
+        state.records.reset(nodes);
+        state.starts.clear();
+        state.explored.clear();
+        state.best_goal = None;
+        state.expanded = 0;
+        state.keeps_explored = false;
+        state.cost_limit = Cost::MAX;
+        self.order = order;
+        match order {
+            Order::Rough { width, .. } => self.buckets.reset(width),
+            Order::Sorted { .. } => self.heap.clear(),
+            Order::OldestFirst => self.queue.0.clear(),
+            Order::NewestFirst => self.stack.0.clear(),
+        }
+    }
+
+    pub fn start_at(&mut self, node: Node, cost: Cost) {
+        self.state.starts.push((node, cost));
+    }
+
+    /// Lists each node in [`Self::explored`] as it is expanded.
+    pub fn keep_explored(&mut self) {
+        self.state.keeps_explored = true;
+    }
+
+    /// Leaves out nodes that cost more than `limit` to reach.
+    pub fn limit_cost(&mut self, limit: Cost) {
+        self.state.cost_limit = limit;
+    }
+
+    /// Expands up to `allowance` more nodes.
+    pub fn run(&mut self, graph: &mut impl Graph, target: &impl Target, allowance: u32) -> Outcome {
+        let state = &mut self.state;
+        match self.order {
+            Order::Rough { weight, .. } => {
+                Run::new(state, &mut self.buckets, target, weight).go(graph, false, allowance)
+            }
+            Order::Sorted { weight, reopen } => {
+                Run::new(state, &mut self.heap, target, weight).go(graph, !reopen, allowance)
+            }
+            Order::OldestFirst => {
+                Run::new(state, &mut self.queue, target, 0.0).go(graph, true, allowance)
+            }
+            Order::NewestFirst => {
+                Run::new(state, &mut self.stack, target, 0.0).go(graph, true, allowance)
+            }
+        }
+    }
+
+    /// Costs are kept only by orders that reopen nodes; parents by all.
+    pub fn records(&self) -> &Records {
+        &self.state.records
+    }
+
+    pub fn expanded(&self) -> u32 {
+        self.state.expanded
+    }
+
+    pub fn explored(&self) -> &[Node] {
+        &self.state.explored
+    }
+
+    /// `node`, its parent, and so on back to the start, in a graph that records every parent.
+    pub fn ancestry(&self, node: Node) -> impl Iterator<Item = Node> {
+        let records = self.records();
+        std::iter::successors(Some(node), |&node| {
+            (records.via(node) != Via::START).then(|| records.parent(node))
+        })
+    }
+}
+
+/// One call of [`Search::run`], with every type known.
+struct Run<'a, F, T> {
+    state: &'a mut State,
+    frontier: &'a mut F,
+    target: &'a T,
+    weight: f64,
+}
+
+impl<'a, F: Frontier, T: Target> Run<'a, F, T> {
+    fn new(state: &'a mut State, frontier: &'a mut F, target: &'a T, weight: f32) -> Self {
+        Self {
+            state,
+            frontier,
+            target,
+            weight: weight.into(),
+        }
+    }
+
+    #[inline(always)]
+    fn weighted_estimate(&self, node: Node) -> Cost {
+        if self.weight == 1.0 {
+            self.target.estimate(node)
+        } else if self.weight == 0.0 {
+            0
+        } else {
+            let weighted = self.target.estimate(node) as i64 as f64 * self.weight;
+            (weighted as i64).min(1 << 62) as Cost
+        }
+    }
+
+    #[inline(never)]
+    fn go(mut self, graph: &mut impl Graph, seal: bool, mut allowance: u32) -> Outcome {
+        while let Some((node, cost)) = self.state.starts.pop() {
+            self.offer(node, cost, Via::START, node);
+        }
+        while allowance > 0 {
+            let Some(node) = self.frontier.pop() else {
+                let goal = self.state.best_goal;
+                return goal.map_or(Outcome::Exhausted, |(goal, _)| Outcome::Found(goal));
+            };
+            let Some((mut cost, via)) = self.state.records.close(node, seal) else {
+                continue;
+            };
+            if F::KEEP != Keep::Cheapest {
+                cost = 0;
+            }
+            if let Some((goal, best)) = self.state.best_goal {
+                if !self.frontier.may_beat(best) {
+                    return Outcome::Found(goal);
+                }
+                if cost + self.weighted_estimate(node) >= best {
+                    continue;
+                }
+            }
+            if self.state.keeps_explored {
+                self.state.explored.push(node);
+            }
+            if self.target.is_goal(node) {
+                if !self.frontier.may_beat(cost) {
+                    return Outcome::Found(node);
+                }
+                self.state.best_goal = Some((node, cost));
+                continue;
+            }
+            allowance -= 1;
+            self.state.expanded += 1;
+            graph.expand(node, cost, via, &mut self);
+        }
+        Outcome::Paused
+    }
+}
+
+impl<F: Frontier, T: Target> Neighbours for Run<'_, F, T> {
+    #[inline(always)]
+    fn records(&mut self) -> &mut Records {
+        &mut self.state.records
+    }
+
+    #[inline(always)]
+    fn accept(&mut self, node: Node, cost: Cost, via: Via) {
+        if cost > self.state.cost_limit {
+            return;
+        }
+        let records = &mut self.state.records;
+        match F::KEEP {
+            Keep::Cheapest => records.open(node, cost, via),
+            Keep::First => records.open(node, 0, via),
+            Keep::Last => records.open_provisionally(node, via),
+        }
+        let estimate = self.weighted_estimate(node);
+        self.frontier.push(node, cost, estimate);
+    }
+}

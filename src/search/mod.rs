@@ -1,0 +1,29 @@
+//! The best-first loop and its parts. Nothing here knows what a map is.
+//!
+//! A search is three choices: a [`Graph`] that yields neighbours, a [`Target`] that recognises and
+//! estimates the goal, and an [`Order`] in which to visit what has been found.
+
+mod best_first;
+mod buckets;
+mod frontier;
+mod node_map;
+mod records;
+mod scratch;
+mod settings;
+mod slices;
+
+pub(crate) use best_first::{Graph, Neighbours, Nowhere, Order, Outcome, Search, Target};
+pub(crate) use node_map::NodeMap;
+pub(crate) use records::Via;
+pub(crate) use scratch::Pool;
+pub use settings::{Algorithm, CustomHeuristic, Heuristic, SearchSettings};
+pub(crate) use slices::{Gradual, finish, lock, pause, run_until};
+
+/// A node's index in the graph being searched.
+pub(crate) type Node = u32;
+
+/// A cost in the graph's own integer unit. Integers make ties exact and bucket queues possible.
+pub(crate) type Cost = u64;
+
+/// Node indexes fit in this many bits, so that a priority and a node share one word of the heap.
+pub(crate) const NODE_BITS: u32 = 26;
