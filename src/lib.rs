@@ -2,6 +2,8 @@
 
 mod accel;
 pub mod formats;
+#[cfg(doctest)]
+mod manual;
 pub mod map;
 pub mod route;
 pub mod search;

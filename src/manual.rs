@@ -1,0 +1,12 @@
+//! Compiles and runs the Rust blocks of the manual.
+
+macro_rules! pages {
+    ($($name:ident: $file:literal,)*) => {
+        $(
+            #[doc = include_str!(concat!("../docs/", $file))]
+            mod $name {}
+        )*
+    };
+}
+
+pages! {}
