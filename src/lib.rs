@@ -13,7 +13,7 @@ pub mod prelude {
     pub use crate::{
         map::{
             CornerRule, DiagonalCost, GridCell, Layout, MapError, NavGrid, NavLink, NavPlane,
-            NavProfile, NavShape, NavTerrain, Neighbourhood, Place, ProfileId, Traveller,
+            NavProfile, NavShape, NavTerrain, Neighbourhood, Place, ProfileId, Quadtree, Traveller,
             WaypointGraph, WaypointId,
         },
         route::{Goal, NavGraph, NavPath, PathError},

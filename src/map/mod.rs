@@ -26,4 +26,4 @@ pub use shape::NavShape;
 pub(crate) use shared_vec::{Revision, SharedVec};
 pub use traveller::Traveller;
 pub(crate) use waypoints::*;
-pub use waypoints::{WaypointGraph, WaypointId};
+pub use waypoints::{Quadtree, QuadtreeError, WaypointGraph, WaypointId};

@@ -140,6 +140,20 @@ impl NavShape {
         (distance_to_polygon(self.edges(), [point, point]) - f64::from(self.rounding)).max(0.0)
     }
 
+    /// How far `point` is from the shape's outline; negative inside it.
+    pub(crate) fn signed_distance_to(&self, point: DVec2) -> f64 {
+        let gaps = self
+            .edges()
+            .map(|edge| nearest_on_segment(edge, point).distance_squared(point));
+        let gap = gaps.fold(f64::INFINITY, f64::min).sqrt();
+        let side = if encloses(self.edges(), point) {
+            -1.0
+        } else {
+            1.0
+        };
+        gap * side - f64::from(self.rounding)
+    }
+
     /// Whether the shape touches the segment.
     pub(crate) fn touches(&self, from: Vec2, to: Vec2) -> bool {
         distance_to_polygon(self.edges(), [from.as_dvec2(), to.as_dvec2()]) <= self.rounding.into()
@@ -147,11 +161,17 @@ impl NavShape {
 
     /// Whether the shape touches the polygon with these corners.
     pub(crate) fn overlaps(&self, corners: &[DVec2]) -> bool {
+        self.comes_within(0.0, corners)
+    }
+
+    /// Whether the shape is at most `margin` from the polygon with these corners.
+    pub(crate) fn comes_within(&self, margin: f64, corners: &[DVec2]) -> bool {
         let outline = edges(corners.iter().copied());
+        let reach = f64::from(self.rounding) + margin;
         encloses(self.edges(), corners[0])
             || self
                 .edges()
-                .any(|edge| distance_to_polygon(outline.clone(), edge) <= self.rounding.into())
+                .any(|edge| distance_to_polygon(outline.clone(), edge) <= reach)
     }
 }
 

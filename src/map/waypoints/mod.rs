@@ -1,10 +1,12 @@
 //! Maps made of points and the edges between them.
 
 mod graph;
+mod quadtree;
 mod roads;
 mod surroundings;
 mod view;
 
 pub use graph::{WaypointGraph, WaypointId};
+pub use quadtree::{Quadtree, QuadtreeError};
 pub(crate) use roads::Roads;
 pub(crate) use view::{Arcs, GraphView};
