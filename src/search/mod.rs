@@ -5,19 +5,24 @@
 
 mod best_first;
 mod buckets;
+mod dependencies;
+mod discovery;
 mod frontier;
 mod node_map;
 mod records;
 mod scratch;
 mod settings;
 mod slices;
+mod states;
 
 pub(crate) use best_first::{Graph, Neighbours, Nowhere, Order, Outcome, Search, Target};
+pub use dependencies::{DependencyCycle, dependency_order};
 pub(crate) use node_map::NodeMap;
 pub(crate) use records::Via;
 pub(crate) use scratch::Pool;
 pub use settings::{Algorithm, CustomHeuristic, Heuristic, SearchSettings};
 pub(crate) use slices::{Gradual, finish, lock, pause, run_until};
+pub use states::{StateCost, StateError, StateGraph, StatePath, StateSearch};
 
 /// A node's index in the graph being searched.
 pub(crate) type Node = u32;
