@@ -7,6 +7,7 @@ mod manual;
 pub mod map;
 pub mod route;
 pub mod search;
+pub mod turns;
 
 /// What most games need.
 pub mod prelude {
