@@ -9,4 +9,6 @@ macro_rules! pages {
     };
 }
 
-pages! {}
+pages! {
+    toolbox: "toolbox.md",
+}
