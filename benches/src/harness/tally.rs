@@ -1,0 +1,121 @@
+//! Walks routes, and keeps the score.
+
+use std::fmt;
+
+use bevy_navgraph::prelude::*;
+
+use super::Result;
+use crate::maps::{Node, Query, Space};
+
+/// How far a reported cost, an `f32`, may be from the cost of the walk.
+const TOLERANCE: f64 = 1e-5;
+
+/// How one contender's routes compare with the cheapest.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    routes: u32,
+    excess: f64,
+    /// Routes with a step that the map forbids, or with the wrong ends.
+    illegal: u32,
+    /// Queries that have a route, and got none.
+    missed: u32,
+}
+
+impl Tally {
+    /// Walks a route. Returns its cost, if there is one and it is legal.
+    pub fn add(
+        &mut self,
+        space: &impl Space,
+        query: Query,
+        cheapest: Option<u32>,
+        route: Option<&[Node]>,
+    ) -> Option<u64> {
+        let Some(route) = route else {
+            self.missed += u32::from(cheapest.is_some());
+            return None;
+        };
+        let mut is_legal = cheapest.is_some()
+            && route.first() == Some(&query.start)
+            && route.last() == Some(&query.goal);
+        let mut cost = 0;
+        for pair in route.windows(2) {
+            let step = space.step(pair[0], pair[1]);
+            is_legal &= step.is_some();
+            cost += u64::from(step.unwrap_or_else(|| space.estimate(pair[0], pair[1])));
+        }
+        self.illegal += u32::from(!is_legal);
+        if let Some(cheapest) = cheapest.filter(|&cheapest| cheapest > 0) {
+            self.routes += 1;
+            self.excess += cost as f64 / f64::from(cheapest) - 1.0;
+        }
+        is_legal.then_some(cost)
+    }
+
+    /// As [`Self::add`], but fails unless the route is legal, costs what it claims, and costs at
+    /// most `bound` times the cheapest.
+    pub fn add_ours<S: Space>(
+        &mut self,
+        space: &S,
+        query: Query,
+        cheapest: Option<u32>,
+        bound: f32,
+        answer: &std::result::Result<NavPath, PathError>,
+    ) -> Result {
+        let (start, goal) = (space.place(query.start), space.place(query.goal));
+        let wrong = |fault: String| Err(format!("from {start} to {goal}: {fault}").into());
+        let (path, cheapest) = match (answer, cheapest) {
+            (Ok(path), Some(cheapest)) => (path, cheapest),
+            (Err(PathError::Unreachable), None) => return Ok(()),
+            (Err(error), _) => return wrong(format!("wrongly answered \"{error}\"")),
+            (Ok(_), None) => return wrong("found a route where there is none".into()),
+        };
+        let route = space.route(path);
+        let Some(walked) = self.add(space, query, Some(cheapest), Some(&route)) else {
+            return wrong("the route cannot be walked".into());
+        };
+        let (walked, cheapest) = (walked as f64 / S::UNIT, f64::from(cheapest) / S::UNIT);
+        if !Self::agrees(path.cost(), walked) {
+            return wrong(format!("claims {}, and costs {walked}", path.cost()));
+        }
+        if walked > cheapest * f64::from(bound.max(1.0)) * (1.0 + TOLERANCE) {
+            return wrong(format!("costs {walked}, and the cheapest {cheapest}"));
+        }
+        Ok(())
+    }
+
+    /// Whether a cost that we reported is the true one.
+    pub fn agrees(reported: f32, truth: f64) -> bool {
+        (f64::from(reported) - truth).abs() <= truth * TOLERANCE
+    }
+
+    /// The mean share by which routes cost more than the cheapest.
+    pub fn excess(&self) -> f64 {
+        self.excess / f64::from(self.routes.max(1))
+    }
+
+    pub fn merge(self, other: Self) -> Self {
+        Self {
+            routes: self.routes + other.routes,
+            excess: self.excess + other.excess,
+            illegal: self.illegal + other.illegal,
+            missed: self.missed + other.missed,
+        }
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts = Vec::new();
+        if self.excess().abs() > TOLERANCE {
+            parts.push(format!("{:+.2}%", self.excess() * 100.0));
+        } else if self.routes > 0 {
+            parts.push("exact".into());
+        }
+        for (count, what) in [(self.illegal, "illegal"), (self.missed, "not found")] {
+            if count > 0 {
+                parts.push(format!("{count} {what}"));
+            }
+        }
+        f.write_str(&parts.join(", "))
+    }
+}

@@ -1,0 +1,119 @@
+//! Clocks, and the count of memory.
+
+use std::{
+    alloc::System,
+    hint::black_box,
+    time::{Duration, Instant},
+};
+
+use cap::Cap;
+
+use super::{Bench, Result};
+
+/// The system's allocator, with one atomic addition a call to keep count.
+#[global_allocator]
+static ALLOCATOR: Cap<System> = Cap::new(System, usize::MAX);
+
+/// Passes over the queries are repeated for this long. A slower pass is not repeated.
+const REPEAT_FOR: Duration = Duration::from_millis(200);
+
+/// What it took to build something.
+#[derive(Clone, Copy)]
+pub struct Built {
+    pub seconds: f64,
+    /// The growth of the heap that outlasted the build.
+    pub bytes: usize,
+}
+
+/// Runs `make` once, and measures it.
+pub fn build<T>(make: impl FnOnce() -> T) -> (T, Built) {
+    let (before, began) = (ALLOCATOR.allocated(), Instant::now());
+    let made = make();
+    let seconds = began.elapsed().as_secs_f64();
+    let bytes = ALLOCATOR.allocated().saturating_sub(before);
+    (made, Built { seconds, bytes })
+}
+
+/// Seconds for one query.
+#[derive(Clone, Copy)]
+pub struct Timing {
+    /// The mean over the queries, in the median pass.
+    pub mean: f64,
+    pub p99: f64,
+    /// The mean in the first pass, when the processor has seen none of the queries, and the checks
+    /// between them disturb its caches.
+    pub first: f64,
+}
+
+impl Timing {
+    /// Of one pass, with a time for each query.
+    pub fn of(mut seconds: Vec<f64>) -> Self {
+        seconds.sort_by(f64::total_cmp);
+        let mean = seconds.iter().sum::<f64>() / seconds.len() as f64;
+        Self {
+            mean,
+            p99: seconds[(seconds.len() * 99).div_ceil(100) - 1],
+            first: mean,
+        }
+    }
+}
+
+impl Bench {
+    /// Times `ask` on each of `count` queries. `check` gets each first answer, off the clock.
+    pub fn time<A>(
+        &self,
+        count: usize,
+        mut ask: impl FnMut(usize) -> A,
+        check: impl FnMut(usize, A) -> Result,
+    ) -> Result<Timing> {
+        if count == 0 {
+            return Err("there are no queries to time".into());
+        }
+        if let Some(passes) = self.options.spin {
+            let mean = spin(passes, count, &mut ask);
+            return Ok(Timing::of(vec![mean]));
+        }
+        let first = clock_each(count, &mut ask, check)?;
+        if first.mean * count as f64 > REPEAT_FOR.as_secs_f64() {
+            return Ok(first);
+        }
+        // Reading the clock would show in a query of a microsecond, so the mean is of whole passes.
+        let (began, mut passes) = (Instant::now(), Vec::new());
+        while passes.len() < 3 || began.elapsed() < REPEAT_FOR {
+            passes.push(spin(1, count, &mut ask));
+        }
+        passes.sort_by(f64::total_cmp);
+        Ok(Timing {
+            mean: passes[passes.len() / 2],
+            p99: clock_each(count, &mut ask, |_, _| Ok(()))?.p99,
+            first: first.mean,
+        })
+    }
+}
+
+fn clock_each<A>(
+    count: usize,
+    ask: &mut impl FnMut(usize) -> A,
+    mut check: impl FnMut(usize, A) -> Result,
+) -> Result<Timing> {
+    let mut seconds = Vec::with_capacity(count);
+    for index in 0..count {
+        let began = Instant::now();
+        let answer = black_box(ask(black_box(index)));
+        seconds.push(began.elapsed().as_secs_f64());
+        check(index, answer)?;
+    }
+    Ok(Timing::of(seconds))
+}
+
+/// The mean time of a query. Never inlined, so that a profiler can single it out.
+#[inline(never)]
+fn spin<A>(passes: u32, count: usize, ask: &mut impl FnMut(usize) -> A) -> f64 {
+    let began = Instant::now();
+    for _ in 0..passes {
+        for index in 0..count {
+            black_box(ask(black_box(index)));
+        }
+    }
+    began.elapsed().as_secs_f64() / (f64::from(passes) * count as f64)
+}

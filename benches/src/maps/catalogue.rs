@@ -1,0 +1,129 @@
+//! The standard maps: read from the data folder, or generated if there is none.
+
+use std::{fs, path::Path};
+
+use bevy_navgraph::{formats::Scenario, prelude::*};
+
+use super::{Board, Case, Query, Space, generate};
+use crate::harness::{Bench, Result};
+
+pub const QUERIES: usize = 300;
+
+/// A public map, and the generated one that stands in for it.
+pub struct Listed {
+    /// Under `movingai/`, with no extension.
+    file: &'static str,
+    stand_in: &'static str,
+    generate: fn() -> Board,
+}
+
+const GAME_MAPS: [Listed; 6] = [
+    Listed {
+        file: "dao/brc202d",
+        stand_in: "tunnels",
+        generate: || generate::caves(512, 24, 0.48),
+    },
+    Listed {
+        file: "bg512/AR0011SR",
+        stand_in: "caverns",
+        generate: || generate::caves(512, 64, 0.42),
+    },
+    Listed {
+        file: "sc1/Aftershock",
+        stand_in: "caves",
+        generate: || generate::caves(512, 40, 0.4),
+    },
+    STREETS,
+    Listed {
+        file: "room/16room_000",
+        stand_in: "rooms",
+        generate: || generate::rooms(512, 16),
+    },
+    Listed {
+        file: "maze/maze512-8-0",
+        stand_in: "maze",
+        generate: || generate::maze(512, 8),
+    },
+];
+
+pub const STREETS: Listed = Listed {
+    file: "street/Berlin_0_512",
+    stand_in: "streets",
+    generate: || generate::streets(512),
+};
+
+pub const SPARSE_NOISE: Listed = Listed {
+    file: "random/random512-10-0",
+    stand_in: "512×512, 10% walls",
+    generate: || generate::noise(512, 0.1),
+};
+
+impl Listed {
+    pub fn name(&self, bench: &Bench) -> &'static str {
+        match bench.options.data() {
+            Some(_) => self.file.rsplit('/').next().unwrap_or(self.file),
+            None => self.stand_in,
+        }
+    }
+
+    pub fn load(&self, bench: &Bench) -> Result<Case<Board>> {
+        let count = bench.count(QUERIES);
+        match bench.options.data() {
+            Some(dir) => read(&dir.join(format!("movingai/{}.map", self.file)), count),
+            None => Ok(Case::random(self.stand_in, (self.generate)(), count)),
+        }
+    }
+}
+
+/// The six game maps, or those named by `--map`.
+pub fn game_maps(bench: &Bench) -> Result<Vec<Case<Board>>> {
+    if bench.options.map.is_empty() {
+        let wanted = GAME_MAPS.iter().filter(|map| bench.wants(map.name(bench)));
+        return wanted.map(|map| map.load(bench)).collect();
+    }
+    let files = bench.options.map.iter();
+    files.map(|file| read(file, bench.count(QUERIES))).collect()
+}
+
+/// Reads and parses a file, and names it in any error.
+pub fn parse<T>(file: &Path, parser: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    let parsed = fs::read_to_string(file)
+        .map_err(Into::into)
+        .and_then(|text| parser(&text));
+    Ok(parsed.map_err(|error| format!("{}: {error}", file.display()))?)
+}
+
+/// A Moving AI map, with evenly spaced rows of its scenario, or random queries if it has none.
+fn read(file: &Path, count: usize) -> Result<Case<Board>> {
+    let grid = parse(file, |text| Ok(NavGrid::from_moving_ai(text)?))?;
+    let board = Board::from_fn(grid.size(), |cell| grid.terrain(cell).map_or(0, |it| it.0));
+    let name = file.file_stem().unwrap_or_default().to_string_lossy();
+    let scenario = file.with_added_extension("scen");
+    let case = if scenario.exists() {
+        Case {
+            name: name.into(),
+            queries: parse(&scenario, |text| evenly_spaced(&board, text, count))?,
+            space: board,
+        }
+    } else {
+        Case::random(&name, board, count)
+    };
+    if case.queries.is_empty() {
+        return Err(format!("{} has no open cell or no scenario row", file.display()).into());
+    }
+    Ok(case)
+}
+
+fn evenly_spaced(board: &Board, scenario: &str, count: usize) -> Result<Vec<Query>> {
+    let rows = Scenario::read_all(scenario)?;
+    let count = count.min(rows.len());
+    let query = |index: usize| {
+        let row = &rows[index * rows.len() / count];
+        let (start, goal) = (board.node(row.start), board.node(row.goal));
+        if board.is_open(start) && board.is_open(goal) {
+            return Ok(Query { start, goal });
+        }
+        Err(format!("cell {} or {} is not open ground", row.start, row.goal).into())
+    };
+    (0..count).map(query).collect()
+}

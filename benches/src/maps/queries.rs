@@ -1,0 +1,52 @@
+//! Seeded queries for any map.
+
+use pathfinding::prelude::bfs_reach;
+use rand::RngExt;
+
+use super::{Node, Query, Space, seeded};
+
+/// The largest set of nodes that one flood reaches.
+pub fn mainland(space: &impl Space) -> Vec<Node> {
+    let (mut is_seen, mut largest) = (vec![false; space.nodes() as usize], Vec::new());
+    for seed in 0..space.nodes() {
+        if is_seen[seed as usize] || !space.is_open(seed) {
+            continue;
+        }
+        is_seen[seed as usize] = true;
+        let (mut region, mut next) = (vec![seed], 0);
+        while let Some(&node) = region.get(next) {
+            let around = space.successors(node).map(|step| step.0);
+            region.extend(around.filter(|&to| !std::mem::replace(&mut is_seen[to as usize], true)));
+            next += 1;
+        }
+        if region.len() > largest.len() {
+            largest = region;
+        }
+    }
+    largest
+}
+
+/// Between random places on the mainland. None, if nothing is open.
+pub fn anywhere(space: &impl Space, count: usize) -> Vec<Query> {
+    let (land, mut random) = (mainland(space), seeded(1));
+    let mut pick = || land[random.random_range(..land.len())];
+    let queries = (0..count).filter(|_| !land.is_empty()).map(|_| Query {
+        start: pick(),
+        goal: pick(),
+    });
+    queries.collect()
+}
+
+/// Each goal is among the `within` places fewest steps from its start.
+pub fn nearby(space: &impl Space, count: usize, within: usize) -> Vec<Query> {
+    let mut random = seeded(2);
+    let shorten = |Query { start, .. }| {
+        let flood = bfs_reach(start, |&node| space.successors(node).map(|step| step.0));
+        let goal = flood.take(random.random_range(2..=within)).last();
+        Query {
+            start,
+            goal: goal.unwrap_or(start),
+        }
+    };
+    anywhere(space, count).into_iter().map(shorten).collect()
+}

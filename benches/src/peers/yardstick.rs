@@ -1,0 +1,14 @@
+//! The `pathfinding` crate's A*: the unit of every speed-up, and the judge of every cost.
+
+use crate::maps::{Node, Query, Space};
+
+pub const NAME: &str = "pathfinding::astar";
+
+pub fn astar(space: &impl Space, Query { start, goal }: Query) -> Option<(Vec<Node>, u32)> {
+    pathfinding::prelude::astar(
+        &start,
+        |&node| space.successors(node),
+        |&node| space.estimate(node, goal),
+        |&node| node == goal,
+    )
+}

@@ -1,0 +1,43 @@
+//! The sections, a file each.
+
+mod game;
+mod noise;
+mod terrain;
+mod toggling;
+
+use bevy_navgraph::prelude::*;
+
+use crate::harness::{Bench, Result};
+
+pub struct Section {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub run: fn(&Bench) -> Result,
+}
+
+/// A section is named after its module, whose `run` it calls.
+macro_rules! sections {
+    ($($module:ident: $about:literal,)*) => {
+        &[$(Section { name: stringify!($module), about: $about, run: $module::run }),*]
+    };
+}
+
+pub const ALL: &[Section] = sections! {
+    game: "Game maps: plain A*, nothing built, an edit before every query, and ready",
+    noise: "Maps of scattered walls, and weighted A* on the larger",
+    terrain: "Patches of dear ground, exact and weighted",
+};
+
+/// The sections with these names, or all if there are none.
+pub fn chosen(names: &[String]) -> Vec<&'static Section> {
+    let is_chosen = |section: &&Section| names.is_empty() || names.contains(&section.name.into());
+    ALL.iter().filter(is_chosen).collect()
+}
+
+fn search(algorithm: Algorithm, weight: f32) -> SearchSettings {
+    SearchSettings {
+        algorithm,
+        weight,
+        ..SearchSettings::default()
+    }
+}

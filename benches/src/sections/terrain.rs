@@ -1,0 +1,66 @@
+//! Ground that costs from 1 to 5, in smooth patches.
+
+use bevy_navgraph::prelude::*;
+
+use super::search;
+use crate::{
+    harness::{Bench, Listing, READY, Race, Result, Sheet},
+    maps::{Board, Case, catalogue::QUERIES, generate},
+    peers,
+};
+
+const PATCHES: &str = "512×512 patches";
+/// By how much weighted routes may be too long, on average.
+const ALLOWED_EXCESS: f64 = 0.07;
+
+pub fn run(bench: &Bench) -> Result {
+    if !bench.wants(PATCHES) {
+        return Ok(());
+    }
+    let (mut sheet, point) = (Sheet::default(), Traveller::default());
+    let case = Case::random(PATCHES, generate::patches(512), bench.count(QUERIES));
+    let mut race = Race::new(bench, &mut sheet, &case)?;
+    peers::enter(&mut race)?;
+    let nav = race.auto(|| case.space.nav(), &point)?;
+
+    bench.doing("choosing a weight");
+    let weight = largest_weight(&nav, &case)?;
+    let name = format!("{READY}, weight {weight:.2}");
+    let settings = search(Algorithm::Auto, weight);
+    race.ours(
+        &name,
+        nav.navigator(&point),
+        settings,
+        Listing::Everything,
+        None,
+    )?;
+
+    sheet.expect(PATCHES, READY, 40.0);
+    sheet.expect(PATCHES, &name, 500.0);
+    let note = "Speed-ups are over `pathfinding::astar`. The weight is the largest, up to 5, that \
+        leaves these routes at most 7% too long on average.";
+    sheet.publish(bench, "Terrain", note);
+    Ok(())
+}
+
+/// Bisects, in hundredths. Our own costs serve here, since the timed rows are checked.
+fn largest_weight(nav: &NavGraph, case: &Case<Board>) -> Result<f32> {
+    let costs = |weight: f32| -> Result<Vec<f64>> {
+        let settings = search(Algorithm::Auto, weight);
+        let cost = |(start, goal)| Ok(nav.find_path(start, goal, &settings)?.cost().into());
+        case.ends().into_iter().map(cost).collect()
+    };
+    let cheapest = costs(1.0)?;
+    let (mut allowed, mut refused) = (100_u16, 501);
+    while refused - allowed > 1 {
+        let middle = allowed.midpoint(refused);
+        let pairs = costs(f32::from(middle) / 100.0)?.into_iter().zip(&cheapest);
+        let excess = pairs.map(|(cost, &least)| (cost - least) / least.max(1.0));
+        if excess.sum::<f64>() <= ALLOWED_EXCESS * cheapest.len() as f64 {
+            allowed = middle;
+        } else {
+            refused = middle;
+        }
+    }
+    Ok(f32::from(allowed) / 100.0)
+}
