@@ -154,12 +154,20 @@ impl<'a> Ground<'a> {
         }
         // A wide traveller can fit at a point and not on its cell. No wall lies between it and an
         // open cell this near.
-        let unit = self.geometry().unit_of(point);
+        let layout = self.movement.layout;
+        // The corners of a cell tie for its centre, and rounding must not choose between them.
+        let unit = if point == self.geometry().centre(cell) {
+            layout.centre(cell.xy())
+        } else {
+            self.geometry().unit_of(point)
+        };
         let gap = |near: &GridCell| self.stance(near.xy()) - unit;
+        let steps = |gap: DVec2| match layout.is_hex() {
+            true => gap.length(),
+            false => gap.abs().max_element(),
+        };
         let around = cells_in(IRect::new(-1, -1, 1, 1)).map(|offset| cell.offset(-offset));
-        let mut near: Vec<_> = around
-            .filter(|near| gap(near).abs().max_element() < 0.999)
-            .collect();
+        let mut near: Vec<_> = around.filter(|near| steps(gap(near)) < 0.999).collect();
         near.sort_by(|a, b| gap(a).length_squared().total_cmp(&gap(b).length_squared()));
         near.into_iter()
             .find(|&near| self.rate(cell) > 0 && self.is_open(near))
