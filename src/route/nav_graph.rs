@@ -175,7 +175,8 @@ impl NavGraph {
     /// place of any obstacle with this id. The map's own terrain is kept beneath.
     ///
     /// Where obstacles overlap each other or a wall, a wall wins, and otherwise the highest terrain.
-    /// An edge costs what it was given times the cost of the terrain on it.
+    /// An edge costs what it was given times the cost of the dearest obstacle that crosses it, and is
+    /// closed to a profile that cannot pass them all.
     pub fn place_obstacle(
         &mut self,
         id: impl Into<ObstacleId>,

@@ -38,6 +38,8 @@ pub(super) struct Edge {
     pub cost: f32,
     /// What the obstacles that cross it make of it.
     pub terrain: NavTerrain,
+    /// Whether they are of several terrains, so that profiles may differ on which is the worst.
+    pub is_mixed: bool,
 }
 
 pub(super) const OUT: usize = 0;
@@ -370,7 +372,7 @@ impl WaypointGraph {
     pub(super) fn write_edge(&mut self, from: Node, to: Node, cost: f32) {
         let (start, end) = (self.slot(from).position, self.slot(to).position);
         self.longest_edge = self.longest_edge.max(start.distance(end));
-        let terrain = self.terrain_between(start, end, None);
+        let (terrain, is_mixed) = self.terrain_between(start, end);
         let is_new = self.edge(from, to).is_none();
         for (node, side, other) in [(from, OUT, to), (to, IN, from)] {
             let edges = &mut self.slot_mut(node).edges[side];
@@ -378,6 +380,7 @@ impl WaypointGraph {
                 other,
                 cost,
                 terrain,
+                is_mixed,
             };
             if is_new {
                 edges.push(edge);

@@ -136,18 +136,31 @@ impl<'a> Roads<'a> {
 
     /// Whether no obstacle that stops this traveller lies on a straight line.
     pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
-        let terrain = self.graph.terrain_between(from, to, self.ignored);
-        terrain == NavTerrain::OPEN || self.profile.rate(terrain) > 0
+        let mut stamps = self
+            .graph
+            .stamps_between(from, to, self.ignored)
+            .into_iter();
+        stamps.all(|terrain| terrain == NavTerrain::OPEN || self.profile.rate(terrain) > 0)
+    }
+
+    /// The cost of the dearest terrain on an edge, unless one is impassable.
+    fn terrain_cost(&self, from: Node, to: Node, edge: &Edge) -> Option<f32> {
+        if !edge.is_mixed && (edge.terrain == NavTerrain::OPEN || self.ignored.is_none()) {
+            return self.profile.cost(edge.terrain);
+        }
+        let stamps =
+            self.graph
+                .stamps_between(self.position(from), self.position(to), self.ignored);
+        if stamps.is_empty() {
+            return self.profile.cost(NavTerrain::OPEN);
+        }
+        let dearer = |most: f32, terrain| Some(most.max(self.profile.cost(terrain)?));
+        stamps.into_iter().try_fold(0.0, dearer)
     }
 
     fn cost_of(&self, from: Node, to: Node, edge: &Edge) -> Option<f32> {
-        let terrain = if edge.terrain == NavTerrain::OPEN || self.ignored.is_none() {
-            edge.terrain
-        } else {
-            self.graph
-                .terrain_between(self.position(from), self.position(to), self.ignored)
-        };
-        let cost = edge.cost * self.profile.cost(terrain)? + self.prices.get(to).unwrap_or(&0.0);
+        let cost =
+            edge.cost * self.terrain_cost(from, to, edge)? + self.prices.get(to).unwrap_or(&0.0);
         cost.is_finite().then_some(cost)
     }
 

@@ -2,6 +2,7 @@
 
 use bevy::{math::bounding::Aabb2d, prelude::*};
 use rstar::AABB;
+use smallvec::SmallVec;
 
 use super::{
     WaypointGraph,
@@ -38,15 +39,15 @@ impl WaypointGraph {
         self.slot(node).edges[IN].iter().map(|edge| edge.other)
     }
 
-    /// What the obstacles other than `ignored` make of a straight line.
-    pub(super) fn terrain_between(
+    /// The terrain of each obstacle, other than `ignored`, on a straight line.
+    pub(super) fn stamps_between(
         &self,
         from: Vec3,
         to: Vec3,
         ignored: Option<ObstacleId>,
-    ) -> NavTerrain {
+    ) -> SmallVec<[NavTerrain; 8]> {
         if self.obstacles.is_empty() {
-            return NavTerrain::OPEN;
+            return SmallVec::new();
         }
         let [from, to] = [from, to].map(|end| self.plane().to_map(end).0);
         let bounds = Aabb2d {
@@ -57,7 +58,17 @@ impl WaypointGraph {
             .obstacles
             .near(bounds, ignored)
             .filter(|near| near.shape.touches(from, to));
-        stamped(NavTerrain::OPEN, crossed.map(|obstacle| obstacle.terrain))
+        crossed.map(|obstacle| obstacle.terrain).collect()
+    }
+
+    /// What obstacles make of a straight line, and whether another terrain lies on it too.
+    pub(super) fn terrain_between(&self, from: Vec3, to: Vec3) -> (NavTerrain, bool) {
+        let stamps = self.stamps_between(from, to, None);
+        let top = stamped(NavTerrain::OPEN, stamps.iter().copied());
+        (
+            top,
+            top != NavTerrain::BLOCKED && stamps.iter().any(|&stamp| stamp != top),
+        )
     }
 
     /// Every waypoint that an edge across the obstacle could start from.
@@ -86,7 +97,7 @@ impl WaypointGraph {
             for index in 0..self.slot(from).edges[OUT].len() {
                 let edge = self.slot(from).edges[OUT][index];
                 let [start, end] = [from, edge.other].map(|node| self.slot(node).position);
-                if self.terrain_between(start, end, None) != edge.terrain {
+                if edge.is_mixed || self.terrain_between(start, end) != (edge.terrain, false) {
                     self.write_edge(from, edge.other, edge.cost);
                 }
             }

@@ -181,10 +181,13 @@ impl GraphView {
     }
 
     /// The number of integer units in a cost of 1: a power of two, high enough to keep the cheapest
-    /// edge to 1 part in 10⁶ and low enough that all edges together, and `extra`, fit a [`Cost`].
-    pub fn unit(&self, extra: f64) -> f32 {
-        let wanted = (1 << 21) as f32 / self.summary.least_positive.min(1e12);
-        let allowed = (1u64 << 56) as f64 / (self.summary.total + extra).max(1e-12);
+    /// edge to 1 part in 10⁶ and low enough that all edges together fit a [`Cost`].
+    /// `extra` lists the costs of edges that a traveller sees differently.
+    pub fn unit(&self, extra: impl IntoIterator<Item = f32>) -> f32 {
+        let extra = extra.into_iter().map(|cost| Summary::of_edge(cost, 0.0));
+        let all = extra.fold(self.summary, Summary::and);
+        let wanted = (1 << 21) as f32 / all.least_positive.min(1e12);
+        let allowed = (1u64 << 56) as f64 / all.total.max(1e-12);
         f32::from_bits(wanted.min(allowed as f32).to_bits() & f32::INFINITY.to_bits())
     }
 
@@ -213,7 +216,7 @@ impl<'a> Arcs<'a> {
             view,
             roads,
             backward,
-            unit: view.unit(special.map(|(_, cost)| f64::from(cost)).sum()),
+            unit: view.unit(special.map(|(_, cost)| cost)),
         }
     }
 
