@@ -10,19 +10,12 @@ use crate::{
     search::Cost,
 };
 
-/// A line between hexagons' centres can run exactly along a wall, so it keeps this far off.
-const HEX_CLEARANCE: f64 = 0.01;
-
 /// The same route with each stretch between links straightened.
 pub(super) fn smooth(ground: &Ground, stops: &[Stop]) -> Vec<Stop> {
-    let mut ground = ground.clone();
-    if ground.movement.layout.is_hex() {
-        ground.radius = ground.radius.max(HEX_CLEARANCE);
-    }
     let mut smoothed = Vec::new();
     for stretch in stops.chunk_by(|_, next| next.leg == Leg::Steps) {
         smoothed.push(stretch[0]);
-        smoothed.extend(Stretch::new(&ground, stretch).straightened());
+        smoothed.extend(Stretch::new(ground, stretch).straightened());
     }
     smoothed
 }
@@ -56,7 +49,7 @@ impl<'a> Stretch<'a> {
         if ground.movement.run_between(start.xy(), end.xy()).is_some() {
             return Some((Leg::Steps, cost));
         }
-        let is_clear = ground.radius == 0.0
+        let is_clear = ground.radius == 0.0 && !ground.movement.layout.is_hex()
             || ground.is_clear(ground.position(start), ground.position(end), end.floor);
         is_clear.then_some((Leg::Line, cost))
     }

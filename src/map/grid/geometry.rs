@@ -47,6 +47,14 @@ impl Geometry {
         self.map_to_unit(self.plane.to_map(point).0.as_dvec2())
     }
 
+    /// The centre in unit space of the cell that is centred on `point`, free of the rounding that
+    /// would otherwise decide ties.
+    #[inline]
+    pub fn exact_centre(&self, point: Vec3) -> Option<DVec2> {
+        let centre = self.layout.centre(self.layout.cell_at(self.unit_of(point)));
+        (self.unit_to_map(centre).as_vec2() == self.plane.to_map(point).0).then_some(centre)
+    }
+
     #[inline]
     pub fn world_of(&self, unit: DVec2, floor: i32) -> Vec3 {
         self.plane

@@ -156,11 +156,8 @@ impl<'a> Ground<'a> {
         // open cell this near.
         let layout = self.movement.layout;
         // The corners of a cell tie for its centre, and rounding must not choose between them.
-        let unit = if point == self.geometry().centre(cell) {
-            layout.centre(cell.xy())
-        } else {
-            self.geometry().unit_of(point)
-        };
+        let centre = self.geometry().exact_centre(point);
+        let unit = centre.unwrap_or_else(|| self.geometry().unit_of(point));
         let gap = |near: &GridCell| self.stance(near.xy()) - unit;
         let steps = |gap: DVec2| match layout.is_hex() {
             true => gap.length(),

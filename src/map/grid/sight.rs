@@ -9,6 +9,9 @@ use crate::map::shape::{distance_to_polygon, edges, nearest_on_segment};
 /// whatever rounding has done to its position.
 const TOLERANCE: f64 = 2e-3;
 
+/// A line between hexagons' centres can run exactly along a wall, so it must keep this far off.
+const HEX_CLEARANCE: f64 = 0.01;
+
 /// How far a traveller in a wall looks for a way out, in cells.
 const ESCAPE_REACH: i32 = 128;
 
@@ -35,12 +38,21 @@ impl Ground<'_> {
     /// a wall.
     pub fn is_clear(&self, from: Vec3, to: Vec3, floor: i32) -> bool {
         let layout = self.movement.layout;
-        let segment = [from, to].map(|end| self.geometry().unit_of(end));
+        let (segment, radius) = match [from, to].map(|end| self.geometry().exact_centre(end)) {
+            [Some(from), Some(to)] if layout.is_hex() => {
+                ([from, to], self.radius.max(HEX_CLEARANCE))
+            }
+            [Some(from), Some(to)] => ([from, to], self.radius),
+            _ => (
+                [from, to].map(|end| self.geometry().unit_of(end)),
+                self.radius,
+            ),
+        };
         let has_room = |cell: GridCell| {
             self.rate(cell) > 0
-                && (self.radius <= TOLERANCE
+                && (radius <= TOLERANCE
                     || (self.walls_near(cell))
-                        .all(|wall| distance_to_polygon(wall, segment) >= self.radius - TOLERANCE))
+                        .all(|wall| distance_to_polygon(wall, segment) >= radius - TOLERANCE))
         };
         let first = layout.cell_at(segment[0]);
         let mut at = GridCell::new(first.x, first.y, floor);
