@@ -67,6 +67,8 @@ pub(super) trait Board {
     /// `distance` round `centre`. With `filled`, all those inside it too.
     fn near_circle(&self, centre: Vec3, distance: f32, filled: bool) -> Vec<Node>;
 
+    fn open_nodes(&self) -> impl Iterator<Item = Node>;
+
     /// The open node nearest a point, whatever can reach it.
     fn nearest_open(&self, point: Vec3) -> Option<Node>;
 

@@ -92,6 +92,9 @@ pub(super) fn path_along(roads: &Roads, nodes: &[Node], start: Vec3, goal: Vec3)
     };
     let (first, last) = (nodes[0], nodes[nodes.len() - 1]);
     visit(first, start, Leg::Line, 0.0);
+    if nodes.len() == 1 && start == goal {
+        return NavPath::new(points, stops, Layout::Square);
+    }
     if start != roads.position(first) {
         visit(first, roads.position(first), Leg::Line, 0.0);
     }
@@ -142,11 +145,10 @@ impl Board for GraphBoard<'_> {
     }
 
     fn next_to(&self, place: Place) -> Vec<Node> {
-        let beside = self
-            .roads
-            .nearest(place)
-            .into_iter()
-            .flat_map(|node| self.roads.graph.nodes_leading_to(node));
+        let beside = self.roads.nearest(place).into_iter().flat_map(|node| {
+            let leading = self.roads.graph.nodes_leading_to(node);
+            leading.filter(move |&from| from != node)
+        });
         beside.filter(|&node| self.roads.is_open(node)).collect()
     }
 
@@ -162,6 +164,11 @@ impl Board for GraphBoard<'_> {
             .flat_map(and_onward)
             .filter(|&node| self.roads.is_open(node))
             .collect()
+    }
+
+    fn open_nodes(&self) -> impl Iterator<Item = Node> {
+        let all = self.roads.graph.waypoints().map(|(id, _)| id.node);
+        all.filter(|&node| self.roads.is_open(node))
     }
 
     fn nearest_open(&self, point: Vec3) -> Option<Node> {

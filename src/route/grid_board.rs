@@ -117,6 +117,11 @@ impl Board for GridBoard<'_> {
         self.rim(centre, distance, filled)
     }
 
+    fn open_nodes(&self) -> impl Iterator<Item = Node> {
+        let steps = Steps::new(&self.fast.view, &self.patch, false);
+        (0..self.lattice().nodes() as Node).filter(move |&node| steps.is_open(node))
+    }
+
     fn nearest_open(&self, point: Vec3) -> Option<Node> {
         let (cell, _) = self.ground.geometry().locate(point.into())?;
         let on_grid = cell.with_xy(

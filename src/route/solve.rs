@@ -55,7 +55,12 @@ fn resolve(board: &impl Board, start: Option<End>, goal: &Goal) -> Result<Resolv
         };
         match goal.reach {
             Reach::At => ends.extend(exact),
-            Reach::NextTo => ends.extend(board.next_to(place).into_iter().map(on)),
+            Reach::NextTo => {
+                ends.extend(board.next_to(place).into_iter().map(on));
+                if located.node.is_some() {
+                    error = Some(PathError::Unreachable);
+                }
+            }
             Reach::Within(distance) => {
                 let near = board
                     .near_circle(point, distance, start.is_none())
@@ -68,13 +73,15 @@ fn resolve(board: &impl Board, start: Option<End>, goal: &Goal) -> Result<Resolv
                     .chain(exact);
                 ends.extend(near.filter(|end| is_within(board, end.point, point, distance)));
             }
-            Reach::Beyond(distance) => {
-                let near = board
-                    .near_circle(point, distance, false)
-                    .into_iter()
-                    .map(on);
-                ends.extend(start.into_iter().chain(near));
-            }
+            Reach::Beyond(distance) => match start {
+                Some(start) => {
+                    let near = board.near_circle(point, distance, false);
+                    ends.extend([start, on(start.node)]);
+                    ends.extend(near.into_iter().map(on));
+                }
+                None if ends.is_empty() => ends.extend(board.open_nodes().map(on)),
+                None => {}
+            },
         }
     }
     let mut error = error.ok_or(PathError::NoGoal)?;
