@@ -1,0 +1,268 @@
+//! On random waypoint graphs, through random edits, every answer agrees with a plain Dijkstra.
+
+use std::collections::HashSet;
+
+use bevy::prelude::*;
+use bevy_navgraph::{prelude::*, route::Method};
+
+use crate::support::{
+    OnFailure, assert_close,
+    dice::{Dice, for_seeds},
+    graph_model::{GraphModel, SPREAD},
+    graph_oracle::GraphOracle,
+    grid_question::Reach,
+    network::{assert_lists, least},
+};
+
+/// Runs `check` on graphs of up to `most` waypoints, and on their older snapshots, between edits.
+fn play(seeds: u64, most: i32, mut check: impl FnMut(&GraphModel, &Traveller, &mut Dice)) {
+    for_seeds(seeds, |dice| {
+        let mut model = GraphModel::random(dice, most);
+        let mut snapshots = vec![model.clone()];
+        for _ in 0..5 {
+            let older = &snapshots[dice.index(snapshots.len())];
+            for asked in [&model, older, &model] {
+                let traveller = asked.random_traveller(dice);
+                if dice.chance(0.5) {
+                    asked.nav.navigator(&traveller).prepare().unwrap();
+                }
+                let _note = OnFailure(|| format!("{traveller:?}"));
+                check(asked, &traveller, dice);
+            }
+            snapshots.push(model.clone());
+            (0..dice.int(1, 4)).for_each(|_| model.edit(dice));
+            model.assert_graph_matches();
+        }
+    });
+}
+
+fn random_place(model: &GraphModel, dice: &mut Dice) -> Place {
+    match dice.chance(0.7) {
+        true => model.ids[model.random_node(dice)].into(),
+        false => model.random_point(dice).into(),
+    }
+}
+
+fn random_goals(model: &GraphModel, dice: &mut Dice) -> (Vec<Place>, Reach) {
+    let goals = (0..dice.pick(&[1, 1, 1, 3, 12])).map(|_| random_place(model, dice));
+    (goals.collect(), Reach::random(dice, SPREAD))
+}
+
+fn ask(
+    model: &GraphModel,
+    traveller: &Traveller,
+    dice: &mut Dice,
+    is_simple: bool,
+) -> Option<Method> {
+    let (start, settings) = (random_place(model, dice), dice.settings());
+    let ((goals, reach), settles) = match is_simple {
+        true => ((vec![random_place(model, dice)], Reach::At), false),
+        false => (random_goals(model, dice), dice.chance(0.4)),
+    };
+    let goal = reach.goal(goals.clone(), settles);
+    let answer = model
+        .nav
+        .navigator(traveller)
+        .find_path(start, goal.clone(), &settings);
+    let _note = OnFailure(|| format!("{start:?}\n{goal:?}\n{settings:?}\n{answer:?}"));
+    let oracle = GraphOracle::new(model, traveller, Some(start));
+    oracle.judge((start, &goals, reach, settles), &settings, &answer);
+    answer.as_ref().ok().map(NavPath::method)
+}
+
+#[test]
+fn every_method_answers_some_questions() {
+    let mut methods = HashSet::new();
+    play(150, 50, |model, traveller, dice| {
+        methods.extend(ask(model, traveller, dice, true))
+    });
+    for method in [
+        Method::AStar,
+        Method::Dijkstra,
+        Method::BreadthFirst,
+        Method::DepthFirst,
+    ] {
+        assert!(methods.contains(&method), "{method:?} answered nothing");
+    }
+}
+
+#[test]
+fn every_kind_of_goal_is_met() {
+    for most in [4, 40] {
+        play(120, most, |model, traveller, dice| {
+            _ = ask(model, traveller, dice, false)
+        });
+    }
+}
+
+/// Waypoints are stored 128 to a chunk.
+#[test]
+fn graphs_may_span_several_chunks() {
+    play(8, 400, |model, traveller, dice| {
+        for is_simple in [true, true, false] {
+            ask(model, traveller, dice, is_simple);
+        }
+    });
+}
+
+#[test]
+fn reachability_and_sight_are_right() {
+    play(80, 30, |model, traveller, dice| {
+        let navigator = model.nav.navigator(traveller);
+        let (start, (goals, reach)) = (random_place(model, dice), random_goals(model, dice));
+        let reaches = |traveller: &Traveller, exempt| {
+            let oracle = GraphOracle::new(model, traveller, exempt);
+            let costs = oracle
+                .anchor(start)
+                .map(|first| oracle.network().costs_from(first));
+            costs.is_some_and(|costs| {
+                least(&costs, &oracle.ends(Some(start), &goals, reach)).is_finite()
+            })
+        };
+        let goal = || reach.goal(goals.clone(), false);
+        assert_eq!(
+            navigator.is_reachable(start, goal()),
+            Ok(reaches(traveller, Some(start)))
+        );
+
+        let walls = [(); 2].map(|()| model.ids[model.random_node(dice)]);
+        let is_cut_off = !reaches(&traveller.clone().avoiding(walls), None);
+        assert_eq!(
+            navigator.would_cut_off(start, goal(), walls),
+            Ok(is_cut_off)
+        );
+
+        let [from, to] = [(); 2].map(|()| model.random_point(dice));
+        let is_clear = GraphOracle::new(model, traveller, None)
+            .terrain_cost(from, to)
+            .is_some();
+        assert_eq!(navigator.line_of_sight(from, to), Ok(is_clear));
+    });
+}
+
+#[test]
+fn a_movement_range_holds_all_that_its_budget_reaches() {
+    play(80, 30, |model, traveller, dice| {
+        let start = random_place(model, dice);
+        let budget = dice.pick(&[0.0, 11.37, 47.71, f32::INFINITY]);
+        let oracle = GraphOracle::new(model, traveller, Some(start));
+        let range = model.nav.navigator(traveller).movement_range(start, budget);
+        let Some(first) = oracle.anchor(start) else {
+            return assert_eq!(range.err(), Some(PathError::StartBlocked(start)));
+        };
+        let (range, network) = (range.unwrap(), oracle.network());
+        let mut costs = network.costs_from(first);
+        for cost in costs.iter_mut().filter(|cost| **cost > budget.into()) {
+            *cost = f64::INFINITY;
+        }
+        assert_lists(
+            &costs,
+            range.iter().map(|(place, cost)| (model.node(place), cost)),
+        );
+        let (place, cost) = dice.pick(&range.iter().collect::<Vec<_>>());
+        let path = range.path_to(place).unwrap();
+        assert_eq!(
+            oracle.walk(&network, &path).last(),
+            Some(&model.node(place))
+        );
+        assert_close(path.cost(), cost);
+    });
+}
+
+#[test]
+fn a_distance_field_leads_to_the_nearest_source() {
+    play(80, 30, |model, traveller, dice| {
+        let (goals, reach) = random_goals(model, dice);
+        let oracle = GraphOracle::new(model, traveller, None);
+        let (network, ends) = (oracle.network(), oracle.ends(None, &goals, reach));
+        let field = model
+            .nav
+            .navigator(traveller)
+            .distance_field(reach.goal(goals, false));
+        assert_eq!(field.is_err(), ends.is_empty());
+        let Ok(field) = field else { return };
+        let costs = network
+            .reversed()
+            .costs_from_all(ends.iter().map(|&end| (end, 0.0)));
+        assert_lists(
+            &costs,
+            field.iter().map(|(place, cost)| (model.node(place), cost)),
+        );
+        let (place, cost) = dice.pick(&field.iter().collect::<Vec<_>>());
+        let path = field.path_from(place).unwrap();
+        assert!(ends.contains(oracle.walk(&network, &path).last().unwrap()));
+        assert_close(path.cost(), cost);
+    });
+}
+
+/// Waypoints 10 apart along the x axis, each joined to the next for `cost`.
+fn street<const N: usize>(cost: f32) -> (NavGraph, [WaypointId; N]) {
+    let mut graph = WaypointGraph::new();
+    let ids: [_; N] = std::array::from_fn(|n| graph.add(Vec3::X * 10.0 * n as f32).unwrap());
+    for &[a, b] in ids.array_windows() {
+        graph.connect(a, b, cost).unwrap();
+    }
+    (graph.into(), ids)
+}
+
+#[test]
+fn mud_on_an_edge_does_not_unlock_a_door_on_it() {
+    let (mut nav, [a, b]) = street(10.0);
+    let (door, mud) = (NavTerrain(2), NavTerrain(5));
+    nav.set_profile(ProfileId::DEFAULT, NavProfile::default().without(door))
+        .unwrap();
+    let at = |x| NavShape::from(Circle::new(1.0)).at(vec2(x, 0.0));
+    let cost = |nav: &NavGraph| nav.find_path(a, b, &default()).map(|path| path.cost());
+    nav.place_obstacle(0, at(3.0), mud, 0).unwrap();
+    assert_eq!(cost(&nav), Ok(50.0));
+    nav.place_obstacle(1, at(7.0), door, 0).unwrap();
+    assert_eq!(cost(&nav), Err(PathError::Unreachable));
+    nav.remove_obstacle(1);
+    assert_eq!(cost(&nav), Ok(50.0));
+}
+
+#[test]
+fn a_price_counts_where_every_edge_is_free() {
+    let (nav, [a, b]) = street(0.0);
+    let traveller = Traveller::default().pricing(b, 0.5);
+    let range = nav.navigator(&traveller).movement_range(a, 1.0).unwrap();
+    assert_eq!(range.cost(b), Some(0.5));
+}
+
+#[test]
+fn a_start_that_meets_the_goal_makes_no_trip_to_a_waypoint() {
+    let (nav, [a, _]) = street(10.0);
+    let here = vec3(1.0, 2.0, 0.0);
+    for goal in [
+        Goal::at(here),
+        Goal::at(a).within(3.0),
+        Goal::at(a).beyond(1.0),
+    ] {
+        assert_eq!(
+            nav.find_path(here, goal, &default()).unwrap().points(),
+            [here]
+        );
+    }
+}
+
+#[test]
+fn data_follows_its_waypoint_and_not_its_slot() {
+    let (mut nav, [a, b, c]) = street(10.0);
+    let graph = nav.waypoints_mut().unwrap();
+    graph.attach(a, "an inn").unwrap();
+    graph.attach(b, 5_u32).unwrap();
+    graph.attach(c, 50_u32).unwrap();
+    let snapshot = graph.clone();
+    assert_eq!(graph.data::<u32>(a), None);
+    assert!(graph.matching(|&gold: &u32| gold > 10).eq([c]));
+
+    graph.remove(c).unwrap();
+    let newcomer = graph.add(Vec3::Y).unwrap();
+    assert_eq!(newcomer.index(), c.index());
+    assert_eq!([c, newcomer].map(|id| graph.data::<u32>(id)), [None, None]);
+    assert_eq!(graph.edges(newcomer).count(), 0);
+    assert_eq!(graph.nearest(Vec3::X * 20.0), Some(b));
+    graph.detach(b);
+    assert_eq!(graph.matching(|_: &u32| true).count(), 0);
+    assert!(snapshot.matching(|_: &u32| true).eq([b, c]));
+}

@@ -1,0 +1,211 @@
+//! Reachability, ranges, fields and sight agree with the slow way, on random grids.
+
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
+
+use crate::support::{
+    OnFailure, assert_close,
+    dice::{Dice, for_seeds},
+    grid_model::{GridModel, Mix},
+    grid_oracle::{GRAZE, GridOracle, cell_of},
+    grid_question::{Question, Spot},
+    network::{assert_lists, least},
+};
+
+/// Runs `check` with random questions on grids, and on their first snapshots, between edits.
+fn play(seeds: u64, mut check: impl FnMut(&GridModel, &Traveller, &Question, &mut Dice)) {
+    for_seeds(seeds, |dice| {
+        let mix = dice.pick(&[Mix::Plain, Mix::Everything, Mix::Everything]);
+        let mut model = GridModel::random(dice, mix, 16);
+        let first = model.clone();
+        for _ in 0..3 {
+            let traveller = model.random_traveller(dice);
+            for asked in [&model, &first, &model] {
+                let question = Question::random(&GridOracle::new(asked, &traveller, None), dice);
+                let _note =
+                    OnFailure(|| format!("{}{traveller:?}\n{question:?}", asked.describe()));
+                if asked.tiling.index(question.start.cell).is_some() {
+                    check(asked, &traveller, &question, dice);
+                }
+            }
+            (0..dice.int(1, 3)).for_each(|_| model.edit(dice));
+        }
+    });
+}
+
+#[test]
+fn reachability_and_cutting_off_are_always_right() {
+    play(120, |model, traveller, question, dice| {
+        let Question {
+            start,
+            goals,
+            reach,
+            ..
+        } = question;
+        let reaches = |traveller: &Traveller, exempt| {
+            let oracle = GridOracle::new(model, traveller, exempt);
+            oracle.anchor(start.cell, start.unit).is_some_and(|first| {
+                let costs = oracle.network().costs_from(oracle.node(first));
+                least(&costs, &oracle.ends(Some(start), goals, *reach)).is_finite()
+            })
+        };
+        let is_yes = |answer, otherwise| match answer {
+            Err(PathError::GoalOutside { .. }) if model.tiling.index(goals[0].cell).is_none() => {
+                otherwise
+            }
+            _ => answer.unwrap(),
+        };
+        let navigator = model.nav.navigator(traveller);
+        let walls: Vec<_> = (0..dice.int(0, 12))
+            .map(|_| model.random_cell(dice))
+            .collect();
+        assert_eq!(
+            is_yes(
+                navigator.would_cut_off(start.place, question.goal(), walls.clone()),
+                true
+            ),
+            !reaches(&traveller.clone().avoiding(walls), None)
+        );
+        assert_eq!(
+            is_yes(navigator.is_reachable(start.place, question.goal()), false),
+            reaches(traveller, Some(start.cell))
+        );
+    });
+}
+
+#[test]
+fn a_movement_range_holds_all_that_its_budget_reaches() {
+    play(120, |model, traveller, Question { start, .. }, dice| {
+        let budget = dice.pick(&[0.0, 1.0, 3.0, 7.5, 40.0, f32::INFINITY]);
+        let oracle = GridOracle::new(model, traveller, Some(start.cell));
+        let range = model
+            .nav
+            .navigator(traveller)
+            .movement_range(start.place, budget);
+        let Some(first) = oracle.anchor(start.cell, start.unit) else {
+            return assert_eq!(range.err(), Some(PathError::StartBlocked(start.place)));
+        };
+        let range = range.unwrap();
+        let mut costs = oracle.network().costs_from(oracle.node(first));
+        for cost in costs
+            .iter_mut()
+            .filter(|cost| **cost > f64::from(budget) * (1.0 + 1e-6))
+        {
+            *cost = f64::INFINITY;
+        }
+        let listed: Vec<_> = range.iter().collect();
+        assert_eq!(range.len(), listed.len());
+        assert_lists(
+            &costs,
+            listed
+                .iter()
+                .map(|&(at, cost)| (oracle.node(cell_of(at)), cost)),
+        );
+        for _ in 0..4 {
+            let (place, cost) = dice.pick(&listed);
+            assert_eq!(range.cost(place), Some(cost));
+            let path = range.path_to(place).unwrap();
+            oracle.walk(&path);
+            assert_close(path.cost(), cost);
+            let mut cells: Vec<Place> = path.cells().map(Place::from).collect();
+            assert_eq!(cells[0], first.into());
+            assert_eq!(
+                (cells.pop(), cells.pop()),
+                (Some(place), range.parent(place))
+            );
+        }
+    });
+}
+
+#[test]
+fn a_distance_field_leads_to_the_nearest_source_and_its_flight_away() {
+    play(
+        120,
+        |model, traveller, Question { goals, reach, .. }, dice| {
+            let oracle = GridOracle::new(model, traveller, None);
+            let ends = oracle.ends(None, goals, *reach);
+            let goal = reach.goal(goals.iter().map(|spot| spot.place), false);
+            let field = model.nav.navigator(traveller).distance_field(goal);
+            assert_eq!(field.is_err(), ends.is_empty());
+            let Ok(field) = field else { return };
+            let backward = oracle.network().reversed();
+            let costs = backward.costs_from_all(ends.iter().map(|&end| (end, 0.0)));
+            let listed: Vec<_> = field.iter().collect();
+            assert_lists(
+                &costs,
+                listed
+                    .iter()
+                    .map(|&(at, cost)| (oracle.node(cell_of(at)), cost)),
+            );
+
+            // A place is safer by 1.2 times its distance from the sources, less the cost of getting there.
+            let reached = || {
+                costs
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, cost)| cost.is_finite())
+            };
+            let farthest = reached().map(|(_, &cost)| cost).fold(0.0, f64::max);
+            let dangers = backward
+                .costs_from_all(reached().map(|(node, cost)| (node, (farthest - cost) * 1.2)));
+            let flight = field.fleeing();
+            for _ in 0..4 {
+                let (place, cost) = dice.pick(&listed);
+                assert_eq!(field.cost(place), Some(cost));
+                let path = field.path_from(place).unwrap();
+                oracle.walk(&path);
+                assert_close(path.cost(), cost);
+                assert_eq!(path.cells().nth(1).map(Place::from), field.next(place));
+                assert!(ends.contains(&oracle.node(path.cells().last().unwrap())));
+
+                let danger = f64::from(flight.cost(place).unwrap());
+                assert!(
+                    (danger - dangers[oracle.node(cell_of(place))]).abs() <= farthest * 1e-5 + 1e-6
+                );
+                let escape = flight.path_from(place).unwrap();
+                oracle.walk(&escape);
+                assert!(field.cost(escape.cells().last().unwrap()).unwrap() >= cost * 0.9999);
+            }
+        },
+    );
+}
+
+#[test]
+fn sight_is_mutual_and_stops_at_walls() {
+    let mut verdicts = [0; 2];
+    play(100, |model, traveller, _, dice| {
+        let mut traveller = traveller.clone();
+        traveller.avoided.clear();
+        let (oracle, navigator) = (
+            GridOracle::new(model, &traveller, None),
+            model.nav.navigator(&traveller),
+        );
+        for is_centred in [true, true, true, true, false, false] {
+            let [from, to] = [(); 2].map(|()| match (oracle.likely_open(dice), is_centred) {
+                (cell, true) => Spot::on(model, cell),
+                (cell, false) => Spot::within(model, cell, dice),
+            });
+            let sees = navigator.line_of_sight(from.place, to.place).unwrap();
+            assert_eq!(
+                navigator.line_of_sight(to.place, from.place),
+                Ok(sees),
+                "{from:?} {to:?}"
+            );
+            let clearance = |scale| oracle.clearance(from.unit, to.unit, to.cell.floor, scale);
+            let expected = match model.grid().corner_rule() {
+                _ if from.cell.floor != to.cell.floor || clearance(0.999) == 0.0 => false,
+                _ if oracle.radius > 0.0 => clearance(1.0) >= oracle.radius - GRAZE,
+                _ if clearance(1.0) > 0.011 => true,
+                _ if !is_centred || clearance(1.0) > 1e-9 => continue,
+                // The line just touches a wall.
+                _ if model.tiling.is_hex() => false,
+                CornerRule::Avoid => false,
+                CornerRule::Squeeze => true,
+                _ => continue,
+            };
+            assert_eq!(sees, expected, "{from:?} {to:?}");
+            verdicts[usize::from(sees)] += 1;
+        }
+    });
+    assert!(verdicts.iter().all(|&count| count > 500), "{verdicts:?}");
+}

@@ -1,0 +1,100 @@
+//! Smoothing keeps a route's ends, obeys walls, radius, corners and terrain, and never costs more.
+
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
+
+use crate::support::{
+    OnFailure,
+    dice::for_seeds,
+    grid_model::{GridModel, Mix},
+    grid_oracle::GridOracle,
+    grid_question::Question,
+};
+
+/// The cost of the ground under a route between cells, sampled along it. Each leg's first cell is
+/// free, and of two cells that share a sample the cheaper counts.
+fn cost_of_ground(oracle: &GridOracle, path: &NavPath) -> f64 {
+    const SAMPLES: u32 = 200;
+    let (tiling, grid) = (oracle.tiling, oracle.model.grid());
+    let shift = oracle.stance(default()) - tiling.centre(default());
+    let mut sum = 0.0;
+    for (from, to, floor) in oracle.legs(path) {
+        let (from, along) = (from - shift, to - from);
+        let length = match oracle.has_diagonals() && grid.diagonal_cost() == DiagonalCost::One {
+            true => along.abs().max_element(),
+            false => along.length(),
+        };
+        let cost_at = |point| match tiling.cell_under(point, floor) {
+            cell if cell == tiling.cell_under(from, floor) => 0.0,
+            cell => oracle.cost(cell).unwrap_or(0.0),
+        };
+        let aside = along.perp().normalize_or_zero() * 1e-3;
+        for sample in 0..SAMPLES {
+            let point = from + along * (f64::from(sample) + 0.5) / f64::from(SAMPLES);
+            sum += cost_at(point + aside).min(cost_at(point - aside)) * length / f64::from(SAMPLES);
+        }
+    }
+    sum
+}
+
+#[test]
+fn smoothed_routes_are_legal_and_never_dearer() {
+    let mut shortened = 0;
+    for_seeds(400, |dice| {
+        let mix = dice.pick(&[Mix::Plain, Mix::Costly, Mix::Everything, Mix::Everything]);
+        let model = GridModel::random(dice, mix, 22);
+        let traveller = model.random_traveller(dice);
+        let navigator = model.nav.navigator(&traveller).deterministic(true);
+        for is_simple in [true, true, true, false, false] {
+            let ask = if is_simple {
+                Question::simple
+            } else {
+                Question::random
+            };
+            let question = ask(&GridOracle::new(&model, &traveller, None), dice);
+            let settings = dice.settings();
+            let answers = [false, true].map(|smooth| {
+                let settings = SearchSettings { smooth, ..settings };
+                navigator.find_path(question.start.place, question.goal(), &settings)
+            });
+            let _note = OnFailure(|| {
+                format!(
+                    "{}{traveller:?}\n{question:?}\n{answers:?}",
+                    model.describe()
+                )
+            });
+            let [Ok(stepped), Ok(smoothed)] = &answers else {
+                assert_eq!(answers[0].as_ref().err(), answers[1].as_ref().err());
+                continue;
+            };
+            let oracle = GridOracle::new(&model, &traveller, Some(question.start.cell));
+            oracle.walk_smoothed(smoothed);
+            assert!(smoothed.cost() <= stepped.cost() * 1.000_001);
+            assert_eq!(smoothed.points().first(), stepped.points().first());
+            assert_eq!(smoothed.points().last(), stepped.points().last());
+            assert!(
+                smoothed
+                    .links()
+                    .map(|link| link.1)
+                    .eq(stepped.links().map(|link| link.1))
+            );
+            if is_simple {
+                assert!(cost_of_ground(&oracle, smoothed) <= f64::from(smoothed.cost()) * 1.1);
+            }
+            shortened += u32::from(smoothed.cost() < stepped.cost() * 0.99);
+        }
+    });
+    assert!(shortened > 200, "only {shortened} routes were shortened");
+}
+
+#[test]
+fn open_ground_is_crossed_in_one_line() {
+    let nav = NavGraph::from(NavGrid::new(uvec2(20, 20)).unwrap());
+    let settings = SearchSettings {
+        smooth: true,
+        ..default()
+    };
+    let path = nav.find_path(ivec2(0, 0), ivec2(12, 5), &settings).unwrap();
+    assert_eq!(path.points(), [vec3(0.5, 0.5, 0.0), vec3(12.5, 5.5, 0.0)]);
+    assert_eq!((path.cost(), path.length()), (13.0, 13.0));
+}

@@ -1,0 +1,204 @@
+//! A waypoint graph as one traveller should meet it, and the judging of its routes.
+
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
+
+use super::{
+    assert_close,
+    graph_model::GraphModel,
+    grid_question::Reach,
+    network::{Network, assert_settles, least},
+    tiling::flatten,
+};
+
+pub struct GraphOracle<'a> {
+    model: &'a GraphModel,
+    traveller: &'a Traveller,
+    avoided: Vec<usize>,
+}
+
+impl<'a> GraphOracle<'a> {
+    /// The traveller does not avoid the waypoint nearest `start`.
+    pub fn new(model: &'a GraphModel, traveller: &'a Traveller, start: Option<Place>) -> Self {
+        let mut oracle = Self {
+            model,
+            traveller,
+            avoided: Vec::new(),
+        };
+        let exempt = start.map(|start| oracle.nearest_first(start)[0]);
+        let avoided = traveller.avoided.iter().map(|&place| model.node(place));
+        oracle.avoided = avoided.filter(|&node| Some(node) != exempt).collect();
+        oracle
+    }
+
+    fn point(&self, place: Place) -> Vec3 {
+        match place {
+            Place::Point(point) => point,
+            _ => self.model.position(self.model.node(place)),
+        }
+    }
+
+    fn nearest_first(&self, place: Place) -> Vec<usize> {
+        let (mut nodes, point): (Vec<_>, _) = (self.model.nodes().collect(), self.point(place));
+        nodes.sort_by_key(|&node| self.model.position(node).distance(point).to_bits());
+        nodes
+    }
+
+    /// The cost of the dearest terrain on a straight line, unless one cannot be crossed.
+    pub fn terrain_cost(&self, from: Vec3, to: Vec3) -> Option<f64> {
+        let line = [from, to].map(|end| flatten(self.model.nav.plane(), end));
+        let prices = &self.model.profiles[usize::from(self.traveller.profile.0)];
+        let mut dearest: Option<f64> = None;
+        for (&id, (terrain, outline)) in &self.model.obstacles {
+            if self.traveller.ignored != Some(id.into()) && outline.touches(&line) {
+                dearest = Some(prices[usize::from(terrain.0)]?.max(dearest.unwrap_or(0.0)));
+            }
+        }
+        dearest.or(prices[1])
+    }
+
+    fn can_go(&self, from: Vec3, node: usize) -> bool {
+        !self.avoided.contains(&node)
+            && self.terrain_cost(from, self.model.position(node)).is_some()
+    }
+
+    fn is_open(&self, node: usize) -> bool {
+        self.can_go(self.model.position(node), node)
+    }
+
+    /// The waypoint by which the traveller leaves or reaches a place.
+    pub fn anchor(&self, place: Place) -> Option<usize> {
+        let tries = if matches!(place, Place::Waypoint(_)) {
+            1
+        } else {
+            usize::MAX
+        };
+        let mut nodes = self.nearest_first(place).into_iter().take(tries);
+        nodes.find(|&node| self.can_go(self.point(place), node))
+    }
+
+    pub fn network(&self) -> Network {
+        let model = self.model;
+        let (mut edges, mut prices) = (
+            vec![Vec::new(); model.ids.len()],
+            vec![0.0; model.ids.len()],
+        );
+        for &(place, price) in &self.traveller.priced {
+            prices[model.node(place)] += f64::from(price);
+        }
+        for (&(from, to), &cost) in &model.edges {
+            if !self.avoided.contains(&to)
+                && let Some(factor) = self.terrain_cost(model.position(from), model.position(to))
+            {
+                edges[from].push((to, f64::from(cost) * factor + prices[to]));
+            }
+        }
+        Network(edges)
+    }
+
+    fn gap(&self, point: Vec3, goals: &[Place]) -> f32 {
+        let gaps = goals.iter().map(|&goal| self.point(goal).distance(point));
+        gaps.fold(f32::INFINITY, f32::min)
+    }
+
+    /// The nodes on which a route from `start` meets a goal.
+    pub fn ends(&self, start: Option<Place>, goals: &[Place], reach: Reach) -> Vec<usize> {
+        let open = || self.model.nodes().filter(|&node| self.is_open(node));
+        let anchors = goals.iter().filter_map(|&goal| self.anchor(goal));
+        let by_distance = |distance: f32, inside: bool| {
+            let first = start.and_then(|start| Some((self.anchor(start)?, self.point(start))));
+            let points = open()
+                .map(|node| (node, self.model.position(node)))
+                .chain(first);
+            points.filter_map(move |(node, at)| {
+                ((self.gap(at, goals) <= distance) == inside).then_some(node)
+            })
+        };
+        match reach {
+            Reach::At => anchors.collect(),
+            Reach::NextTo => {
+                let targets: Vec<_> = goals
+                    .iter()
+                    .map(|&goal| self.nearest_first(goal)[0])
+                    .collect();
+                let leads = |from, to| from != to && self.model.edges.contains_key(&(from, to));
+                open()
+                    .filter(|&from| targets.iter().any(|&to| leads(from, to)))
+                    .collect()
+            }
+            Reach::Within(distance) => by_distance(distance, true).chain(anchors).collect(),
+            Reach::Beyond(distance) => by_distance(distance, false).collect(),
+        }
+    }
+
+    /// Asserts that the route follows edges, costs their sum and passes no obstacle that stops the
+    /// traveller. Returns its nodes.
+    pub fn walk(&self, network: &Network, path: &NavPath) -> Vec<usize> {
+        let route: Vec<_> = path.waypoints().map(|id| self.model.node(id)).collect();
+        let edges = route
+            .array_windows()
+            .map(|&[from, to]| network.edge(from, to));
+        assert_close(path.cost(), edges.sum::<f64>());
+        let mut points = path.points().iter();
+        let mut positions = route.iter().map(|&node| self.model.position(node));
+        assert!(points.len() == 1 || positions.all(|at| points.any(|&point| point == at)));
+        assert!(path.points().len() <= route.len() + 2 && path.cells().next().is_none());
+        for &[from, to] in path.points().array_windows() {
+            assert!(
+                self.terrain_cost(from, to).is_some(),
+                "{from} to {to} is barred"
+            );
+        }
+        route
+    }
+
+    /// Asserts that `answer` is an error where there is no route, and otherwise a good enough one.
+    pub fn judge(
+        &self,
+        (start, goals, reach, settles): (Place, &[Place], Reach, bool),
+        settings: &SearchSettings,
+        answer: &Result<NavPath, PathError>,
+    ) {
+        let error = answer.as_ref().err().copied();
+        let Some(first) = self.anchor(start) else {
+            return assert_eq!(error, Some(PathError::StartBlocked(start)));
+        };
+        let (network, mut ends) = (self.network(), self.ends(Some(start), goals, reach));
+        let costs = network.costs_from(first);
+        let (is_met, flees) = (
+            least(&costs, &ends).is_finite(),
+            matches!(reach, Reach::Beyond(_)),
+        );
+        if !is_met && !settles {
+            // An open goal that no edge leads to is not a blocked one.
+            let is_open =
+                reach == Reach::NextTo && goals.iter().any(|&goal| self.anchor(goal).is_some());
+            return match ends.is_empty() && !flees && !is_open {
+                true => assert_eq!(error, Some(PathError::GoalBlocked(goals[0]))),
+                false => assert_eq!(error, Some(PathError::Unreachable)),
+            };
+        }
+        let path = answer.as_ref().expect("there is a route");
+        let route = self.walk(&network, path);
+        let (last, end) = (
+            route[route.len() - 1],
+            path.points()[path.points().len() - 1],
+        );
+        assert_eq!((route[0], path.points()[0]), (first, self.point(start)));
+        assert_eq!(path.is_partial(), !is_met);
+        if is_met {
+            assert!(ends.contains(&last));
+            let chosen = self.point(goals[path.goal_index()]);
+            match reach {
+                Reach::At => assert_eq!(end, chosen),
+                Reach::NextTo => assert_eq!(end, self.model.position(last)),
+                Reach::Within(distance) => assert!(end.distance(chosen) <= distance),
+                Reach::Beyond(distance) => assert!(self.gap(end, goals) > distance),
+            }
+        } else {
+            let gap = |node| (0, self.gap(self.model.position(node), goals).into());
+            ends = assert_settles(&costs, last, flees, gap);
+        }
+        network.assert_promise_kept(&self.model.nav, settings, &route, path.cost(), &ends);
+    }
+}

@@ -1,0 +1,302 @@
+//! A random grid, beside a plain record of everything that has been done to it.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use bevy_navgraph::{
+    map::{LinkId, ObstacleId},
+    prelude::*,
+};
+
+use super::{
+    dice::{Dice, Prices, plain_prices},
+    outline::Outline,
+    tiling::{LAYOUTS, Tiling, shifted},
+};
+
+/// Which features a random grid and its edits use.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mix {
+    /// Walls and open ground under the default rules, where the fastest methods apply.
+    Plain,
+    /// Terrain costs too.
+    Costly,
+    /// Every layout and rule, with floors, links and profiles.
+    Everything,
+}
+
+/// A clone is a snapshot of both the map and the record.
+#[derive(Clone)]
+pub struct GridModel {
+    pub nav: NavGraph,
+    pub tiling: Tiling,
+    pub links: BTreeMap<LinkId, NavLink>,
+    pub profiles: Vec<Prices>,
+    mix: Mix,
+    terrain: Vec<NavTerrain>,
+    /// Each obstacle's terrain, and the cells that it covers.
+    obstacles: BTreeMap<u64, (NavTerrain, Vec<usize>)>,
+}
+
+impl GridModel {
+    /// The record of a grid that has no obstacles.
+    pub fn of(grid: NavGrid) -> Self {
+        let tiling = Tiling::of(&grid);
+        Self {
+            tiling,
+            links: grid.links().map(|(id, link)| (id, link.clone())).collect(),
+            profiles: vec![plain_prices()],
+            mix: Mix::Plain,
+            terrain: tiling
+                .cells()
+                .map(|cell| grid.terrain(cell).unwrap())
+                .collect(),
+            obstacles: BTreeMap::new(),
+            nav: grid.into(),
+        }
+    }
+
+    /// A grid with sides of 1 to `side` cells.
+    pub fn random(dice: &mut Dice, mix: Mix, side: i32) -> Self {
+        let size = ivec2(dice.int(1, side), dice.int(1, side));
+        Self::random_of_size(dice, mix, size.as_uvec2())
+    }
+
+    pub fn random_of_size(dice: &mut Dice, mix: Mix, size: UVec2) -> Self {
+        let is_rich = mix == Mix::Everything;
+        let floors = if is_rich { dice.pick(&[1, 1, 2, 3]) } else { 1 };
+        let walls = dice.pick(&[0.0, 0.01, 0.03, 0.1, 0.25, 0.4]);
+        let rough = if mix == Mix::Plain {
+            0.0
+        } else {
+            dice.pick(&[0.0, 0.05, 0.6])
+        };
+        let mut terrain = Vec::new();
+        terrain.resize_with((size.element_product() * floors) as usize, || {
+            match (dice.chance(walls), dice.chance(rough)) {
+                (true, _) => NavTerrain::BLOCKED,
+                (_, true) => dice.terrain(),
+                _ => NavTerrain::OPEN,
+            }
+        });
+        let at = |cell: GridCell| (cell.floor * size.y as i32 + cell.y) * size.x as i32 + cell.x;
+        let mut grid =
+            NavGrid::from_floors(size, floors, |cell| terrain[at(cell) as usize]).unwrap();
+        if dice.chance(0.6) {
+            grid = scattered(dice, grid);
+        }
+        if is_rich {
+            grid = with_random_rules(dice, grid);
+        }
+        let mut model = Self {
+            mix,
+            terrain,
+            ..Self::of(grid)
+        };
+        for _ in 0..dice.index(6) {
+            model.edit(dice);
+        }
+        if is_rich {
+            (1..3).for_each(|id| model.set_random_profile(dice, id));
+            for _ in 0..dice.pick(&[0, 0, 2, 6, 30]) {
+                model.add_random_link(dice);
+            }
+        }
+        model
+    }
+
+    pub fn grid(&self) -> &NavGrid {
+        self.nav.grid().unwrap()
+    }
+
+    pub fn random_cell(&self, dice: &mut Dice) -> GridCell {
+        self.tiling.cell(dice.index(self.terrain.len()))
+    }
+
+    /// Each cell's terrain, under every obstacle but `ignored`.
+    pub fn surface(&self, ignored: Option<ObstacleId>) -> Vec<NavTerrain> {
+        let mut stamps: Vec<_> = self.obstacles.iter().collect();
+        stamps.retain(|(id, _)| Some(ObstacleId::Number(**id)) != ignored);
+        stamps.sort_by_key(|(_, (terrain, _))| *terrain);
+        let mut surface = self.terrain.clone();
+        for (_, (terrain, cells)) in stamps {
+            for &cell in cells {
+                if surface[cell] != NavTerrain::BLOCKED {
+                    surface[cell] = *terrain;
+                }
+            }
+        }
+        surface
+    }
+
+    pub fn assert_terrain_matches(&self) {
+        let (grid, surface) = (self.grid(), self.surface(None));
+        for (index, cell) in self.tiling.cells().enumerate() {
+            assert_eq!(grid.terrain(cell), Some(surface[index]), "{cell}");
+            assert_eq!(
+                grid.terrain_beneath(cell),
+                Some(self.terrain[index]),
+                "{cell}"
+            );
+        }
+    }
+
+    /// Makes one random edit.
+    pub fn edit(&mut self, dice: &mut Dice) {
+        let terrain = match (dice.chance(0.6), self.mix) {
+            (true, _) => NavTerrain::BLOCKED,
+            (_, Mix::Plain) => NavTerrain::OPEN,
+            _ => dice.terrain(),
+        };
+        let cell = self.random_cell(dice);
+        match dice.index(if self.mix == Mix::Everything { 10 } else { 7 }) {
+            0 | 1 => self.fill(cell, cell, terrain),
+            2 | 3 => {
+                let reach = dice.pick(&[ivec2(3, 3), ivec2(60, 0), ivec2(0, 60)]);
+                let far = ivec2(dice.int(0, reach.x), dice.int(0, reach.y));
+                let room = self.tiling.cell(self.terrain.len() - 1).xy() - cell.xy();
+                self.fill(cell, shifted(cell, far.min(room)), terrain);
+            }
+            4 | 5 => self.place_random_obstacle(dice, cell, terrain),
+            6 => {
+                let id = dice.index(4) as u64;
+                self.nav.remove_obstacle(id);
+                self.obstacles.remove(&id);
+            }
+            7 => self.add_random_link(dice),
+            8 => {
+                if let Some((id, link)) = self.links.pop_first() {
+                    assert_eq!(self.nav.grid_mut().unwrap().remove_link(id), Ok(link));
+                }
+            }
+            _ => {
+                let id = dice.index(self.profiles.len());
+                self.set_random_profile(dice, id);
+            }
+        }
+    }
+
+    /// Fills the rectangle from its lowest cell to its highest, on one floor.
+    pub fn fill(&mut self, low: GridCell, high: GridCell, terrain: NavTerrain) {
+        match low == high {
+            true => self.nav.set_terrain(low, terrain).unwrap(),
+            false => self.nav.fill(high, low, terrain).unwrap(),
+        }
+        for y in low.y..=high.y {
+            for x in low.x..=high.x {
+                self.terrain[self.tiling.index(GridCell { x, y, ..low }).unwrap()] = terrain;
+            }
+        }
+    }
+
+    fn place_random_obstacle(&mut self, dice: &mut Dice, near: GridCell, terrain: NavTerrain) {
+        let (tiling, id) = (self.tiling, dice.index(4) as u64);
+        let centre = tiling.flat(tiling.centre(near) + dice.offset(1.0));
+        let size = tiling.scale() * dice.pick(&[0.5, 2.0]);
+        let outline = Outline::random(dice, centre, size);
+        let is_covered = |&index: &usize| {
+            let cell = tiling.cell(index);
+            // A shape that only grazes a cell leaves it alone.
+            let corners = || {
+                tiling
+                    .corners(cell, 0.998)
+                    .into_iter()
+                    .map(|at| tiling.flat(at))
+            };
+            cell.floor == near.floor
+                && (cell.xy() - near.xy()).abs().max_element() < 10
+                && outline.touches(&corners().collect::<Vec<_>>())
+        };
+        let cells = (0..tiling.count()).filter(is_covered).collect();
+        self.obstacles.insert(id, (terrain, cells));
+        self.nav
+            .place_obstacle(id, outline.shape, terrain, near.floor)
+            .unwrap();
+    }
+
+    fn add_random_link(&mut self, dice: &mut Dice) {
+        let cost = dice.pick(&[0.0, 0.125, 1.0, 3.5, 20.0, 100_000.0]);
+        let mut link = NavLink::new(self.random_cell(dice), self.random_cell(dice), cost);
+        link.one_way = dice.chance(0.4);
+        if dice.chance(0.2) {
+            link = link.only_for([ProfileId(dice.index(3) as u8)]);
+        }
+        let id = self.nav.grid_mut().unwrap().add_link(link.clone()).unwrap();
+        self.links.insert(id, link);
+    }
+
+    fn set_random_profile(&mut self, dice: &mut Dice, id: usize) {
+        let (profile, prices) = dice.profile();
+        self.nav.set_profile(ProfileId(id as u8), profile).unwrap();
+        self.profiles
+            .resize(self.profiles.len().max(id + 1), Vec::new());
+        self.profiles[id] = prices;
+    }
+
+    /// A traveller of any profile and radius, which may price, avoid and ignore things.
+    pub fn random_traveller(&self, dice: &mut Dice) -> Traveller {
+        let radius = match dice.chance(0.6) {
+            true => 0.0,
+            false => dice.pick(&[0.2, 0.45, 0.5, 0.7, 1.0, 1.1, 1.5, 2.0]),
+        };
+        let mut traveller = Traveller::default()
+            .with_profile(ProfileId(dice.index(self.profiles.len()) as u8))
+            .with_radius((radius * self.tiling.scale()) as f32);
+        for _ in 0..dice.pick(&[0, 0, 0, 0, 0, 1, 8]) {
+            traveller = traveller.pricing(self.random_cell(dice), dice.pick(&[0.0, 0.5, 30.0]));
+        }
+        for _ in 0..dice.pick(&[0, 0, 0, 0, 0, 1, 8]) {
+            traveller = traveller.avoiding([self.random_cell(dice)]);
+        }
+        if dice.chance(0.2) {
+            traveller = traveller.ignoring(dice.index(4) as u64);
+        }
+        traveller
+    }
+
+    /// The grid's rules and its terrain as text, for a failing test to print.
+    pub fn describe(&self) -> String {
+        let (grid, surface) = (self.grid(), self.surface(None));
+        let rules = (
+            grid.neighbourhood(),
+            grid.corner_rule(),
+            grid.diagonal_cost(),
+        );
+        let mut text = format!("{:?}\n{rules:?}, {} links\n", self.tiling, self.links.len());
+        for row in surface.chunks(self.tiling.size.x as usize).take(100).rev() {
+            text.extend(row.iter().map(|terrain| {
+                char::from(*b"#.23456789".get(usize::from(terrain.0)).unwrap_or(&b'X'))
+            }));
+            text.push('\n');
+        }
+        text
+    }
+}
+
+/// The grid, somewhere else in the world.
+fn scattered(dice: &mut Dice, grid: NavGrid) -> NavGrid {
+    let size = dice.pick(&[0.3, 1.0, 16.0]);
+    let origin = dice.offset(10.0).extend(dice.real(-3.0, 3.0)).as_vec3();
+    grid.with_first_cell(ivec2(dice.int(-20, 5), dice.int(-20, 5)))
+        .with_cell_extent(vec2(size, size * dice.pick(&[1.0, 1.0, 0.5])))
+        .with_origin(origin * size)
+        .with_floor_height(dice.pick(&[1.0, 2.5]))
+        .with_plane(dice.pick(&[NavPlane::XY, NavPlane::XZ]))
+}
+
+fn with_random_rules(dice: &mut Dice, grid: NavGrid) -> NavGrid {
+    let layouts = dice.pick(&[2, LAYOUTS.len()]);
+    let corners = [CornerRule::Avoid, CornerRule::Cut, CornerRule::Squeeze];
+    grid.with_layout(dice.pick(&LAYOUTS[..layouts]))
+        .with_neighbourhood(dice.pick(&[
+            Neighbourhood::Eight,
+            Neighbourhood::Eight,
+            Neighbourhood::Four,
+        ]))
+        .with_corner_rule(dice.pick(&corners))
+        .with_diagonal_cost(dice.pick(&[
+            DiagonalCost::RootTwo,
+            DiagonalCost::RootTwo,
+            DiagonalCost::One,
+        ]))
+}

@@ -1,0 +1,224 @@
+//! A grid as one traveller should meet it, worked out the slow way.
+
+use std::f64::consts::SQRT_2;
+
+use bevy::{math::DVec2, prelude::*};
+use bevy_navgraph::prelude::*;
+
+use super::{
+    grid_model::GridModel,
+    network::Network,
+    outline::{distance_between, distance_to_segment},
+    tiling::{PITCH, Tiling, block, shifted},
+};
+
+/// How far a traveller may overlap a wall, in cells, to allow for rounding.
+pub const GRAZE: f64 = 2e-3;
+
+pub struct GridOracle<'a> {
+    pub model: &'a GridModel,
+    pub tiling: &'a Tiling,
+    pub traveller: &'a Traveller,
+    /// In unit space.
+    pub radius: f64,
+    /// In whole cells.
+    pub width: i32,
+    costs: Vec<Option<f64>>,
+    open: Vec<bool>,
+}
+
+impl<'a> GridOracle<'a> {
+    /// The traveller does not avoid `start`.
+    pub fn new(model: &'a GridModel, traveller: &'a Traveller, start: Option<GridCell>) -> Self {
+        let (tiling, prices) = (
+            &model.tiling,
+            &model.profiles[usize::from(traveller.profile.0)],
+        );
+        let surface = model.surface(traveller.ignored).into_iter();
+        let mut costs: Vec<_> = surface
+            .map(|terrain| prices[usize::from(terrain.0)])
+            .collect();
+        for &(place, price) in &traveller.priced {
+            let cost = &mut costs[tiling.index(cell_of(place)).unwrap()];
+            *cost = cost.map(|cost| cost + f64::from(price));
+        }
+        for cell in traveller.avoided.iter().map(|&place| cell_of(place)) {
+            if Some(cell) != start {
+                costs[tiling.index(cell).unwrap()] = None;
+            }
+        }
+        let radius = f64::from(traveller.radius) / tiling.scale();
+        let holds = |width: i32| match tiling.is_hex() && width > 1 {
+            true => width % 2 == 1 && radius < (f64::from(width / 2) + 1.0 / 3.0) * PITCH + 1e-4,
+            false => radius < f64::from(width) / 2.0 + 1e-4,
+        };
+        let mut oracle = Self {
+            model,
+            tiling,
+            traveller,
+            radius,
+            width: (1..=65).find(|&width| holds(width)).unwrap(),
+            costs,
+            open: Vec::new(),
+        };
+        let fits = |cell| {
+            oracle
+                .footprint(cell)
+                .all(|part| oracle.cost(part).is_some())
+        };
+        oracle.open = match oracle.width {
+            1 => oracle.costs.iter().map(Option::is_some).collect(),
+            _ => tiling.cells().map(fits).collect(),
+        };
+        oracle
+    }
+
+    pub fn cost(&self, cell: GridCell) -> Option<f64> {
+        self.costs[self.tiling.index(cell)?]
+    }
+
+    pub fn is_open(&self, cell: GridCell) -> bool {
+        self.tiling
+            .index(cell)
+            .is_some_and(|index| self.open[index])
+    }
+
+    pub fn node(&self, cell: GridCell) -> usize {
+        self.tiling.index(cell).expect("the cell is on the grid")
+    }
+
+    /// Where the traveller stands on a cell, in unit space: on a corner, if its width is even.
+    pub fn stance(&self, cell: GridCell) -> DVec2 {
+        self.tiling.centre(cell) + if self.width % 2 == 0 { 0.5 } else { 0.0 }
+    }
+
+    pub fn position(&self, cell: GridCell) -> Vec3 {
+        self.tiling.world(self.stance(cell), cell.floor)
+    }
+
+    /// The cells that the traveller covers from `cell`.
+    pub fn footprint(&self, cell: GridCell) -> impl Iterator<Item = GridCell> {
+        let rings = self.width / 2;
+        let near = block(rings).map(move |by| shifted(cell, by));
+        near.filter(move |&near| {
+            let apart = self.tiling.centre(near) - self.stance(cell);
+            if self.tiling.is_hex() {
+                // Up to six rings, a circle parts each from the next.
+                return apart.length() < f64::from(rings) + 1e-6;
+            }
+            (apart.abs() - 0.5).max(DVec2::ZERO).length() < f64::from(self.width) / 2.0
+        })
+    }
+
+    /// The open cell by which the traveller leaves or reaches a unit point of `cell`.
+    pub fn anchor(&self, cell: GridCell, unit: DVec2) -> Option<GridCell> {
+        self.cost(cell)?;
+        let gap = |near: &GridCell| self.stance(*near) - unit;
+        let is_near = |near: &GridCell| match (self.width, self.tiling.is_hex()) {
+            (1, _) => *near == cell,
+            (_, true) => gap(near).length() < 0.999,
+            (_, false) => gap(near).abs().max_element() < 0.999,
+        };
+        let near = block(1).map(|by| shifted(cell, -by)).filter(is_near);
+        near.filter(|&near| self.is_open(near))
+            .min_by(|a, b| gap(a).length().total_cmp(&gap(b).length()))
+    }
+
+    pub fn has_diagonals(&self) -> bool {
+        !self.tiling.is_hex() && self.model.grid().neighbourhood() == Neighbourhood::Eight
+    }
+
+    /// Whether a move between cells that touch gets past those beside it.
+    pub fn passes_corner(&self, from: GridCell, to: GridCell) -> bool {
+        let needed = match self.model.grid().corner_rule() {
+            _ if self.tiling.is_hex() || from.x == to.x || from.y == to.y => return true,
+            CornerRule::Cut if self.radius == 0.0 => 1,
+            CornerRule::Squeeze if self.radius == 0.0 => 0,
+            _ => 2,
+        };
+        let beside = [GridCell { x: to.x, ..from }, GridCell { y: to.y, ..from }];
+        beside
+            .into_iter()
+            .filter(|&cell| self.is_open(cell))
+            .count()
+            >= needed
+    }
+
+    /// Each legal step from a cell, and its cost.
+    pub fn steps(&self, from: GridCell) -> impl Iterator<Item = (GridCell, f64)> {
+        let is_long =
+            self.has_diagonals() && self.model.grid().diagonal_cost() != DiagonalCost::One;
+        let near = self.tiling.neighbours(from, self.has_diagonals());
+        near.filter(move |&to| {
+            self.is_open(from) && self.is_open(to) && self.passes_corner(from, to)
+        })
+        .map(move |to| {
+            let length = if is_long && from.x != to.x && from.y != to.y {
+                SQRT_2
+            } else {
+                1.0
+            };
+            (to, length * self.cost(to).unwrap())
+        })
+    }
+
+    /// Whether the traveller may take `link` from one cell to another.
+    pub fn may_cross(&self, link: &NavLink, from: GridCell, to: GridCell) -> bool {
+        let admits = |profiles: &Vec<ProfileId>| profiles.contains(&self.traveller.profile);
+        ((link.from, link.to) == (from, to) || !link.one_way && (link.to, link.from) == (from, to))
+            && link.profiles.as_ref().is_none_or(admits)
+            && self.is_open(from)
+            && self.is_open(to)
+    }
+
+    pub fn network(&self) -> Network {
+        let edges_of = |cell| {
+            self.steps(cell)
+                .map(|(to, cost)| (self.node(to), cost))
+                .collect()
+        };
+        let mut edges: Vec<Vec<_>> = self.tiling.cells().map(edges_of).collect();
+        for link in self.model.links.values() {
+            for (from, to) in [(link.from, link.to), (link.to, link.from)] {
+                if self.may_cross(link, from, to) {
+                    edges[self.node(from)].push((self.node(to), link.cost.into()));
+                }
+            }
+        }
+        Network(edges)
+    }
+
+    /// How near a segment of unit space comes to a wall or the grid's edge, if it is within the
+    /// traveller's radius of one. Walls are drawn in towards their centres by `scale`.
+    pub fn clearance(&self, from: DVec2, to: DVec2, floor: i32, scale: f64) -> f64 {
+        let [a, b] = [from, to].map(|end| self.tiling.cell_under(end, floor).xy());
+        let area = IRect::from_corners(a, b).inflate((self.radius * 1.2) as i32 + 2);
+        let mut least = f64::INFINITY;
+        for y in area.min.y..=area.max.y {
+            for cell in (area.min.x..=area.max.x).map(|x| GridCell { x, y, floor }) {
+                if self.cost(cell).is_none()
+                    && distance_to_segment(self.tiling.centre(cell), from, to) < self.radius + 0.8
+                {
+                    least = least.min(distance_between(
+                        &self.tiling.corners(cell, scale),
+                        &[from, to],
+                    ));
+                }
+            }
+        }
+        least
+    }
+
+    /// Whether the traveller can go straight between two unit points.
+    pub fn is_clear(&self, from: DVec2, to: DVec2, floor: i32) -> bool {
+        let clearance = self.clearance(from, to, floor, 1.0);
+        clearance > 0.0 && clearance >= self.radius - GRAZE
+    }
+}
+
+pub fn cell_of(place: Place) -> GridCell {
+    match place {
+        Place::Cell(cell) => cell,
+        _ => panic!("{place} should be a cell"),
+    }
+}

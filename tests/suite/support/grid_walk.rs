@@ -1,0 +1,111 @@
+//! Walking a grid route cell by cell and point by point.
+
+use bevy::{math::DVec2, prelude::*};
+use bevy_navgraph::prelude::*;
+
+use super::{
+    assert_close,
+    grid_oracle::{GRAZE, GridOracle},
+    tiling::PITCH,
+};
+
+impl GridOracle<'_> {
+    /// Asserts that every step is legal, that the cost is their sum, and that the line through the
+    /// points keeps off the walls.
+    pub fn walk(&self, path: &NavPath) {
+        let cost = self.walk_cells(path, |from, to| {
+            let step = self.steps(from).find(|step| step.0 == to);
+            step.unwrap_or_else(|| panic!("no step leads from {from} to {to}"))
+                .1
+        });
+        assert_close(path.cost(), cost);
+        self.walk_points(path);
+    }
+
+    /// As [`Self::walk`], for a route whose lines may run at any angle.
+    pub fn walk_smoothed(&self, path: &NavPath) {
+        self.walk_cells(path, |from, to| {
+            let touches = self.tiling.neighbours(from, true).any(|near| near == to);
+            assert!(
+                touches && self.is_open(to) && self.passes_corner(from, to),
+                "no line leads from {from} to {to}"
+            );
+            0.0
+        });
+        self.walk_points(path);
+    }
+
+    fn is_at(&self, point: Vec3, cell: GridCell) -> bool {
+        point.distance(self.position(cell)) < self.tiling.scale() as f32 * 1e-3
+    }
+
+    /// The sum of the links, and of what `step` says of every other move.
+    fn walk_cells(&self, path: &NavPath, step: impl Fn(GridCell, GridCell) -> f64) -> f64 {
+        // A loop and a fold take different code through the iterator.
+        let mut cells = Vec::new();
+        path.cells().for_each(|cell| cells.push(cell));
+        assert!(path.cells().zip(&cells).all(|(one, other)| one == *other));
+        assert!(self.is_open(cells[0]), "it starts on {}", cells[0]);
+
+        let points = path.points();
+        let mut ahead = &cells[..];
+        for &bend in points.iter().take(points.len() - 1).skip(1) {
+            let passed = ahead.iter().position(|&cell| self.is_at(bend, cell));
+            ahead = &ahead[passed.unwrap_or_else(|| panic!("{bend} is on no cell ahead"))..];
+        }
+
+        let (mut links, mut sum) = (path.links().peekable(), 0.0);
+        for &[from, to] in cells.array_windows() {
+            let link = links.next_if(|&(far, _)| {
+                self.is_at(points[far - 1], from) && self.is_at(points[far], to)
+            });
+            sum += match link.map(|(_, id)| &self.model.links[&id]) {
+                Some(link) => {
+                    assert!(self.may_cross(link, from, to), "{link:?} from {from}");
+                    link.cost.into()
+                }
+                None => step(from, to),
+            };
+        }
+        assert_eq!(links.next(), None, "the cells pass over a link");
+        sum
+    }
+
+    /// The legs that are not links: their ends in unit space, and their floor.
+    pub fn legs(&self, path: &NavPath) -> Vec<(DVec2, DVec2, i32)> {
+        let walked =
+            (1..path.points().len()).filter(|&end| path.links().all(|(far, _)| far != end));
+        let leg = |end: usize| {
+            let [from, to] = [end - 1, end].map(|at| self.tiling.unit(path.points()[at]));
+            assert_eq!(from.1, to.1, "it changes floor without a link");
+            (from.0, to.0, to.1)
+        };
+        walked.map(leg).collect()
+    }
+
+    fn walk_points(&self, path: &NavPath) {
+        // One hexagon holds a traveller as wide as itself, though its sides are shorter than that.
+        let room = match self.tiling.is_hex() && self.width == 1 {
+            true => self.radius.min(PITCH / 3.0),
+            false => self.radius,
+        };
+        for (index, (from, to, floor)) in self.legs(path).into_iter().enumerate() {
+            let leg = || format!("the leg from {from} to {to}, in cells,");
+            assert!(
+                self.clearance(from, to, floor, 0.995) > 0.0,
+                "{} enters a wall",
+                leg()
+            );
+            // A traveller may be asked to start where it does not fit.
+            let is_squeezed = index == 0 && !self.is_clear(from, from, floor);
+            if room > 0.0 && !is_squeezed {
+                let clearance = self.clearance(from, to, floor, 1.0);
+                assert!(
+                    clearance >= room - 2.0 * GRAZE,
+                    "{} is {clearance} from a wall",
+                    leg()
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! What the tests share: seeded maps and questions, and a slow, plain judge of the answers.
+//!
+//! The judge uses none of the crate's geometry or search, so that a fault cannot hide in both.
+
+pub mod dice;
+pub mod graph_model;
+pub mod graph_oracle;
+pub mod grid_model;
+pub mod grid_oracle;
+pub mod grid_question;
+pub mod grid_walk;
+pub mod network;
+pub mod outline;
+pub mod tiling;
+
+/// Whether two costs agree to the 1 part in 10⁵ that the crate promises.
+pub fn is_close(a: impl Into<f64>, b: impl Into<f64>) -> bool {
+    let (a, b) = (a.into(), b.into());
+    a == b || (a - b).abs() <= 1e-5 * a.abs().min(b.abs()) + 1e-6
+}
+
+#[track_caller]
+pub fn assert_close(found: impl Into<f64>, expected: impl Into<f64>) {
+    let (found, expected) = (found.into(), expected.into());
+    assert!(is_close(found, expected), "{found} should be {expected}");
+}
+
+/// Prints what was being tested if the test panics while this is alive.
+pub struct OnFailure<F: Fn() -> String>(pub F);
+
+impl<F: Fn() -> String> Drop for OnFailure<F> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.0());
+        }
+    }
+}
