@@ -18,16 +18,8 @@ impl<const CELLS: usize> SlidingPuzzle<CELLS> {
         tiles
     };
 
-    fn distance(a: usize, b: usize) -> usize {
-        (a / Self::SIDE).abs_diff(b / Self::SIDE) + (a % Self::SIDE).abs_diff(b % Self::SIDE)
-    }
-}
-
-impl<const CELLS: usize> StateGraph for SlidingPuzzle<CELLS> {
-    type State = [u8; CELLS];
-    type Cost = u32;
-
-    fn successors(&self, tiles: &Self::State) -> impl IntoIterator<Item = (Self::State, u32)> {
+    /// Each arrangement that sliding one tile into the gap gives.
+    pub fn moves(tiles: [u8; CELLS]) -> impl Iterator<Item = [u8; CELLS]> {
         let gap = tiles
             .iter()
             .position(|&tile| tile == 0)
@@ -40,10 +32,23 @@ impl<const CELLS: usize> StateGraph for SlidingPuzzle<CELLS> {
             (row + 1 < Self::SIDE).then_some(gap + Self::SIDE),
         ];
         beside.into_iter().flatten().map(move |cell| {
-            let mut next = *tiles;
+            let mut next = tiles;
             next.swap(gap, cell);
-            (next, 1)
+            next
         })
+    }
+
+    fn distance(a: usize, b: usize) -> usize {
+        (a / Self::SIDE).abs_diff(b / Self::SIDE) + (a % Self::SIDE).abs_diff(b % Self::SIDE)
+    }
+}
+
+impl<const CELLS: usize> StateGraph for SlidingPuzzle<CELLS> {
+    type State = [u8; CELLS];
+    type Cost = u32;
+
+    fn successors(&self, tiles: &Self::State) -> impl IntoIterator<Item = (Self::State, u32)> {
+        Self::moves(*tiles).map(|next| (next, 1))
     }
 
     /// A move takes one tile one cell, so it needs at least as many as the tiles are from home.

@@ -1,6 +1,6 @@
 //! The game: walk a board of numbers for a few turns, collecting each at most once.
 
-use std::fmt;
+use std::{fmt, rc::Rc};
 
 use bevy_navgraph::turns::{Policy, TurnState};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
@@ -23,7 +23,8 @@ impl Rules {
             points[player] = 0;
             Maze {
                 rules: self,
-                points,
+                points: points.into(),
+                visited: vec![0; cells.div_ceil(64)],
                 player,
                 turn: 0,
                 score: 0,
@@ -44,11 +45,21 @@ impl Rules {
 #[derive(Clone, Debug)]
 pub struct Maze {
     rules: Rules,
-    /// What each cell is still worth, row by row.
-    points: Vec<u8>,
+    /// What each cell was worth at the start, row by row. Policies clone a state for every move that
+    /// they consider, so this is shared.
+    points: Rc<[u8]>,
+    /// A bit for each cell.
+    visited: Vec<u64>,
     player: usize,
     turn: u32,
     score: u32,
+}
+
+impl Maze {
+    fn worth(&self, cell: usize) -> u8 {
+        let is_visited = self.visited[cell / 64] & 1 << (cell % 64) != 0;
+        if is_visited { 0 } else { self.points[cell] }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,10 +82,10 @@ impl TurnState for Maze {
         let Rules { rows, columns, .. } = self.rules;
         let (row, column) = (self.player / columns, self.player % columns);
         let steps = [
-            (row > 0).then_some(Step::Up),
-            (row + 1 < rows).then_some(Step::Down),
             (column > 0).then_some(Step::Left),
             (column + 1 < columns).then_some(Step::Right),
+            (row > 0).then_some(Step::Up),
+            (row + 1 < rows).then_some(Step::Down),
         ];
         steps.into_iter().flatten()
     }
@@ -86,7 +97,8 @@ impl TurnState for Maze {
             Step::Left => self.player -= 1,
             Step::Right => self.player += 1,
         }
-        self.score += u32::from(std::mem::take(&mut self.points[self.player]));
+        self.score += u32::from(self.worth(self.player));
+        self.visited[self.player / 64] |= 1 << (self.player % 64);
         self.turn += 1;
     }
 
@@ -98,11 +110,11 @@ impl TurnState for Maze {
 impl fmt::Display for Maze {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "turn {}, score {}", self.turn, self.score)?;
-        for (cell, points) in self.points.iter().enumerate() {
-            match points {
+        for cell in 0..self.points.len() {
+            match self.worth(cell) {
                 _ if cell == self.player => write!(f, "@")?,
                 0 => write!(f, ".")?,
-                _ => write!(f, "{points}")?,
+                points => write!(f, "{points}")?,
             }
             if (cell + 1) % self.rules.columns == 0 {
                 writeln!(f)?;
