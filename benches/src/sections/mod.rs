@@ -2,6 +2,7 @@
 
 mod game;
 mod noise;
+mod puzzle;
 mod terrain;
 mod toggling;
 
@@ -26,6 +27,7 @@ pub const ALL: &[Section] = sections! {
     game: "Game maps: plain A*, nothing built, an edit before every query, and ready",
     noise: "Maps of scattered walls, and weighted A* on the larger",
     terrain: "Patches of dear ground, exact and weighted",
+    puzzle: "The sliding puzzle, as a graph that is never stored",
 };
 
 /// The sections with these names, or all if there are none.

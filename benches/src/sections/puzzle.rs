@@ -1,0 +1,118 @@
+//! Searches of a state graph, beside the `pathfinding` crate's.
+
+#[path = "../../../examples/graph_search/puzzle.rs"]
+mod rules;
+
+use bevy_navgraph::{
+    prelude::*,
+    search::{StateError, StateGraph, StateSearch},
+};
+use pathfinding::prelude::{astar, bfs, dfs, dijkstra};
+use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::IteratorRandom};
+use rules::SlidingPuzzle;
+
+use crate::harness::{Bench, Result, Row, Sheet};
+
+const OURS: &str = "StateSearch";
+
+pub fn run(bench: &Bench) -> Result {
+    use Algorithm::{AStar, BreadthFirst, DepthFirst, Dijkstra};
+    let (small, large) = (
+        shuffled::<9>(bench.count(200), 200),
+        shuffled::<16>(bench.count(40), 80),
+    );
+    let few = &small[..bench.count(20)];
+    let mut unsolvable = few[..few.len() / 2].to_vec();
+    for tiles in &mut unsolvable {
+        let pair = if tiles[..2].contains(&0) { 2 } else { 0 };
+        tiles.swap(pair, pair + 1);
+    }
+
+    let sheet = &mut Sheet::default();
+    race(bench, sheet, "3×3, A*", AStar, &small)?;
+    race(bench, sheet, "4×4, A*", AStar, &large)?;
+    race(bench, sheet, "3×3, Dijkstra", Dijkstra, few)?;
+    race(bench, sheet, "3×3, breadth-first", BreadthFirst, few)?;
+    race(bench, sheet, "3×3, depth-first", DepthFirst, &unsolvable)?;
+    let note = "Both sides call the same moves and estimate, and start each search with no memory. \
+                Depth-first gets puzzles with no solution, so that both visit the same states. \
+                The target is to be no slower, and the aim 2×.";
+    sheet.publish(bench, "Sliding puzzle", note);
+    Ok(())
+}
+
+fn shuffled<const CELLS: usize>(count: usize, moves: usize) -> Vec<[u8; CELLS]> {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut slide = |tiles, _| {
+        SlidingPuzzle::moves(tiles)
+            .choose(&mut rng)
+            .expect("a tile can slide")
+    };
+    (0..count)
+        .map(|_| (0..moves).fold(SlidingPuzzle::SOLVED, &mut slide))
+        .collect()
+}
+
+fn race<const CELLS: usize>(
+    bench: &Bench,
+    sheet: &mut Sheet,
+    case: &str,
+    algorithm: Algorithm,
+    starts: &[[u8; CELLS]],
+) -> Result {
+    if !bench.wants(case) {
+        return Ok(());
+    }
+    bench.doing(case);
+    let (mut lengths, mut baseline) = (Vec::new(), None);
+    if !bench.spins() {
+        let ask = |index: usize| solve_by_peer(algorithm, starts[index]);
+        let timing = bench.time(starts.len(), ask, |_, route| {
+            lengths.push(route.as_ref().map(Vec::len));
+            Ok(())
+        })?;
+        baseline = Some(timing);
+        sheet
+            .rows
+            .push(Row::new(case, "pathfinding", timing, baseline));
+    }
+
+    let search = StateSearch::new(u32::MAX).with_algorithm(algorithm);
+    let ask = |index: usize| search.solve(&SlidingPuzzle, starts[index]);
+    let timing = bench.time(starts.len(), ask, |index, answer| {
+        let is_right = match answer {
+            Ok(path) => {
+                lengths[index] == Some(path.states.len()) && solves(starts[index], &path.states)
+            }
+            Err(error) => lengths[index].is_none() && error == StateError::Unreachable,
+        };
+        let fault = || format!("{case}: the answer for {:?} is wrong", starts[index]).into();
+        is_right.then_some(()).ok_or_else(fault)
+    })?;
+    sheet.rows.push(Row::new(case, OURS, timing, baseline));
+    sheet.expect(case, OURS, 1.0);
+    Ok(())
+}
+
+fn solve_by_peer<const CELLS: usize>(
+    algorithm: Algorithm,
+    start: [u8; CELLS],
+) -> Option<Vec<[u8; CELLS]>> {
+    let moves = |tiles: &_| SlidingPuzzle::moves(*tiles);
+    let priced = |tiles: &_| moves(tiles).map(|next| (next, 1_u32));
+    let estimate = |tiles: &_| SlidingPuzzle.estimate(tiles);
+    let is_goal = |tiles: &_| SlidingPuzzle.is_goal(tiles);
+    match algorithm {
+        Algorithm::DepthFirst => dfs(start, moves, is_goal),
+        Algorithm::BreadthFirst => bfs(&start, moves, is_goal),
+        Algorithm::Dijkstra => dijkstra(&start, priced, is_goal).map(|(route, _)| route),
+        _ => astar(&start, priced, estimate, is_goal).map(|(route, _)| route),
+    }
+}
+
+fn solves<const CELLS: usize>(start: [u8; CELLS], route: &[[u8; CELLS]]) -> bool {
+    let is_move = |pair: &[_]| SlidingPuzzle::moves(pair[0]).any(|next| next == pair[1]);
+    route.first() == Some(&start)
+        && route.last() == Some(&SlidingPuzzle::SOLVED)
+        && route.windows(2).all(is_move)
+}
