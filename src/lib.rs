@@ -1,23 +1,35 @@
 //! Pathfinding for Bevy.
 
 mod accel;
+pub mod agents;
 pub mod formats;
 #[cfg(doctest)]
 mod manual;
 pub mod map;
+mod plugin;
+pub mod requests;
 pub mod route;
+mod schedule;
 pub mod search;
 pub mod turns;
+pub mod world;
+
+pub use plugin::NavGraphPlugin;
+pub use schedule::NavSystems;
 
 /// What most games need.
 pub mod prelude {
     pub use crate::{
+        NavGraphPlugin, NavSystems,
+        agents::{Arrival, Arrived, DesiredVelocity, NavAgent},
         map::{
             CornerRule, DiagonalCost, GridCell, Layout, MapError, NavGrid, NavLink, NavPlane,
             NavProfile, NavShape, NavTerrain, Neighbourhood, Place, ProfileId, Quadtree, Traveller,
             WaypointGraph, WaypointId,
         },
+        requests::{NavMap, NavSettings, OnMap, PathFailed, PathFound, PathRequest, PathStatus},
         route::{Goal, NavGraph, NavPath, PathError},
         search::{Algorithm, CustomHeuristic, Heuristic, SearchSettings},
+        world::NavObstacle,
     };
 }

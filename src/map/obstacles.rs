@@ -9,7 +9,7 @@ use rstar::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{NavShape, NavTerrain};
+use super::{NavShape, NavTerrain, Revision};
 
 /// Names an obstacle on a map. The plugin uses its entity; a game that places obstacles directly
 /// picks any number.
@@ -55,6 +55,7 @@ fn envelope(bounds: Aabb2d) -> AABB<[f64; 2]> {
 pub(crate) struct Obstacles {
     by_id: FxHashMap<ObstacleId, Arc<Obstacle>>,
     by_place: RTree<Entry>,
+    pub revision: Revision,
 }
 
 impl Obstacles {
@@ -85,6 +86,7 @@ impl Obstacles {
             return [None, None];
         }
         let this = Arc::make_mut(this);
+        this.revision = Revision::fresh();
         let (old, new) = (this.by_id.remove(&id), new.map(Arc::new));
         if let Some(old) = &old {
             this.by_place.remove(&Self::entry(old));

@@ -20,6 +20,16 @@ pub enum Place {
     Waypoint(WaypointId),
 }
 
+impl Place {
+    pub(crate) fn is_finite(self) -> bool {
+        match self {
+            Self::Point(point) => point.is_finite(),
+            Self::PlanePoint(point) => point.is_finite(),
+            Self::Cell(_) | Self::Waypoint(_) => true,
+        }
+    }
+}
+
 impl From<IVec2> for Place {
     fn from(cell: IVec2) -> Self {
         Self::Cell(cell.into())

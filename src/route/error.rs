@@ -45,6 +45,9 @@ pub enum PathError {
     /// The entity that was followed has despawned, or has no position.
     #[error("the target, {0}, has despawned or has no `Transform`")]
     TargetVanished(Entity),
+    /// The entity that `OnMap` names has despawned.
+    #[error("the map's entity, {0}, has despawned")]
+    MapVanished(Entity),
     /// The search reached its node budget. There may still be a route.
     #[error("the search gave up at its budget of {0} nodes; a route may still exist")]
     BudgetSpent(u32),

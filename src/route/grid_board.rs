@@ -129,7 +129,7 @@ impl Board for GridBoard<'_> {
                 .clamp(self.lattice().first, self.lattice().last().xy()),
         );
         self.lattice()
-            .node(self.ground.nearest_open(on_grid, point, point)?)
+            .node(self.ground.nearest_open(on_grid, point, point, |_| true)?)
     }
 
     #[inline]

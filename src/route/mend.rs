@@ -61,20 +61,6 @@ impl NavPath {
         }
     }
 
-    /// What the legs after point `from` cost, and the rest of the leg that `position` is on.
-    pub(crate) fn cost_from(&self, footing: &Footing, next: usize, position: Vec3) -> Option<f32> {
-        let mut cost = 0.0;
-        for index in next.max(1)..self.points.len() {
-            let whole = footing.leg_cost(self, index)?;
-            cost += if index == next {
-                self.rest_of_leg(footing, index, position).unwrap_or(whole)
-            } else {
-                whole
-            };
-        }
-        Some(cost)
-    }
-
     /// What is left to pay of leg `index` from a point on it. The edge or link that a traveller is on
     /// counts as paid, as it does in a route planned from there.
     fn rest_of_leg(&self, footing: &Footing, index: usize, position: Vec3) -> Option<f32> {
@@ -105,6 +91,18 @@ impl Navigator<'_> {
                 .route(from, &Goal::at(to), &settings),
         )
         .ok()
+    }
+
+    /// What is left to pay of `path`, at `position` on the way to point `next`, unless it is blocked.
+    pub(crate) fn cost_left(self, path: &NavPath, next: usize, position: Vec3) -> Option<f32> {
+        let footing = self.footing(Some(path.stops[0].place)).ok()?;
+        let cost = |index| {
+            let rest = (index == next).then(|| path.rest_of_leg(&footing, index, position));
+            rest.flatten()
+                .or_else(|| footing.leg_cost(path, index))
+                .map(f64::from)
+        };
+        Some((next..path.points.len()).map(cost).sum::<Option<f64>>()? as f32)
     }
 
     /// Makes `path` start at `foothold`. Returns whether it is still as cheap as it was, or `None`

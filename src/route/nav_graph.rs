@@ -243,6 +243,30 @@ impl NavGraph {
         }
     }
 
+    /// Whether the two are the same revision of one map.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self.revision() == other.revision() && Arc::ptr_eq(&self.workshop, &other.workshop)
+    }
+
+    /// Whether a cell or waypoint means the same place on both, and is left by the same steps.
+    pub(crate) fn has_same_places_as(&self, other: &Self) -> bool {
+        match (&self.map, &other.map) {
+            (Map::Grid(a), Map::Grid(b)) => (a.geometry, a.movement) == (b.geometry, b.movement),
+            (Map::Waypoints(a), Map::Waypoints(b)) => a.lineage == b.lineage,
+            _ => false,
+        }
+    }
+
+    /// A world point, at the height of the floor that it is on.
+    pub(crate) fn project(&self, point: Vec3) -> Vec3 {
+        let (flat, height) = self.plane().to_map(point);
+        let floor = match &self.map {
+            Map::Grid(grid) => grid.geometry.height_of(grid.geometry.floor_of(point)),
+            Map::Waypoints(graph) => graph.level().unwrap_or(height),
+        };
+        self.plane().to_world(flat, floor)
+    }
+
     /// The questions that `traveller` can ask. `nav.navigator(&default())` is for a point with the
     /// default profile.
     #[inline]

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Leg, Map, NavGraph, NavPath, PathError};
+use super::{Leg, Map, NavGraph, NavPath, Navigator, PathError};
 use crate::{
     map::{GridCell, GridChanges, Ground, Place, Roads, Traveller, in_cells},
     search::Node,
@@ -37,26 +37,37 @@ pub(crate) struct Changes {
 impl Changes {
     pub fn between(old: &NavGraph, new: &NavGraph) -> Self {
         let (mut tiles, mut costs) = (None, (true, true));
-        let is_another_map = match (&old.map, &new.map) {
+        let is_another_map = !old.has_same_places_as(new);
+        match (&old.map, &new.map) {
+            _ if is_another_map => {}
             (Map::Grid(old), Map::Grid(new)) => {
                 tiles = GridChanges::between(old, new);
                 costs = tiles
                     .as_ref()
                     .map_or(costs, |tiles| (tiles.any_dearer, tiles.any_cheaper));
-                (old.geometry, old.movement) != (new.geometry, new.movement)
             }
-            (Map::Waypoints(old), Map::Waypoints(new)) if old.lineage == new.lineage => {
-                costs = new.compare(old);
-                false
-            }
-            _ => true,
-        };
+            (Map::Waypoints(old), Map::Waypoints(new)) => costs = new.compare(old),
+            _ => {}
+        }
         Self {
             any_dearer: costs.0,
             any_cheaper: costs.1,
             is_another_map,
             tiles,
         }
+    }
+
+    /// Whether anything under a traveller at `point` may have got dearer.
+    pub fn touch_point(&self, nav: &NavGraph, point: Vec3, radius: f32) -> bool {
+        let Some(grid) = nav.grid().filter(|_| self.any_dearer) else {
+            return self.any_dearer;
+        };
+        let cell = grid.cell_at(point);
+        self.touch(
+            cell,
+            cell,
+            margin(f64::from(radius) / grid.geometry.least_scale()),
+        )
     }
 
     /// Whether anything within `margin` cells of the rectangle between two cells may have got dearer.
@@ -68,6 +79,27 @@ impl Changes {
             }
             _ => self.any_dearer,
         }
+    }
+}
+
+/// How many cells from its own a traveller can touch. `radius` is in cells.
+fn margin(radius: f64) -> i32 {
+    if radius == 0.0 {
+        1
+    } else {
+        (radius.min(64.0) * 1.2) as i32 + 2
+    }
+}
+
+impl Navigator<'_> {
+    /// See [`Footing::survey`]. A traveller that the map refuses can walk none of it.
+    pub(crate) fn survey(self, path: &NavPath, from: usize, changes: Option<&Changes>) -> Wear {
+        let broken = Wear {
+            broken_at: Some(from),
+            is_dearer: true,
+        };
+        self.footing(Some(path.stops[0].place))
+            .map_or(broken, |footing| footing.survey(path, from, changes))
     }
 }
 
@@ -169,7 +201,7 @@ impl<'a> Footing<'a> {
     /// that they touch are looked at.
     pub fn survey(&self, path: &NavPath, from: usize, changes: Option<&Changes>) -> Wear {
         let margin = match self {
-            Self::Grid(ground) => ground.radius as i32 * 2 + 2,
+            Self::Grid(ground) => margin(ground.radius),
             Self::Graph(_) => 0,
         };
         let mut wear = Wear::default();

@@ -90,8 +90,14 @@ impl Ground<'_> {
         }
     }
 
-    /// The open cell nearest a point of `cell`. Of equally near ones, that nearest `toward`.
-    pub fn nearest_open(&self, cell: GridCell, point: Vec3, toward: Vec3) -> Option<GridCell> {
+    /// The open and allowed cell nearest a point of `cell`. Of equally near ones, that nearest `toward`.
+    pub fn nearest_open(
+        &self,
+        cell: GridCell,
+        point: Vec3,
+        toward: Vec3,
+        is_allowed: impl Fn(GridCell) -> bool,
+    ) -> Option<GridCell> {
         let scale = self.geometry().least_scale() as f32;
         let mut best: Option<(f32, GridCell)> = None;
         for ring in 0..=ESCAPE_REACH {
@@ -107,7 +113,7 @@ impl Ground<'_> {
                         .normalize_or_zero()
                         .dot((toward - point).normalize_or_zero());
                     let gap = position.distance(point) - bias * scale * 1e-3;
-                    if best.is_none_or(|(least, _)| gap < least) {
+                    if best.is_none_or(|(least, _)| gap < least) && is_allowed(near) {
                         best = Some((gap, near));
                     }
                 }

@@ -1,0 +1,130 @@
+//! The components of an agent that a game sets and reads.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+
+use super::body::Body;
+use crate::{
+    map::{InvalidValue, Quantity},
+    requests::Rider,
+    route::NavPath,
+};
+
+/// Walks the entity along the route of its `PathRequest`, by distance, so that no speed or frame
+/// time overshoots a corner. It stops exactly on the goal and sends [`Arrived`](super::Arrived).
+///
+/// On a map of one floor it never writes the entity's height. On one of several it keeps the
+/// entity's height above the floor. The game may write the `Transform` too: the agent re-plans from
+/// there, and steps out of any wall that it finds itself in.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, PartialEq)]
+#[require(Transform, DesiredVelocity, RouteProgress, Rider, Body)]
+#[component(on_remove = dismount)]
+#[non_exhaustive]
+pub struct NavAgent {
+    /// In world units a second. A negative or non-finite speed fails the request.
+    pub speed: f32,
+    /// In world units. The agent gets only routes that it fits along.
+    pub radius: f32,
+    /// Who moves the entity.
+    pub mode: AgentMode,
+}
+
+/// Who moves an agent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[non_exhaustive]
+pub enum AgentMode {
+    /// The plugin writes its `Transform`.
+    #[default]
+    Transform,
+    /// The game, or its physics, moves it by its [`DesiredVelocity`]. The plugin writes the
+    /// `Transform` only to take it through a teleporter.
+    Velocity,
+}
+
+impl NavAgent {
+    /// An agent with no radius that moves at `speed` world units a second.
+    pub fn new(speed: f32) -> Self {
+        Self {
+            speed,
+            radius: 0.0,
+            mode: AgentMode::Transform,
+        }
+    }
+
+    /// Sets [`Self::radius`].
+    pub fn with_radius(mut self, radius: f32) -> Self {
+        self.radius = radius;
+        self
+    }
+
+    /// Leaves moving the entity to the game: see [`AgentMode::Velocity`].
+    pub fn velocity_only(mut self) -> Self {
+        self.mode = AgentMode::Velocity;
+        self
+    }
+
+    pub(super) fn fault(&self) -> Option<InvalidValue> {
+        Quantity::Speed
+            .check(self.speed)
+            .and(Quantity::Radius.check(self.radius))
+            .err()
+    }
+}
+
+fn dismount(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut velocity) = world.get_mut::<DesiredVelocity>(context.entity) {
+        velocity.0 = Vec3::ZERO;
+    }
+    world.commands().queue(move |world: &mut World| {
+        if let Ok(mut entity) = world.get_entity_mut(context.entity)
+            && !entity.contains::<NavAgent>()
+        {
+            entity.remove::<(Rider, Body, RouteProgress)>();
+        }
+    });
+}
+
+/// The world velocity that an agent wants on this frame. In [`AgentMode::Transform`] it has already
+/// moved by it, and it serves for animation.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, Reflect)]
+#[reflect(Component, Default, PartialEq)]
+pub struct DesiredVelocity(pub Vec3);
+
+/// How far along its [`NavPath`] an agent is.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default, PartialEq)]
+pub struct RouteProgress {
+    pub(super) position: Vec3,
+    pub(super) next: usize,
+}
+
+impl RouteProgress {
+    /// The agent's position on the map, then the points of its route that it has yet to reach.
+    pub fn points_left<'a>(
+        &self,
+        path: &'a NavPath,
+    ) -> impl Iterator<Item = Vec3> + Clone + use<'a> {
+        std::iter::once(self.position).chain(path.points().iter().skip(self.next).copied())
+    }
+
+    /// The distance that the agent has left to go, in world units.
+    pub fn distance_left(&self, path: &NavPath) -> f32 {
+        let points = self.points_left(path);
+        points
+            .clone()
+            .zip(points.skip(1))
+            .map(|(from, to)| from.distance(to))
+            .sum()
+    }
+}
+
+/// While this is on an agent, the game moves it and the plugin does not. When it is removed, the
+/// agent re-plans from wherever it then is.
+///
+/// An observer of [`LinkReached`](super::LinkReached) inserts it to play its own climb or jump.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+pub struct Held;

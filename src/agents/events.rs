@@ -1,0 +1,41 @@
+//! What an agent tells the game.
+
+use bevy::prelude::*;
+
+use crate::map::LinkId;
+
+/// The agent has reached the end of its route. Its `NavPath` is gone, and so is its `PathRequest`,
+/// unless that follows an entity.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Arrived {
+    /// The agent.
+    pub entity: Entity,
+    /// Where it has stopped.
+    pub arrival: Arrival,
+}
+
+/// Where an agent has stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Arrival {
+    /// At its goal.
+    Goal,
+    /// As near its goal as it could get.
+    Nearest,
+}
+
+/// The agent is at the entrance of a link, and will cross it from the next frame on, unless the game
+/// takes over by inserting [`Held`](super::Held).
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LinkReached {
+    /// The agent.
+    pub entity: Entity,
+    /// The link.
+    pub link: LinkId,
+    /// The world position of this end.
+    pub from: Vec3,
+    /// The world position of the far end.
+    pub to: Vec3,
+}

@@ -1,0 +1,212 @@
+//! The queues that workers take turns from, so that no kind of work holds up another.
+//!
+//! Every search first gets a short try. One that does not finish in it moves to the long lane, where
+//! a few at a time run in slices. Index builds and other chores have a third lane.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    pin::Pin,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use bevy::platform::time::Instant;
+
+use super::ticket::{Answer, Ticket};
+use crate::search::{lock, run_until};
+
+const FIRST_TRY: Duration = Duration::from_micros(250);
+const TURN: Duration = Duration::from_micros(750);
+
+/// Each paused search keeps memory for the whole map, so the rest start afresh when there is room.
+const MOST_PAUSED: usize = 4;
+
+pub(crate) type Chore = Pin<Box<dyn Future<Output = ()> + Send>>;
+
+/// Highest priority first, and oldest first within one.
+#[derive(Default)]
+struct ByPriority(BTreeMap<i32, VecDeque<Arc<Ticket>>>);
+
+impl ByPriority {
+    fn push(&mut self, ticket: Arc<Ticket>) {
+        self.0.entry(ticket.priority).or_default().push_back(ticket);
+    }
+
+    fn highest(&self) -> Option<i32> {
+        self.0.last_key_value().map(|(&priority, _)| priority)
+    }
+
+    fn pop(&mut self) -> Option<Arc<Ticket>> {
+        let mut entry = self.0.last_entry()?;
+        let ticket = entry.get_mut().pop_front();
+        if entry.get().is_empty() {
+            entry.remove();
+        }
+        ticket
+    }
+
+    fn len(&self) -> usize {
+        self.0.values().map(VecDeque::len).sum()
+    }
+
+    fn drop_cancelled(&mut self) {
+        self.0.retain(|_, tickets| {
+            tickets.retain(|ticket| !ticket.is_cancelled());
+            !tickets.is_empty()
+        });
+    }
+}
+
+struct Running {
+    ticket: Arc<Ticket>,
+    work: Pin<Box<dyn Future<Output = Answer> + Send>>,
+    spent: Duration,
+}
+
+impl Running {
+    fn new(ticket: Arc<Ticket>) -> Self {
+        Self {
+            work: Box::pin(ticket.clone().search()),
+            ticket,
+            spent: Duration::ZERO,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Queues {
+    untried: ByPriority,
+    long: ByPriority,
+    paused: VecDeque<Running>,
+    pub chores: VecDeque<Chore>,
+    /// The tasks that are serving these queues.
+    pub workers: usize,
+    /// How many tickets were queued when cancelled ones were last swept out.
+    swept_at: usize,
+}
+
+impl Queues {
+    pub fn searches(&self) -> usize {
+        self.untried.len() + self.long.len() + self.paused.len()
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.searches() + self.chores.len()
+    }
+
+    pub fn add(&mut self, tickets: impl Iterator<Item = Arc<Ticket>>) {
+        // A low priority under constant load is never reached, so its cancelled tickets would pile up.
+        let queued = self.searches();
+        if queued > self.swept_at * 2 + 64 {
+            self.untried.drop_cancelled();
+            self.long.drop_cancelled();
+            self.swept_at = self.searches();
+        }
+        self.swept_at = self.swept_at.min(queued);
+        tickets.for_each(|ticket| self.untried.push(ticket));
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self {
+            workers: self.workers,
+            ..Self::default()
+        };
+    }
+
+    /// The long search that runs next: the highest priority, and in turn within one.
+    fn next_long(&mut self) -> Option<Running> {
+        self.paused.retain(|search| !search.ticket.is_cancelled());
+        let highest = self
+            .paused
+            .iter()
+            .map(|search| search.ticket.priority)
+            .max();
+        let may_start = self.long.highest() > highest
+            || self.long.highest() == highest && self.paused.len() < MOST_PAUSED;
+        if may_start {
+            return self.long.pop().map(Running::new);
+        }
+        let first = self
+            .paused
+            .iter()
+            .position(|search| Some(search.ticket.priority) == highest)?;
+        self.paused.remove(first)
+    }
+
+    fn set_aside(&mut self, search: Running) {
+        self.paused.push_back(search);
+        if self.paused.len() > MOST_PAUSED {
+            let searches = self.paused.iter().enumerate();
+            let least = searches.min_by_key(|(_, search)| (search.ticket.priority, search.spent));
+            if let Some(search) = least
+                .map(|(index, _)| index)
+                .and_then(|index| self.paused.remove(index))
+            {
+                self.long.push(search.ticket);
+            }
+        }
+    }
+}
+
+/// What the main thread and the workers share.
+#[derive(Default)]
+pub(super) struct Lanes {
+    pub queues: Mutex<Queues>,
+    /// Answered tickets, other than deterministic ones, which are collected when due.
+    pub answered: Mutex<VecDeque<Arc<Ticket>>>,
+}
+
+impl Lanes {
+    /// Gives each lane one turn, stopping early at `deadline`. Returns whether there was work.
+    pub fn take_turns(&self, deadline: Option<Instant>) -> bool {
+        let until = |from: Instant, span| {
+            deadline.map_or(from + span, |deadline| deadline.min(from + span))
+        };
+        let mut now = Instant::now();
+        let (turn_ends, mut worked) = (until(now, TURN), false);
+        while !worked || now < turn_ends {
+            let Some(ticket) = lock(&self.queues).untried.pop() else {
+                break;
+            };
+            if !ticket.is_cancelled() {
+                now = self.advance(Running::new(ticket), now, until(now, FIRST_TRY));
+                worked = true;
+            }
+        }
+        let long = lock(&self.queues).next_long();
+        if let Some(search) = long {
+            now = self.advance(search, now, until(now, TURN));
+            worked = true;
+        }
+        let chore = lock(&self.queues).chores.pop_front();
+        if let Some(mut chore) = chore {
+            if run_until(chore.as_mut(), until(now, TURN)).is_none() {
+                lock(&self.queues).chores.push_back(chore);
+            }
+            worked = true;
+        }
+        worked
+    }
+
+    /// Runs a search from `now` to `deadline` at most, and returns the time.
+    fn advance(&self, mut search: Running, now: Instant, deadline: Instant) -> Instant {
+        if search.ticket.is_cancelled() {
+            return now;
+        }
+        let answer = run_until(search.work.as_mut(), deadline);
+        let later = Instant::now();
+        search.spent += later - now;
+        let Some(mut answer) = answer else {
+            lock(&self.queues).set_aside(search);
+            return later;
+        };
+        if let Ok(path) = &mut answer.result {
+            path.time = search.spent;
+        }
+        *lock(&search.ticket.answer) = Some(answer);
+        if search.ticket.due.is_none() {
+            lock(&self.answered).push_back(search.ticket);
+        }
+        later
+    }
+}

@@ -1,0 +1,164 @@
+//! The maps in the world, and the snapshots of them that workers read.
+
+use std::sync::{Arc, Mutex};
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    route::{Changes, NavGraph},
+    search::lock,
+};
+
+/// A map on an entity, beside the [`NavGraph`] resource. Requests, agents and obstacles choose it with
+/// [`OnMap`]. The entity's `Transform` does not move it.
+#[derive(Component, Clone, Debug, Deref, DerefMut, Reflect)]
+#[reflect(opaque, Component, Clone)]
+pub struct NavMap(pub NavGraph);
+
+/// Puts this entity's request, agent and obstacle on another entity's [`NavMap`].
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, PartialEq)]
+pub struct OnMap(#[entities] pub Entity);
+
+impl OnMap {
+    /// How a map is named inside the plugin: by its entity, or as `None` for the resource.
+    pub(crate) fn key(this: Option<&Self>) -> Option<Entity> {
+        this.map(|on| on.0)
+    }
+}
+
+/// The maps as they are at this moment.
+#[derive(SystemParam)]
+pub(crate) struct LiveMaps<'w, 's> {
+    resource: Option<Res<'w, NavGraph>>,
+    entities: Query<'w, 's, (Entity, &'static NavMap)>,
+}
+
+impl LiveMaps<'_, '_> {
+    pub fn get(&self, key: Option<Entity>) -> Option<&NavGraph> {
+        match key {
+            None => self.resource.as_deref(),
+            Some(entity) => self.entities.get(entity).ok().map(|(_, map)| &map.0),
+        }
+    }
+
+    /// As [`Self::get`], for an exclusive system.
+    pub fn in_world(world: &World, key: Option<Entity>) -> Option<&NavGraph> {
+        match key {
+            None => world.get_resource(),
+            Some(entity) => world.get::<NavMap>(entity).map(|map| &map.0),
+        }
+    }
+}
+
+pub(crate) struct Snapshot {
+    pub nav: NavGraph,
+    /// Rises with each snapshot of any map.
+    pub version: u64,
+}
+
+/// Where workers find a map's newest snapshot.
+pub(crate) type Newest = Arc<Mutex<Arc<Snapshot>>>;
+
+pub(crate) struct Tracked {
+    pub snapshot: Arc<Snapshot>,
+    pub newest: Newest,
+    /// The version before this one, and what has changed since.
+    last_step: Option<(u64, Changes)>,
+    /// The first version whose cells or waypoints mean what they do now.
+    pub born: u64,
+    /// The last version in which something got cheaper.
+    pub cheapened: u64,
+}
+
+impl Tracked {
+    fn new(snapshot: Arc<Snapshot>) -> Self {
+        Self {
+            born: snapshot.version,
+            cheapened: snapshot.version,
+            newest: Arc::new(Mutex::new(snapshot.clone())),
+            snapshot,
+            last_step: None,
+        }
+    }
+
+    pub fn nav(&self) -> &NavGraph {
+        &self.snapshot.nav
+    }
+
+    pub fn version(&self) -> u64 {
+        self.snapshot.version
+    }
+
+    /// What has changed since `version`, if that is known.
+    pub fn changes_since(&self, version: u64) -> Option<&Changes> {
+        self.last_step
+            .as_ref()
+            .filter(|(from, _)| *from == version)
+            .map(|(_, changes)| changes)
+    }
+
+    fn advance(&mut self, snapshot: Arc<Snapshot>) {
+        let changes = Changes::between(self.nav(), &snapshot.nav);
+        if changes.is_another_map {
+            *self = Self::new(snapshot);
+            return;
+        }
+        if changes.any_cheaper {
+            self.cheapened = snapshot.version;
+        }
+        self.last_step = Some((self.version(), changes));
+        *lock(&self.newest) = snapshot.clone();
+        self.snapshot = snapshot;
+    }
+}
+
+/// Every map, as it was at the start of `NavSystems::Collect`.
+#[derive(Resource, Default)]
+pub(crate) struct Maps {
+    tracked: FxHashMap<Option<Entity>, Tracked>,
+    /// Rises whenever any map appears, changes or goes.
+    pub version: u64,
+}
+
+impl Maps {
+    #[inline]
+    pub fn get(&self, key: Option<Entity>) -> Option<&Tracked> {
+        self.tracked.get(&key)
+    }
+}
+
+pub(crate) fn track_maps(live: LiveMaps, mut maps: ResMut<Maps>) {
+    let Maps { tracked, version } = &mut *maps;
+    let before = tracked.len();
+    tracked.retain(|&key, _| live.get(key).is_some());
+    *version += u64::from(tracked.len() != before);
+    let on_entities = live
+        .entities
+        .iter()
+        .map(|(entity, map)| (Some(entity), &map.0));
+    for (key, nav) in live
+        .get(None)
+        .map(|nav| (None, nav))
+        .into_iter()
+        .chain(on_entities)
+    {
+        let known = tracked.get_mut(&key);
+        if known
+            .as_ref()
+            .is_some_and(|known| known.nav().is_same_as(nav))
+        {
+            continue;
+        }
+        *version += 1;
+        let snapshot = Arc::new(Snapshot {
+            nav: nav.clone(),
+            version: *version,
+        });
+        match known {
+            Some(known) => known.advance(snapshot),
+            None => _ = tracked.insert(key, Tracked::new(snapshot)),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What the plugin remembers about a request, and what an agent tells it.
+
+use std::{borrow::Cow, sync::Arc};
+
+use bevy::prelude::*;
+
+use super::{PathRequest, ticket::Claim};
+use crate::{
+    map::{InvalidValue, Place, Traveller},
+    route::{Foothold, NavGraph},
+};
+
+/// The plugin's side of a [`PathRequest`].
+#[derive(Component, Default)]
+pub(crate) struct Standing {
+    pub(super) asked: Option<Arc<PathRequest>>,
+    pub(super) map: Option<Entity>,
+    /// The version of that map that the route was last held against, or zero.
+    pub(super) seen: u64,
+    /// The search for the newest question.
+    pub(super) search: Option<Claim>,
+    /// An older search, kept so that an agent whose goal never rests still gets routes.
+    pub(super) superseded: Option<Claim>,
+    /// Whether the last question was replaced before its answer came.
+    pub(super) is_restless: bool,
+    /// Whether the answer must be found again as soon as may be.
+    pub(super) is_outdated: bool,
+    /// Whether there may be a better answer by now.
+    pub(super) is_doubtful: bool,
+    /// The tick before which it is not checked for one.
+    pub(super) next_recheck: u64,
+    /// How many routes in a row were blocked by the time they came.
+    pub(super) misses: u8,
+    /// Whether this request has had a route.
+    pub(super) has_had_route: bool,
+    /// Whether the entity's route is this request's, and was planned for where its target is.
+    pub is_route_current: bool,
+    /// Where the last search started.
+    pub(super) planned_start: Option<Place>,
+    /// Where the target was when the last search was asked for, and on the last frame.
+    pub(super) target_positions: Option<[Vec3; 2]>,
+    /// Set as the plugin removes the request of an agent that has arrived, whose status stays.
+    pub is_fulfilled: bool,
+}
+
+impl Standing {
+    pub fn request(&self) -> Option<&PathRequest> {
+        self.asked.as_deref()
+    }
+
+    /// Forgets any search for the route that an agent has just finished.
+    pub fn rest(&mut self) {
+        (self.search, self.superseded, self.is_outdated) = (None, None, false);
+    }
+}
+
+/// An agent, as its request sees it.
+#[derive(Component, Clone, Debug, Default)]
+pub(crate) struct Rider {
+    /// At the map's own height.
+    pub position: Vec3,
+    /// See [`Foothold::bound_for`].
+    pub bound_for: Option<Place>,
+    pub radius: f32,
+    /// A bad setting of the agent's, for its request to report.
+    pub fault: Option<InvalidValue>,
+    /// The index of the route's point that it is heading for.
+    pub next: usize,
+    /// Whether it has asked for a new route from where it is.
+    pub needs_route: bool,
+    /// Whether a leg of its route is known to be blocked, so that each move must be checked.
+    pub is_wary: bool,
+    /// Whether it has left the line of its route.
+    pub is_adrift: bool,
+    /// Whether it must stand still until a route comes, having outrun the last.
+    pub must_wait: bool,
+}
+
+impl Rider {
+    pub fn foothold(&self) -> Foothold {
+        Foothold {
+            position: self.position,
+            bound_for: self.bound_for,
+        }
+    }
+
+    /// Sets off along a route that starts here.
+    pub fn begin_route(&mut self) {
+        (self.next, self.is_wary, self.is_adrift, self.must_wait) = (1, false, false, false);
+    }
+}
+
+/// The traveller that `entity` is: as its request says, with its radius and without its own obstacle.
+pub(crate) fn traveller_of<'a>(
+    entity: Entity,
+    request: Option<&'a PathRequest>,
+    rider: Option<&Rider>,
+    nav: &NavGraph,
+) -> Cow<'a, Traveller> {
+    let mut traveller =
+        Cow::Borrowed(request.map_or(Traveller::point(), |request| &request.traveller));
+    if let Some(rider) = rider.filter(|rider| rider.radius > traveller.radius) {
+        traveller.to_mut().radius = rider.radius;
+    }
+    if traveller.ignored.is_none() && nav.obstacle_table().get(entity.into()).is_some() {
+        traveller.to_mut().ignored = Some(entity.into());
+    }
+    traveller
+}

@@ -1,0 +1,112 @@
+//! One search, on its way from a request to a worker and back.
+
+use std::{
+    ops::Deref,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use bevy::prelude::*;
+
+use super::{
+    PathRequest,
+    maps::{Newest, Snapshot},
+};
+use crate::{
+    map::{Place, Revision, Traveller},
+    route::{NavPath, PathError},
+    search::{SearchSettings, lock},
+};
+
+pub(super) struct Question {
+    pub request: Arc<PathRequest>,
+    pub start: Place,
+    /// Where the entity that is followed was.
+    pub target: Option<Vec3>,
+    /// In place of the request's, where the entity differs from it.
+    pub traveller: Option<Traveller>,
+    pub settings: SearchSettings,
+    pub map: MapSource,
+}
+
+pub(super) enum MapSource {
+    /// Whatever is newest when the search begins, so that a wait in the queue does not outdate it.
+    Newest(Newest),
+    /// This snapshot, searched without indexes.
+    Deterministic(Arc<Snapshot>),
+}
+
+pub(super) struct Answer {
+    pub result: Result<NavPath, PathError>,
+    /// The map that was searched, unless the question was refused unasked.
+    pub searched: Option<(u64, Revision)>,
+}
+
+impl Question {
+    pub async fn answer(&self) -> Answer {
+        let (snapshot, is_deterministic) = match &self.map {
+            MapSource::Newest(newest) => (lock(newest).clone(), false),
+            MapSource::Deterministic(snapshot) => (snapshot.clone(), true),
+        };
+        let (request, nav) = (&*self.request, &snapshot.nav);
+        let moved_goal = self
+            .target
+            .map(|target| request.goal.moved_to(target.into()));
+        let navigator = (nav.navigator(self.traveller.as_ref().unwrap_or(&request.traveller)))
+            .with_heuristic(request.heuristic.as_ref())
+            .deterministic(is_deterministic);
+        let goal = moved_goal.as_ref().unwrap_or(&request.goal);
+        Answer {
+            result: navigator.route(self.start, goal, &self.settings).await,
+            searched: Some((snapshot.version, nav.revision())),
+        }
+    }
+}
+
+pub(super) struct Ticket {
+    pub entity: Entity,
+    /// An error here is delivered as any other answer is, without a search.
+    pub question: Result<Question, PathError>,
+    /// Whether it only looks for a better answer than the one that stands.
+    pub is_recheck: bool,
+    pub priority: i32,
+    /// The tick on which a deterministic answer is delivered.
+    pub due: Option<u64>,
+    pub answer: Mutex<Option<Answer>>,
+    pub is_cancelled: AtomicBool,
+}
+
+impl Ticket {
+    pub fn is_cancelled(&self) -> bool {
+        self.is_cancelled.load(Ordering::Relaxed)
+    }
+
+    pub async fn search(self: Arc<Self>) -> Answer {
+        match &self.question {
+            Ok(question) => question.answer().await,
+            Err(error) => Answer {
+                result: Err(*error),
+                searched: None,
+            },
+        }
+    }
+}
+
+/// A request's interest in a ticket. Dropping it cancels the search.
+pub(super) struct Claim(pub Arc<Ticket>);
+
+impl Deref for Claim {
+    type Target = Ticket;
+
+    fn deref(&self) -> &Ticket {
+        &self.0
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.0.is_cancelled.store(true, Ordering::Relaxed);
+    }
+}

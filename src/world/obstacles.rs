@@ -1,0 +1,194 @@
+//! Entities that stand on the map.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    math::{Affine2, Affine3A},
+    prelude::*,
+};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    map::{MapError, NavShape, NavTerrain, ObstacleId, Revision},
+    requests::{NavMap, OnMap, Placement},
+    route::NavGraph,
+};
+
+/// Blocks the cells under a shape, or stamps a terrain on them, wherever the entity's `Transform`
+/// takes it. On a waypoint graph it does so to the edges that it crosses.
+///
+/// The map's own terrain is kept beneath, so obstacles may overlap, move and despawn. An agent
+/// ignores the obstacle on its own entity.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, PartialEq)]
+#[require(Transform, Stamped)]
+#[component(on_remove = note_removal)]
+#[non_exhaustive]
+pub struct NavObstacle {
+    /// Its outline, round the entity's origin.
+    pub shape: NavShape,
+    /// What it makes of the ground: a wall by default.
+    pub terrain: NavTerrain,
+}
+
+impl NavObstacle {
+    /// A wall in the shape of a `Rectangle`, `Circle`, `Capsule2d`, `Triangle2d` or `Polygon`.
+    pub fn new(shape: impl Into<NavShape>) -> Self {
+        Self {
+            shape: shape.into(),
+            terrain: NavTerrain::BLOCKED,
+        }
+    }
+
+    /// Stamps a terrain instead, such as mud, or a door that only some profiles may pass.
+    pub fn with_terrain(mut self, terrain: NavTerrain) -> Self {
+        self.terrain = terrain;
+        self
+    }
+}
+
+/// An obstacle's shape or position was refused, and logged. The map keeps its last good one.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ObstacleRefused {
+    /// The obstacle.
+    pub entity: Entity,
+    /// What is wrong with it.
+    pub error: MapError,
+}
+
+/// Where an obstacle was last put.
+#[derive(Component, Default)]
+pub(super) struct Stamped {
+    map: Option<Entity>,
+    frame: Option<Affine3A>,
+    is_refused: bool,
+}
+
+/// Obstacles that have gone, and their maps. Bevy's own list would be lost while the plugin is paused.
+#[derive(Resource, Default)]
+pub(super) struct Removed(Vec<(Entity, Option<Entity>)>);
+
+fn note_removal(mut world: DeferredWorld, context: HookContext) {
+    let map = world
+        .get::<Stamped>(context.entity)
+        .and_then(|stamped| stamped.map);
+    if let Some(mut removed) = world.get_resource_mut::<Removed>() {
+        removed.0.push((context.entity, map));
+    }
+}
+
+pub(super) fn stamp_obstacles(
+    mut obstacles: Query<(
+        Entity,
+        Ref<NavObstacle>,
+        Ref<Transform>,
+        Option<&ChildOf>,
+        Option<&OnMap>,
+        &mut Stamped,
+    )>,
+    placement: Placement,
+    resource: Option<ResMut<NavGraph>>,
+    mut on_entities: Query<(Entity, &mut NavMap)>,
+    mut removed: ResMut<Removed>,
+    mut left_as: Local<FxHashMap<Option<Entity>, Revision>>,
+    mut commands: Commands,
+) {
+    let on_entities = on_entities
+        .iter_mut()
+        .map(|(entity, map)| (Some(entity), map.map_unchanged(|map| &mut map.0)));
+    let maps = resource
+        .map(|nav| (None, Mut::from(nav)))
+        .into_iter()
+        .chain(on_entities);
+    // A map whose obstacles are not as they were left is new, or has been put back from a copy.
+    let mut maps: FxHashMap<_, _> = maps
+        .map(|(key, nav)| {
+            (
+                key,
+                (
+                    left_as.get(&key) != Some(&nav.obstacle_table().revision),
+                    nav,
+                ),
+            )
+        })
+        .collect();
+    for (&key, (_, nav)) in maps.iter_mut().filter(|(_, (is_strange, _))| *is_strange) {
+        let belongs = |entity| {
+            obstacles
+                .get(entity)
+                .is_ok_and(|(.., on_map, _)| OnMap::key(on_map) == key)
+        };
+        removed
+            .0
+            .extend(nav.obstacles().filter_map(|(id, ..)| match id {
+                ObstacleId::Entity(entity) if !belongs(entity) => Some((entity, key)),
+                _ => None,
+            }));
+    }
+    for (entity, key) in removed.0.drain(..) {
+        if let Some((_, nav)) = maps.get_mut(&key) {
+            nav.remove_obstacle(entity);
+        }
+    }
+
+    for (entity, obstacle, transform, parent, on_map, mut stamped) in &mut obstacles {
+        let key = OnMap::key(on_map);
+        if stamped.map != key {
+            if let Some((_, nav)) = maps.get_mut(&stamped.map) {
+                nav.remove_obstacle(entity);
+            }
+            *stamped = Stamped {
+                map: key,
+                ..default()
+            };
+        }
+        let Some((is_strange, nav)) = maps.get_mut(&key) else {
+            continue;
+        };
+        let frame = placement.frame(parent);
+        if !(*is_strange
+            || obstacle.is_changed()
+            || transform.is_changed()
+            || stamped.frame != Some(frame))
+        {
+            continue;
+        }
+        let result = place(nav, entity, &obstacle, frame * transform.compute_affine());
+        if let (Err(error), false) = (result, stamped.is_refused) {
+            error!("the NavObstacle on {entity} is refused: {error}");
+            commands.trigger(ObstacleRefused { entity, error });
+        }
+        (stamped.frame, stamped.is_refused) = (Some(frame), result.is_err());
+    }
+    left_as.clear();
+    left_as.extend(
+        maps.iter()
+            .map(|(&key, (_, nav))| (key, nav.obstacle_table().revision)),
+    );
+}
+
+fn place(
+    nav: &mut Mut<NavGraph>,
+    entity: Entity,
+    obstacle: &NavObstacle,
+    to_world: Affine3A,
+) -> Result<(), MapError> {
+    obstacle.shape.check()?;
+    let (plane, position) = (nav.plane(), Vec3::from(to_world.translation));
+    let axis = |axis| {
+        plane
+            .to_map(to_world.transform_vector3(plane.to_world(axis, 0.0)))
+            .0
+    };
+    let on_map = Affine2::from_cols(axis(Vec2::X), axis(Vec2::Y), plane.to_map(position).0);
+    let floor = nav
+        .grid()
+        .map_or(0, |grid| grid.geometry.floor_of(position));
+    let (shape, before) = (obstacle.shape.clone().transformed(on_map), nav.revision());
+    nav.bypass_change_detection()
+        .place_obstacle(entity, shape, obstacle.terrain, floor)?;
+    if nav.revision() != before {
+        nav.set_changed();
+    }
+    Ok(())
+}
