@@ -1,6 +1,7 @@
 //! What every section shares: options, progress, clocks, tables and the list of targets.
 
 mod chart;
+mod duel;
 mod options;
 mod race;
 mod sheet;
@@ -12,6 +13,7 @@ use std::{cell::RefCell, error::Error, fs};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+pub use duel::{Duel, OURS};
 pub use options::Options;
 pub use race::{Listing, NOTHING_BUILT, READY, Race};
 pub use sheet::{Row, Sheet};

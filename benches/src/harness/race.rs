@@ -118,10 +118,7 @@ impl<'a, S: Space> Race<'a, S> {
             answer
         };
         drop(ask(0));
-        let bound = match settings.algorithm {
-            Algorithm::BreadthFirst | Algorithm::DepthFirst => f32::MAX,
-            _ => settings.weight,
-        };
+        let bound = settings.weight;
         let mut tally = Tally::default();
         let check = |index: usize, answer| {
             tally.add_ours(space, queries[index], self.cheapest[index], bound, &answer)

@@ -40,8 +40,7 @@ pub struct Timing {
     /// The mean over the queries, in the median pass.
     pub mean: f64,
     pub p99: f64,
-    /// The mean in the first pass, when the processor has seen none of the queries, and the checks
-    /// between them disturb its caches.
+    /// The mean in the first pass, before the processor's caches have seen the queries.
     pub first: f64,
 }
 
@@ -59,7 +58,7 @@ impl Timing {
 }
 
 impl Bench {
-    /// Times `ask` on each of `count` queries. `check` gets each first answer, off the clock.
+    /// Times `ask` on each of `count` queries. `check` gets one answer to each, off the clock.
     pub fn time<A>(
         &self,
         count: usize,
@@ -73,9 +72,15 @@ impl Bench {
             let mean = spin(passes, count, &mut ask);
             return Ok(Timing::of(vec![mean]));
         }
-        let first = clock_each(count, &mut ask, check)?;
-        if first.mean * count as f64 > REPEAT_FOR.as_secs_f64() {
-            return Ok(first);
+        let is_slow = |mean: f64| mean * count as f64 > REPEAT_FOR.as_secs_f64();
+        if is_slow(spin(1, 1, &mut |_| ask(count / 2))) {
+            return clock_each(count, &mut ask, check);
+        }
+        // Checks between quick queries would disturb them, so they get a pass of their own.
+        let first = spin(1, count, &mut ask);
+        let checked = clock_each(count, &mut ask, check)?;
+        if is_slow(first) {
+            return Ok(checked);
         }
         // Reading the clock would show in a query of a microsecond, so the mean is of whole passes.
         let (began, mut passes) = (Instant::now(), Vec::new());
@@ -86,7 +91,7 @@ impl Bench {
         Ok(Timing {
             mean: passes[passes.len() / 2],
             p99: clock_each(count, &mut ask, |_, _| Ok(()))?.p99,
-            first: first.mean,
+            first,
         })
     }
 }

@@ -46,6 +46,11 @@ impl Board {
         Self { moves, ..self }
     }
 
+    /// A board of the same size, with a new cost for each cell.
+    pub fn mapped(&self, cost: impl Fn(IVec2, u8) -> u8) -> Self {
+        Self::from_fn(self.size, |cell| cost(cell, self.cost_at(cell))).with_moves(self.moves)
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = IVec2> + use<> {
         let size = self.size.as_ivec2();
         (0..size.y).flat_map(move |y| (0..size.x).map(move |x| IVec2::new(x, y)))

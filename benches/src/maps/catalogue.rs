@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use bevy_navgraph::{formats::Scenario, prelude::*};
 
-use super::{Board, Case, Query, Space, generate};
+use super::{Board, Case, Query, Roads, Space, city, generate};
 use crate::harness::{Bench, Result};
 
 pub const QUERIES: usize = 300;
@@ -85,8 +85,60 @@ pub fn game_maps(bench: &Bench) -> Result<Vec<Case<Board>>> {
     files.map(|file| read(file, bench.count(QUERIES))).collect()
 }
 
+/// How many waypoints Amsterdam's streets have.
+pub const AMSTERDAM: usize = 68_213;
+
+/// Amsterdam with its published queries, or a generated city as large.
+pub fn town(bench: &Bench, count: usize) -> Result<Case<Roads>> {
+    let Some(dir) = bench.options.data() else {
+        return Ok(Case::random("generated town", city(AMSTERDAM, 0.0), count));
+    };
+    let file = |extension: &str| dir.join("roads/amsterdam").with_extension(extension);
+    let points = parse(&file("co"), |text| triples(text, "v"))?;
+    let node = |number: i32| match u32::try_from(number) {
+        Ok(number) if (1..=points.len()).contains(&(number as usize)) => Ok(number - 1),
+        _ => Result::Err(format!("there is no waypoint {number}").into()),
+    };
+    let edges = parse(&file("gr"), |text| {
+        let edge = |[from, to, cost]: [i32; 3]| Ok((node(from)?, node(to)?, cost.try_into()?));
+        triples(text, "a")?.into_iter().map(edge).collect()
+    })?;
+    let mut queries: Vec<_> = parse(&file("queries.tsv"), |text| {
+        let rows = text.split_once('\n').map_or("", |(_header, rows)| rows);
+        let query = |[start, goal, _]: [i32; 3]| {
+            Ok(Query {
+                start: node(start)?,
+                goal: node(goal)?,
+            })
+        };
+        triples(rows, "")?
+            .into_iter()
+            .map(query)
+            .collect::<Result<_>>()
+    })?;
+    let stride = queries.len().div_ceil(count).max(1);
+    queries = queries.into_iter().step_by(stride).collect();
+    let points = points.iter().map(|&[_, x, y]| [x as f32, y as f32].into());
+    Ok(Case {
+        name: "Amsterdam".into(),
+        space: Roads::new(points.collect(), edges)?,
+        queries,
+    })
+}
+
+/// The three numbers on each line that starts with `tag`, as DIMACS files have them.
+fn triples(text: &str, tag: &str) -> Result<Vec<[i32; 3]>> {
+    let triple = |line: &str| {
+        let numbers: Option<Vec<i32>> = line.split_whitespace().map(|it| it.parse().ok()).collect();
+        let triple = numbers.and_then(|numbers| numbers.try_into().ok());
+        triple.ok_or_else(|| format!("expected three whole numbers, found \"{line}\"").into())
+    };
+    let lines = text.lines().filter_map(|line| line.strip_prefix(tag));
+    lines.map(triple).collect()
+}
+
 /// Reads and parses a file, and names it in any error.
-pub fn parse<T>(file: &Path, parser: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+fn parse<T>(file: &Path, parser: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     let parsed = fs::read_to_string(file)
         .map_err(Into::into)
         .and_then(|text| parser(&text));

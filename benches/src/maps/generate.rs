@@ -34,6 +34,12 @@ pub fn patches(side: u32) -> Board {
     })
 }
 
+/// The walls of a square board, with [`patches`] for its open ground.
+pub fn with_patches(board: &Board) -> Board {
+    let ground = patches(board.size.x);
+    board.mapped(|cell, open| open * ground.cost_at(cell))
+}
+
 /// Ragged open ground, with masses of rock about `scale` cells apart. `rock` is from 0 to 1.
 pub fn caves(side: u32, scale: u32, rock: f32) -> Board {
     let (broad, fine) = (hills(side, scale, scale.into()), hills(side, 6, 5));

@@ -2,13 +2,19 @@
 
 mod board;
 pub mod catalogue;
+mod city;
 pub mod generate;
 pub mod queries;
+mod roads;
+mod tower;
 
 use bevy_navgraph::prelude::*;
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
 pub use board::{Board, Moves};
+pub use city::city;
+pub use roads::Roads;
+pub use tower::Tower;
 
 pub type Node = u32;
 

@@ -6,7 +6,7 @@ use bevy_navgraph::prelude::*;
 use super::{search, toggling};
 use crate::{
     harness::{Bench, Listing, NOTHING_BUILT, READY, Race, Result, Sheet, duration},
-    maps::catalogue,
+    maps::{Board, Case, catalogue},
     peers,
 };
 
@@ -65,6 +65,31 @@ pub fn run(bench: &Bench) -> Result {
         bench.target("Game maps: the slowest `prepare`", result, target, is_met);
     }
     plot(bench, &sheet);
+    Ok(())
+}
+
+/// Races on the game maps, once `adapt` has given each one other queries.
+pub fn run_with(
+    bench: &Bench,
+    title: &str,
+    note: &str,
+    adapt: impl Fn(&mut Case<Board>),
+) -> Result {
+    let mut sheet = Sheet::default();
+    for mut case in catalogue::game_maps(bench)? {
+        adapt(&mut case);
+        let mut race = Race::new(bench, &mut sheet, &case)?;
+        peers::enter(&mut race)?;
+        race.auto(|| case.space.nav(), &Traveller::default())?;
+    }
+    // No figure is set for these, but neither should be a loss.
+    sheet.expect_overall(NOTHING_BUILT, 1.0);
+    sheet.expect_overall(READY, 1.0);
+    sheet.publish(
+        bench,
+        title,
+        &format!("{note} Speed-ups are over `pathfinding::astar`."),
+    );
     Ok(())
 }
 

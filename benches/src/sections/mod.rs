@@ -1,10 +1,19 @@
 //! The sections, a file each.
 
+mod classic;
+mod edits;
 mod game;
+mod jobs;
 mod noise;
 mod puzzle;
+mod scaling;
+mod short;
+mod streets;
 mod terrain;
 mod toggling;
+mod trees;
+mod unreachable;
+mod variety;
 
 use bevy_navgraph::prelude::*;
 
@@ -27,6 +36,14 @@ pub const ALL: &[Section] = sections! {
     game: "Game maps: plain A*, nothing built, an edit before every query, and ready",
     noise: "Maps of scattered walls, and weighted A* on the larger",
     terrain: "Patches of dear ground, exact and weighted",
+    streets: "Road networks, beside fast_paths",
+    edits: "One edit until workers can see it, beside bevy_northstar",
+    short: "Short routes on the game maps",
+    unreachable: "Goals that are walled in, on the game maps",
+    classic: "Depth-first, breadth-first, Dijkstra, A* and whole trees, on grids and waypoints",
+    variety: "Other layouts, floors, profiles, wide agents and one-way streets",
+    jobs: "The nearest of many goals, movement ranges and distance fields",
+    scaling: "Time and memory from 512×512 to 4096×4096",
     puzzle: "The sliding puzzle, as a graph that is never stored",
 };
 

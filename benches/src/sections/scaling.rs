@@ -1,0 +1,69 @@
+//! How time and memory grow with the map.
+
+use bevy::prelude::default;
+use bevy_navgraph::prelude::*;
+
+use crate::{
+    harness::{Bench, NOTHING_BUILT, READY, Race, Result, Row, Sheet, Timing, build, ratio},
+    maps::{Board, Case, generate},
+};
+
+const SIDES: [u32; 4] = [512, 1024, 2048, 4096];
+const QUERIES: usize = 15;
+const LOAD: &str = "New map, to its first answer";
+
+pub fn run(bench: &Bench) -> Result {
+    let kinds: [(_, fn(u32) -> Board); 2] = [
+        ("caves", |side| generate::caves(side, 40, 0.4)),
+        ("rooms", |side| generate::rooms(side, 16)),
+    ];
+    let mut sheet = Sheet::default();
+    for (kind, generate) in kinds {
+        let name = |side: u32| format!("{kind}, {side}×{side}");
+        for side in SIDES.into_iter().filter(|&side| bench.wants(&name(side))) {
+            let case = Case::random(&name(side), generate(side), bench.count(QUERIES));
+            let mut race = Race::new(bench, &mut sheet, &case)?;
+            race.auto(|| case.space.nav(), &Traveller::default())?;
+
+            let (start, goal) = case.ends()[0];
+            let ((_nav, answer), built) = build(|| {
+                let nav = case.space.nav();
+                let answer = nav.find_path(start, goal, &default());
+                (nav, answer)
+            });
+            answer?;
+            sheet.rows.push(Row {
+                built: Some(built),
+                ..Row::new(&case.name, LOAD, Timing::of(vec![built.seconds]), None)
+            });
+        }
+        judge_growth(bench, &sheet, &name(SIDES[0]), &name(SIDES[3]));
+    }
+    sheet.publish(bench, "Scaling", "Speed-ups are over `pathfinding::astar`.");
+    Ok(())
+}
+
+/// Nothing should grow faster than the number of cells.
+fn judge_growth(bench: &Bench, sheet: &Sheet, small: &str, large: &str) {
+    let cells = f64::from(SIDES[3] / SIDES[0]).powi(2);
+    let figures: [(_, _, fn(&Row) -> Option<f64>); 6] = [
+        (LOAD, "time", |row| Some(row.built?.seconds)),
+        (LOAD, "memory", |row| Some(row.built?.bytes as f64)),
+        (NOTHING_BUILT, "query", |row| Some(row.timing.mean)),
+        (READY, "query", |row| Some(row.timing.mean)),
+        (READY, "`prepare`", |row| Some(row.built?.seconds)),
+        (READY, "memory", |row| Some(row.built?.bytes as f64)),
+    ];
+    for (name, what, figure) in figures {
+        let [small_figure, large_figure] =
+            [small, large].map(|case| figure(sheet.find(case, name)?));
+        if let Some(growth) = large_figure
+            .zip(small_figure)
+            .map(|(large, small)| large / small)
+        {
+            let measure = format!("Scaling, {large} over {0}×{0}: {name}, {what}", SIDES[0]);
+            let target = format!("at most {}", ratio(cells));
+            bench.target(&measure, ratio(growth), target, growth <= cells);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Checks answers that cover many places at once: trees, ranges and fields.
+
+use bevy_navgraph::{prelude::*, route::PathTree};
+
+use crate::{
+    harness::{Result, Tally},
+    maps::{Node, Query, Space},
+};
+
+/// Every cost is compared, and about this many of the routes are walked.
+const WALKED: usize = 16;
+
+/// Fails unless an answer of `len` places holds just those of `truth`, at the same costs.
+pub fn check_costs<S: Space>(
+    space: &S,
+    truth: &[(Node, u32)],
+    len: usize,
+    cost: impl Fn(Place) -> Option<f32>,
+) -> Result {
+    if len != truth.len() {
+        return Err(format!("reached {len} places, and should reach {}", truth.len()).into());
+    }
+    for &(node, cheapest) in truth {
+        let (place, cheapest) = (space.place(node), f64::from(cheapest) / S::UNIT);
+        let found = cost(place);
+        if !found.is_some_and(|found| Tally::agrees(found, cheapest)) {
+            return Err(format!("{place} costs {cheapest}, and was given {found:?}").into());
+        }
+    }
+    Ok(())
+}
+
+/// The places whose routes are walked.
+pub fn sample(truth: &[(Node, u32)]) -> impl Iterator<Item = (Node, u32)> {
+    truth.iter().copied().step_by(truth.len() / WALKED + 1)
+}
+
+pub fn check_tree(
+    space: &impl Space,
+    start: Node,
+    truth: &[(Node, u32)],
+    tree: &PathTree,
+    tally: &mut Tally,
+) -> Result {
+    check_costs(space, truth, tree.len(), |place| tree.cost(place))?;
+    sample(truth).try_for_each(|(goal, cheapest)| {
+        let path = tree
+            .path_to(space.place(goal))
+            .ok_or(PathError::Unreachable);
+        tally.add_ours(space, Query { start, goal }, Some(cheapest), 1.0, &path)
+    })
+}

@@ -1,0 +1,134 @@
+//! Maps and travellers that jump point search does not serve.
+
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
+
+use crate::{
+    harness::{Bench, NOTHING_BUILT, READY, Race, Result, Sheet},
+    maps::{Board, Case, Moves, Space, Tower, catalogue, city, generate},
+    peers::yardstick,
+};
+
+const QUERIES: usize = 100;
+const PROFILE: ProfileId = ProfileId(1);
+
+/// What each terrain, from 0 to 5, costs.
+const PROFILES: [(&str, [u8; 6]); 2] = [
+    ("profile with other costs", [0, 1, 1, 2, 6, 12]),
+    ("profile with impassable terrain", [0, 1, 1, 1, 1, 0]),
+];
+
+struct Entries<'a> {
+    bench: &'a Bench,
+    sheet: Sheet,
+}
+
+impl Entries<'_> {
+    fn case(
+        &mut self,
+        case: &Case<impl Space>,
+        nav: impl Fn() -> NavGraph,
+        who: &Traveller,
+    ) -> Result {
+        Race::new(self.bench, &mut self.sheet, case)?.auto(nav, who)?;
+        self.sheet.expect(&case.name, NOTHING_BUILT, 5.0);
+        self.sheet.expect(&case.name, READY, 20.0);
+        Ok(())
+    }
+
+    /// `space` is the map as `who` meets it.
+    fn add(
+        &mut self,
+        name: &str,
+        space: impl Space,
+        nav: impl Fn() -> NavGraph,
+        who: &Traveller,
+    ) -> Result {
+        if !self.bench.wants(name) {
+            return Ok(());
+        }
+        self.case(
+            &Case::random(name, space, self.bench.count(QUERIES)),
+            nav,
+            who,
+        )
+    }
+}
+
+pub fn run(bench: &Bench) -> Result {
+    let Case {
+        name,
+        space: streets,
+        ..
+    } = catalogue::STREETS.load(bench)?;
+    let (sheet, point) = (Sheet::default(), Traveller::default());
+    let mut entries = Entries { bench, sheet };
+
+    let layouts = [
+        ("4 neighbours", Moves::Four),
+        ("diagonals that cost 1", Moves::King),
+        ("hexagons", Moves::Hex),
+    ];
+    for (name, moves) in layouts {
+        let board = streets.clone().with_moves(moves);
+        entries.add(name, board.clone(), || board.nav(), &point)?;
+    }
+    let isometric = || streets.grid().with_layout(Layout::Isometric).into();
+    entries.add("isometric", streets.clone(), isometric, &point)?;
+
+    let floors = vec![
+        streets.clone(),
+        generate::rooms(512, 16),
+        generate::caves(512, 40, 0.4),
+    ];
+    let tower = Tower::new(floors, 16);
+    let grid = tower.grid()?;
+    entries.add("three floors", tower, || grid.clone().into(), &point)?;
+
+    let patched = generate::with_patches(&streets);
+    entries.add("weighted", patched.clone(), || patched.nav(), &point)?;
+    for (name, costs) in PROFILES {
+        let mut profile = NavProfile::impassable();
+        for (terrain, cost) in (0..).zip(costs).filter(|&(_, cost)| cost > 0) {
+            profile = profile.with_cost(NavTerrain(terrain), cost.into())?;
+        }
+        let nav = || {
+            let mut nav = patched.nav();
+            (nav.set_profile(PROFILE, profile.clone())).expect("the id is in range");
+            nav
+        };
+        let priced = patched.mapped(|_, terrain| costs[usize::from(terrain)]);
+        entries.add(name, priced, nav, &point.clone().with_profile(PROFILE))?;
+    }
+
+    for width in [2, 3] {
+        let wide = point.clone().with_radius(width as f32 / 2.0);
+        let name = format!("agent {width} cells wide");
+        entries.add(&name, narrowed(&streets, width), || streets.nav(), &wide)?;
+    }
+
+    let one_way = "50,000 waypoints, directed";
+    if bench.wants(one_way) {
+        let mut case = Case::random(one_way, city(50_000, 0.3), bench.count(QUERIES));
+        // A dead end would cost the yardstick a search of the whole map, and flatter us.
+        (case.queries).retain(|&query| yardstick::astar(&case.space, query).is_some());
+        entries.case(&case, || case.space.nav(), &point)?;
+    }
+
+    let note = format!(
+        "Grids have the walls of {name}. Speed-ups are over `pathfinding::astar`, which is given a \
+        map of its own for each profile and width, made off the clock."
+    );
+    entries
+        .sheet
+        .publish(bench, "Other maps and travellers", &note);
+    Ok(())
+}
+
+/// Where an agent can stand. One up to three cells wide covers a whole square, and an even one has
+/// its centre on the top right corner of its cell.
+fn narrowed(board: &Board, width: i32) -> Board {
+    let covered = |at: i32| IVec2::new(at % width, at / width) - (width - 1) / 2;
+    let fits = |cell: IVec2| (0..width * width).all(|at| board.cost_at(cell + covered(at)) > 0);
+    board.mapped(|cell, cost| cost * u8::from(fits(cell)))
+}
