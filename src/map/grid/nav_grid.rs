@@ -46,7 +46,8 @@ pub struct NavGrid {
     pub(crate) obstacles: Arc<Obstacles>,
     pub(crate) profiles: Profiles,
     pub(crate) revision: Revision,
-    fault: Option<InvalidValue>,
+    /// At most one for each quantity, until it is given a good value.
+    faults: Vec<InvalidValue>,
 }
 
 impl NavGrid {
@@ -103,7 +104,7 @@ impl NavGrid {
             obstacles: default(),
             profiles: default(),
             revision: Revision::fresh(),
-            fault: None,
+            faults: Vec::new(),
         })
     }
 
@@ -124,13 +125,15 @@ impl NavGrid {
 
     /// Moves the cells in the world, if `values` are valid, and stamps the obstacles where they now lie.
     fn placed(self, quantity: Quantity, values: &[f32], change: impl FnOnce(&mut Self)) -> Self {
-        self.with(|grid| match quantity.check_all(values) {
-            Ok(()) => {
-                grid.fault.take_if(|fault| fault.quantity == quantity);
-                change(grid);
-                grid.restamp_all();
+        self.with(|grid| {
+            grid.faults.retain(|fault| fault.quantity != quantity);
+            match quantity.check_all(values) {
+                Ok(()) => {
+                    change(grid);
+                    grid.restamp_all();
+                }
+                Err(fault) => grid.faults.push(fault),
             }
-            Err(fault) => grid.fault = Some(fault),
         })
     }
 
@@ -202,7 +205,7 @@ impl NavGrid {
     /// The bad number that a `with_` method was given, if any.
     #[inline]
     pub fn check(&self) -> Result<(), InvalidValue> {
-        self.fault.map_or(Ok(()), Err)
+        self.faults.first().copied().map_or(Ok(()), Err)
     }
 
     /// The columns and rows of one floor.
