@@ -238,7 +238,9 @@ fn keep_best(board: &impl Board, candidates: &mut Vec<(Node, u32, Vec3)>, farthe
     }) {
         candidates.retain(|candidate| {
             let (floors, distance) = gap(candidate);
-            floors == best.0 && (distance == best.1 || (distance - best.1).abs() <= best.1 * 1e-4)
+            // Rounding grows with the coordinates, and not just with the distance between them.
+            let rounding = (candidate.2.abs().max_element() + best.1) * 1e-6;
+            floors == best.0 && (distance == best.1 || (distance - best.1).abs() <= rounding)
         });
     }
 }
