@@ -116,27 +116,25 @@ impl Scenario {
         else {
             return Err(FormatError::unexpected(line, "9 fields", row));
         };
-        if name.is_empty() {
+        // A number at the end of the name is a field too many, which would shift all the others.
+        if name.is_empty() || matches!(name, [_, .., last] if last.parse::<f64>().is_ok()) {
             return Err(FormatError::unexpected(line, "9 fields", row));
         }
-        let below = |field: &str, limit: i32, what: &str| {
+        let between = |field: &str, least: i32, most: i32, what: &str| {
             let number = field
                 .parse()
                 .ok()
-                .filter(|number| (0..limit).contains(number));
+                .filter(|number| (least..=most).contains(number));
             number.ok_or_else(|| {
-                FormatError::unexpected(line, format!("{what}, from 0 to {}", limit - 1), field)
+                FormatError::unexpected(line, format!("{what}, from {least} to {most}"), field)
             })
         };
-        let most = NavGrid::MAX_SIDE as i32 + 1;
-        let (width, height) = (
-            below(width, most, "a width")?,
-            below(height, most, "a height")?,
-        );
+        let side = |field, what| between(field, 1, NavGrid::MAX_SIDE as i32, what);
+        let last = IVec2::new(side(width, "a width")?, side(height, "a height")?) - 1;
         let cell = |x, y| {
             Ok::<_, FormatError>(IVec2::new(
-                below(x, width, "a column")?,
-                height - 1 - below(y, height, "a row")?,
+                between(x, 0, last.x, "a column")?,
+                last.y - between(y, 0, last.y, "a row")?,
             ))
         };
         let published = length

@@ -5,9 +5,14 @@ use bevy::prelude::*;
 use super::FormatError;
 use crate::map::{NavGrid, NavTerrain};
 
-/// The lines that are not blank, numbered from 1, without the space round them or a byte-order mark.
+/// Without any byte-order mark.
+fn lines(text: &str) -> std::str::Lines<'_> {
+    text.trim_start_matches('\u{feff}').lines()
+}
+
+/// The lines that are not blank, numbered from 1, without the space round them.
 pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
+    let lines = (1..).zip(lines(text).map(str::trim));
     lines.filter(|(_, line)| !line.is_empty())
 }
 
@@ -47,8 +52,8 @@ pub(super) fn read_rows<'a>(
 }
 
 fn indent(text: &str, line: usize) -> usize {
-    let characters = text.lines().nth(line - 1).into_iter().flat_map(str::chars);
-    characters
+    let row = lines(text).nth(line - 1).unwrap_or_default();
+    row.chars()
         .take_while(|character| character.is_whitespace())
         .count()
 }
