@@ -67,8 +67,10 @@ impl Board for GridBoard<'_> {
     #[inline]
     fn fits(&self, node: Node, point: Vec3) -> bool {
         self.ground.radius == 0.0 || {
-            let (centre, floor) = (self.position(node), self.lattice().cell(node).floor);
-            centre == point || self.ground.is_clear(centre, point, floor)
+            let (centre, cell) = (self.position(node), self.lattice().cell(node));
+            centre == point
+                || self.ground.is_clear(centre, point, cell.floor)
+                || self.ground.elbow(cell, point).is_some()
         }
     }
 

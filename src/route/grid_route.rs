@@ -107,7 +107,7 @@ impl Trail {
             move_end(&mut path, ground, last, goal);
         }
         // Moving the ends of a route within one cell can leave two points on its centre.
-        if path.points.len() <= 4
+        if path.points.len() <= 6
             && let Some(twin) = (1..path.points.len()).find(|&at| {
                 path.points[at] == path.points[at - 1]
                     && path.stops[at].cost == 0.0
@@ -156,7 +156,9 @@ fn move_end(path: &mut NavPath, ground: &Ground, end: usize, point: Vec3) {
     let join = if joins_next { next } else { cell };
     let (from, to) = if end == 0 { (cell, join) } else { (join, cell) };
     let cost = ground.line_cost(from, to).map_or(0.0, in_cells);
-    let short_leg = if is_clear(ground.position(join)) {
+    let is_straight = is_clear(ground.position(join));
+    let elbow = (!is_straight).then(|| ground.elbow(cell, point)).flatten();
+    let short_leg = if is_straight || elbow.is_some() {
         Leg::Line
     } else {
         Leg::Steps
@@ -169,5 +171,8 @@ fn move_end(path: &mut NavPath, ground: &Ground, end: usize, point: Vec3) {
     } else {
         path.stops[end] = Stop::new(cell, short_leg, cost);
         path.insert(end, ground.position(join), Stop::new(join, kind, long_cost));
+    }
+    if let Some(elbow) = elbow {
+        path.insert(end + 1, elbow, Stop::new(cell, Leg::Line, 0.0));
     }
 }

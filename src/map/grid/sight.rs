@@ -65,6 +65,20 @@ impl Ground<'_> {
             })
     }
 
+    /// Where a wide traveller can turn between `anchor` and a point near it, for when the straight
+    /// line would clip a corner.
+    pub fn elbow(&self, anchor: GridCell, point: Vec3) -> Option<Vec3> {
+        let (stance, unit) = (self.stance(anchor.xy()), self.geometry().unit_of(point));
+        let ends = [self.position(anchor), point];
+        [stance.with_x(unit.x), stance.with_y(unit.y)]
+            .map(|elbow| self.geometry().world_of(elbow, anchor.floor))
+            .into_iter()
+            .find(|&elbow| {
+                ends.iter()
+                    .all(|&end| self.is_clear(end, elbow, anchor.floor))
+            })
+    }
+
     /// The point nearest `wish` that the traveller fits on and can reach straight from `anchor`.
     pub fn nearest_fit(&self, anchor: GridCell, wish: Vec3) -> Vec3 {
         let (geometry, centre) = (self.geometry(), self.position(anchor));
