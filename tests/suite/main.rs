@@ -1,10 +1,19 @@
 //! Every integration test, in one binary so that Bevy is linked once.
+mod bad_input;
+mod blocked_ends;
+mod corners_and_costs;
 mod dependency_order;
 mod graph_routes;
 mod grid_queries;
 mod grid_routes;
+mod limits;
+mod map_edits;
+mod places;
+mod public_data;
 mod quadtrees;
+mod search_settings;
 mod smoothing;
 mod state_search;
 mod support;
+mod text_formats;
 mod turn_planning;

@@ -6,6 +6,7 @@ use bevy_navgraph::prelude::*;
 use crate::support::{
     OnFailure,
     dice::for_seeds,
+    drawing::{self, open_map},
     grid_model::{GridModel, Mix},
     grid_oracle::GridOracle,
     grid_question::Question,
@@ -89,12 +90,9 @@ fn smoothed_routes_are_legal_and_never_dearer() {
 
 #[test]
 fn open_ground_is_crossed_in_one_line() {
-    let nav = NavGraph::from(NavGrid::new(uvec2(20, 20)).unwrap());
-    let settings = SearchSettings {
-        smooth: true,
-        ..default()
-    };
-    let path = nav.find_path(ivec2(0, 0), ivec2(12, 5), &settings).unwrap();
+    let path = open_map(20, 20)
+        .find_path(ivec2(0, 0), ivec2(12, 5), &drawing::smoothed())
+        .unwrap();
     assert_eq!(path.points(), [vec3(0.5, 0.5, 0.0), vec3(12.5, 5.5, 0.0)]);
     assert_eq!((path.cost(), path.length()), (13.0, 13.0));
 }

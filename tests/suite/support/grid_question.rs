@@ -167,7 +167,13 @@ impl GridOracle<'_> {
     fn entrance(&self, goal: &Spot) -> Option<GridCell> {
         self.anchor(goal.cell, goal.unit).filter(|&anchor| {
             let (from, to) = (self.stance(anchor), self.point(goal));
-            self.radius == 0.0 || from == to || self.is_clear(from, to, anchor.floor)
+            let is_clear_by = |turn| {
+                [from, to]
+                    .iter()
+                    .all(|&end| self.is_clear(end, turn, anchor.floor))
+            };
+            let turns = [from, from.with_x(to.x), from.with_y(to.y)];
+            self.radius == 0.0 || from == to || turns.into_iter().any(is_clear_by)
         })
     }
 

@@ -49,7 +49,13 @@ impl GridOracle<'_> {
 
         let points = path.points();
         let mut ahead = &cells[..];
-        for &bend in points.iter().take(points.len() - 1).skip(1) {
+        // A traveller with a radius may turn once more near each end, to get round a corner.
+        let loose = if self.radius > 0.0 { 2 } else { 1 };
+        for &bend in points
+            .iter()
+            .take(points.len().saturating_sub(loose))
+            .skip(loose)
+        {
             let passed = ahead.iter().position(|&cell| self.is_at(bend, cell));
             ahead = &ahead[passed.unwrap_or_else(|| panic!("{bend} is on no cell ahead"))..];
         }

@@ -2,7 +2,9 @@
 //!
 //! The judge uses none of the crate's geometry or search, so that a fault cannot hide in both.
 
+pub mod data;
 pub mod dice;
+pub mod drawing;
 pub mod graph_model;
 pub mod graph_oracle;
 pub mod grid_model;
@@ -34,4 +36,16 @@ impl<F: Fn() -> String> Drop for OnFailure<F> {
             eprintln!("{}", self.0());
         }
     }
+}
+
+/// Asserts that `result` is an error whose message holds `words`.
+#[track_caller]
+pub fn assert_says<T>(result: Result<T, impl std::fmt::Display>, words: &str) {
+    let Err(error) = result else {
+        panic!("there should be an error that says {words:?}");
+    };
+    assert!(
+        error.to_string().contains(words),
+        "\"{error}\" should say {words:?}"
+    );
 }

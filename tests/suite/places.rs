@@ -1,0 +1,134 @@
+//! Cells and world points name each other, under every layout.
+
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
+
+use crate::support::{
+    dice::for_seeds,
+    drawing::{cost, open_map},
+    grid_model::{GridModel, Mix},
+    grid_question::Spot,
+    tiling::LAYOUTS,
+};
+
+#[test]
+fn negative_cells_round_down() {
+    let grid = NavGrid::new(UVec2::splat(64)).unwrap();
+    let grid = grid.with_first_cell(IVec2::splat(-32)).with_cell_size(16.0);
+    assert_eq!(grid.cell_at(Vec2::splat(-0.1)), Some(IVec2::NEG_ONE.into()));
+    let answer = NavGraph::from(grid).find_path(IVec2::splat(-16), IVec2::splat(16), &default());
+    assert_eq!(cost(answer), Ok(45.255));
+}
+
+#[test]
+fn every_cell_of_every_layout_goes_to_the_world_and_back() {
+    for_seeds(150, |dice| {
+        let model = GridModel::random(dice, Mix::Everything, 9);
+        let (grid, tiling) = (model.grid(), &model.tiling);
+        assert!(grid.cells().eq(tiling.cells()));
+        for cell in tiling.cells() {
+            let is_at = |point: Vec3, unit| point.abs_diff_eq(tiling.world(unit, cell.floor), 1e-3);
+            assert!(is_at(grid.cell_centre(cell), tiling.centre(cell)));
+            assert_eq!(grid.cell_at(grid.cell_centre(cell)), Some(cell));
+            assert_eq!(
+                grid.cell_at(Spot::within(&model, cell, dice).place),
+                Some(cell)
+            );
+            for corner in tiling.corners(cell, 1.0) {
+                assert!(grid.cell_corners(cell).any(|found| is_at(found, corner)));
+            }
+            for nearly in tiling.corners(cell, 0.99) {
+                assert_eq!(grid.cell_at(tiling.world(nearly, cell.floor)), Some(cell));
+            }
+        }
+    });
+}
+
+#[test]
+fn the_near_edge_is_inside_and_the_far_edge_is_not() {
+    let grid = NavGrid::new(uvec2(4, 3)).unwrap().with_cell_size(2.0);
+    assert_eq!(grid.cell_at(Vec2::ZERO), Some(IVec2::ZERO.into()));
+    assert_eq!(
+        grid.cell_at(vec2(8.0_f32.next_down(), 5.0)),
+        Some(ivec2(3, 2).into())
+    );
+    for outside in [vec2(8.0, 1.0), vec2(1.0, 6.0), vec2(-1e-20, 1.0)] {
+        assert_eq!(grid.cell_at(outside), None);
+    }
+}
+
+#[test]
+fn wild_places_are_outside_under_every_layout() {
+    let numbers = [
+        f32::NAN,
+        f32::INFINITY,
+        f32::NEG_INFINITY,
+        f32::MAX,
+        f32::MIN,
+    ];
+    let cells = [IVec2::MAX, IVec2::MIN, ivec2(i32::MIN, i32::MAX)].map(Place::from);
+    let points = numbers.map(|number| Place::from(vec2(1.0, number)));
+    for layout in LAYOUTS {
+        let nav = NavGraph::from(NavGrid::new(uvec2(4, 4)).unwrap().with_layout(layout));
+        for place in cells.into_iter().chain(points) {
+            assert_eq!(nav.grid().unwrap().cell_at(place), None);
+            let outward = nav.find_path(IVec2::ONE, place, &default());
+            assert!(matches!(outward, Err(PathError::GoalOutside { .. })));
+            let inward = nav.find_path(place, IVec2::ONE, &default());
+            assert!(matches!(inward, Err(PathError::StartOutside { .. })));
+            for goal in [Goal::at(place).within(2.0), Goal::at(place).next_to()] {
+                assert!(nav.find_path(IVec2::ONE, goal.clone(), &default()).is_err());
+                let settled = nav.find_path(IVec2::ONE, goal.or_nearest(), &default());
+                assert!(
+                    settled
+                        .ok()
+                        .is_none_or(|path| path.is_partial() && path.length() < 9.0)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_levels_top_left_wall_lies_at_its_top_left() {
+    let text = format!(
+        "#{}\n{}",
+        ".".repeat(29),
+        format!("{}\n", ".".repeat(30)).repeat(7)
+    );
+    let grid = NavGrid::from_ascii(&text).unwrap().with_cell_size(16.0);
+    let walls = grid
+        .cells()
+        .filter(|&cell| grid.terrain(cell) == Some(NavTerrain::BLOCKED));
+    assert!(walls.eq([ivec2(0, 7).into()]));
+    assert_eq!(grid.cell_centre(ivec2(0, 7)), vec3(8.0, 120.0, 0.0));
+    // Seen from above, −Z is up the screen.
+    let grid = grid.with_plane(NavPlane::XZ);
+    assert_eq!(grid.cell_at(vec2(8.0, -120.0)), Some(ivec2(0, 7).into()));
+}
+
+#[test]
+fn axial_distance_is_the_same_under_every_offset_layout() {
+    for &layout in &LAYOUTS[2..] {
+        let grid = NavGrid::new(uvec2(11, 11))
+            .unwrap()
+            .with_first_cell(IVec2::splat(-5));
+        let [start, goal] = [ivec2(0, 0), ivec2(3, -1)].map(|axial| layout.from_axial(axial));
+        let path = NavGraph::from(grid.with_layout(layout))
+            .find_path(start, goal, &default())
+            .unwrap();
+        assert_eq!((path.cost(), path.cells().count()), (3.0, 4));
+    }
+}
+
+#[test]
+fn a_route_to_its_own_start_is_one_point() {
+    let nav = open_map(1, 1);
+    for place in [Place::from(IVec2::ZERO), vec2(0.1, 0.9).into()] {
+        let path = nav.find_path(place, place, &default()).unwrap();
+        assert_eq!(
+            (path.cost(), path.points().len(), path.cells().count()),
+            (0.0, 1, 1)
+        );
+    }
+}
