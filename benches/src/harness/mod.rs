@@ -1,5 +1,6 @@
 //! What every section shares: options, progress, clocks, tables and the list of targets.
 
+pub mod app;
 mod chart;
 mod duel;
 mod options;

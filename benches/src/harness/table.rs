@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use indicatif::HumanCount;
+
 /// A Markdown table under a heading, padded so that it also reads in a terminal.
 pub struct Table {
     title: String,
@@ -85,8 +87,7 @@ pub fn bytes(count: usize) -> String {
 
 pub fn ratio(value: f64) -> String {
     match value.round() as u64 {
-        whole @ 1000..1_000_000 => format!("{},{:03}×", whole / 1000, whole % 1000),
-        whole if whole as f64 == value => format!("{whole}×"),
+        whole if whole >= 100 || whole as f64 == value => format!("{}×", HumanCount(whole)),
         _ => format!("{}×", three_figures(value)),
     }
 }

@@ -83,6 +83,16 @@ impl Tally {
         Ok(())
     }
 
+    /// Fails unless one of our routes is legal and costs what it claims. For a query that no search
+    /// has judged.
+    pub fn walk_ours(
+        space: &impl Space,
+        query: Query,
+        answer: &std::result::Result<NavPath, PathError>,
+    ) -> Result {
+        Self::default().add_ours(space, query, Some(u32::MAX), 1.0, answer)
+    }
+
     /// Whether a cost that we reported is the true one.
     pub fn agrees(reported: f32, truth: f64) -> bool {
         (f64::from(reported) - truth).abs() <= truth * TOLERANCE

@@ -85,6 +85,15 @@ pub fn game_maps(bench: &Bench) -> Result<Vec<Case<Board>>> {
     files.map(|file| read(file, bench.count(QUERIES))).collect()
 }
 
+/// The map of streets, or the first named by `--map`, with `count` random queries.
+pub fn one_game_map(bench: &Bench, count: usize) -> Result<Case<Board>> {
+    let Case { name, space, .. } = match bench.options.map.first() {
+        Some(file) => read(file, 1)?,
+        None => STREETS.load(bench)?,
+    };
+    Ok(Case::random(&name, space, count))
+}
+
 /// How many waypoints Amsterdam's streets have.
 pub const AMSTERDAM: usize = 68_213;
 
@@ -103,21 +112,20 @@ pub fn town(bench: &Bench, count: usize) -> Result<Case<Roads>> {
         let edge = |[from, to, cost]: [i32; 3]| Ok((node(from)?, node(to)?, cost.try_into()?));
         triples(text, "a")?.into_iter().map(edge).collect()
     })?;
-    let mut queries: Vec<_> = parse(&file("queries.tsv"), |text| {
-        let rows = text.split_once('\n').map_or("", |(_header, rows)| rows);
+    let queries: Vec<_> = parse(&file("queries.tsv"), |text| {
+        let rows = triples(text.split_once('\n').map_or("", |(_header, rows)| rows), "")?;
+        // A pair with no route is refused without a search, which would flatter us.
+        let solved = rows.into_iter().filter(|&[.., cost]| cost >= 0);
         let query = |[start, goal, _]: [i32; 3]| {
             Ok(Query {
                 start: node(start)?,
                 goal: node(goal)?,
             })
         };
-        triples(rows, "")?
-            .into_iter()
-            .map(query)
-            .collect::<Result<_>>()
+        solved.map(query).collect()
     })?;
     let stride = queries.len().div_ceil(count).max(1);
-    queries = queries.into_iter().step_by(stride).collect();
+    let queries = queries.into_iter().step_by(stride).collect();
     let points = points.iter().map(|&[_, x, y]| [x as f32, y as f32].into());
     Ok(Case {
         name: "Amsterdam".into(),

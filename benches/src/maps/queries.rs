@@ -1,9 +1,10 @@
 //! Seeded queries for any map.
 
+use bevy::prelude::Vec2;
 use pathfinding::prelude::bfs_reach;
 use rand::RngExt;
 
-use super::{Node, Query, Space, seeded};
+use super::{Board, Node, Query, Space, seeded};
 
 /// The largest set of nodes that one flood reaches.
 pub fn mainland(space: &impl Space) -> Vec<Node> {
@@ -35,6 +36,23 @@ pub fn anywhere(space: &impl Space, count: usize) -> Vec<Query> {
         goal: pick(),
     });
     queries.collect()
+}
+
+/// Between the same points of the map, whatever its size, each moved to the nearest mainland.
+pub fn to_scale(board: &Board, count: usize) -> Vec<Query> {
+    let (land, mut random) = (mainland(board), seeded(13));
+    let mut pick = || {
+        let point = (Vec2::from_array(random.random()) * board.size.as_vec2()).as_ivec2();
+        let distance = |&node: &Node| board.cell(node).distance_squared(point);
+        land.iter().copied().min_by_key(distance)
+    };
+    let queries = (0..count).map(|_| {
+        Some(Query {
+            start: pick()?,
+            goal: pick()?,
+        })
+    });
+    queries.flatten().collect()
 }
 
 /// Each goal is among the `within` places fewest steps from its start.

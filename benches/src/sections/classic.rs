@@ -16,8 +16,7 @@ const TARGET: f64 = 3.0;
 
 pub fn run(bench: &Bench) -> Result {
     let (mut sheet, count) = (Sheet::default(), bench.count(QUERIES));
-    let grid = catalogue::STREETS.load(bench)?;
-    let grid = Case::random(&grid.name, grid.space, count);
+    let grid = catalogue::one_game_map(bench, count)?;
     compare(bench, &mut sheet, &grid, &grid.space.nav())?;
     let town = catalogue::town(bench, count)?;
     compare(bench, &mut sheet, &town, &town.space.nav())?;

@@ -2,6 +2,7 @@
 
 mod classic;
 mod edits;
+mod frames;
 mod game;
 mod jobs;
 mod noise;
@@ -10,6 +11,7 @@ mod scaling;
 mod short;
 mod streets;
 mod terrain;
+mod throughput;
 mod toggling;
 mod trees;
 mod unreachable;
@@ -44,6 +46,8 @@ pub const ALL: &[Section] = sections! {
     variety: "Other layouts, floors, profiles, wide agents and one-way streets",
     jobs: "The nearest of many goals, movement ranges and distance fields",
     scaling: "Time and memory from 512×512 to 4096×4096",
+    frames: "What a burst of requests, idle agents and a busy scene add to a frame",
+    throughput: "100,000 requests through the ECS, beside a task for each",
     puzzle: "The sliding puzzle, as a graph that is never stored",
 };
 

@@ -5,11 +5,11 @@ use bevy_navgraph::prelude::*;
 
 use crate::{
     harness::{Bench, NOTHING_BUILT, READY, Race, Result, Row, Sheet, Timing, build, ratio},
-    maps::{Board, Case, generate},
+    maps::{Board, Case, generate, queries},
 };
 
 const SIDES: [u32; 4] = [512, 1024, 2048, 4096];
-const QUERIES: usize = 15;
+const QUERIES: usize = 10;
 const LOAD: &str = "New map, to its first answer";
 
 pub fn run(bench: &Bench) -> Result {
@@ -21,7 +21,12 @@ pub fn run(bench: &Bench) -> Result {
     for (kind, generate) in kinds {
         let name = |side: u32| format!("{kind}, {side}×{side}");
         for side in SIDES.into_iter().filter(|&side| bench.wants(&name(side))) {
-            let case = Case::random(&name(side), generate(side), bench.count(QUERIES));
+            let space = generate(side);
+            let case = Case {
+                name: name(side),
+                queries: queries::to_scale(&space, bench.count(QUERIES)),
+                space,
+            };
             let mut race = Race::new(bench, &mut sheet, &case)?;
             race.auto(|| case.space.nav(), &Traveller::default())?;
 
@@ -39,7 +44,7 @@ pub fn run(bench: &Bench) -> Result {
         }
         judge_growth(bench, &sheet, &name(SIDES[0]), &name(SIDES[3]));
     }
-    sheet.publish(bench, "Scaling", "Speed-ups are over `pathfinding::astar`.");
+    sheet.publish(bench, "Scaling", "Routes join the same points of each map, to scale. Speed-ups are over `pathfinding::astar`.");
     Ok(())
 }
 

@@ -1,0 +1,112 @@
+//! A headless game, and the clock on its frames.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use bevy::{prelude::*, time::TimeUpdateStrategy};
+use bevy_navgraph::prelude::*;
+
+use super::{Result, Tally};
+use crate::maps::{Board, Case};
+
+pub const FRAME: Duration = Duration::from_micros(16_667);
+/// A game that has not had its answers by now never will.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// How many requests have been answered, one way or the other.
+#[derive(Resource, Default)]
+pub struct Answered(pub usize);
+
+/// A game with no pathfinding, in which every frame is a sixtieth of a second.
+pub fn bare() -> App {
+    let mut app = App::new();
+    app.add_plugins(MinimalPlugins)
+        .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME))
+        .init_resource::<Answered>();
+    app
+}
+
+/// A game with the plugin, its default settings and a map.
+pub fn with_map(nav: NavGraph) -> App {
+    let mut app = bare();
+    app.add_plugins(NavGraphPlugin::default())
+        .insert_resource(nav)
+        .add_observer(|_: On<PathFound>, mut answered: ResMut<Answered>| answered.0 += 1)
+        .add_observer(|_: On<PathFailed>, mut answered: ResMut<Answered>| answered.0 += 1);
+    app
+}
+
+/// Runs the first frames, in which Bevy builds its schedules.
+pub fn start(app: &mut App) {
+    app.finish();
+    app.cleanup();
+    app.update();
+    app.update();
+}
+
+/// Spawns through `Commands`, one entity at a time, as a game's system would.
+pub fn spawn_each(app: &mut App, bundles: impl Iterator<Item = impl Bundle>) -> Vec<Entity> {
+    let mut commands = app.world_mut().commands();
+    let entities = bundles.map(|bundle| commands.spawn(bundle).id()).collect();
+    app.world_mut().flush();
+    entities
+}
+
+pub fn requests(ends: &[(Place, Place)]) -> impl Iterator<Item = PathRequest> {
+    (ends.iter()).map(|&(start, goal)| PathRequest::between(start, goal))
+}
+
+/// The seconds that `work` and one update take. Then it sleeps out the frame, as a game would.
+pub fn paced_frame(app: &mut App, work: impl FnOnce(&mut App)) -> f64 {
+    let began = Instant::now();
+    work(app);
+    app.update();
+    let took = began.elapsed();
+    thread::sleep(FRAME.saturating_sub(took));
+    took.as_secs_f64()
+}
+
+/// Calls `frame` until `count` requests have been answered.
+pub fn until_answered(app: &mut App, count: usize, mut frame: impl FnMut(&mut App)) -> Result {
+    let began = Instant::now();
+    loop {
+        let answered = app.world().resource::<Answered>().0;
+        if answered >= count {
+            return Ok(());
+        }
+        if began.elapsed() > PATIENCE {
+            return Err(
+                format!("{answered} of {count} requests were answered in {PATIENCE:?}").into(),
+            );
+        }
+        frame(app);
+    }
+}
+
+/// Walks the route of every request. The first few are also held to their `cheapest` costs.
+pub fn check_routes(
+    app: &App,
+    askers: &[Entity],
+    case: &Case<Board>,
+    cheapest: &[Option<u32>],
+) -> Result {
+    for (index, (&asker, &query)) in askers.iter().zip(&case.queries).enumerate() {
+        let asker = app.world().entity(asker);
+        let answer = match (asker.get::<PathStatus>(), asker.get::<NavPath>()) {
+            (Some(PathStatus::Found), Some(path)) => Ok(path.clone()),
+            (Some(&PathStatus::Failed(error)), None) => Err(error),
+            (status, _) => return Err(format!("request {index} was left as {status:?}").into()),
+        };
+        match cheapest.get(index) {
+            Some(&cost) => Tally::default().add_ours(&case.space, query, cost, 1.0, &answer)?,
+            None => Tally::walk_ours(&case.space, query, &answer)?,
+        }
+    }
+    Ok(())
+}
+
+/// A request's data without the plugin's hooks and required components, to measure the ECS alone.
+#[derive(Component)]
+pub struct Inert(#[expect(dead_code, reason = "only its size matters")] pub PathRequest);

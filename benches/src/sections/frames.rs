@@ -1,0 +1,249 @@
+//! What the plugin adds to a frame, in a game that runs at 60 frames a second.
+
+use bevy::prelude::*;
+use bevy_navgraph::{prelude::*, requests::NavStats};
+
+use crate::{
+    harness::{
+        Bench, Result, Table, Timing,
+        app::{self, Inert},
+        duration,
+    },
+    maps::{Board, Case, Space, catalogue},
+    peers::yardstick,
+};
+
+const CROWD: usize = 10_000;
+const WALKERS: usize = 1000;
+const OBSTACLES: usize = 50;
+/// In cells a second, for agents and obstacles alike.
+const SPEED: f32 = 8.0;
+const ORBIT_RADIUS: f32 = 12.0;
+/// A burst is run this many times, and the one with the median worst frame is reported.
+const BURSTS: usize = 5;
+/// How many of a burst's routes are held to the cheapest cost. All are walked.
+const JUDGED: usize = 100;
+
+/// The seconds that the plugin added to each frame, and what came of them.
+struct Scene {
+    added: Vec<f64>,
+    outcome: String,
+}
+
+impl Scene {
+    fn worst(&self) -> f64 {
+        self.added.iter().copied().fold(f64::MIN, f64::max)
+    }
+
+    fn mean(&self) -> f64 {
+        Timing::of(self.added.clone()).mean
+    }
+}
+
+/// A figure of a scene, and the most seconds that it may be.
+type Limit = (&'static str, fn(&Scene) -> f64, f64);
+
+struct Stage<'a> {
+    bench: &'a Bench,
+    case: Case<Board>,
+    /// The seconds of a frame with no plugin.
+    bare_frame: f64,
+}
+
+pub fn run(bench: &Bench) -> Result {
+    let case = catalogue::one_game_map(bench, CROWD)?;
+    let mut bare = app::bare();
+    app::start(&mut bare);
+    let mut frames: Vec<_> = (0..15)
+        .map(|_| app::paced_frame(&mut bare, |_| ()))
+        .collect();
+    frames.sort_by(f64::total_cmp);
+    let stage = Stage {
+        bench,
+        case,
+        bare_frame: frames[frames.len() / 2],
+    };
+
+    let note = format!(
+        "On {}, with default settings and no call to `prepare`. Figures are the time of `App::update` \
+        less that of a game with no plugin, {}. A burst's first frame includes spawning the requests, less \
+        the time to spawn their data alone.",
+        stage.case.name,
+        duration(stage.bare_frame)
+    );
+    let columns = ["Scene", "Mean", "99th pct", "Worst", "Target", "Outcome"];
+    let mut table = Table::new("Added to a frame", &columns).with_note(&note);
+    let scenes: [(_, fn(&Stage) -> Result<Scene>, Option<Limit>); 4] = [
+        (
+            "10,000 requests in one frame",
+            median_burst,
+            Some(("worst", Scene::worst, 4e-3)),
+        ),
+        ("10,000 idle agents", idle, None),
+        ("10,000 answered requests, left standing", standing, None),
+        (
+            "1,000 walking agents, 50 moving obstacles",
+            busy,
+            Some(("mean", Scene::mean, 2e-3)),
+        ),
+    ];
+    for (name, play, limit) in scenes.into_iter().filter(|scene| bench.wants(scene.0)) {
+        bench.doing(name);
+        let scene = play(&stage).map_err(|error| format!("{name}: {error}"))?;
+        let target = limit.map(|(what, figure, most)| {
+            let (measure, figure) = (format!("{name}: added to the {what} frame"), figure(&scene));
+            bench.target(&measure, duration(figure), duration(most), figure <= most);
+            format!("{what} {}", duration(most))
+        });
+        table.row([
+            name.into(),
+            duration(scene.mean()),
+            duration(Timing::of(scene.added.clone()).p99),
+            duration(scene.worst()),
+            target.unwrap_or_default(),
+            scene.outcome,
+        ]);
+    }
+    bench.print(&table);
+    Ok(())
+}
+
+impl Stage<'_> {
+    fn game(&self) -> App {
+        let mut game = app::with_map(self.case.space.nav());
+        app::start(&mut game);
+        game
+    }
+
+    fn frame(&self, game: &mut App) -> f64 {
+        app::paced_frame(game, |_| ()) - self.bare_frame
+    }
+
+    /// The frames of a scene in which nothing happens, once it has settled.
+    fn quiet(&self, mut game: App) -> Scene {
+        let frames = (0..10 + self.bench.count(100)).map(|_| self.frame(&mut game));
+        Scene {
+            added: frames.collect::<Vec<_>>().split_off(10),
+            outcome: String::new(),
+        }
+    }
+
+    fn standing_at(&self, index: usize) -> Transform {
+        let cell = self.case.space.cell(self.case.queries[index].start);
+        Transform::from_translation((cell.as_vec2() + 0.5).extend(0.0))
+    }
+}
+
+fn median_burst(stage: &Stage) -> Result<Scene> {
+    let Case { space, queries, .. } = &stage.case;
+    let judged = queries.iter().take(stage.bench.count(JUDGED));
+    let cheapest: Vec<_> = judged
+        .map(|&query| Some(yardstick::astar(space, query)?.1))
+        .collect();
+    let bursts = (0..stage.bench.count(BURSTS)).map(|_| burst(stage, &cheapest));
+    let mut bursts = bursts.collect::<Result<Vec<_>>>()?;
+    bursts.sort_by(|a, b| a.worst().total_cmp(&b.worst()));
+    Ok(bursts.swap_remove(bursts.len() / 2))
+}
+
+fn burst(stage: &Stage, cheapest: &[Option<u32>]) -> Result<Scene> {
+    let (ends, mut bare) = (stage.case.ends(), app::bare());
+    app::start(&mut bare);
+    let spawning = app::paced_frame(&mut bare, |bare| {
+        app::spawn_each(bare, app::requests(&ends).map(Inert));
+    });
+
+    let (mut game, mut askers) = (stage.game(), Vec::new());
+    let first = app::paced_frame(&mut game, |game| {
+        askers = app::spawn_each(game, app::requests(&ends))
+    });
+    let mut added = vec![first - spawning];
+    app::until_answered(&mut game, CROWD, |game| added.push(stage.frame(game)))?;
+    app::check_routes(&game, &askers, &stage.case, cheapest)?;
+    let outcome = format!(
+        "first frame {}; all answered in {} frames",
+        duration(added[0]),
+        added.len()
+    );
+    Ok(Scene { added, outcome })
+}
+
+fn idle(stage: &Stage) -> Result<Scene> {
+    let mut game = stage.game();
+    let agents = (0..CROWD).map(|index| (NavAgent::new(SPEED), stage.standing_at(index)));
+    app::spawn_each(&mut game, agents);
+    Ok(stage.quiet(game))
+}
+
+fn standing(stage: &Stage) -> Result<Scene> {
+    let mut game = stage.game();
+    app::spawn_each(&mut game, app::requests(&stage.case.ends()));
+    app::until_answered(&mut game, CROWD, App::update)?;
+    Ok(stage.quiet(game))
+}
+
+/// The middle of the circle that an obstacle goes round.
+#[derive(Component)]
+struct Orbit(Vec3);
+
+fn orbit(time: Res<Time>, mut obstacles: Query<(&Orbit, &mut Transform)>) {
+    let arm = Vec2::from_angle(time.elapsed_secs() * SPEED / ORBIT_RADIUS) * ORBIT_RADIUS;
+    for (orbit, mut transform) in &mut obstacles {
+        transform.translation = orbit.0 + arm.extend(0.0);
+    }
+}
+
+fn busy(stage: &Stage) -> Result<Scene> {
+    let (mut game, ends) = (stage.game(), stage.case.ends());
+    let mut goals = ends
+        .into_iter()
+        .map(|(_, goal)| PathRequest::to(goal))
+        .cycle();
+    let walkers = (0..WALKERS).zip(&mut goals);
+    let walkers =
+        walkers.map(|(index, goal)| (NavAgent::new(SPEED), stage.standing_at(index), goal));
+    let walkers = app::spawn_each(&mut game, walkers);
+    let obstacles = (WALKERS..WALKERS + OBSTACLES).map(|index| {
+        let obstacle = match index % 2 {
+            0 => NavObstacle::new(Circle::new(2.0)),
+            _ => NavObstacle::new(Rectangle::new(5.0, 3.0)),
+        };
+        (obstacle, Orbit(stage.standing_at(index).translation))
+    });
+    app::spawn_each(&mut game, obstacles);
+    game.add_systems(Update, orbit.before(NavSystems::SyncMap));
+    game.add_observer(move |arrived: On<Arrived>, mut commands: Commands| {
+        if let Some(goal) = goals.next() {
+            commands.entity(arrived.entity).insert(goal);
+        }
+    });
+
+    let board = &stage.case.space;
+    let positions = |game: &App| -> Vec<Vec2> {
+        let transforms = walkers
+            .iter()
+            .filter_map(|&it| game.world().get::<Transform>(it));
+        transforms.map(|at| at.translation.xy()).collect()
+    };
+    for _ in 0..60 {
+        stage.frame(&mut game);
+    }
+    let searches = |game: &App| game.world().resource::<NavStats>().searches;
+    let (mut added, mut moves, searches_before) = (Vec::new(), 0, searches(&game));
+    for _ in 0..stage.bench.count(300) {
+        let before = positions(&game);
+        added.push(stage.frame(&mut game));
+        for (was, at) in before.into_iter().zip(positions(&game)) {
+            moves += usize::from(was != at);
+            if !board.is_open(board.node(at.floor().as_ivec2())) {
+                return Err(format!("an agent is in a wall, at {at}").into());
+            }
+        }
+    }
+    let outcome = format!(
+        "{} agents moved and {} searches began in the mean frame",
+        moves / added.len(),
+        (searches(&game) - searches_before) / added.len() as u64
+    );
+    Ok(Scene { added, outcome })
+}

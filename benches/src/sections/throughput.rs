@@ -1,0 +1,190 @@
+//! Requests a second, from the spawn to the event.
+
+use std::{sync::Arc, time::Instant};
+
+use bevy::{
+    prelude::*,
+    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+};
+use bevy_navgraph::prelude::*;
+use indicatif::HumanCount;
+
+use crate::{
+    harness::{
+        Bench, Result, Table,
+        app::{self, Answered, Inert},
+        duration, ratio,
+    },
+    maps::{Board, Case, Node, catalogue},
+    peers::yardstick,
+};
+
+const REQUESTS: usize = 100_000;
+/// How many of them the yardstick answers.
+const SAMPLE: usize = 500;
+const TARGET: f64 = 500.0;
+
+type Found = Option<(Vec<Node>, u32)>;
+
+#[derive(Component)]
+struct Searching(Task<Found>);
+
+#[derive(Component)]
+struct Searched(Found);
+
+#[derive(EntityEvent)]
+struct Done(Entity);
+
+/// One way of answering the requests.
+struct Run {
+    requests: usize,
+    seconds: f64,
+    frames: u64,
+}
+
+impl Run {
+    /// Times `ask`, and then frames, back to back, until all of its entities have their answers.
+    fn of(
+        game: &mut App,
+        ask: impl FnOnce(&mut App) -> Vec<Entity>,
+    ) -> Result<(Self, Vec<Entity>)> {
+        app::start(game);
+        let (began, mut frames) = (Instant::now(), 0);
+        let askers = ask(game);
+        app::until_answered(game, askers.len(), |game| {
+            game.update();
+            frames += 1;
+        })?;
+        let run = Self {
+            requests: askers.len(),
+            seconds: began.elapsed().as_secs_f64(),
+            frames,
+        };
+        Ok((run, askers))
+    }
+
+    fn each(&self) -> f64 {
+        self.seconds / self.requests as f64
+    }
+}
+
+pub fn run(bench: &Bench) -> Result {
+    let case = catalogue::one_game_map(bench, bench.count(REQUESTS))?;
+    let (ends, sample) = (case.ends(), bench.count(SAMPLE));
+    let note = format!(
+        "Random routes on {}, all asked at once, with frames run back to back. Every route is walked, \
+        and the first {sample}, which are all that the tasks answer, are held to the cheapest cost. The \
+        last row is the most that the ECS allows: the same spawns, inserts and events, with no plugin.",
+        case.name
+    );
+    let columns = [
+        "Contender",
+        "Requests",
+        "In all",
+        "Each",
+        "Frames",
+        "Speed-up",
+        "Target",
+    ];
+    let mut table = Table::new("Throughput", &columns).with_note(&note);
+
+    bench.doing("a task for each request");
+    let tasks = (!bench.spins()).then(|| a_task_each(&case, sample));
+    let (baseline, cheapest): (Option<Run>, _) = tasks.transpose()?.unzip();
+    let mut report = |name: &str, run: &Run, target: Option<f64>| {
+        let speed_up = baseline.as_ref().map(|tasks| tasks.each() / run.each());
+        table.row([
+            name.into(),
+            HumanCount(run.requests as u64).to_string(),
+            duration(run.seconds),
+            duration(run.each()),
+            HumanCount(run.frames).to_string(),
+            speed_up.map(ratio).unwrap_or_default(),
+            target.map(ratio).unwrap_or_default(),
+        ]);
+        if let Some(target) = target {
+            bench.speed_target(&format!("Throughput: {name}"), speed_up, target);
+        }
+    };
+    if let Some(tasks) = &baseline {
+        report("A task each, calling pathfinding::astar", tasks, None);
+    }
+
+    let mut routes = Vec::new();
+    for (name, is_prepared) in [
+        ("PathRequest, new map", false),
+        ("PathRequest, ready", true),
+    ] {
+        if !bench.wants_row(name) {
+            continue;
+        }
+        bench.doing(name);
+        let nav = case.space.nav();
+        if is_prepared {
+            nav.prepare();
+        }
+        let mut game = app::with_map(nav);
+        let (run, askers) = Run::of(&mut game, |game| {
+            app::spawn_each(game, app::requests(&ends))
+        })?;
+        report(name, &run, is_prepared.then_some(TARGET));
+        if let Some(cheapest) = &cheapest {
+            app::check_routes(&game, &askers, &case, cheapest)?;
+            let take = |asker: Entity| game.world_mut().entity_mut(asker).take::<NavPath>();
+            routes = askers.into_iter().filter_map(take).collect();
+        }
+    }
+    if !routes.is_empty() {
+        report("The ECS alone", &ecs_alone(&ends, routes)?, None);
+    }
+    bench.print(&table);
+    Ok(())
+}
+
+fn counting_done() -> App {
+    let mut game = app::bare();
+    game.add_observer(|_: On<Done>, mut answered: ResMut<Answered>| answered.0 += 1);
+    game
+}
+
+/// What a game would write by hand. Also returns the costs that it found.
+fn a_task_each(case: &Case<Board>, count: usize) -> Result<(Run, Vec<Option<u32>>)> {
+    let poll = |mut tasks: Query<(Entity, &mut Searching)>, mut commands: Commands| {
+        for (entity, mut task) in &mut tasks {
+            if let Some(found) = check_ready(&mut task.0) {
+                let mut asker = commands.entity(entity);
+                asker
+                    .remove::<Searching>()
+                    .insert(Searched(found))
+                    .trigger(Done);
+            }
+        }
+    };
+    let (mut game, board) = (counting_done(), Arc::new(case.space.clone()));
+    game.add_systems(Update, poll);
+    let (run, askers) = Run::of(&mut game, |game| {
+        let tasks = case.queries[..count].iter().map(|&query| {
+            let board = board.clone();
+            Searching(
+                AsyncComputeTaskPool::get().spawn(async move { yardstick::astar(&*board, query) }),
+            )
+        });
+        app::spawn_each(game, tasks)
+    })?;
+    let cost = |asker| Some(game.world().get::<Searched>(asker)?.0.as_ref()?.1);
+    Ok((run, askers.into_iter().map(cost).collect()))
+}
+
+/// Spawns the requests, and hands each one a route that was made beforehand.
+fn ecs_alone(ends: &[(Place, Place)], routes: Vec<NavPath>) -> Result<Run> {
+    let (run, _) = Run::of(&mut counting_done(), |game| {
+        let requests = app::requests(ends).map(|request| (Inert(request), PathStatus::Pending));
+        let askers = app::spawn_each(game, requests);
+        for (&asker, route) in askers.iter().zip(routes) {
+            let mut asker = game.world_mut().entity_mut(asker);
+            asker.insert((PathStatus::Found, route)).trigger(Done);
+        }
+        askers
+    })?;
+    Ok(run)
+}
