@@ -2,19 +2,24 @@
 
 use std::{
     cell::{OnceCell, RefCell},
-    hash::BuildHasher,
+    hash::{BuildHasher, Hash},
 };
 
-use hashbrown::{HashTable, hash_table::Entry};
+use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::{
-    Cost, Graph, Neighbours, Node, Order, Outcome, Search, StateCost, StateError, StateGraph,
-    StatePath, StateSearch, Target, Via,
+    Cost, Graph, Neighbours, Node, Order, Outcome, Search, SearchSettings, StateCost, StateError,
+    StateGraph, StatePath, StateSearch, Target, Via,
 };
 
 /// A cost of 1. It is as fine as lets [`StateSearch::MAX_COST`] fit the loop's 58 bits.
-pub(super) const UNIT: Cost = 1 << 28;
+const UNIT: Cost = 1 << 28;
+
+/// Whole costs tie often, and A* expands far fewer states if it takes the one with the lowest estimate
+/// first. So each whole number gets this many buckets, and the estimate picks one. That adds less
+/// than 1 to it, which cannot put a dearer route ahead of a cheaper one.
+const TIE_RANKS: Cost = 64;
 
 #[inline(always)]
 fn in_units(cost: f64) -> Cost {
@@ -24,23 +29,33 @@ fn in_units(cost: f64) -> Cost {
 pub(super) fn explore<G: StateGraph>(
     graph: &G,
     start: G::State,
-    order: Order,
+    settings: &SearchSettings,
     budget: u32,
 ) -> Result<StatePath<G::State>, StateError<G::State>> {
+    let mut order = Order::of(settings, G::Cost::IS_WHOLE.then_some(UNIT));
+    let mut tie_break = 0;
+    if let Order::Rough { weight: 1.0, width } = &mut order {
+        tie_break = UNIT / TIE_RANKS;
+        *width = tie_break;
+    }
     let known = Known {
         graph,
+        tie_break,
         states: RefCell::default(),
         ending: OnceCell::new(),
     };
     let mut explorer = Explorer {
         known: &known,
-        numbers: HashTable::new(),
-        steps: Vec::new(),
+        numbering: Numbering(HashTable::with_capacity(256)),
+        steps: vec![G::Cost::default()],
+        successors: Vec::new(),
         expanded: 0,
         budget,
         ends_on_sight: order == Order::OldestFirst,
     };
-    let start = explorer.number(start);
+    let start = explorer
+        .numbering
+        .node_of(start, &mut known.states.borrow_mut());
     let mut search = Search::default();
     search.reset(1, order);
     search.start_at(start, 0);
@@ -69,6 +84,8 @@ pub(super) fn explore<G: StateGraph>(
 /// [`Graph`] is still adding others.
 struct Known<'a, G: StateGraph> {
     graph: &'a G,
+    /// What each rank adds to an estimate; see [`TIE_RANKS`].
+    tie_break: Cost,
     /// Indexed by node.
     states: RefCell<Vec<G::State>>,
     /// The answer, if it came before the loop had one.
@@ -94,7 +111,8 @@ impl<G: StateGraph> Target for Known<'_, G> {
         let state = &self.states.borrow()[node as usize];
         let estimate = self.graph.estimate(state).to_f64();
         if estimate >= 0.0 {
-            return in_units(estimate.min(StateSearch::MAX_COST));
+            let units = in_units(estimate.min(StateSearch::MAX_COST));
+            return units + (units / UNIT).min(TIE_RANKS - 1) * self.tie_break;
         }
         let state = state.clone();
         self.end(Err(StateError::InvalidEstimate { state, estimate }));
@@ -102,43 +120,42 @@ impl<G: StateGraph> Target for Known<'_, G> {
     }
 }
 
-struct Explorer<'a, G: StateGraph> {
-    known: &'a Known<'a, G>,
-    /// Each node beside its state's hash, so that the table grows without hashing anything again.
-    numbers: HashTable<(Node, u32)>,
-    /// What the step from its parent costs, for each node.
-    steps: Vec<G::Cost>,
-    expanded: u32,
-    budget: u32,
-    /// Breadth-first, the first way found to a goal is the best, which saves expanding a layer.
-    ends_on_sight: bool,
-}
+/// Finds the node of a state. Each node is kept beside its state's hash, so that the table grows
+/// without hashing anything again.
+struct Numbering(HashTable<(Node, u32)>);
 
-impl<G: StateGraph> Explorer<'_, G> {
-    /// The node of a state, which is new if the state is.
+impl Numbering {
+    /// The place of `state` in `states`, to which it is added if it is new.
     #[inline(always)]
-    fn number(&mut self, state: G::State) -> Node {
-        let mut states = self.known.states.borrow_mut();
+    fn node_of<S: Eq + Hash>(&mut self, state: S, states: &mut Vec<S>) -> Node {
         let hash = FxBuildHasher.hash_one(&state);
         let hash = (hash ^ hash >> 32) as u32;
         // The table reads both ends of a 64-bit hash.
         let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let is_same =
             |&(node, other): &(Node, u32)| other == hash && states[node as usize] == state;
-        match self
-            .numbers
-            .entry(widen(hash), is_same, |&(_, hash)| widen(hash))
-        {
-            Entry::Occupied(entry) => entry.get().0,
-            Entry::Vacant(entry) => {
-                let node = states.len() as Node;
-                entry.insert((node, hash));
-                states.push(state);
-                self.steps.push(G::Cost::default());
-                node
-            }
+        if let Some(&(node, _)) = self.0.find(widen(hash), is_same) {
+            return node;
         }
+        let node = states.len() as Node;
+        self.0
+            .insert_unique(widen(hash), (node, hash), |&(_, hash)| widen(hash));
+        states.push(state);
+        node
     }
+}
+
+struct Explorer<'a, G: StateGraph> {
+    known: &'a Known<'a, G>,
+    numbering: Numbering,
+    /// What the step from its parent costs, for each node.
+    steps: Vec<G::Cost>,
+    /// Those of the state being expanded. Making them all first lets their look-ups overlap.
+    successors: Vec<(G::State, G::Cost)>,
+    expanded: u32,
+    budget: u32,
+    /// Breadth-first, the first way found to a goal is the best, which saves expanding a layer.
+    ends_on_sight: bool,
 }
 
 impl<G: StateGraph> Graph for Explorer<'_, G> {
@@ -149,27 +166,40 @@ impl<G: StateGraph> Graph for Explorer<'_, G> {
             return known.end(Err(StateError::BudgetSpent(self.budget)));
         }
         self.expanded += 1;
-        let from = known.states.borrow()[node as usize].clone();
-        for (to, step) in known.graph.successors(&from) {
+        let parent = neighbours.records().parent(node);
+        let states = known.states.borrow();
+        self.successors
+            .extend(known.graph.successors(&states[node as usize]));
+        drop(states);
+        for (to, step) in self.successors.drain(..) {
+            let mut states = known.states.borrow_mut();
             let cost = step.to_f64();
             let total = so_far.saturating_add(in_units(cost));
             if !(cost >= 0.0 && total <= in_units(StateSearch::MAX_COST)) {
-                let from = from.clone();
+                let from = states[node as usize].clone();
                 return known.end(Err(StateError::InvalidCost { from, to, cost }));
             }
-            let next = self.number(to);
-            if next as usize == StateSearch::MAX_STATES {
-                return known.end(Err(StateError::TooManyStates));
+            // Most moves can be undone, and going straight back never helps.
+            if to == states[parent as usize] {
+                continue;
             }
-            let records = neighbours.records();
-            records.grow_to(next as usize + 1);
-            if records.improves(next, total) {
-                records.set_parent(next, node);
-                self.steps[next as usize] = step;
-                neighbours.accept(next, total, Via::EDGE);
-                if self.ends_on_sight && known.is_goal(next) {
-                    return known.end(Ok(next));
+            let next = self.numbering.node_of(to, &mut states);
+            drop(states);
+            if next as usize == self.steps.len() {
+                if next as usize == StateSearch::MAX_STATES {
+                    return known.end(Err(StateError::TooManyStates));
                 }
+                self.steps.push(step);
+                neighbours.records().grow_to(self.steps.len());
+            } else if neighbours.records().improves(next, total) {
+                self.steps[next as usize] = step;
+            } else {
+                continue;
+            }
+            neighbours.records().set_parent(next, node);
+            neighbours.accept(next, total, Via::EDGE);
+            if self.ends_on_sight && known.is_goal(next) {
+                return known.end(Ok(next));
             }
         }
     }

@@ -48,8 +48,9 @@ impl Records {
     #[inline]
     pub fn grow_to(&mut self, nodes: usize) {
         if self.words.len() < nodes {
-            self.words.resize(nodes * 2, 0);
-            self.parents.resize(nodes * 2, 0);
+            // A little at a time, since each word written is memory touched.
+            self.words.resize(nodes + 256, 0);
+            self.parents.resize(nodes + 256, 0);
         }
     }
 

@@ -4,10 +4,7 @@ use std::{hash::Hash, marker::PhantomData};
 
 use thiserror::Error;
 
-use super::{
-    Algorithm, NODE_BITS, Order, SearchSettings,
-    discovery::{self, UNIT},
-};
+use super::{Algorithm, NODE_BITS, SearchSettings, discovery};
 
 /// A number type that costs and estimates may have.
 ///
@@ -172,8 +169,7 @@ impl StateSearch {
             weight: self.weight,
             ..Default::default()
         };
-        let order = Order::of(&settings, G::Cost::IS_WHOLE.then_some(UNIT));
-        discovery::explore(graph, start, order, self.node_budget)
+        discovery::explore(graph, start, &settings, self.node_budget)
     }
 
     /// Finds a way from `start` to a state that passes `is_goal`. The closures are the functions of

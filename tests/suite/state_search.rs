@@ -212,3 +212,11 @@ fn the_example_roads_give_the_cheapest_route_at_cost_8() {
         );
     }
 }
+
+#[test]
+fn a_perfect_estimate_expands_only_the_route() {
+    let onward = |&(x, y): &(i32, i32)| [((x + 1, y), 1), ((x, y + 1), 1), ((x - 1, y), 1)];
+    let to_go = |&(x, y): &(i32, i32)| (x - 90).abs() + (y - 70).abs();
+    let path = StateSearch::new(160).find((0, 0), onward, to_go, |place| to_go(place) == 0);
+    assert_eq!(path.map(|path| path.cost), Ok(160.0));
+}
