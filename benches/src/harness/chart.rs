@@ -27,7 +27,7 @@ pub fn draw(mut bars: Vec<Bar>) -> Result<String> {
     let height = bottom + 36.0;
 
     let mut svg = format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" role="img" font-family="Helvetica, Arial, sans-serif" font-size="13" fill="#1f2933">
+        r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" role="img" font-family="Helvetica, Arial, sans-serif" font-size="13" fill="#1f2933" stroke="none">
 <title>Speed on game maps, relative to pathfinding::astar</title>
 <rect width="{WIDTH}" height="{height}" rx="8" fill="#fff"/>
 <text x="20" y="30" font-size="17" font-weight="bold">Speed on game maps</text>

@@ -10,7 +10,11 @@ mod table;
 mod tally;
 mod timing;
 
-use std::{cell::RefCell, error::Error, fs};
+use std::{
+    cell::{Cell, RefCell},
+    error::Error,
+    fs,
+};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -28,6 +32,7 @@ pub type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 pub struct Bench {
     pub options: Options,
     progress: ProgressBar,
+    has_printed: Cell<bool>,
     targets: RefCell<Table>,
     chart: RefCell<Vec<chart::Bar>>,
 }
@@ -45,6 +50,7 @@ impl Bench {
         Ok(Self {
             options,
             progress: ProgressBar::new(sections as u64).with_style(style),
+            has_printed: false.into(),
             targets: Table::new("Targets", &["Measure", "Result", "Target", ""]).into(),
             chart: RefCell::default(),
         })
@@ -88,6 +94,7 @@ impl Bench {
 
     pub fn print(&self, table: &Table) {
         if !table.is_empty() {
+            self.has_printed.set(true);
             self.progress.suspend(|| println!("{table}"));
         }
     }
@@ -117,6 +124,10 @@ impl Bench {
 
     pub fn finish(self) -> Result {
         self.progress.finish_and_clear();
+        if !self.has_printed.get() {
+            let Options { filter, row, .. } = &self.options;
+            return Err(format!("nothing ran with --filter {filter:?} and --row {row:?}").into());
+        }
         self.print(&self.targets.borrow());
         if let Some(file) = &self.options.chart {
             fs::write(file, chart::draw(self.chart.take())?)

@@ -14,6 +14,8 @@ const QUERIES: usize = 50;
 const TREES: usize = 10;
 const TARGET: f64 = 3.0;
 
+type Route = Option<Vec<Node>>;
+
 pub fn run(bench: &Bench) -> Result {
     let (mut sheet, count) = (Sheet::default(), bench.count(QUERIES));
     let grid = catalogue::one_game_map(bench, count)?;
@@ -30,7 +32,7 @@ fn compare<S: Space>(bench: &Bench, sheet: &mut Sheet, case: &Case<S>, nav: &Nav
     let (space, queries, ends) = (&case.space, &case.queries, case.ends());
     let steps = |&node: &Node| space.successors(node);
     let neighbours = |&node: &Node| space.successors(node).map(|step| step.0);
-    let searches: [(_, _, &dyn Fn(Query) -> Option<Vec<Node>>); 4] = [
+    let searches: [(_, _, &dyn Fn(Query) -> Route); 4] = [
         (Algorithm::DepthFirst, "pathfinding::dfs", &|query| {
             dfs(query.start, neighbours, |&node| node == query.goal)
         }),

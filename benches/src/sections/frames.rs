@@ -40,6 +40,8 @@ impl Scene {
     }
 }
 
+type Play = fn(&Stage) -> Result<Scene>;
+
 /// A figure of a scene, and the most seconds that it may be.
 type Limit = (&'static str, fn(&Scene) -> f64, f64);
 
@@ -73,7 +75,7 @@ pub fn run(bench: &Bench) -> Result {
     );
     let columns = ["Scene", "Mean", "99th pct", "Worst", "Target", "Outcome"];
     let mut table = Table::new("Added to a frame", &columns).with_note(&note);
-    let scenes: [(_, fn(&Stage) -> Result<Scene>, Option<Limit>); 4] = [
+    let scenes: [(_, Play, Option<Limit>); 4] = [
         (
             "10,000 requests in one frame",
             median_burst,

@@ -12,8 +12,11 @@ const SIDES: [u32; 4] = [512, 1024, 2048, 4096];
 const QUERIES: usize = 10;
 const LOAD: &str = "New map, to its first answer";
 
+type Generator = fn(u32) -> Board;
+type Figure = fn(&Row) -> Option<f64>;
+
 pub fn run(bench: &Bench) -> Result {
-    let kinds: [(_, fn(u32) -> Board); 2] = [
+    let kinds: [(_, Generator); 2] = [
         ("caves", |side| generate::caves(side, 40, 0.4)),
         ("rooms", |side| generate::rooms(side, 16)),
     ];
@@ -51,7 +54,7 @@ pub fn run(bench: &Bench) -> Result {
 /// Nothing should grow faster than the number of cells.
 fn judge_growth(bench: &Bench, sheet: &Sheet, small: &str, large: &str) {
     let cells = f64::from(SIDES[3] / SIDES[0]).powi(2);
-    let figures: [(_, _, fn(&Row) -> Option<f64>); 6] = [
+    let figures: [(_, _, Figure); 6] = [
         (LOAD, "time", |row| Some(row.built?.seconds)),
         (LOAD, "memory", |row| Some(row.built?.bytes as f64)),
         (NOTHING_BUILT, "query", |row| Some(row.timing.mean)),

@@ -70,6 +70,9 @@ impl Run {
 
 pub fn run(bench: &Bench) -> Result {
     let case = catalogue::one_game_map(bench, bench.count(REQUESTS))?;
+    if !bench.wants(&case.name) {
+        return Ok(());
+    }
     let (ends, sample) = (case.ends(), bench.count(SAMPLE));
     let note = format!(
         "Random routes on {}, all asked at once, with frames run back to back. Every route is walked, \
