@@ -129,3 +129,49 @@ impl fmt::Display for Tally {
         f.write_str(&parts.join(", "))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy::prelude::{IVec2, UVec2, default};
+
+    use super::*;
+    use crate::{maps::Board, peers::yardstick};
+
+    /// A 3×3 board whose middle cell has this cost.
+    fn board(middle: u8) -> Board {
+        Board::from_fn(
+            UVec2::splat(3),
+            |cell| if cell == IVec2::ONE { middle } else { 1 },
+        )
+    }
+
+    /// Judges, on one board, the route across the middle that was found on another.
+    fn judge(searched: u8, walked: u8, bound: f32) -> std::result::Result<(), String> {
+        let (start, goal, truth) = (IVec2::new(0, 1), IVec2::new(2, 1), board(walked));
+        let answer = board(searched).nav().find_path(start, goal, &default());
+        let query = Query {
+            start: truth.node(start),
+            goal: truth.node(goal),
+        };
+        let cheapest = yardstick::astar(&truth, query).map(|found| found.1);
+        let verdict = Tally::default().add_ours(&truth, query, cheapest, bound, &answer);
+        verdict.map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_route_through_a_wall_or_past_its_corner_fails() {
+        assert!(judge(1, 0, 9.0).unwrap_err().contains("cannot be walked"));
+        assert!(judge(9, 0, 9.0).unwrap_err().contains("cannot be walked"));
+    }
+
+    #[test]
+    fn a_false_cost_fails() {
+        assert!(judge(1, 2, 9.0).unwrap_err().contains("claims 2"));
+    }
+
+    #[test]
+    fn a_detour_passes_only_within_the_bound() {
+        assert!(judge(0, 1, 1.0).unwrap_err().contains("the cheapest 2"));
+        assert_eq!(judge(0, 1, 2.0), Ok(()));
+    }
+}

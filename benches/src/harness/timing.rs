@@ -73,14 +73,13 @@ impl Bench {
             return Ok(Timing::of(vec![mean]));
         }
         let is_slow = |mean: f64| mean * count as f64 > REPEAT_FOR.as_secs_f64();
-        if is_slow(spin(1, 1, &mut |_| ask(count / 2))) {
-            return clock_each(count, &mut ask, check);
-        }
-        // Checks between quick queries would disturb them, so they get a pass of their own.
-        let first = spin(1, count, &mut ask);
+        // Checks between quick queries would disturb them, so their first pass has none.
+        let looks_quick = !is_slow(spin(1, 1, &mut |_| ask(count / 2)));
+        let unchecked = looks_quick.then(|| spin(1, count, &mut ask));
         let checked = clock_each(count, &mut ask, check)?;
-        if is_slow(first) {
-            return Ok(checked);
+        let first = unchecked.unwrap_or(checked.mean);
+        if is_slow(checked.mean) {
+            return Ok(Timing { first, ..checked });
         }
         // Reading the clock would show in a query of a microsecond, so the mean is of whole passes.
         let (began, mut passes) = (Instant::now(), Vec::new());
