@@ -24,13 +24,12 @@ impl NavGrid {
         let mut lines = numbered_lines(text);
         let size = read_header(&mut lines)?;
         Self::check_size(size, 1)?;
-        let (rows, last) = lines
-            .clone()
-            .fold((0, 0), |(rows, _), (line, _)| (rows + 1, line));
+        let rows = lines.clone().count();
         if rows != size.y as usize {
+            let last = numbered_lines(text).last().map_or(1, |(line, _)| line);
             let expected = format!("{} rows, as the header says", size.y);
             return Err(FormatError::unexpected(
-                last.max(text.lines().count()),
+                last,
                 expected,
                 &format!("{rows} rows"),
             ));
@@ -95,6 +94,9 @@ impl Scenario {
             row.get(..7)
                 .is_some_and(|word| word.eq_ignore_ascii_case("version"))
         };
+        if numbered_lines(text).next().is_none() {
+            return Err(FormatError::unexpected(1, "`version` or a scenario", ""));
+        }
         let rows = numbered_lines(text).skip_while(|(_, row)| is_version(row));
         rows.map(|(line, row)| Self::read(line, row)).collect()
     }

@@ -5,9 +5,10 @@ use bevy::prelude::*;
 use super::FormatError;
 use crate::map::{NavGrid, NavTerrain};
 
-/// Without any byte-order mark.
-fn lines(text: &str) -> std::str::Lines<'_> {
-    text.trim_start_matches('\u{feff}').lines()
+/// Without any byte-order mark. A carriage return alone ends a line too.
+fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    let lines = text.trim_start_matches('\u{feff}').lines();
+    lines.flat_map(|line| line.split('\r'))
 }
 
 /// The lines that are not blank, numbered from 1, without the space round them.

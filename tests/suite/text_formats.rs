@@ -15,11 +15,12 @@ fn contents(grid: &NavGrid) -> (UVec2, Vec<u8>) {
 }
 
 /// The same text, as other editors and systems save it.
-fn respelled(text: &str) -> [String; 7] {
+fn respelled(text: &str) -> [String; 8] {
     [
         text.to_owned(),
         text.trim_end().to_owned(),
         text.replace('\n', "\r\n"),
+        text.replace('\n', "\r"),
         format!("\u{feff}{text}"),
         format!("\n{text}\n\n"),
         text.replace('\n', " \t\n"),
@@ -120,6 +121,10 @@ fn a_scenarios_rows_are_turned_to_count_upwards() {
 
 #[test]
 fn a_bad_scenario_is_refused_with_its_place() {
+    assert_says(
+        Scenario::read_all("\n"),
+        "line 1: expected `version` or a scenario",
+    );
     for (row, message) in [
         ("0 a.map 4 2 0 0 3 1", "9 fields"),
         ("0 a.map 9 9 5 0 3 1 3 7", "9 fields"),
