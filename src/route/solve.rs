@@ -103,7 +103,13 @@ fn resolve(board: &impl Board, start: Option<End>, goal: &Goal) -> Result<Resolv
 }
 
 fn is_within(board: &impl Board, point: Vec3, centre: Vec3, distance: f32) -> bool {
-    board.gap(point, centre) <= (0, distance * (1.0 + 1e-6))
+    let (floors, gap) = board.gap(point, centre);
+    floors == 0 && gap - rounding(point, distance) <= distance
+}
+
+/// How far out a distance from `point` can be: it grows with the coordinates too.
+fn rounding(point: Vec3, distance: f32) -> f32 {
+    (point.abs().max_element() + distance) * 5e-7
 }
 
 #[inline]
@@ -238,9 +244,9 @@ fn keep_best(board: &impl Board, candidates: &mut Vec<(Node, u32, Vec3)>, farthe
     }) {
         candidates.retain(|candidate| {
             let (floors, distance) = gap(candidate);
-            // Rounding grows with the coordinates, and not just with the distance between them.
-            let rounding = (candidate.2.abs().max_element() + best.1) * 1e-6;
-            floors == best.0 && (distance == best.1 || (distance - best.1).abs() <= rounding)
+            // Both distances are rounded.
+            let slack = 2.0 * rounding(candidate.2, best.1);
+            floors == best.0 && (distance == best.1 || (distance - best.1).abs() <= slack)
         });
     }
 }

@@ -8,7 +8,7 @@ use crate::support::{
     drawing::{cost, open_map},
     grid_model::{GridModel, Mix},
     grid_question::Spot,
-    tiling::LAYOUTS,
+    tiling::{LAYOUTS, block},
 };
 
 #[test]
@@ -118,6 +118,27 @@ fn axial_distance_is_the_same_under_every_offset_layout() {
             .find_path(start, goal, &default())
             .unwrap();
         assert_eq!((path.cost(), path.cells().count()), (3.0, 4));
+    }
+}
+
+#[test]
+fn a_distance_of_one_cell_takes_in_every_neighbour() {
+    for &layout in &LAYOUTS[2..] {
+        let grid = NavGrid::new(uvec2(9, 9)).unwrap().with_layout(layout);
+        let nav = NavGraph::from(grid.with_cell_size(32.0).with_first_cell(IVec2::splat(200)));
+        for middle in block(3).map(|offset| offset + 204) {
+            let field = nav
+                .navigator(&default())
+                .distance_field(Goal::at(middle).within(32.0));
+            assert_eq!(
+                field
+                    .unwrap()
+                    .iter()
+                    .filter(|&(_, cost)| cost == 0.0)
+                    .count(),
+                7
+            );
+        }
     }
 }
 
