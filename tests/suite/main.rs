@@ -11,6 +11,7 @@ mod map_edits;
 mod places;
 mod public_data;
 mod quadtrees;
+mod request_life;
 mod search_settings;
 mod smoothing;
 mod state_search;

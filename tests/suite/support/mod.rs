@@ -2,6 +2,7 @@
 //!
 //! The judge uses none of the crate's geometry or search, so that a fault cannot hide in both.
 
+pub mod app;
 pub mod data;
 pub mod dice;
 pub mod drawing;

@@ -1,0 +1,239 @@
+//! A headless game with a fixed clock, and a record of what the plugin has told it.
+
+use std::time::{Duration, Instant};
+
+use bevy::{
+    ecs::entity::EntityHashMap,
+    prelude::*,
+    time::{TimePlugin, TimeUpdateStrategy},
+};
+use bevy_navgraph::{
+    agents::LinkReached,
+    prelude::*,
+    requests::{Execution, NavStats},
+};
+
+/// The seconds in a frame, unless a test sets another length.
+pub const FRAME: f32 = 1.0 / 64.0;
+
+/// How long a test waits for other threads, on a machine that may be very busy.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// The most frames that a wait takes when no other thread is involved.
+const MOST_FRAMES: usize = 20_000;
+
+/// Answers on the frame that asks, a few frames later, and whenever the pool has them.
+pub const EXECUTIONS: [Execution; 3] = [delayed(0), delayed(3), Execution::Background];
+
+pub const fn delayed(delay: u32) -> Execution {
+    Execution::Deterministic { delay }
+}
+
+/// The centre of a cell of a default grid.
+pub fn centre(x: i32, y: i32) -> Vec3 {
+    vec3(x as f32 + 0.5, y as f32 + 0.5, 0.0)
+}
+
+/// An event that an entity was sent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Heard {
+    Found,
+    Replanned,
+    Failed(PathError),
+    Arrived(Arrival),
+    Link,
+}
+
+#[derive(Resource, Default)]
+struct Log(EntityHashMap<Vec<Heard>>);
+
+fn record<E: EntityEvent>(app: &mut App, heard: fn(&E) -> Heard) {
+    app.add_observer(move |event: On<E>, log: Option<ResMut<Log>>| {
+        if let Some(mut log) = log {
+            let events = log.0.entry(event.event_target()).or_default();
+            events.push(heard(&event));
+        }
+    });
+}
+
+/// It dereferences to its `World`. By default, answers come on the frame that asks.
+pub struct Game {
+    pub app: App,
+}
+
+impl std::ops::Deref for Game {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        self.app.world()
+    }
+}
+
+impl std::ops::DerefMut for Game {
+    fn deref_mut(&mut self) -> &mut World {
+        self.app.world_mut()
+    }
+}
+
+impl Game {
+    /// A game with no map yet. Its first frame, which takes no time, has been run.
+    pub fn with_plugin(plugin: NavGraphPlugin) -> Self {
+        let mut app = App::new();
+        app.add_plugins((TaskPoolPlugin::default(), TimePlugin, plugin))
+            .init_resource::<Log>();
+        record(&mut app, |found: &PathFound| match found.is_replan {
+            true => Heard::Replanned,
+            false => Heard::Found,
+        });
+        record(&mut app, |failed: &PathFailed| Heard::Failed(failed.error));
+        record(&mut app, |end: &Arrived| Heard::Arrived(end.arrival));
+        record(&mut app, |_: &LinkReached| Heard::Link);
+        let mut game = Self { app }.executing(delayed(0));
+        game.resource_mut::<Time<Virtual>>()
+            .set_max_delta(Duration::from_secs(60));
+        game.set_frame(FRAME);
+        game.step();
+        game
+    }
+
+    pub fn on(map: impl Into<NavGraph>) -> Self {
+        let mut game = Self::with_plugin(default());
+        game.insert_resource(map.into());
+        game
+    }
+
+    /// A game on a text map, whose rows may be parted by `/`.
+    pub fn drawn(rows: &str) -> Self {
+        Self::on(drawn(rows))
+    }
+
+    pub fn executing(mut self, execution: Execution) -> Self {
+        self.settings().execution = execution;
+        self
+    }
+
+    /// Keeps no record of events, so that memory does not grow with them.
+    pub fn unrecorded(mut self) -> Self {
+        self.remove_resource::<Log>();
+        self
+    }
+
+    pub fn set_frame(&mut self, seconds: f32) {
+        let length = Duration::from_secs_f32(seconds);
+        self.insert_resource(TimeUpdateStrategy::ManualDuration(length));
+    }
+
+    pub fn step(&mut self) {
+        self.app.update();
+    }
+
+    pub fn steps(&mut self, frames: usize) {
+        (0..frames).for_each(|_| self.step());
+    }
+
+    /// Runs frames until `is_done`, which is asked after each. Returns how many that took.
+    #[track_caller]
+    pub fn run_until(&mut self, mut is_done: impl FnMut(&mut Self) -> bool) -> usize {
+        let (began, mut frames) = (Instant::now(), 0);
+        loop {
+            self.step();
+            frames += 1;
+            if is_done(self) {
+                return frames;
+            }
+            let is_threaded = self.resource::<NavSettings>().execution == Execution::Background;
+            if is_threaded && self.stats().in_flight > 0 {
+                std::thread::sleep(Duration::from_micros(200));
+            }
+            assert!(
+                began.elapsed() < PATIENCE && (is_threaded || frames < MOST_FRAMES),
+                "still waiting after {frames} frames"
+            );
+        }
+    }
+
+    /// Runs at least one frame, and on until the entity's request is not pending.
+    #[track_caller]
+    pub fn answer(&mut self, entity: Entity) -> PathStatus {
+        self.run_until(|game| game.status(entity) != Some(PathStatus::Pending));
+        self.status(entity).expect("it has a request")
+    }
+
+    /// Runs until the agent arrives, and returns where it was at first and after each frame.
+    #[track_caller]
+    pub fn walk(&mut self, agent: Entity) -> Vec<Vec3> {
+        let mut trail = vec![self.position(agent)];
+        self.run_until(|game| {
+            trail.push(game.position(agent));
+            game.status(agent) == Some(PathStatus::Arrived)
+        });
+        trail
+    }
+
+    /// Spawns an agent at `start` that is bound for `goal`.
+    pub fn send(&mut self, agent: NavAgent, start: Vec3, goal: impl Into<Goal>) -> Entity {
+        let start = Transform::from_translation(start);
+        self.spawn((agent, start, PathRequest::to(goal))).id()
+    }
+
+    /// Inserts a request, or anything else.
+    pub fn give(&mut self, entity: Entity, bundle: impl Bundle) {
+        self.entity_mut(entity).insert(bundle);
+    }
+
+    /// Writes the entity's translation.
+    pub fn put(&mut self, entity: Entity, position: Vec3) {
+        self.get_mut::<Transform>(entity).unwrap().translation = position;
+    }
+
+    pub fn paint(&mut self, x: i32, y: i32, terrain: NavTerrain) {
+        self.nav_mut().set_terrain(ivec2(x, y), terrain).unwrap();
+    }
+
+    pub fn nav(&self) -> &NavGraph {
+        self.resource()
+    }
+
+    pub fn nav_mut(&mut self) -> Mut<'_, NavGraph> {
+        self.resource_mut()
+    }
+
+    pub fn settings(&mut self) -> Mut<'_, NavSettings> {
+        self.resource_mut()
+    }
+
+    pub fn stats(&self) -> &NavStats {
+        self.resource()
+    }
+
+    /// The entity's translation.
+    pub fn position(&self, entity: Entity) -> Vec3 {
+        self.get::<Transform>(entity).unwrap().translation
+    }
+
+    pub fn status(&self, entity: Entity) -> Option<PathStatus> {
+        self.get(entity).copied()
+    }
+
+    pub fn path(&self, entity: Entity) -> Option<&NavPath> {
+        self.get(entity)
+    }
+
+    /// Every event that the entity has been sent, in order.
+    pub fn heard(&self, entity: Entity) -> &[Heard] {
+        let events = self.resource::<Log>().0.get(&entity);
+        events.map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a point is in a wall of the grid, or off it.
+    pub fn is_wall(&self, point: Vec3) -> bool {
+        let grid = self.nav().grid().unwrap();
+        let terrain = grid.cell_at(point).and_then(|cell| grid.terrain(cell));
+        terrain.is_none_or(|terrain| terrain == NavTerrain::BLOCKED)
+    }
+}
+
+/// A grid from a text map, whose rows may be parted by `/`.
+pub fn drawn(rows: &str) -> NavGrid {
+    NavGrid::from_ascii(&rows.replace('/', "\n")).unwrap()
+}
