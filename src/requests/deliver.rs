@@ -34,12 +34,14 @@ pub(super) fn deliver_answers(world: &mut World) {
     workers.search_in_frame(execution, began + share.mul_f32(0.75));
     while let Some(ticket) = world.resource_mut::<Workers>().next_due() {
         deliver(world, &ticket);
+        world.flush();
     }
     for count in 1.. {
         let Some(ticket) = world.resource_mut::<Workers>().next_answered() else {
             break;
         };
         deliver(world, &ticket);
+        world.flush();
         if count % BATCH == 0 && began.elapsed() >= share {
             break;
         }
