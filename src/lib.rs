@@ -30,6 +30,6 @@ pub mod prelude {
         requests::{NavMap, NavSettings, OnMap, PathFailed, PathFound, PathRequest, PathStatus},
         route::{Goal, NavGraph, NavPath, PathError},
         search::{Algorithm, CustomHeuristic, Heuristic, SearchSettings},
-        world::NavObstacle,
+        world::{NavLevel, NavObstacle},
     };
 }

@@ -10,5 +10,6 @@ macro_rules! pages {
 }
 
 pages! {
+    levels: "levels.md",
     toolbox: "toolbox.md",
 }

@@ -1,9 +1,26 @@
-//! From bytes to maps: a file for each format.
+//! From bytes to maps: a file or a folder for each format.
 
+#[cfg(any(feature = "tiled", feature = "ldtk"))]
+mod canvas;
 mod error;
+mod files;
+#[cfg(feature = "ldtk")]
+mod ldtk;
+mod level;
 mod moving_ai;
+#[cfg(any(feature = "tiled", feature = "ldtk"))]
+mod names;
+mod png;
 mod rows;
+#[cfg(feature = "serde")]
+mod saved;
+mod settings;
 mod text;
+#[cfg(feature = "tiled")]
+mod tmx;
 
-pub use error::FormatError;
+pub use error::{FormatError, LevelError};
+pub(crate) use files::{Files, check_length};
+pub use level::LevelAsset;
 pub use moving_ai::Scenario;
+pub use settings::LevelSettings;

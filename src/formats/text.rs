@@ -24,20 +24,28 @@ impl NavGrid {
     /// # Ok::<(), BevyError>(())
     /// ```
     pub fn from_ascii(text: &str) -> Result<Self, FormatError> {
+        Self::from_ascii_with(text, |_| None)
+    }
+
+    /// As [`Self::from_ascii`], but `terrain` may give any character a meaning.
+    pub fn from_ascii_with(
+        text: &str,
+        terrain: impl Fn(char) -> Option<NavTerrain>,
+    ) -> Result<Self, FormatError> {
         let rows = numbered_lines(text);
         let (_, first) = rows.clone().next().ok_or(FormatError::Empty)?;
         let size = [first.chars().count(), rows.clone().count()];
         let size = UVec2::from(size.map(|side| u32::try_from(side).unwrap_or(u32::MAX)));
-        read_rows(
-            text,
-            rows,
-            size,
-            "`.`, `#` or a digit",
-            |character| match character {
-                '.' => Some(NavTerrain::OPEN),
-                '#' => Some(NavTerrain::BLOCKED),
-                _ => character.to_digit(10).map(|digit| NavTerrain(digit as u8)),
-            },
-        )
+        read_rows(text, rows, size, "`.`, `#` or a digit", |character| {
+            terrain(character).or(usual_terrain(character))
+        })
+    }
+}
+
+pub(super) fn usual_terrain(character: char) -> Option<NavTerrain> {
+    match character {
+        '.' => Some(NavTerrain::OPEN),
+        '#' => Some(NavTerrain::BLOCKED),
+        _ => character.to_digit(10).map(|digit| NavTerrain(digit as u8)),
     }
 }

@@ -72,6 +72,20 @@ impl NavShape {
         }
     }
 
+    /// Everything within `rounding` of a point, a segment or a polygon.
+    #[cfg(feature = "serde")]
+    pub(crate) fn from_parts(core: Vec<Vec2>, rounding: f32) -> Self {
+        Self {
+            is_polygon: !(1..=2).contains(&core.len()),
+            ..Self::rounded(core, rounding, 0.0)
+        }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn parts(&self) -> (&[Vec2], f32) {
+        (&self.core, self.rounding)
+    }
+
     /// The shape, moved by `offset`.
     pub fn at(self, offset: Vec2) -> Self {
         self.transformed(Affine2::from_translation(offset))

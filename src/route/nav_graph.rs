@@ -86,6 +86,11 @@ impl NavGraph {
         self
     }
 
+    /// See [`Self::with_memory_budget`].
+    pub fn memory_budget(&self) -> usize {
+        self.memory_budget
+    }
+
     /// The grid, or `None` for a waypoint graph.
     pub fn grid(&self) -> Option<&NavGrid> {
         match &self.map {

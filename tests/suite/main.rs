@@ -6,6 +6,7 @@ mod dependency_order;
 mod graph_routes;
 mod grid_queries;
 mod grid_routes;
+mod levels;
 mod limits;
 mod map_edits;
 mod places;

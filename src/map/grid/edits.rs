@@ -69,6 +69,13 @@ impl NavGrid {
         }
     }
 
+    /// Makes what the obstacles have stamped the grid's own terrain, and forgets them.
+    #[cfg(feature = "tiled")]
+    pub(crate) fn absorb_obstacles(&mut self) {
+        (self.beneath, self.obstacles) = (None, default());
+        self.revision = Revision::fresh();
+    }
+
     pub(super) fn restamp_all(&mut self) {
         if let Some(beneath) = &self.beneath {
             self.surface = beneath.clone();

@@ -77,15 +77,26 @@ impl NavGrid {
         floors: u32,
         mut terrain: impl FnMut(GridCell) -> NavTerrain,
     ) -> Result<Self, MapError> {
+        Self::from_rows(size, floors, |first, row| {
+            for (x, node) in (0..).zip(row) {
+                *node = terrain(GridCell { x, ..first }).0;
+            }
+        })
+    }
+
+    /// A grid whose rows start as walls and are filled by a function, which is told their first cell.
+    pub(crate) fn from_rows(
+        size: UVec2,
+        floors: u32,
+        mut fill: impl FnMut(GridCell, &mut [u8]),
+    ) -> Result<Self, MapError> {
         Self::check_size(size, floors)?;
         let lattice = Lattice::new(size, floors);
         let mut surface = vec![0; lattice.nodes()];
         for (row, nodes) in (0..).zip(surface.chunks_mut(lattice.stride as usize)) {
             let first = lattice.cell_at(UVec2::new(1, row));
             if lattice.node(first).is_some() {
-                for (x, node) in (0..).zip(&mut nodes[1..=size.x as usize]) {
-                    *node = terrain(GridCell { x, ..first }).0;
-                }
+                fill(first, &mut nodes[1..=size.x as usize]);
             }
         }
         Ok(Self {

@@ -1,0 +1,195 @@
+//! The saved form of a map, which is also meant to be written by hand.
+//!
+//! It holds what a game made: terrain, links, edges and profiles, but no passing obstacle and no index.
+
+mod grid;
+mod profile;
+mod waypoints;
+
+use std::collections::BTreeMap;
+
+use ron::{Options, extensions::Extensions, ser::PrettyConfig};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+use self::{grid::SavedGrid, profile::SavedProfile, waypoints::SavedWaypoints};
+use super::FormatError;
+use crate::{
+    map::{NavGrid, NavShape, NavTerrain, ObstacleId, ProfileId, WaypointGraph},
+    route::{Map, NavGraph},
+};
+
+const VERSION: u32 = 1;
+
+/// Checked as soon as it is read, before a later version's fields can give a stranger error.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+struct Version(#[serde(deserialize_with = "known_version")] u32);
+
+fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    match u32::deserialize(deserializer)? {
+        VERSION => Ok(VERSION),
+        other => Err(D::Error::custom(format_args!(
+            "the map is of version {other}, and this release of bevy_navgraph reads version {VERSION}"
+        ))),
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "NavGraph", deny_unknown_fields)]
+struct Saved {
+    version: Version,
+    map: SavedMap,
+    #[serde(default)]
+    profiles: BTreeMap<ProfileId, SavedProfile>,
+    /// The shapes that the map was built round, by number.
+    #[serde(default)]
+    shapes: BTreeMap<u32, Shape>,
+}
+
+/// Everything within `rounding` of a point, a segment or a polygon.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Shape {
+    points: Vec<[f32; 2]>,
+    #[serde(default)]
+    rounding: f32,
+    terrain: NavTerrain,
+    #[serde(default)]
+    floor: i32,
+}
+
+#[derive(Serialize, Deserialize)]
+enum SavedMap {
+    Grid(SavedGrid),
+    Waypoints(SavedWaypoints),
+}
+
+impl Saved {
+    fn of(nav: &NavGraph) -> Self {
+        let shapes = nav.obstacles().filter_map(|(id, shape, terrain, floor)| {
+            let (ObstacleId::Fixed(number), (points, rounding)) = (id, shape.parts()) else {
+                return None;
+            };
+            let points = points.iter().map(|point| point.to_array()).collect();
+            Some((
+                number,
+                Shape {
+                    points,
+                    rounding,
+                    terrain,
+                    floor,
+                },
+            ))
+        });
+        let profiles = nav
+            .profiles()
+            .map(|(id, profile)| (id, SavedProfile::of(profile)));
+        Self {
+            version: Version(VERSION),
+            map: match &nav.map {
+                Map::Grid(grid) => SavedMap::Grid(SavedGrid::of(grid)),
+                Map::Waypoints(graph) => SavedMap::Waypoints(SavedWaypoints::of(graph)),
+            },
+            profiles: profiles.collect(),
+            shapes: shapes.collect(),
+        }
+    }
+
+    fn restore(self) -> Result<NavGraph, FormatError> {
+        let mut nav = match self.map {
+            SavedMap::Grid(grid) => NavGraph::from(grid.restore()?),
+            SavedMap::Waypoints(graph) => NavGraph::from(graph.restore()?),
+        };
+        for (id, profile) in self.profiles {
+            let set = profile
+                .restore()
+                .and_then(|profile| nav.set_profile(id, profile));
+            set.map_err(|cause| FormatError::at(format_args!("profile {}", id.0), cause))?;
+        }
+        for (number, saved) in self.shapes {
+            let points = saved.points.into_iter().map(Into::into).collect();
+            let shape = NavShape::from_parts(points, saved.rounding);
+            let placed =
+                nav.place_obstacle(ObstacleId::Fixed(number), shape, saved.terrain, saved.floor);
+            placed.map_err(|cause| FormatError::at(format_args!("shape {number}"), cause))?;
+        }
+        Ok(nav)
+    }
+}
+
+/// No `Some(..)`, and one pair of brackets after `Grid`.
+fn ron_options() -> Options {
+    Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+}
+
+impl NavGraph {
+    /// Reads the text of a `.nav.ron` file.
+    pub fn from_ron(text: &str) -> Result<Self, FormatError> {
+        let saved = ron_options().from_str::<Saved>(text.trim_start_matches('\u{feff}'));
+        let saved = saved.map_err(|error| {
+            let at = error.span.start;
+            FormatError::at(
+                format_args!("line {}, column {}", at.line, at.col),
+                error.code,
+            )
+        });
+        saved?.restore()
+    }
+
+    /// The text of a `.nav.ron` file. `Serialize` gives the same in any other format.
+    ///
+    /// Obstacles are left out, except [`ObstacleId::Fixed`] ones. Of waypoints' data only a `String` is kept, as the waypoint's name.
+    pub fn to_ron(&self) -> String {
+        let config = PrettyConfig::new().new_line("\n");
+        // Deep enough for a row of cells, a waypoint or an edge on each line.
+        let config = config.depth_limit(if self.grid().is_some() { 4 } else { 3 });
+        let text = ron_options().to_string_pretty(&Saved::of(self), config);
+        text.expect("a saved map holds only what RON can write") + "\n"
+    }
+}
+
+impl Serialize for NavGraph {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Saved::of(self).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for NavGraph {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Saved::deserialize(deserializer)?
+            .restore()
+            .map_err(D::Error::custom)
+    }
+}
+
+/// Saves one kind of map as the [`NavGraph`] that holds it.
+macro_rules! save_as_nav_graph {
+    ($kind:ty, $accessor:ident, $if_other:literal) => {
+        impl Serialize for $kind {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                NavGraph::from(self.clone()).serialize(serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $kind {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let nav = NavGraph::deserialize(deserializer)?;
+                nav.$accessor()
+                    .cloned()
+                    .ok_or_else(|| D::Error::custom($if_other))
+            }
+        }
+    };
+}
+
+save_as_nav_graph!(
+    NavGrid,
+    grid,
+    "the saved map is a waypoint graph, not a grid"
+);
+save_as_nav_graph!(
+    WaypointGraph,
+    waypoints,
+    "the saved map is a grid, not a waypoint graph"
+);

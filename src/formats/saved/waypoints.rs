@@ -1,0 +1,147 @@
+//! The saved form of a waypoint graph.
+
+use bevy::math::Vec3;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    formats::FormatError,
+    map::{NavPlane, WaypointGraph, WaypointId},
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Waypoints", deny_unknown_fields)]
+pub(super) struct SavedWaypoints {
+    #[serde(default)]
+    plane: NavPlane,
+    waypoints: Vec<Waypoint>,
+    #[serde(default)]
+    edges: Vec<Edge>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Waypoint {
+    #[serde(default)]
+    name: Option<String>,
+    at: [f32; 3],
+}
+
+/// Each end is a waypoint's name, or its number in the list, from 0.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Edge {
+    from: String,
+    to: String,
+    /// By default, its length.
+    #[serde(default)]
+    cost: Option<f32>,
+    #[serde(default)]
+    one_way: bool,
+}
+
+/// The number of the waypoint with each name, or `None` if several have it.
+struct Names<'a>(FxHashMap<&'a str, Option<usize>>);
+
+impl<'a> Names<'a> {
+    fn of(waypoints: &'a [Waypoint]) -> Self {
+        let mut numbers = FxHashMap::default();
+        for (number, waypoint) in waypoints.iter().enumerate() {
+            if let Some(name) = waypoint.name.as_deref() {
+                numbers
+                    .entry(name)
+                    .and_modify(|shared| *shared = None)
+                    .or_insert(Some(number));
+            }
+        }
+        Self(numbers)
+    }
+
+    fn number(&self, end: &str) -> Option<usize> {
+        self.0.get(end).copied().unwrap_or_else(|| end.parse().ok())
+    }
+
+    /// How an edge names this waypoint and no other.
+    fn end(&self, number: usize, waypoint: &Waypoint) -> String {
+        let mut end = waypoint.name.clone().unwrap_or_default();
+        if waypoint.name.is_none() || self.number(&end) != Some(number) {
+            end = number.to_string();
+        }
+        // Another waypoint may have this number for its name.
+        while self.number(&end) != Some(number) {
+            end.insert(0, '0');
+        }
+        end
+    }
+}
+
+impl SavedWaypoints {
+    pub fn of(graph: &WaypointGraph) -> Self {
+        let waypoints = graph.waypoints().map(|(id, at)| Waypoint {
+            name: graph.data::<String>(id).cloned(),
+            at: at.into(),
+        });
+        let waypoints: Vec<_> = waypoints.collect();
+        let names = Names::of(&waypoints);
+        let ends: FxHashMap<WaypointId, String> = (graph.waypoints().enumerate())
+            .map(|(number, (id, _))| (id, names.end(number, &waypoints[number])))
+            .collect();
+        let mut edges = Vec::new();
+        for (from, _) in graph.waypoints() {
+            for (to, cost) in graph.edges(from) {
+                let one_way = graph.edge_cost(to, from) != Some(cost);
+                if one_way || from <= to {
+                    edges.push(Edge {
+                        from: ends[&from].clone(),
+                        to: ends[&to].clone(),
+                        cost: Some(cost),
+                        one_way,
+                    });
+                }
+            }
+        }
+        Self {
+            plane: graph.plane(),
+            waypoints,
+            edges,
+        }
+    }
+
+    pub fn restore(self) -> Result<WaypointGraph, FormatError> {
+        let mut graph = WaypointGraph::new().with_plane(self.plane);
+        let mut added = Vec::new();
+        for (number, Waypoint { name, at }) in self.waypoints.iter().enumerate() {
+            let id = graph.add((*at).into());
+            let id =
+                id.map_err(|cause| FormatError::at(format_args!("waypoint {number}"), cause))?;
+            if let Some(name) = name {
+                graph.attach(id, name.clone())?;
+            }
+            added.push((id, Vec3::from(*at)));
+        }
+        let names = Names::of(&self.waypoints);
+        for edge in &self.edges {
+            let blame = |cause| {
+                FormatError::at(
+                    format_args!("the edge from {:?} to {:?}", edge.from, edge.to),
+                    cause,
+                )
+            };
+            let find = |end: &str| {
+                let found = names.number(end).and_then(|number| added.get(number));
+                found.ok_or_else(|| match names.0.contains_key(end) {
+                    true => blame(format!("several waypoints are called {end:?}")),
+                    false => blame(format!("no waypoint is called {end:?}")),
+                })
+            };
+            let (&(from, start), &(to, end)) = (find(&edge.from)?, find(&edge.to)?);
+            let cost = edge.cost.unwrap_or(start.distance(end));
+            let joined = match edge.one_way {
+                true => graph.connect_one_way(from, to, cost),
+                false => graph.connect(from, to, cost),
+            };
+            joined.map_err(|cause| blame(cause.to_string()))?;
+        }
+        Ok(graph)
+    }
+}

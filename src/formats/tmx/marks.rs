@@ -1,0 +1,154 @@
+//! What makes a tile, an object or a layer a wall, or gives it a terrain.
+
+use bevy::prelude::*;
+use tiled::{Layer, ObjectData, Properties, PropertyValue, TileData};
+
+use crate::{
+    formats::{
+        LevelSettings,
+        canvas::Mark,
+        names::{is_among, is_same, sounds_like_wall},
+    },
+    map::NavTerrain,
+};
+
+/// What one thing's properties and class say.
+#[derive(Clone, Copy, Default)]
+struct Claims {
+    is_wall: Option<bool>,
+    cost: Option<NavTerrain>,
+    /// The terrain that the settings give its class.
+    class: Option<NavTerrain>,
+}
+
+impl Claims {
+    fn read(
+        properties: &Properties,
+        class: &str,
+        settings: &LevelSettings,
+    ) -> Result<Self, String> {
+        let mut claims = Self {
+            class: settings.terrain_named(class),
+            ..default()
+        };
+        for (name, value) in properties {
+            // The outline has made every value text.
+            let PropertyValue::StringValue(value) = value else {
+                continue;
+            };
+            if settings
+                .cost_property
+                .as_ref()
+                .is_some_and(|cost| is_same(name, cost))
+            {
+                claims.cost = claims.cost.max(Some(terrain_of(name, value)?));
+            } else if is_among(name, &settings.wall_properties) {
+                claims.is_wall = claims.is_wall.max(truth_of(value));
+            } else if is_among(name, &settings.ground_properties) {
+                claims.is_wall = claims
+                    .is_wall
+                    .max(truth_of(value).map(|is_ground| !is_ground));
+            }
+        }
+        Ok(claims)
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self {
+            is_wall: self.is_wall.or(other.is_wall),
+            cost: self.cost.or(other.cost),
+            class: self.class.or(other.class),
+        }
+    }
+}
+
+/// Any word but a denial is true, so that `collision = "full"` marks a wall.
+fn truth_of(value: &str) -> Option<bool> {
+    let denials = ["false", "no", "off", "none", "0"];
+    (!value.trim().is_empty()).then(|| !denials.iter().any(|denial| is_same(value, denial)))
+}
+
+fn terrain_of(name: &str, value: &str) -> Result<NavTerrain, String> {
+    let is_terrain = |number: &f32| number.fract() == 0.0 && (0.0..=255.0).contains(number);
+    let number = value.trim().parse().ok().filter(is_terrain);
+    number.map(|number| NavTerrain(number as u8)).ok_or_else(|| {
+        format!(
+            "`{name}` is {value:?}, but a terrain is a whole number from 0 to 255; a profile gives \
+             other costs, and `LevelSettings::cost_property` names another property"
+        )
+    })
+}
+
+/// What a layer and the groups round it say of all that is on it.
+#[derive(Clone, Copy)]
+pub(super) struct LayerRules<'a> {
+    settings: &'a LevelSettings,
+    claims: Claims,
+    pub is_read: bool,
+    /// In the editor's pixels.
+    pub offset: Vec2,
+}
+
+/// How a tile or an object bears on the map.
+pub(super) enum Effect {
+    /// All of it has this mark.
+    Whole(Mark),
+    /// Its collision shapes are walls.
+    Shapes,
+}
+
+impl<'a> LayerRules<'a> {
+    pub fn outermost(settings: &'a LevelSettings) -> Self {
+        Self {
+            settings,
+            claims: default(),
+            is_read: false,
+            offset: Vec2::ZERO,
+        }
+    }
+
+    pub fn within(self, layer: &Layer) -> Result<Self, String> {
+        let settings = self.settings;
+        let mut claims = Claims::read(&layer.properties, &layer.user_type, settings)?;
+        claims.is_wall = match &settings.wall_layers {
+            Some(names) if is_among(&layer.name, names) => Some(true),
+            Some(_) => claims.is_wall,
+            None => {
+                let by_name = sounds_like_wall(&layer.name) || sounds_like_wall(&layer.user_type);
+                claims.is_wall.or(by_name.then_some(true))
+            }
+        };
+        Ok(Self {
+            settings,
+            claims: claims.or(self.claims),
+            is_read: self.is_read || settings.reads_layer(&layer.name),
+            offset: self.offset + Vec2::new(layer.offset_x, layer.offset_y),
+        })
+    }
+
+    /// An object that shows a tile has both.
+    pub fn effect(
+        &self,
+        object: Option<&ObjectData>,
+        tile: Option<&TileData>,
+    ) -> Result<Effect, String> {
+        let (settings, layer) = (self.settings, self.claims);
+        let of_object =
+            object.map(|object| Claims::read(&object.properties, &object.user_type, settings));
+        let of_tile = tile.map(|tile| Claims::read(&tile.properties, &tile.user_type, settings));
+        let own = (of_object.transpose()?.unwrap_or_default())
+            .or(of_tile.transpose()?.unwrap_or_default());
+        let all = own.or(layer);
+        let shapes = tile.and_then(|tile| tile.collision.as_ref());
+        let has_shapes = shapes.is_some_and(|shapes| !shapes.object_data().is_empty());
+        Ok(if let Some(terrain) = all.class {
+            Effect::Whole(Mark::of(terrain))
+        } else if own.is_wall.max(layer.is_wall) == Some(true) {
+            Effect::Whole(Mark::WALL)
+        } else if has_shapes && settings.collision_shapes && all.is_wall.is_none() {
+            Effect::Shapes
+        } else {
+            Effect::Whole(all.cost.map_or(Mark::PLAIN, Mark::of))
+        })
+    }
+}

@@ -1,0 +1,32 @@
+//! Maps from the Tiled editor.
+//!
+//! The `tiled` crate reads the tilesets, templates, layers and objects. It is shown only an
+//! [outline](outline) of each file, and the tiles are [decoded](data) here, because it trusts the sizes
+//! that a file claims, reads no XML tiles, and needs C for zstd.
+
+mod data;
+mod frame;
+mod marks;
+mod objects;
+mod outline;
+mod paint;
+mod parse;
+
+use std::path::Path;
+
+use super::{Files, LevelAsset, LevelError, LevelSettings};
+
+pub(super) async fn read(
+    path: &Path,
+    text: &str,
+    settings: &LevelSettings,
+    files: &mut impl Files,
+) -> Result<LevelAsset, LevelError> {
+    let (outline, tiles) = outline::read(text).map_err(|cause| cause.in_file(path))?;
+    let map = parse::parse(path, outline, files).await?;
+    let (grid, warnings) =
+        paint::paint(&map, &tiles, settings).map_err(|cause| cause.in_file(path))?;
+    let mut level = LevelAsset::new(path, grid);
+    level.warnings = warnings;
+    Ok(level)
+}

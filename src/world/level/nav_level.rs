@@ -1,0 +1,140 @@
+//! The resource that names the level to route on.
+
+use std::{fmt, sync::Arc};
+
+use bevy::prelude::*;
+
+use crate::{
+    formats::LevelAsset,
+    map::{MapError, NavGrid, NavPlane, NavProfile, ProfileId},
+    route::NavGraph,
+};
+
+/// The level that the [`NavGraph`] resource is made from.
+///
+/// The map appears once the file has loaded, and requests wait until then. When Bevy reloads the
+/// file, agents reroute; obstacles, profiles and the memory budget are kept, and so is the last
+/// good map if the file is broken. Replacing or removing this resource removes the map at once.
+///
+/// Cells lie where `bevy_ecs_tiled` and `bevy_ecs_ldtk` draw them by default.
+#[derive(Resource, Clone)]
+pub struct NavLevel {
+    pub(super) handle: Handle<LevelAsset>,
+    pub(super) name: Option<String>,
+    origin: Vec3,
+    cell_size: Option<f32>,
+    plane: Option<NavPlane>,
+    profiles: Vec<(ProfileId, NavProfile)>,
+    adjustments: Vec<Arc<dyn Fn(NavGrid) -> NavGrid + Send + Sync>>,
+}
+
+impl fmt::Debug for NavLevel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("NavLevel").field("handle", &self.handle))
+            .field("name", &self.name)
+            .field("origin", &self.origin)
+            .finish_non_exhaustive()
+    }
+}
+
+impl NavLevel {
+    /// The level in a file: `NavLevel::new(asset_server.load("level.tmx"))`. [`LevelAsset`] lists the
+    /// formats.
+    pub fn new(handle: Handle<LevelAsset>) -> Self {
+        Self {
+            handle,
+            name: None,
+            origin: Vec3::ZERO,
+            cell_size: None,
+            plane: None,
+            profiles: Vec::new(),
+            adjustments: Vec::new(),
+        }
+    }
+
+    /// Chooses one level of an LDtk project, and places it at the origin, or one of its worlds.
+    /// `name` is an identifier or an iid.
+    pub fn with_level(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Moves the level's origin to this world point: the translation of the entity that draws it.
+    pub fn with_origin(mut self, origin: Vec3) -> Self {
+        self.origin = origin;
+        self
+    }
+
+    /// Scales a grid about the level's origin, so that a cell is this wide.
+    pub fn with_cell_size(mut self, size: f32) -> Self {
+        self.cell_size = Some(size);
+        self
+    }
+
+    /// Lays a grid in another plane.
+    pub fn with_plane(mut self, plane: NavPlane) -> Self {
+        self.plane = Some(plane);
+        self
+    }
+
+    /// Gives the map a profile from its first frame.
+    pub fn with_profile(mut self, id: ProfileId, profile: NavProfile) -> Self {
+        self.profiles.push((id, profile));
+        self
+    }
+
+    /// Passes a grid through a function after every load, to change its rules or add links:
+    /// `.with_grid(|grid| grid.with_neighbourhood(Neighbourhood::Four))`.
+    pub fn with_grid(
+        mut self,
+        adjust: impl Fn(NavGrid) -> NavGrid + Send + Sync + 'static,
+    ) -> Self {
+        self.adjustments.push(Arc::new(adjust));
+        self
+    }
+
+    /// The level's asset, for asking the asset server how its loading goes.
+    pub fn handle(&self) -> &Handle<LevelAsset> {
+        &self.handle
+    }
+
+    /// The file's map, as this resource places and adjusts it.
+    pub(super) fn arrange(&self, mut nav: NavGraph) -> Result<NavGraph, MapError> {
+        if let Some(grid) = nav.grid_mut() {
+            *grid = self.arrange_grid(grid.clone());
+            grid.check()?;
+        } else if self.origin != Vec3::ZERO {
+            self.arrange_waypoints(&mut nav)?;
+        }
+        for (id, profile) in &self.profiles {
+            nav.set_profile(*id, profile.clone())?;
+        }
+        Ok(nav)
+    }
+
+    fn arrange_grid(&self, grid: NavGrid) -> NavGrid {
+        let (extent, plane) = (grid.cell_size(), self.plane.unwrap_or(grid.plane()));
+        let width = self.cell_size.unwrap_or(extent.x);
+        let (corner, height) = grid.plane().to_map(grid.origin());
+        let origin = plane.to_world(corner * (width / extent.x), height) + self.origin;
+        let extent = Vec2::new(width, extent.y * (width / extent.x));
+        let grid = grid
+            .with_plane(plane)
+            .with_origin(origin)
+            .with_cell_extent(extent);
+        (self.adjustments.iter()).fold(grid, |grid, adjust| adjust(grid))
+    }
+
+    fn arrange_waypoints(&self, nav: &mut NavGraph) -> Result<(), MapError> {
+        let offset = nav.plane().to_map(self.origin).0;
+        for (id, shape, terrain, floor) in nav.clone().obstacles() {
+            nav.place_obstacle(id, shape.clone().at(offset), terrain, floor)?;
+        }
+        if let Some(graph) = nav.waypoints_mut() {
+            for (id, position) in graph.clone().waypoints() {
+                graph.set_position(id, position + self.origin)?;
+            }
+        }
+        Ok(())
+    }
+}
