@@ -2,6 +2,7 @@
 
 mod accel;
 pub mod agents;
+pub mod debug;
 pub mod formats;
 #[cfg(doctest)]
 mod manual;
@@ -19,6 +20,10 @@ pub use schedule::NavSystems;
 
 /// What most games need.
 pub mod prelude {
+    #[cfg(feature = "inspector")]
+    pub use crate::debug::NavInspectorPlugin;
+    #[cfg(feature = "gizmos")]
+    pub use crate::debug::{NavGizmos, NavGizmosPlugin};
     pub use crate::{
         NavGraphPlugin, NavSystems,
         agents::{Arrival, Arrived, DesiredVelocity, NavAgent},

@@ -1,0 +1,65 @@
+//! The plugin's figures, as Bevy diagnostics.
+
+use bevy::{
+    diagnostic::{Diagnostic, DiagnosticMeasurement, DiagnosticPath, DiagnosticsStore},
+    platform::time::Instant,
+    prelude::*,
+};
+
+use crate::{requests::NavStats, route::Method};
+
+/// Measures the plugin on every frame, for `LogDiagnosticsPlugin` and other readers of Bevy's
+/// `DiagnosticsStore`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NavDiagnosticsPlugin;
+
+impl NavDiagnosticsPlugin {
+    /// Searches started in the frame.
+    pub const SEARCHES: DiagnosticPath = DiagnosticPath::const_new("navgraph/searches");
+    /// Searches that are queued, running or waiting to be delivered.
+    pub const IN_FLIGHT: DiagnosticPath = DiagnosticPath::const_new("navgraph/in_flight");
+    /// Nodes expanded for the routes delivered in the frame.
+    pub const NODES_EXPANDED: DiagnosticPath = DiagnosticPath::const_new("navgraph/nodes_expanded");
+    /// Milliseconds of searching for the routes delivered in the frame, on whichever thread.
+    pub const SEARCH_TIME: DiagnosticPath = DiagnosticPath::const_new("navgraph/search_time");
+
+    /// Routes delivered in the frame that `method` found, such as `navgraph/routes/JumpPoints`. It
+    /// appears with the method's first route.
+    pub fn routes_by(method: Method) -> DiagnosticPath {
+        DiagnosticPath::new(format!("navgraph/routes/{method:?}"))
+    }
+}
+
+impl Plugin for NavDiagnosticsPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<DiagnosticsStore>()
+            .add_systems(Last, measure.run_if(resource_exists::<NavStats>));
+    }
+}
+
+fn measure(stats: Res<NavStats>, mut before: Local<NavStats>, mut store: ResMut<DiagnosticsStore>) {
+    type Paths = NavDiagnosticsPlugin;
+    let time = Instant::now();
+    let mut record = |path: DiagnosticPath, suffix: &'static str, value: f64| {
+        if store.get(&path).is_none() {
+            store.add(Diagnostic::new(path.clone()).with_suffix(suffix));
+        }
+        if let Some(diagnostic) = store.get_mut(&path).filter(|known| known.is_enabled) {
+            diagnostic.add_measurement(DiagnosticMeasurement { time, value });
+        }
+    };
+    // A game may reset the totals.
+    let rise = |now: u64, before: u64| now.saturating_sub(before) as f64;
+
+    record(Paths::SEARCHES, "", rise(stats.searches, before.searches));
+    record(Paths::IN_FLIGHT, "", stats.in_flight as f64);
+    let nodes = rise(stats.nodes_expanded, before.nodes_expanded);
+    record(Paths::NODES_EXPANDED, "", nodes);
+    let searching = stats.search_time.saturating_sub(before.search_time);
+    record(Paths::SEARCH_TIME, "ms", searching.as_secs_f64() * 1e3);
+    for (&method, &routes) in &stats.routes {
+        let earlier = before.routes.get(&method).copied().unwrap_or(0);
+        record(Paths::routes_by(method), "", rise(routes, earlier));
+    }
+    before.clone_from(&stats);
+}

@@ -1,0 +1,167 @@
+//! Keeping the study on the selected entity, and drawing it.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+use super::{NavInspector, study::Question};
+use crate::{
+    agents::RouteProgress,
+    debug::gizmos::{BoldGizmos, NavGizmos, draw_explored, draw_route},
+    map::Place,
+    requests::{LiveMaps, NavSettings, OnMap, PathRequest, Placement, Rider, traveller_of},
+    route::{NavPath, PathError},
+    search::SearchSettings,
+};
+
+/// How often a study catches up with a map or a target that keeps changing.
+const REFRESH: Duration = Duration::from_millis(400);
+/// The study has an eighth of each frame, within these bounds.
+const BUDGET: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(6)];
+const MAX_POINTS: usize = 50_000;
+
+/// Settings that the panel gave one entity. They outlast its requests.
+#[derive(Component, Clone, Copy)]
+pub(super) struct OwnSearch(pub SearchSettings);
+
+pub(super) fn keep_own_search(
+    insert: On<Insert, PathRequest>,
+    mut tuned: Query<(&OwnSearch, &mut PathRequest)>,
+) {
+    if let Ok((own, mut request)) = tuned.get_mut(insert.entity) {
+        request.search = Some(own.0);
+    }
+}
+
+/// What the study was last asked about, and when.
+#[derive(Default)]
+pub(super) struct Asked {
+    entity: Option<Entity>,
+    request: Option<PathRequest>,
+    at: Duration,
+}
+
+/// The study keeps the start that the entity had when it got its goal, so that figures stay
+/// comparable while it walks.
+pub(super) fn study_selected(
+    mut inspector: ResMut<NavInspector>,
+    askers: Query<(Option<&PathRequest>, Option<&Rider>, Option<&OnMap>)>,
+    routed: Query<Entity, (With<PathRequest>, With<NavPath>)>,
+    maps: LiveMaps,
+    placement: Placement,
+    settings: Res<NavSettings>,
+    time: Res<Time<Real>>,
+    mut asked: Local<Asked>,
+) {
+    let NavInspector {
+        selected,
+        study,
+        replay,
+        ..
+    } = &mut *inspector;
+    *selected = selected
+        .filter(|&entity| askers.contains(entity))
+        .or_else(|| routed.iter().next());
+    let found = selected.and_then(|entity| {
+        let (request, rider, on_map) = askers.get(entity).ok()?;
+        Some((entity, request, rider, maps.get(OnMap::key(on_map))?))
+    });
+    let is_same_subject = found.is_some_and(|(entity, .., nav)| {
+        asked.entity == Some(entity) && study.nav().is_some_and(|old| old.has_same_places_as(nav))
+    });
+    if !is_same_subject {
+        study.clear();
+        (*replay, *asked) = default();
+    }
+    let Some((entity, request, rider, nav)) = found else {
+        return;
+    };
+
+    // A replay keeps its question and its map to the end.
+    if let Some(request) = request.filter(|_| !replay.is_active()) {
+        let is_due = !study.is_busy() && time.elapsed() >= asked.at + REFRESH;
+        let is_new = asked.request.as_ref().is_none_or(|old| {
+            (&old.start, &old.goal, old.target) != (&request.start, &request.goal, request.target)
+        });
+        let has_lost_start = matches!(study.answer, Some(Err(PathError::StartBlocked(_))));
+        let kept = study
+            .question()
+            .filter(|_| !(is_new || is_due && (has_lost_start || request.target.is_some())));
+        let ends = kept.map(|old| (old.start, old.goal.clone())).or_else(|| {
+            let named = request.start.filter(|_| rider.is_none());
+            let start = named.or_else(|| placement.position(entity).map(Place::Point))?;
+            let goal = match request.target {
+                Some(target) => request.goal.moved_to(placement.position(target)?.into()),
+                None => request.goal.clone(),
+            };
+            Some((start, goal))
+        });
+        if let Some((start, goal)) = ends {
+            let question = Question {
+                start,
+                goal,
+                traveller: traveller_of(entity, Some(request), rider, nav).into_owned(),
+                heuristic: request.heuristic.clone(),
+            };
+            let is_outdated = study.question() != Some(&question)
+                || study.nav().is_some_and(|old| !old.is_same_as(nav));
+            // A goal that moves on every frame must not starve the study.
+            let is_settled = time.elapsed() >= asked.at + REFRESH;
+            if is_outdated && (is_due || is_new && is_settled || !is_same_subject) {
+                if is_new {
+                    study.clear();
+                }
+                study.ask(nav, question);
+                *asked = Asked {
+                    entity: Some(entity),
+                    request: Some(request.clone()),
+                    at: time.elapsed(),
+                };
+            }
+        }
+    }
+    let search = request.map_or(study.settings(), |of| of.search.unwrap_or(settings.search));
+    if study.set(search) {
+        replay.rewind();
+    }
+    study.work_for((time.delta() / 8).clamp(BUDGET[0], BUDGET[1]));
+    let total = study.route().map_or(0, |path| path.explored().len());
+    replay.advance(total, time.delta_secs_f64());
+}
+
+pub(super) fn draw_selected(
+    inspector: Res<NavInspector>,
+    routes: Query<(&NavPath, Option<&RouteProgress>)>,
+    mut plain: Gizmos<NavGizmos>,
+    mut bold: Gizmos<BoldGizmos>,
+) {
+    let (config, study) = (plain.config_ext, &inspector.study);
+    if let Some(nav) = study
+        .nav()
+        .filter(|_| config.explored && inspector.marks_explored)
+    {
+        let places = inspector.explored();
+        let shown = inspector.explored_shown();
+        // Marks on waypoints lie along the map's own lines.
+        match nav.grid() {
+            Some(_) => draw_explored(&mut plain, nav, places, shown, places.len()),
+            None => draw_explored(&mut bold, nav, places, shown, places.len()),
+        }
+    }
+    // The route is the end of the story that a replay tells.
+    if !config.routes || inspector.replay.is_active() {
+        return;
+    }
+    if let Some(path) = study.route() {
+        draw_route(
+            &mut plain,
+            path,
+            None,
+            MAX_POINTS,
+            Color::WHITE.with_alpha(0.6),
+        );
+    }
+    if let Some(Ok((path, progress))) = inspector.selected.map(|entity| routes.get(entity)) {
+        draw_route(&mut bold, path, progress, MAX_POINTS, Color::WHITE);
+    }
+}

@@ -1,0 +1,52 @@
+//! What the whole plugin is doing.
+
+use std::cmp::Reverse;
+
+use bevy_egui::egui::{Grid, Ui};
+
+use crate::{
+    requests::NavStats,
+    route::{Method, NavGraph},
+};
+
+/// A method's name in words, from its name in code.
+pub(super) fn method_name(method: Method) -> String {
+    match method {
+        Method::AStar => "A*".into(),
+        Method::Dijkstra => "Dijkstra".into(),
+        _ => {
+            let name = format!("{method:?}");
+            let words = name.chars().flat_map(|letter| {
+                let space = letter.is_uppercase().then_some(' ');
+                space.into_iter().chain(letter.to_lowercase())
+            });
+            words.skip(1).collect()
+        }
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, stats: &NavStats, nav: Option<&NavGraph>) {
+    Grid::new("totals")
+        .num_columns(2)
+        .min_row_height(0.0)
+        .show(ui, |ui| {
+            ui.weak("Map");
+            ui.label(nav.map_or("none yet".into(), |nav| nav.extent().to_string()));
+            ui.end_row();
+
+            ui.weak("Searches");
+            ui.label(format!(
+                "{}, with {} in flight",
+                stats.searches, stats.in_flight
+            ));
+            ui.end_row();
+
+            let mut methods: Vec<_> = stats.routes.iter().collect();
+            methods.sort_by_key(|&(&method, &routes)| (Reverse(routes), method as u8));
+            for (row, (&method, routes)) in methods.into_iter().enumerate() {
+                ui.weak(if row == 0 { "Routes" } else { "" });
+                ui.label(format!("{routes} by {}", method_name(method)));
+                ui.end_row();
+            }
+        });
+}
