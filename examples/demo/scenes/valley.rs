@@ -1,0 +1,50 @@
+//! A castle, a village, a maze and a mill, on either side of a river.
+
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
+
+use super::Scene;
+use crate::{
+    movers::Mover,
+    wanderers::{Cast, Tour},
+};
+
+pub const SCENE: Scene = Scene {
+    name: "valley",
+    title: "Valley",
+    hint: "Drag the weight slider: the shaded cells are what A* explored for the white route.",
+    cast: Cast::new(48, 6.0),
+    set_up,
+};
+
+/// Journeys that make A* work for its answer.
+const TOUR: &[Vec2] = &[
+    vec2(19.5, 13.5),
+    vec2(82.5, 54.5),
+    vec2(24.5, 49.5),
+    vec2(85.5, 3.5),
+    vec2(15.5, 49.5),
+    vec2(66.5, 58.5),
+];
+
+fn set_up(world: &mut World) -> Result {
+    let grid = NavGrid::from_ascii(include_str!("../../../assets/demo/valley.txt"))?;
+    world.insert_resource(NavGraph::from(grid));
+    world.spawn_batch([
+        Mover::turning(Capsule2d::new(0.6, 11.0), vec2(79.5, 18.5), 24.0),
+        Mover::sliding(
+            Rectangle::new(2.0, 5.0),
+            vec2(40.0, 22.5),
+            vec2(40.0, 34.5),
+            14.0,
+        ),
+        Mover::sliding(
+            Rectangle::new(5.0, 2.0),
+            vec2(7.5, 31.0),
+            vec2(30.5, 31.0),
+            22.0,
+        ),
+    ]);
+    world.spawn(Tour(TOUR));
+    Ok(())
+}

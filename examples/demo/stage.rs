@@ -1,0 +1,80 @@
+//! What the demo needs to know of whichever map is open.
+
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
+use rand::{RngExt, seq::IndexedRandom};
+
+use crate::Dice;
+
+/// It is inserted afresh with each map.
+#[derive(Resource)]
+pub struct Stage {
+    pub plane: NavPlane,
+    /// As the map is drawn: right and up.
+    pub bounds: Rect,
+    /// The width of a cell, or of something that would look like one on a waypoint graph.
+    pub cell: f32,
+    waypoints: Vec<Vec3>,
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_observer(
+        |_: On<Insert, NavGraph>, nav: Res<NavGraph>, mut commands: Commands| {
+            commands.insert_resource(Stage::of(&nav));
+        },
+    );
+}
+
+impl Stage {
+    fn of(nav: &NavGraph) -> Self {
+        let plane = nav.plane();
+        let waypoints = nav
+            .waypoints()
+            .into_iter()
+            .flat_map(WaypointGraph::waypoints);
+        let waypoints: Vec<_> = waypoints.map(|(_, position)| position).collect();
+        let mut outermost = waypoints.clone();
+        if let Some(grid) = nav.grid() {
+            // Two cells deep, since the edge of a hexagonal grid zigzags.
+            let last = grid.size().as_ivec2() - 1;
+            let ends = |last: i32| [0, last.min(1), (last - 1).max(0), last];
+            for (x, y) in ends(last.x)
+                .into_iter()
+                .flat_map(|x| ends(last.y).map(|y| (x, y)))
+            {
+                outermost.extend(grid.cell_corners(grid.first_cell() + IVec2::new(x, y)));
+            }
+        }
+        let points = outermost.into_iter().map(|point| plane.to_map(point).0);
+        let bounds = points.fold(Rect::EMPTY, |bounds, point| bounds.union_point(point));
+        let bounds = match bounds.size().max_element() {
+            ..0.0 => Rect::from_center_size(Vec2::ZERO, Vec2::ONE),
+            0.0 => bounds.inflate(1.0),
+            _ => bounds,
+        };
+        let cell = nav.grid().map(|grid| grid.cell_size().min_element());
+        Self {
+            plane,
+            bounds,
+            cell: cell.unwrap_or(bounds.size().max_element() / 96.0),
+            waypoints,
+        }
+    }
+
+    /// A waypoint, or the centre of an open cell of the lowest floor, unless none turns up.
+    pub fn random_spot(&self, nav: &NavGraph, dice: &mut Dice) -> Option<Vec3> {
+        let Some(grid) = nav.grid() else {
+            return self.waypoints.choose(&mut dice.0).copied();
+        };
+        (0..200).find_map(|tries| {
+            let offset = grid.size().map(|side| side - 1).as_ivec2().to_array();
+            let cell =
+                grid.first_cell() + IVec2::from(offset.map(|last| dice.random_range(0..=last)));
+            // Plain ground is preferred to rivers.
+            let terrain = grid.terrain(cell)?;
+            let will_do =
+                terrain == NavTerrain::OPEN || tries > 20 && terrain != NavTerrain::BLOCKED;
+            will_do.then(|| grid.cell_centre(cell))
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! What agents and obstacles look like.
+
+use bevy::{
+    asset::RenderAssetUsages,
+    mesh::{Indices, PrimitiveTopology},
+    platform::collections::HashMap,
+    prelude::*,
+};
+use bevy_navgraph::{debug::NavInspector, map::ObstacleId, prelude::*};
+
+use super::{
+    camera::{View, facing},
+    theme,
+};
+use crate::{movers::Mover, scenes::InScene, stage::Stage, wanderers::Wanderer};
+
+/// The disc of the agent that is its parent.
+#[derive(Component)]
+struct Body;
+
+/// An obstacle that came with the map.
+#[derive(Component)]
+struct Fixture;
+
+pub fn plugin(app: &mut App) {
+    app.add_observer(select_first).add_systems(
+        Update,
+        (
+            dress_fixtures.run_if(resource_exists_and_changed::<Stage>),
+            (dress_movers, show_movers).chain(),
+            (dress_agents, size_agents).chain(),
+            mark_selected,
+        )
+            .after(NavSystems::Move)
+            .run_if(resource_exists::<Stage>.and_then(resource_exists::<NavGraph>)),
+    );
+}
+
+/// An agent's drawn radius: its own, unless that would be too small to see.
+pub fn drawn_radius(agent: &NavAgent, stage: &Stage, view: &View) -> f32 {
+    let least = (view.scale * 5.5)
+        .min(stage.cell * 0.5)
+        .max(view.scale * 3.5);
+    agent.radius.max(stage.cell * 0.3).max(least)
+}
+
+fn dress_agents(
+    agents: Query<Entity, (With<NavAgent>, Without<Visibility>)>,
+    stage: Res<Stage>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<ColorMaterial>>,
+    mut disc: Local<Option<Handle<Mesh>>>,
+    mut paints: Local<HashMap<[u8; 4], Handle<ColorMaterial>>>,
+    mut commands: Commands,
+) {
+    let disc = disc.get_or_insert_with(|| meshes.add(Circle::new(1.0).mesh().resolution(20)));
+    for entity in &agents {
+        let colour = NavGizmos::route_colour(entity);
+        let paint = paints.entry(colour.to_srgba().to_u8_array());
+        commands
+            .entity(entity)
+            .insert(Visibility::default())
+            .with_child((
+                Body,
+                Mesh2d(disc.clone()),
+                MeshMaterial2d(paint.or_insert_with(|| materials.add(colour)).clone()),
+                Transform::from_translation(stage.plane.up()).with_rotation(facing(stage.plane)),
+            ));
+    }
+}
+
+fn size_agents(
+    mut bodies: Query<(&ChildOf, &mut Transform), With<Body>>,
+    agents: Query<&NavAgent>,
+    stage: Res<Stage>,
+    view: Res<View>,
+) {
+    for (child_of, transform) in &mut bodies {
+        if let Ok(agent) = agents.get(child_of.parent()) {
+            let scale = Vec3::splat(drawn_radius(agent, &stage, &view));
+            transform
+                .map_unchanged(|it| &mut it.scale)
+                .set_if_neq(scale);
+        }
+    }
+}
+
+/// A fan from the middle, which fills any shape that can all be seen from there.
+fn fill(shape: &NavShape) -> Mesh {
+    let mut vertices: Vec<_> = shape.outline().iter().map(|at| at.extend(0.0)).collect();
+    let count = vertices.len() as u32;
+    vertices.push(vertices.iter().sum::<Vec3>() / count as f32);
+    let triangles = (0..count).flat_map(|corner| [count, corner, (corner + 1) % count]);
+    Mesh::new(
+        PrimitiveTopology::TriangleList,
+        RenderAssetUsages::default(),
+    )
+    .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vertices)
+    .with_inserted_indices(Indices::U32(triangles.collect()))
+}
+
+fn dress_fixtures(
+    nav: Res<NavGraph>,
+    old: Query<Entity, With<Fixture>>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<ColorMaterial>>,
+    mut commands: Commands,
+) {
+    old.iter()
+        .for_each(|entity| commands.entity(entity).despawn());
+    for (id, shape, terrain, _) in nav.obstacles() {
+        if matches!(id, ObstacleId::Fixed(_)) {
+            commands.spawn((
+                (InScene, Fixture),
+                Mesh2d(meshes.add(fill(shape))),
+                MeshMaterial2d(materials.add(Color::from(theme::terrain(terrain)))),
+                Transform::from_rotation(facing(nav.plane())),
+            ));
+        }
+    }
+}
+
+fn dress_movers(
+    movers: Query<(Entity, &Mover), Without<Mesh2d>>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<ColorMaterial>>,
+    mut commands: Commands,
+) {
+    for (entity, mover) in &movers {
+        commands.entity(entity).insert((
+            Mesh2d(meshes.add(fill(&mover.shape))),
+            MeshMaterial2d(materials.add(Color::from(theme::MOVER))),
+            Visibility::default(),
+        ));
+    }
+}
+
+fn show_movers(mut movers: Query<(&mut Visibility, Has<NavObstacle>), With<Mover>>) {
+    for (mut visibility, is_on) in &mut movers {
+        visibility.set_if_neq(if is_on {
+            Visibility::Inherited
+        } else {
+            Visibility::Hidden
+        });
+    }
+}
+
+fn select_first(
+    new: On<Add, Wanderer>,
+    wanderers: Query<&Wanderer>,
+    mut inspector: ResMut<NavInspector>,
+) {
+    if wanderers
+        .get(new.entity)
+        .is_ok_and(|wanderer| wanderer.number == 0)
+    {
+        inspector.selected = Some(new.entity);
+    }
+}
+
+/// Rings the selected agent, and its goal.
+fn mark_selected(
+    inspector: Res<NavInspector>,
+    agents: Query<(&NavAgent, &Transform, Option<&NavPath>)>,
+    stage: Res<Stage>,
+    view: Res<View>,
+    mut gizmos: Gizmos,
+) {
+    let Some(Ok((agent, transform, path))) = inspector.selected.map(|entity| agents.get(entity))
+    else {
+        return;
+    };
+    let at = |point| Isometry3d::new(point, facing(stage.plane));
+    let radius = drawn_radius(agent, &stage, &view) + 4.0 * view.scale;
+    gizmos.circle(at(transform.translation), radius, Color::WHITE);
+    if let Some(&goal) = path.and_then(|path| path.points().last()) {
+        for pixels in [2.0, 8.0] {
+            gizmos.circle(at(goal), pixels * view.scale, Color::WHITE);
+        }
+    }
+}

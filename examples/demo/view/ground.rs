@@ -1,0 +1,142 @@
+//! A grid as two textures: its terrain, and the shade of what the studied search explored.
+
+use bevy::prelude::*;
+use bevy_navgraph::{debug::NavInspector, prelude::*};
+
+use super::{canvas::Canvas, theme};
+use crate::stage::Stage;
+
+/// The most explored cells that one frame shades.
+const SHADED_A_FRAME: usize = 60_000;
+
+/// The brush has changed this cell.
+#[derive(Message)]
+pub struct Repaint(pub GridCell);
+
+#[derive(Component)]
+struct Terrain;
+
+#[derive(Component, Default)]
+struct Shade {
+    version: u64,
+    painted: usize,
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_message::<Repaint>().add_systems(
+        Update,
+        (
+            lay_out.run_if(resource_exists_and_changed::<Stage>.or_else(resource_removed::<Stage>)),
+            paint_terrain,
+            paint_shade,
+        )
+            .chain()
+            .after(NavSystems::Move),
+    );
+}
+
+fn lay_out(
+    stage: Option<Res<Stage>>,
+    nav: Option<Res<NavGraph>>,
+    old: Query<Entity, With<Canvas>>,
+    mut images: ResMut<Assets<Image>>,
+    mut inspector: ResMut<NavInspector>,
+    mut gizmos: ResMut<GizmoConfigStore>,
+    mut commands: Commands,
+) {
+    old.iter()
+        .for_each(|entity| commands.entity(entity).despawn());
+    let (Some(stage), Some(nav)) = (stage, nav) else {
+        return;
+    };
+    // Gizmos draw a waypoint graph, and textures a grid.
+    let (_, drawn) = gizmos.config_mut::<NavGizmos>();
+    (drawn.map, drawn.obstacles) = (nav.grid().is_none(), false);
+    inspector.marks_explored = nav.grid().is_none();
+    if let Some(grid) = nav.grid() {
+        let detail = (1280.0 / grid.size().max_element() as f32)
+            .clamp(1.0, 48.0)
+            .round();
+        let (terrain, shade) = match grid.layout() {
+            Layout::Square => (detail, 1.0),
+            _ => (detail * 2.0, detail * 2.0),
+        };
+        commands.spawn((Terrain, Canvas::bundle(&stage, terrain, 0.0, &mut images)));
+        commands.spawn((
+            Shade::default(),
+            Canvas::bundle(&stage, shade, 1.0, &mut images),
+        ));
+    }
+}
+
+fn paint_terrain(
+    canvas: Single<Ref<Canvas>, With<Terrain>>,
+    nav: If<Res<NavGraph>>,
+    mut repaints: MessageReader<Repaint>,
+    mut images: ResMut<Assets<Image>>,
+) {
+    if !canvas.is_added() && repaints.is_empty() {
+        return;
+    }
+    let (Some(grid), Some(mut image)) = (nav.grid(), images.get_mut(&canvas.image)) else {
+        return;
+    };
+    let palette: [_; 256] = std::array::from_fn(|terrain| {
+        let colour = theme::terrain(NavTerrain(terrain as u8));
+        [colour, colour.mix(&Srgba::WHITE, 0.03)].map(Srgba::to_u8_array)
+    });
+    let texels = image.data.get_or_insert_default();
+    let mut paint = |cell| {
+        if let Some(terrain) = grid.terrain_beneath(cell) {
+            canvas.paint(texels, grid, cell, palette[usize::from(terrain.0)]);
+        }
+    };
+    repaints.read().for_each(|repaint| paint(repaint.0));
+    if canvas.is_added() {
+        grid.cells()
+            .take_while(|cell| cell.floor == 0)
+            .for_each(paint);
+    }
+}
+
+fn paint_shade(
+    canvas: Single<(&Canvas, &mut Shade)>,
+    nav: If<Res<NavGraph>>,
+    inspector: Res<NavInspector>,
+    gizmos: Res<GizmoConfigStore>,
+    mut images: ResMut<Assets<Image>>,
+) {
+    let (canvas, mut shade) = canvas.into_inner();
+    let (config, drawn) = gizmos.config::<NavGizmos>();
+    let wanted = if config.enabled && drawn.explored {
+        inspector.explored_shown()
+    } else {
+        0
+    };
+    if (shade.version, shade.painted) == (inspector.explored_version(), wanted) {
+        return;
+    }
+    let (Some(grid), Some(mut image)) = (nav.grid(), images.get_mut(&canvas.image)) else {
+        return;
+    };
+    let texels = image.data.get_or_insert_default();
+    if shade.version != inspector.explored_version() || shade.painted > wanted {
+        texels.fill(0);
+        (shade.version, shade.painted) = (inspector.explored_version(), 0);
+    }
+    let palette: [_; 256] = std::array::from_fn(|step| {
+        let colour = NavGizmos::explored_colour(step as f32 / 255.0);
+        [colour.with_alpha(0.2).to_srgba().to_u8_array(); 2]
+    });
+    let (places, end) = (
+        inspector.explored(),
+        wanted.min(shade.painted + SHADED_A_FRAME),
+    );
+    for order in shade.painted..end {
+        // For a frame after a scene closes, the places are still the old map's.
+        if let Some(cell) = grid.cell_at(places[order]).filter(|cell| cell.floor == 0) {
+            canvas.paint(texels, grid, cell, palette[order * 256 / places.len()]);
+        }
+    }
+    shade.painted = end;
+}

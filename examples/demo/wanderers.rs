@@ -1,0 +1,171 @@
+//! Agents that walk from one random goal to the next.
+
+use std::time::Duration;
+
+use bevy::{prelude::*, time::common_conditions::on_timer};
+use bevy_navgraph::prelude::*;
+
+use crate::{Dice, scenes::InScene, stage::Stage};
+
+/// The wanderers that there should be.
+#[derive(Resource, Clone, Copy, PartialEq)]
+pub struct Cast {
+    pub agents: usize,
+    /// In cells a second.
+    pub speed: f32,
+    /// In cells.
+    pub radius: f32,
+}
+
+impl Cast {
+    pub const MAX_AGENTS: usize = 10_000;
+    pub const MAX_SPEED: f32 = 200.0;
+
+    pub const fn new(agents: usize, speed: f32) -> Self {
+        Self {
+            agents,
+            speed,
+            radius: 0.0,
+        }
+    }
+}
+
+#[derive(Component)]
+pub struct Wanderer {
+    /// From 0. The first takes long journeys, which make the best ones to study.
+    pub number: usize,
+    goals_given: usize,
+    has_had_route: bool,
+}
+
+/// Places that the first wanderer visits in turn, in place of random ones. It starts on the first.
+#[derive(Component)]
+#[require(InScene)]
+pub struct Tour(pub &'static [Vec2]);
+
+/// How many times an agent has reached a goal in this scene.
+#[derive(Resource, Default)]
+pub struct Arrivals(pub u64);
+
+pub fn plugin(app: &mut App) {
+    let retry = retry_failures.run_if(on_timer(Duration::from_millis(250)));
+    app.init_resource::<Arrivals>()
+        .add_observer(|_: On<Arrived>, mut arrivals: ResMut<Arrivals>| arrivals.0 += 1)
+        .add_observer(
+            |found: On<PathFound>, mut wanderers: Query<&mut Wanderer>| {
+                if let Ok(mut wanderer) = wanderers.get_mut(found.entity) {
+                    wanderer.has_had_route = true;
+                }
+            },
+        )
+        .add_systems(
+            Update,
+            (match_numbers, match_build, retry, give_goals)
+                .chain()
+                .before(NavSystems::SyncMap)
+                .run_if(resource_exists::<Stage>.and_then(resource_exists::<NavGraph>)),
+        );
+}
+
+fn stop_on(tour: &Query<&Tour>, wanderer: usize, turn: usize) -> Option<Vec3> {
+    let Tour(stops) = tour.single().ok().filter(|_| wanderer == 0)?;
+    Some(stops[turn % stops.len()].extend(0.0))
+}
+
+fn match_numbers(
+    cast: Res<Cast>,
+    wanderers: Query<(Entity, &Wanderer)>,
+    tour: Query<&Tour>,
+    stage: Res<Stage>,
+    nav: Res<NavGraph>,
+    mut dice: ResMut<Dice>,
+    mut commands: Commands,
+) {
+    let present = wanderers.count();
+    if present > cast.agents {
+        for (entity, _) in wanderers
+            .iter()
+            .filter(|(_, each)| each.number >= cast.agents)
+        {
+            commands.entity(entity).despawn();
+        }
+    }
+    for number in present..cast.agents {
+        let Some(spot) = stop_on(&tour, number, 0).or_else(|| stage.random_spot(&nav, &mut dice))
+        else {
+            return;
+        };
+        commands.spawn((
+            InScene,
+            Name::new(format!("Agent {}", number + 1)),
+            Wanderer {
+                number,
+                goals_given: 0,
+                has_had_route: false,
+            },
+            Transform::from_translation(spot),
+            NavAgent::new(cast.speed * stage.cell).with_radius(cast.radius * stage.cell),
+        ));
+    }
+}
+
+/// Writes only what has changed, so that an agent that was tweaked alone keeps the rest.
+fn match_build(
+    cast: Res<Cast>,
+    stage: Res<Stage>,
+    mut agents: Query<&mut NavAgent, With<Wanderer>>,
+    mut applied: Local<Vec2>,
+) {
+    let (speed, radius) = (cast.speed * stage.cell, cast.radius * stage.cell);
+    let before = std::mem::replace(&mut *applied, Vec2::new(speed, radius));
+    if speed != before.x {
+        agents.iter_mut().for_each(|mut agent| agent.speed = speed);
+    }
+    if radius != before.y {
+        agents
+            .iter_mut()
+            .for_each(|mut agent| agent.radius = radius);
+    }
+}
+
+fn give_goals(
+    mut idle: Query<(Entity, &mut Wanderer, &Transform), Without<PathRequest>>,
+    tour: Query<&Tour>,
+    stage: Res<Stage>,
+    nav: Res<NavGraph>,
+    mut dice: ResMut<Dice>,
+    mut commands: Commands,
+) {
+    for (entity, mut wanderer, transform) in &mut idle {
+        wanderer.goals_given += 1;
+        let candidates = if wanderer.number == 0 { 6 } else { 1 };
+        let spots = (0..candidates).filter_map(|_| stage.random_spot(&nav, &mut dice));
+        let distance = |spot: &Vec3| spot.distance(transform.translation);
+        let farthest = spots.max_by(|a, b| distance(a).total_cmp(&distance(b)));
+        if let Some(goal) = stop_on(&tour, wanderer.number, wanderer.goals_given).or(farthest) {
+            commands.entity(entity).insert(PathRequest::to(goal));
+        }
+    }
+}
+
+/// Drops goals that have no route. One that began in a sealed pocket, or that a reloaded map has left
+/// outside, is also moved.
+fn retry_failures(
+    mut askers: Query<(Entity, &Wanderer, &PathStatus, &mut Transform)>,
+    stage: Res<Stage>,
+    nav: Res<NavGraph>,
+    mut dice: ResMut<Dice>,
+    mut commands: Commands,
+) {
+    for (entity, wanderer, status, mut transform) in &mut askers {
+        let PathStatus::Failed(error) = status else {
+            continue;
+        };
+        commands.entity(entity).remove::<PathRequest>();
+        if (!wanderer.has_had_route || matches!(error, PathError::StartOutside { .. }))
+            && let Some(spot) = stage.random_spot(&nav, &mut dice)
+        {
+            transform.translation = spot;
+        }
+    }
+}
