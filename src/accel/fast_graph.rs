@@ -3,12 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{
+    Kind, Landmarks, Progress, RoadLabels, ViewKey,
     components::{Components, Merger},
-    views::Measured,
+    landmarks::{Survey, spread},
+    views::{Derived, Source},
 };
 use crate::{
-    map::{GraphView, Roads},
-    search::{Node, pause},
+    map::{Arcs, Drift, GraphView, ProfileId, Revision, Roads, Traveller, WaypointGraph},
+    search::{Node, Order, pause},
 };
 
 #[derive(Clone)]
@@ -17,7 +19,72 @@ pub(crate) struct FastGraph {
     components: Arc<OnceLock<Components>>,
 }
 
-impl Measured for FastGraph {
+/// The graph as a point of one profile meets it.
+fn roads(graph: &WaypointGraph, profile: ProfileId) -> Roads<'_> {
+    let profile = graph.profiles.get(profile).expect("checked by the caller");
+    Roads::new(graph, Traveller::point(), profile, None).expect("a point has nothing to get wrong")
+}
+
+impl Derived for FastGraph {
+    type Map = WaypointGraph;
+    type Index = Kind<RoadLabels>;
+
+    #[inline]
+    fn revision(graph: &WaypointGraph) -> Revision {
+        graph.revision
+    }
+
+    async fn of(graph: WaypointGraph, key: ViewKey, source: Source<Self>) -> Self {
+        let roads = roads(&graph, key.profile);
+        Self::caught_up(&roads, source.take(|old| old.view.can_become(&roads))).await
+    }
+
+    fn bare(graph: &WaypointGraph, key: ViewKey) -> WaypointGraph {
+        graph.at_its_cheapest(key.profile)
+    }
+
+    fn drift_from(&self, basis: &Self) -> Drift {
+        self.view.drift_from(&basis.view)
+    }
+
+    async fn index(
+        &self,
+        graph: &WaypointGraph,
+        budget: usize,
+        progress: &Progress,
+    ) -> Option<Self::Index> {
+        let view = &self.view;
+        if let Some(labels) = RoadLabels::build(view, budget, progress).await {
+            return Some(Kind::Labels(labels));
+        }
+        // With nothing special about the traveller, edges are read from the view alone.
+        let roads = roads(graph, ProfileId::DEFAULT);
+        let directions = if view.is_symmetric().await {
+            &[false][..]
+        } else {
+            &[false, true]
+        };
+        let survey = Survey {
+            nodes: view.nodes(),
+            directions: directions
+                .iter()
+                .map(|&backward| Arcs::new(view, &roads, backward))
+                .collect(),
+            order: Order::EXACT,
+            seeds: spread(view.nodes(), |node| !view.edges(node, false).is_empty()),
+        };
+        Landmarks::build(survey, budget, progress)
+            .await
+            .map(Kind::Landmarks)
+    }
+
+    fn index_bytes(index: &Self::Index) -> usize {
+        match index {
+            Kind::Labels(labels) => labels.bytes(),
+            Kind::Landmarks(landmarks) => landmarks.bytes(),
+        }
+    }
+
     fn bytes(&self) -> usize {
         self.view.bytes() + self.components_if_ready().map_or(0, Components::bytes)
     }
@@ -25,7 +92,7 @@ impl Measured for FastGraph {
 
 impl FastGraph {
     /// The view of `roads`, made from an `older` revision of it where there is one.
-    pub async fn of(roads: &Roads<'_>, older: Option<Self>) -> Self {
+    async fn caught_up(roads: &Roads<'_>, older: Option<Self>) -> Self {
         let is_new = older.is_none();
         let mut fast = older.unwrap_or_else(|| Self {
             view: GraphView::blank(roads),
@@ -54,14 +121,7 @@ impl FastGraph {
                 return components;
             }
             for &(to, _) in view.edges(from, false) {
-                // The way back is listed at both ends; a hub's list is the one to leave alone.
-                let (there, here) = (view.edges(to, false), view.edges(from, true));
-                let (edges, other) = if there.len() <= here.len() {
-                    (there, from)
-                } else {
-                    (here, to)
-                };
-                if edges.iter().any(|&(end, _)| end == other) {
+                if view.cost(to, from).is_some() {
                     merger.merge(from, to);
                 } else {
                     one_way.push((from, to));

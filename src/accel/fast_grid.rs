@@ -5,10 +5,17 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use super::{beacons::LinkGroups, jump_planes::JumpPlanes, regions::GridRegions, views::Measured};
+use super::{
+    CornerLabels, Kind, Landmarks, Progress, ViewKey,
+    beacons::LinkGroups,
+    jump_planes::JumpPlanes,
+    landmarks::{Survey, spread},
+    regions::GridRegions,
+    views::{Derived, Source},
+};
 use crate::{
-    map::{GridView, Ground},
-    search::Gradual,
+    map::{Drift, GridView, Ground, NavGrid, Patch, Revision, Steps},
+    search::{Gradual, Order},
 };
 
 /// Region labels for one set of open cells, built when they have been missed enough.
@@ -31,7 +38,64 @@ pub(crate) struct FastGrid {
     runs: usize,
 }
 
-impl Measured for FastGrid {
+impl Derived for FastGrid {
+    type Map = NavGrid;
+    type Index = Kind<CornerLabels>;
+
+    #[inline]
+    fn revision(grid: &NavGrid) -> Revision {
+        grid.revision
+    }
+
+    async fn of(grid: NavGrid, key: ViewKey, source: Source<Self>) -> Self {
+        let ground = Ground {
+            grid: &grid,
+            profile_id: key.profile,
+            profile: grid
+                .profiles
+                .get(key.profile)
+                .expect("checked by the caller"),
+            movement: key.movement,
+            footprint: key.footprint,
+            radius: 0.0,
+            overrides: Default::default(),
+        };
+        Self::caught_up(&ground, source.take(|old| old.view.can_become(&ground))).await
+    }
+
+    fn bare(grid: &NavGrid, key: ViewKey) -> NavGrid {
+        grid.at_its_cheapest(key.profile)
+    }
+
+    fn drift_from(&self, basis: &Self) -> Drift {
+        self.view.drift_from(&basis.view)
+    }
+
+    async fn index(&self, _: &NavGrid, budget: usize, progress: &Progress) -> Option<Self::Index> {
+        if let Some(labels) = CornerLabels::build(self, budget, progress).await {
+            return Some(Kind::Labels(labels));
+        }
+        let (view, patch) = (&self.view, Patch::default());
+        let forward = Steps::new(view, &patch, false);
+        let backward = (!view.is_symmetric()).then(|| Steps::new(view, &patch, true));
+        let survey = Survey {
+            nodes: view.lattice.nodes(),
+            directions: [forward].into_iter().chain(backward).collect(),
+            order: Order::flood(forward.cheapest_step()),
+            seeds: spread(view.lattice.nodes(), |node| view.steps[node as usize] != 0),
+        };
+        Landmarks::build(survey, budget, progress)
+            .await
+            .map(Kind::Landmarks)
+    }
+
+    fn index_bytes(index: &Self::Index) -> usize {
+        match index {
+            Kind::Labels(labels) => labels.bytes(),
+            Kind::Landmarks(landmarks) => landmarks.bytes(),
+        }
+    }
+
     fn bytes(&self) -> usize {
         self.view.bytes()
             + self.jumps.as_ref().map_or(0, JumpPlanes::bytes)
@@ -50,7 +114,7 @@ impl LazyRegions {
 
 impl FastGrid {
     /// The view of `ground`, made from an `older` revision of it where there is one.
-    pub async fn of(ground: &Ground<'_>, older: Option<Self>) -> Self {
+    async fn caught_up(ground: &Ground<'_>, older: Option<Self>) -> Self {
         let is_new = older.is_none();
         let mut fast = older.unwrap_or_else(|| Self {
             view: GridView::blank(ground),

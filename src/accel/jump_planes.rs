@@ -16,11 +16,11 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    fn blank(lattice: &Lattice, stride: u32) -> Self {
-        let walls = Bits::full(lattice.nodes());
+    /// An axis whose jumps stop at the same cells both ways.
+    pub fn stopping_at(stops: Bits, stride: u32) -> Self {
         Self {
-            rising: walls.clone(),
-            falling: walls,
+            rising: stops.clone(),
+            falling: stops,
             stride,
         }
     }
@@ -69,7 +69,7 @@ pub(crate) struct JumpPlanes {
     pub(super) across: Axis,
     pub(super) up: Axis,
     open: Bits,
-    open_by_column: Bits,
+    pub(super) open_by_column: Bits,
     open_cells: isize,
     /// How many more cells a rising jump across stops at than on a grid of solid wall.
     extra_stops: isize,
@@ -79,8 +79,8 @@ impl JumpPlanes {
     /// The planes of a grid of solid wall.
     pub fn blank(lattice: &Lattice) -> Self {
         Self {
-            across: Axis::blank(lattice, lattice.stride),
-            up: Axis::blank(lattice, lattice.rows()),
+            across: Axis::stopping_at(Bits::full(lattice.nodes()), lattice.stride),
+            up: Axis::stopping_at(Bits::full(lattice.nodes()), lattice.rows()),
             open: Bits::new(lattice.nodes()),
             open_by_column: Bits::new(lattice.nodes()),
             open_cells: 0,

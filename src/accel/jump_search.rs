@@ -23,30 +23,6 @@ pub(super) fn octile(from: UVec2, to: UVec2) -> u32 {
     x.max(y) * STRAIGHT + x.min(y) * (DIAGONAL - STRAIGHT)
 }
 
-/// Where the line between two positions, diagonal first, turns straight.
-#[inline]
-pub(crate) fn bend_between(from: UVec2, to: UVec2) -> UVec2 {
-    let apart = to.as_ivec2() - from.as_ivec2();
-    (from.as_ivec2() + apart.signum() * apart.abs().min_element()).as_uvec2()
-}
-
-/// Whether every step of the line between two nodes, diagonal first, is legal.
-#[inline]
-pub(crate) fn is_line_clear(view: &GridView, from: UVec2, to: UVec2) -> bool {
-    let bend = bend_between(from, to);
-    is_run_clear(view, from, bend) && is_run_clear(view, bend, to)
-}
-
-#[inline]
-fn is_run_clear(view: &GridView, from: UVec2, to: UVec2) -> bool {
-    let apart = to.as_ivec2() - from.as_ivec2();
-    let step = apart.signum();
-    let (bit, offset) = (1 << direction_of(step.x, step.y), view.lattice.offset(step));
-    let first = view.lattice.node_at(from);
-    (0..apart.abs().max_element())
-        .all(|taken| view.steps[first.wrapping_add_signed(offset * taken) as usize] & bit != 0)
-}
-
 /// A plain view as a graph of jump points. Costs are lengths, not scaled by the view's rate.
 #[derive(Clone, Copy)]
 pub(crate) struct JumpSearch<'a> {

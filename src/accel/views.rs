@@ -5,8 +5,12 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use super::{
+    Held, Progress,
+    index::{Index, Shelf},
+};
 use crate::{
-    map::{Footprint, Movement, ProfileId, Revision},
+    map::{Drift, Footprint, Movement, ProfileId, Revision},
     search::{Gradual, lock},
 };
 
@@ -16,24 +20,46 @@ const ALWAYS_KEPT: usize = 4;
 
 /// What makes two travellers need different views.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct ViewKey {
+pub(crate) struct ViewKey {
     pub profile: ProfileId,
     pub footprint: Footprint,
     pub movement: Movement,
 }
 
-pub(super) trait Measured {
+/// A view of one kind of map, with what is derived from it.
+pub(crate) trait Derived: Clone + Send + Sync + 'static {
+    type Map: Clone + Send + Sync + 'static;
+    type Index: Send + Sync;
+
+    fn revision(map: &Self::Map) -> Revision;
+
+    /// The map must have the key's profile.
+    fn of(
+        map: Self::Map,
+        key: ViewKey,
+        source: Source<Self>,
+    ) -> impl Future<Output = Self> + Send + 'static;
+
+    /// The map without whatever obstacles add to its costs.
+    fn bare(map: &Self::Map, key: ViewKey) -> Self::Map;
+
     fn bytes(&self) -> usize;
+
+    fn drift_from(&self, basis: &Self) -> Drift;
+
+    /// The best index that fits `budget` bytes, if any does.
+    fn index(
+        &self,
+        map: &Self::Map,
+        budget: usize,
+        progress: &Progress,
+    ) -> impl Future<Output = Option<Self::Index>> + Send;
+
+    fn index_bytes(index: &Self::Index) -> usize;
 }
 
 /// A finished view. While anyone holds it, it does not change.
 pub(crate) struct Ready<V>(Arc<Gradual<V>>);
-
-impl<V> Clone for Ready<V> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
 
 impl<V> Deref for Ready<V> {
     type Target = V;
@@ -45,37 +71,53 @@ impl<V> Deref for Ready<V> {
 }
 
 /// What a new revision of a view can start from.
-pub(super) enum Source<V> {
+pub(crate) enum Source<V> {
     Nothing,
     /// An older revision that nobody reads any more.
-    Spare(V),
-    /// An older revision that a search is reading.
+    Spare(Arc<Gradual<V>>),
+    /// An older revision that a search or an index is reading.
     InUse(Ready<V>),
 }
 
 impl<V: Clone> Source<V> {
     /// The older revision to update, if there is one that passes `is_usable`.
-    pub fn take(self, is_usable: impl Fn(&V) -> bool) -> Option<V> {
+    pub(super) fn take(self, is_usable: impl Fn(&V) -> bool) -> Option<V> {
         match self {
             Self::Nothing => None,
-            Self::Spare(view) => Some(view).filter(is_usable),
+            Self::Spare(spare) => Arc::into_inner(spare)?.into_ready().filter(is_usable),
             Self::InUse(view) => is_usable(&view).then(|| V::clone(&view)),
         }
     }
 }
 
-struct Slot<V> {
-    key: ViewKey,
+pub(super) struct Slot<V: Derived> {
+    pub key: ViewKey,
     /// Oldest first. A search keeps reading its own revision while later ones are made, and its copy
     /// is then recycled, so that an edit costs its own size and not the map's.
     copies: Vec<(Revision, Arc<Gradual<V>>)>,
+    pub shelf: Shelf<V>,
+    /// For each place on the shelf, the revision that it was last filled for, or found not to fit.
+    pub indexed: [Revision; 2],
+    /// Whether a question has used the view since then.
+    pub is_in_demand: bool,
 }
 
-impl<V: Measured> Slot<V> {
+impl<V: Derived> Slot<V> {
+    fn new(key: ViewKey) -> Self {
+        Self {
+            key,
+            copies: Vec::new(),
+            shelf: None,
+            indexed: Default::default(),
+            is_in_demand: true,
+        }
+    }
+
     fn source(&mut self) -> Source<V> {
         let is_spare = |(_, copy): &(_, Arc<_>)| Arc::strong_count(copy) == 1;
         let Some(newest_spare) = self.copies.iter().rposition(is_spare) else {
-            return self.copies.last().map_or(Source::Nothing, |(_, copy)| {
+            let newest = self.copies.last();
+            return newest.map_or(Source::Nothing, |(_, copy)| {
                 Source::InUse(Ready(copy.clone()))
             });
         };
@@ -83,93 +125,101 @@ impl<V: Measured> Slot<V> {
         if self.copies.iter().filter(|copy| is_spare(copy)).count() > 1 {
             self.copies.retain(|copy| !is_spare(copy));
         }
-        Arc::into_inner(spare)
-            .and_then(Gradual::into_ready)
-            .map_or(Source::Nothing, Source::Spare)
+        Source::Spare(spare)
     }
 
-    fn bytes(&self) -> usize {
+    pub fn view_bytes(&self) -> usize {
         self.copies
-            .last()
-            .and_then(|(_, copy)| copy.ready())
+            .iter()
+            .rev()
+            .find_map(|(_, copy)| copy.ready())
             .map_or(0, V::bytes)
+    }
+
+    pub fn indexes(&self) -> impl Iterator<Item = &Arc<Index<V>>> {
+        self.shelf.iter().flat_map(|shelf| shelf.iter().flatten())
+    }
+
+    pub fn index_bytes(&self) -> usize {
+        let mut last = None;
+        let distinct = self
+            .indexes()
+            .filter(|&index| last.replace(Arc::as_ptr(index)) != Some(Arc::as_ptr(index)));
+        distinct.map(|index| V::index_bytes(&index.data)).sum()
     }
 }
 
 /// Most recently used first.
-pub(super) struct Views<V>(Mutex<Vec<Slot<V>>>);
+pub(crate) struct Views<V: Derived>(pub(super) Mutex<Vec<Slot<V>>>);
 
-impl<V> Default for Views<V> {
+impl<V: Derived> Default for Views<V> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<V: Measured> Views<V> {
-    /// The view for `key` of the map at `revision`, which `make` builds if there is none.
+impl<V: Derived> Views<V> {
+    /// The view of `map` for `key`, built or brought up to date if need be.
     #[inline]
-    pub async fn get<F>(
-        &self,
-        key: ViewKey,
-        revision: Revision,
-        budget: usize,
-        make: impl Fn(Source<V>) -> F,
-    ) -> Ready<V>
-    where
-        F: Future<Output = V> + Send + 'static,
-    {
+    pub async fn get(&self, map: &V::Map, key: ViewKey, budget: usize) -> Held<V> {
         loop {
-            let (found, copy) = self.next_to_finish(key, revision, budget, &make);
-            if copy.ready().is_none() {
-                copy.get().await;
+            let held = self.next_to_finish(map, key, budget);
+            if held.view.0.ready().is_none() {
+                held.view.0.get().await;
             }
-            if found == revision {
-                return Ready(copy);
+            if held.revision == V::revision(map) {
+                return held;
             }
         }
     }
 
-    /// The copy for `revision`, or else an unfinished one that it will be made from.
-    fn next_to_finish<F>(
-        &self,
-        key: ViewKey,
-        revision: Revision,
-        budget: usize,
-        make: impl Fn(Source<V>) -> F,
-    ) -> (Revision, Arc<Gradual<V>>)
-    where
-        F: Future<Output = V> + Send + 'static,
-    {
+    /// The copy for this revision of `map`, or else an unfinished one that it will be made from.
+    #[inline]
+    fn next_to_finish(&self, map: &V::Map, key: ViewKey, budget: usize) -> Held<V> {
         let mut slots = lock(&self.0);
-        match slots.iter().position(|slot| slot.key == key) {
-            Some(0) => {}
-            Some(index) => slots[..=index].rotate_right(1),
-            None => {
-                while slots.len() >= ALWAYS_KEPT
-                    && slots.iter().map(Slot::bytes).sum::<usize>() > budget
-                {
-                    slots.pop();
-                }
-                slots.insert(
-                    0,
-                    Slot {
-                        key,
-                        copies: Vec::new(),
-                    },
-                );
-            }
+        if slots.first().is_none_or(|slot| slot.key != key) {
+            bring_to_front(&mut slots, key, budget);
         }
-        let slot = &mut slots[0];
-        let wanted = slot.copies.iter().rfind(|(held, _)| *held == revision);
-        if let Some(copy) = wanted.or(slot
+        let (slot, revision) = (&mut slots[0], V::revision(map));
+        let unfinished = || {
+            slot.copies
+                .last()
+                .filter(|(_, copy)| copy.ready().is_none())
+        };
+        let (revision, copy) = match slot
             .copies
-            .last()
-            .filter(|(_, copy)| copy.ready().is_none()))
+            .iter()
+            .rfind(|(held, _)| *held == revision)
+            .or_else(unfinished)
         {
-            return copy.clone();
+            Some(copy) => copy.clone(),
+            None => begin_copy(slot, map),
+        };
+        slot.is_in_demand = true;
+        Held {
+            view: Ready(copy),
+            revision,
+            shelf: slot.shelf.clone(),
         }
-        let copy = (revision, Arc::new(Gradual::new(make(slot.source()))));
-        slot.copies.push(copy.clone());
-        copy
     }
+}
+
+#[inline(never)]
+fn begin_copy<V: Derived>(slot: &mut Slot<V>, map: &V::Map) -> (Revision, Arc<Gradual<V>>) {
+    let work = V::of(map.clone(), slot.key, slot.source());
+    let copy = (V::revision(map), Arc::new(Gradual::new(work)));
+    slot.copies.push(copy.clone());
+    copy
+}
+
+#[inline(never)]
+fn bring_to_front<V: Derived>(slots: &mut Vec<Slot<V>>, key: ViewKey, budget: usize) {
+    if let Some(index) = slots.iter().position(|slot| slot.key == key) {
+        slots[..=index].rotate_right(1);
+        return;
+    }
+    while slots.len() >= ALWAYS_KEPT && slots.iter().map(Slot::view_bytes).sum::<usize>() > budget {
+        slots.pop();
+    }
+    slots.insert(0, Slot::new(key));
 }

@@ -1,5 +1,6 @@
 //! Grids and waypoint graphs, and the flat views of them that searches read.
 
+mod drift;
 mod error;
 mod grid;
 mod obstacles;
@@ -11,6 +12,7 @@ mod shared_vec;
 mod traveller;
 mod waypoints;
 
+pub(crate) use drift::Drift;
 pub use error::{InvalidValue, MapError, Quantity};
 pub(crate) use grid::*;
 pub use grid::{

@@ -127,6 +127,10 @@ impl Maps {
     pub fn get(&self, key: Option<Entity>) -> Option<&Tracked> {
         self.tracked.get(&key)
     }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Tracked> {
+        self.tracked.values()
+    }
 }
 
 pub(crate) fn track_maps(live: LiveMaps, mut maps: ResMut<Maps>) {

@@ -11,6 +11,7 @@ mod settings;
 mod standing;
 mod stats;
 mod ticket;
+mod upkeep;
 mod workers;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
@@ -42,7 +43,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .add_systems(
             schedule,
             (
-                (track_maps, collect_requests)
+                (track_maps, upkeep::keep_indexes_up, collect_requests)
                     .chain()
                     .in_set(NavSystems::Collect),
                 deliver::deliver_answers.in_set(NavSystems::Deliver),

@@ -108,8 +108,6 @@ pub(super) trait Board {
         Arc::default()
     }
 
-    async fn prepare(&self);
-
     #[inline]
     fn start(&self, place: Place) -> Result<End, PathError> {
         match self.locate(place) {
@@ -147,14 +145,16 @@ pub(super) fn begin_flood(search: &mut Search, sources: &[(Node, f32)], budget: 
 macro_rules! with_board {
     ($navigator:expr, $start:expr, $board:ident => $body:expr) => {{
         let nav = $navigator.nav;
-        match &$navigator.footing($start)? {
+        let footing = $navigator.footing($start)?;
+        let (key, budget) = (footing.view_key(), nav.memory_budget);
+        match &footing {
             $crate::route::Footing::Grid(ground) => {
-                let fast = nav.workshop.grid(ground, nav.memory_budget).await;
+                let fast = nav.workshop.grids.get(ground.grid, key, budget).await;
                 let $board = $crate::route::grid_board::GridBoard::new(nav, ground, &fast);
                 $body
             }
             $crate::route::Footing::Graph(roads) => {
-                let fast = nav.workshop.graph(roads, nav.memory_budget).await;
+                let fast = nav.workshop.graphs.get(roads.graph, key, budget).await;
                 let $board = $crate::route::graph_board::GraphBoard::new(nav, roads, &fast);
                 $body
             }

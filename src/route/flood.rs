@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    Footing, Map, NavGraph, NavPath, Navigator, board::Board, graph_board::path_along,
+    Footing, Map, NavGraph, NavPath, Navigator, board::Board, graph_search::path_along,
     grid_route::Trail,
 };
 use crate::{
@@ -144,8 +144,18 @@ impl Flood {
                     .into_path(&ground, start, goal, false)
             }
             Footing::Graph(roads) => {
-                let nodes: Vec<_> = lineage.iter().map(|at| at.node).collect();
-                path_along(&roads, &nodes, start, goal)
+                let hop = |pair: &[&Reached]| {
+                    (
+                        pair[1].node,
+                        roads
+                            .cost(pair[0].node, pair[1].node)
+                            .expect("a flood follows edges"),
+                    )
+                };
+                let hops: Vec<_> = lineage.windows(2).map(hop).collect();
+                path_along(lineage[0].node, &hops, [start, goal], |node| {
+                    (roads.position(node), roads.graph.id(node))
+                })
             }
         }
     }

@@ -5,109 +5,30 @@ use bevy::prelude::*;
 use super::{
     MapExtent, NavGraph, NavPath, PathError,
     board::{Board, End, Located, Verdict, begin_flood},
-    path::{Leg, Stop},
-    searching::{AnyEnd, Approach, NODES_A_SLICE, end_on},
+    searching::{Approach, NODES_A_SLICE},
 };
 use crate::{
-    accel::{FastGraph, Workshop},
-    map::{Arcs, Layout, Place, Roads},
-    search::{Cost, Heuristic, Node, Nowhere, Order, Outcome, Search, pause},
+    accel::{FastGraph, Held, Workshop},
+    map::{Arcs, Place, Roads},
+    search::{Node, Nowhere, Order, Outcome, Search, pause},
 };
-
-/// With more ends than this, the estimate is to the box round them all.
-const ENDS_TOLD_APART: usize = 8;
 
 pub(super) struct GraphBoard<'a> {
     nav: &'a NavGraph,
-    roads: &'a Roads<'a>,
-    fast: &'a FastGraph,
+    pub roads: &'a Roads<'a>,
+    pub held: &'a Held<FastGraph>,
+    pub fast: &'a FastGraph,
 }
 
 impl<'a> GraphBoard<'a> {
-    pub fn new(nav: &'a NavGraph, roads: &'a Roads<'a>, fast: &'a FastGraph) -> Self {
-        Self { nav, roads, fast }
-    }
-
-    async fn edge_by_edge(
-        &self,
-        search: &mut Search,
-        start: Node,
-        ends: &[End],
-        approach: Approach<'_>,
-    ) -> Result<Node, PathError> {
-        let (view, settings) = (&self.fast.view, approach.settings);
-        let mut arcs = Arcs::new(view, self.roads, false);
-        let position = |node: Node| view.positions[node as usize];
-        let mut order = Order::of(settings, None);
-        if approach.custom.is_some() {
-            search.reset(view.nodes(), order);
-            let unit = arcs.unit.into();
-            return approach
-                .run_custom(search, start, &mut arcs, ends, position, unit)
-                .await;
+    pub fn new(nav: &'a NavGraph, roads: &'a Roads<'a>, held: &'a Held<FastGraph>) -> Self {
+        Self {
+            nav,
+            roads,
+            held,
+            fast: &held.view,
         }
-        let is_manhattan = settings.heuristic == Heuristic::Manhattan;
-        if let Order::Sorted { reopen, .. } = &mut order {
-            *reopen &= !is_manhattan;
-        }
-        let mut boxes: Vec<_> = ends.iter().map(|end| [position(end.node); 2]).collect();
-        if boxes.len() > ENDS_TOLD_APART {
-            boxes = Vec::from_iter(
-                boxes
-                    .into_iter()
-                    .reduce(|all, one| [all[0].min(one[0]), all[1].max(one[1])]),
-            );
-        }
-        let scale = arcs.least_cost_per_length() * arcs.unit;
-        let estimate = |node| {
-            let here = position(node);
-            let gaps = boxes
-                .iter()
-                .map(|&[min, max]| (min - here).max(here - max).max(Vec3::ZERO));
-            let gaps = gaps.map(|gap| {
-                if is_manhattan {
-                    gap.element_sum()
-                } else {
-                    gap.length()
-                }
-            });
-            (gaps.fold(f32::MAX, f32::min) * scale).min(2e17) as i64 as Cost
-        };
-        search.reset(view.nodes(), order);
-        approach
-            .run(search, start, &mut arcs, &AnyEnd::new(ends, estimate))
-            .await
     }
-}
-
-/// The route along `nodes`, from the point `start` to the point `goal`.
-pub(super) fn path_along(roads: &Roads, nodes: &[Node], start: Vec3, goal: Vec3) -> NavPath {
-    let (mut points, mut stops) = (
-        Vec::with_capacity(nodes.len() + 2),
-        Vec::with_capacity(nodes.len() + 2),
-    );
-    let mut visit = |node, point, leg, cost| {
-        points.push(point);
-        stops.push(Stop::new(roads.graph.id(node), leg, cost));
-    };
-    let (first, last) = (nodes[0], nodes[nodes.len() - 1]);
-    visit(first, start, Leg::Line, 0.0);
-    if nodes.len() == 1 && start == goal {
-        return NavPath::new(points, stops, Layout::Square);
-    }
-    if start != roads.position(first) {
-        visit(first, roads.position(first), Leg::Line, 0.0);
-    }
-    for edge in nodes.windows(2) {
-        let cost = roads
-            .cost(edge[0], edge[1])
-            .expect("a search follows edges");
-        visit(edge[1], roads.position(edge[1]), Leg::Steps, cost);
-    }
-    if goal != roads.position(last) {
-        visit(last, goal, Leg::Line, 0.0);
-    }
-    NavPath::new(points, stops, Layout::Square)
 }
 
 impl Board for GraphBoard<'_> {
@@ -137,7 +58,7 @@ impl Board for GraphBoard<'_> {
     }
 
     fn position(&self, node: Node) -> Vec3 {
-        self.fast.view.positions[node as usize]
+        self.fast.view.position(node)
     }
 
     fn gap(&self, from: Vec3, to: Vec3) -> (u32, f32) {
@@ -230,20 +151,7 @@ impl Board for GraphBoard<'_> {
         ends: &[End],
         approach: Approach<'_>,
     ) -> Result<(NavPath, usize), PathError> {
-        let mut search = self.workshop().searches.lease();
-        let goal = self
-            .edge_by_edge(&mut search, start.node, ends, approach)
-            .await?;
-        let mut nodes: Vec<_> = search.ancestry(goal).collect();
-        nodes.reverse();
-        let end = end_on(ends, goal);
-        let path = path_along(self.roads, &nodes, start.point, ends[end].point);
-        Ok((
-            path.found_by(approach.method(), &search, |node| {
-                self.roads.graph.id(node).into()
-            }),
-            end,
-        ))
+        self.best_method(start, ends, approach).await
     }
 
     async fn flood(
@@ -264,9 +172,5 @@ impl Board for GraphBoard<'_> {
 
     fn parent(&self, search: &Search, node: Node) -> (Node, bool) {
         (search.records().parent(node), false)
-    }
-
-    async fn prepare(&self) {
-        self.label().await;
     }
 }

@@ -10,7 +10,7 @@ use super::{
     searching::{Approach, NODES_A_SLICE},
 };
 use crate::{
-    accel::{FastGrid, Workshop},
+    accel::{FastGrid, Held, Workshop},
     map::{CELL_COST, Crossings, DIRECTIONS, Ground, Lattice, Patch, Place, Steps},
     search::{Node, Nowhere, Order, Outcome, Search, Via, pause},
 };
@@ -18,16 +18,19 @@ use crate::{
 pub(super) struct GridBoard<'a> {
     pub nav: &'a NavGraph,
     pub ground: &'a Ground<'a>,
+    pub held: &'a Held<FastGrid>,
     pub fast: &'a FastGrid,
     pub patch: Patch,
 }
 
 impl<'a> GridBoard<'a> {
     #[inline]
-    pub fn new(nav: &'a NavGraph, ground: &'a Ground<'a>, fast: &'a FastGrid) -> Self {
+    pub fn new(nav: &'a NavGraph, ground: &'a Ground<'a>, held: &'a Held<FastGrid>) -> Self {
+        let fast = &*held.view;
         Self {
             nav,
             ground,
+            held,
             fast,
             patch: Patch::new(ground, &fast.view),
         }
@@ -209,9 +212,5 @@ impl Board for GridBoard<'_> {
 
     fn crossings(&self) -> Arc<Crossings> {
         self.fast.view.crossings.clone()
-    }
-
-    async fn prepare(&self) {
-        self.label().await;
     }
 }

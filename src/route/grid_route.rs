@@ -8,7 +8,9 @@ use super::{
     smoothing::smooth,
 };
 use crate::{
-    map::{CornerRule, Crossings, GridCell, GridView, Ground, in_cells},
+    map::{
+        CELL_COST, CornerRule, Crossings, DIAGONAL, GridCell, GridView, Ground, STRAIGHT, in_cells,
+    },
     search::{Cost, Node},
 };
 
@@ -16,37 +18,18 @@ use crate::{
 pub(super) struct Trail(Vec<Stop>);
 
 impl Trail {
-    /// On a plain view, from positions listed last to first. Each must be in line with the one before
-    /// it, and may repeat it or carry straight on.
+    /// On a plain view, from the positions of its ends and bends.
     #[inline]
-    pub fn of_turns(view: &GridView, turns: impl IntoIterator<Item = UVec2>) -> Self {
-        let mut turns = turns.into_iter();
-        let mut stops = Vec::with_capacity(32);
-        let mut bend = turns.next().expect("a route has a cell");
-        let (mut at, mut heading) = (bend, IVec2::ZERO);
-        let mut close_leg = |end: UVec2, start: UVec2| {
-            let apart = end.as_ivec2() - start.as_ivec2();
-            let length =
-                Cost::from(view.movement.length(apart)) * apart.abs().max_element() as Cost;
-            let cost = in_cells(length * Cost::from(view.rates.0));
-            stops.push(Stop::new(view.lattice.cell_at(end), Leg::Steps, cost));
+    pub fn of_bends(view: &GridView, bends: &[UVec2]) -> Self {
+        let cost_of = |length| f64::from(length) * f64::from(view.rates.0) / CELL_COST as f64;
+        let (steps, lattice, mut from) =
+            ([STRAIGHT, DIAGONAL].map(cost_of), view.lattice, bends[0]);
+        let stop = |&to: &UVec2| {
+            let apart = (to.as_ivec2() - std::mem::replace(&mut from, to).as_ivec2()).abs();
+            let cost = f64::from(apart.max_element()) * steps[usize::from(apart.x == apart.y)];
+            Stop::new(lattice.cell_at(to), Leg::Steps, cost as f32)
         };
-        for next in turns {
-            let step = (next.as_ivec2() - at.as_ivec2()).signum();
-            if step != heading && step != IVec2::ZERO {
-                if at != bend {
-                    close_leg(bend, at);
-                }
-                (bend, heading) = (at, step);
-            }
-            at = next;
-        }
-        if at != bend {
-            close_leg(bend, at);
-        }
-        close_leg(at, at);
-        stops.reverse();
-        Self(stops)
+        Self(bends.iter().map(stop).collect())
     }
 
     /// From hops listed last to first: a node, the node before it, and whether a step joins them

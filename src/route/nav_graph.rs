@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{Goal, MapExtent, NavPath, Navigator, PathError};
 use crate::{
-    accel::Workshop,
+    accel::{Basis, Workshop},
     map::{
         DiagonalCost, GridCell, MapError, NavGrid, NavPlane, NavProfile, NavShape, NavTerrain,
         Obstacle, ObstacleId, Obstacles, Place, ProfileId, Profiles, Revision, Traveller,
@@ -41,6 +41,8 @@ pub struct NavGraph {
     pub(crate) map: Map,
     pub(crate) workshop: Arc<Workshop>,
     pub(crate) memory_budget: usize,
+    /// The revisions before and after the last unbroken run of edits to obstacles.
+    obstacle_edits: [Revision; 2],
 }
 
 impl fmt::Debug for NavGraph {
@@ -77,6 +79,7 @@ impl NavGraph {
             map,
             workshop: Arc::default(),
             memory_budget: 64 << 20,
+            obstacle_edits: default(),
         }
     }
 
@@ -203,13 +206,19 @@ impl NavGraph {
             terrain,
             floor,
         };
-        either!(&mut self.map, map => map.replace_obstacle(id, Some(obstacle)));
+        self.replace_obstacle(id, Some(obstacle));
         Ok(())
     }
 
     /// Removes an obstacle, if it is there.
     pub fn remove_obstacle(&mut self, id: impl Into<ObstacleId>) {
-        either!(&mut self.map, map => map.replace_obstacle(id.into(), None));
+        self.replace_obstacle(id.into(), None);
+    }
+
+    fn replace_obstacle(&mut self, id: ObstacleId, obstacle: Option<Obstacle>) {
+        let before = self.revision_of(Basis::Bare);
+        either!(&mut self.map, map => map.replace_obstacle(id, obstacle));
+        self.obstacle_edits = [before, self.revision()];
     }
 
     /// Every obstacle, with its shape, terrain and floor, in no particular order.
@@ -245,6 +254,24 @@ impl NavGraph {
         match &self.map {
             Map::Grid(grid) => MapExtent::Grid(grid.size()),
             Map::Waypoints(graph) => MapExtent::Waypoints(graph.len() as u32),
+        }
+    }
+
+    /// For [`Basis::Bare`], a revision that edits to obstacles leave as it is.
+    pub(crate) fn revision_of(&self, basis: Basis) -> Revision {
+        let [before, after] = self.obstacle_edits;
+        if basis == Basis::Bare && after == self.revision() {
+            before
+        } else {
+            self.revision()
+        }
+    }
+
+    /// How many cells or waypoints there are.
+    pub(crate) fn nodes(&self) -> usize {
+        match &self.map {
+            Map::Grid(grid) => (grid.size().element_product() * grid.floors()) as usize,
+            Map::Waypoints(graph) => graph.len(),
         }
     }
 
@@ -290,12 +317,5 @@ impl NavGraph {
     ) -> Result<NavPath, PathError> {
         self.navigator(Traveller::point())
             .find_path(start, goal, settings)
-    }
-
-    /// Builds now, for a point with the default profile, what the plugin would build in the
-    /// background. Answers are right without it.
-    pub fn prepare(&self) {
-        // A grid with a fault has nothing to build, and reports the fault when it is searched.
-        let _ = self.navigator(Traveller::point()).prepare();
     }
 }

@@ -197,15 +197,6 @@ impl<'a> Navigator<'a> {
         })
     }
 
-    /// Builds now, for this traveller's profile and width, what the plugin would build in the
-    /// background. Answers are right without it.
-    pub fn prepare(self) -> Result<(), PathError> {
-        finish(async {
-            with_board!(self, None, board => board.prepare().await);
-            Ok(())
-        })
-    }
-
     /// The map for this traveller, with nothing built. `start` is exempt from its avoided places.
     #[inline]
     pub(crate) fn footing(self, start: Option<Place>) -> Result<Footing<'a>, PathError> {

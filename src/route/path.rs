@@ -13,8 +13,12 @@ use crate::map::{GridCell, Layout, LinkId, Place, WaypointId};
 pub enum Method {
     /// Nothing lay between the ends.
     StraightLine,
+    /// A look-up in an index of hub labels, with no search.
+    HubLabels,
     /// Jump point search.
     JumpPoints,
+    /// A*, guided by an index of landmarks.
+    Landmarks,
     /// A*, cell by cell or edge by edge.
     #[default]
     AStar,

@@ -9,10 +9,11 @@ use bevy::prelude::*;
 
 use super::{Method, NavPath, PathError, board::End};
 use crate::{
+    accel::Landmarks,
     map::{InvalidValue, Place, Quantity},
     search::{
-        Algorithm, Cost, CustomHeuristic, Graph, Node, NodeMap, Outcome, Search, SearchSettings,
-        Target, pause,
+        Algorithm, Cost, CustomHeuristic, Graph, Heuristic, Node, NodeMap, Outcome, Search,
+        SearchSettings, Target, pause,
     },
 };
 
@@ -32,6 +33,26 @@ impl Approach<'_> {
     #[inline]
     pub fn is_auto(self) -> bool {
         self.settings.algorithm == Algorithm::Auto && self.custom.is_none()
+    }
+
+    /// Whether an index may be used.
+    #[inline]
+    pub fn takes_index(self) -> bool {
+        self.uses_indexes && self.is_auto()
+    }
+
+    /// The settings for a search under `landmarks`, where no step costs less than `cheapest_step`.
+    ///
+    /// Their rounding would void the bound of a weight barely above 1, so that is taken as 1.
+    pub fn under(self, landmarks: &Landmarks, cheapest_step: Cost) -> SearchSettings {
+        let weight = self.settings.weight;
+        let keeps_bound =
+            (weight - 1.0) * cheapest_step as f32 >= weight * landmarks.inconsistency() as f32;
+        SearchSettings {
+            weight: if keeps_bound { weight.max(1.0) } else { 1.0 },
+            heuristic: Heuristic::Auto,
+            ..*self.settings
+        }
     }
 
     pub fn method(self) -> Method {

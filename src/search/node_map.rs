@@ -47,10 +47,6 @@ impl<T> NodeMap<T> {
         self.entries.is_empty()
     }
 
-    pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = (Node, &T)> {
         self.entries.iter().map(|(&node, value)| (node, value))
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{GridCell, NavGrid, NavTerrain, lattice::cells_in};
 use crate::{
-    map::{MapError, Obstacle, ObstacleId, Obstacles, Revision, obstacles::stamped},
+    map::{MapError, Obstacle, ObstacleId, Obstacles, ProfileId, Revision, obstacles::stamped},
     search::Node,
 };
 
@@ -74,6 +74,26 @@ impl NavGrid {
     pub(crate) fn absorb_obstacles(&mut self) {
         (self.beneath, self.obstacles) = (None, default());
         self.revision = Revision::fresh();
+    }
+
+    /// The grid with each cell at the cheaper, for `profile`, of its own terrain and what obstacles
+    /// make of it.
+    pub(crate) fn at_its_cheapest(&self, profile: ProfileId) -> Self {
+        let mut grid = self.clone();
+        let (Some(beneath), Some(profile)) = (&self.beneath, self.profiles.get(profile)) else {
+            return grid;
+        };
+        grid.revision = Revision::fresh();
+        // A wall's rate of zero wraps round to the dearest.
+        let rate = |terrain| profile.rate(NavTerrain(terrain)).wrapping_sub(1);
+        for (first, own, stamped) in self.surface.differences(beneath) {
+            for (node, (&own, &stamped)) in (first..).zip(own.iter().zip(stamped)) {
+                if own != stamped && rate(own) < rate(stamped) {
+                    *grid.surface.get_mut(node, grid.revision) = own;
+                }
+            }
+        }
+        grid
     }
 
     pub(super) fn restamp_all(&mut self) {

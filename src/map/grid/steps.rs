@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Bits, DIRECTIONS, GridView, Ground, STRAIGHT, lattice::cells_in};
+use super::{Bits, DIRECTIONS, GridView, Ground, STRAIGHT, direction_of, lattice::cells_in};
 use crate::{
     map::Rate,
     search::{Cost, Graph, Neighbours, Node, NodeMap, Via},
@@ -114,12 +114,36 @@ impl<'a> Steps<'a> {
         Cost::from(self.least_rate()) * Cost::from(STRAIGHT)
     }
 
-    pub fn is_open(&self, node: Node) -> bool {
+    /// The cheapest step or link.
+    pub fn cheapest_edge(&self) -> Cost {
+        self.cheapest_step()
+            .min(self.view.crossings.cheapest.unwrap_or(Cost::MAX))
+    }
+
+    fn is_open(&self, node: Node) -> bool {
         let patched = self.patch.nodes.get(node);
         patched.map_or_else(
             || self.view.open.get(node as usize),
             |patched| patched.is_open,
         )
+    }
+
+    #[inline(always)]
+    fn legal(&self, node: Node) -> u8 {
+        let patched = self.patch.nodes.get(node);
+        patched.map_or_else(|| self.view.steps[node as usize], |patched| patched.steps)
+    }
+
+    /// Whether every step of a run between two positions is legal, and onto a cell of this rate.
+    pub fn is_run_at(&self, rate: Rate, from: UVec2, to: UVec2) -> bool {
+        let apart = to.as_ivec2() - from.as_ivec2();
+        let direction = direction_of(apart.x.signum(), apart.y.signum());
+        let mut node = self.view.lattice.node_at(from);
+        (0..apart.abs().max_element()).all(|_| {
+            let is_legal = self.legal(node) >> direction & 1 == 1;
+            node = node.wrapping_add_signed(self.offsets[usize::from(direction)]);
+            is_legal && self.rate(node) == rate
+        })
     }
 
     #[inline(always)]
@@ -180,10 +204,7 @@ impl<'a> Steps<'a> {
 impl Graph for Steps<'_> {
     #[inline(always)]
     fn expand(&mut self, node: Node, cost: Cost, _: Via, neighbours: &mut impl Neighbours) {
-        let legal = match self.patch.nodes.get(node) {
-            Some(patched) => patched.steps,
-            None => self.view.steps[node as usize],
-        };
+        let legal = self.legal(node);
         let steps = self.step_costs(node);
         let costs: [Cost; 8] = std::array::from_fn(|d| cost + steps[d]);
         // Testing all eight at once costs less than the branches that testing each would mispredict.

@@ -1,6 +1,6 @@
 //! A grid as one kind of traveller meets it, in the flat arrays that searches read.
 
-use std::sync::Arc;
+use std::{num::NonZero, sync::Arc};
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
@@ -9,7 +9,7 @@ use super::{
     Area, Bits, Footprint, Ground, Lattice, LinkId, Movement, NavGrid, NavTerrain, nav_grid::CHUNK,
 };
 use crate::{
-    map::{NavProfile, ProfileId, Rate, Revision},
+    map::{Drift, NavProfile, ProfileId, Rate, Revision},
     search::{Cost, Node, NodeMap, pause},
 };
 
@@ -25,6 +25,7 @@ pub(crate) struct Crossing {
 #[derive(Debug, Default)]
 pub(crate) struct Crossings {
     revision: Revision,
+    pub cheapest: Option<Cost>,
     pub forward: NodeMap<SmallVec<[Crossing; 1]>>,
     /// By where they lead, with `to` as where they start.
     pub backward: NodeMap<SmallVec<[Crossing; 1]>>,
@@ -122,6 +123,59 @@ impl GridView {
         self.rates.0 == self.rates.1
     }
 
+    /// Whether every route costs the same both ways.
+    pub fn is_symmetric(&self) -> bool {
+        let has_way_back = |from, way: &Crossing| {
+            self.crossings
+                .between(way.to, from)
+                .is_some_and(|back| back.cost <= way.cost)
+        };
+        self.is_uniform()
+            && self
+                .crossings
+                .forward
+                .iter()
+                .all(|(from, ways)| ways.iter().all(|way| has_way_back(from, way)))
+    }
+
+    /// In time proportional to the chunks that have been edited.
+    pub fn drift_from(&self, basis: &Self) -> Drift {
+        if (self.lattice, self.movement, self.footprint)
+            != (basis.lattice, basis.movement, basis.footprint)
+        {
+            return Drift::Cheaper;
+        }
+        let is_same_profile = self.profile == basis.profile;
+        let edited = (0..self.copied.len())
+            .filter(|&chunk| !is_same_profile || self.copied[chunk] != basis.copied[chunk]);
+        let blocks = edited.flat_map(|chunk| (chunk * CHUNK..(chunk + 1) * CHUNK).step_by(128));
+        let differs = |&first: &usize| {
+            !is_same_profile || self.terrain[first..][..128] != basis.terrain[first..][..128]
+        };
+        let cells = blocks
+            .filter(differs)
+            .flat_map(|first| first as Node..first as Node + 128);
+        let cells = cells.map(|node| {
+            Drift::of(
+                NonZero::new(basis.rate(node)),
+                NonZero::new(self.rate(node)),
+            )
+        });
+
+        let relinked = [self, basis]
+            .into_iter()
+            .filter(|_| self.crossings.revision != basis.crossings.revision);
+        let ways = relinked.flat_map(|view| view.crossings.forward.iter());
+        let links = ways
+            .flat_map(|(from, ways)| ways.iter().map(move |way| (from, way.to)))
+            .map(|(from, to)| {
+                let [old, new] =
+                    [basis, self].map(|view| view.crossings.between(from, to).map(|way| way.cost));
+                Drift::of(old, new)
+            });
+        Drift::worst(cells.chain(links))
+    }
+
     /// Brings the view in line with `grid`, older or newer, in time proportional to the difference.
     pub async fn catch_up(&mut self, grid: &NavGrid) -> Refreshed {
         let mut refreshed = Refreshed::default();
@@ -178,6 +232,7 @@ impl GridView {
                 continue;
             };
             let cost = link.exact_cost();
+            crossings.cheapest = Some(cost.min(crossings.cheapest.unwrap_or(cost)));
             for (from, to) in
                 [(from, to), (to, from)]
                     .into_iter()

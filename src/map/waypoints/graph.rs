@@ -19,6 +19,12 @@ pub struct WaypointId {
 }
 
 impl WaypointId {
+    /// Names no waypoint.
+    pub(super) const VACANT: Self = Self {
+        node: Node::MAX,
+        generation: 0,
+    };
+
     /// A small number that no other waypoint of the graph has at the same time. Until one is
     /// removed, waypoints are numbered from 0 as they are added.
     pub fn index(self) -> usize {

@@ -9,7 +9,7 @@ use super::{
     graph::{IN, OUT},
 };
 use crate::{
-    map::{NavTerrain, Obstacle, ObstacleId, Obstacles, Revision, obstacles::stamped},
+    map::{NavTerrain, Obstacle, ObstacleId, Obstacles, ProfileId, Revision, obstacles::stamped},
     search::Node,
 };
 
@@ -90,6 +90,27 @@ impl WaypointGraph {
             self.revision = Revision::fresh();
             self.restamp_edges_of(self.nodes_around(&obstacle));
         }
+    }
+
+    /// The graph without the obstacles that make an edge dearer for `profile`, other than fixed ones.
+    pub(crate) fn at_its_cheapest(&self, profile: ProfileId) -> Self {
+        let mut graph = self.clone();
+        let cost = |terrain| {
+            self.profiles
+                .get(profile)
+                .and_then(|profile| profile.cost(terrain))
+                .unwrap_or(f32::INFINITY)
+        };
+        for obstacle in self
+            .obstacles
+            .iter()
+            .filter(|obstacle| !matches!(obstacle.id, ObstacleId::Fixed(_)))
+        {
+            if cost(obstacle.terrain) > cost(NavTerrain::OPEN) {
+                graph.replace_obstacle(obstacle.id, None);
+            }
+        }
+        graph
     }
 
     pub(super) fn restamp_edges_of(&mut self, nodes: Vec<Node>) {

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use bevy::prelude::*;
 
-use super::{Roads, graph::CHUNK};
+use super::{Roads, WaypointId, graph::CHUNK};
 use crate::{
-    map::{NavProfile, Revision},
+    map::{Drift, NavProfile, Revision},
     search::{Cost, Graph, Neighbours, Node, Via, pause},
 };
 
@@ -67,7 +67,8 @@ pub(crate) struct GraphView {
     profile: NavProfile,
     /// Forward, then backward.
     directions: [Adjacency; 2],
-    pub positions: Vec<Vec3>,
+    /// By node. They lie together, since a route needs both.
+    pub waypoints: Vec<(Vec3, WaypointId)>,
     chunks: Vec<Chunk>,
     summary: Summary,
 }
@@ -78,7 +79,7 @@ impl GraphView {
         Self {
             profile: roads.profile.clone(),
             directions: default(),
-            positions: Vec::new(),
+            waypoints: Vec::new(),
             chunks: Vec::new(),
             summary: Summary::NO_EDGES,
         }
@@ -90,12 +91,12 @@ impl GraphView {
     }
 
     pub fn nodes(&self) -> usize {
-        self.positions.len()
+        self.waypoints.len()
     }
 
     pub fn bytes(&self) -> usize {
         let arcs: usize = self.directions.iter().map(|edges| edges.arcs.len()).sum();
-        self.nodes() * 28 + arcs * 8
+        self.nodes() * 36 + arcs * 8
     }
 
     /// The far end and the cost of each edge out of `node`, or into it.
@@ -104,6 +105,64 @@ impl GraphView {
         let adjacency = &self.directions[usize::from(backward)];
         let [start, end] = adjacency.spans[node as usize];
         &adjacency.arcs[start as usize..end as usize]
+    }
+
+    #[inline(always)]
+    pub fn position(&self, node: Node) -> Vec3 {
+        self.waypoints[node as usize].0
+    }
+
+    /// The cost of the edge from one node to another, found in the shorter of the lists that hold it.
+    #[inline]
+    pub fn cost(&self, from: Node, to: Node) -> Option<f32> {
+        let (out, into) = (self.edges(from, false), self.edges(to, true));
+        let (edges, other) = if out.len() <= into.len() {
+            (out, to)
+        } else {
+            (into, from)
+        };
+        edges.iter().find(|edge| edge.0 == other).map(|edge| edge.1)
+    }
+
+    /// Whether every edge has a way back at the same cost.
+    pub async fn is_symmetric(&self) -> bool {
+        for first in (0..self.nodes() as Node).step_by(CHUNK) {
+            let is_two_way = |from| {
+                self.edges(from, false)
+                    .iter()
+                    .all(|&(to, cost)| self.cost(to, from) == Some(cost))
+            };
+            if !(first..first + CHUNK as Node).all(is_two_way) {
+                return false;
+            }
+            pause().await;
+        }
+        true
+    }
+
+    /// In time proportional to the chunks that have been edited.
+    pub fn drift_from(&self, basis: &Self) -> Drift {
+        if self.nodes() != basis.nodes() {
+            return Drift::Cheaper;
+        }
+        let is_same_profile = self.profile == basis.profile;
+        let is_edited = |&chunk: &usize| {
+            !is_same_profile || self.chunks[chunk].revision != basis.chunks[chunk].revision
+        };
+        let nodes = (0..self.chunks.len())
+            .filter(is_edited)
+            .flat_map(|chunk| (chunk * CHUNK) as Node..((chunk + 1) * CHUNK) as Node);
+        Drift::worst(
+            nodes
+                .filter(|&from| self.edges(from, false) != basis.edges(from, false))
+                .flat_map(|from| {
+                    let ends = self
+                        .edges(from, false)
+                        .iter()
+                        .chain(basis.edges(from, false));
+                    ends.map(move |&(to, _)| Drift::of(basis.cost(from, to), self.cost(from, to)))
+                }),
+        )
     }
 
     /// No route costs less than this for each world unit between its ends.
@@ -127,7 +186,8 @@ impl GraphView {
             room: [0..0, 0..0],
         };
         self.chunks.resize(chunks.len(), unread);
-        self.positions.resize(chunks.len() * CHUNK, Vec3::ZERO);
+        self.waypoints
+            .resize(chunks.len() * CHUNK, (Vec3::ZERO, WaypointId::VACANT));
         let mut changed = false;
         for (index, (revision, _)) in chunks.enumerate() {
             if self.chunks[index].revision != revision {
@@ -149,7 +209,7 @@ impl GraphView {
         let chunk = &mut self.chunks[index];
         for (side, (adjacency, room)) in self.directions.iter_mut().zip(&mut chunk.room).enumerate()
         {
-            adjacency.spans.resize(self.positions.len(), [0; 2]);
+            adjacency.spans.resize(self.waypoints.len(), [0; 2]);
             let needed: usize = nodes
                 .clone()
                 .map(|node| roads.graph.slot(node).edges[side].len())
@@ -172,7 +232,7 @@ impl GraphView {
         chunk.summary = Summary::NO_EDGES;
         for node in nodes {
             let position = roads.position(node);
-            self.positions[node as usize] = position;
+            self.waypoints[node as usize] = (position, roads.graph.id(node));
             for (to, cost) in roads.edges(node, false) {
                 let edge = Summary::of_edge(cost, position.distance(roads.position(to)));
                 chunk.summary = chunk.summary.and(edge);
@@ -189,10 +249,6 @@ impl GraphView {
         let wanted = (1 << 21) as f32 / all.least_positive.min(1e12);
         let allowed = (1u64 << 56) as f64 / all.total.max(1e-12);
         f32::from_bits(wanted.min(allowed as f32).to_bits() & f32::INFINITY.to_bits())
-    }
-
-    pub fn mean_cost(&self) -> f32 {
-        (self.summary.total / self.summary.count.max(1) as f64) as f32
     }
 }
 

@@ -1,0 +1,178 @@
+//! Shrinking a waypoint graph to its junctions.
+//!
+//! A node with at most three neighbours is replaced by shortcuts between them, which adds no edges.
+//! That removes dead ends, the bends of a street and most simple junctions, and leaves a *core* small
+//! enough to label. A removed node keeps its edges, all of which lead up towards the core.
+
+use smallvec::SmallVec;
+
+use super::hubs::Adjacency;
+use crate::{
+    map::GraphView,
+    search::{Cost, Node, pause},
+};
+
+const MOST_NEIGHBOURS: usize = 3;
+
+/// The neighbours of a node with more edges than this stay, since each removal would search its list.
+const BUSIEST: usize = 64;
+
+const DIRECT: Node = Node::MAX;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Shortcut {
+    pub other: Node,
+    /// The removed node that it passes, or [`DIRECT`] for an edge of the graph itself.
+    middle: Node,
+    pub cost: Cost,
+}
+
+/// Both ways between a node and one neighbour: out, then in.
+type Pair = (Node, [Option<(Cost, Node)>; 2]);
+
+pub(super) struct Contraction {
+    /// The edges out of each node and, unless the graph is symmetric, into it.
+    pub sides: Vec<Adjacency<Shortcut>>,
+    /// The nodes that stay.
+    pub core: Vec<Node>,
+}
+
+struct Remaining(Vec<SmallVec<[Pair; 3]>>);
+
+impl Remaining {
+    /// Adds a way from one node to another, unless there is a cheaper one.
+    fn join(&mut self, from: Node, to: Node, way: (Cost, Node)) {
+        for (node, other, side) in [(from, to, 0), (to, from, 1)] {
+            let pairs = &mut self.0[node as usize];
+            let index = pairs
+                .iter()
+                .position(|pair| pair.0 == other)
+                .unwrap_or_else(|| {
+                    pairs.push((other, [None; 2]));
+                    pairs.len() - 1
+                });
+            let known = &mut pairs[index].1[side];
+            *known = Some(known.map_or(way, |known| if way.0 < known.0 { way } else { known }));
+        }
+    }
+
+    fn is_removable(&self, node: Node, most: usize) -> bool {
+        let pairs = &self.0[node as usize];
+        pairs.len() <= most
+            && pairs
+                .iter()
+                .all(|pair| self.0[pair.0 as usize].len() <= BUSIEST)
+    }
+
+    fn remove(&mut self, node: Node) {
+        let pairs = self.0[node as usize].clone();
+        for &(from, [_, into]) in &pairs {
+            self.0[from as usize].retain(|pair| pair.0 != node);
+            for &(to, [out, _]) in pairs.iter().filter(|pair| pair.0 != from) {
+                if let (Some(into), Some(out)) = (into, out) {
+                    self.join(from, to, (into.0 + out.0, node));
+                }
+            }
+        }
+    }
+}
+
+impl Contraction {
+    /// `None` if the graph has a node so busy that it is no road network.
+    pub async fn of(view: &GraphView, unit: f32) -> Option<Self> {
+        let nodes = view.nodes() as Node;
+        let mut remaining = Remaining(vec![SmallVec::new(); view.nodes()]);
+        for from in 0..nodes {
+            if view
+                .edges(from, false)
+                .len()
+                .max(view.edges(from, true).len())
+                > BUSIEST * BUSIEST
+            {
+                return None;
+            }
+            for &(to, cost) in view.edges(from, false).iter().filter(|edge| edge.0 != from) {
+                remaining.join(from, to, ((cost * unit) as Cost, DIRECT));
+            }
+            if from % 512 == 0 {
+                pause().await;
+            }
+        }
+        let mut is_removed = vec![false; view.nodes()];
+        // The simplest go first, so that a junction's dead ends are gone before it is judged.
+        for most in 1..=MOST_NEIGHBOURS {
+            let mut pending: std::collections::VecDeque<Node> = (0..nodes).collect();
+            for tried in 0usize.. {
+                let Some(node) = pending.pop_front() else {
+                    break;
+                };
+                if !is_removed[node as usize] && remaining.is_removable(node, most) {
+                    is_removed[node as usize] = true;
+                    remaining.remove(node);
+                    pending.extend(remaining.0[node as usize].iter().map(|pair| pair.0));
+                }
+                if tried.is_multiple_of(512) {
+                    pause().await;
+                }
+            }
+        }
+        let mut sides = vec![Adjacency::default(); 2];
+        for pairs in remaining.0.chunks(2048) {
+            for (side, edges) in sides.iter_mut().enumerate() {
+                let shortcut = |&(other, ways): &Pair| {
+                    ways[side].map(|(cost, middle)| Shortcut {
+                        other,
+                        middle,
+                        cost,
+                    })
+                };
+                pairs
+                    .iter()
+                    .for_each(|pairs| edges.push(pairs.iter().filter_map(shortcut)));
+            }
+            pause().await;
+        }
+        if (0..nodes).all(|node| sides[0].of(node) == sides[1].of(node)) {
+            sides.pop();
+        }
+        sides.iter_mut().for_each(Adjacency::shrink_to_fit);
+        let core = (0..nodes)
+            .filter(|&node| !is_removed[node as usize])
+            .collect();
+        Some(Self { sides, core })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.sides.iter().map(Adjacency::bytes).sum::<usize>() + self.core.len() * 4
+    }
+
+    /// The edges out of a node, or into it.
+    #[inline]
+    pub fn edges(&self, node: Node, backward: bool) -> &[Shortcut] {
+        self.sides[usize::from(backward) % self.sides.len()].of(node)
+    }
+
+    /// Adds to `hops` each waypoint after `from` on the shortcut to `to`, with its edge's cost. The
+    /// shortcut is listed at `to` if `backward`, and otherwise at `from`.
+    pub fn unpack(
+        &self,
+        view: &GraphView,
+        from: Node,
+        to: Node,
+        backward: bool,
+        hops: &mut Vec<(Node, f32)>,
+    ) {
+        let mut pending: SmallVec<[_; 32]> = smallvec::smallvec![(from, to, backward)];
+        while let Some((from, to, backward)) = pending.pop() {
+            let (at, other) = if backward { (to, from) } else { (from, to) };
+            let shortcut = self
+                .edges(at, backward)
+                .iter()
+                .find(|edge| edge.other == other);
+            match shortcut.expect("a shortcut's parts are kept").middle {
+                DIRECT => hops.extend(view.edges(from, false).iter().find(|edge| edge.0 == to)),
+                middle => pending.extend([(middle, to, false), (from, middle, true)]),
+            }
+        }
+    }
+}

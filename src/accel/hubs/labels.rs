@@ -1,0 +1,180 @@
+//! Finished labels, and the join that answers a query.
+
+use super::{
+    Adjacency,
+    labelling::{Branch, Entry},
+};
+use crate::search::{Cost, Node, pause};
+
+/// A word of the tally is a round, a distance and the index of an entry.
+const ENTRY_BITS: u32 = 24;
+const ENTRY_MASK: u64 = (1 << ENTRY_BITS) - 1;
+const ROUND_SHIFT: u32 = 56;
+
+/// Four stored distances must add up within 32 bits.
+const DISTANCE_BITS: u32 = 30;
+
+struct Side {
+    /// Each entry is a distance above a hub's number, as the tally has them.
+    labels: Adjacency<u64>,
+    /// By entry. Apart from the rest, since a query reads just one.
+    branches: Vec<u32>,
+}
+
+pub(in crate::accel) struct Labels {
+    /// Distances to hubs, then from them. They are the same side if the network is symmetric.
+    sides: Vec<Side>,
+    branches: Vec<Branch>,
+    /// How many low bits each distance has lost.
+    shift: u32,
+}
+
+/// A node by which one end of a query joins the network, and its cost from or to that end.
+pub(in crate::accel) type Entrance = (Node, Cost);
+
+/// The cheapest way found from a start to a goal.
+#[derive(Clone, Copy)]
+pub(in crate::accel) struct Meeting {
+    /// Short of the truth by less than [`Labels::error`].
+    pub cost: Cost,
+    from: u32,
+    to: u32,
+}
+
+/// By hub, the cheapest way to it from the start. Each query's round is below the last's, so what
+/// older ones left loses every comparison.
+#[derive(Default)]
+pub(in crate::accel) struct Tally {
+    words: Vec<u64>,
+    round: u64,
+}
+
+impl Labels {
+    pub(super) const MOST_ENTRIES: usize = 1 << ENTRY_BITS;
+
+    pub(super) async fn pack(labels: Vec<Vec<Vec<Entry>>>, mut branches: Vec<Branch>) -> Self {
+        let mut longest = 1;
+        for labels in labels.iter().flat_map(|side| side.chunks(256)) {
+            longest = labels
+                .iter()
+                .flatten()
+                .fold(longest, |longest, entry| entry.distance.max(longest));
+            pause().await;
+        }
+        // The spare bit leaves room for entrances as long as any label.
+        let shift = (longest.ilog2() + 2).saturating_sub(DISTANCE_BITS);
+        let mut sides = Vec::new();
+        for labels in labels {
+            let entries = labels.iter().map(Vec::len).sum();
+            let mut side = Side {
+                labels: Adjacency::default(),
+                branches: Vec::with_capacity(entries),
+            };
+            side.labels.items.reserve_exact(entries);
+            for (node, label) in labels.into_iter().enumerate() {
+                side.labels.push(
+                    label
+                        .iter()
+                        .map(|entry| entry.distance >> shift << ENTRY_BITS | u64::from(entry.hub)),
+                );
+                side.branches.extend(label.iter().map(|entry| entry.branch));
+                if node % 256 == 0 {
+                    pause().await;
+                }
+            }
+            sides.push(side);
+        }
+        branches.shrink_to_fit();
+        Self {
+            sides,
+            branches,
+            shift,
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let sides = self
+            .sides
+            .iter()
+            .map(|side| side.labels.bytes() + side.branches.len() * 4);
+        sides.sum::<usize>() + self.branches.len() * size_of::<Branch>()
+    }
+
+    /// A bound on what rounding takes from a [`Meeting::cost`].
+    pub fn error(&self) -> Cost {
+        (4 << self.shift) - 4
+    }
+
+    /// Whether entrances that cost this much can be joined.
+    #[inline]
+    pub fn admits(&self, entrance: Cost) -> bool {
+        entrance >> self.shift < 1 << DISTANCE_BITS
+    }
+
+    /// Begins a query from a start with these entrances.
+    #[inline]
+    pub fn leave(&self, tally: &mut Tally, entrances: &[Entrance]) {
+        let labels = &self.sides[0].labels;
+        if tally.round == 0 || tally.words.len() < labels.nodes() {
+            tally.round = 255;
+            tally.words.clear();
+            tally
+                .words
+                .resize(labels.nodes(), tally.round << ROUND_SHIFT);
+        }
+        tally.round -= 1;
+        let words = &mut tally.words[..];
+        for &(node, cost) in entrances {
+            let span = labels.span(node);
+            let first = (tally.round << ROUND_SHIFT)
+                + (cost >> self.shift << ENTRY_BITS)
+                + span.start as u64;
+            for (base, &entry) in (first..).zip(&labels.items[span]) {
+                let word = &mut words[(entry & ENTRY_MASK) as usize];
+                *word = (base + (entry & !ENTRY_MASK)).min(*word);
+            }
+        }
+    }
+
+    /// The cheapest way from the start that was left to a goal with these entrances.
+    #[inline]
+    pub fn reach(&self, tally: &Tally, entrances: &[Entrance]) -> Option<Meeting> {
+        let (labels, words) = (&self.sides[self.sides.len() - 1].labels, &tally.words[..]);
+        // With the start's entry masked out, the low bits are free to carry the goal's.
+        let mut best = u64::MAX;
+        for &(node, cost) in entrances {
+            let span = labels.span(node);
+            let first = (cost >> self.shift << ENTRY_BITS) + span.start as u64;
+            for (base, &entry) in (first..).zip(&labels.items[span]) {
+                let word = words[(entry & ENTRY_MASK) as usize];
+                best = best.min((word & !ENTRY_MASK) + (entry & !ENTRY_MASK) + base);
+            }
+        }
+        let to = best & ENTRY_MASK;
+        (best >> ROUND_SHIFT == tally.round).then(|| Meeting {
+            cost: Cost::from((best >> ENTRY_BITS) as u32) << self.shift,
+            from: (words[(labels.items[to as usize] & ENTRY_MASK) as usize] & ENTRY_MASK) as u32,
+            to: to as u32,
+        })
+    }
+
+    /// Adds to `names` those of the nodes from the start's entrance to the goal's.
+    #[inline]
+    pub fn route(&self, meeting: Meeting, names: &mut Vec<u32>) {
+        let climb = |side: &Side, entry: u32, names: &mut Vec<u32>| {
+            let mut at = side.branches[entry as usize];
+            loop {
+                let Branch { node, parent } = self.branches[at as usize];
+                names.push(node);
+                if std::mem::replace(&mut at, parent) == parent {
+                    break;
+                }
+            }
+        };
+        climb(&self.sides[0], meeting.from, names);
+        names.pop();
+        let hub = names.len();
+        climb(&self.sides[self.sides.len() - 1], meeting.to, names);
+        names[hub..].reverse();
+    }
+}

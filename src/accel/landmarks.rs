@@ -1,0 +1,238 @@
+//! Landmarks (Goldberg and Harrelson, 2005): an estimate that knows about walls and dear ground.
+//!
+//! With each node's distance to and from a few far-flung nodes, the triangle inequality bounds the
+//! cost between any two. The bound holds for as long as nothing gets cheaper.
+
+use super::Progress;
+use crate::search::{Cost, Graph, Node, Nowhere, Order, Outcome, Search, pause};
+
+/// The most distances kept for a node: one cache line of them.
+const LANES: usize = 32;
+
+/// With fewer, the bound does not repay reading it.
+const LEAST_LANES: usize = 4;
+
+/// Also stands for any distance too great to store, which keeps the bound safe.
+const UNREACHED: u16 = u16::MAX;
+
+pub(crate) struct Landmarks {
+    /// `lanes` for each node, in quanta, from `first` on.
+    distances: Vec<u16>,
+    first: usize,
+    lanes: usize,
+    /// If so, each lane holds both directions. If not, even lanes are from a landmark and odd ones to it.
+    is_symmetric: bool,
+    quantum: Cost,
+    /// 1 if distances were rounded, and otherwise 0.
+    slack: u16,
+}
+
+/// A graph to place landmarks on.
+pub(super) struct Survey<G> {
+    pub nodes: usize,
+    /// Forward, then backward unless that is the same.
+    pub directions: Vec<G>,
+    pub order: Order,
+    /// Open nodes, spread over the map. Landmarks go in the largest part that one of them reaches.
+    pub seeds: Vec<Node>,
+}
+
+/// A few of the first `nodes` that pass `is_open`, spread over them.
+pub(super) fn spread(nodes: usize, is_open: impl Fn(Node) -> bool) -> Vec<Node> {
+    // An odd number of parts, so that on a square grid they do not all start in one column.
+    let (nodes, part) = (nodes as Node, nodes.div_ceil(23).max(1));
+    let first_open =
+        |first: Node| (first..nodes.min(first + part as Node)).find(|&node| is_open(node));
+    (0..nodes).step_by(part).filter_map(first_open).collect()
+}
+
+impl<G: Graph> Survey<G> {
+    async fn flood(&mut self, search: &mut Search, source: Node, direction: usize) {
+        search.reset(self.nodes, self.order);
+        search.keep_explored();
+        search.start_at(source, 0);
+        while search.run(&mut self.directions[direction], &Nowhere, 2048) == Outcome::Paused {
+            pause().await;
+        }
+    }
+
+    /// A node at one end of the largest part.
+    async fn first_landmark(&mut self, search: &mut Search) -> Option<Node> {
+        let (mut largest, mut seeds) = (None, std::mem::take(&mut self.seeds));
+        while let Some(seed) = seeds.pop() {
+            self.flood(search, seed, 0).await;
+            seeds.retain(|&other| search.records().cost(other).is_none());
+            largest = largest.max(
+                search
+                    .explored()
+                    .last()
+                    .map(|&farthest| (search.explored().len(), farthest, seed)),
+            );
+        }
+        let (reached, farthest, seed) = largest?;
+        // Where edges are one-way, the farthest node may lead nowhere.
+        self.flood(search, farthest, 0).await;
+        if search.explored().len() * 2 >= reached {
+            return Some(farthest);
+        }
+        self.flood(search, seed, 0).await;
+        Some(seed)
+    }
+}
+
+impl Landmarks {
+    /// As many as fit `budget` bytes, each as far as can be from those before it.
+    pub(super) async fn build<G: Graph>(
+        mut survey: Survey<G>,
+        budget: usize,
+        progress: &Progress,
+    ) -> Option<Self> {
+        let (nodes, directions) = (survey.nodes, survey.directions.len());
+        let lanes = (budget.saturating_sub(LANES * 4) / 2 / nodes.max(1)).min(LANES) & !1;
+        if lanes < LEAST_LANES {
+            return None;
+        }
+        let mut search = Search::default();
+        let mut landmark = survey.first_landmark(&mut search).await?;
+        let distances = vec![0; nodes * lanes + 2 * LANES];
+        let mut landmarks = Self {
+            first: distances.as_ptr().align_offset(LANES * 2).min(LANES),
+            distances,
+            lanes,
+            is_symmetric: directions == 1,
+            quantum: quantum(&search),
+            slack: 0,
+        };
+        // By node, how near the nearest landmark is. Zero for one that they cannot all reach and leave.
+        let mut nearest = vec![UNREACHED; nodes];
+        for lane in 0..lanes {
+            if lane > 0 {
+                survey.flood(&mut search, landmark, lane % directions).await;
+            }
+            let farthest = landmarks.fill(lane, &search, &mut nearest).await;
+            if lane % directions == directions - 1 {
+                landmark = farthest;
+            }
+            progress.set((lane + 1) as f32 / lanes as f32);
+        }
+        Some(landmarks)
+    }
+
+    /// Copies a flood into a lane, and returns the node that is now farthest from every landmark.
+    async fn fill(&mut self, lane: usize, search: &Search, nearest: &mut [u16]) -> Node {
+        let (mut farthest, records, scale) = (
+            (0, search.explored()[0]),
+            search.records(),
+            (self.quantum as f64).recip(),
+        );
+        let mut slots = self.distances[self.first + lane..]
+            .iter_mut()
+            .step_by(self.lanes);
+        for (first, nearest) in (0..).step_by(8192).zip(nearest.chunks_mut(8192)) {
+            for ((node, nearest), slot) in (first..).zip(nearest).zip(&mut slots) {
+                let Some(cost) = records.cost(node) else {
+                    (*slot, *nearest) = (UNREACHED, 0);
+                    continue;
+                };
+                // The product is within one of the quotient, and far quicker.
+                let guess =
+                    ((cost as i64 as f64 * scale + 0.5) as i64 as Cost).min(UNREACHED.into());
+                *slot = (guess - Cost::from(guess * self.quantum > cost)) as u16;
+                self.slack |= u16::from(*slot != UNREACHED && guess * self.quantum != cost);
+                *nearest = (*slot).min(*nearest);
+                farthest = farthest.max((*nearest, node));
+            }
+            pause().await;
+        }
+        farthest.1
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.distances.len() * 2
+    }
+
+    /// By how much the estimate can drop along an edge beyond that edge's cost.
+    pub fn inconsistency(&self) -> Cost {
+        Cost::from(self.slack) * self.quantum
+    }
+
+    /// Lanes past a node's own belong to the next, and are masked by [`Bounds`].
+    #[inline(always)]
+    fn row(&self, node: Node) -> &[u16; LANES] {
+        let first = self.first + node as usize * self.lanes;
+        self.distances[first..first + LANES]
+            .try_into()
+            .expect("the end is padded")
+    }
+
+    /// The estimate to the nearest of `goals`.
+    pub fn toward(&self, goals: impl Iterator<Item = Node>) -> Bounds<'_> {
+        let (mut most, mut least) = ([0; LANES], [UNREACHED; LANES]);
+        for row in goals.map(|goal| self.row(goal)) {
+            most = std::array::from_fn(|lane| row[lane].max(most[lane]));
+            least = std::array::from_fn(|lane| row[lane].min(least[lane]));
+        }
+        let holds =
+            |lane: usize, parity| lane < self.lanes && (self.is_symmetric || lane % 2 == parity);
+        Bounds {
+            landmarks: self,
+            to_landmarks: std::array::from_fn(|lane| {
+                if holds(lane, 1) {
+                    most[lane].saturating_add(self.slack)
+                } else {
+                    UNREACHED
+                }
+            }),
+            from_landmarks: std::array::from_fn(|lane| {
+                if holds(lane, 0) {
+                    least[lane].saturating_sub(self.slack)
+                } else {
+                    0
+                }
+            }),
+        }
+    }
+}
+
+/// The unit that fits a flood's distances in 16 bits. Where every step costs a multiple of one
+/// amount it is that amount, since ties, which such maps are full of, then stay exact.
+fn quantum(search: &Search) -> Cost {
+    let costs = || {
+        search
+            .explored()
+            .iter()
+            .filter_map(|&node| search.records().cost(node))
+    };
+    let farthest = costs().next_back().unwrap_or(0);
+    let finest = (farthest + farthest / 8).div_ceil(UNREACHED.into()).max(1);
+    let gcd = |mut a: Cost, mut b: Cost| {
+        while b != 0 {
+            (a, b) = (b, a % b);
+        }
+        a
+    };
+    let sample = costs().step_by(search.explored().len() / 1024 + 1);
+    sample.fold(0, gcd).max(finest)
+}
+
+/// The goals' distances to and from each landmark, with lanes that say nothing set so that they lose.
+pub(crate) struct Bounds<'a> {
+    landmarks: &'a Landmarks,
+    to_landmarks: [u16; LANES],
+    from_landmarks: [u16; LANES],
+}
+
+impl Bounds<'_> {
+    #[inline(always)]
+    pub fn estimate(&self, node: Node) -> Cost {
+        let row = self.landmarks.row(node);
+        let mut most = 0;
+        for lane in 0..LANES {
+            // At most one of the two is above zero.
+            let bound = row[lane].saturating_sub(self.to_landmarks[lane])
+                | self.from_landmarks[lane].saturating_sub(row[lane]);
+            most = bound.max(most);
+        }
+        Cost::from(most) * self.landmarks.quantum
+    }
+}
