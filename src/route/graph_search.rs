@@ -197,10 +197,11 @@ pub(super) fn path_along(
         waypoint(first),
         waypoint(hops.last().map_or(first, |hop| hop.0)),
     );
+    let is_trip = !hops.is_empty() || start != goal;
     points.extend(
         [start]
             .into_iter()
-            .chain((start != first.0).then_some(first.0)),
+            .chain((is_trip && start != first.0).then_some(first.0)),
     );
     stops.resize(points.len(), Stop::new(first.1, Leg::Line, 0.0));
     points.extend(hops.iter().map(|&(node, _)| waypoint(node).0));
@@ -208,7 +209,7 @@ pub(super) fn path_along(
         hops.iter()
             .map(|&(node, cost)| Stop::new(waypoint(node).1, Leg::Steps, cost)),
     );
-    if goal != last.0 {
+    if is_trip && goal != last.0 {
         points.push(goal);
         stops.push(Stop::new(last.1, Leg::Line, 0.0));
     }

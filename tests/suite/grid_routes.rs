@@ -50,6 +50,7 @@ fn every_method_answers_some_questions_on_plain_grids() {
     });
     for method in [
         Method::StraightLine,
+        Method::HubLabels,
         Method::JumpPoints,
         Method::AStar,
         Method::Dijkstra,

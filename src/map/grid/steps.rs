@@ -120,7 +120,7 @@ impl<'a> Steps<'a> {
             .min(self.view.crossings.cheapest.unwrap_or(Cost::MAX))
     }
 
-    fn is_open(&self, node: Node) -> bool {
+    pub fn is_open(&self, node: Node) -> bool {
         let patched = self.patch.nodes.get(node);
         patched.map_or_else(
             || self.view.open.get(node as usize),
