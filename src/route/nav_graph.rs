@@ -42,7 +42,7 @@ pub struct NavGraph {
     pub(crate) workshop: Arc<Workshop>,
     pub(crate) memory_budget: usize,
     /// The revisions before and after the last unbroken run of edits to obstacles.
-    obstacle_edits: [Revision; 2],
+    pub(crate) obstacle_edits: [Revision; 2],
 }
 
 impl fmt::Debug for NavGraph {
