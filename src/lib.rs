@@ -26,13 +26,18 @@ pub mod prelude {
     pub use crate::debug::{NavGizmos, NavGizmosPlugin};
     pub use crate::{
         NavGraphPlugin, NavSystems,
-        agents::{Arrival, Arrived, DesiredVelocity, NavAgent},
+        agents::{
+            Arrival, Arrived, Avoidance, DesiredVelocity, Facing, NavAgent, StepClock, Stepping,
+            Stuck,
+        },
         map::{
             CornerRule, DiagonalCost, GridCell, Layout, MapError, NavGrid, NavLink, NavPlane,
             NavProfile, NavShape, NavTerrain, Neighbourhood, Place, ProfileId, Quadtree, Traveller,
             WaypointGraph, WaypointId,
         },
-        requests::{NavMap, NavSettings, OnMap, PathFailed, PathFound, PathRequest, PathStatus},
+        requests::{
+            FlowField, NavMap, NavSettings, OnMap, PathFailed, PathFound, PathRequest, PathStatus,
+        },
         route::{Goal, NavGraph, NavPath, PathError},
         search::{Algorithm, CustomHeuristic, Heuristic, SearchSettings},
         world::{NavLevel, NavObstacle},

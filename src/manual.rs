@@ -10,6 +10,7 @@ macro_rules! pages {
 }
 
 pages! {
+    crowds: "crowds.md",
     levels: "levels.md",
     toolbox: "toolbox.md",
 }

@@ -30,6 +30,11 @@ pub struct NavAgent {
     pub radius: f32,
     /// Who moves the entity.
     pub mode: AgentMode,
+    /// How fast its velocity may change, in world units a second squared. The default is infinite.
+    /// With this or a turn rate it swings wide at bends, though never into a wall.
+    pub acceleration: f32,
+    /// How fast it may turn, in radians a second. The default is infinite.
+    pub turn_rate: f32,
 }
 
 /// Who moves an agent.
@@ -51,12 +56,26 @@ impl NavAgent {
             speed,
             radius: 0.0,
             mode: AgentMode::Transform,
+            acceleration: f32::INFINITY,
+            turn_rate: f32::INFINITY,
         }
     }
 
     /// Sets [`Self::radius`].
     pub fn with_radius(mut self, radius: f32) -> Self {
         self.radius = radius;
+        self
+    }
+
+    /// Sets [`Self::acceleration`].
+    pub fn with_acceleration(mut self, acceleration: f32) -> Self {
+        self.acceleration = acceleration;
+        self
+    }
+
+    /// Sets [`Self::turn_rate`].
+    pub fn with_turn_rate(mut self, turn_rate: f32) -> Self {
+        self.turn_rate = turn_rate;
         self
     }
 
@@ -70,6 +89,8 @@ impl NavAgent {
         Quantity::Speed
             .check(self.speed)
             .and(Quantity::Radius.check(self.radius))
+            .and(Quantity::Acceleration.check(self.acceleration))
+            .and(Quantity::TurnRate.check(self.turn_rate))
             .err()
     }
 }

@@ -38,10 +38,12 @@ pub(super) struct Body {
     pub was_held: bool,
     /// Whether the game has moved it since it took them.
     pub is_displaced: bool,
+    /// Whether steering or stepping has seen to it on this frame.
+    pub is_driven: bool,
 }
 
 impl Body {
-    fn in_world(&self, transform: &Transform) -> Vec3 {
+    pub fn in_world(&self, transform: &Transform) -> Vec3 {
         self.frame.map_or(transform.translation, |frame| {
             frame.transform_point3(transform.translation)
         })

@@ -23,6 +23,17 @@ pub enum Arrival {
     Goal,
     /// As near its goal as it could get.
     Nearest,
+    /// Short of its goal, among others who have stopped there.
+    Crowd,
+}
+
+/// Other agents have kept this one from moving for longer than its patience. Its request stands, and
+/// it keeps trying; it says so again only after it has moved.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stuck {
+    /// The agent.
+    pub entity: Entity,
 }
 
 /// The agent is at the entrance of a link, and will cross it from the next frame on, unless the game

@@ -4,15 +4,22 @@ mod agent;
 mod arrival;
 mod bearings;
 mod body;
+mod crowd;
 mod escape;
 mod events;
+mod facing;
+mod order;
 mod steer;
+mod stepping;
 mod walk;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub use agent::{AgentMode, DesiredVelocity, Held, NavAgent, RouteProgress};
-pub use events::{Arrival, Arrived, LinkReached};
+pub use crowd::Avoidance;
+pub use events::{Arrival, Arrived, LinkReached, Stuck};
+pub use facing::Facing;
+pub use stepping::{StepClock, Stepping};
 
 use crate::{
     NavSystems,
@@ -24,6 +31,11 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_type::<DesiredVelocity>()
         .register_type::<RouteProgress>()
         .register_type::<Held>()
+        .register_type::<Avoidance>()
+        .register_type::<Facing>()
+        .register_type::<Stepping>()
+        .register_type::<StepClock>()
+        .init_resource::<StepClock>()
         .add_systems(
             schedule,
             (
@@ -31,7 +43,15 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
                     .after(track_maps)
                     .before(collect_requests)
                     .in_set(NavSystems::Collect),
-                walk::move_agents.in_set(NavSystems::Move),
+                crowd::enlist_agents.in_set(NavSystems::Collect),
+                (
+                    stepping::step_agents,
+                    crowd::drive_agents,
+                    walk::move_agents,
+                    facing::face_the_way,
+                )
+                    .chain()
+                    .in_set(NavSystems::Move),
             ),
         );
 }

@@ -55,12 +55,15 @@ pub(super) fn move_agents(
 ) {
     let seconds = time.delta_secs();
     let find = |key| {
-        let (nav, checked) = (live.get(key)?, maps.get(key)?.nav());
-        nav.has_same_places_as(checked)
-            .then(|| (nav, nav.revision() != checked.revision()))
+        let nav = live.checked(&maps, key)?;
+        Some((nav, nav.revision() != maps.get(key)?.nav().revision()))
     };
     let default_map = find(None);
     for mut mover in &mut movers {
+        if mover.body.is_driven {
+            mover.body.is_driven = false;
+            continue;
+        }
         let has_somewhere_to_go = mover.order.is_some() || mover.body.commitment.is_some();
         let may_move = has_somewhere_to_go
             && !mover.is_held

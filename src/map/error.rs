@@ -123,6 +123,10 @@ pub enum Quantity {
     Budget,
     /// An agent's speed.
     Speed,
+    /// An agent's acceleration.
+    Acceleration,
+    /// An agent's turn rate.
+    TurnRate,
 }
 
 impl Quantity {
@@ -149,6 +153,8 @@ impl Quantity {
             Self::Radius => not_negative("the radius"),
             Self::Distance => not_negative("the goal's distance"),
             Self::Speed => not_negative("the speed"),
+            Self::Acceleration => ("the acceleration", "1e-6 or more", 1e-6, f32::INFINITY),
+            Self::TurnRate => ("the turn rate", "1e-6 or more", 1e-6, f32::INFINITY),
             Self::Estimate => unbounded("the custom heuristic's estimate"),
             Self::Budget => unbounded("the movement budget"),
         }

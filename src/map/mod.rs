@@ -25,6 +25,7 @@ pub use plane::NavPlane;
 pub use profile::{NavProfile, ProfileId};
 pub(crate) use profile::{Profiles, RATE_ONE, Rate};
 pub use shape::NavShape;
+pub(crate) use shape::{edges, nearest_on_segment};
 pub(crate) use shared_vec::{Revision, SharedVec};
 pub use traveller::Traveller;
 pub(crate) use waypoints::*;

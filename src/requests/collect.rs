@@ -5,8 +5,8 @@ use std::{borrow::Cow, sync::Arc};
 use bevy::{ecs::query::QueryData, platform::time::Instant, prelude::*};
 
 use super::{
-    Execution, Maps, NavSettings, NavStats, OnMap, PathRequest, PathStatus, Placement, Rider,
-    Standing, Workers,
+    Execution, FlowField, Maps, NavSettings, NavStats, OnMap, PathRequest, PathStatus, Placement,
+    Rider, Standing, Workers,
     maps::Tracked,
     ticket::{Claim, MapSource, Question, Ticket},
     traveller_of,
@@ -39,6 +39,7 @@ pub(crate) fn collect_requests(
     mut askers: Query<Asker>,
     placement: Placement,
     existing: Query<()>,
+    mut fields: Query<&mut FlowField>,
     maps: Res<Maps>,
     settings: Res<NavSettings>,
     mut workers: ResMut<Workers>,
@@ -54,6 +55,9 @@ pub(crate) fn collect_requests(
     let (default_map, mut rechecks) = (maps.get(None), RECHECKS_A_FRAME);
     for mut asker in &mut askers {
         let key = OnMap::key(asker.on_map);
+        if let Some(field) = asker.request.field {
+            asker.notice_field(fields.get(field).map_or(0, FlowField::stamp));
+        }
         asker.notice_request(key, has_new_defaults);
         let map = if key.is_none() {
             default_map
@@ -85,7 +89,7 @@ pub(crate) fn collect_requests(
             is_recheck = asker.rider.is_some() || start == asker.standing.planned_start;
         }
         let question = match (map, vanished_map) {
-            (Some(map), _) => asker.question(start, target, map, &settings),
+            (Some(map), _) => asker.question(start, target, map, &settings, &mut fields),
             (None, entity) => Err(PathError::MapVanished(
                 entity.unwrap_or(Entity::PLACEHOLDER),
             )),
@@ -123,6 +127,13 @@ pub(crate) fn collect_requests(
 }
 
 impl AskerItem<'_, '_> {
+    /// A field with a new goal makes a new request of each that follows it.
+    fn notice_field(&mut self, stamp: u64) {
+        if std::mem::replace(&mut self.standing.field_stamp, stamp) != stamp {
+            self.standing.asked = None;
+        }
+    }
+
     #[inline]
     fn notice_request(&mut self, map: Option<Entity>, has_new_defaults: bool) {
         let is_new = (self.request.is_changed() || self.standing.asked.is_none())
@@ -272,10 +283,24 @@ impl AskerItem<'_, '_> {
         target: Option<Result<Vec3, Entity>>,
         map: &Tracked,
         settings: &NavSettings,
+        fields: &mut Query<&mut FlowField>,
     ) -> Result<Question, PathError> {
         let rider = self.rider.as_deref();
         rider.and_then(|rider| rider.fault).map_or(Ok(()), Err)?;
+        let traveller = traveller_of(self.entity, Some(&self.request), rider, map.nav());
+        let flow = self.request.field.map(|entity| {
+            let flow = fields.get_mut(entity).ok().and_then(|mut field| {
+                (field.bypass_change_detection()).flow(
+                    &traveller,
+                    self.standing.map,
+                    map,
+                    settings.execution,
+                )
+            });
+            flow.ok_or(PathError::FieldVanished(entity))
+        });
         Ok(Question {
+            flow: flow.transpose()?,
             request: self
                 .standing
                 .asked
@@ -283,7 +308,7 @@ impl AskerItem<'_, '_> {
                 .expect("set when the request was noticed"),
             start: start.ok_or(PathError::NoStart)?,
             target: target.transpose().map_err(PathError::TargetVanished)?,
-            traveller: match traveller_of(self.entity, Some(&self.request), rider, map.nav()) {
+            traveller: match traveller {
                 Cow::Owned(traveller) => Some(traveller),
                 Cow::Borrowed(_) => None,
             },

@@ -184,7 +184,7 @@ fn rule(
         .deterministic(ticket.due.is_some());
     if let Some(rider) = rider {
         match navigator.join(&mut path, rider.foothold(), question.settings.smooth) {
-            Some(is_as_cheap) => sequel.is_doubtful |= !is_as_cheap,
+            Some(is_as_cheap) => sequel.is_doubtful |= !is_as_cheap && !rider.is_jostled,
             None => return Ruling::Outrun,
         }
     }

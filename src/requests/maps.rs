@@ -43,6 +43,12 @@ impl LiveMaps<'_, '_> {
         }
     }
 
+    /// As [`Self::get`], unless another map has taken its place since routes were held against it.
+    pub fn checked(&self, maps: &Maps, key: Option<Entity>) -> Option<&NavGraph> {
+        let checked = maps.get(key)?.nav();
+        self.get(key).filter(|nav| nav.has_same_places_as(checked))
+    }
+
     /// As [`Self::get`], for an exclusive system.
     pub fn in_world(world: &World, key: Option<Entity>) -> Option<&NavGraph> {
         match key {

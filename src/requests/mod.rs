@@ -3,6 +3,7 @@
 mod collect;
 mod deliver;
 mod events;
+mod flow;
 mod lanes;
 mod maps;
 mod placement;
@@ -18,6 +19,7 @@ use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub(crate) use collect::collect_requests;
 pub use events::{PathFailed, PathFound};
+pub use flow::FlowField;
 pub(crate) use maps::{LiveMaps, Maps, track_maps};
 pub use maps::{NavMap, OnMap};
 pub(crate) use placement::Placement;
@@ -40,10 +42,16 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_type::<NavPath>()
         .register_type::<NavMap>()
         .register_type::<OnMap>()
+        .register_type::<FlowField>()
         .add_systems(
             schedule,
             (
-                (track_maps, upkeep::keep_indexes_up, collect_requests)
+                (
+                    track_maps,
+                    upkeep::keep_indexes_up,
+                    flow::tend_fields,
+                    collect_requests,
+                )
                     .chain()
                     .in_set(NavSystems::Collect),
                 deliver::deliver_answers.in_set(NavSystems::Deliver),

@@ -32,6 +32,9 @@ pub struct PathRequest {
     /// An entity whose position stands in for the goal's place.
     #[entities]
     pub target: Option<Entity>,
+    /// An entity whose [`FlowField`](super::FlowField) stands in for the whole goal.
+    #[entities]
+    pub field: Option<Entity>,
     /// Who the route is for. An agent's own radius and obstacle are added.
     pub traveller: Traveller,
     /// How to search. With `None`, as `NavSettings::search` says.
@@ -50,6 +53,7 @@ impl PathRequest {
             start: None,
             goal: goal.into(),
             target: None,
+            field: None,
             traveller: default(),
             search: None,
             heuristic: None,
@@ -71,6 +75,15 @@ impl PathRequest {
         Self {
             target: Some(target),
             ..Self::to(Vec3::ZERO).or_nearest()
+        }
+    }
+
+    /// A route along another entity's [`FlowField`](super::FlowField), which takes no search. The
+    /// field's goal says where and how it ends.
+    pub fn along(field: Entity) -> Self {
+        Self {
+            field: Some(field),
+            ..Self::to(Goal::any_of(None::<Place>))
         }
     }
 

@@ -39,6 +39,8 @@ pub(crate) struct Standing {
     pub(super) planned_start: Option<Place>,
     /// Where the target was when the last search was asked for, and on the last frame.
     pub(super) target_positions: Option<[Vec3; 2]>,
+    /// Names the goal of the field that it follows, or is zero.
+    pub field_stamp: u64,
     /// Set as the plugin removes the request of an agent that has arrived, whose status stays.
     pub is_fulfilled: bool,
 }
@@ -46,6 +48,13 @@ pub(crate) struct Standing {
 impl Standing {
     pub fn request(&self) -> Option<&PathRequest> {
         self.asked.as_deref()
+    }
+
+    /// Whether an answer is on its way that is more than a check for a cheaper route.
+    pub fn is_searching(&self) -> bool {
+        self.search
+            .as_ref()
+            .is_some_and(|search| !search.is_recheck)
     }
 
     /// Forgets any search for the route that an agent has just finished.
@@ -74,6 +83,8 @@ pub(crate) struct Rider {
     pub is_adrift: bool,
     /// Whether it must stand still until a route comes, having outrun the last.
     pub must_wait: bool,
+    /// Whether company or momentum keeps it off any route, so that none stays quite the cheapest.
+    pub is_jostled: bool,
 }
 
 impl Rider {

@@ -12,6 +12,7 @@ use bevy::prelude::*;
 
 use super::{
     PathRequest,
+    flow::Flow,
     maps::{Newest, Snapshot},
 };
 use crate::{
@@ -25,6 +26,8 @@ pub(super) struct Question {
     pub start: Place,
     /// Where the entity that is followed was.
     pub target: Option<Vec3>,
+    /// From the field that is followed.
+    pub flow: Option<Flow>,
     /// In place of the request's, where the entity differs from it.
     pub traveller: Option<Traveller>,
     pub settings: SearchSettings,
@@ -46,6 +49,14 @@ pub(super) struct Answer {
 
 impl Question {
     pub async fn answer(&self) -> Answer {
+        if let Some(edition) = self.flow.as_ref().and_then(|flow| flow.edition.as_ref())
+            && let Some(path) = edition.route(self.start, self.settings.smooth).await
+        {
+            return Answer {
+                result: Ok(path),
+                searched: Some((edition.version, edition.revision)),
+            };
+        }
         let (snapshot, is_deterministic) = match &self.map {
             MapSource::Newest(newest) => (lock(newest).clone(), false),
             MapSource::Deterministic(snapshot) => (snapshot.clone(), true),
@@ -57,7 +68,8 @@ impl Question {
         let navigator = (nav.navigator(self.traveller.as_ref().unwrap_or(&request.traveller)))
             .with_heuristic(request.heuristic.as_ref())
             .deterministic(is_deterministic);
-        let goal = moved_goal.as_ref().unwrap_or(&request.goal);
+        let field_goal = self.flow.as_ref().map(|flow| &*flow.goal);
+        let goal = field_goal.or(moved_goal.as_ref()).unwrap_or(&request.goal);
         Answer {
             result: navigator.route(self.start, goal, &self.settings).await,
             searched: Some((snapshot.version, nav.revision())),

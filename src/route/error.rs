@@ -45,6 +45,9 @@ pub enum PathError {
     /// The entity that was followed has despawned, or has no position.
     #[error("the target, {0}, has despawned or has no `Transform`")]
     TargetVanished(Entity),
+    /// The entity whose field was followed has despawned, or has no `FlowField`.
+    #[error("the field's entity, {0}, has despawned or has no `FlowField`")]
+    FieldVanished(Entity),
     /// The entity that `OnMap` names has despawned.
     #[error("the map's entity, {0}, has despawned")]
     MapVanished(Entity),

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
-    NavPath, PathError,
+    Footing, NavGraph, NavPath, PathError,
     board::{End, with_board},
     flood::Flood,
 };
@@ -64,7 +64,23 @@ impl DistanceField {
 
     /// The route to the nearest source. It costs what a search would find.
     pub fn path_from(&self, from: impl Into<Place>) -> Option<NavPath> {
-        let (from, footing) = (from.into(), self.flood.footing());
+        self.route_from(from.into(), false)
+    }
+
+    /// [`Self::next`] and the offset to it, if that move is still open on `nav`, a later map.
+    pub(crate) fn next_on(&self, nav: &NavGraph, from: Place) -> Option<(Place, Vec3)> {
+        let at = self.flood.find(from).filter(|at| at.parent != at.node)?;
+        let footing = Footing::new(nav, &self.flood.traveller, None).ok()?;
+        (nav.has_same_places_as(&self.flood.nav) && self.flood.can_leave(at, &footing)).then(|| {
+            (
+                self.flood.place(at.parent),
+                footing.position(at.parent) - footing.position(at.node),
+            )
+        })
+    }
+
+    pub(crate) fn route_from(&self, from: Place, smooth: bool) -> Option<NavPath> {
+        let footing = self.flood.footing();
         let first = self.flood.find(from)?;
         let last = self.flood.lineage(first).last()?.node;
         let start = match from {
@@ -75,8 +91,11 @@ impl DistanceField {
         let mut path = self.flood.route(
             first,
             false,
-            start,
-            end.map_or_else(|| footing.position(last), |end| end.point),
+            [
+                start,
+                end.map_or_else(|| footing.position(last), |end| end.point),
+            ],
+            smooth,
         );
         path.goal_index = end.map_or(0, |end| end.index);
         Some(path)

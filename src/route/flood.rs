@@ -126,8 +126,35 @@ impl Flood {
         })
     }
 
+    /// In a backward flood, whether the move from `at` to its parent can be made on a later `footing`.
+    pub fn can_leave(&self, at: &Reached, footing: &Footing) -> bool {
+        match (footing, self.place(at.node), self.place(at.parent)) {
+            (Footing::Grid(ground), Place::Cell(from), Place::Cell(to)) => {
+                match self
+                    .crossings
+                    .between(at.node, at.parent)
+                    .filter(|_| !at.is_step)
+                {
+                    Some(way) => ground.grid.link(way.id).is_some() && ground.is_open(to),
+                    None => ground.line_cost(from, to).is_some(),
+                }
+            }
+            (Footing::Graph(roads), Place::Waypoint(from), Place::Waypoint(to)) => {
+                roads.graph.edge_cost(from, to).is_some()
+                    && roads.cost(at.node, at.parent).is_some()
+            }
+            _ => false,
+        }
+    }
+
     /// The route along a lineage, or against it, between two points.
-    pub fn route(&self, from: &Reached, outward: bool, start: Vec3, goal: Vec3) -> NavPath {
+    pub fn route(
+        &self,
+        from: &Reached,
+        outward: bool,
+        [start, goal]: [Vec3; 2],
+        smooth: bool,
+    ) -> NavPath {
         let mut lineage: Vec<_> = self.lineage(from).collect();
         if outward {
             lineage.reverse();
@@ -141,7 +168,7 @@ impl Flood {
                     )
                 });
                 Trail::of_hops(&ground, &self.crossings, lineage[0].node, hops)
-                    .into_path(&ground, start, goal, false)
+                    .into_path(&ground, start, goal, smooth)
             }
             Footing::Graph(roads) => {
                 let hop = |pair: &[&Reached]| {

@@ -79,7 +79,7 @@ pub struct NavPath {
     pub(crate) stops: Vec<Stop>,
     pub(super) layout: Layout,
     pub(super) cost: f32,
-    pub(super) partial: bool,
+    pub(crate) partial: bool,
     pub(super) goal_index: u32,
     pub(super) method: Method,
     pub(super) expanded: u32,

@@ -49,8 +49,8 @@ impl PathTree {
         Some(self.flood.route(
             end,
             true,
-            self.start,
-            self.flood.footing().position(end.node),
+            [self.start, self.flood.footing().position(end.node)],
+            false,
         ))
     }
 }

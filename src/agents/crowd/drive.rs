@@ -1,0 +1,102 @@
+//! The frame of the agents that steer freely: all choose where to head, and then all move.
+
+use bevy::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{
+    Avoidance, Steering,
+    driver::{Driver, Step},
+    solver::{Crowd, Member},
+    steering::Role,
+};
+use crate::{
+    agents::{NavAgent, Stepping, Stuck, arrival::arrive},
+    requests::{LiveMaps, Maps, OnMap},
+    route::NavGraph,
+};
+
+/// The most steps that a long frame is cut into. Time that they cannot cover is lost.
+const MOST_STEPS: f32 = 8.0;
+
+/// What is kept from frame to frame to save allocating it.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    crowd: Crowd,
+    members: Vec<Member>,
+    /// For each party, the summed squares of the radii of those who have arrived.
+    settled: FxHashMap<u64, f32>,
+}
+
+pub(crate) fn enlist_agents(
+    agents: Query<(Entity, &NavAgent), (Changed<NavAgent>, Without<Steering>)>,
+    mut commands: Commands,
+) {
+    for (entity, _) in agents.iter().filter(|(_, agent)| agent.has_momentum()) {
+        commands.entity(entity).try_insert(Steering::default());
+    }
+}
+
+pub(crate) fn drive_agents(
+    mut drivers: Query<Driver, Without<Stepping>>,
+    live: LiveMaps,
+    maps: Res<Maps>,
+    time: Res<Time>,
+    mut scratch: Local<Scratch>,
+    mut commands: Commands,
+) {
+    let Scratch {
+        crowd,
+        members,
+        settled,
+    } = &mut *scratch;
+    let (seconds, mut steps) = (time.delta_secs(), 0.0f32);
+    let (mut navs, mut known) = (Vec::<&NavGraph>::new(), FxHashMap::default());
+    settled.clear();
+    for mut driver in &mut drivers {
+        let key = OnMap::key(driver.on_map);
+        let map = *known.entry(key).or_insert_with(|| {
+            navs.push(live.checked(&maps, key)?);
+            Some(navs.len() - 1)
+        });
+        steps = steps.max(driver.begin_frame(map.map(|map| (map, navs[map])), seconds));
+        let member = &driver.steering.member;
+        if member.is_settled {
+            *settled.entry(member.party).or_default() += member.disc.radius * member.disc.radius;
+        }
+    }
+    if steps == 0.0 {
+        return;
+    }
+
+    let steps = steps.ceil().min(MOST_STEPS) as u32;
+    for count in 1..=steps {
+        let step = Step {
+            navs: &navs,
+            settled,
+            seconds: seconds / steps as f32,
+            count,
+            steps,
+        };
+        drivers.par_iter_mut().for_each(|mut each| each.aim(&step));
+        members.clear();
+        for mut driver in &mut drivers {
+            let avoids = driver.avoidance.is_some() && driver.steering.role != Role::Absent;
+            driver.steering.nth = avoids.then_some(members.len());
+            members.extend(avoids.then_some(driver.steering.member));
+        }
+        crowd.gather(members);
+        // Each reads only what was gathered, so no result depends on the threads.
+        (drivers.par_iter_mut()).for_each(|mut each| each.advance(&step, crowd));
+    }
+
+    for mut driver in &mut drivers {
+        let (entity, steering) = (driver.entity, &mut *driver.steering);
+        if let Some(arrival) = steering.arrival.take() {
+            commands.queue(arrive(entity, arrival));
+        } else if let Some(Avoidance { patience, .. }) = driver.avoidance
+            && (steering.watch).runs_out(&steering.member, patience.as_secs_f32())
+        {
+            commands.trigger(Stuck { entity });
+        }
+    }
+}

@@ -1,0 +1,383 @@
+//! One freely steering agent's part in a frame.
+
+use bevy::{ecs::query::QueryData, prelude::*};
+use rustc_hash::FxHashMap;
+
+use super::{
+    Avoidance, Steering,
+    limits::nearest_allowed,
+    pilot::{Aim, Pilot, foot_on},
+    solver::{Crowd, Motion, Rank},
+    steering::{Role, Watch},
+    walls::{Walls, beyond_pinch, sees},
+};
+use crate::{
+    agents::{
+        AgentMode, Arrival, DesiredVelocity, Facing, Held, NavAgent, RouteProgress,
+        bearings::notice_displacement,
+        body::{Body, Commitment, Means},
+        order::Order,
+    },
+    requests::{OnMap, PathStatus, Rider},
+    route::{Footing, NavGraph},
+};
+
+/// The radius of an agent that gave none, and the least of any, in cells.
+const DEFAULT_RADIUS: f32 = 0.35;
+const LEAST_RADIUS: f32 = 0.05;
+/// How far an agent may stray from a waypoint graph's edge, in its radii.
+const LANE: f32 = 3.0;
+/// The longest step, in cells.
+const LONGEST_STRIDE: f32 = 0.45;
+/// Crowds jam when a step is longer than this many radii, so a frame is cut into up to four for it.
+const NIMBLE_STRIDE: f32 = 0.4;
+/// The share of the ground round a goal that those who have settled there are taken to cover.
+const PACKING: f32 = 0.6;
+/// An agent that has got no nearer for this many seconds settles beside its party, however far out.
+const SETTLE_AFTER: f32 = 2.5;
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Driver {
+    pub(super) entity: Entity,
+    agent: &'static NavAgent,
+    pub(super) avoidance: Option<&'static Avoidance>,
+    pub(super) steering: &'static mut Steering,
+    transform: &'static mut Transform,
+    body: &'static mut Body,
+    rider: &'static mut Rider,
+    velocity: &'static mut DesiredVelocity,
+    progress: &'static mut RouteProgress,
+    order: Order,
+    facing: Option<&'static Facing>,
+    pub(super) on_map: Option<&'static OnMap>,
+    is_held: Has<Held>,
+}
+
+/// One of the equal parts that a frame is cut into.
+pub(super) struct Step<'a> {
+    pub navs: &'a [&'a NavGraph],
+    pub settled: &'a FxHashMap<u64, f32>,
+    pub seconds: f32,
+    /// Which it is, from 1 to `steps`.
+    pub count: u32,
+    pub steps: u32,
+}
+
+impl DriverItem<'_, '_> {
+    /// Returns how many steps it would have the frame cut into.
+    pub(super) fn begin_frame(&mut self, map: Option<(usize, &NavGraph)>, seconds: f32) -> f32 {
+        let (agent, steering) = (self.agent, &mut *self.steering);
+        let (body, rider) = (&mut *self.body, &mut *self.rider);
+        let was_present = std::mem::take(&mut steering.role) != Role::Absent;
+        (steering.member.is_settled, rider.is_jostled) = (false, false);
+        let steers = self.avoidance.is_some() || agent.has_momentum();
+        let Some((index, nav)) = map.filter(|_| steers && agent.fault().is_none()) else {
+            return 0.0;
+        };
+        let is_held = self.is_held || body.was_held;
+        let position = if is_held {
+            nav.project(body.in_world(&self.transform))
+        } else {
+            notice_displacement(agent.mode, &self.transform, body, rider, nav);
+            rider.position
+        };
+        if !position.is_finite() {
+            return 0.0;
+        }
+
+        let (radius, scale, floor) = match nav.grid().map(|grid| &grid.geometry) {
+            Some(geometry) => {
+                let cell = geometry.least_scale() as f32;
+                let share = if agent.radius > 0.0 {
+                    LEAST_RADIUS
+                } else {
+                    DEFAULT_RADIUS
+                };
+                (
+                    agent.radius.max(cell * share),
+                    cell,
+                    geometry.floor_of(position),
+                )
+            }
+            None => {
+                let guess = Some(agent.speed / 12.0).filter(|&guess| guess > 0.0);
+                steering.assumed_radius = steering.assumed_radius.or(guess);
+                let given = Some(agent.radius).filter(|&radius| radius > 0.0);
+                let radius = given.or(steering.assumed_radius).unwrap_or(DEFAULT_RADIUS);
+                (radius, radius * LANE, 0)
+            }
+        };
+        let (member, moved) = (&mut steering.member, position - steering.origin);
+        (steering.map, steering.scale, steering.origin) = (index, scale, position);
+        (member.disc.centre, member.height) = nav.plane().to_map(position);
+        (member.disc.radius, member.disc.layer) = (radius, (index as u32) << 16 | floor as u32);
+        member.name = self.entity.to_bits();
+        member.is_settled = self.order.status == Some(&PathStatus::Arrived);
+        if is_held || agent.speed == 0.0 || body.commitment.is_some() {
+            // A jump is no guide to where it will go next.
+            let is_walk = was_present && seconds > 0.0 && moved.length() < radius * 2.0;
+            let moved = nav.plane().to_map(moved).0;
+            steering.stand_by(if is_walk { moved / seconds } else { Vec2::ZERO });
+            return 0.0;
+        }
+
+        (steering.role, body.is_driven) = (Role::Driven, true);
+        rider.is_jostled = member.motion.has_company || agent.has_momentum();
+        if steering.heading.is_none() && agent.turn_rate.is_finite() {
+            steering.heading = (self.facing)
+                .and_then(|facing| facing.direction(&self.transform, body, nav.plane()));
+        }
+        if self.order.is_new() {
+            steering.course.begin_route();
+            let party = self.order.party(nav);
+            if std::mem::replace(&mut member.party, party) != party || member.goal.is_none() {
+                steering.watch = Watch::default();
+            }
+            steering.watch.best = steering.watch.best.max(self.order.length());
+        }
+        let distance = agent.speed * seconds;
+        if distance == 0.0 {
+            self.velocity.set_if_neq(DesiredVelocity::default());
+        }
+        let for_company = match member.motion.has_company {
+            true => (distance / (radius * NIMBLE_STRIDE)).min(4.0),
+            false => 0.0,
+        };
+        for_company.max(distance / (scale * LONGEST_STRIDE))
+    }
+
+    /// Works out the velocity that it would like, and what the walls allow.
+    pub(super) fn aim(&mut self, step: &Step) {
+        if self.steering.role != Role::Driven {
+            return;
+        }
+        let (nav, position) = (step.navs[self.steering.map], self.rider.position);
+        let footing = self
+            .order
+            .footing(self.entity, &self.rider, &self.body, nav);
+        let Some(footing) = footing.filter(|footing| match footing {
+            Footing::Grid(ground) => {
+                (ground.grid.cell_at(position)).is_some_and(|at| ground.rate(at) > 0)
+            }
+            Footing::Graph(_) => true,
+        }) else {
+            return self.hand_over(nav);
+        };
+        let (steering, plane) = (&mut *self.steering, nav.plane());
+        let (member, scale) = (&mut steering.member, steering.scale);
+        (member.disc.centre, member.height) = plane.to_map(position);
+        member.speed = match footing {
+            Footing::Grid(_) => self.agent.speed.min(scale * LONGEST_STRIDE / step.seconds),
+            Footing::Graph(_) => self.agent.speed,
+        };
+        (member.wish, member.goal, steering.course.to_aim) = (Vec2::ZERO, None, f32::MAX);
+        let (mut radius, stride) = (member.disc.radius, member.speed * step.seconds);
+
+        let is_going = !self.rider.must_wait && steering.arrival.is_none();
+        let path = self.order.path.as_deref().filter(|_| is_going);
+        let aim = path.map_or(Aim::Nowhere, |path| {
+            let mut pilot = Pilot {
+                is_loose: self.rider.is_jostled || self.agent.mode == AgentMode::Velocity,
+                rider: &mut self.rider,
+                course: &mut steering.course,
+                footing: &footing,
+                path,
+                plane,
+                scale,
+                radius,
+                stride,
+            };
+            pilot.aim(step.seconds)
+        });
+        let mut distance_left = None;
+        match aim {
+            Aim::Exact => return self.hand_over(nav),
+            Aim::At(point, left) => {
+                if let Footing::Grid(ground) = &footing
+                    && let Some(point) = beyond_pinch(ground, position, point)
+                {
+                    self.body.commitment = Some(Commitment {
+                        place: point.into(),
+                        point,
+                        means: Means::StepOut,
+                    });
+                    return self.hand_over(nav);
+                }
+                if !self.arrives(left, step) {
+                    self.head_for(point, left, step);
+                    distance_left = Some(left);
+                }
+                // The route of an agent with no radius may end right against a wall.
+                radius = radius.min(self.agent.radius.max(left / 2.0));
+            }
+            Aim::Nowhere => {
+                let has_ended = path.is_some_and(|path| self.rider.next >= path.points().len());
+                if has_ended && !self.rider.is_adrift {
+                    self.steering.arrival = self.order.arrival();
+                }
+            }
+        }
+
+        let steering = &mut *self.steering;
+        let priority = self.avoidance.map_or(0, |avoidance| avoidance.priority);
+        steering.member.rank = Rank::new(priority, distance_left);
+        if distance_left.is_none() {
+            steering.member.motion.stillness = 0.0;
+        }
+        steering.walls = Walls::default();
+        if let Footing::Grid(ground) = &footing {
+            (steering.walls).survey(ground, position, radius, stride, step.seconds);
+        } else {
+            let foot = |lane| plane.to_map(foot_on(plane, lane, position)).0;
+            let (lane, centre) = (&mut steering.course.lane, steering.member.disc.centre);
+            lane.take_if(|lane| {
+                distance_left.is_none() && foot(*lane).distance(centre) > scale * 2.0
+            });
+            let anchor = foot(*lane.get_or_insert([position; 2]));
+            steering.walls.tether(centre, anchor, scale, step.seconds);
+        }
+    }
+
+    /// Leaves the rest of the frame to the code that walks routes exactly.
+    fn hand_over(&mut self, nav: &NavGraph) {
+        self.end_frame(nav, None);
+        self.steering.stand_by(Vec2::ZERO);
+        self.body.is_driven = false;
+    }
+
+    /// Whether, with `left` to go, it should stop here.
+    fn arrives(&mut self, left: f32, step: &Step) -> bool {
+        let (Some(arrival), Some(end)) = (self.order.arrival(), self.order.end()) else {
+            return false;
+        };
+        let steering = &mut *self.steering;
+        let (member, stall) = (&mut steering.member, steering.watch.stall);
+        let (radius, is_exact) = (member.disc.radius, self.agent.mode == AgentMode::Transform);
+        let is_on_last_leg =
+            self.order.path.as_ref().map(|path| path.points().len()) == Some(self.rider.next + 1);
+        let reach = if is_exact {
+            steering.scale * 0.01
+        } else {
+            radius * 0.5
+        };
+        let is_in_party = || {
+            let settled = step.settled.get(&member.party).unwrap_or(&0.0);
+            left < (settled / PACKING).sqrt() + radius || stall > SETTLE_AFTER
+        };
+        let is_crowded_out = member.motion.is_goal_taken
+            || member.motion.meets_party && is_in_party()
+            || member.motion.has_company && left < radius && stall > 0.5;
+        let is_there = left <= reach && is_on_last_leg;
+        if !is_there && !is_crowded_out {
+            return false;
+        }
+        // Only after the first step is an agent that the game moves really where it seems to be.
+        if is_exact || step.count == 1 {
+            steering.arrival = Some(if is_there { arrival } else { Arrival::Crowd });
+        }
+        if is_there && is_exact {
+            (self.rider.position, member.motion.velocity) = (end, Vec2::ZERO);
+        }
+        true
+    }
+
+    fn head_for(&mut self, point: Vec3, left: f32, step: &Step) {
+        let (agent, steering) = (self.agent, &mut *self.steering);
+        let flat = |point| step.navs[steering.map].plane().to_map(point).0;
+        let (member, way) = (&mut steering.member, flat(point - self.rider.position));
+        let mut speed = member.speed.min(left / step.seconds);
+        if agent.acceleration.is_finite() {
+            let after =
+                (self.order.path.as_ref()).and_then(|path| path.points().get(self.rider.next + 1));
+            let at_bend = after.map_or(f32::INFINITY, |&after| {
+                agent.cornering_speed(way, flat(after - point), steering.scale)
+            });
+            speed = speed.min(agent.speed_before(left, 0.0));
+            speed = speed.min(agent.speed_before(way.length(), at_bend));
+        }
+        (member.wish, member.goal) = (way.normalize_or_zero() * speed, self.order.end().map(flat));
+        steering.watch.note(member, left, step.seconds);
+    }
+
+    /// Moves by the velocity that its neighbours and the walls leave it.
+    pub(super) fn advance(&mut self, step: &Step, crowd: &Crowd) {
+        if self.steering.role != Role::Driven {
+            return;
+        }
+        let (agent, steering) = (self.agent, &mut *self.steering);
+        let (nav, from) = (step.navs[steering.map], self.rider.position);
+        let (member, walls, plane) = (&mut steering.member, &steering.walls, nav.plane());
+        let (last, to_aim) = (member.motion.velocity, steering.course.to_aim);
+        let mut restrain =
+            |wanted| agent.restrain(wanted, last, &mut steering.heading, to_aim, step.seconds);
+        member.motion = match steering.nth {
+            Some(nth) => crowd.solve(nth, &walls.limits, step.seconds, restrain),
+            None => Motion::observed(nearest_allowed(restrain(member.wish), &walls.limits)),
+        };
+        // It is still on its goal when it says that it has arrived.
+        if steering.arrival.is_some_and(|how| how != Arrival::Crowd) {
+            member.motion.velocity = Vec2::ZERO;
+        }
+        let shift = member.motion.velocity * step.seconds;
+        if shift != Vec2::ZERO {
+            let relief = walls.relief.clamp_length_max(shift.length() * 0.25);
+            let centre = member.disc.centre + (shift + relief).clamp_length_max(shift.length());
+            let mut to = plane.to_world(centre, member.height);
+            let mut is_clear = true;
+            if let (Some(lane), Some(_)) = (steering.course.lane, nav.waypoints()) {
+                to = plane.to_world(centre, plane.to_map(foot_on(plane, lane, to)).1);
+                let footing = self
+                    .order
+                    .footing(self.entity, &self.rider, &self.body, nav);
+                is_clear = footing.is_some_and(|footing| footing.is_clear(from, to));
+            }
+            match is_clear {
+                true => self.rider.position = to,
+                false => member.motion.velocity = Vec2::ZERO,
+            }
+        }
+        if step.count == 1 {
+            steering.first_stop = self.rider.position;
+        }
+        if step.count == step.steps {
+            self.end_frame(nav, Some(step));
+        }
+    }
+
+    /// Tells the game what has come of the frame. Without its last step, there is no velocity to tell.
+    fn end_frame(&mut self, nav: &NavGraph, last: Option<&Step>) {
+        let (origin, mut end) = (self.steering.origin, self.rider.position);
+        if self.agent.mode == AgentMode::Velocity {
+            self.rider.position = origin;
+            // The game moves it in a straight line, where several steps may have rounded a corner.
+            if last.is_some_and(|step| step.steps > 1)
+                && let Some(Footing::Grid(ground)) =
+                    self.order
+                        .footing(self.entity, &self.rider, &self.body, nav)
+                && !sees(&ground, origin, end, f32::MAX)
+            {
+                end = self.steering.first_stop;
+            }
+        } else if end != origin {
+            (self.body).write(&mut self.transform, nav.plane(), origin, end);
+        }
+        if let Some(step) = last {
+            let velocity = (end - origin) / (step.seconds * step.steps as f32);
+            self.velocity.set_if_neq(DesiredVelocity(velocity));
+            self.progress.set_if_neq(RouteProgress {
+                position: self.rider.position,
+                next: self.rider.next,
+            });
+        }
+    }
+}
+
+impl Steering {
+    /// Makes it something for the others to go round.
+    fn stand_by(&mut self, velocity: Vec2) {
+        let member = &mut self.member;
+        (self.role, member.rank, member.goal) = (Role::Fixed, Rank::FIXED, None);
+        (member.wish, member.motion) = (velocity, Motion::observed(velocity));
+    }
+}

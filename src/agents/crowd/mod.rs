@@ -1,0 +1,17 @@
+//! Agents that steer freely near their routes: those that avoid each other, and those with momentum.
+
+mod avoidance;
+mod dodge;
+mod drive;
+mod driver;
+mod handling;
+mod index;
+mod limits;
+mod pilot;
+mod solver;
+mod steering;
+mod walls;
+
+pub use avoidance::Avoidance;
+pub(super) use drive::{drive_agents, enlist_agents};
+pub(super) use steering::Steering;

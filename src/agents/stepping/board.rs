@@ -1,0 +1,92 @@
+//! Grids and waypoint graphs, as nodes to step between.
+
+use std::collections::hash_map::Entry;
+
+use bevy::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::planner::{Board, Exits};
+use crate::{
+    map::{Bits, DIRECTIONS, Place},
+    route::Footing,
+    search::Node,
+};
+
+/// One map, as each token meets it.
+impl Board for Vec<Footing<'_>> {
+    fn exits(&self, token: usize, node: Node) -> Exits {
+        exits(&self[token], node)
+    }
+
+    fn distance(&self, token: usize, from: Node, to: Node) -> f32 {
+        self[token]
+            .position(from)
+            .distance(self[token].position(to))
+    }
+
+    fn crossing(&self, from: Node, to: Node) -> Option<[Node; 2]> {
+        let Some(Footing::Grid(ground)) = self.first() else {
+            return None;
+        };
+        let lattice = &ground.geometry().lattice;
+        let (a, b) = (lattice.position(from), lattice.position(to));
+        let is_diagonal = a.x.abs_diff(b.x) == 1 && a.y.abs_diff(b.y) == 1;
+        (is_diagonal && ground.movement.has_diagonals())
+            .then(|| [a.with_x(b.x), a.with_y(b.y)].map(|side| lattice.node_at(side)))
+    }
+}
+
+/// The nodes one step away, not counting links.
+pub(super) fn exits(footing: &Footing, node: Node) -> Exits {
+    match footing {
+        Footing::Grid(ground) => {
+            let lattice = &ground.geometry().lattice;
+            Bits::ones(ground.legal_steps(lattice.cell(node)).into())
+                .map(|direction| node.wrapping_add_signed(lattice.offset(DIRECTIONS[direction])))
+                .collect()
+        }
+        Footing::Graph(roads) => roads.edges(node, false).map(|(to, _)| to).collect(),
+    }
+}
+
+pub(super) fn place_of(footing: &Footing, node: Node) -> Place {
+    match footing {
+        Footing::Grid(ground) => ground.geometry().lattice.cell(node).into(),
+        Footing::Graph(roads) => roads.graph.id(node).into(),
+    }
+}
+
+/// The node of a cell or waypoint, while the map has it.
+pub(super) fn node_of(footing: &Footing, place: Place) -> Option<Node> {
+    match (footing, place) {
+        (Footing::Grid(ground), Place::Cell(cell)) => ground.geometry().lattice.node(cell),
+        (Footing::Graph(roads), Place::Waypoint(id)) => roads.graph.node(id).ok(),
+        _ => None,
+    }
+}
+
+/// The way, last node first and without `start`, to the goal that is fewest steps off. It gives up
+/// after looking at `budget` nodes.
+pub(super) fn nearest(
+    footing: &Footing,
+    start: Node,
+    budget: usize,
+    is_passable: impl Fn(Node) -> bool,
+    is_goal: impl Fn(Node) -> bool,
+) -> Option<Vec<Node>> {
+    let (mut queue, mut parents) = (vec![start], FxHashMap::from_iter([(start, start)]));
+    for turn in 0..budget {
+        let node = *queue.get(turn)?;
+        if is_goal(node) {
+            let way = std::iter::successors(Some(node), |node| Some(parents[node]));
+            return Some(way.take_while(|&node| node != start).collect());
+        }
+        for exit in exits(footing, node) {
+            if let (Entry::Vacant(entry), true) = (parents.entry(exit), is_passable(exit)) {
+                entry.insert(node);
+                queue.push(exit);
+            }
+        }
+    }
+    None
+}
