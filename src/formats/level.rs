@@ -84,6 +84,9 @@ impl LevelAsset {
         let blame = |cause: FormatError| cause.in_file(path);
         let bytes = fetch(files, path).await;
         let bytes = bytes.map_err(|cause| blame(FormatError::unusable(cause)))?;
+        if bytes.is_empty() {
+            return Err(blame(FormatError::unusable("the file is empty")));
+        }
         let text = || text_of(&bytes).map_err(blame);
         let character = |character| settings.characters.get(&character).copied();
         let extension = path.extension().unwrap_or_default().to_string_lossy();

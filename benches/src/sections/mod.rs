@@ -5,6 +5,7 @@ mod edits;
 mod frames;
 mod game;
 mod jobs;
+mod levels;
 mod noise;
 mod puzzle;
 mod scaling;
@@ -49,6 +50,7 @@ pub const ALL: &[Section] = sections! {
     frames: "What a burst of requests, idle agents and a busy scene add to a frame",
     throughput: "100,000 requests through the ECS, beside a task for each",
     puzzle: "The sliding puzzle, as a graph that is never stored",
+    levels: "Loading a large level in each format, beside its parser alone",
 };
 
 /// The sections with these names, or all if there are none.

@@ -118,57 +118,71 @@ impl SavedGrid {
 
     fn cells(&self) -> Result<NavGrid, FormatError> {
         let lowest = self.floors.first().ok_or(FormatError::Empty)?;
-        let (width, height) = (
-            lowest.first().ok_or(FormatError::Empty)?.chars().count(),
-            lowest.len(),
-        );
+        let width = lowest.first().ok_or(FormatError::Empty)?.chars().count();
+        let height = lowest.len();
+        let place = |floor, row| format!("floor {floor}, row {row} from the top");
         for (floor, rows) in self.floors.iter().enumerate() {
             if rows.len() != height {
                 let cause = format!("it has {} rows, but floor 0 has {height}", rows.len());
                 return Err(FormatError::at(format_args!("floor {floor}"), cause));
             }
-            let mut lengths = (1..).zip(rows.iter().map(|row| row.chars().count()));
-            if let Some((row, found)) = lengths.find(|&(_, found)| found != width) {
+            // Before the grid is made, so that one long row cannot claim a huge one.
+            if let Some(short) = rows.iter().position(|row| row.len() < width) {
                 return Err(FormatError::at(
-                    format_args!("floor {floor}, row {row} from the top"),
-                    format_args!("it has {found} cells, but the map is {width} wide"),
+                    place(floor, short + 1),
+                    ragged(&rows[short], width),
                 ));
             }
         }
 
-        let terrain = |character| {
-            self.legend
-                .get(&character)
-                .copied()
-                .or(usual_terrain(character))
-        };
-        let ascii: [_; 128] = std::array::from_fn(|code| terrain(char::from(code as u8)));
-        let mut fault = None;
+        let mut outcome = Ok(());
         let [x, y, floors] =
             [width, height, self.floors.len()].map(|count| count.try_into().unwrap_or(u32::MAX));
-        let grid = NavGrid::from_rows(
-            UVec2::new(x, y),
-            floors,
-            |GridCell { y, floor, .. }, cells| {
-                let row = height - y as usize;
-                let characters = self.floors[floor as usize][row - 1].chars();
-                for ((column, cell), found) in (1..).zip(cells).zip(characters) {
-                    match ascii
-                        .get(found as usize)
-                        .copied()
-                        .unwrap_or_else(|| terrain(found))
-                    {
-                        Some(terrain) => *cell = terrain.0,
-                        None => fault = Some((floor, row, column, found)),
-                    }
-                }
-            },
-        )?;
-        fault.map_or(Ok(grid), |(floor, row, column, found)| {
-            Err(FormatError::at(
-                format_args!("floor {floor}, row {row} from the top, column {column}"),
-                format_args!("{found:?} is not `.`, `#` or a digit, and is not in the legend"),
-            ))
-        })
+        let grid = NavGrid::from_rows(UVec2::new(x, y), floors, |first, cells| {
+            let (floor, row) = (first.floor as usize, height - first.y as usize);
+            if let Err(cause) = self.read_row(&self.floors[floor][row - 1], cells) {
+                outcome = Err(FormatError::at(place(floor, row), cause));
+            }
+        })?;
+        outcome.map(|()| grid)
     }
+
+    fn read_row(&self, row: &str, cells: &mut [u8]) -> Result<(), String> {
+        if self.legend.is_empty() && read_usual_row(row.as_bytes(), cells) {
+            return Ok(());
+        }
+        if row.chars().count() != cells.len() {
+            return Err(ragged(row, cells.len()));
+        }
+        for ((column, cell), found) in (1..).zip(cells).zip(row.chars()) {
+            let terrain = self.legend.get(&found).copied().or(usual_terrain(found));
+            let unknown = || {
+                format!("{found:?} in column {column} is not `.`, `#`, a digit or in the legend")
+            };
+            *cell = terrain.ok_or_else(unknown)?.0;
+        }
+        Ok(())
+    }
+}
+
+fn ragged(row: &str, width: usize) -> String {
+    format!(
+        "it has {} cells, but the map is {width} wide",
+        row.chars().count()
+    )
+}
+
+/// Reads a row of `.`, `#` and digits with no branch, and returns whether that is what it was.
+fn read_usual_row(row: &[u8], cells: &mut [u8]) -> bool {
+    let mut highest = 0;
+    for (cell, &byte) in cells.iter_mut().zip(row) {
+        let digit = if byte == b'#' {
+            0
+        } else {
+            byte.wrapping_sub(b'0')
+        };
+        *cell = if byte == b'.' { 1 } else { digit };
+        highest = highest.max(*cell);
+    }
+    highest <= 9 && row.len() == cells.len()
 }

@@ -1,11 +1,11 @@
 //! The tiles of a layer, in each encoding, decoded no further than the layer's size.
 
-use std::{borrow::Cow, fmt::Display, io::Read};
+use std::{borrow::Cow, cmp::Ordering, fmt::Display, io::Read};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use bevy::prelude::*;
 use flate2::bufread::{GzDecoder, ZlibDecoder};
-use ruzstd::decoding::StreamingDecoder;
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use crate::formats::{FormatError, files::line_breaks};
 
@@ -16,6 +16,25 @@ pub(super) struct TileData<'a> {
     pub first_gids: Vec<u32>,
     /// The tile layers, in the order of the file.
     pub layers: Vec<Vec<Block<'a>>>,
+}
+
+impl TileData<'_> {
+    /// A few small chunks can span a huge grid. If so, finds any broken one before the grid is made.
+    pub fn check_if_sparse(&self, cells: u32) -> Result<(), FormatError> {
+        const DENSE_CELLS_PER_BYTE: usize = 16;
+        let chunks = self
+            .layers
+            .iter()
+            .flatten()
+            .filter(|block| block.corner.is_some());
+        let bytes: usize = chunks.clone().map(|chunk| chunk.text.len()).sum();
+        if cells as usize / DENSE_CELLS_PER_BYTE > bytes {
+            for chunk in chunks {
+                chunk.decode()?;
+            }
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -96,23 +115,21 @@ impl<'a> Block<'a> {
             Encoding::Base64 => self.base64()?,
             Encoding::Zlib => inflate(&mut ZlibDecoder::new(&*self.base64()?))?,
             Encoding::Gzip => inflate(&mut GzDecoder::new(&*self.base64()?))?,
-            Encoding::Zstd => {
-                let packed = self.base64()?;
-                let stream = StreamingDecoder::new(&*packed);
-                inflate(&mut stream.map_err(|cause| self.undecodable(cause))?)?
-            }
+            Encoding::Zstd => self.zstd(expected * 4 + 4)?,
         };
-        if bytes.len() == expected * 4 {
-            return Ok(bytes);
+        match bytes.len().cmp(&(expected * 4)) {
+            Ordering::Equal => Ok(bytes),
+            Ordering::Less => Err(self.miscounted(bytes.len() / 4)),
+            Ordering::Greater => Err(self.miscounted("more")),
         }
-        let found = match bytes.len() / 4 {
-            fewer if fewer < expected => fewer.to_string(),
-            _ => "more".into(),
-        };
+    }
+
+    fn miscounted(&self, found: impl Display) -> FormatError {
         let UVec2 { x, y } = self.size;
-        Err(self.fault(format_args!(
-            "{x}×{y} takes {expected} tiles, but the data holds {found}"
-        )))
+        self.fault(format_args!(
+            "{x}×{y} takes {} tiles, but the data holds {found}",
+            x * y
+        ))
     }
 
     fn undecodable(&self, cause: impl Display) -> FormatError {
@@ -127,18 +144,57 @@ impl<'a> Block<'a> {
         bytes.map_err(|cause| self.undecodable(cause))
     }
 
+    /// Not as a stream, which would first fill whatever window the file asks for.
+    fn zstd(&self, most: usize) -> Result<Vec<u8>, FormatError> {
+        let packed = self.base64()?;
+        let (mut unread, mut decoder) = (&packed[..], FrameDecoder::new());
+        let enough = BlockDecodingStrategy::UptoBytes(most);
+        let ended = decoder
+            .init(&mut unread)
+            .and_then(|()| decoder.decode_blocks(&mut unread, enough));
+        match ended.map_err(|cause| self.undecodable(cause))? {
+            true => Ok(decoder.collect().unwrap_or_default()),
+            false => Err(self.miscounted("more")),
+        }
+    }
+
     fn csv(&self, most: usize) -> Result<Vec<u8>, FormatError> {
-        let text = self.text.trim_end().trim_end_matches(',');
-        let (mut bytes, mut read) = (Vec::new(), 0);
-        for field in text.split_terminator(',').take(most) {
-            let id: u32 = field.trim_ascii().parse().map_err(|_| {
-                let start = read + field.len() - field.trim_ascii_start().len();
-                let line = self.line + line_breaks(&text.as_bytes()[..start]);
-                FormatError::unexpected(line, "a tile's number", field.trim())
+        let text = self.text.trim_end().trim_end_matches(',').as_bytes();
+        let mut bytes = Vec::with_capacity(4 * most.min(text.len().div_ceil(2)));
+        let mut unread = text;
+        while !unread.is_empty() && bytes.len() < most * 4 {
+            let (id, rest) = leading_id(unread).ok_or_else(|| {
+                let unread = unread.trim_ascii_start();
+                let line = self.line + line_breaks(&text[..text.len() - unread.len()]);
+                let field = unread
+                    .split(|&byte| byte == b',')
+                    .next()
+                    .unwrap_or_default();
+                FormatError::unexpected(line, "a tile's number", &String::from_utf8_lossy(field))
             })?;
             bytes.extend_from_slice(&id.to_le_bytes());
-            read += field.len() + 1;
+            unread = rest;
         }
         Ok(bytes)
+    }
+}
+
+/// The number in the first field, and the fields after it. Far quicker than splitting them first.
+#[inline]
+fn leading_id(fields: &[u8]) -> Option<(u32, &[u8])> {
+    let [first @ b'0'..=b'9', tail @ ..] = fields.trim_ascii_start() else {
+        return None;
+    };
+    let (mut id, mut rest) = (u32::from(first - b'0'), tail);
+    while let [digit @ b'0'..=b'9', tail @ ..] = rest {
+        (id, rest) = (
+            id.checked_mul(10)?.checked_add((digit - b'0').into())?,
+            tail,
+        );
+    }
+    match rest.trim_ascii_start() {
+        [b',', rest @ ..] => Some((id, rest)),
+        [] => Some((id, &[])),
+        _ => None,
     }
 }

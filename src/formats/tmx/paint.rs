@@ -47,6 +47,7 @@ pub(super) fn paint(
         names: Vec::new(),
         has_wall: false,
     };
+    data.check_if_sparse(frame.geometry.lattice.size.element_product())?;
     painter.layers(&mut map.layers(), LayerRules::outermost(settings))?;
     if frame.is_staggered() {
         for tile in cells_in(frame.tiles) {

@@ -1,5 +1,7 @@
 //! Files as people really save them, and files that are broken.
 
+use base64::{Engine, engine::general_purpose::STANDARD};
+
 use super::{
     tiled_layouts::{encodings, infinite},
     *,
@@ -104,7 +106,7 @@ fn a_file_cut_short_anywhere_is_refused_by_name() {
         // Nothing of the level is in the last checksum, or the last `>`.
         let spare = match files[0].0 {
             "a.png" => 4,
-            "a.tmx" => 1,
+            "a.tmx" | "maps/a.tmx" => 1,
             _ => 0,
         };
         for length in (0..files[0].1.trim_ascii_end().len() - spare)
@@ -123,7 +125,28 @@ fn broken_files_are_refused_with_the_place_and_the_cause_in_little_memory() {
     let bomb = &encodings(&vec![0; 1 << 19])[3];
     let claims = |side: &str| good.replace("\"2\"", side);
     let project = ldtk::project("Free", &[ldtk::level("A", [0, 0], "#.")]).to_string();
+    let far_apart = infinite(&[(-5000, 0), (4, 5000)]);
+    // A window of a gigabyte, then runs of 128 kB of zeros.
+    let runs = [
+        &[0x28, 0xb5, 0x2f, 0xfd, 0, 0xa0][..],
+        &[2, 0, 0x10, 0].repeat(100),
+    ]
+    .concat();
+    let zstd_bomb = format!(
+        r#"<data encoding="base64" compression="zstd">{}</data>"#,
+        STANDARD.encode(runs)
+    );
     let cases = [
+        (
+            "a.tmx",
+            tmx(ORTHOGONAL, (2, 2), &layer_of("Walls", (2, 2), &zstd_bomb)),
+            ["line 4", "holds more"],
+        ),
+        (
+            "a.tmx",
+            far_apart.replace("0,0</chunk></data>", "0</chunk></data>"),
+            ["line 4", "the data holds 3"],
+        ),
         (
             "a.tmx",
             good.replace("1,0,0,0", "1,0,\nx,0"),
@@ -221,7 +244,8 @@ fn broken_files_are_refused_with_the_place_and_the_cause_in_little_memory() {
             ["line 5", "5000 rows"],
         ),
         ("a.png", "not an image".into(), ["PNG", "broken"]),
-        ("a.doc", String::new(), ["must end in", ".tmx"]),
+        ("a.ldtk", String::new(), ["a.ldtk: ", "the file is empty"]),
+        ("a.doc", "..".into(), ["must end in", ".tmx"]),
     ];
     for (name, text, parts) in cases {
         let (outcome, bytes) = measured(&[(name, text)]);

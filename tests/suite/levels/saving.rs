@@ -100,6 +100,15 @@ fn every_terrain_is_saved_but_no_obstacle_or_index() {
 }
 
 #[test]
+fn a_grid_with_no_legend_reads_as_a_text_map_does() {
+    let ron = |row| format!(r#"(version: 1, map: Grid(floors: [[".#019", "{row}"]]))"#);
+    assert_eq!(drawing(&read("a.nav.ron", ron("23.#8"))), ".##.9/23.#8");
+    for row in ["..:..", "../..", "....", "......", "...é"] {
+        assert_says(&error_of(&[("a.nav.ron", ron(row))]), &["row 2"]);
+    }
+}
+
+#[test]
 fn edges_keep_their_ends_whatever_the_waypoints_are_called() {
     let mut graph = WaypointGraph::new();
     let ids = [0.0, 1.0, 2.0, 3.0, 4.0].map(|x| graph.add(Vec3::X * x).unwrap());
@@ -137,7 +146,7 @@ fn mistakes_by_hand_are_named() {
         (GRID.replace("..5", "..5."), ["floor 0, row 2", "4 cells"]),
         (
             GRID.replace("..5", ".?5"),
-            ["row 2 from the top, column 2", "'?'"],
+            ["row 2 from the top", "'?' in column 2"],
         ),
         (GRID.replace("floor: 1", "floor: 2"), ["link 1", "outside"]),
         (
