@@ -85,6 +85,7 @@ impl NavAgent {
         self
     }
 
+    #[inline]
     pub(super) fn fault(&self) -> Option<InvalidValue> {
         Quantity::Speed
             .check(self.speed)
@@ -120,6 +121,16 @@ pub struct DesiredVelocity(pub Vec3);
 pub struct RouteProgress {
     pub(super) position: Vec3,
     pub(super) next: usize,
+}
+
+/// At once, so that an observer of `PathFound` does not measure the new route by the old one's progress.
+pub(super) fn restart_progress(
+    route: On<Insert, NavPath>,
+    mut agents: Query<(&NavPath, &mut RouteProgress)>,
+) {
+    if let Ok((path, mut progress)) = agents.get_mut(route.entity) {
+        (progress.position, progress.next) = (path.points()[0], 1);
+    }
 }
 
 impl RouteProgress {

@@ -19,10 +19,7 @@ pub(super) fn arrive(entity: Entity, arrival: Arrival) -> impl Command {
         else {
             return;
         };
-        if *status == PathStatus::Arrived
-            || !standing.is_route_current
-            || standing.request() != Some(request)
-        {
+        if *status == PathStatus::Arrived || !standing.may_arrive() || !standing.is_for(request) {
             return;
         }
         *status = PathStatus::Arrived;

@@ -6,17 +6,18 @@ use super::{
     AgentMode, Held, NavAgent,
     body::{Body, Means},
     escape::way_out,
+    steer::slack,
 };
 use crate::{
-    map::{Place, Traveller},
+    map::{Place, ProfileId, Roads, Traveller},
     requests::{Maps, OnMap, PathRequest, Placement, Rider, traveller_of},
-    route::{Footing, Leg, NavGraph, NavPath},
+    route::{Footing, NavGraph, NavPath},
 };
 
 pub(super) fn take_bearings(
     mut agents: Query<(
         Entity,
-        Ref<NavAgent>,
+        &NavAgent,
         (&Transform, Option<&ChildOf>),
         (&mut Body, &mut Rider),
         (Option<&PathRequest>, Option<&NavPath>),
@@ -30,84 +31,81 @@ pub(super) fn take_bearings(
         &mut agents
     {
         let (body, rider) = (body.into_inner(), rider.into_inner());
-        if agent.is_changed() {
-            let fault = agent.fault();
-            let is_resized = rider.radius != agent.radius && fault.is_none();
-            if is_resized
-                || fault.map(|fault| fault.quantity) != rider.fault.map(|fault| fault.quantity)
-            {
-                (rider.needs_route, rider.is_wary, body.is_displaced) = (true, true, true);
-            }
-            rider.fault = fault;
-            if is_resized {
-                rider.radius = agent.radius;
-            }
-        }
-        let Some(map) = on_map.map_or(default_map, |on| maps.get(Some(on.0))) else {
+        notice_settings(agent, body, rider);
+        let key = OnMap::key(on_map);
+        let Some(map) = on_map.map_or(default_map, |_| maps.get(key)) else {
             continue;
         };
-        let (nav, seen) = (map.nav(), std::mem::replace(&mut body.seen, map.version()));
+        let (nav, seen) = (map.nav(), std::mem::replace(&mut rider.seen, map.version()));
         let is_released = std::mem::replace(&mut body.was_held, is_held) && !is_held;
-        if is_released || !(map.born..=map.version()).contains(&seen) {
+        let is_elsewhere = std::mem::replace(&mut body.map, key) != key || seen < map.born;
+        if is_released || is_elsewhere {
             body.forget_position();
             (body.commitment, rider.bound_for) = (None, None);
-            (rider.needs_route, rider.must_wait, body.is_displaced) = (true, true, true);
+            (rider.needs_route, rider.must_wait, rider.is_displaced) = (true, true, true);
         }
         if parent.is_some() || body.frame.is_some() {
             body.frame = parent.map(|_| placement.frame(parent));
         }
         if is_held {
+            // On a link, its routes go on starting from the far end.
+            if body.commitment.is_none() && body.has_moved(transform) {
+                (rider.position, rider.bound_for) = (body.read(transform, nav), None);
+            }
             continue;
         }
-        notice_displacement(agent.mode, transform, body, rider, nav);
+        notice_displacement(transform, body, rider, nav);
         if let Some(request) = request {
-            body.profile = request.traveller.profile;
+            body.profile = Some(request.traveller.profile);
         }
-
-        let focus = body
-            .commitment
-            .map_or(rider.position, |commitment| commitment.point);
-        let is_disturbed = std::mem::take(&mut body.is_displaced)
+        let is_displaced = std::mem::take(&mut rider.is_displaced);
+        if is_displaced {
+            rider.slack = slack(agent, nav);
+            notice_drift(path.is_some(), body, rider);
+        }
+        let is_disturbed = is_displaced
             || seen != map.version()
-                && map
-                    .changes_since(seen)
-                    .is_none_or(|changes| changes.touch_point(nav, focus, rider.radius));
-        let is_between_waypoints = path.is_some() && nav.waypoints().is_some();
-        if !is_disturbed && !is_between_waypoints {
-            continue;
-        }
-        let own = traveller_of(entity, request, Some(rider), nav);
-        // Places that it only avoids are no walls to step out of.
-        let traveller = Traveller {
-            profile: body.profile,
-            radius: own.radius,
-            ignored: own.ignored,
-            ..default()
-        };
-        let Ok(footing) = nav.navigator(&traveller).footing(None) else {
-            continue;
-        };
+                && map.changes_since(seen).is_none_or(|changes| {
+                    body.commitment.is_some()
+                        || changes.touch_point(nav, rider.position, rider.radius)
+                });
         if is_disturbed {
-            let toward = path.and_then(|path| path.points().last().copied());
-            if let Some(commitment) = way_out(&footing, focus, toward) {
-                body.commitment = Some(commitment);
-                (rider.needs_route, rider.is_adrift) = (true, true);
+            let own = traveller_of(entity, request, Some(rider), nav);
+            // Places that it only avoids are no walls to step out of.
+            let mut traveller = Traveller {
+                radius: own.radius,
+                ignored: own.ignored,
+                ..default()
+            };
+            traveller.profile =
+                (body.profile).unwrap_or_else(|| likely_profile(nav, &traveller, rider.position));
+            if let Ok(footing) = nav.navigator(&traveller).footing(None) {
+                regain_footing(&footing, path, body, rider);
             }
         }
-        rider.bound_for = match (body.commitment, path) {
-            (Some(commitment), _) => Some(commitment.place),
-            (None, Some(path)) if is_between_waypoints => waypoint_ahead(&footing, path, rider),
-            _ => rider
-                .bound_for
-                .filter(|_| nav.waypoints().is_some() && !is_disturbed),
-        };
+    }
+}
+
+#[inline]
+fn notice_settings(agent: &NavAgent, body: &mut Body, rider: &mut Rider) {
+    let fault = agent.fault();
+    let is_resized = rider.radius != agent.radius && fault.is_none();
+    if is_resized {
+        rider.radius = agent.radius;
+    }
+    if is_resized || fault.map(|fault| fault.quantity) != rider.fault.map(|fault| fault.quantity) {
+        (rider.needs_route, rider.is_wary, rider.is_displaced) = (true, true, true);
+    }
+    rider.fault = fault;
+    if std::mem::replace(&mut body.mode, agent.mode) != agent.mode {
+        rider.is_displaced = true;
+        rider.stray();
     }
 }
 
 /// Takes in any move that the game has made.
 #[inline]
 pub(super) fn notice_displacement(
-    mode: AgentMode,
     transform: &Transform,
     body: &mut Body,
     rider: &mut Rider,
@@ -120,44 +118,82 @@ pub(super) fn notice_displacement(
     if std::mem::replace(&mut rider.position, position) == position {
         return;
     }
-    body.is_displaced = true;
-    if mode == AgentMode::Transform {
+    rider.is_displaced = true;
+    if body.mode == AgentMode::Transform {
         (body.commitment, rider.bound_for) = (None, None);
-        (rider.needs_route, rider.is_adrift) = (true, true);
-    } else {
-        // Where it must go to leave a wall depends on where it is.
-        body.commitment
-            .take_if(|commitment| commitment.means == Means::StepOut);
+        rider.stray();
     }
 }
 
-/// The waypoint that an agent on an edge plans from: the one ahead or, if the way is shut, the one
-/// behind. The nearest might be on another edge, across a wall or the wrong way up a one-way street.
-fn waypoint_ahead(footing: &Footing, path: &NavPath, rider: &Rider) -> Option<Place> {
-    let (Footing::Graph(roads), false) = (footing, rider.is_adrift) else {
-        return None;
+/// An agent that the game moves has no route to stray from once it has failed or arrived, so it asks
+/// again whenever it has been carried some way.
+fn notice_drift(has_route: bool, body: &mut Body, rider: &mut Rider) {
+    if body.mode == AgentMode::Transform {
+        return;
+    }
+    let is_near = rider.position.distance(body.rested_at) <= rider.slack;
+    if has_route || !is_near {
+        body.rested_at = rider.position;
+    }
+    if !has_route && !is_near && body.commitment.is_none() {
+        (rider.needs_route, rider.bound_for) = (true, None);
+    }
+}
+
+/// For an agent that has never had a request: a profile that lets it stay, since it may be a boat.
+fn likely_profile(nav: &NavGraph, traveller: &Traveller, position: Vec3) -> ProfileId {
+    let can_stay = |&profile: &ProfileId| {
+        let traveller = traveller.clone().with_profile(profile);
+        let footing = nav.navigator(&traveller).footing(None);
+        footing.is_ok_and(|footing| footing.is_clear(position, position))
     };
-    let (behind, ahead) = (
-        path.stops.get(rider.next.checked_sub(1)?)?,
-        path.stops.get(rider.next)?,
-    );
-    let is_joined = match (behind.place, ahead.place, ahead.leg) {
-        (Place::Waypoint(from), Place::Waypoint(to), Leg::Steps) => {
-            roads.graph.edge_cost(from, to).is_some()
+    let mut profiles = nav.profiles().map(|(id, _)| id);
+    profiles.find(can_stay).unwrap_or(ProfileId::DEFAULT)
+}
+
+/// Decides where the agent must go before anything else: out of a wall, or back along a link or edge
+/// that has been shut.
+fn regain_footing(footing: &Footing, path: Option<&NavPath>, body: &mut Body, rider: &mut Rider) {
+    let (old, position) = (body.commitment, rider.position);
+    let is_open = |place| footing.anchor(place).is_some();
+    body.commitment = match old {
+        Some(link) if link.means != Means::StepOut && is_open(link.place) => old,
+        Some(link) if link.means == Means::Link && is_open(link.origin.0) => Some(link.reversed()),
+        Some(link) if link.means == Means::Link => old,
+        // Physics keeps a body from brushing walls.
+        _ if body.mode == AgentMode::Velocity => way_out(footing, position, Some(position)),
+        _ => {
+            let toward = path.and_then(|path| path.points().last().copied());
+            let unfinished = old.filter(|step| {
+                step.means == Means::StepOut && footing.is_clear(position, step.point)
+            });
+            way_out(footing, position, toward).or(unfinished)
         }
-        (_, _, leg) => leg == Leg::Unchecked,
     };
-    let is_open = |place: &Place| {
-        matches!(place, Place::Waypoint(_))
-            && roads
-                .locate(*place)
-                .is_some_and(|point| roads.is_clear(rider.position, point))
+    let bound_for = body.commitment.map(|commitment| commitment.place);
+    if bound_for != old.map(|commitment| commitment.place) {
+        (rider.bound_for, body.came_from) = (bound_for, None);
+        rider.stray();
+    } else if let (Footing::Graph(roads), None) = (footing, bound_for) {
+        keep_to_edge(roads, body, rider);
+    }
+}
+
+/// An agent on an edge plans from the waypoint ahead or, if the way is shut, the one behind. The
+/// nearest might be on another edge, across a wall or the wrong way up a one-way street.
+fn keep_to_edge(roads: &Roads, body: &mut Body, rider: &mut Rider) {
+    let Some(Place::Waypoint(ahead)) = rider.bound_for else {
+        return;
     };
-    let has_set_off = roads.locate(behind.place) != Some(rider.position);
-    let onward = Some(ahead.place)
-        .filter(|_| is_joined && has_set_off)
-        .filter(is_open);
-    onward.or(Some(behind.place)
-        .filter(|_| ahead.leg == Leg::Steps)
-        .filter(is_open))
+    let is_open = |&id: &_| {
+        let point = roads.graph.position(id);
+        point.is_some_and(|point| roads.is_clear(rider.position, point))
+    };
+    let is_joined = |behind| roads.graph.edge_cost(behind, ahead).is_some();
+    if !(body.came_from.is_none_or(is_joined) && is_open(&ahead)) {
+        let mut ends = body.came_from.take().into_iter().chain([ahead]);
+        rider.bound_for = ends.find(is_open).map(Place::from);
+        rider.must_wait = true;
+        rider.stray();
+    }
 }

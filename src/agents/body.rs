@@ -2,8 +2,9 @@
 
 use bevy::{math::Affine3A, prelude::*};
 
+use super::AgentMode;
 use crate::{
-    map::{NavPlane, Place, ProfileId},
+    map::{NavPlane, Place, ProfileId, WaypointId},
     route::NavGraph,
 };
 
@@ -13,11 +14,26 @@ pub(super) struct Commitment {
     pub place: Place,
     pub point: Vec3,
     pub means: Means,
+    /// Where it set off from.
+    pub origin: (Place, Vec3),
+}
+
+impl Commitment {
+    pub fn reversed(self) -> Self {
+        Self {
+            place: self.origin.0,
+            point: self.origin.1,
+            origin: (self.place, self.point),
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Means {
     StepOut,
+    /// Past a corner that steering cannot get round.
+    Squeeze,
     Link,
     Teleport,
 }
@@ -31,13 +47,16 @@ pub(super) struct Body {
     /// The entity's height above the floor.
     lift: f32,
     pub commitment: Option<Commitment>,
+    /// On a waypoint graph, where the edge that it is on begins.
+    pub came_from: Option<WaypointId>,
+    /// Where it was when it last had a route, or asked for one.
+    pub rested_at: Vec3,
     /// The profile of its last request, which still says what is a wall to it when it is idle.
-    pub profile: ProfileId,
-    /// The version of the map that it last took its bearings on.
-    pub seen: u64,
+    pub profile: Option<ProfileId>,
+    /// The map that it last took its bearings on.
+    pub map: Option<Entity>,
+    pub mode: AgentMode,
     pub was_held: bool,
-    /// Whether the game has moved it since it took them.
-    pub is_displaced: bool,
     /// Whether steering or stepping has seen to it on this frame.
     pub is_driven: bool,
 }
@@ -64,8 +83,19 @@ impl Body {
     /// The entity's position at the map's own height.
     pub fn read(&mut self, transform: &Transform, nav: &NavGraph) -> Vec3 {
         let world = self.in_world(transform);
-        let position = nav.project(world);
-        (self.known, self.lift) = (Some(world), (world - position).dot(nav.plane().up()));
+        let (position, up) = (nav.project(world), nav.plane().up());
+        let last = self.known.replace(world);
+        // On stairs that the game takes it along, it is between floors until it levels out on the far one.
+        if let Some(link) = self.commitment.filter(|link| link.means == Means::Link)
+            && self.mode == AgentMode::Velocity
+            && link.point.dot(up) != link.origin.1.dot(up)
+        {
+            let is_level = last.is_some_and(|last| last.dot(up) == world.dot(up));
+            if !is_level || position.dot(up) != link.point.dot(up) {
+                return world - up * self.lift.max(0.0);
+            }
+        }
+        self.lift = (world - position).dot(up);
         position
     }
 

@@ -10,6 +10,7 @@ use crate::{
 
 /// Where an agent at `point` must step to, if it cannot stay. `toward` is the end of its route.
 pub(super) fn way_out(footing: &Footing, point: Vec3, toward: Option<Vec3>) -> Option<Commitment> {
+    let origin = (point.into(), point);
     let (place, point) = match footing {
         Footing::Grid(ground) => out_of_cells(ground, point, toward)?,
         Footing::Graph(roads) if roads.is_clear(point, point) => return None,
@@ -25,6 +26,7 @@ pub(super) fn way_out(footing: &Footing, point: Vec3, toward: Option<Vec3>) -> O
         place,
         point,
         means: Means::StepOut,
+        origin,
     })
 }
 

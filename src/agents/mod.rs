@@ -36,6 +36,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_type::<Stepping>()
         .register_type::<StepClock>()
         .init_resource::<StepClock>()
+        .add_observer(agent::restart_progress)
         .add_systems(
             schedule,
             (

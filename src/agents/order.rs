@@ -38,7 +38,7 @@ impl OrderItem<'_, '_> {
     pub fn arrival(&self) -> Option<Arrival> {
         let path = self.path.as_ref()?;
         self.standing?
-            .is_route_current
+            .may_arrive()
             .then(|| match path.is_partial() {
                 true => Arrival::Nearest,
                 false => Arrival::Goal,
@@ -76,8 +76,10 @@ impl OrderItem<'_, '_> {
         nav: &'a NavGraph,
     ) -> Option<Footing<'a>> {
         let mut traveller = traveller_of(entity, self.request, Some(rider), nav);
-        if self.request.is_none() && traveller.profile != body.profile {
-            traveller.to_mut().profile = body.profile;
+        if let (None, Some(profile)) = (self.request, body.profile)
+            && traveller.profile != profile
+        {
+            traveller.to_mut().profile = profile;
         }
         let start = self.path.as_ref().map(|path| path.stops[0].place);
         Footing::new(nav, &traveller, start).ok()

@@ -9,6 +9,7 @@ use super::{
     body::{Body, Commitment, Means},
 };
 use crate::{
+    map::{Place, WaypointId},
     requests::{LiveMaps, Maps, OnMap, PathRequest, Rider, Standing, traveller_of},
     route::{Footing, Leg, NavGraph, NavPath},
 };
@@ -55,8 +56,7 @@ pub(super) fn move_agents(
 ) {
     let seconds = time.delta_secs();
     let find = |key| {
-        let nav = live.checked(&maps, key)?;
-        Some((nav, nav.revision() != maps.get(key)?.nav().revision()))
+        live.checked(&maps, key).zip(maps.get(key))
     };
     let default_map = find(None);
     for mut mover in &mut movers {
@@ -70,12 +70,24 @@ pub(super) fn move_agents(
             && !mover.body.was_held
             && mover.agent.fault().is_none();
         let map = may_move.then(|| mover.on_map.map_or(default_map, |on| find(Some(on.0))));
-        let Some((nav, is_map_unchecked)) = map.flatten() else {
+        let map = map.flatten().filter(|&(nav, checked)| {
+            let is_edited = |commitment: Commitment| {
+                let terrain =
+                    |nav: &NavGraph| nav.grid()?.terrain(nav.grid()?.cell_at(commitment.point)?);
+                terrain(nav) != terrain(checked.nav())
+            };
+            // What has happened since it took its bearings must wait until it has taken them again.
+            mover.rider.seen == checked.version() && !mover.body.commitment.is_some_and(is_edited)
+        });
+        let Some((nav, checked)) = map else {
             mover.velocity.set_if_neq(DesiredVelocity::default());
             continue;
         };
         let (body, rider, mode) = (&mut *mover.body, &mut *mover.rider, mover.agent.mode);
-        notice_displacement(mode, &mover.transform, body, rider, nav);
+        notice_displacement(&mover.transform, body, rider, nav);
+        let is_map_unchecked = nav.revision() != checked.nav().revision();
+        // An edit that is undone before the next snapshot would otherwise go unnoticed.
+        rider.is_displaced |= is_map_unchecked;
         let origin = rider.position;
         let mut walker = Walker {
             entity: mover.entity,
@@ -86,10 +98,9 @@ pub(super) fn move_agents(
             path: mover.order.map(|(.., path)| path),
             is_map_unchecked,
         };
-        if let Some(teleport) = walker
-            .commitment
-            .filter(|commitment| commitment.means == Means::Teleport)
-        {
+        if let Some(teleport) = walker.commitment.filter(|commitment| {
+            commitment.means == Means::Teleport && mover.agent.speed * seconds > 0.0
+        }) {
             walker.rider.position = teleport.point;
             walker.fulfil_commitment();
         }
@@ -108,9 +119,12 @@ pub(super) fn move_agents(
         if rider.position != origin {
             body.write(&mut mover.transform, nav.plane(), origin, rider.position);
         }
+        if let (Some((.., path)), Some(_), None) = (mover.order, nav.waypoints(), body.commitment) {
+            note_edge(path, rider, &mut body.came_from);
+        }
         let is_on_link = body
             .commitment
-            .is_some_and(|commitment| commitment.means != Means::StepOut);
+            .is_some_and(|commitment| matches!(commitment.means, Means::Link | Means::Teleport));
         let next = if is_on_link {
             rider.next.saturating_sub(1).max(1)
         } else {
@@ -123,7 +137,7 @@ pub(super) fn move_agents(
         mover.velocity.set_if_neq(DesiredVelocity(velocity));
         match (halt, mover.order) {
             (Some(Halt::AtLink(reached)), _) => commands.trigger(reached),
-            (Some(Halt::AtEnd), Some((_, standing, path))) if standing.is_route_current => {
+            (Some(Halt::AtEnd), Some((_, standing, path))) if standing.may_arrive() => {
                 commands.queue(arrive(
                     mover.entity,
                     if path.is_partial() {
@@ -169,7 +183,12 @@ impl Walker<'_> {
     }
 
     pub fn fulfil_commitment(&mut self) {
-        (*self.commitment, self.rider.bound_for) = (None, None);
+        // Both ends of a link may have been blocked while it was on it.
+        self.rider.is_displaced |= self
+            .commitment
+            .take()
+            .is_some_and(|done| done.means == Means::Link);
+        self.rider.bound_for = None;
     }
 
     /// Runs `test` on the map as this agent meets it.
@@ -227,7 +246,9 @@ impl Walker<'_> {
             return None;
         }
         let teleports = self.nav.grid()?.link(link)?.teleports;
+        let from = path.points()[self.rider.next - 1];
         *self.commitment = Some(Commitment {
+            origin: (path.stops[self.rider.next - 1].place, from),
             place: stop.place,
             point: to,
             means: if teleports {
@@ -236,7 +257,6 @@ impl Walker<'_> {
                 Means::Link
             },
         });
-        let from = path.points()[self.rider.next - 1];
         self.rider.bound_for = Some(stop.place);
         self.rider.next += 1;
         Some(Halt::AtLink(LinkReached {
@@ -246,6 +266,23 @@ impl Walker<'_> {
             to,
         }))
     }
+}
+
+/// Remembers which edge of a waypoint graph the agent is on, which outlasts its route.
+fn note_edge(path: &NavPath, rider: &mut Rider, came_from: &mut Option<WaypointId>) {
+    if rider.is_adrift || rider.must_wait {
+        return;
+    }
+    let behind = rider.next.clamp(1, path.stops.len()) - 1;
+    (*came_from, rider.bound_for) = match (path.stops[behind].place, path.stops.get(rider.next)) {
+        (_, Some(ahead)) if ahead.leg == Leg::Unchecked => return,
+        (Place::Waypoint(from), Some(ahead))
+            if ahead.leg == Leg::Steps && rider.position != path.points()[behind] =>
+        {
+            (Some(from), Some(ahead.place))
+        }
+        _ => (None, None),
+    };
 }
 
 /// Where `distance` leads from one point towards another. What is not used of it is left.

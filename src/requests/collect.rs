@@ -8,20 +8,18 @@ use super::{
     Execution, FlowField, Maps, NavSettings, NavStats, OnMap, PathRequest, PathStatus, Placement,
     Rider, Standing, Workers,
     maps::Tracked,
+    pursuit::Pursuit,
     ticket::{Claim, MapSource, Question, Ticket},
     traveller_of,
 };
 use crate::{
     map::Place,
-    route::{NavPath, PathError, Reach},
+    route::{NavGraph, NavPath, PathError},
     search::SearchSettings,
 };
 
 /// The most routes that one frame sends to be checked for a cheaper one.
 const RECHECKS_A_FRAME: u32 = 256;
-
-/// A moving target is planned for again once it has moved this share of its distance.
-const TARGET_SLACK: f32 = 0.1;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -49,6 +47,7 @@ pub(crate) fn collect_requests(
 ) {
     let began = Instant::now();
     workers.tick += 1;
+    let (tick, horizon) = (workers.tick, workers.recheck_horizon);
     // A weight of NaN is never equal to itself.
     let has_new_defaults = settings.is_changed()
         && std::mem::replace(&mut *last_search, settings.search) != settings.search;
@@ -64,36 +63,43 @@ pub(crate) fn collect_requests(
         } else {
             maps.get(key)
         };
-        if asker.standing.seen != map.map_or(0, Tracked::version) && asker.notice_map(map) {
+        let version = map.map_or(0, Tracked::version);
+        if (asker.standing.seen != version || asker.standing.needs_survey) && asker.notice_map(map)
+        {
             commands.entity(asker.entity).try_remove::<NavPath>();
         }
-        let vanished_map = key.filter(|&entity| map.is_none() && !existing.contains(entity));
-        if map.is_none() && (vanished_map.is_none() || *asker.status != PathStatus::Pending) {
+        let nav = match (map, key) {
+            (Some(_), _)
+                if asker
+                    .rider
+                    .as_ref()
+                    .is_some_and(|rider| rider.seen != version) =>
+            {
+                continue;
+            }
+            (Some(map), _) => Ok(map),
+            (None, Some(entity)) if !existing.contains(entity) => {
+                Err(PathError::MapVanished(entity))
+            }
+            (None, _) => continue,
+        };
+        if nav.is_err() && *asker.status != PathStatus::Pending {
             continue;
         }
-        let target = asker
-            .request
-            .target
-            .map(|target| placement.position(target).ok_or(target));
-        if let Some(target) = target {
-            asker.notice_target(target.ok(), &placement);
-        }
-        let Some(mut is_recheck) = asker.wants_search(workers.tick, rechecks > 0) else {
+        let target = map.and_then(|map| asker.notice_target(map.nav(), &placement, tick));
+        let Some(mut is_recheck) = asker.wants_search((rechecks > 0).then_some(horizon)) else {
             continue;
         };
         let start = asker.start(&placement);
         if is_recheck {
             rechecks -= 1;
-            asker.standing.next_recheck = workers.tick + u64::from(settings.recheck_interval);
-            // Routes from two different starts cannot be compared.
-            is_recheck = asker.rider.is_some() || start == asker.standing.planned_start;
+            asker.standing.next_recheck = tick + u64::from(settings.recheck_interval.max(1));
+            // Routes with different ends cannot be compared.
+            let standing = &*asker.standing;
+            is_recheck = (asker.rider.is_some() || start == standing.planned_start)
+                && standing.pursuit.as_ref().is_none_or(Pursuit::is_on_target);
         }
-        let question = match (map, vanished_map) {
-            (Some(map), _) => asker.question(start, target, map, &settings, &mut fields),
-            (None, entity) => Err(PathError::MapVanished(
-                entity.unwrap_or(Entity::PLACEHOLDER),
-            )),
-        };
+        let question = nav.and_then(|map| asker.question(start, target, map, &settings, &mut fields));
         let is_idle_check = is_recheck && *asker.status == PathStatus::Found;
         let ticket = Arc::new(Ticket {
             entity: asker.entity,
@@ -105,22 +111,29 @@ pub(crate) fn collect_requests(
                 asker.request.priority.into()
             },
             due: match settings.execution {
-                Execution::Deterministic { delay } => Some(workers.tick + u64::from(delay)),
+                Execution::Deterministic { delay } => Some(tick + u64::from(delay)),
                 _ => None,
             },
             answer: default(),
             is_cancelled: default(),
+            restarts: default(),
+            _census: workers.census.clone(),
         });
         let standing = &mut *asker.standing;
-        (
-            standing.is_outdated,
-            standing.is_doubtful,
-            standing.planned_start,
-        ) = (false, false, start);
-        standing.target_positions = target.and_then(Result::ok).map(|position| [position; 2]);
+        (standing.is_outdated, standing.is_doubtful) = (false, false);
+        standing.planned_start = start;
+        match (target, &mut standing.pursuit) {
+            (Some(Ok(target)), pursuit) => pursuit
+                .get_or_insert(Pursuit::new(target))
+                .note_search(tick),
+            (_, pursuit) => *pursuit = None,
+        }
         standing.search = Some(Claim(ticket.clone()));
         workers.submit(ticket);
         stats.searches += 1;
+    }
+    if rechecks > 0 {
+        workers.recheck_horizon = tick + 1;
     }
     workers.dispatch(settings.execution);
     workers.collecting_took = began.elapsed();
@@ -136,17 +149,17 @@ impl AskerItem<'_, '_> {
 
     #[inline]
     fn notice_request(&mut self, map: Option<Entity>, has_new_defaults: bool) {
-        let is_new = (self.request.is_changed() || self.standing.asked.is_none())
-            && self.standing.request() != Some(&*self.request);
-        if is_new || self.standing.map != map {
-            let standing = &mut *self.standing;
-            standing.asked = Some(Arc::new(PathRequest::clone(&self.request)));
-            (
-                standing.has_had_route,
-                standing.is_route_current,
-                standing.misses,
-            ) = (false, false, 0);
-            standing.target_positions = None;
+        let standing = &mut *self.standing;
+        // A change that was made while the entity was disabled shows only as an outdated answer.
+        let may_be_new =
+            self.request.is_changed() || standing.asked.is_none() || standing.is_outdated;
+        if may_be_new && !standing.is_for(&self.request) || standing.map != map {
+            let old = standing.asked.replace(Arc::new(PathRequest::clone(&self.request)));
+            if let Some(rider) = &mut self.rider {
+                rider.is_wary |= old.is_some_and(|old| old.traveller != self.request.traveller);
+            }
+            (standing.has_had_route, standing.is_route_current) = (false, false);
+            (standing.has_missed, standing.pursuit) = (false, None);
             if std::mem::replace(&mut standing.map, map) != map {
                 // No map has this version, so the route is taken for another map's.
                 standing.seen = u64::MAX;
@@ -177,9 +190,11 @@ impl AskerItem<'_, '_> {
     fn notice_map(&mut self, map: Option<&Tracked>) -> bool {
         let standing = &mut *self.standing;
         let seen = std::mem::replace(&mut standing.seen, map.map_or(0, Tracked::version));
+        let needs_survey = std::mem::take(&mut standing.needs_survey);
         let Some(map) = map.filter(|map| (map.born..=map.version()).contains(&seen)) else {
             standing.rest();
             (standing.is_outdated, standing.is_route_current) = (true, false);
+            standing.pursuit = None;
             self.status.set_if_neq(PathStatus::Pending);
             return self.path.is_some();
         };
@@ -189,20 +204,17 @@ impl AskerItem<'_, '_> {
             return false;
         };
         standing.is_doubtful |= map.cheapened > seen;
-        let changes = map.changes_since(seen);
+        let changes = map.changes_since(seen).filter(|_| !needs_survey);
         if changes.is_some_and(|changes| !changes.any_dearer) {
             return false;
         }
         let rider = self.rider.as_deref();
         let traveller = traveller_of(self.entity, Some(&self.request), rider, map.nav());
-        let next = rider.map_or(1, |rider| rider.next);
-        let wear = map.nav().navigator(&traveller).survey(path, next, changes);
-        // A search for a route that is merely better is too slow to wait for.
-        standing.is_outdated |= wear.is_dearer
-            && standing
-                .search
-                .as_ref()
-                .is_none_or(|search| search.is_recheck);
+        let navigator = map.nav().navigator(&traveller);
+        let wear = navigator.survey(path, rider.map(Rider::progress), changes);
+        if wear.is_dearer {
+            standing.outdate();
+        }
         if wear.broken_at.is_some() {
             self.status.set_if_neq(PathStatus::Pending);
             if let Some(rider) = &mut self.rider {
@@ -212,48 +224,42 @@ impl AskerItem<'_, '_> {
         false
     }
 
-    fn notice_target(&mut self, target: Option<Vec3>, placement: &Placement) {
-        let has_vanished = matches!(
-            *self.status,
-            PathStatus::Failed(PathError::TargetVanished(_))
-        );
-        let standing = &mut *self.standing;
-        let (Some(target), Some([planned, last])) = (target, &mut standing.target_positions) else {
-            standing.is_outdated |= standing.search.is_none() && target.is_none() != has_vanished;
-            return;
+    /// Where the entity that it follows is, if it follows one.
+    fn notice_target(
+        &mut self,
+        nav: &NavGraph,
+        placement: &Placement,
+        tick: u64,
+    ) -> Option<Result<Vec3, PathError>> {
+        let entity = self.request.target?;
+        let locate = |entity| placement.position(entity).map(|point| nav.project(point));
+        let (target, standing) = (locate(entity), &mut *self.standing);
+        let is_news = match (target, &mut standing.pursuit) {
+            (Some(target), Some(pursuit)) => {
+                let here = locate(self.entity).unwrap_or(target);
+                let is_waiting = self.rider.as_ref().is_some_and(|rider| match self.path {
+                    Some(path) => rider.next >= path.points().len(),
+                    None => *self.status == PathStatus::Arrived,
+                });
+                pursuit.watch(target, here, self.request.goal.reach, nav, tick);
+                pursuit.wants_plan(here, is_waiting, tick)
+            }
+            (target, pursuit) => target.is_some() != pursuit.is_some(),
         };
-        // NaN is never equal to itself, and must not be asked about on every frame.
-        let is_same = |a: Vec3, b: Vec3| a == b || !a.is_finite() && !b.is_finite();
-        let has_stopped = is_same(std::mem::replace(last, target), target);
-        if is_same(target, *planned) {
-            return;
+        if is_news {
+            standing.outdate();
         }
-        let distance = placement
-            .position(self.entity)
-            .map_or(0.0, |here| here.distance(target));
-        let is_met = match self.request.goal.reach {
-            Reach::Within(reach) => distance <= reach,
-            _ => false,
-        };
-        standing.is_route_current &= is_met || self.path.is_none();
-        let has_ended = self
-            .rider
-            .as_ref()
-            .zip(self.path)
-            .is_some_and(|(rider, path)| rider.next >= path.points().len());
-        let is_slight =
-            target.distance(*planned) < distance * TARGET_SLACK && !has_stopped && !has_ended;
-        if !(is_slight || is_met && *self.status == PathStatus::Arrived) {
-            standing.is_outdated |= standing
-                .search
-                .as_ref()
-                .is_none_or(|search| search.is_recheck);
-        }
+        Some(target.ok_or(PathError::TargetVanished(entity)))
     }
 
-    /// Whether to search now and, if so, whether only for a better answer.
+    /// Whether to search now and, if so, whether only for a better answer. That is done only if it
+    /// was due by `horizon`.
     #[inline]
-    fn wants_search(&mut self, tick: u64, may_recheck: bool) -> Option<bool> {
+    fn wants_search(&mut self, horizon: Option<u64>) -> Option<bool> {
+        // The game has taken the route away.
+        if self.path.is_none() && *self.status == PathStatus::Found {
+            (*self.status, self.standing.is_outdated) = (PathStatus::Pending, true);
+        }
         if let Some(rider) = self.rider.as_mut().filter(|rider| rider.needs_route) {
             rider.needs_route = false;
             self.standing.is_outdated = true;
@@ -262,8 +268,9 @@ impl AskerItem<'_, '_> {
         match &standing.search {
             Some(search) => (standing.is_outdated && search.is_recheck).then_some(false),
             None if standing.is_outdated => Some(false),
-            None => (standing.is_doubtful && may_recheck && tick >= standing.next_recheck)
-                .then_some(true),
+            None => {
+                (standing.is_doubtful && Some(standing.next_recheck) <= horizon).then_some(true)
+            }
         }
     }
 
@@ -280,7 +287,7 @@ impl AskerItem<'_, '_> {
     fn question(
         &self,
         start: Option<Place>,
-        target: Option<Result<Vec3, Entity>>,
+        target: Option<Result<Vec3, PathError>>,
         map: &Tracked,
         settings: &NavSettings,
         fields: &mut Query<&mut FlowField>,
@@ -307,7 +314,8 @@ impl AskerItem<'_, '_> {
                 .clone()
                 .expect("set when the request was noticed"),
             start: start.ok_or(PathError::NoStart)?,
-            target: target.transpose().map_err(PathError::TargetVanished)?,
+            target: target.transpose()?,
+            progress: rider.map(Rider::progress),
             traveller: match traveller {
                 Cow::Owned(traveller) => Some(traveller),
                 Cow::Borrowed(_) => None,

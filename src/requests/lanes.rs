@@ -1,12 +1,14 @@
 //! The queues that workers take turns from, so that no kind of work holds up another.
 //!
 //! Every search first gets a short try. One that does not finish in it moves to the long lane, where
-//! a few at a time run in slices. Index builds and other chores have a third lane.
+//! a few at a time run in slices while the rest get ever longer tries. Index builds and other chores
+//! have a third lane.
 
 use std::{
+    cmp::Reverse,
     collections::{BTreeMap, VecDeque},
     pin::Pin,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, atomic::Ordering},
     time::Duration,
 };
 
@@ -18,22 +20,26 @@ use crate::search::{lock, run_until};
 const FIRST_TRY: Duration = Duration::from_micros(250);
 const TURN: Duration = Duration::from_micros(750);
 
-/// Each paused search keeps memory for the whole map, so the rest start afresh when there is room.
+/// Each paused search keeps memory for the whole map, so beyond these there is just one, on trial.
 const MOST_PAUSED: usize = 4;
 
 pub(crate) type Chore = Pin<Box<dyn Future<Output = ()> + Send>>;
 
-/// Highest priority first, and oldest first within one.
+/// Highest priority first; within one, the least tried and then the oldest.
 #[derive(Default)]
-struct ByPriority(BTreeMap<i32, VecDeque<Arc<Ticket>>>);
+struct ByPriority(BTreeMap<(i32, Reverse<u8>), VecDeque<Arc<Ticket>>>);
 
 impl ByPriority {
     fn push(&mut self, ticket: Arc<Ticket>) {
-        self.0.entry(ticket.priority).or_default().push_back(ticket);
+        let rank = (
+            ticket.priority,
+            Reverse(ticket.restarts.load(Ordering::Relaxed)),
+        );
+        self.0.entry(rank).or_default().push_back(ticket);
     }
 
     fn highest(&self) -> Option<i32> {
-        self.0.last_key_value().map(|(&priority, _)| priority)
+        self.0.last_key_value().map(|(&(priority, _), _)| priority)
     }
 
     fn pop(&mut self) -> Option<Arc<Ticket>> {
@@ -86,7 +92,7 @@ pub(super) struct Queues {
 }
 
 impl Queues {
-    pub fn searches(&self) -> usize {
+    fn searches(&self) -> usize {
         self.untried.len() + self.long.len() + self.paused.len()
     }
 
@@ -122,7 +128,7 @@ impl Queues {
             .map(|search| search.ticket.priority)
             .max();
         let may_start = self.long.highest() > highest
-            || self.long.highest() == highest && self.paused.len() < MOST_PAUSED;
+            || self.long.highest() == highest && self.paused.len() <= MOST_PAUSED;
         if may_start {
             return self.long.pop().map(Running::new);
         }
@@ -135,15 +141,23 @@ impl Queues {
 
     fn set_aside(&mut self, search: Running) {
         self.paused.push_back(search);
-        if self.paused.len() > MOST_PAUSED {
+        while self.paused.len() > MOST_PAUSED {
             let searches = self.paused.iter().enumerate();
-            let least = searches.min_by_key(|(_, search)| (search.ticket.priority, search.spent));
-            if let Some(search) = least
-                .map(|(index, _)| index)
-                .and_then(|index| self.paused.remove(index))
-            {
-                self.long.push(search.ticket);
+            let (index, least) = searches
+                .min_by_key(|(_, search)| (search.ticket.priority, search.spent))
+                .expect("there are too many");
+            // Each trial is four times as long as the last, so that little work is thrown away.
+            let restarts = least.ticket.restarts.load(Ordering::Relaxed);
+            let is_on_trial = restarts > 0 && least.spent < TURN * (1 << (2 * restarts));
+            if is_on_trial && self.paused.len() == MOST_PAUSED + 1 {
+                return;
             }
+            let ticket = least.ticket.clone();
+            ticket
+                .restarts
+                .store((restarts + 1).min(12), Ordering::Relaxed);
+            self.paused.remove(index);
+            self.long.push(ticket);
         }
     }
 }

@@ -71,6 +71,8 @@ impl PathRequest {
 
     /// A route to another entity, or as near it as can be, wherever it goes. The request outlasts
     /// arrival: the agent sets off again when the target moves away.
+    ///
+    /// The agent arrives once the target has stopped. To catch one that is moving, add [`Self::within`].
     pub fn follow(target: Entity) -> Self {
         Self {
             target: Some(target),
@@ -163,7 +165,9 @@ pub enum PathStatus {
 fn mark_pending(mut world: DeferredWorld, context: HookContext) {
     let mut entity = world.entity_mut(context.entity);
     let is_news = entity.get::<PathStatus>() != Some(&PathStatus::Pending)
-        && entity.get::<Standing>().and_then(Standing::request) != entity.get::<PathRequest>();
+        && !entity
+            .get_components::<(&Standing, &PathRequest)>()
+            .is_ok_and(|(standing, request)| standing.is_for(request));
     if is_news {
         if let Some(mut status) = entity.get_mut::<PathStatus>() {
             *status = PathStatus::Pending;

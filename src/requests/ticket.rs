@@ -4,7 +4,7 @@ use std::{
     ops::Deref,
     sync::{
         Arc, Mutex,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU8, Ordering},
     },
 };
 
@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     map::{Place, Revision, Traveller},
-    route::{NavPath, PathError},
+    route::{Foothold, NavPath, PathError},
     search::{SearchSettings, lock},
 };
 
@@ -30,6 +30,8 @@ pub(super) struct Question {
     pub flow: Option<Flow>,
     /// In place of the request's, where the entity differs from it.
     pub traveller: Option<Traveller>,
+    /// How far an agent had come along its old route.
+    pub progress: Option<(usize, Foothold)>,
     pub settings: SearchSettings,
     pub map: MapSource,
 }
@@ -48,6 +50,10 @@ pub(super) struct Answer {
 }
 
 impl Question {
+    pub fn traveller(&self) -> &Traveller {
+        self.traveller.as_ref().unwrap_or(&self.request.traveller)
+    }
+
     pub async fn answer(&self) -> Answer {
         if let Some(edition) = self.flow.as_ref().and_then(|flow| flow.edition.as_ref())
             && let Some(path) = edition.route(self.start, self.settings.smooth).await
@@ -65,7 +71,8 @@ impl Question {
         let moved_goal = self
             .target
             .map(|target| request.goal.moved_to(target.into()));
-        let navigator = (nav.navigator(self.traveller.as_ref().unwrap_or(&request.traveller)))
+        let navigator = nav
+            .navigator(self.traveller())
             .with_heuristic(request.heuristic.as_ref())
             .deterministic(is_deterministic);
         let field_goal = self.flow.as_ref().map(|flow| &*flow.goal);
@@ -88,6 +95,10 @@ pub(super) struct Ticket {
     pub due: Option<u64>,
     pub answer: Mutex<Option<Answer>>,
     pub is_cancelled: AtomicBool,
+    /// How often its search has been given up to make room for others.
+    pub restarts: AtomicU8,
+    /// Shared by every ticket, so that they can be counted.
+    pub _census: Arc<()>,
 }
 
 impl Ticket {

@@ -17,6 +17,11 @@ pub(crate) struct Workers {
     answered: VecDeque<Arc<Ticket>>,
     /// How many times requests have been collected.
     pub tick: u64,
+    /// Requests are checked for a better answer only if that was due by this tick. It stands still
+    /// while there is a backlog, so that each gets its turn.
+    pub(super) recheck_horizon: u64,
+    /// See [`Ticket::_census`].
+    pub(super) census: Arc<()>,
     /// How much of this frame's budget collecting them took.
     pub(super) collecting_took: Duration,
 }
@@ -87,8 +92,7 @@ impl Workers {
     }
 
     pub(super) fn in_flight(&self) -> usize {
-        let queued = lock(&self.lanes.queues).searches();
-        queued.max(self.due.len()) + self.answered.len() + lock(&self.lanes.answered).len()
+        Arc::strong_count(&self.census) - 1
     }
 }
 

@@ -63,10 +63,12 @@ impl NavPath {
 
     /// What is left to pay of leg `index` from a point on it. The edge or link that a traveller is on
     /// counts as paid, as it does in a route planned from there.
-    fn rest_of_leg(&self, footing: &Footing, index: usize, position: Vec3) -> Option<f32> {
-        let point = footing.locate(position.into())?;
+    fn rest_of_leg(&self, footing: &Footing, index: usize, foothold: Foothold) -> Option<f32> {
+        let point = footing.locate(foothold.position.into())?;
         match (footing, self.stops[index].leg) {
             _ if point == self.points[index - 1] => None,
+            // It is still on the link that leads to this leg.
+            (Footing::Grid(_), _) if foothold.bound_for.is_some() => None,
             (Footing::Grid(ground), Leg::Steps | Leg::Line) => {
                 let here = ground.anchor(ground.grid.cell_at(point)?, point)?;
                 ground
@@ -93,11 +95,18 @@ impl Navigator<'_> {
         .ok()
     }
 
-    /// What is left to pay of `path`, at `position` on the way to point `next`, unless it is blocked.
-    pub(crate) fn cost_left(self, path: &NavPath, next: usize, position: Vec3) -> Option<f32> {
+    /// What is left to pay of `path`, unless it is blocked. `progress` is the index of the point that
+    /// the traveller is heading for, and where it is.
+    pub(crate) fn cost_left(
+        self,
+        path: &NavPath,
+        progress: Option<(usize, Foothold)>,
+    ) -> Option<f32> {
         let footing = self.footing(Some(path.stops[0].place)).ok()?;
+        let next = progress.map_or(1, |(next, _)| next.max(1));
         let cost = |index| {
-            let rest = (index == next).then(|| path.rest_of_leg(&footing, index, position));
+            let under_way = progress.filter(|_| index == next);
+            let rest = under_way.map(|(_, foothold)| path.rest_of_leg(&footing, index, foothold));
             rest.flatten()
                 .or_else(|| footing.leg_cost(path, index))
                 .map(f64::from)
@@ -135,6 +144,8 @@ impl Navigator<'_> {
         if foothold.bound_for.is_some() && here != path.points[0] {
             path.stops[0].leg = Leg::Unchecked;
             path.insert(0, here, Stop::new(here, Leg::Unchecked, 0.0));
+        } else if matches!(footing, Footing::Graph(_)) {
+            skip_passed_waypoint(path, &footing);
         }
         path.add_up_cost();
         Some(is_as_cheap)
@@ -147,7 +158,7 @@ impl Navigator<'_> {
         };
         let mut checked = 1;
         for _ in 0..MOST_REPAIRS {
-            let Some(broken) = footing.survey(path, checked, None).broken_at else {
+            let Some(broken) = footing.survey(path, checked, None, None).broken_at else {
                 path.add_up_cost();
                 return true;
             };
@@ -168,6 +179,30 @@ impl Navigator<'_> {
             path.splice(from, to, detour);
         }
         false
+    }
+}
+
+/// A route from a point goes first to the nearest waypoint. This spares a traveller that has just come
+/// from there the walk back.
+fn skip_passed_waypoint(path: &mut NavPath, footing: &Footing) {
+    let &[here, waypoint, next, ..] = &path.points[..] else {
+        return;
+    };
+    let is_past = match (path.stops[1].leg, path.stops[2].leg) {
+        (Leg::Line, Leg::Line) => {
+            (waypoint - here).dot(next - here) < 0.0 && footing.is_clear(here, next)
+        }
+        (Leg::Line, _) => {
+            let off_edge = Segment3d::new(waypoint, next)
+                .closest_point(here)
+                .distance(here);
+            off_edge <= waypoint.distance(next) * 1e-3
+        }
+        _ => false,
+    };
+    if is_past {
+        path.points.remove(1);
+        path.stops.remove(1);
     }
 }
 

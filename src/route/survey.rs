@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Leg, Map, NavGraph, NavPath, Navigator, PathError};
+use super::{Foothold, Leg, Map, NavGraph, NavPath, Navigator, PathError};
 use crate::{
     map::{GridCell, GridChanges, Ground, Place, Roads, Traveller, in_cells},
     search::Node,
@@ -21,6 +21,18 @@ pub(crate) struct Wear {
     pub broken_at: Option<usize>,
     /// Whether any leg is broken, or costs more than it did.
     pub is_dearer: bool,
+    /// Whether any leg costs less than it did.
+    pub is_cheaper: bool,
+}
+
+impl Wear {
+    fn broken_at(index: usize) -> Self {
+        Self {
+            broken_at: Some(index),
+            is_dearer: true,
+            is_cheaper: false,
+        }
+    }
 }
 
 /// What differs between two snapshots of a map.
@@ -93,13 +105,19 @@ fn margin(radius: f64) -> i32 {
 
 impl Navigator<'_> {
     /// See [`Footing::survey`]. A traveller that the map refuses can walk none of it.
-    pub(crate) fn survey(self, path: &NavPath, from: usize, changes: Option<&Changes>) -> Wear {
-        let broken = Wear {
-            broken_at: Some(from),
-            is_dearer: true,
-        };
+    pub(crate) fn survey(
+        self,
+        path: &NavPath,
+        progress: Option<(usize, Foothold)>,
+        changes: Option<&Changes>,
+    ) -> Wear {
+        let next = progress.map_or(1, |(next, _)| next);
+        let free = progress.filter(|(_, foothold)| foothold.bound_for.is_none());
+        let position = free.map(|(_, foothold)| foothold.position);
         self.footing(Some(path.stops[0].place))
-            .map_or(broken, |footing| footing.survey(path, from, changes))
+            .map_or(Wear::broken_at(next), |footing| {
+                footing.survey(path, next, position, changes)
+            })
     }
 }
 
@@ -167,7 +185,9 @@ impl<'a> Footing<'a> {
         let (before, stop) = (&path.stops[index.saturating_sub(1)], &path.stops[index]);
         let (start, end) = (path.points[index.saturating_sub(1)], path.points[index]);
         if stop.leg == Leg::Unchecked {
-            return Some(stop.cost);
+            let has_moved =
+                matches!(stop.place, Place::Waypoint(_)) && self.locate(stop.place) != Some(end);
+            return (!has_moved).then_some(stop.cost);
         }
         if stop.leg == Leg::Line && !self.is_clear(start, end) {
             return None;
@@ -198,27 +218,41 @@ impl<'a> Footing<'a> {
     }
 
     /// What has become of the legs that end at point `from` and later. With `changes`, only the legs
-    /// that they touch are looked at.
-    pub fn survey(&self, path: &NavPath, from: usize, changes: Option<&Changes>) -> Wear {
-        let margin = match self {
-            Self::Grid(ground) => margin(ground.radius),
-            Self::Graph(_) => 0,
+    /// that they touch are looked at, and of the first only what lies ahead of `position`.
+    pub fn survey(
+        &self,
+        path: &NavPath,
+        from: usize,
+        position: Option<Vec3>,
+        changes: Option<&Changes>,
+    ) -> Wear {
+        // A grid's legs are cut from longer ones, which rounds their costs.
+        let (margin, rounding) = match self {
+            Self::Grid(ground) => (margin(ground.radius), 1e-4),
+            Self::Graph(_) => (0, 0.0),
         };
+        let exceeds = |cost: f32, other: f32| cost > other * 1.000_01 + rounding;
         let mut wear = Wear::default();
         for index in from.min(path.stops.len() - 1)..path.stops.len() {
             let (before, stop) = (&path.stops[index.saturating_sub(1)], &path.stops[index]);
-            if changes.is_some_and(|changes| !changes.touch(before.cell(), stop.cell(), margin)) {
+            let is_touched =
+                |start| changes.is_none_or(|changes| changes.touch(start, stop.cell(), margin));
+            if !is_touched(before.cell()) {
                 continue;
             }
-            match self.leg_cost(path, index) {
-                Some(cost) => wear.is_dearer |= cost > stop.cost * 1.000_01 + 1e-4,
-                None => {
-                    return Wear {
-                        broken_at: Some(index),
-                        is_dearer: true,
-                    };
-                }
+            if let (Self::Grid(ground), Some(position), Leg::Steps | Leg::Line) =
+                (self, position, stop.leg)
+                && index == from.max(1)
+                && let leg = Segment3d::new(path.points[index - 1], path.points[index])
+                && !is_touched(ground.grid.cell_at(leg.closest_point(position)))
+            {
+                continue;
             }
+            let Some(cost) = self.leg_cost(path, index) else {
+                return Wear::broken_at(index);
+            };
+            wear.is_dearer |= exceeds(cost, stop.cost);
+            wear.is_cheaper |= exceeds(stop.cost, cost);
         }
         wear
     }

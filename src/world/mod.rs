@@ -16,7 +16,11 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_type::<NavObstacle>()
         .add_systems(
             schedule,
-            (level::follow_level, obstacles::stamp_obstacles)
+            (
+                level::follow_level,
+                obstacles::stamp_obstacles,
+                obstacles::note_carriers,
+            )
                 .chain()
                 .in_set(NavSystems::SyncMap),
         );

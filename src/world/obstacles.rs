@@ -1,7 +1,7 @@
 //! Entities that stand on the map.
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld},
     math::{Affine2, Affine3A},
     prelude::*,
 };
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     map::{MapError, NavShape, NavTerrain, ObstacleId, Revision},
-    requests::{NavMap, OnMap, Placement},
+    requests::{NavMap, OnMap, Placement, Rider},
     route::NavGraph,
 };
 
@@ -17,7 +17,7 @@ use crate::{
 /// takes it. On a waypoint graph it does so to the edges that it crosses.
 ///
 /// The map's own terrain is kept beneath, so obstacles may overlap, move and despawn. An agent
-/// ignores the obstacle on its own entity.
+/// ignores one obstacle: that on its own entity, or else on a descendant.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
 #[require(Transform, Stamped)]
@@ -83,6 +83,7 @@ pub(super) fn stamp_obstacles(
         Ref<NavObstacle>,
         Ref<Transform>,
         Option<&ChildOf>,
+        Has<Disabled>,
         Option<&OnMap>,
         &mut Stamped,
     )>,
@@ -116,7 +117,7 @@ pub(super) fn stamp_obstacles(
         let belongs = |entity| {
             obstacles
                 .get(entity)
-                .is_ok_and(|(.., on_map, _)| OnMap::key(on_map) == key)
+                .is_ok_and(|(.., is_disabled, on_map, _)| !is_disabled && OnMap::key(on_map) == key)
         };
         removed
             .0
@@ -131,9 +132,9 @@ pub(super) fn stamp_obstacles(
         }
     }
 
-    for (entity, obstacle, transform, parent, on_map, mut stamped) in &mut obstacles {
+    for (entity, obstacle, transform, parent, is_disabled, on_map, mut stamped) in &mut obstacles {
         let key = OnMap::key(on_map);
-        if stamped.map != key {
+        if stamped.map != key || is_disabled && stamped.frame.is_some() {
             if let Some((_, nav)) = maps.get_mut(&stamped.map) {
                 nav.remove_obstacle(entity);
             }
@@ -142,7 +143,7 @@ pub(super) fn stamp_obstacles(
                 ..default()
             };
         }
-        let Some((is_strange, nav)) = maps.get_mut(&key) else {
+        let Some((is_strange, nav)) = maps.get_mut(&key).filter(|_| !is_disabled) else {
             continue;
         };
         let frame = placement.frame(parent);
@@ -165,6 +166,29 @@ pub(super) fn stamp_obstacles(
         maps.iter()
             .map(|(&key, (_, nav))| (key, nav.obstacle_table().revision)),
     );
+}
+
+/// Tells each agent of an obstacle among its descendants, which it would otherwise flee for ever.
+pub(super) fn note_carriers(
+    obstacles: Query<Entity, (With<NavObstacle>, With<ChildOf>)>,
+    parents: Query<&ChildOf>,
+    mut riders: Query<&mut Rider>,
+    mut carriers: Local<Vec<Entity>>,
+) {
+    for carrier in carriers.drain(..) {
+        if let Ok(mut rider) = riders.get_mut(carrier) {
+            rider.carried = None;
+        }
+    }
+    for obstacle in &obstacles {
+        let mut ancestors = parents.iter_ancestors(obstacle);
+        if let Some(carrier) = ancestors.find(|&ancestor| riders.contains(ancestor))
+            && let Ok(mut rider) = riders.get_mut(carrier)
+        {
+            rider.carried = Some(obstacle);
+            carriers.push(carrier);
+        }
+    }
 }
 
 fn place(

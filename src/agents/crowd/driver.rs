@@ -79,7 +79,7 @@ impl DriverItem<'_, '_> {
         let position = if is_held {
             nav.project(body.in_world(&self.transform))
         } else {
-            notice_displacement(agent.mode, &self.transform, body, rider, nav);
+            notice_displacement(&self.transform, body, rider, nav);
             rider.position
         };
         if !position.is_finite() {
@@ -200,7 +200,8 @@ impl DriverItem<'_, '_> {
                     self.body.commitment = Some(Commitment {
                         place: point.into(),
                         point,
-                        means: Means::StepOut,
+                        means: Means::Squeeze,
+ origin: (position.into(), position),
                     });
                     return self.hand_over(nav);
                 }

@@ -146,7 +146,6 @@ impl PieceItem<'_, '_> {
             return Some(node);
         }
         notice_displacement(
-            self.agent.mode,
             &self.transform,
             &mut self.body,
             &mut self.rider,

@@ -1,0 +1,83 @@
+//! When to plan again for a target that moves, and when it has been reached.
+
+use bevy::prelude::*;
+
+use crate::route::{NavGraph, Reach};
+
+/// A moving target is planned for again once it has moved this share of its distance.
+const SLACK: f32 = 0.1;
+
+/// The fewest ticks between plans for a moving target. It must also keep still for this long to have
+/// stopped, since one that moves on a fixed step rests between steps.
+const BEAT: u64 = 6;
+
+/// What a request knows of the entity that it follows. Positions are at the map's own height.
+pub(super) struct Pursuit {
+    target: Vec3,
+    /// The tick from which the target has stopped, unless it moves again.
+    stops_at: u64,
+    has_stopped: bool,
+    /// Whether the follower is as near as it asked to be, or as far.
+    is_met: bool,
+    /// Where the target was for the last search, and the tick of that.
+    asked: (Vec3, u64),
+    /// Where the target was for the route that stands.
+    pub aim: Option<Vec3>,
+}
+
+/// NaN is never equal to itself, and must not be asked about on every frame.
+fn is_same(a: Vec3, b: Vec3) -> bool {
+    a == b || !a.is_finite() && !b.is_finite()
+}
+
+impl Pursuit {
+    pub fn new(target: Vec3) -> Self {
+        Self {
+            target,
+            stops_at: 0,
+            has_stopped: true,
+            is_met: false,
+            asked: (target, 0),
+            aim: None,
+        }
+    }
+
+    pub fn watch(&mut self, target: Vec3, follower: Vec3, reach: Reach, nav: &NavGraph, tick: u64) {
+        if !is_same(std::mem::replace(&mut self.target, target), target) {
+            self.stops_at = tick + BEAT;
+        }
+        self.has_stopped = tick >= self.stops_at;
+        let gap = target - follower;
+        let shares_floor = nav.grid().is_none() || gap.dot(nav.plane().up()) == 0.0;
+        self.is_met = match reach {
+            Reach::Within(distance) => shares_floor && gap.length() <= distance,
+            Reach::Beyond(distance) => !shares_floor || gap.length() > distance,
+            Reach::At | Reach::NextTo => false,
+        };
+    }
+
+    /// `is_waiting` says whether the follower has run out of route.
+    pub fn wants_plan(&self, follower: Vec3, is_waiting: bool, tick: u64) -> bool {
+        let (planned, planned_at) = self.asked;
+        let is_slight = self.target.distance(planned) < self.target.distance(follower) * SLACK;
+        let is_worth_it = match is_waiting {
+            true => !self.is_met,
+            false => self.has_stopped || !is_slight,
+        };
+        is_worth_it && tick >= planned_at + BEAT && !is_same(self.target, planned)
+    }
+
+    pub fn note_search(&mut self, tick: u64) {
+        self.asked = (self.target, tick);
+    }
+
+    pub fn is_on_target(&self) -> bool {
+        self.aim == Some(self.target)
+    }
+
+    /// Whether the end of the route is an arrival. On the heels of a moving target it is not, or
+    /// there would be one for every step.
+    pub fn is_caught(&self) -> bool {
+        self.is_met || self.has_stopped && self.is_on_target()
+    }
+}
