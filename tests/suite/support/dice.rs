@@ -14,13 +14,16 @@ pub const ALGORITHMS: [Algorithm; 5] = [
     Algorithm::DepthFirst,
 ];
 
-/// Runs `test` with each of `count` seeds, and names the one that fails. `NAVGRAPH_ROUNDS`
-/// multiplies the count, for a longer hunt.
-pub fn for_seeds(count: u64, mut test: impl FnMut(&mut Dice)) {
-    let rounds = std::env::var("NAVGRAPH_ROUNDS").map_or(1, |rounds| {
+/// What `NAVGRAPH_ROUNDS` multiplies the length of seeded tests by, for a longer hunt.
+pub fn rounds() -> u64 {
+    std::env::var("NAVGRAPH_ROUNDS").map_or(1, |rounds| {
         rounds.parse().expect("NAVGRAPH_ROUNDS is a whole number")
-    });
-    for seed in 0..count * rounds {
+    })
+}
+
+/// Runs `test` with each of `count` seeds, times [`rounds`], and names the one that fails.
+pub fn for_seeds(count: u64, mut test: impl FnMut(&mut Dice)) {
+    for seed in 0..count * rounds() {
         let _note = OnFailure(|| format!("seed {seed}"));
         test(&mut Dice::new(seed));
     }

@@ -3,6 +3,7 @@
 //! The judge uses none of the crate's geometry or search, so that a fault cannot hide in both.
 
 pub mod app;
+pub mod bustle;
 pub mod data;
 pub mod dice;
 pub mod drawing;
@@ -15,6 +16,7 @@ pub mod grid_walk;
 pub mod network;
 pub mod outline;
 pub mod throng;
+pub mod process;
 pub mod tiling;
 
 /// Whether two costs agree to the 1 part in 10⁵ that the crate promises.
