@@ -8,7 +8,7 @@ use super::{
     Execution, FlowField, Maps, NavSettings, NavStats, OnMap, PathRequest, PathStatus, Placement,
     Rider, Standing, Workers,
     maps::Tracked,
-    pursuit::Pursuit,
+    pursuit::{Follower, Pursuit},
     ticket::{Claim, MapSource, Question, Ticket},
     traveller_of,
 };
@@ -154,7 +154,9 @@ impl AskerItem<'_, '_> {
         let may_be_new =
             self.request.is_changed() || standing.asked.is_none() || standing.is_outdated;
         if may_be_new && !standing.is_for(&self.request) || standing.map != map {
-            let old = standing.asked.replace(Arc::new(PathRequest::clone(&self.request)));
+            let old = standing
+                .asked
+                .replace(Arc::new(PathRequest::clone(&self.request)));
             if let Some(rider) = &mut self.rider {
                 rider.is_wary |= old.is_some_and(|old| old.traveller != self.request.traveller);
             }
@@ -236,13 +238,16 @@ impl AskerItem<'_, '_> {
         let (target, standing) = (locate(entity), &mut *self.standing);
         let is_news = match (target, &mut standing.pursuit) {
             (Some(target), Some(pursuit)) => {
-                let here = locate(self.entity).unwrap_or(target);
                 let is_waiting = self.rider.as_ref().is_some_and(|rider| match self.path {
                     Some(path) => rider.next >= path.points().len(),
                     None => *self.status == PathStatus::Arrived,
                 });
-                pursuit.watch(target, here, self.request.goal.reach, nav, tick);
-                pursuit.wants_plan(here, is_waiting, tick)
+                let follower = Follower {
+                    position: locate(self.entity).unwrap_or(target),
+                    route_end: self.path.and_then(|path| path.points().last().copied()),
+                    is_waiting,
+                };
+                pursuit.watch(target, follower, self.request.goal.reach, nav, tick)
             }
             (target, pursuit) => target.is_some() != pursuit.is_some(),
         };

@@ -25,6 +25,13 @@ pub(super) struct Pursuit {
     pub aim: Option<Vec3>,
 }
 
+pub(super) struct Follower {
+    pub position: Vec3,
+    pub route_end: Option<Vec3>,
+    /// Whether it is an agent that has run out of route.
+    pub is_waiting: bool,
+}
+
 /// NaN is never equal to itself, and must not be asked about on every frame.
 fn is_same(a: Vec3, b: Vec3) -> bool {
     a == b || !a.is_finite() && !b.is_finite()
@@ -42,29 +49,35 @@ impl Pursuit {
         }
     }
 
-    pub fn watch(&mut self, target: Vec3, follower: Vec3, reach: Reach, nav: &NavGraph, tick: u64) {
+    /// Takes in one tick, and returns whether to plan again.
+    pub fn watch(
+        &mut self,
+        target: Vec3,
+        follower: Follower,
+        reach: Reach,
+        nav: &NavGraph,
+        tick: u64,
+    ) -> bool {
         if !is_same(std::mem::replace(&mut self.target, target), target) {
             self.stops_at = tick + BEAT;
         }
-        self.has_stopped = tick >= self.stops_at;
-        let gap = target - follower;
-        let shares_floor = nav.grid().is_none() || gap.dot(nav.plane().up()) == 0.0;
-        self.is_met = match reach {
-            Reach::Within(distance) => shares_floor && gap.length() <= distance,
-            Reach::Beyond(distance) => !shares_floor || gap.length() > distance,
-            Reach::At | Reach::NextTo => false,
+        let meets = |point: Vec3| {
+            let gap = target - point;
+            let shares_floor = nav.grid().is_none() || gap.dot(nav.plane().up()) == 0.0;
+            match reach {
+                Reach::Within(distance) => shares_floor && gap.length() <= distance,
+                Reach::Beyond(distance) => !shares_floor || gap.length() > distance,
+                Reach::At | Reach::NextTo => false,
+            }
         };
-    }
-
-    /// `is_waiting` says whether the follower has run out of route.
-    pub fn wants_plan(&self, follower: Vec3, is_waiting: bool, tick: u64) -> bool {
+        (self.has_stopped, self.is_met) = (tick >= self.stops_at, meets(follower.position));
         let (planned, planned_at) = self.asked;
-        let is_slight = self.target.distance(planned) < self.target.distance(follower) * SLACK;
-        let is_worth_it = match is_waiting {
+        let is_slight = target.distance(planned) < target.distance(follower.position) * SLACK;
+        let is_worth_it = match follower.is_waiting {
             true => !self.is_met,
-            false => self.has_stopped || !is_slight,
+            false => self.has_stopped || !is_slight && !follower.route_end.is_some_and(meets),
         };
-        is_worth_it && tick >= planned_at + BEAT && !is_same(self.target, planned)
+        is_worth_it && tick >= planned_at + BEAT && !is_same(target, planned)
     }
 
     pub fn note_search(&mut self, tick: u64) {

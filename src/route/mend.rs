@@ -7,7 +7,7 @@ use super::{
     path::{Leg, Stop},
 };
 use crate::{
-    map::{Place, in_cells},
+    map::{Ground, Place, in_cells},
     search::{Algorithm, SearchSettings, finish},
 };
 
@@ -144,7 +144,9 @@ impl Navigator<'_> {
         if foothold.bound_for.is_some() && here != path.points[0] {
             path.stops[0].leg = Leg::Unchecked;
             path.insert(0, here, Stop::new(here, Leg::Unchecked, 0.0));
-        } else if matches!(footing, Footing::Graph(_)) {
+        } else if let Footing::Grid(ground) = &footing {
+            skip_passed_centre(path, ground);
+        } else {
             skip_passed_waypoint(path, &footing);
         }
         path.add_up_cost();
@@ -179,6 +181,28 @@ impl Navigator<'_> {
             path.splice(from, to, detour);
         }
         false
+    }
+}
+
+/// A route from a point may go first to the centre of its cell, to clear a wall. A traveller that is
+/// past the centre joins the next leg from the side instead.
+fn skip_passed_centre(path: &mut NavPath, ground: &Ground) {
+    let (&[here, centre, next, ..], Some(cell)) = (&path.points[..], path.stops[0].cell()) else {
+        return;
+    };
+    if path.stops[1].cell() != Some(cell) || matches!(path.stops[2].leg, Leg::Link(_)) {
+        return;
+    }
+    let abreast = Segment3d::new(centre, next).closest_point(here);
+    let is_in_cell = |point| {
+        ground
+            .grid
+            .cell_at(point)
+            .and_then(|under| ground.anchor(under, point))
+            == Some(cell)
+    };
+    if abreast != centre && is_in_cell(abreast) && ground.is_clear(here, abreast, cell.floor) {
+        (path.points[1], path.stops[1].leg) = (abreast, Leg::Line);
     }
 }
 

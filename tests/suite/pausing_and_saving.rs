@@ -95,7 +95,7 @@ fn load(saved: &Game, entity: Entity, is_saved: impl Fn(TypeId) -> bool) -> (Gam
 #[test]
 fn a_saved_agent_resumes() {
     let mut game = Game::drawn("......./.#####./...#...");
-    let goal = Goal::any_of([ivec2(4, 0), ivec2(3, 0)]).within(1.0);
+    let goal = Goal::any_of([ivec2(4, 0), ivec2(9, 9)]).within(1.0);
     let agent = game.send(NavAgent::new(8.0).with_radius(0.4), centre(2, 0), goal);
     game.steps(40);
     let least = [

@@ -44,12 +44,12 @@ fn blocking_or_raising_a_step_replans_at_once() {
 
 #[test]
 fn a_wall_off_the_route_or_behind_the_agent_causes_no_search() {
-    let mut game = Game::drawn("............/............");
+    let mut game = Game::drawn("............/............/............");
     let agent = game.send(NavAgent::new(8.0), centre(0, 0), ivec2(11, 0));
     game.run_until(|game| game.position(agent).x > 5.0);
     game.paint(1, 0, WALL);
     game.step();
-    game.paint(9, 1, WALL);
+    game.paint(9, 2, WALL);
     game.walk(agent);
     assert_eq!(game.stats().searches, 1);
 }

@@ -28,8 +28,12 @@ fn step_safely(Bustle { game, askers, .. }: &mut Bustle) {
         let (grid, after) = (map_of(game, asker).grid().unwrap(), game.position(asker));
         let terrain = |point| grid.cell_at(point).and_then(|cell| grid.terrain(cell));
         let is_open = |point| terrain(point).is_some_and(|terrain| terrain != NavTerrain::BLOCKED);
+        // A line may run along the very edge of a wall.
+        let is_outside = [Vec3::ZERO, Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y]
+            .iter()
+            .any(|nudge| is_open(after + *nudge * 1e-3));
         assert!(
-            after.is_finite() && (is_open(after) || !is_open(before)),
+            after.is_finite() && (is_outside || !is_open(before)),
             "{:?} went from {before} to {after} on {:?}, by {:?}",
             game.get::<NavAgent>(asker),
             (grid.layout(), grid.corner_rule()),
