@@ -42,7 +42,10 @@ impl Walker<'_> {
             let pace = speed.min(position.distance(point) / seconds.max(f32::MIN_POSITIVE));
             (point - position).normalize_or_zero() * pace
         };
-        if let Some(link) = self.commitment.filter(|link| matches!(link.means, Means::Link | Means::Squeeze)) {
+        if let Some(link) = self
+            .commitment
+            .filter(|link| matches!(link.means, Means::Link | Means::Squeeze))
+        {
             self.follow_link(link, scale(self.nav, 0.0, speed));
         }
         match *self.commitment {

@@ -55,9 +55,7 @@ pub(super) fn move_agents(
     mut commands: Commands,
 ) {
     let seconds = time.delta_secs();
-    let find = |key| {
-        live.checked(&maps, key).zip(maps.get(key))
-    };
+    let find = |key| live.checked(&maps, key).zip(maps.get(key));
     let default_map = find(None);
     for mut mover in &mut movers {
         if mover.body.is_driven {

@@ -99,7 +99,8 @@ pub(crate) fn collect_requests(
             is_recheck = (asker.rider.is_some() || start == standing.planned_start)
                 && standing.pursuit.as_ref().is_none_or(Pursuit::is_on_target);
         }
-        let question = nav.and_then(|map| asker.question(start, target, map, &settings, &mut fields));
+        let question =
+            nav.and_then(|map| asker.question(start, target, map, &settings, &mut fields));
         let is_idle_check = is_recheck && *asker.status == PathStatus::Found;
         let ticket = Arc::new(Ticket {
             entity: asker.entity,

@@ -144,8 +144,9 @@ fn improves(
     old: &NavPath,
     progress: Option<(usize, Foothold)>,
 ) -> bool {
-    let has_one_end =
-        question.flow.is_none() && question.request.goal.reach == Reach::At && new.goal_index() == old.goal_index();
+    let has_one_end = question.flow.is_none()
+        && question.request.goal.reach == Reach::At
+        && new.goal_index() == old.goal_index();
     let ends_better =
         new.points().last() != old.points().last() && (old.is_partial() || has_one_end);
     ends_better

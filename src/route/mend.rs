@@ -7,7 +7,7 @@ use super::{
     path::{Leg, Stop},
 };
 use crate::{
-    map::{Ground, Place, in_cells},
+    map::{GridCell, Ground, Place, in_cells},
     search::{Algorithm, SearchSettings, finish},
 };
 
@@ -124,8 +124,11 @@ impl Navigator<'_> {
             _ => footing.locate(start)?,
         };
         let strayed = point.distance(path.points[0]);
-        let mut is_as_cheap = true;
-        if strayed > 0.0 && !slide(path, &footing, start, point) {
+        let slid = match strayed > 0.0 {
+            true => slide(path, &footing, start, point),
+            false => Some(true),
+        };
+        if slid.is_none() {
             // Far enough along that a shortcut from here, if there is one, has rejoined the route.
             let mut walked = 0.0;
             let rejoin = (1..path.points.len()).find(|&index| {
@@ -136,7 +139,6 @@ impl Navigator<'_> {
             let detour = self.detour(start, path.place_of(rejoin, &footing), smooth)?;
             (path.points[0], path.stops[0]) = (detour.points[0], detour.stops[0]);
             path.splice(0, rejoin, detour);
-            is_as_cheap = false;
         }
         let here = footing
             .locate(foothold.position.into())
@@ -150,7 +152,7 @@ impl Navigator<'_> {
             skip_passed_waypoint(path, &footing);
         }
         path.add_up_cost();
-        Some(is_as_cheap)
+        Some(slid == Some(true))
     }
 
     /// Replaces each impassable stretch of `path` with a way round it. Returns whether that worked.
@@ -230,20 +232,16 @@ fn skip_passed_waypoint(path: &mut NavPath, footing: &Footing) {
     }
 }
 
-/// Starts `path` from `point` if that lies on it. Returns whether it does.
-fn slide(path: &mut NavPath, footing: &Footing, start: Place, point: Vec3) -> bool {
+/// Starts `path` from `point` if that lies on it. If it does, returns whether it is also in one of
+/// the route's own cells: a line from off-centre clips others, from which the way may be shorter.
+fn slide(path: &mut NavPath, footing: &Footing, start: Place, point: Vec3) -> Option<bool> {
     let Footing::Grid(ground) = footing else {
         let passed = (0..path.points.len())
             .find(|&at| path.stops[at].place == start && path.points[at] == point);
-        return passed.map(|first| path.skip_to(first)).is_some();
+        path.skip_to(passed?);
+        return Some(true);
     };
-    let Some(cell) = ground
-        .grid
-        .cell_at(point)
-        .and_then(|cell| ground.anchor(cell, point))
-    else {
-        return false;
-    };
+    let cell = ground.anchor(ground.grid.cell_at(point)?, point)?;
     let tolerance = ground.geometry().least_scale() as f32 * 1e-3;
     for index in 1..path.points.len() {
         let (from, to, stop) = (
@@ -264,10 +262,19 @@ fn slide(path: &mut NavPath, footing: &Footing, start: Place, point: Vec3) -> bo
         if !is_run && (stop.leg == Leg::Steps || !ground.is_clear(point, to, cell.floor)) {
             continue;
         }
+        let heading = |from: GridCell| {
+            ground
+                .movement
+                .run_between(from.xy(), end.xy())
+                .map(|run| run.0)
+        };
+        let is_own_cell = stop.leg != Leg::Steps
+            || cell == end
+            || path.stops[index - 1].cell().and_then(heading) == heading(cell);
         path.skip_to(index - 1);
         (path.points[0], path.stops[0].place, path.stops[1].cost) =
             (point, cell.into(), in_cells(cost));
-        return true;
+        return Some(is_own_cell);
     }
-    false
+    None
 }

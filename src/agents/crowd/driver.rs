@@ -201,7 +201,7 @@ impl DriverItem<'_, '_> {
                         place: point.into(),
                         point,
                         means: Means::Squeeze,
- origin: (position.into(), position),
+                        origin: (position.into(), position),
                     });
                     return self.hand_over(nav);
                 }

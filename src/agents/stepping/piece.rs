@@ -145,12 +145,7 @@ impl PieceItem<'_, '_> {
         if self.is_held() {
             return Some(node);
         }
-        notice_displacement(
-            &self.transform,
-            &mut self.body,
-            &mut self.rider,
-            nav,
-        );
+        notice_displacement(&self.transform, &mut self.body, &mut self.rider, nav);
         let (position, Gait { from, to, .. }) = (self.rider.position, &*self.gait);
         let is_in_place = match self.agent.mode {
             AgentMode::Transform => position == *to,

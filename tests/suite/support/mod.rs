@@ -15,8 +15,8 @@ pub mod grid_question;
 pub mod grid_walk;
 pub mod network;
 pub mod outline;
-pub mod throng;
 pub mod process;
+pub mod throng;
 pub mod tiling;
 
 /// Whether two costs agree to the 1 part in 10⁵ that the crate promises.
