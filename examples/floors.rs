@@ -7,52 +7,36 @@ use bevy_navgraph::{agents::LinkReached, prelude::*};
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::IteratorRandom};
 use support::Caption;
 
-/// From the ground up, as seen from above. `#` is a wall, and `~` is thin air.
+/// From the ground up: where each floor's lower left corner is, and its plan as seen from above.
 #[rustfmt::skip]
-const PLANS: [[&str; 10]; 3] = [
-    [
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "..~~~.....#.....",
+const PLANS: [(IVec2, &[&str]); 3] = [
+    (ivec2(0, 0), &[
+        "     .....#.....",
         "....#..#..#.....",
         "....#..#..###.##",
         "....#..#........",
         ".......#........",
-    ],
-    [
-        ".......~~~~~~~~~",
-        "..#....~~~~~~~~~",
-        "..#.###~~~~~~~~~",
-        ".......~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-    ],
-    [
-        "~~~~~~~~~~..#...",
-        "~~~~~~~~~~..#...",
-        "~~~~~~~~~~..#.#.",
-        "~~~~~~~~~~....#.",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-        "~~~~~~~~~~~~~~~~",
-    ],
+    ]),
+    (ivec2(0, 6), &[
+        ".......",
+        "..#....",
+        "..#.###",
+        ".......",
+    ]),
+    (ivec2(10, 6), &[
+        "..#...",
+        "..#...",
+        "..#.#.",
+        "....#.",
+    ]),
 ];
 const STAIRS: [[GridCell; 2]; 2] = [
     [GridCell::new(0, 3, 0), GridCell::new(0, 6, 1)],
     [GridCell::new(6, 8, 1), GridCell::new(10, 8, 2)],
 ];
-const TELEPORTER: [GridCell; 2] = [GridCell::new(15, 6, 2), GridCell::new(14, 3, 0)];
+const TELEPORTER: [GridCell; 2] = [GridCell::new(15, 6, 2), GridCell::new(14, 4, 0)];
 const STOREY: f32 = 2.0;
+const GLOW: Color = Color::srgb(0.3, 0.95, 1.0);
 
 #[derive(Resource)]
 struct Dice(Xoshiro256PlusPlus);
@@ -67,14 +51,22 @@ fn main() {
         .add_plugins(NavGizmosPlugin)
         .insert_resource(Dice(Xoshiro256PlusPlus::seed_from_u64(1)))
         .add_systems(Startup, (make_map, make_scenery, make_agents).chain())
-        .add_systems(Update, wander)
+        .add_systems(Update, (wander, draw_teleporter))
         .add_observer(count_jumps)
         .run();
 }
 
+/// `.` is floor, `#` is a wall, and a space is thin air.
 fn drawn_at(cell: GridCell) -> u8 {
-    let plan = PLANS[cell.floor as usize];
-    plan[plan.len() - 1 - cell.y as usize].as_bytes()[cell.x as usize]
+    let (corner, plan) = PLANS[cell.floor as usize];
+    let drawn = UVec2::try_from(cell.xy() - corner).ok().and_then(|at| {
+        plan.iter()
+            .rev()
+            .nth(at.y as usize)?
+            .as_bytes()
+            .get(at.x as usize)
+    });
+    drawn.copied().unwrap_or(b' ')
 }
 
 fn make_map(mut commands: Commands) -> Result {
@@ -111,6 +103,17 @@ fn wander(
         if let Some(goal) = random_spot(&nav, &mut dice) {
             commands.entity(entity).insert(PathRequest::to(goal));
         }
+    }
+}
+
+fn draw_teleporter(nav: Res<NavGraph>, mut gizmos: Gizmos) {
+    if let Some([from, to]) = nav
+        .grid()
+        .map(|grid| TELEPORTER.map(|pad| grid.cell_centre(pad)))
+    {
+        gizmos
+            .arrow(from, to, GLOW.with_alpha(0.25))
+            .with_tip_length(0.5);
     }
 }
 
@@ -172,7 +175,7 @@ fn make_scenery(
     let wood = materials.add(Color::srgb_u8(205, 150, 90));
     let glow = materials.add(StandardMaterial {
         unlit: true,
-        ..Color::srgb(0.3, 0.95, 1.0).into()
+        ..GLOW.into()
     });
     for cell in grid.cells() {
         let centre = grid.cell_centre(cell);

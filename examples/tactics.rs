@@ -54,9 +54,16 @@ const KINDS: [Kind; 3] = [
     },
 ];
 
-/// Its place in [`KINDS`] is also its profile's id.
+/// Its place in [`KINDS`].
 #[derive(Component)]
 struct Unit(u8);
+
+impl Unit {
+    /// Profile 0 stays the default one, which can stand on any ground.
+    fn profile(&self) -> ProfileId {
+        ProfileId(self.0 + 1)
+    }
+}
 
 #[derive(Resource)]
 struct Selected(Entity);
@@ -110,7 +117,7 @@ fn set_up(
         for &(terrain, cost) in kind.costs {
             profile = profile.with_cost(terrain, cost)?;
         }
-        nav.set_profile(ProfileId(id), profile)?;
+        nav.set_profile(Unit(id).profile(), profile)?;
         for &start in kind.starts {
             let place = Transform::from_translation(grid.cell_centre(start).with_z(1.0));
             let looks = (Mesh2d(token.clone()), MeshMaterial2d(ink.clone()));
@@ -140,7 +147,7 @@ fn set_up(
 /// A unit's own costs, and the hexagons that units stand on. Its own does not count against it.
 fn traveller(unit: &Unit, units: &Query<(Entity, &Unit, &Transform)>) -> Traveller {
     Traveller::default()
-        .with_profile(ProfileId(unit.0))
+        .with_profile(unit.profile())
         .avoiding(units.iter().map(|(.., transform)| transform.translation))
 }
 

@@ -169,7 +169,7 @@ fn shoot(
         let target = transform.translation.xy();
         let guns = towers.iter().map(|tower| tower.translation.xy());
         for gun in guns.filter(|gun| gun.distance(target) < 1.6) {
-            creep.health -= 0.035 * time.delta_secs();
+            creep.health -= 0.06 * time.delta_secs();
             gizmos.line_2d(gun, target, Color::srgba(0.6, 0.85, 1.0, 0.35));
         }
         sprite.custom_size = Some(Vec2::splat(0.2 + 0.3 * creep.health));

@@ -6,7 +6,10 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{requests::NavStats, route::Method};
+use crate::{
+    requests::{NavMap, NavStats},
+    route::{Method, NavGraph},
+};
 
 /// Measures the plugin on every frame, for `LogDiagnosticsPlugin` and other readers of Bevy's
 /// `DiagnosticsStore`.
@@ -23,6 +26,12 @@ impl NavDiagnosticsPlugin {
     /// Milliseconds of searching for the routes delivered in the frame, on whichever thread.
     pub const SEARCH_TIME: DiagnosticPath = DiagnosticPath::const_new("navgraph/search_time");
 
+    /// How far the indexes have got, in percent: the least advanced of those being built, or else
+    /// the share of views that have one.
+    pub const INDEX_PROGRESS: DiagnosticPath = DiagnosticPath::const_new("navgraph/index_progress");
+    /// The MiB that the views and indexes of all maps take.
+    pub const MEMORY: DiagnosticPath = DiagnosticPath::const_new("navgraph/memory");
+
     /// Routes delivered in the frame that `method` found, such as `navgraph/routes/JumpPoints`. It
     /// appears with the method's first route.
     pub fn routes_by(method: Method) -> DiagnosticPath {
@@ -37,7 +46,13 @@ impl Plugin for NavDiagnosticsPlugin {
     }
 }
 
-fn measure(stats: Res<NavStats>, mut before: Local<NavStats>, mut store: ResMut<DiagnosticsStore>) {
+fn measure(
+    stats: Res<NavStats>,
+    resource: Option<Res<NavGraph>>,
+    on_entities: Query<&NavMap>,
+    mut before: Local<NavStats>,
+    mut store: ResMut<DiagnosticsStore>,
+) {
     type Paths = NavDiagnosticsPlugin;
     let time = Instant::now();
     let mut record = |path: DiagnosticPath, suffix: &'static str, value: f64| {
@@ -62,4 +77,23 @@ fn measure(stats: Res<NavStats>, mut before: Local<NavStats>, mut store: ResMut<
         record(Paths::routes_by(method), "", rise(routes, earlier));
     }
     before.clone_from(&stats);
+
+    let maps = resource
+        .as_deref()
+        .into_iter()
+        .chain(on_entities.iter().map(|map| &map.0));
+    let (mut bytes, mut views, mut indexed, mut building) = (0, 0, 0, None);
+    for status in maps.map(NavGraph::index_status) {
+        bytes += status.bytes;
+        views += status.views;
+        indexed += status.indexed_views;
+        building = building.into_iter().chain(status.progress).reduce(f32::min);
+    }
+    let progress = building.map_or(indexed as f64 / views.max(1) as f64, f64::from);
+    record(Paths::INDEX_PROGRESS, "%", progress * 100.0);
+    record(Paths::MEMORY, "MiB", mebibytes(bytes));
+}
+
+pub(super) fn mebibytes(bytes: usize) -> f64 {
+    bytes as f64 / f64::from(1 << 20)
 }

@@ -7,6 +7,7 @@ mod bad_input;
 mod blocked_ends;
 mod corners_and_costs;
 mod crowds;
+mod debugging;
 mod dependency_order;
 mod determinism;
 mod flow_fields;

@@ -51,6 +51,9 @@ fn set_up(world: &mut World) -> Result {
         .ok_or("no --map was given")?;
     // Bevy would take a relative path as being under `assets/`.
     let path = std::path::absolute(path)?;
+    if path.is_dir() {
+        return Err(format!("{} is a folder, not a level", path.display()).into());
+    }
     let level = world
         .resource::<AssetServer>()
         .load(AssetPath::from_path_buf(path.clone()));
@@ -88,15 +91,14 @@ fn report(
         .any(|event| event.is_added(id) || event.is_modified(id))
     {
         match levels.get(id).map(LevelAsset::map) {
-            Some(Err(error)) => commands.insert_resource(Trouble(error.to_string())),
+            Some(Err(error)) => commands.insert_resource(Trouble::of(error)),
             _ => commands.remove_resource::<Trouble>(),
         }
     }
     if let Some(failure) = failures.read().last() {
-        let message = match &failure.error {
-            AssetLoadError::AssetLoaderError(error) => error.error().to_string(),
-            error => error.to_string(),
-        };
-        commands.insert_resource(Trouble(message.lines().next().unwrap_or_default().into()));
+        commands.insert_resource(match &failure.error {
+            AssetLoadError::AssetLoaderError(error) => Trouble::of(error.error()),
+            error => Trouble::of(error),
+        });
     }
 }

@@ -51,6 +51,13 @@ pub struct InScene;
 #[derive(Resource)]
 pub struct Trouble(pub String);
 
+impl Trouble {
+    /// A `BevyError` may print a backtrace after its first line.
+    fn of(error: impl ToString) -> Self {
+        Self(error.to_string().lines().next().unwrap_or_default().into())
+    }
+}
+
 /// The scenes on offer: the file that `--map` names, if any, then the rest.
 pub fn on_offer(options: &Options) -> impl Iterator<Item = &'static Scene> + use<> {
     let file = options.map.is_some().then_some(&file::SCENE);
@@ -90,7 +97,7 @@ fn open(world: &mut World, mut has_opened: Local<bool>) {
     world.insert_resource(Dice::new(options.seed));
     world.insert_resource(Arrivals::default());
     if let Err(error) = (scene.set_up)(world) {
-        world.insert_resource(Trouble(error.to_string()));
+        world.insert_resource(Trouble::of(error));
     }
     world.flush();
 }

@@ -19,12 +19,12 @@ pub const SCENE: Scene = Scene {
 
 /// Journeys that make A* work for its answer.
 const TOUR: &[Vec2] = &[
-    vec2(19.5, 13.5),
-    vec2(82.5, 54.5),
+    vec2(30.5, 5.5),
+    vec2(74.5, 50.5),
+    vec2(8.5, 13.5),
+    vec2(90.5, 50.5),
     vec2(24.5, 49.5),
-    vec2(85.5, 3.5),
-    vec2(15.5, 49.5),
-    vec2(66.5, 58.5),
+    vec2(82.5, 46.5),
 ];
 
 fn set_up(world: &mut World) -> Result {

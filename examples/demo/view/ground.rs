@@ -49,9 +49,10 @@ fn lay_out(
     let (Some(stage), Some(nav)) = (stage, nav) else {
         return;
     };
-    // Gizmos draw a waypoint graph, and textures a grid.
+    // Gizmos draw waypoint graphs and links, and textures the rest.
     let (_, drawn) = gizmos.config_mut::<NavGizmos>();
-    (drawn.map, drawn.obstacles) = (nav.grid().is_none(), false);
+    drawn.map = nav.grid().is_none_or(|grid| grid.links().next().is_some());
+    drawn.obstacles = false;
     inspector.marks_explored = nav.grid().is_none();
     if let Some(grid) = nav.grid() {
         let detail = (1280.0 / grid.size().max_element() as f32)
@@ -81,9 +82,14 @@ fn paint_terrain(
     let (Some(grid), Some(mut image)) = (nav.grid(), images.get_mut(&canvas.image)) else {
         return;
     };
+    let rim = if grid.layout() == Layout::Square {
+        0.03
+    } else {
+        0.1
+    };
     let palette: [_; 256] = std::array::from_fn(|terrain| {
         let colour = theme::terrain(NavTerrain(terrain as u8));
-        [colour, colour.mix(&Srgba::WHITE, 0.03)].map(Srgba::to_u8_array)
+        [colour, colour.mix(&Srgba::WHITE, rim)].map(Srgba::to_u8_array)
     });
     let texels = image.data.get_or_insert_default();
     let mut paint = |cell| {

@@ -88,7 +88,7 @@ impl Study {
     }
 
     pub fn is_busy(&self) -> bool {
-        !self.jobs.is_empty()
+        self.subject.is_some() && !self.jobs.is_empty()
     }
 
     pub fn clear(&mut self) {
@@ -166,7 +166,12 @@ impl Study {
         };
         let work = async move {
             let heuristic = question.heuristic.as_ref().filter(|_| job != Job::Optimum);
-            let navigator = nav.navigator(&question.traveller).with_heuristic(heuristic);
+            // The panel's reference figures must not prompt an index that the game has no use for.
+            let is_reference = matches!(job, Job::Optimum | Job::Sample(_));
+            let navigator = nav
+                .navigator(&question.traveller)
+                .with_heuristic(heuristic)
+                .deterministic(is_reference);
             navigator
                 .route(question.start, &question.goal, &settings)
                 .await

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
-use bevy_egui::egui::{Grid, Ui};
+use bevy_egui::egui::{Grid, ProgressBar, Ui};
 
 use crate::{
+    debug::diagnostics::mebibytes,
     requests::NavStats,
     route::{Method, NavGraph},
 };
@@ -33,6 +34,34 @@ pub(super) fn show(ui: &mut Ui, stats: &NavStats, nav: Option<&NavGraph>) {
             ui.weak("Map");
             ui.label(nav.map_or("none yet".into(), |nav| nav.extent().to_string()));
             ui.end_row();
+
+            if let Some(status) = nav.map(NavGraph::index_status) {
+                ui.weak("Index");
+                match status.progress {
+                    Some(progress) => ui.add(
+                        ProgressBar::new(progress)
+                            .desired_width(200.0)
+                            .desired_height(15.0)
+                            .show_percentage(),
+                    ),
+                    None => ui.label(format!(
+                        "{} of {} views indexed",
+                        status.indexed_views, status.views
+                    )),
+                }
+                .on_hover_text(
+                    "A view is the map as one profile and width meet it. Only Auto uses an index.",
+                );
+                ui.end_row();
+
+                ui.weak("Memory");
+                ui.label(format!(
+                    "{:.2} of {:.0} MiB",
+                    mebibytes(status.bytes),
+                    mebibytes(status.budget)
+                ));
+                ui.end_row();
+            }
 
             ui.weak("Searches");
             ui.label(format!(
