@@ -166,12 +166,7 @@ impl Study {
         };
         let work = async move {
             let heuristic = question.heuristic.as_ref().filter(|_| job != Job::Optimum);
-            // The panel's reference figures must not prompt an index that the game has no use for.
-            let is_reference = matches!(job, Job::Optimum | Job::Sample(_));
-            let navigator = nav
-                .navigator(&question.traveller)
-                .with_heuristic(heuristic)
-                .deterministic(is_reference);
+            let navigator = nav.navigator(&question.traveller).with_heuristic(heuristic);
             navigator
                 .route(question.start, &question.goal, &settings)
                 .await
