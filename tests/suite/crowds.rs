@@ -5,7 +5,10 @@ use std::f32::consts::TAU;
 use bevy::prelude::*;
 use bevy_navgraph::{agents::Held, prelude::*, requests::Execution};
 
-use crate::support::throng::{RADIUS, Throng, drawn, open, walker};
+use crate::support::{
+    app::drawn,
+    throng::{RADIUS, Throng, open, walker},
+};
 
 /// Two rooms, with a door 3 cells wide in the wall between them.
 fn two_rooms() -> NavGrid {
@@ -318,18 +321,20 @@ fn agents_pass_on_a_waypoint_graph_and_keep_near_its_edges() {
 
 #[test]
 fn a_crowd_gets_past_an_obstacle_that_keeps_moving() {
-    let mut throng = swap_rooms(two_rooms(), 22, walker().0);
-    throng.set_execution(Execution::InFrame);
-    let cart = throng
-        .world()
-        .spawn(NavObstacle::new(Circle::new(1.2)))
-        .id();
-    let mut time = 0.0f32;
-    throng.finish_watching(60.0, |throng| {
-        time += 0.01;
-        let place = Transform::from_xyz(17.5, 10.0 + time.sin() * 8.0, 0.0);
-        throng.world().entity_mut(cart).insert(place);
-    });
+    for delay in 0..6 {
+        let mut throng = swap_rooms(two_rooms(), 22, walker().0);
+        throng.set_execution(Execution::Deterministic { delay });
+        let cart = throng
+            .world()
+            .spawn(NavObstacle::new(Circle::new(1.2)))
+            .id();
+        let mut time = 0.0f32;
+        throng.finish_watching(60.0, |throng| {
+            time += 0.01;
+            let place = Transform::from_xyz(17.5, 10.0 + time.sin() * 8.0, 0.0);
+            throng.world().entity_mut(cart).insert(place);
+        });
+    }
 }
 
 #[test]
@@ -368,4 +373,31 @@ fn the_same_orders_give_the_same_crowd() {
         throng.positions()
     };
     assert_eq!(play(0), play(77));
+}
+
+#[test]
+fn agents_that_stop_avoiding_or_stepping_walk_on_safely() {
+    let mut throng = swap_rooms(two_rooms(), 44, walker().0);
+    throng.send([18, 0], [22, 0], (NavAgent::new(4.0), Stepping::default()));
+    throng.run(3.1);
+    for agent in throng.agents.clone() {
+        throng
+            .world()
+            .entity_mut(agent)
+            .remove::<(Avoidance, Stepping)>();
+    }
+    throng.finish(10.0);
+}
+
+#[test]
+fn the_default_background_searches_serve_a_crowd() {
+    let mut throng = swap_rooms(two_rooms(), 33, walker().0);
+    throng.set_execution(Execution::Background);
+    let field = throng.world().spawn(FlowField::to(IVec2::new(38, 2))).id();
+    for y in 0..10 {
+        throng.spawn(throng.centre(1, y), (walker(), PathRequest::along(field)));
+    }
+    // Game time runs on while a busy machine keeps the workers waiting.
+    throng.finish(6000.0);
+    throng.assert_kept_clear();
 }

@@ -7,8 +7,9 @@ use bevy_navgraph::{
 };
 
 use crate::support::{
+    app::drawn,
     assert_close,
-    throng::{Throng, drawn, open, walker},
+    throng::{Throng, open, walker},
 };
 
 const YARD: &str = "....#.....3./.22.#..##.3./.22....##.../....#......./....#.....#./....#..99.#./..........#./..........#./..........#.";

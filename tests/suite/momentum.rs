@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use bevy_navgraph::{map::Quantity, prelude::*};
 
-use crate::support::throng::{Throng, drawn, open};
+use crate::support::{
+    app::drawn,
+    throng::{Throng, open},
+};
 
 const HAIRPIN: &str = "........../........../#######.../........../..........";
 

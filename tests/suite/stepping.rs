@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use bevy::prelude::*;
 use bevy_navgraph::{prelude::*, requests::Execution};
 
-use crate::support::throng::{Throng, drawn, open};
+use crate::support::{
+    app::drawn,
+    throng::{Throng, open},
+};
 
 fn piece() -> (NavAgent, Stepping) {
     (NavAgent::new(4.0), Stepping::default())

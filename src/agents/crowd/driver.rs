@@ -6,17 +6,15 @@ use rustc_hash::FxHashMap;
 use super::{
     Avoidance, Steering,
     limits::nearest_allowed,
-    pilot::{Aim, Pilot, foot_on},
+    pilot::foot_on,
     solver::{Crowd, Motion, Rank},
     steering::{Role, Watch},
-    walls::{Walls, beyond_pinch, sees},
+    walls::sees,
 };
 use crate::{
     agents::{
         AgentMode, Arrival, DesiredVelocity, Facing, Held, NavAgent, RouteProgress,
-        bearings::notice_displacement,
-        body::{Body, Commitment, Means},
-        order::Order,
+        bearings::notice_displacement, body::Body, order::Order,
     },
     requests::{OnMap, PathStatus, Rider},
     route::{Footing, NavGraph},
@@ -28,27 +26,23 @@ const LEAST_RADIUS: f32 = 0.05;
 /// How far an agent may stray from a waypoint graph's edge, in its radii.
 const LANE: f32 = 3.0;
 /// The longest step, in cells.
-const LONGEST_STRIDE: f32 = 0.45;
+pub(super) const LONGEST_STRIDE: f32 = 0.45;
 /// Crowds jam when a step is longer than this many radii, so a frame is cut into up to four for it.
 const NIMBLE_STRIDE: f32 = 0.4;
-/// The share of the ground round a goal that those who have settled there are taken to cover.
-const PACKING: f32 = 0.6;
-/// An agent that has got no nearer for this many seconds settles beside its party, however far out.
-const SETTLE_AFTER: f32 = 2.5;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(crate) struct Driver {
     pub(super) entity: Entity,
-    agent: &'static NavAgent,
+    pub(super) agent: &'static NavAgent,
     pub(super) avoidance: Option<&'static Avoidance>,
     pub(super) steering: &'static mut Steering,
     transform: &'static mut Transform,
-    body: &'static mut Body,
-    rider: &'static mut Rider,
+    pub(super) body: &'static mut Body,
+    pub(super) rider: &'static mut Rider,
     velocity: &'static mut DesiredVelocity,
     progress: &'static mut RouteProgress,
-    order: Order,
+    pub(super) order: Order,
     facing: Option<&'static Facing>,
     pub(super) on_map: Option<&'static OnMap>,
     is_held: Has<Held>,
@@ -72,6 +66,10 @@ impl DriverItem<'_, '_> {
         let was_present = std::mem::take(&mut steering.role) != Role::Absent;
         (steering.member.is_settled, rider.is_jostled) = (false, false);
         let steers = self.avoidance.is_some() || agent.has_momentum();
+        if was_present && !steers {
+            // It is about to walk its route exactly, and may be far from it.
+            (rider.needs_route, rider.is_adrift) = (true, true);
+        }
         let Some((index, nav)) = map.filter(|_| steers && agent.fault().is_none()) else {
             return 0.0;
         };
@@ -114,6 +112,14 @@ impl DriverItem<'_, '_> {
         (member.disc.radius, member.disc.layer) = (radius, (index as u32) << 16 | floor as u32);
         member.name = self.entity.to_bits();
         member.is_settled = self.order.status == Some(&PathStatus::Arrived);
+        if self.order.is_new() || !was_present && self.order.path.is_some() {
+            steering.course.begin_route();
+            let party = self.order.party(nav);
+            if std::mem::replace(&mut member.party, party) != party || member.goal.is_none() {
+                steering.watch = Watch::default();
+            }
+            steering.watch.best = steering.watch.best.max(self.order.length());
+        }
         if is_held || agent.speed == 0.0 || body.commitment.is_some() {
             // A jump is no guide to where it will go next.
             let is_walk = was_present && seconds > 0.0 && moved.length() < radius * 2.0;
@@ -128,14 +134,6 @@ impl DriverItem<'_, '_> {
             steering.heading = (self.facing)
                 .and_then(|facing| facing.direction(&self.transform, body, nav.plane()));
         }
-        if self.order.is_new() {
-            steering.course.begin_route();
-            let party = self.order.party(nav);
-            if std::mem::replace(&mut member.party, party) != party || member.goal.is_none() {
-                steering.watch = Watch::default();
-            }
-            steering.watch.best = steering.watch.best.max(self.order.length());
-        }
         let distance = agent.speed * seconds;
         if distance == 0.0 {
             self.velocity.set_if_neq(DesiredVelocity::default());
@@ -147,158 +145,11 @@ impl DriverItem<'_, '_> {
         for_company.max(distance / (scale * LONGEST_STRIDE))
     }
 
-    /// Works out the velocity that it would like, and what the walls allow.
-    pub(super) fn aim(&mut self, step: &Step) {
-        if self.steering.role != Role::Driven {
-            return;
-        }
-        let (nav, position) = (step.navs[self.steering.map], self.rider.position);
-        let footing = self
-            .order
-            .footing(self.entity, &self.rider, &self.body, nav);
-        let Some(footing) = footing.filter(|footing| match footing {
-            Footing::Grid(ground) => {
-                (ground.grid.cell_at(position)).is_some_and(|at| ground.rate(at) > 0)
-            }
-            Footing::Graph(_) => true,
-        }) else {
-            return self.hand_over(nav);
-        };
-        let (steering, plane) = (&mut *self.steering, nav.plane());
-        let (member, scale) = (&mut steering.member, steering.scale);
-        (member.disc.centre, member.height) = plane.to_map(position);
-        member.speed = match footing {
-            Footing::Grid(_) => self.agent.speed.min(scale * LONGEST_STRIDE / step.seconds),
-            Footing::Graph(_) => self.agent.speed,
-        };
-        (member.wish, member.goal, steering.course.to_aim) = (Vec2::ZERO, None, f32::MAX);
-        let (mut radius, stride) = (member.disc.radius, member.speed * step.seconds);
-
-        let is_going = !self.rider.must_wait && steering.arrival.is_none();
-        let path = self.order.path.as_deref().filter(|_| is_going);
-        let aim = path.map_or(Aim::Nowhere, |path| {
-            let mut pilot = Pilot {
-                is_loose: self.rider.is_jostled || self.agent.mode == AgentMode::Velocity,
-                rider: &mut self.rider,
-                course: &mut steering.course,
-                footing: &footing,
-                path,
-                plane,
-                scale,
-                radius,
-                stride,
-            };
-            pilot.aim(step.seconds)
-        });
-        let mut distance_left = None;
-        match aim {
-            Aim::Exact => return self.hand_over(nav),
-            Aim::At(point, left) => {
-                if let Footing::Grid(ground) = &footing
-                    && let Some(point) = beyond_pinch(ground, position, point)
-                {
-                    self.body.commitment = Some(Commitment {
-                        place: point.into(),
-                        point,
-                        means: Means::Squeeze,
-                        origin: (position.into(), position),
-                    });
-                    return self.hand_over(nav);
-                }
-                if !self.arrives(left, step) {
-                    self.head_for(point, left, step);
-                    distance_left = Some(left);
-                }
-                // The route of an agent with no radius may end right against a wall.
-                radius = radius.min(self.agent.radius.max(left / 2.0));
-            }
-            Aim::Nowhere => {
-                let has_ended = path.is_some_and(|path| self.rider.next >= path.points().len());
-                if has_ended && !self.rider.is_adrift {
-                    self.steering.arrival = self.order.arrival();
-                }
-            }
-        }
-
-        let steering = &mut *self.steering;
-        let priority = self.avoidance.map_or(0, |avoidance| avoidance.priority);
-        steering.member.rank = Rank::new(priority, distance_left);
-        if distance_left.is_none() {
-            steering.member.motion.stillness = 0.0;
-        }
-        steering.walls = Walls::default();
-        if let Footing::Grid(ground) = &footing {
-            (steering.walls).survey(ground, position, radius, stride, step.seconds);
-        } else {
-            let foot = |lane| plane.to_map(foot_on(plane, lane, position)).0;
-            let (lane, centre) = (&mut steering.course.lane, steering.member.disc.centre);
-            lane.take_if(|lane| {
-                distance_left.is_none() && foot(*lane).distance(centre) > scale * 2.0
-            });
-            let anchor = foot(*lane.get_or_insert([position; 2]));
-            steering.walls.tether(centre, anchor, scale, step.seconds);
-        }
-    }
-
     /// Leaves the rest of the frame to the code that walks routes exactly.
-    fn hand_over(&mut self, nav: &NavGraph) {
+    pub(super) fn hand_over(&mut self, nav: &NavGraph) {
         self.end_frame(nav, None);
         self.steering.stand_by(Vec2::ZERO);
         self.body.is_driven = false;
-    }
-
-    /// Whether, with `left` to go, it should stop here.
-    fn arrives(&mut self, left: f32, step: &Step) -> bool {
-        let (Some(arrival), Some(end)) = (self.order.arrival(), self.order.end()) else {
-            return false;
-        };
-        let steering = &mut *self.steering;
-        let (member, stall) = (&mut steering.member, steering.watch.stall);
-        let (radius, is_exact) = (member.disc.radius, self.agent.mode == AgentMode::Transform);
-        let is_on_last_leg =
-            self.order.path.as_ref().map(|path| path.points().len()) == Some(self.rider.next + 1);
-        let reach = if is_exact {
-            steering.scale * 0.01
-        } else {
-            radius * 0.5
-        };
-        let is_in_party = || {
-            let settled = step.settled.get(&member.party).unwrap_or(&0.0);
-            left < (settled / PACKING).sqrt() + radius || stall > SETTLE_AFTER
-        };
-        let is_crowded_out = member.motion.is_goal_taken
-            || member.motion.meets_party && is_in_party()
-            || member.motion.has_company && left < radius && stall > 0.5;
-        let is_there = left <= reach && is_on_last_leg;
-        if !is_there && !is_crowded_out {
-            return false;
-        }
-        // Only after the first step is an agent that the game moves really where it seems to be.
-        if is_exact || step.count == 1 {
-            steering.arrival = Some(if is_there { arrival } else { Arrival::Crowd });
-        }
-        if is_there && is_exact {
-            (self.rider.position, member.motion.velocity) = (end, Vec2::ZERO);
-        }
-        true
-    }
-
-    fn head_for(&mut self, point: Vec3, left: f32, step: &Step) {
-        let (agent, steering) = (self.agent, &mut *self.steering);
-        let flat = |point| step.navs[steering.map].plane().to_map(point).0;
-        let (member, way) = (&mut steering.member, flat(point - self.rider.position));
-        let mut speed = member.speed.min(left / step.seconds);
-        if agent.acceleration.is_finite() {
-            let after =
-                (self.order.path.as_ref()).and_then(|path| path.points().get(self.rider.next + 1));
-            let at_bend = after.map_or(f32::INFINITY, |&after| {
-                agent.cornering_speed(way, flat(after - point), steering.scale)
-            });
-            speed = speed.min(agent.speed_before(left, 0.0));
-            speed = speed.min(agent.speed_before(way.length(), at_bend));
-        }
-        (member.wish, member.goal) = (way.normalize_or_zero() * speed, self.order.end().map(flat));
-        steering.watch.note(member, left, step.seconds);
     }
 
     /// Moves by the velocity that its neighbours and the walls leave it.

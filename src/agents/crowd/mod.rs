@@ -1,5 +1,6 @@
 //! Agents that steer freely near their routes: those that avoid each other, and those with momentum.
 
+mod aim;
 mod avoidance;
 mod dodge;
 mod drive;

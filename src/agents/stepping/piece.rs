@@ -1,6 +1,9 @@
 //! One stepping agent.
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{lifecycle::HookContext, query::QueryData, world::DeferredWorld},
+    prelude::*,
+};
 
 use super::{
     board::{node_of, place_of},
@@ -26,6 +29,7 @@ use crate::{
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default, PartialEq)]
 #[require(Gait)]
+#[component(on_remove = walk_on)]
 pub struct Stepping {
     /// An agent chooses before those of lower priority, who never push it. The default is 0.
     pub priority: i16,
@@ -66,6 +70,13 @@ impl Stepping {
     /// is on a map, and while there is no room for it.
     pub fn place(&self) -> Option<Place> {
         self.place
+    }
+}
+
+/// Has the agent re-plan from where it seems to be, which may be between two cells.
+fn walk_on(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut body) = world.get_mut::<Body>(context.entity) {
+        body.was_held = true;
     }
 }
 

@@ -31,11 +31,6 @@ pub fn open(width: u32, height: u32) -> NavGrid {
     NavGrid::new(UVec2::new(width, height)).unwrap()
 }
 
-/// Rows are separated by `/`, top row first.
-pub fn drawn(rows: &str) -> NavGrid {
-    NavGrid::from_ascii(&rows.replace('/', "\n")).unwrap()
-}
-
 /// Stands in for a physics engine.
 fn integrate(mut agents: Query<(&NavAgent, &DesiredVelocity, &mut Transform)>, time: Res<Time>) {
     for (agent, velocity, mut transform) in &mut agents {
