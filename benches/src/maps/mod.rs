@@ -4,6 +4,7 @@ mod board;
 pub mod catalogue;
 mod city;
 pub mod generate;
+pub mod hall;
 pub mod queries;
 mod roads;
 mod tower;

@@ -2,6 +2,7 @@
 
 pub mod contraction;
 mod jump_points;
+pub mod navmesh;
 #[cfg(feature = "northstar")]
 pub mod northstar;
 pub mod yardstick;

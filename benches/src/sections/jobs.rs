@@ -12,6 +12,7 @@ use crate::{
 };
 
 const TARGET: f64 = 5.0;
+const FIELD_TARGET: f64 = 8.0;
 /// Past this many goals, an estimate to each costs `pathfinding` more than it saves.
 const MOST_ESTIMATED: usize = 32;
 
@@ -155,7 +156,8 @@ impl Jobs<'_> {
         let (space, point, count) = (&self.case.space, Traveller::default(), self.bench.count(10));
         let sets = self.scattered(count, sources);
         let peer = "pathfinding::dijkstra_all";
-        let duel = self.duel(sheet, format!("field from {sources}"), peer, count);
+        let mut duel = self.duel(sheet, format!("field from {sources}"), peer, count);
+        duel.target = FIELD_TARGET;
         duel.run(
             |index| {
                 dijkstra_all(&ROOT, |&node| match node {

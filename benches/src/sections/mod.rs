@@ -1,6 +1,7 @@
 //! The sections, a file each.
 
 mod classic;
+mod crowds;
 mod edits;
 mod frames;
 mod game;
@@ -49,6 +50,7 @@ pub const ALL: &[Section] = sections! {
     scaling: "Time and memory from 512×512 to 4096×4096",
     frames: "What a burst of requests, idle agents and a busy scene add to a frame",
     throughput: "100,000 requests through the ECS, beside a task for each",
+    crowds: "A step of a crowd, beside landmass, and of agents that keep one to a cell",
     puzzle: "The sliding puzzle, as a graph that is never stored",
     levels: "Loading a large level in each format, beside its parser alone",
 };
