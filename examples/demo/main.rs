@@ -3,6 +3,7 @@
 //! `cargo run --example demo -- --help` lists the options. The simulation is in this folder, each map
 //! is in `scenes/`, and all that needs a window is in `view/`.
 
+mod armies;
 mod headless;
 mod movers;
 mod options;
@@ -57,6 +58,7 @@ fn main() -> AppExit {
         scenes::plugin,
         stage::plugin,
         wanderers::plugin,
+        armies::plugin,
         movers::plugin,
     ))
     .insert_resource(NavSettings {

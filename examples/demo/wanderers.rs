@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::{prelude::*, time::common_conditions::on_timer};
 use bevy_navgraph::prelude::*;
 
-use crate::{Dice, scenes::InScene, stage::Stage};
+use crate::{Dice, armies::Camps, scenes::InScene, stage::Stage};
 
 /// The wanderers that there should be.
 #[derive(Resource, Clone, Copy, PartialEq)]
@@ -63,6 +63,7 @@ pub fn plugin(app: &mut App) {
             (match_numbers, match_build, retry, give_goals)
                 .chain()
                 .before(NavSystems::SyncMap)
+                .run_if(not(any_with_component::<Camps>))
                 .run_if(resource_exists::<Stage>.and_then(resource_exists::<NavGraph>)),
         );
 }

@@ -1,5 +1,6 @@
 //! The demo's maps. A scene is one file with a `SCENE`, and one entry in the list below.
 
+mod crowd;
 mod file;
 mod noise;
 mod quadtree;
@@ -24,6 +25,7 @@ pub const SCENES: &[&Scene] = &[
     &noise::SCENE,
     &roads::SCENE,
     &quadtree::SCENE,
+    &crowd::SCENE,
 ];
 
 pub struct Scene {

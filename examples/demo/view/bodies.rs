@@ -12,7 +12,7 @@ use super::{
     camera::{View, facing},
     theme,
 };
-use crate::{movers::Mover, scenes::InScene, stage::Stage, wanderers::Wanderer};
+use crate::{armies::Unit, movers::Mover, scenes::InScene, stage::Stage, wanderers::Wanderer};
 
 /// The disc of the agent that is its parent.
 #[derive(Component)]
@@ -45,7 +45,7 @@ pub fn drawn_radius(agent: &NavAgent, stage: &Stage, view: &View) -> f32 {
 }
 
 fn dress_agents(
-    agents: Query<Entity, (With<NavAgent>, Without<Visibility>)>,
+    agents: Query<Entity, (With<NavAgent>, Without<Visibility>, Without<Unit>)>,
     stage: Res<Stage>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,

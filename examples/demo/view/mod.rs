@@ -1,5 +1,6 @@
 //! All that needs a window.
 
+mod armies;
 mod bodies;
 mod camera;
 mod canvas;
@@ -33,7 +34,12 @@ pub fn add(app: &mut App, assets: AssetPlugin) {
             ..default()
         }),
         NavInspectorPlugin,
-        (camera::plugin, ground::plugin, bodies::plugin),
+        (
+            camera::plugin,
+            ground::plugin,
+            bodies::plugin,
+            armies::plugin,
+        ),
         (
             panel::plugin,
             pointer::plugin,

@@ -9,6 +9,7 @@ use bevy_navgraph::prelude::*;
 
 use super::{pointer::Brush, theme};
 use crate::{
+    armies::Camps,
     movers::{Mover, MoversAreOn},
     options::Options,
     scenes::{self, Current, Trouble},
@@ -25,6 +26,13 @@ const CONTROLS: [(&str, &str); 6] = [
     ("Right-drag", "pan"),
     ("Wheel", "zoom"),
     ("F", "fit"),
+];
+
+/// In place of the first three, among armies.
+const ARMY_CONTROLS: [(&str, &str); 3] = [
+    ("Drag", "select"),
+    ("Right-click", "send"),
+    ("Shift-drag", "paint"),
 ];
 
 pub fn plugin(app: &mut App) {
@@ -119,6 +127,7 @@ fn top_bar(
 fn bottom_bar(
     mut contexts: EguiContexts,
     nav: Option<Res<NavGraph>>,
+    camps: Query<(), With<Camps>>,
     mut brush: ResMut<Brush>,
 ) -> Result {
     bar(contexts.ctx_mut()?, Align2::LEFT_BOTTOM, |ui| {
@@ -130,7 +139,11 @@ fn bottom_bar(
                 }
             });
             ui.separator();
-            for (input, effect) in CONTROLS {
+            let mut controls = CONTROLS;
+            if !camps.is_empty() {
+                controls[..3].copy_from_slice(&ARMY_CONTROLS);
+            }
+            for (input, effect) in controls {
                 ui.spacing_mut().item_spacing.x = 5.0;
                 ui.strong(input);
                 ui.weak(effect);

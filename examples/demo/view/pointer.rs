@@ -8,7 +8,7 @@ use bevy_egui::{
 use bevy_navgraph::{debug::NavInspector, prelude::*};
 
 use super::{bodies::drawn_radius, camera::View, ground::Repaint};
-use crate::stage::Stage;
+use crate::{armies::Camps, stage::Stage};
 
 /// The terrain that dragging paints.
 #[derive(Resource)]
@@ -27,19 +27,24 @@ impl Brush {
 
 /// What the mouse has done to the map in this frame.
 #[derive(Resource, Deref)]
-struct MapInput(Response);
+pub struct MapInput(Response);
 
 pub fn plugin(app: &mut App) {
     app.insert_resource(Brush(NavTerrain::BLOCKED)).add_systems(
         EguiPrimaryContextPass,
-        (sense, steer_view, command_agents, paint)
+        (
+            sense,
+            steer_view,
+            command_agents.run_if(not(any_with_component::<Camps>)),
+            paint,
+        )
             .chain()
             .run_if(resource_exists::<Stage>.and_then(resource_exists::<NavGraph>)),
     );
 }
 
 /// The map is an egui widget behind all the others, so a click on a panel never reaches it.
-fn sense(mut contexts: EguiContexts, mut commands: Commands) -> Result {
+pub fn sense(mut contexts: EguiContexts, mut commands: Commands) -> Result {
     let context = contexts.ctx_mut()?;
     let backdrop = egui::Area::new("map".into()).order(egui::Order::Background);
     let map = backdrop.fixed_pos(Pos2::ZERO).show(context, |ui| {
@@ -49,7 +54,7 @@ fn sense(mut contexts: EguiContexts, mut commands: Commands) -> Result {
     Ok(())
 }
 
-fn pixel(position: Pos2) -> Vec2 {
+pub fn pixel(position: Pos2) -> Vec2 {
     vec2(position.x, position.y)
 }
 
@@ -109,11 +114,14 @@ fn paint(
     view: Res<View>,
     mut nav: ResMut<NavGraph>,
     mut repaints: MessageWriter<Repaint>,
+    camps: Query<(), With<Camps>>,
     mut last: Local<Option<Pos2>>,
 ) -> Result {
+    // Among armies, a plain drag selects.
+    let has_brush = camps.is_empty() || map.ctx.input(|input| input.modifiers.shift);
     let position = map
         .interact_pointer_pos()
-        .filter(|_| map.dragged_by(PointerButton::Primary));
+        .filter(|_| has_brush && map.dragged_by(PointerButton::Primary));
     let before = std::mem::replace(&mut *last, position);
     let (Some(to), Some(grid)) = (position, nav.grid()) else {
         return Ok(());
