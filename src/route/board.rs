@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::{MapExtent, NavPath, PathError, searching::Approach};
 use crate::{
     accel::Workshop,
-    map::{Crossings, Place},
+    map::{Crossings, GridView, Place},
     search::{Cost, Node, Search},
 };
 
@@ -103,6 +103,11 @@ pub(super) trait Board {
 
     /// The node that a flood reached `node` from, and whether by a step of a grid.
     fn parent(&self, search: &Search, node: Node) -> (Node, bool);
+
+    /// The view, if this is a grid and the traveller's map differs from it nowhere.
+    fn bare_grid(&self) -> Option<&GridView> {
+        None
+    }
 
     fn crossings(&self) -> Arc<Crossings> {
         Arc::default()

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    Footing, Map, NavGraph, NavPath, Navigator, board::Board, graph_search::path_along,
+    Footing, Map, NavGraph, NavPath, Navigator,
+    board::Board,
+    graph_search::path_along,
     grid_route::Trail,
+    sweep::{can_sweep, sweep},
 };
 use crate::{
     map::{Crossings, Place, Traveller},
@@ -19,7 +22,7 @@ pub(super) struct Reached {
     /// The neighbour nearer the source, or the node itself at a source.
     pub parent: Node,
     pub cost: f32,
-    is_step: bool,
+    pub is_step: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +39,45 @@ pub(super) struct Flood {
     first_node: Node,
 }
 
+/// What a flood reaches, each node's position in that plus one, and the node that those begin with.
+async fn explore(
+    board: &impl Board,
+    sources: &[(Node, f32)],
+    budget: f32,
+    backward: bool,
+) -> ((Vec<Reached>, Vec<u32>), Node) {
+    let mut search = board.workshop().searches.lease();
+    let scale = board
+        .flood(&mut search, sources, budget, backward)
+        .await
+        .recip();
+    let explored = search.explored();
+    let (first_node, last) = explored.iter().fold((Node::MAX, 0), |(min, max), &node| {
+        (min.min(node), max.max(node))
+    });
+    let mut positions = vec![0; (last + 1).saturating_sub(first_node) as usize];
+    let mut reached = Vec::with_capacity(explored.len());
+    for nodes in explored.chunks(4096) {
+        for &node in nodes {
+            let position = &mut positions[(node - first_node) as usize];
+            // A free link can have a node expanded twice.
+            if *position == 0 {
+                let (parent, is_step) = board.parent(&search, node);
+                let cost = search.records().cost(node).unwrap_or(0) as i64 as f64 * scale;
+                reached.push(Reached {
+                    node,
+                    parent,
+                    cost: cost as f32,
+                    is_step,
+                });
+                *position = reached.len() as u32;
+            }
+        }
+        pause().await;
+    }
+    ((reached, positions), first_node)
+}
+
 impl Flood {
     /// With `backward`, costs are those of reaching the sources.
     pub async fn new(
@@ -46,35 +88,13 @@ impl Flood {
         budget: f32,
         backward: bool,
     ) -> Self {
-        let mut search = board.workshop().searches.lease();
-        let scale = board
-            .flood(&mut search, sources.as_ref(), budget, backward)
-            .await
-            .recip();
-        let explored = search.explored();
-        let (first_node, last) = explored.iter().fold((Node::MAX, 0), |(min, max), &node| {
-            (min.min(node), max.max(node))
-        });
-        let mut positions = vec![0; (last + 1).saturating_sub(first_node) as usize];
-        let mut reached = Vec::with_capacity(explored.len());
-        for nodes in explored.chunks(4096) {
-            for &node in nodes {
-                let position = &mut positions[(node - first_node) as usize];
-                // A free link can have a node expanded twice.
-                if *position == 0 {
-                    let (parent, is_step) = board.parent(&search, node);
-                    let cost = search.records().cost(node).unwrap_or(0) as i64 as f64 * scale;
-                    reached.push(Reached {
-                        node,
-                        parent,
-                        cost: cost as f32,
-                        is_step,
-                    });
-                    *position = reached.len() as u32;
-                }
-            }
-            pause().await;
-        }
+        let sources = sources.as_ref();
+        let is_whole = budget.is_infinite() && sources.iter().all(|&(_, cost)| cost == 0.0);
+        let ((reached, positions), first_node) =
+            match board.bare_grid().filter(|view| is_whole && can_sweep(view)) {
+                Some(view) => (sweep(view, sources).await, 0),
+                None => explore(board, sources, budget, backward).await,
+            };
         Self {
             nav: navigator.nav.clone(),
             traveller: navigator.traveller.clone(),

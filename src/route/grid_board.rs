@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     accel::{FastGrid, Held, Workshop},
-    map::{CELL_COST, Crossings, DIRECTIONS, Ground, Lattice, Patch, Place, Steps},
+    map::{CELL_COST, Crossings, DIRECTIONS, GridView, Ground, Lattice, Patch, Place, Steps},
     search::{Node, Nowhere, Order, Outcome, Search, Via, pause},
 };
 
@@ -208,6 +208,10 @@ impl Board for GridBoard<'_> {
                 (node.wrapping_add_signed(-offset), true)
             }
         }
+    }
+
+    fn bare_grid(&self) -> Option<&GridView> {
+        self.patch.is_empty().then_some(&self.fast.view)
     }
 
     fn crossings(&self) -> Arc<Crossings> {

@@ -21,6 +21,7 @@ mod searching;
 mod smoothing;
 mod solve;
 mod survey;
+mod sweep;
 mod tree;
 
 pub use error::{MapExtent, PathError};

@@ -1,0 +1,125 @@
+//! Dijkstra's algorithm over the whole of a grid whose cells all cost the same.
+//!
+//! With only two lengths of step, a first-in-first-out queue for each stays sorted by itself.
+
+use std::collections::VecDeque;
+
+use super::flood::Reached;
+use crate::{
+    map::{Bits, CELL_COST, DIAGONAL, DIRECTIONS, GridView, STRAIGHT, direction_of},
+    search::{Node, pause},
+};
+
+/// Stands for the direction by which a source is reached.
+const NO_STEP: u8 = 8;
+
+#[derive(Clone, Copy)]
+struct Offer {
+    length: u32,
+    node: Node,
+    direction: u8,
+}
+
+/// Whether [`sweep`] can flood this view. No route passes a node twice, so its lengths fit 32 bits.
+pub(super) fn can_sweep(view: &GridView) -> bool {
+    view.is_uniform()
+        && view.crossings.forward.is_empty()
+        && view.lattice.nodes() < (u32::MAX / DIAGONAL) as usize
+}
+
+/// For each direction of arrival, the steps worth taking from a cell with nothing beside it. Any
+/// other neighbour is as near by a route that takes its diagonals first.
+fn onward_steps(view: &GridView) -> [u8; 9] {
+    let mut onward = [u8::MAX; 9];
+    if view.movement.diagonal_length() == DIAGONAL {
+        for (steps, step) in onward.iter_mut().zip(DIRECTIONS) {
+            let parts = [(step.x, step.y), (step.x, 0), (0, step.y)].into_iter();
+            let parts = parts.filter(|&part| part != (0, 0));
+            *steps = parts.fold(0, |steps, (x, y)| steps | 1 << direction_of(x, y));
+        }
+    }
+    onward
+}
+
+/// Every node that `sources` reach, the nearest first, and each node's position in that list plus one.
+pub(super) async fn sweep(view: &GridView, sources: &[(Node, f32)]) -> (Vec<Reached>, Vec<u32>) {
+    let mut sweep = Sweep {
+        view,
+        lengths: vec![u32::MAX; view.lattice.nodes()],
+        positions: vec![0; view.lattice.nodes()],
+        reached: Vec::with_capacity(view.lattice.nodes()),
+        queues: Default::default(),
+    };
+    for &(node, _) in sources {
+        if std::mem::take(&mut sweep.lengths[node as usize]) > 0 {
+            sweep.queues[0].push_back(Offer {
+                length: 0,
+                node,
+                direction: NO_STEP,
+            });
+        }
+    }
+    while sweep.advance() {
+        pause().await;
+    }
+    sweep.reached.shrink_to_fit();
+    (sweep.reached, sweep.positions)
+}
+
+struct Sweep<'a> {
+    view: &'a GridView,
+    lengths: Vec<u32>,
+    positions: Vec<u32>,
+    reached: Vec<Reached>,
+    /// Of straight steps, and of longer ones.
+    queues: [VecDeque<Offer>; 2],
+}
+
+impl Sweep<'_> {
+    /// Does a slice of the work, and returns whether there is more.
+    fn advance(&mut self) -> bool {
+        let (view, onward) = (self.view, onward_steps(self.view));
+        let steps = DIRECTIONS.map(|step| (view.lattice.offset(step), view.movement.length(step)));
+        let cost_of_length = f64::from(view.rates.0) / CELL_COST as f64;
+        for _ in 0..2048 {
+            let [straight, long] = (self.queues.each_ref())
+                .map(|queue| queue.front().map_or(u32::MAX, |offer| offer.length));
+            let Some(offer) = self.queues[usize::from(long < straight)].pop_front() else {
+                return false;
+            };
+            let Offer {
+                length,
+                node,
+                direction,
+            } = offer;
+            if self.lengths[node as usize] != length {
+                continue;
+            }
+            let back = steps.get(usize::from(direction)).map(|step| -step.0);
+            self.reached.push(Reached {
+                node,
+                parent: node.wrapping_add_signed(back.unwrap_or(0)),
+                cost: (f64::from(length) * cost_of_length) as f32,
+                is_step: back.is_some(),
+            });
+            self.positions[node as usize] = self.reached.len() as u32;
+            let legal = match view.steps[node as usize] {
+                u8::MAX => onward[usize::from(direction)],
+                legal => legal,
+            };
+            for direction in Bits::ones(legal.into()) {
+                let (offset, step) = steps[direction & 7];
+                let (node, length) = (node.wrapping_add_signed(offset), length + step);
+                if length < self.lengths[node as usize] {
+                    self.lengths[node as usize] = length;
+                    self.queues[usize::from(step != STRAIGHT)].push_back(Offer {
+                        length,
+                        node,
+                        direction: direction as u8,
+                    });
+                }
+            }
+        }
+        true
+    }
+}
