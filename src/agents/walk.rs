@@ -267,7 +267,7 @@ impl Walker<'_> {
 }
 
 /// Remembers which edge of a waypoint graph the agent is on, which outlasts its route.
-fn note_edge(path: &NavPath, rider: &mut Rider, came_from: &mut Option<WaypointId>) {
+pub(super) fn note_edge(path: &NavPath, rider: &mut Rider, came_from: &mut Option<WaypointId>) {
     if rider.is_adrift || rider.must_wait {
         return;
     }

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use super::{
     driver::{DriverItem, LONGEST_STRIDE, Step},
+    member::Rank,
     pilot::{Aim, Pilot, foot_on},
-    solver::Rank,
     steering::Role,
     walls::{Walls, beyond_pinch},
 };

@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use super::{limits::Limit, solver::Member};
+use super::{limits::Limit, member::Member};
 
 /// The berth given in passing, as a share of the summed radii.
 const BERTH: f32 = 1.12;

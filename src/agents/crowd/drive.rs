@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Avoidance, Steering,
     driver::{Driver, Step},
-    solver::{Crowd, Member},
+    solver::Crowd,
     steering::Role,
 };
 use crate::{
@@ -22,7 +22,6 @@ const MOST_STEPS: f32 = 8.0;
 #[derive(Default)]
 pub(crate) struct Scratch {
     crowd: Crowd,
-    members: Vec<Member>,
     /// For each party, the summed squares of the radii of those who have arrived.
     settled: FxHashMap<u64, f32>,
 }
@@ -44,11 +43,7 @@ pub(crate) fn drive_agents(
     mut scratch: Local<Scratch>,
     mut commands: Commands,
 ) {
-    let Scratch {
-        crowd,
-        members,
-        settled,
-    } = &mut *scratch;
+    let Scratch { crowd, settled } = &mut *scratch;
     let (seconds, mut steps) = (time.delta_secs(), 0.0f32);
     let (mut navs, mut known) = (Vec::<&NavGraph>::new(), FxHashMap::default());
     settled.clear();
@@ -78,14 +73,13 @@ pub(crate) fn drive_agents(
             steps,
         };
         drivers.par_iter_mut().for_each(|mut each| each.aim(&step));
-        members.clear();
+        crowd.clear();
         for mut driver in &mut drivers {
-            let avoids = driver.avoidance.is_some() && driver.steering.role != Role::Absent;
-            driver.steering.nth = avoids.then_some(members.len());
-            members.extend(avoids.then_some(driver.steering.member));
+            let steering = &mut *driver.steering;
+            let avoids = driver.avoidance.is_some() && steering.role != Role::Absent;
+            steering.nth = avoids.then(|| crowd.join(&steering.member, &steering.walls.limits));
         }
-        crowd.gather(members);
-        // Each reads only what was gathered, so no result depends on the threads.
+        crowd.solve_all(step.seconds);
         (drivers.par_iter_mut()).for_each(|mut each| each.advance(&step, crowd));
     }
 

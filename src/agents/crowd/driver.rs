@@ -6,15 +6,16 @@ use rustc_hash::FxHashMap;
 use super::{
     Avoidance, Steering,
     limits::nearest_allowed,
+    member::{Motion, Rank},
     pilot::foot_on,
-    solver::{Crowd, Motion, Rank},
+    solver::Crowd,
     steering::{Role, Watch},
     walls::sees,
 };
 use crate::{
     agents::{
         AgentMode, Arrival, DesiredVelocity, Facing, Held, NavAgent, RouteProgress,
-        bearings::notice_displacement, body::Body, order::Order,
+        bearings::notice_displacement, body::Body, order::Order, walk::note_edge,
     },
     requests::{OnMap, PathStatus, Rider},
     route::{Footing, NavGraph},
@@ -68,7 +69,7 @@ impl DriverItem<'_, '_> {
         let steers = self.avoidance.is_some() || agent.has_momentum();
         if was_present && !steers {
             // It is about to walk its route exactly, and may be far from it.
-            (rider.needs_route, rider.is_adrift) = (true, true);
+            rider.stray();
         }
         let Some((index, nav)) = map.filter(|_| steers && agent.fault().is_none()) else {
             return 0.0;
@@ -164,7 +165,10 @@ impl DriverItem<'_, '_> {
         let mut restrain =
             |wanted| agent.restrain(wanted, last, &mut steering.heading, to_aim, step.seconds);
         member.motion = match steering.nth {
-            Some(nth) => crowd.solve(nth, &walls.limits, step.seconds, restrain),
+            Some(nth) if agent.has_momentum() => {
+                crowd.restrained_motion(nth, step.seconds, restrain)
+            }
+            Some(nth) => crowd.motion(nth),
             None => Motion::observed(nearest_allowed(restrain(member.wish), &walls.limits)),
         };
         // It is still on its goal when it says that it has arrived.
@@ -213,6 +217,9 @@ impl DriverItem<'_, '_> {
             }
         } else if end != origin {
             (self.body).write(&mut self.transform, nav.plane(), origin, end);
+        }
+        if let (Some(path), Some(_)) = (self.order.path.as_deref(), nav.waypoints()) {
+            note_edge(path, &mut self.rider, &mut self.body.came_from);
         }
         if let Some(step) = last {
             let velocity = (end - origin) / (step.seconds * step.steps as f32);

@@ -8,6 +8,7 @@ mod driver;
 mod handling;
 mod index;
 mod limits;
+mod member;
 mod pilot;
 mod solver;
 mod steering;

@@ -7,13 +7,17 @@
 //! `dodgy_2d` is not used: it draws unseeded random numbers when agents coincide, allocates for each
 //! agent, and, as ORCA does, leaves opposed crowds standing in a door.
 
-use bevy::math::Vec2;
+use bevy::{
+    math::Vec2,
+    tasks::{ComputeTaskPool, ParallelSliceMut},
+};
 use smallvec::SmallVec;
 
 use super::{
     dodge::dodge,
-    index::{Disc, Index},
+    index::Index,
     limits::{Limit, nearest_allowed},
+    member::{Member, Motion, Rank},
 };
 
 /// Two members come no nearer than this share of their summed radii, unless the one ahead stops dead.
@@ -30,90 +34,22 @@ const TOUCH: f32 = 1.1;
 const SIGHT: [f32; 2] = [2.0, 9.0];
 /// A member looks as far as it takes to see about this many.
 const COMPANY: usize = 7;
+/// Those behind a member who bears right for oncoming traffic do so too, each by this much less. Whole
+/// crowds then slide past each other, where they would otherwise meet as two walls.
+const VEER_FADE: f32 = 0.025;
+/// The shares of its wish that a member in full veer adds to the right, and gives up ahead.
+const VEER: Vec2 = Vec2::new(0.9, 0.3);
 const MOST_NEIGHBOURS: usize = 40;
 
-/// Who gives way to whom: the lower to the higher.
-///
-/// Of two equals on the move, the one with less far to go leads. Giving way only widens that
-/// difference, so no two members take turns at pushing each other back.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Rank(u64);
-
-impl Rank {
-    /// Of a member that cannot be moved.
-    pub const FIXED: Self = Self(u64::MAX << 8 | Self::HOPS);
-    /// How many members a push passes through.
-    const HOPS: u64 = 12;
-
-    pub fn new(priority: i16, distance_left: Option<f32>) -> Self {
-        let urgency = distance_left.map_or(0, |left| u64::from(!left.to_bits()) << 8 | Self::HOPS);
-        Self(u64::from(priority.cast_unsigned() ^ 0x8000) << 40 | urgency)
-    }
-
-    fn passed_on(self) -> Option<Self> {
-        (self.0 & 0xFF > 0).then(|| Self(self.0 - 1))
-    }
-}
-
-/// What a member carries from one step to the next.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Motion {
-    pub velocity: Vec2,
-    /// The velocity that it would have if those of lower rank were out of its way.
-    pub drive: Vec2,
-    /// The rank of whoever is pushing it.
-    inherited: Rank,
-    /// How far it looks beyond the least, in its own radii.
-    sight: f32,
-    /// Whether anyone is near.
-    pub has_company: bool,
-    /// Whether it touches a member of its party who has arrived.
-    pub meets_party: bool,
-    /// Whether it touches the one whom it follows, or one who is on its goal and will not make room.
-    pub is_goal_taken: bool,
-    /// The seconds since it, or anyone that it is queueing with, last got anywhere.
-    pub stillness: f32,
-}
-
-impl Motion {
-    /// Of a member that something else moves.
-    pub fn observed(velocity: Vec2) -> Self {
-        Self {
-            velocity,
-            drive: velocity,
-            ..Self::default()
-        }
-    }
-}
-
-/// An agent, as its neighbours see it.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Member {
-    pub disc: Disc,
-    pub height: f32,
-    pub speed: f32,
-    pub wish: Vec2,
-    /// Where it will stop, while it is on its way.
-    pub goal: Option<Vec2>,
-    pub rank: Rank,
-    pub name: u64,
-    /// Shared by those who have one goal. Those who follow a member have its name.
-    pub party: u64,
-    pub is_settled: bool,
-    pub motion: Motion,
-}
-
-impl Member {
-    fn standing(&self) -> Rank {
-        self.rank.max(self.motion.inherited)
-    }
-}
-
-/// Everyone who avoids, in the order of an index.
+/// Everyone who avoids.
 #[derive(Default)]
 pub(super) struct Crowd {
     index: Index,
+    joined: Vec<Member>,
+    walls: Vec<Limit>,
+    /// These two are in the index's order.
     members: Vec<Member>,
+    motions: Vec<Motion>,
 }
 
 /// What a member's neighbours ask of it.
@@ -127,25 +63,60 @@ struct Demands {
 }
 
 impl Crowd {
-    pub fn gather(&mut self, members: &[Member]) {
-        self.index.rebuild(members.iter().map(|member| member.disc));
-        self.members.resize(members.len(), Member::default());
-        for (member, &place) in members.iter().zip(self.index.places()) {
-            self.members[place as usize] = *member;
-        }
+    pub fn clear(&mut self) {
+        self.joined.clear();
+        self.walls.clear();
     }
 
-    /// The next motion of the member that was gathered `nth`. `restrain` may change the velocity that
-    /// it would like, before the hard limits do.
-    pub fn solve(
+    /// Adds a member, and returns how many joined before it.
+    pub fn join(&mut self, member: &Member, walls: &[Limit]) -> usize {
+        let first = self.walls.len() as u32;
+        self.walls.extend_from_slice(walls);
+        let walls = [first, self.walls.len() as u32];
+        self.joined.push(Member { walls, ..*member });
+        self.joined.len() - 1
+    }
+
+    /// Works out everyone's next motion. Each reads only the last step, so no result depends on the
+    /// threads, and going in the index's order keeps neighbours in the cache.
+    pub fn solve_all(&mut self, seconds: f32) {
+        const BATCH: usize = 256;
+        self.index
+            .rebuild(self.joined.iter().map(|member| member.disc));
+        self.members.resize(self.joined.len(), Member::default());
+        for (member, &place) in self.joined.iter().zip(self.index.places()) {
+            self.members[place as usize] = *member;
+        }
+        let mut motions = std::mem::take(&mut self.motions);
+        motions.resize(self.members.len(), Motion::default());
+        motions.par_chunk_map_mut(ComputeTaskPool::get(), BATCH, |batch, motions| {
+            for (place, motion) in (batch * BATCH..).zip(motions) {
+                if self.members[place].rank != Rank::FIXED {
+                    *motion = self.solve(place as u32, seconds, |velocity| velocity);
+                }
+            }
+        });
+        self.motions = motions;
+    }
+
+    /// The next motion of the member that joined `nth`.
+    pub fn motion(&self, nth: usize) -> Motion {
+        self.motions[self.index.places()[nth] as usize]
+    }
+
+    /// The same, where `restrain` changes the velocity that it would like before the hard limits do.
+    pub fn restrained_motion(
         &self,
         nth: usize,
-        walls: &[Limit],
         seconds: f32,
         restrain: impl FnOnce(Vec2) -> Vec2,
     ) -> Motion {
-        let place = self.index.places()[nth];
+        self.solve(self.index.places()[nth], seconds, restrain)
+    }
+
+    fn solve(&self, place: u32, seconds: f32, restrain: impl FnOnce(Vec2) -> Vec2) -> Motion {
         let own = &self.members[place as usize];
+        let walls = &self.walls[own.walls[0] as usize..own.walls[1] as usize];
         // The time in which a gap is closed or opened: about that of walking one radius.
         let ease = (own.disc.radius / own.speed).max(seconds * 1.5);
         let mut demands = Demands {
@@ -196,6 +167,7 @@ impl Crowd {
             stillness: own.motion.stillness,
             ..Motion::default()
         };
+        let mut veer = 0.0f32;
         let (haste, half_rate) = (ease.recip(), 0.5 / seconds);
         for &other_place in &found[..count] {
             let other = &self.members[other_place as usize];
@@ -226,6 +198,18 @@ impl Crowd {
                 motion.stillness = motion.stillness.min(other.motion.stillness);
             }
 
+            if own.wish.dot(toward) > own.speed * 0.3 && other.goal.is_some() {
+                let agreement = own.wish.dot(other.wish);
+                if agreement > 0.0 {
+                    veer = veer.max(other.motion.veer - VEER_FADE);
+                } else if agreement < -0.3 * own.speed * other.speed
+                    && distance < span * 2.0
+                    && other.party != own.party
+                {
+                    veer = 1.0;
+                }
+            }
+
             let gap = |share: f32| distance - span * share;
             let retreat = other.motion.velocity.dot(toward).max(0.0);
             let room = (gap(CORE) * half_rate + retreat).min(gap(PITH) * half_rate);
@@ -254,6 +238,13 @@ impl Crowd {
                 add(&mut demands.inferiors, gap(PRESS) * haste + retreat);
             }
         }
+        motion.veer = own.motion.veer + (veer - own.motion.veer) * seconds * haste / 2.0;
+        // Near its goal, it would only circle it.
+        let is_far = |goal: Vec2| goal.distance_squared(own.disc.centre) > 36.0 * radius * radius;
+        if motion.veer < VEER_FADE * 0.1 && veer == 0.0 || !own.goal.is_some_and(is_far) {
+            motion.veer = 0.0;
+        }
+        demands.swerve -= (own.wish.perp() * VEER.x + own.wish * VEER.y) * motion.veer;
         motion
     }
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{pilot::Course, solver::Member, walls::Walls};
+use super::{member::Member, pilot::Course, walls::Walls};
 use crate::agents::Arrival;
 
 /// An agent's part in a frame.

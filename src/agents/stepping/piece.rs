@@ -245,8 +245,7 @@ impl PieceItem<'_, '_> {
             rider.position = gait.to;
             (point - before) * per_second
         };
-        // Being adrift has it plan from where it is, and never from a waypoint of its old route.
-        (self.body.commitment, rider.bound_for, rider.is_adrift) = (None, None, true);
+        (self.body.commitment, rider.bound_for) = (None, None);
         if let Some(path) = self.order.path.as_deref().filter(|_| gait.has_trail) {
             rider.next = gait.trail.point(path);
         }

@@ -9,7 +9,9 @@ use crate::{
     agents::RouteProgress,
     debug::gizmos::{BoldGizmos, NavGizmos, draw_explored, draw_route},
     map::Place,
-    requests::{LiveMaps, NavSettings, OnMap, PathRequest, Placement, Rider, traveller_of},
+    requests::{
+        FlowField, LiveMaps, NavSettings, OnMap, PathRequest, Placement, Rider, traveller_of,
+    },
     route::{NavPath, PathError},
     search::SearchSettings,
 };
@@ -47,6 +49,7 @@ pub(super) fn study_selected(
     mut inspector: ResMut<NavInspector>,
     askers: Query<(Option<&PathRequest>, Option<&Rider>, Option<&OnMap>)>,
     routed: Query<Entity, (With<PathRequest>, With<NavPath>)>,
+    fields: Query<&FlowField>,
     maps: LiveMaps,
     placement: Placement,
     settings: Res<NavSettings>,
@@ -80,9 +83,14 @@ pub(super) fn study_selected(
     // A replay keeps its question and its map to the end.
     if let Some(request) = request.filter(|_| !replay.is_active()) {
         let is_due = !study.is_busy() && time.elapsed() >= asked.at + REFRESH;
-        let is_new = asked.request.as_ref().is_none_or(|old| {
-            (&old.start, &old.goal, old.target) != (&request.start, &request.goal, request.target)
-        });
+        let field = request.field.and_then(|field| fields.get(field).ok());
+        let is_field_new =
+            field.is_some_and(|field| study.question().is_none_or(|old| old.goal != field.goal));
+        let is_new = is_field_new
+            || asked.request.as_ref().is_none_or(|old| {
+                (&old.start, &old.goal, old.target)
+                    != (&request.start, &request.goal, request.target)
+            });
         let has_lost_start = matches!(study.answer, Some(Err(PathError::StartBlocked(_))));
         let kept = study
             .question()
@@ -92,7 +100,7 @@ pub(super) fn study_selected(
             let start = named.or_else(|| placement.position(entity).map(Place::Point))?;
             let goal = match request.target {
                 Some(target) => request.goal.moved_to(placement.position(target)?.into()),
-                None => request.goal.clone(),
+                None => field.map_or(&request.goal, |field| &field.goal).clone(),
             };
             Some((start, goal))
         });
