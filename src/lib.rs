@@ -1,4 +1,4 @@
-//! Pathfinding for Bevy.
+#![doc = include_str!("../README.md")]
 
 mod accel;
 pub mod agents;
