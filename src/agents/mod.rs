@@ -47,7 +47,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
                 crowd::enlist_agents.in_set(NavSystems::Collect),
                 (
                     stepping::step_agents,
-                    crowd::drive_agents,
+                    crowd::drive_agents.run_if(any_with_component::<crowd::Steering>),
                     walk::move_agents,
                     facing::face_the_way,
                 )

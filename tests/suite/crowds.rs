@@ -401,3 +401,24 @@ fn the_default_background_searches_serve_a_crowd() {
     throng.finish(6000.0);
     throng.assert_kept_clear();
 }
+
+#[test]
+fn a_new_order_does_not_turn_an_agent_round_in_a_one_way_street() {
+    let mut roads = WaypointGraph::new();
+    let ids = [Vec3::ZERO, Vec3::X, Vec3::Y].map(|point| roads.add(point * 20.0).unwrap());
+    for index in 0..3 {
+        roads
+            .connect_one_way(ids[index], ids[(index + 1) % 3], 20.0)
+            .unwrap();
+    }
+    let mut throng = Throng::on(roads);
+    let agent = throng.spawn(Vec3::ZERO, (walker(), PathRequest::to(ids[1])));
+    throng.run(1.0);
+    throng
+        .world()
+        .entity_mut(agent)
+        .insert(PathRequest::to(ids[0]));
+    throng.run(1.0);
+    assert!(throng.position(agent).x > 7.0);
+    throng.finish(18.0);
+}

@@ -6,11 +6,11 @@ use super::{limits::Limit, member::Member};
 
 /// The berth given in passing, as a share of the summed radii.
 const BERTH: f32 = 1.12;
-/// That given to someone with right of way who is coming the other way. It opens a lane out of a door.
+/// That given in a jam to someone oncoming who has right of way. It opens a lane out of a door.
 const WIDE_BERTH: f32 = 1.5;
 /// Those who meet keep to the right unless they are already this share of the berth to the left,
-/// which sorts opposed crowds into lanes.
-const KEEP_RIGHT: f32 = 0.6;
+/// which sorts opposed crowds into lanes. The second is for a jam.
+const KEEP_RIGHT: [f32; 2] = [0.2, 0.6];
 
 /// The sideways change of velocity with which `own` does its share of missing `other`. It fades out
 /// at `range`, so that a neighbour who comes into view causes no jolt.
@@ -33,9 +33,10 @@ pub(super) fn dodge(
         return Vec2::ZERO;
     }
     let is_opposed = own.wish.dot(other.wish) < 0.0;
+    let is_in_jam = is_opposed && own.motion.veer >= 0.1;
     let span = own.disc.radius + other.disc.radius;
     let berth = span
-        * if has_way && is_opposed {
+        * if has_way && is_in_jam {
             WIDE_BERTH
         } else {
             BERTH
@@ -48,7 +49,10 @@ pub(super) fn dodge(
     if !is_in_line || mover.goal.is_some_and(is_short) {
         return Vec2::ZERO;
     }
-    let bias = if is_opposed { KEEP_RIGHT } else { 1e-3 };
+    let bias = match is_opposed {
+        true => KEEP_RIGHT[usize::from(is_in_jam)],
+        false => 1e-3,
+    };
     let mut side = if to_left > -bias * berth { -1.0 } else { 1.0 };
     let is_walled = |wall: &Limit| wall.most < closing.perp().dot(wall.toward) * side;
     if !is_opposed && to_left.abs() < berth * 0.3 && walls.iter().any(is_walled) {

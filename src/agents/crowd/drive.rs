@@ -1,6 +1,10 @@
 //! The frame of the agents that steer freely: all choose where to head, and then all move.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::system::NonSendMarker,
+    prelude::*,
+    tasks::{ComputeTaskPool, TaskPool},
+};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -41,6 +45,8 @@ pub(crate) fn drive_agents(
     maps: Res<Maps>,
     time: Res<Time>,
     mut scratch: Local<Scratch>,
+    // On the main thread, which would otherwise sit idle while the pool works.
+    _: NonSendMarker,
     mut commands: Commands,
 ) {
     let Scratch { crowd, settled } = &mut *scratch;
@@ -63,6 +69,7 @@ pub(crate) fn drive_agents(
         return;
     }
 
+    let pool = ComputeTaskPool::get_or_init(TaskPool::default);
     let steps = steps.ceil().min(MOST_STEPS) as u32;
     for count in 1..=steps {
         let step = Step {
@@ -79,7 +86,7 @@ pub(crate) fn drive_agents(
             let avoids = driver.avoidance.is_some() && steering.role != Role::Absent;
             steering.nth = avoids.then(|| crowd.join(&steering.member, &steering.walls.limits));
         }
-        crowd.solve_all(step.seconds);
+        crowd.solve_all(pool, step.seconds);
         (drivers.par_iter_mut()).for_each(|mut each| each.advance(&step, crowd));
     }
 

@@ -9,7 +9,7 @@
 
 use bevy::{
     math::Vec2,
-    tasks::{ComputeTaskPool, ParallelSliceMut},
+    tasks::{ParallelSliceMut, TaskPool},
 };
 use smallvec::SmallVec;
 
@@ -34,8 +34,8 @@ const TOUCH: f32 = 1.1;
 const SIGHT: [f32; 2] = [2.0, 9.0];
 /// A member looks as far as it takes to see about this many.
 const COMPANY: usize = 7;
-/// Those behind a member who bears right for oncoming traffic do so too, each by this much less. Whole
-/// crowds then slide past each other, where they would otherwise meet as two walls.
+/// A member that oncoming traffic holds up bears right, and so do those behind it, each by this much
+/// less. Whole crowds then slide past each other, where they would otherwise meet as two walls.
 const VEER_FADE: f32 = 0.025;
 /// The shares of its wish that a member in full veer adds to the right, and gives up ahead.
 const VEER: Vec2 = Vec2::new(0.9, 0.3);
@@ -79,7 +79,7 @@ impl Crowd {
 
     /// Works out everyone's next motion. Each reads only the last step, so no result depends on the
     /// threads, and going in the index's order keeps neighbours in the cache.
-    pub fn solve_all(&mut self, seconds: f32) {
+    pub fn solve_all(&mut self, pool: &TaskPool, seconds: f32) {
         const BATCH: usize = 256;
         self.index
             .rebuild(self.joined.iter().map(|member| member.disc));
@@ -89,7 +89,7 @@ impl Crowd {
         }
         let mut motions = std::mem::take(&mut self.motions);
         motions.resize(self.members.len(), Motion::default());
-        motions.par_chunk_map_mut(ComputeTaskPool::get(), BATCH, |batch, motions| {
+        motions.par_chunk_map_mut(pool, BATCH, |batch, motions| {
             for (place, motion) in (batch * BATCH..).zip(motions) {
                 if self.members[place].rank != Rank::FIXED {
                     *motion = self.solve(place as u32, seconds, |velocity| velocity);
@@ -167,6 +167,7 @@ impl Crowd {
             stillness: own.motion.stillness,
             ..Motion::default()
         };
+        let is_held_up = own.motion.velocity.dot(own.wish) < 0.3 * own.wish.length_squared();
         let mut veer = 0.0f32;
         let (haste, half_rate) = (ease.recip(), 0.5 / seconds);
         for &other_place in &found[..count] {
@@ -199,11 +200,12 @@ impl Crowd {
             }
 
             if own.wish.dot(toward) > own.speed * 0.3 && other.goal.is_some() {
-                let agreement = own.wish.dot(other.wish);
-                if agreement > 0.0 {
+                let (agreement, full) = (own.wish.dot(other.wish), own.speed * other.speed);
+                if agreement > 0.7 * full && distance < span * 2.5 {
                     veer = veer.max(other.motion.veer - VEER_FADE);
-                } else if agreement < -0.3 * own.speed * other.speed
-                    && distance < span * 2.0
+                } else if is_held_up
+                    && agreement < -0.3 * full
+                    && distance < span * 1.5
                     && other.party != own.party
                 {
                     veer = 1.0;
