@@ -9,65 +9,21 @@ use std::ops::Range;
 use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::metric::{Direct, Metric, coordinates};
 use crate::{
-    map::{GridView, Lattice, Layout, Movement, Rate, STRAIGHT},
-    search::{Cost, Graph, Heuristic, Neighbours, Node, Nowhere, Order, Search, Via},
+    map::{GridView, Lattice, Layout},
+    search::{Cost, Graph, Neighbours, Node, Nowhere, Order, Search, Via},
 };
 
 /// The most boxes that one floor's goals, or its link ends, are merged into.
 const BOXES_A_FLOOR: usize = 8;
 
 /// The estimate where no goal can be reached.
-const HOPELESS: Cost = 1 << 57;
+const HOPELESS: f32 = (1u64 << 57) as f32;
 
-/// The least that it can cost to cover given distances along the axes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Metric {
-    /// So much for each cell of the longest distance, and so much for each of the shorter.
-    Steps {
-        long: Cost,
-        short: Cost,
-    },
-    Straight {
-        per_cell: f64,
-    },
-}
-
-impl Metric {
-    pub fn new(heuristic: Heuristic, movement: Movement, rate: Rate) -> Self {
-        let long = Cost::from(rate) * Cost::from(STRAIGHT);
-        let is_hex = movement.layout.is_hex();
-        let short = match heuristic {
-            Heuristic::Euclidean => {
-                let scale = if is_hex {
-                    std::f64::consts::FRAC_1_SQRT_2
-                } else {
-                    1.0
-                };
-                return Self::Straight {
-                    per_cell: long as f64 * scale,
-                };
-            }
-            _ if is_hex => 0,
-            Heuristic::Auto if movement.has_diagonals() => {
-                Cost::from(rate) * Cost::from(movement.diagonal_length()) - long
-            }
-            Heuristic::Auto | Heuristic::Manhattan => long,
-        };
-        Self::Steps { long, short }
-    }
-
-    /// The third axis is that of hexagons' cube coordinates, and zero for squares.
-    #[inline(always)]
-    pub fn cost(self, apart: UVec3) -> Cost {
-        match self {
-            Self::Steps { long, short } => {
-                long * Cost::from(apart.max_element()) + short * Cost::from(apart.x.min(apart.y))
-            }
-            Self::Straight { per_cell } => (apart.as_dvec3().length() * per_cell) as i64 as Cost,
-        }
-    }
-}
+/// Sums in `f32` are raised by this much, so that rounding never leaves a tie just short, to be
+/// explored. A route may then cost as much more than the cheapest.
+const ROUNDING: f32 = 1.0 + 1e-6;
 
 #[derive(Clone, Copy, Debug)]
 struct Zone {
@@ -79,15 +35,9 @@ struct Zone {
 impl Zone {
     #[inline(always)]
     fn of(lattice: &Lattice, layout: Layout, node: Node) -> Self {
-        let cell = lattice.cell(node);
-        let axial = layout.to_axial(cell.xy());
-        let point = axial.extend(if layout.is_hex() {
-            axial.element_sum()
-        } else {
-            0
-        });
+        let (floor, point) = coordinates(lattice, layout, node);
         Self {
-            floor: cell.floor,
+            floor,
             min: point,
             max: point,
         }
@@ -144,6 +94,10 @@ pub(crate) struct LinkGroups {
     zones: Vec<Zone>,
     /// For each zone, the zones that a link leads to it from, with its cost.
     arrivals: Vec<FxHashMap<usize, Cost>>,
+    /// Whether any zone holds more than one cell.
+    is_merged: bool,
+    /// How far links reach along each axis and in floors, and the least that such a link costs.
+    spans: FxHashMap<(UVec3, u32), Cost>,
 }
 
 impl LinkGroups {
@@ -157,15 +111,52 @@ impl LinkGroups {
         let mut zone_of = FxHashMap::default();
         let zones = cluster(view, ends, |node, zone| _ = zone_of.insert(node, zone));
         let mut arrivals = vec![FxHashMap::default(); zones.len()];
+        let mut spans = FxHashMap::default();
         for (from, ways) in links.forward.iter() {
             for way in ways {
+                let [start, end] =
+                    [from, way.to].map(|node| Zone::of(&view.lattice, view.movement.layout, node));
+                let least = spans
+                    .entry((start.gap(&end), start.floor.abs_diff(end.floor)))
+                    .or_insert(way.cost);
+                *least = way.cost.min(*least);
                 let cost = arrivals[zone_of[&way.to]]
                     .entry(zone_of[&from])
                     .or_insert(way.cost);
                 *cost = way.cost.min(*cost);
             }
         }
-        Self { zones, arrivals }
+        let is_merged = zones.iter().any(|zone| zone.min != zone.max);
+        Self {
+            zones,
+            arrivals,
+            is_merged,
+            spans,
+        }
+    }
+
+    /// Whether beacons would know where each link is, and not only roughly.
+    pub fn is_exact(&self) -> bool {
+        !self.zones.is_empty() && !self.is_merged
+    }
+
+    /// The estimate that ignores where links are, unless one is cheaper than the ground it passes over.
+    pub fn direct(&self, view: &GridView, metric: Metric, goal: Node) -> Option<Direct> {
+        let mut climb = None;
+        for (&(apart, floors), &cost) in &self.spans {
+            let surplus = cost.checked_sub(metric.cost(apart))?;
+            climb = climb
+                .into_iter()
+                .chain(surplus.checked_div(floors.into()))
+                .min();
+        }
+        Some(Direct::new(
+            view.lattice,
+            view.movement.layout,
+            metric,
+            goal,
+            climb.unwrap_or(0),
+        ))
     }
 
     fn on_floor(&self, floor: i32) -> Range<usize> {
@@ -211,7 +202,29 @@ pub(crate) struct Beacons {
     layout: Layout,
     metric: Metric,
     /// For each floor.
-    beacons: Vec<Vec<(Zone, Cost)>>,
+    beacons: Vec<Vec<Four>>,
+}
+
+/// Four beacons, one in each lane.
+struct Four {
+    min: [Vec4; 3],
+    max: [Vec4; 3],
+    onward: Vec4,
+}
+
+impl Four {
+    fn of(beacons: &[(Zone, Cost)]) -> Self {
+        let lanes = |part: &dyn Fn(&(Zone, Cost)) -> f32| {
+            Vec4::from_array(std::array::from_fn(|lane| {
+                part(&beacons[lane % beacons.len()])
+            }))
+        };
+        Self {
+            min: std::array::from_fn(|axis| lanes(&|(zone, _)| zone.min[axis] as f32)),
+            max: std::array::from_fn(|axis| lanes(&|(zone, _)| zone.max[axis] as f32)),
+            onward: lanes(&|&(_, cost)| cost as f32),
+        }
+    }
 }
 
 impl Beacons {
@@ -249,16 +262,28 @@ impl Beacons {
             lattice: view.lattice,
             layout: view.movement.layout,
             metric,
-            beacons,
+            beacons: beacons
+                .iter()
+                .map(|floor| floor.chunks(4).map(Four::of).collect())
+                .collect(),
         }
     }
 
     #[inline(always)]
     pub fn estimate(&self, node: Node) -> Cost {
-        let here = Zone::of(&self.lattice, self.layout, node);
-        let beacons = self.beacons[here.floor as usize].iter();
-        beacons.fold(HOPELESS, |least, (zone, rest)| {
-            least.min(self.metric.cost(here.gap(zone)) + rest)
-        })
+        let (floor, here) = coordinates(&self.lattice, self.layout, node);
+        let here = here.as_vec3().to_array().map(Vec4::splat);
+        let least =
+            self.beacons[floor as usize]
+                .iter()
+                .fold(Vec4::splat(HOPELESS), |least, four| {
+                    let gaps = std::array::from_fn(|axis| {
+                        (four.min[axis] - here[axis])
+                            .max(here[axis] - four.max[axis])
+                            .max(Vec4::ZERO)
+                    });
+                    least.min(self.metric.costs(gaps) + four.onward)
+                });
+        (least.min_element() * ROUNDING) as i64 as Cost
     }
 }

@@ -43,7 +43,7 @@ pub(crate) struct Bends(Vec<UVec2>);
 
 impl Bends {
     /// The ends and the bends of the route that joins `turns` by lines.
-    #[inline]
+    #[inline(never)]
     pub fn through(&mut self, mut turns: impl ExactSizeIterator<Item = UVec2>) -> &[UVec2] {
         if self.0.len() < turns.len() * 2 {
             self.0.resize(turns.len() * 2, UVec2::ZERO);

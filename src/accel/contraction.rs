@@ -1,8 +1,9 @@
 //! Shrinking a waypoint graph to its junctions.
 //!
-//! A node with at most three neighbours is replaced by shortcuts between them, which adds no edges.
-//! That removes dead ends, the bends of a street and most simple junctions, and leaves a *core* small
-//! enough to label. A removed node keeps its edges, all of which lead up towards the core.
+//! A node is removed by joining its neighbours with shortcuts, those with the fewest first. Dead ends,
+//! the bends of a street and simple junctions go at no cost in edges; busier ones go only until the
+//! *core* that is left is small enough to label. A removed node keeps its edges, all of which lead up
+//! towards the core.
 
 use smallvec::SmallVec;
 
@@ -12,7 +13,11 @@ use crate::{
     search::{Cost, Node, pause},
 };
 
-const MOST_NEIGHBOURS: usize = 3;
+/// Up to the first of these, removing a node adds no edges. Past the second, it adds too many.
+const NEIGHBOURS: [usize; 2] = [3, 8];
+
+/// About what the labels of a core node take, in each direction, on a city with no fast roads.
+const BYTES_A_LABEL: usize = 3000;
 
 /// The neighbours of a node with more edges than this stay, since each removal would search its list.
 const BUSIEST: usize = 64;
@@ -56,6 +61,19 @@ impl Remaining {
         }
     }
 
+    /// Whether two edges lead from one node to another for less than `cost`.
+    fn has_way_round(&self, from: Node, to: Node, cost: Cost) -> bool {
+        let arrivals = &self.0[to as usize];
+        self.0[from as usize].iter().any(|&(via, [out, _])| {
+            let onward = arrivals
+                .iter()
+                .find(|pair| pair.0 == via)
+                .and_then(|pair| pair.1[1]);
+            out.zip(onward)
+                .is_some_and(|(out, onward)| out.0 + onward.0 < cost)
+        })
+    }
+
     fn is_removable(&self, node: Node, most: usize) -> bool {
         let pairs = &self.0[node as usize];
         pairs.len() <= most
@@ -66,10 +84,14 @@ impl Remaining {
 
     fn remove(&mut self, node: Node) {
         let pairs = self.0[node as usize].clone();
+        for &(other, _) in &pairs {
+            self.0[other as usize].retain(|pair| pair.0 != node);
+        }
         for &(from, [_, into]) in &pairs {
-            self.0[from as usize].retain(|pair| pair.0 != node);
             for &(to, [out, _]) in pairs.iter().filter(|pair| pair.0 != from) {
-                if let (Some(into), Some(out)) = (into, out) {
+                if let (Some(into), Some(out)) = (into, out)
+                    && !self.has_way_round(from, to, into.0 + out.0)
+                {
                     self.join(from, to, (into.0 + out.0, node));
                 }
             }
@@ -79,7 +101,7 @@ impl Remaining {
 
 impl Contraction {
     /// `None` if the graph has a node so busy that it is no road network.
-    pub async fn of(view: &GraphView, unit: f32) -> Option<Self> {
+    pub async fn of(view: &GraphView, unit: f32, budget: usize) -> Option<Self> {
         let nodes = view.nodes() as Node;
         let mut remaining = Remaining(vec![SmallVec::new(); view.nodes()]);
         for from in 0..nodes {
@@ -100,7 +122,12 @@ impl Contraction {
         }
         let mut is_removed = vec![false; view.nodes()];
         // The simplest go first, so that a junction's dead ends are gone before it is judged.
-        for most in 1..=MOST_NEIGHBOURS {
+        let sides = if view.is_symmetric().await { 1 } else { 2 };
+        let mut left = view.nodes();
+        for most in 1..=NEIGHBOURS[1] {
+            if most > NEIGHBOURS[0] && left * sides * BYTES_A_LABEL <= budget {
+                break;
+            }
             let mut pending: std::collections::VecDeque<Node> = (0..nodes).collect();
             for tried in 0usize.. {
                 let Some(node) = pending.pop_front() else {
@@ -109,9 +136,10 @@ impl Contraction {
                 if !is_removed[node as usize] && remaining.is_removable(node, most) {
                     is_removed[node as usize] = true;
                     remaining.remove(node);
+                    left -= 1;
                     pending.extend(remaining.0[node as usize].iter().map(|pair| pair.0));
                 }
-                if tried.is_multiple_of(512) {
+                if tried.is_multiple_of(128) {
                     pause().await;
                 }
             }

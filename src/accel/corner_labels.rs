@@ -5,15 +5,22 @@ use bevy::prelude::*;
 use super::{
     FastGrid, Join, Progress,
     bends::{bend_between, is_line_clear},
+    corner_links::CornerLinks,
     corners::Corners,
     hubs::{Entrance, Labels, Meeting},
+    jump_planes::JumpPlanes,
     jump_search::{JumpSearch, octile},
 };
-use crate::search::{Cost, Node, Via};
+use crate::{
+    map::GridView,
+    search::{Cost, Node, Via},
+};
 
 pub(crate) struct CornerLabels {
     corners: Corners,
     labels: Labels,
+    /// Where there is room for them.
+    links: Option<CornerLinks>,
 }
 
 /// A corner's name in the labels' trees is its position, so that a route needs no more look-ups.
@@ -41,35 +48,71 @@ impl CornerLabels {
         }
         let corners = Corners::of(view).await;
         let budget = budget.checked_sub(corners.bytes())?;
-        if !Labels::may_fit(corners.nodes.len(), budget) {
+        if !Labels::may_fit(corners.len(), budget) {
             return None;
         }
         let network = corners.network(view, planes).await;
-        let name = |corner: Node| name(view.lattice.position(corners.nodes[corner as usize]));
-        let labels = Labels::build(&network, name, budget, progress).await?;
-        (labels.error() == 0).then_some(Self { corners, labels })
+        let name = |corner: Node| name(corners.position(corner));
+        let mut labels = Labels::build(&network, name, budget, progress).await?;
+        // A route along a jagged wall passes many corners that it does not turn at.
+        let is_passed_anyway = |names: [u32; 3]| {
+            let [from, by, to] = names.map(position);
+            octile(from, by) + octile(by, to) == octile(from, to)
+                && is_line_clear(view, planes, from, to)
+                && is_line_clear(view, planes, to, from)
+        };
+        labels.shorten(is_passed_anyway).await;
+        let links = CornerLinks::build(
+            view,
+            planes,
+            &corners,
+            budget.saturating_sub(labels.bytes()) / 2,
+        )
+        .await;
+        (labels.error() == 0).then_some(Self {
+            corners,
+            labels,
+            links,
+        })
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.corners.bytes() + self.labels.bytes()
+        self.corners.bytes()
+            + self.labels.bytes()
+            + self.links.as_ref().map_or(0, CornerLinks::bytes)
     }
 
     /// Sets `entrances` to the corners that a cheapest route from `node` can turn at first: its jump
     /// point successors, which are far fewer than the corners that it sees.
     #[inline]
-    fn link(&self, jumps: &JumpSearch, node: Node, entrances: &mut Vec<Entrance>) {
+    fn link(
+        &self,
+        view: &GridView,
+        planes: &JumpPlanes,
+        node: Node,
+        entrances: &mut Vec<Entrance>,
+    ) {
         entrances.clear();
-        match self.corners.number(node) {
-            Some(corner) => entrances.push((corner, 0)),
-            None => jumps.successors(node, 0, Via::START, &mut |corner, cost, _| {
-                entrances.extend(self.corners.number(corner).map(|corner| (corner, cost)));
+        let from = view.lattice.position(node);
+        match (self.corners.number(node), &self.links) {
+            (Some(corner), _) => entrances.push((corner, 0)),
+            (None, Some(links)) => links.each(node, |corner| {
+                entrances.push((corner, octile(from, self.corners.position(corner)).into()))
             }),
+            (None, None) => JumpSearch::without_goal(view, planes).successors(
+                node,
+                0,
+                Via::START,
+                &mut |corner, cost, _| {
+                    entrances.extend(self.corners.number(corner).map(|corner| (corner, cost)));
+                },
+            ),
         }
     }
 
     /// The cheapest route on `basis`, the view that was labelled, to any of `goals`: that goal's
     /// index, the route's bends, and whether nothing was in the way.
-    #[inline]
+    #[inline(never)]
     pub fn route<'a>(
         &self,
         basis: &FastGrid,
@@ -78,8 +121,6 @@ impl CornerLabels {
         join: &'a mut Join,
     ) -> Option<(usize, &'a [UVec2], bool)> {
         let (view, planes) = (&basis.view, basis.plain()?);
-        // No jump reaches node 0, which is in the border.
-        let jumps = JumpSearch::new(view, planes, 0);
         let from = view.lattice.position(start);
         let mut has_left = false;
         let (mut least, mut best) = (Cost::MAX, None);
@@ -89,15 +130,20 @@ impl CornerLabels {
             if direct >= least {
                 continue;
             }
+            if let Some(links) = &self.links {
+                links.fetch(start);
+                links.fetch(goal);
+            }
             if is_line_clear(view, planes, from, to) {
                 (least, best) = (direct, Some((index, to, Way::Line)));
                 continue;
             }
+            self.link(view, planes, goal, &mut join.goals);
             if !std::mem::replace(&mut has_left, true) {
-                self.link(&jumps, start, &mut join.starts);
+                self.link(view, planes, start, &mut join.starts);
+                self.labels.fetch(&join.starts, &join.goals);
                 self.labels.leave(&mut join.tally, &join.starts);
             }
-            self.link(&jumps, goal, &mut join.goals);
             if let Some(meeting) = self
                 .labels
                 .reach(&join.tally, &join.goals)
@@ -107,7 +153,7 @@ impl CornerLabels {
             }
             // A route that turns only once may turn at a corner that is no jump point from the goal.
             for &(corner, cost) in &join.starts {
-                let turn = view.lattice.position(self.corners.nodes[corner as usize]);
+                let turn = self.corners.position(corner);
                 let cost = cost + Cost::from(octile(turn, to));
                 if cost < least && is_line_clear(view, planes, to, turn) {
                     (least, best) = (cost, Some((index, to, Way::Round(turn))));

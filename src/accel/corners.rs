@@ -4,7 +4,7 @@
 //! Two are joined if they reach each other at octile distance with no other corner on any such
 //! route, so every such route between them is clear.
 
-use bevy::prelude::*;
+use bevy::{math::U16Vec2, prelude::*};
 
 use super::{
     hubs::{Adjacency, Network},
@@ -20,12 +20,21 @@ use crate::{
 pub(super) struct Corners {
     /// For each 32 nodes: which are corners, and how many corners come before.
     blocks: Vec<[u32; 2]>,
-    pub nodes: Vec<Node>,
+    positions: Vec<U16Vec2>,
 }
 
 impl Corners {
     pub fn bytes(&self) -> usize {
-        self.blocks.len() * 8 + self.nodes.len() * 4
+        self.blocks.len() * 8 + self.len() * 4
+    }
+
+    pub fn len(&self) -> usize {
+        self.positions.len()
+    }
+
+    #[inline(always)]
+    pub fn position(&self, corner: u32) -> UVec2 {
+        self.positions[corner as usize].as_uvec2()
     }
 
     #[inline(always)]
@@ -38,14 +47,15 @@ impl Corners {
     pub async fn of(view: &GridView) -> Self {
         let mut corners = Self {
             blocks: Vec::new(),
-            nodes: Vec::new(),
+            positions: Vec::new(),
         };
         for first in (0..view.lattice.nodes()).step_by(32) {
             let bits = corner_bits(&view.open, first, view.lattice.stride) as u32;
-            corners.blocks.push([bits, corners.nodes.len() as u32]);
-            corners
-                .nodes
-                .extend(Bits::ones(bits.into()).map(|bit| (first + bit) as Node));
+            corners.blocks.push([bits, corners.len() as u32]);
+            corners.positions.extend(
+                Bits::ones(bits.into())
+                    .map(|bit| view.lattice.position((first + bit) as Node).as_u16vec2()),
+            );
             if first % 65_536 == 0 {
                 pause().await;
             }
@@ -66,16 +76,15 @@ impl Corners {
             .await,
         };
         let (mut edges, mut found) = (Adjacency::default(), Vec::new());
-        for (index, &corner) in self.nodes.iter().enumerate() {
-            let from = view.lattice.position(corner);
+        for corner in 0..self.len() as u32 {
+            let from = self.position(corner);
             scanner.neighbours(from.as_ivec2(), &mut found);
-            edges.push(found.drain(..).map(|to| {
-                (
-                    to,
-                    octile(from, view.lattice.position(self.nodes[to as usize])).into(),
-                )
-            }));
-            if index % 32 == 0 {
+            edges.push(
+                found
+                    .drain(..)
+                    .map(|to| (to, octile(from, self.position(to)).into())),
+            );
+            if corner % 32 == 0 {
                 pause().await;
             }
         }

@@ -76,7 +76,7 @@ impl Derived for FastGrid {
             return Some(Kind::Labels(labels));
         }
         let (view, patch) = (&self.view, Patch::default());
-        let forward = Steps::new(view, &patch, false);
+        let forward = Steps::new(view, &patch, false).canonical();
         let backward = (!view.is_symmetric()).then(|| Steps::new(view, &patch, true));
         let survey = Survey {
             nodes: view.lattice.nodes(),

@@ -1,13 +1,12 @@
 //! Jump point search on bit rows (Harabor and Grastien, 2014), for grids that never cut corners.
 //!
-//! Of the many equally short routes, only the one that takes its diagonal steps first is followed.
-//! It can turn only just past the corner of a wall, so those cells alone are queued.
+//! A canonical route can turn only just past the corner of a wall, so those cells alone are queued.
 
 use bevy::prelude::*;
 
 use super::jump_planes::JumpPlanes;
 use crate::{
-    map::{DIAGONAL, GridView, Lattice, STRAIGHT, direction_of},
+    map::{CANONICAL_TURNS, DIAGONAL, GridView, Lattice, STRAIGHT, direction_of},
     search::{Cost, Graph, Neighbours, Node, Target, Via},
 };
 
@@ -16,9 +15,12 @@ const WEST: Via = Via(direction_of(-1, 0));
 const NORTH: Via = Via(direction_of(0, 1));
 const SOUTH: Via = Via(direction_of(0, -1));
 
+/// Shorter walks spend more on the queue than they save in jumps.
+const LONGEST_DETOUR: u32 = 24;
+
 /// The length of the shortest route between two positions on open ground.
 #[inline(always)]
-pub(super) fn octile(from: UVec2, to: UVec2) -> u32 {
+pub(crate) fn octile(from: UVec2, to: UVec2) -> u32 {
     let (x, y) = (from.x.abs_diff(to.x), from.y.abs_diff(to.y));
     x.max(y) * STRAIGHT + x.min(y) * (DIAGONAL - STRAIGHT)
 }
@@ -31,6 +33,8 @@ pub(crate) struct JumpSearch<'a> {
     lattice: Lattice,
     goal: Spot,
     goal_position: UVec2,
+    /// How far a diagonal that does not head for the goal is walked before its rest is queued.
+    longest_detour: u32,
 }
 
 /// A cell's index in the rows and in the columns.
@@ -48,6 +52,34 @@ impl<'a> JumpSearch<'a> {
             lattice: view.lattice,
             goal: Self::spot(&view.lattice, planes, goal),
             goal_position: view.lattice.position(goal),
+            longest_detour: LONGEST_DETOUR,
+        }
+    }
+
+    /// No jump reaches node 0, which is in the border.
+    pub(super) fn without_goal(view: &'a GridView, planes: &'a JumpPlanes) -> Self {
+        Self {
+            longest_detour: u32::MAX,
+            ..Self::new(view, planes, 0)
+        }
+    }
+
+    /// Jumps from `node` along both axes of a diagonal step.
+    #[inline(always)]
+    pub(super) fn along_axes(
+        &self,
+        node: Node,
+        step: IVec2,
+        found: &mut impl FnMut(Node, Cost, Via),
+    ) {
+        let at = Self::spot(&self.lattice, self.planes, node);
+        match step.x > 0 {
+            true => self.straight::<false, true>(at, 0, found),
+            false => self.straight::<false, false>(at, 0, found),
+        }
+        match step.y > 0 {
+            true => self.straight::<true, true>(at, 0, found),
+            false => self.straight::<true, false>(at, 0, found),
         }
     }
 
@@ -116,10 +148,19 @@ impl<'a> JumpSearch<'a> {
         );
         let by_row = self.lattice.offset(IVec2::new(x, y));
         let by_column = x * self.planes.up.stride as i32 + y;
+        let ahead = (self.goal_position.as_ivec2() - self.lattice.position(at.node).as_ivec2())
+            * IVec2::new(x, y);
+        let mut steps_left = self
+            .longest_detour
+            .saturating_add(ahead.min_element().max(0) as u32);
         while self.view.steps[at.node as usize] >> direction_of(x, y) & 1 == 1 {
             at.node = at.node.wrapping_add_signed(by_row);
             at.by_column = at.by_column.wrapping_add_signed(by_column);
             cost += Cost::from(DIAGONAL);
+            if steps_left == 0 {
+                return found(at.node, cost, Via(direction_of(x, y)));
+            }
+            steps_left -= 1;
             self.straight::<false, EASTWARD>(at, cost, found);
             self.straight::<true, NORTHWARD>(at, cost, found);
         }
@@ -135,7 +176,7 @@ impl<'a> JumpSearch<'a> {
         found: &mut impl FnMut(Node, Cost, Via),
     ) {
         let legal = self.view.steps[node as usize];
-        let wanted = legal & TURNS[usize::from(via.0 & 15)][usize::from(legal)];
+        let wanted = CANONICAL_TURNS[usize::from(via.0 & 15)][usize::from(legal)];
         let goes = |x, y| wanted >> direction_of(x, y) & 1 == 1;
         let at = Self::spot(&self.lattice, self.planes, node);
         if goes(1, 0) {
@@ -164,31 +205,6 @@ impl<'a> JumpSearch<'a> {
         }
     }
 }
-
-/// The directions worth trying, by how a cell was reached and by its legal steps: straight on, and
-/// round each corner just passed.
-static TURNS: [[u8; 256]; 16] = {
-    let mut turns = [[u8::MAX; 256]; 16];
-    let arrivals = [(1, 0), (-1, 0), (0, 1), (0, -1)];
-    let mut case = 0;
-    while case < 4 * 256 {
-        let ((x, y), legal) = (arrivals[case / 256], case % 256);
-        let mut wanted = 1 << direction_of(x, y);
-        let mut side = -1;
-        while side <= 1 {
-            let (side_x, side_y) = (y * side, x * side);
-            // The cells behind and beside are open, so an illegal step between them means a wall.
-            if legal >> direction_of(side_x - x, side_y - y) & 1 == 0 {
-                wanted |=
-                    1 << direction_of(side_x, side_y) | 1 << direction_of(side_x + x, side_y + y);
-            }
-            side += 2;
-        }
-        turns[direction_of(x, y) as usize][legal] = wanted;
-        case += 1;
-    }
-    turns
-};
 
 impl Graph for JumpSearch<'_> {
     #[inline(always)]

@@ -3,7 +3,7 @@
 //! With each node's distance to and from a few far-flung nodes, the triangle inequality bounds the
 //! cost between any two. The bound holds for as long as nothing gets cheaper.
 
-use super::Progress;
+use super::{Progress, prefetch::prefetch};
 use crate::search::{Cost, Graph, Node, Nowhere, Order, Outcome, Search, pause};
 
 /// The most distances kept for a node: one cache line of them.
@@ -223,16 +223,24 @@ pub(crate) struct Bounds<'a> {
 }
 
 impl Bounds<'_> {
+    /// The table is far larger than the cache, and a search that waited for each row would do little else.
+    #[inline(always)]
+    pub fn fetch(&self, node: Node) {
+        let landmarks = self.landmarks;
+        prefetch(
+            &landmarks.distances,
+            landmarks.first + node as usize * landmarks.lanes,
+        );
+    }
+
     #[inline(always)]
     pub fn estimate(&self, node: Node) -> Cost {
         let row = self.landmarks.row(node);
-        let mut most = 0;
-        for lane in 0..LANES {
-            // At most one of the two is above zero.
-            let bound = row[lane].saturating_sub(self.to_landmarks[lane])
-                | self.from_landmarks[lane].saturating_sub(row[lane]);
-            most = bound.max(most);
-        }
+        let lanes = row.iter().zip(&self.to_landmarks).zip(&self.from_landmarks);
+        // At most one of the two is above zero.
+        let bounds =
+            lanes.map(|((own, &to), from)| own.saturating_sub(to) | from.saturating_sub(*own));
+        let most = bounds.fold(0, u16::max);
         Cost::from(most) * self.landmarks.quantum
     }
 }

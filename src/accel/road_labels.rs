@@ -58,7 +58,7 @@ impl RoadLabels {
         budget: usize,
         progress: &Progress,
     ) -> Option<Self> {
-        let contraction = Contraction::of(view, view.unit([])).await?;
+        let contraction = Contraction::of(view, view.unit([]), budget).await?;
         let core = &contraction.core;
         let mut numbers = vec![OUTSIDE; view.nodes()];
         (0..)
@@ -159,6 +159,7 @@ impl RoadLabels {
         {
             return Reply::Unsure;
         }
+        self.labels.fetch(&join.starts, &join.goals);
         self.labels.leave(&mut join.tally, &join.starts);
         let through_core = self.labels.reach(&join.tally, &join.goals);
         let through =

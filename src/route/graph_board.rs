@@ -162,7 +162,10 @@ impl Board for GraphBoard<'_> {
         backward: bool,
     ) -> f64 {
         let mut arcs = Arcs::new(&self.fast.view, self.roads, backward);
-        search.reset(self.fast.view.nodes(), Order::EXACT);
+        search.reset(
+            self.fast.view.nodes(),
+            Order::flood(arcs.typical_cost() / 4),
+        );
         begin_flood(search, sources, budget, arcs.unit.into());
         while search.run(&mut arcs, &Nowhere, NODES_A_SLICE) == Outcome::Paused {
             pause().await;

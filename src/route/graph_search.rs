@@ -141,6 +141,14 @@ impl GraphBoard<'_> {
         if let Order::Sorted { reopen, .. } = &mut order {
             *reopen &= !is_manhattan;
         }
+        if let Order::Sorted {
+            weight,
+            reopen: true,
+        } = order
+        {
+            let width = arcs.typical_cost() / 4;
+            order = Order::Rough { weight, width };
+        }
         let mut boxes: Vec<_> = ends.iter().map(|end| [position(end.node); 2]).collect();
         if boxes.len() > ENDS_TOLD_APART {
             boxes = Vec::from_iter(

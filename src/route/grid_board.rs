@@ -188,7 +188,7 @@ impl Board for GridBoard<'_> {
         budget: f32,
         backward: bool,
     ) -> f64 {
-        let mut steps = Steps::new(&self.fast.view, &self.patch, backward);
+        let mut steps = Steps::new(&self.fast.view, &self.patch, backward).canonical();
         search.reset(self.lattice().nodes(), Order::flood(steps.cheapest_step()));
         begin_flood(search, sources, budget, CELL_COST as f64);
         while search.run(&mut steps, &Nowhere, NODES_A_SLICE) == Outcome::Paused {

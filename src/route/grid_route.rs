@@ -77,7 +77,7 @@ impl Trail {
             self.0
         };
         let mut points = Vec::with_capacity(stops.len() + 1);
-        points.extend(stops.iter().map(|stop| ground.position(cell_of(stop))));
+        ground.add_positions(stops.iter().map(cell_of), &mut points);
         let mut path = NavPath::new(points, stops, ground.movement.layout);
         if path.stops.len() == 1 && start != goal {
             path.insert(1, path.points[0], path.stops[0]);
@@ -104,7 +104,7 @@ impl Trail {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn cell_of(stop: &Stop) -> GridCell {
     stop.cell().expect("a grid's route stops on cells")
 }

@@ -3,7 +3,6 @@
 use std::num::NonZero;
 
 use bevy::prelude::*;
-use smallvec::SmallVec;
 
 use super::{
     Method, NavPath, PathError,
@@ -13,12 +12,12 @@ use super::{
     searching::{AnyEnd, Approach, end_on},
 };
 use crate::{
-    accel::{
-        Beacons, Bounds, CornerLabels, FastGrid, JumpSearch, Kind, Landmarks, Metric, is_line_clear,
-    },
-    map::{CELL_COST, Drift, Lattice, Steps},
+    accel::{Beacons, Bounds, CornerLabels, FastGrid, Kind, Landmarks, Metric},
+    map::{CELL_COST, DIRECTIONS, Drift, Lattice, Steps},
     search::{Cost, Node, Order, Search, Target},
 };
+
+const MANY_ENDS: usize = 64;
 
 /// One cell of a grid of squares with no links: the common case, kept free of loops and branches.
 struct OneCell {
@@ -47,17 +46,29 @@ impl Target for OneCell {
 }
 
 /// A target whose estimate is raised to what landmarks allow.
-struct Sharpened<'a, T>(T, Bounds<'a>);
+struct Sharpened<'a, T> {
+    target: T,
+    bounds: Bounds<'a>,
+    /// The offsets of the nodes two steps away, whose rows the next expansions will read.
+    ahead: [i32; 8],
+}
 
 impl<T: Target> Target for Sharpened<'_, T> {
     #[inline(always)]
     fn is_goal(&self, node: Node) -> bool {
-        self.0.is_goal(node)
+        self.target.is_goal(node)
     }
 
     #[inline(always)]
     fn estimate(&self, node: Node) -> Cost {
-        self.0.estimate(node).max(self.1.estimate(node))
+        self.target.estimate(node).max(self.bounds.estimate(node))
+    }
+
+    #[inline(always)]
+    fn anticipate(&self, node: Node) {
+        for offset in self.ahead {
+            self.bounds.fetch(node.wrapping_add_signed(offset));
+        }
     }
 }
 
@@ -79,37 +90,19 @@ impl GridBoard<'_> {
             Some((Kind::Landmarks(index), ..)) => landmarks = Some(index),
             None => {}
         }
-        let (lattice, view) = (self.lattice(), &self.fast.view);
         let plain = self
             .fast
             .plain()
             .filter(|_| approach.is_auto() && self.patch.is_empty());
-        if let (Some(planes), &[end]) = (plain, ends) {
-            let line = [start, end].map(|end| lattice.position(end.node));
-            if is_line_clear(view, planes, line[0], line[1]) {
-                let mut path = self.path_through(line.into_iter(), start, end, approach);
-                path.method = Method::StraightLine;
-                return Ok((path, 0));
-            }
+        if let Some(planes) = plain {
             // Among scattered walls, jumps are no match for a well-guided or a greedy A*.
-            if !planes.is_noisy() || landmarks.is_none() && approach.settings.weight <= 1.0 {
-                let mut search = self.workshop().searches.lease();
-                search.reset(lattice.nodes(), Order::EXACT);
-                let jumps = JumpSearch::new(view, planes, end.node);
-                approach
-                    .run(&mut search, start.node, &mut { jumps }, &jumps)
-                    .await?;
-                let turns: SmallVec<[_; 128]> = search
-                    .ancestry(end.node)
-                    .map(|node| lattice.position(node))
-                    .collect();
-                let path = self.path_through(turns.iter().rev().copied(), start, end, approach);
-                return Ok((
-                    path.found_by(Method::JumpPoints, &search, |node| {
-                        lattice.cell(node).into()
-                    }),
-                    0,
-                ));
+            let may_jump =
+                !planes.is_noisy() || landmarks.is_none() && approach.settings.weight <= 1.0;
+            if let Some(found) = self
+                .jump_to_nearest(planes, may_jump, start, ends, approach)
+                .await?
+            {
+                return Ok(found);
             }
         }
         // Boxed, so that the quick methods above do not pay for this one's state.
@@ -169,24 +162,8 @@ impl GridBoard<'_> {
         Some((path, end))
     }
 
-    fn path_through(
-        &self,
-        turns: impl ExactSizeIterator<Item = UVec2>,
-        start: End,
-        end: End,
-        approach: Approach,
-    ) -> NavPath {
-        let mut join = self.workshop().joins.lease();
-        self.finish(
-            Trail::of_bends(&self.fast.view, join.bends.through(turns)),
-            start,
-            end,
-            approach,
-        )
-    }
-
     #[inline]
-    fn finish(&self, trail: Trail, start: End, end: End, approach: Approach) -> NavPath {
+    pub fn finish(&self, trail: Trail, start: End, end: End, approach: Approach) -> NavPath {
         trail.into_path(
             self.ground,
             start.point,
@@ -250,38 +227,103 @@ impl GridBoard<'_> {
                 reopen: false,
             };
         }
-        let goals = || ends.iter().map(|end| end.node);
-        let bounds = landmarks.map(|landmarks| landmarks.toward(goals()));
-        let metric = Metric::new(settings.heuristic, view.movement, steps.least_rate());
-        let is_simple = !view.movement.layout.is_hex() && view.crossings.forward.is_empty();
-        if let (Metric::Steps { long, short }, &[end], true) = (metric, ends, is_simple) {
-            let position = lattice.position(end.node);
-            let target = OneCell {
-                lattice,
-                goal: end.node,
-                position,
-                long,
-                short,
-            };
-            search.reset(lattice.nodes(), order);
-            return match bounds {
-                Some(bounds) => {
-                    approach
-                        .run(search, start, &mut steps, &Sharpened(target, bounds))
-                        .await
-                }
-                None => approach.run(search, start, &mut steps, &target).await,
-            };
+        if matches!(order, Order::Rough { .. }) {
+            steps = steps.canonical();
         }
-        let beacons = Beacons::new(view, &self.fast.link_groups, goals(), metric, search);
-        let estimate = |node| {
-            beacons
-                .estimate(node)
-                .max(bounds.as_ref().map_or(0, |bounds| bounds.estimate(node)))
+        let goals = || ends.iter().map(|end| end.node);
+        let metric = Metric::new(settings.heuristic, view.movement, steps.least_rate());
+        let groups = &self.fast.link_groups;
+        let mut run = Run {
+            search,
+            approach,
+            lattice,
+            order,
+            start,
+            steps,
+            bounds: landmarks.map(|landmarks| landmarks.toward(goals())),
         };
-        search.reset(lattice.nodes(), order);
-        approach
-            .run(search, start, &mut steps, &AnyEnd::new(ends, estimate))
-            .await
+        if let &[End { node: goal, .. }] = ends {
+            if let Metric::Steps { long, short } = metric
+                && !view.movement.layout.is_hex()
+                && view.crossings.forward.is_empty()
+            {
+                let position = lattice.position(goal);
+                return run
+                    .toward(OneCell {
+                        lattice,
+                        goal,
+                        position,
+                        long,
+                        short,
+                    })
+                    .await;
+            }
+            // Beacons repay their cost only where they know exactly where the links are.
+            if (landmarks.is_some() || !groups.is_exact())
+                && let Some(direct) = groups.direct(view, metric, goal)
+            {
+                return run
+                    .toward(AnyEnd::new(ends, move |node| direct.estimate(node)))
+                    .await;
+            }
+        }
+        let mut beacons = None;
+        if approach.is_auto() && self.is_among(start, ends) {
+            (run.order, run.bounds) = (Order::flood(steps.cheapest_step()), None);
+        } else {
+            beacons = Some(Beacons::new(view, groups, goals(), metric, run.search));
+        }
+        run.toward(AnyEnd::new(ends, |node| {
+            beacons.as_ref().map_or(0, |beacons| beacons.estimate(node))
+        }))
+        .await
+    }
+
+    /// Whether so many ends lie round the start that an estimate to a few boxes of them says nothing.
+    fn is_among(&self, start: Node, ends: &[End]) -> bool {
+        let position = |node| self.lattice().position(node);
+        let bounds = ends.iter().fold(URect::EMPTY, |bounds, end| {
+            bounds.union_point(position(end.node))
+        });
+        ends.len() > MANY_ENDS
+            && bounds
+                .inflate(bounds.size().min_element() as i32 / 4)
+                .contains(position(start))
+    }
+}
+
+/// A search cell by cell that lacks only its target.
+struct Run<'a> {
+    search: &'a mut Search,
+    approach: Approach<'a>,
+    lattice: Lattice,
+    order: Order,
+    start: Node,
+    steps: Steps<'a>,
+    bounds: Option<Bounds<'a>>,
+}
+
+impl Run<'_> {
+    async fn toward(mut self, target: impl Target) -> Result<Node, PathError> {
+        let (search, steps) = (self.search, &mut self.steps);
+        search.reset(self.lattice.nodes(), self.order);
+        let ahead = DIRECTIONS.map(|step| self.lattice.offset(step * 2));
+        match self.bounds {
+            Some(bounds) => {
+                self.approach
+                    .run(
+                        search,
+                        self.start,
+                        steps,
+                        &Sharpened {
+                            target,
+                            bounds,
+                            ahead,
+                        },
+                    )
+                    .await
+            }
+            None => self.approach.run(search, self.start, steps, &target).await,
+        }
     }
 }

@@ -8,6 +8,7 @@ mod goal;
 mod graph_board;
 mod graph_search;
 mod grid_board;
+mod grid_jumps;
 mod grid_route;
 mod grid_search;
 mod grid_zones;

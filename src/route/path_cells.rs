@@ -17,7 +17,7 @@ pub(super) struct Cells<'a> {
 }
 
 impl<'a> Cells<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(stops: &'a [Stop], layout: Layout) -> Self {
         Self {
             stops: stops.iter(),
@@ -79,6 +79,20 @@ impl Iterator for Cells<'_> {
         Some(self.at)
     }
 
+    /// Exact for runs on squares, so that collecting the cells allocates once.
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let run_end = self
+            .has_begun
+            .then(|| self.at.xy() + self.step * self.steps_left as i32);
+        let stops = if self.trace.is_none() {
+            self.stops.as_slice()
+        } else {
+            &[]
+        };
+        (self.steps_left as usize + least_cells(run_end, stops), None)
+    }
+
     #[inline]
     fn fold<B, F: FnMut(B, GridCell) -> B>(mut self, mut state: B, mut visit: F) -> B {
         loop {
@@ -94,4 +108,18 @@ impl Iterator for Cells<'_> {
             }
         }
     }
+}
+
+/// No more than the number of cells after `at` along `stops`. It takes no reference to the iterator,
+/// whose fields can then stay in registers.
+#[inline(never)]
+fn least_cells(mut at: Option<IVec2>, stops: &[Stop]) -> usize {
+    let least = |stop: &Stop| {
+        let to = stop.cell()?.xy();
+        let apart = at
+            .replace(to)
+            .map_or(1, |from| (to - from).abs().max_element());
+        matches!(stop.leg, Leg::Steps | Leg::Line).then_some(apart as usize)
+    };
+    stops.iter().filter_map(least).sum()
 }

@@ -86,9 +86,7 @@ impl Changes {
     #[inline]
     pub fn touch(&self, from: Option<GridCell>, to: Option<GridCell>, margin: i32) -> bool {
         match (&self.tiles, from, to) {
-            (Some(tiles), Some(from), Some(to)) => {
-                tiles.touches(IRect::from_corners(from.xy(), to.xy()).inflate(margin))
-            }
+            (Some(tiles), Some(from), Some(to)) => tiles.touches_line(from.xy(), to.xy(), margin),
             _ => self.any_dearer,
         }
     }

@@ -32,16 +32,25 @@ pub(crate) trait Neighbours {
 
 /// What a search is looking for.
 pub(crate) trait Target {
+    /// Whether it has no goal and no estimate, so that the loop can leave both out.
+    const IS_BLIND: bool = false;
+
     fn is_goal(&self, node: Node) -> bool;
 
     /// The cost still to go, at most 2⁵⁸.
     fn estimate(&self, node: Node) -> Cost;
+
+    /// A chance to fetch what the estimates of nodes a little past this one will read.
+    #[inline(always)]
+    fn anticipate(&self, _node: Node) {}
 }
 
 /// No goal: the search floods everything that it can reach.
 pub(crate) struct Nowhere;
 
 impl Target for Nowhere {
+    const IS_BLIND: bool = true;
+
     fn is_goal(&self, _: Node) -> bool {
         false
     }
@@ -129,7 +138,9 @@ pub(crate) struct Search {
 #[derive(Default)]
 struct State {
     records: Records,
+    nodes: usize,
     starts: Vec<(Node, Cost)>,
+    has_begun: bool,
     best_goal: Option<(Node, Cost)>,
     expanded: u32,
     keeps_explored: bool,
@@ -141,13 +152,17 @@ impl Search {
     /// Begins a search of a graph whose nodes are all below `nodes`.
     pub fn reset(&mut self, nodes: usize, order: Order) {
         let state = &mut self.state;
-        state.records.reset(nodes);
         state.starts.clear();
+        (state.nodes, state.expanded) = (nodes, 0);
+        (state.keeps_explored, state.cost_limit) = (false, Cost::MAX);
+        self.restart(order);
+    }
+
+    fn restart(&mut self, order: Order) {
+        let state = &mut self.state;
+        state.records.reset(state.nodes);
         state.explored.clear();
-        state.best_goal = None;
-        state.expanded = 0;
-        state.keeps_explored = false;
-        state.cost_limit = Cost::MAX;
+        (state.best_goal, state.has_begun) = (None, false);
         self.order = order;
         match order {
             Order::Rough { width, .. } => self.buckets.reset(width),
@@ -166,27 +181,44 @@ impl Search {
         self.state.keeps_explored = true;
     }
 
-    /// Leaves out nodes that cost more than `limit` to reach.
+    /// Leaves out nodes whose cost and weighted estimate come to more than `limit`.
     pub fn limit_cost(&mut self, limit: Cost) {
         self.state.cost_limit = limit;
     }
 
     /// Expands up to `allowance` more nodes.
     pub fn run(&mut self, graph: &mut impl Graph, target: &impl Target, allowance: u32) -> Outcome {
+        // Edges far cheaper than a bucket is wide can have nodes reopened without end.
+        if let Order::Rough { weight, .. } = self.order
+            && self.state.expanded as usize > self.state.nodes * 3
+        {
+            self.restart(Order::Sorted {
+                weight,
+                reopen: true,
+            });
+        }
         let state = &mut self.state;
         match self.order {
-            Order::Rough { weight, .. } => {
-                Run::new(state, &mut self.buckets, target, weight).go(graph, false, allowance)
-            }
-            Order::Sorted { weight, reopen } => {
-                Run::new(state, &mut self.heap, target, weight).go(graph, !reopen, allowance)
-            }
-            Order::OldestFirst => {
-                Run::new(state, &mut self.queue, target, 0.0).go(graph, true, allowance)
-            }
-            Order::NewestFirst => {
-                Run::new(state, &mut self.stack, target, 0.0).go(graph, true, allowance)
-            }
+            Order::Rough { weight, .. } => run(
+                state,
+                &mut self.buckets,
+                graph,
+                target,
+                weight,
+                false,
+                allowance,
+            ),
+            Order::Sorted { weight, reopen } => run(
+                state,
+                &mut self.heap,
+                graph,
+                target,
+                weight,
+                !reopen,
+                allowance,
+            ),
+            Order::OldestFirst => run(state, &mut self.queue, graph, target, 0.0, true, allowance),
+            Order::NewestFirst => run(state, &mut self.stack, graph, target, 0.0, true, allowance),
         }
     }
 
@@ -220,19 +252,34 @@ struct Run<'a, F, T> {
     weight: f64,
 }
 
-impl<'a, F: Frontier, T: Target> Run<'a, F, T> {
-    fn new(state: &'a mut State, frontier: &'a mut F, target: &'a T, weight: f32) -> Self {
-        Self {
-            state,
-            frontier,
-            target,
-            weight: weight.into(),
-        }
+/// Each part is an argument of its own, which tells the compiler that none overlaps another and lets
+/// it keep them in registers.
+#[inline(never)]
+fn run(
+    state: &mut State,
+    frontier: &mut impl Frontier,
+    graph: &mut impl Graph,
+    target: &impl Target,
+    weight: f32,
+    seal: bool,
+    allowance: u32,
+) -> Outcome {
+    let weight = weight.into();
+    Run {
+        state,
+        frontier,
+        target,
+        weight,
     }
+    .go(graph, seal, allowance)
+}
 
+impl<F: Frontier, T: Target> Run<'_, F, T> {
     #[inline(always)]
     fn weighted_estimate(&self, node: Node) -> Cost {
-        if self.weight == 1.0 {
+        if T::IS_BLIND {
+            0
+        } else if self.weight == 1.0 {
             self.target.estimate(node)
         } else if self.weight == 0.0 {
             0
@@ -242,10 +289,13 @@ impl<'a, F: Frontier, T: Target> Run<'a, F, T> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn go(mut self, graph: &mut impl Graph, seal: bool, mut allowance: u32) -> Outcome {
-        while let Some((node, cost)) = self.state.starts.pop() {
-            self.offer(node, cost, Via::START, node);
+        if !std::mem::replace(&mut self.state.has_begun, true) {
+            for index in (0..self.state.starts.len()).rev() {
+                let (node, cost) = self.state.starts[index];
+                self.offer(node, cost, Via::START, node);
+            }
         }
         while allowance > 0 {
             let Some(node) = self.frontier.pop() else {
@@ -258,7 +308,7 @@ impl<'a, F: Frontier, T: Target> Run<'a, F, T> {
             if F::KEEP != Keep::Cheapest {
                 cost = 0;
             }
-            if let Some((goal, best)) = self.state.best_goal {
+            if let Some((goal, best)) = self.state.best_goal.filter(|_| !T::IS_BLIND) {
                 if !self.frontier.may_beat(best) {
                     return Outcome::Found(goal);
                 }
@@ -278,6 +328,7 @@ impl<'a, F: Frontier, T: Target> Run<'a, F, T> {
             }
             allowance -= 1;
             self.state.expanded += 1;
+            self.target.anticipate(node);
             graph.expand(node, cost, via, &mut self);
         }
         Outcome::Paused
@@ -292,7 +343,8 @@ impl<F: Frontier, T: Target> Neighbours for Run<'_, F, T> {
 
     #[inline(always)]
     fn accept(&mut self, node: Node, cost: Cost, via: Via) {
-        if cost > self.state.cost_limit {
+        let estimate = self.weighted_estimate(node);
+        if cost + estimate > self.state.cost_limit {
             return;
         }
         let records = &mut self.state.records;
@@ -301,7 +353,6 @@ impl<F: Frontier, T: Target> Neighbours for Run<'_, F, T> {
             Keep::First => records.open(node, 0, via),
             Keep::Last => records.open_provisionally(node, via),
         }
-        let estimate = self.weighted_estimate(node);
         self.frontier.push(node, cost, estimate);
     }
 }

@@ -54,6 +54,7 @@ impl Buckets {
     }
 
     /// Moves on from an empty bucket to the next that holds something.
+    #[inline]
     fn advance(&mut self) -> Option<()> {
         let slot = self.current as usize % RING;
         self.used[slot / 64] &= !(1 << (slot % 64));

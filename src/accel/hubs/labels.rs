@@ -1,10 +1,15 @@
 //! Finished labels, and the join that answers a query.
 
+use smallvec::SmallVec;
+
 use super::{
     Adjacency,
     labelling::{Branch, Entry},
 };
-use crate::search::{Cost, Node, pause};
+use crate::{
+    accel::prefetch::prefetch,
+    search::{Cost, Node, pause},
+};
 
 /// A word of the tally is a round, a distance and the index of an entry.
 const ENTRY_BITS: u32 = 24;
@@ -92,6 +97,26 @@ impl Labels {
         }
     }
 
+    /// Lets each branch skip its parent wherever `may_skip` passes their names and the grandparent's.
+    pub async fn shorten(&mut self, may_skip: impl Fn([u32; 3]) -> bool) {
+        for index in 0..self.branches.len() {
+            let branch = self.branches[index];
+            let parent = self.branches[branch.parent as usize];
+            if parent.parent != branch.parent
+                && may_skip([
+                    branch.node,
+                    parent.node,
+                    self.branches[parent.parent as usize].node,
+                ])
+            {
+                self.branches[index].parent = parent.parent;
+            }
+            if index % 1024 == 0 {
+                pause().await;
+            }
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         let sides = self
             .sides
@@ -109,6 +134,21 @@ impl Labels {
     #[inline]
     pub fn admits(&self, entrance: Cost) -> bool {
         entrance >> self.shift < 1 << DISTANCE_BITS
+    }
+
+    /// Asks for the labels of a start's entrances and a goal's, so that they arrive together.
+    #[inline]
+    pub fn fetch(&self, starts: &[Entrance], goals: &[Entrance]) {
+        const ENTRIES_A_LINE: usize = 8;
+        for (side, entrances) in [
+            (&self.sides[0], starts),
+            (&self.sides[self.sides.len() - 1], goals),
+        ] {
+            for &(node, _) in entrances {
+                let first = side.labels.span(node).start;
+                (0..4).for_each(|line| prefetch(&side.labels.items, first + line * ENTRIES_A_LINE));
+            }
+        }
     }
 
     /// Begins a query from a start with these entrances.
@@ -161,20 +201,22 @@ impl Labels {
     /// Adds to `names` those of the nodes from the start's entrance to the goal's.
     #[inline]
     pub fn route(&self, meeting: Meeting, names: &mut Vec<u32>) {
-        let climb = |side: &Side, entry: u32, names: &mut Vec<u32>| {
-            let mut at = side.branches[entry as usize];
-            loop {
-                let Branch { node, parent } = self.branches[at as usize];
-                names.push(node);
-                if std::mem::replace(&mut at, parent) == parent {
-                    break;
-                }
+        let entries = [(0, meeting.from), (self.sides.len() - 1, meeting.to)];
+        let mut at = entries.map(|(side, entry)| self.sides[side].branches[entry as usize]);
+        let mut downhill = SmallVec::<[u32; 128]>::new();
+        // Both climbs step together, so that each waits for memory while the other does.
+        loop {
+            let [up, down] = at.map(|at| self.branches[at as usize]);
+            if up.parent != at[0] {
+                names.push(up.node);
             }
-        };
-        climb(&self.sides[0], meeting.from, names);
-        names.pop();
-        let hub = names.len();
-        climb(&self.sides[self.sides.len() - 1], meeting.to, names);
-        names[hub..].reverse();
+            if down.parent != at[1] {
+                downhill.push(down.node);
+            }
+            if std::mem::replace(&mut at, [up.parent, down.parent]) == at {
+                names.push(up.node);
+                return names.extend(downhill.iter().rev());
+            }
+        }
     }
 }

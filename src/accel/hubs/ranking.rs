@@ -12,7 +12,7 @@ use super::labelling::{Branch, Labeller};
 use crate::search::{Cost, Node, pause};
 
 /// The trees hold this many nodes for each of the network's.
-const SAMPLES_A_NODE: usize = 14;
+const SAMPLES_A_NODE: usize = 8;
 
 /// They are grown afresh once only this share of their nodes is left.
 const LEFT_AT_RESAMPLE: usize = 4;

@@ -78,9 +78,29 @@ impl GridChanges {
         ((cell - self.first).max(IVec2::ZERO).as_uvec2() >> self.shift).min(UVec2::splat(127))
     }
 
+    /// Whether a cell within `margin` of the line between two cells may have got dearer.
+    #[inline]
+    pub fn touches_line(&self, from: IVec2, to: IVec2, margin: i32) -> bool {
+        let bounds = IRect::from_corners(from, to);
+        // A slanting line fills little of its box, so it is tried again in halves.
+        self.touches(bounds.inflate(margin))
+            && (bounds.size().min_element() <= 2 << self.shift.x
+                || self.touches_halves(from, to, margin))
+    }
+
+    fn touches_halves(&self, from: IVec2, to: IVec2, margin: i32) -> bool {
+        let apart = (to - from).abs();
+        // The middle of a diagonal run is on it. That of any other line is up to a cell off.
+        let (middle, margin) = (
+            from + (to - from) / 2,
+            margin + i32::from(apart.x != apart.y),
+        );
+        self.touches_line(from, middle, margin) || self.touches_line(middle, to, margin)
+    }
+
     /// Whether a cell of this rectangle, corners included, may have got dearer.
     #[inline]
-    pub fn touches(&self, cells: IRect) -> bool {
+    fn touches(&self, cells: IRect) -> bool {
         let (min, max) = (self.tile(cells.min), self.tile(cells.max));
         let rows = self.dearer[min.y as usize..=max.y as usize].iter();
         rows.fold(0, |any, row| any | row) >> min.x << (127 - (max.x - min.x)) != 0

@@ -57,15 +57,20 @@ impl NavGrid {
     }
 
     pub(crate) fn replace_obstacle(&mut self, id: ObstacleId, new: Option<Obstacle>) {
-        for obstacle in Obstacles::replace(&mut self.obstacles, id, new)
-            .into_iter()
-            .flatten()
+        let changed = Obstacles::replace(&mut self.obstacles, id, new);
+        let mut areas = changed.map(|obstacle| {
+            obstacle.map(|it| (self.geometry.cells_near(it.shape.bounds()), it.floor))
+        });
+        // An obstacle that has moved a little covers nearly the same cells.
+        if let [Some((old, from)), Some((new, to))] = areas
+            && from == to
+            && old.union(new).size().cmple(new.size() + 2).all()
         {
+            areas = [None, Some((old.union(new), to))];
+        }
+        for (cells, floor) in areas.into_iter().flatten() {
             self.beneath.get_or_insert_with(|| self.surface.clone());
-            self.restamp(
-                self.geometry.cells_near(obstacle.shape.bounds()),
-                obstacle.floor,
-            );
+            self.restamp(cells, floor);
         }
     }
 

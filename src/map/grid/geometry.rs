@@ -33,7 +33,7 @@ impl Geometry {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unit_to_map(&self, unit: DVec2) -> DVec2 {
         let scaled = match self.layout {
             Layout::Isometric => DVec2::new(unit.x + unit.y, unit.y - unit.x) / 2.0,
@@ -55,7 +55,7 @@ impl Geometry {
         (self.unit_to_map(centre).as_vec2() == self.plane.to_map(point).0).then_some(centre)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn world_of(&self, unit: DVec2, floor: i32) -> Vec3 {
         self.plane
             .to_world(self.unit_to_map(unit).as_vec2(), self.height_of(floor))
@@ -71,7 +71,7 @@ impl Geometry {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn height_of(&self, floor: i32) -> f32 {
         self.plane.to_map(self.origin).1 + floor as f32 * self.floor_height
     }
@@ -88,6 +88,12 @@ impl Geometry {
     #[inline]
     pub fn centre(&self, cell: GridCell) -> Vec3 {
         self.world_of(self.layout.centre(cell.xy()), cell.floor)
+    }
+
+    /// A cell's centre, moved by `shift` in unit space.
+    #[inline(always)]
+    pub fn shifted_centre(&self, cell: GridCell, shift: DVec2) -> Vec3 {
+        self.world_of(self.layout.centre(cell.xy()) + shift, cell.floor)
     }
 
     /// The cell that a place names, which may be off the grid, and the point on its floor. `None` for

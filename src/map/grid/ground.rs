@@ -3,12 +3,12 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
-    CornerRule, DiagonalCost, Footprint, Geometry, GridCell, Movement, NavGrid, NavTerrain,
+    CornerRule, DiagonalCost, Footprint, Geometry, GridCell, Layout, Movement, NavGrid, NavTerrain,
     STRAIGHT, Trace, lattice::cells_in,
 };
 use crate::{
     map::{InvalidValue, NavProfile, Place, ProfileId, Rate, Traveller, profile::to_rate},
-    search::{Cost, NodeMap},
+    search::{Cost, Node, NodeMap},
 };
 
 /// Answers questions about a few cells straight from the grid, with nothing built. A search reads a
@@ -103,11 +103,16 @@ impl<'a> Ground<'a> {
     }
 
     /// Zero if the cell is impassable or off the grid.
-    #[inline]
+    #[inline(always)]
     pub fn rate(&self, cell: GridCell) -> Rate {
-        let Some(node) = self.geometry().lattice.node(cell) else {
-            return 0;
-        };
+        match self.geometry().lattice.node(cell) {
+            Some(node) => self.rate_of(node),
+            None => 0,
+        }
+    }
+
+    #[inline(always)]
+    fn rate_of(&self, node: Node) -> Rate {
         match self.overrides.get(node) {
             Some(&rate) => rate,
             None => self
@@ -143,7 +148,20 @@ impl<'a> Ground<'a> {
     /// Where the traveller stands when it is on `cell`, in the world.
     #[inline]
     pub fn position(&self, cell: GridCell) -> Vec3 {
-        self.geometry().world_of(self.stance(cell.xy()), cell.floor)
+        self.geometry().shifted_centre(cell, self.footprint.shift())
+    }
+
+    /// Adds the [`Self::position`] of each cell to `points`.
+    #[inline(always)]
+    pub fn add_positions(&self, cells: impl Iterator<Item = GridCell>, points: &mut Vec<Vec3>) {
+        let (geometry, shift) = (*self.geometry(), self.footprint.shift());
+        // With the layout known, the commonest case compiles to a loop without branches.
+        if let layout @ Layout::Square = geometry.layout {
+            let geometry = Geometry { layout, ..geometry };
+            points.extend(cells.map(move |cell| geometry.shifted_centre(cell, shift)));
+        } else {
+            points.extend(cells.map(|cell| self.position(cell)));
+        }
     }
 
     /// The open cell from which a traveller at `point`, which lies in `cell`, sets off.
@@ -170,6 +188,21 @@ impl<'a> Ground<'a> {
             .find(|&near| self.rate(cell) > 0 && self.is_open(near))
     }
 
+    /// [`Self::line_cost`] for `count` steps across squares, by node: routes are held against each edit.
+    fn run_cost(&self, from: GridCell, to: GridCell, step: IVec2, count: i32) -> Option<Cost> {
+        let lattice = &self.geometry().lattice;
+        let (mut node, mut rates) = (lattice.node(to).and(lattice.node(from))?, 0);
+        for _ in 0..count {
+            let rate = |offset| self.rate_of(node.wrapping_add_signed(lattice.offset(offset)));
+            let entered = Some(rate(step)).filter(|&entered| {
+                entered > 0 && self.movement.clears_corners(step, |side| rate(side) > 0)
+            })?;
+            rates += Cost::from(entered);
+            node = node.wrapping_add_signed(lattice.offset(step));
+        }
+        Some(rates * Cost::from(self.movement.length(step)))
+    }
+
     /// The cost of going straight from one cell to another of its floor, if nothing is in the way.
     ///
     /// A line that repeats one step costs the sum of its steps. Any other costs its length times the
@@ -191,6 +224,9 @@ impl<'a> Ground<'a> {
             return None;
         }
         if let Some((step, count)) = movement.run_between(from.xy(), to.xy()) {
+            if self.footprint == Footprint::ONE_CELL && !layout.is_hex() {
+                return self.run_cost(from, to, step, count);
+            }
             let first = layout.to_axial(from.xy());
             (1..=count).try_for_each(|taken| enter(layout.from_axial(first + step * taken)))?;
             return Some(sum);

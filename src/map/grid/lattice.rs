@@ -44,7 +44,7 @@ impl Lattice {
         GridCell::new(last.x, last.y, self.floors as i32 - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn node(&self, cell: GridCell) -> Option<Node> {
         let local = cell.xy().wrapping_sub(self.first).as_uvec2();
         let floor = cell.floor as u32;

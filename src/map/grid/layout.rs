@@ -117,7 +117,7 @@ impl Layout {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn centre(self, cell: IVec2) -> DVec2 {
         if self.is_hex() {
             self.basis() * self.to_axial(cell).as_dvec2()

@@ -1,6 +1,7 @@
 //! Maps made of cells.
 
 mod bits;
+mod canonical;
 mod cell;
 mod changes;
 mod edits;
@@ -18,6 +19,7 @@ mod trace;
 mod view;
 
 pub(crate) use bits::Bits;
+pub(crate) use canonical::CANONICAL_TURNS;
 pub use cell::{GridCell, NavTerrain};
 pub(crate) use changes::GridChanges;
 pub(crate) use footprint::Footprint;

@@ -131,7 +131,7 @@ impl Movement {
     }
 
     /// Whether a move by `step` gets past the cells on each side of it. `is_open` takes an offset.
-    #[inline]
+    #[inline(always)]
     pub fn clears_corners(self, step: IVec2, is_open: impl Fn(IVec2) -> bool) -> bool {
         if step.x == 0 || step.y == 0 || self.layout.is_hex() {
             return true;

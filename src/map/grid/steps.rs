@@ -2,7 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::{Bits, DIRECTIONS, GridView, Ground, STRAIGHT, direction_of, lattice::cells_in};
+use super::{
+    Bits, DIRECTIONS, GridView, Ground, STRAIGHT,
+    canonical::{ALL_TURNS, CANONICAL_TURNS, Turns},
+    direction_of,
+    lattice::cells_in,
+};
 use crate::{
     map::Rate,
     search::{Cost, Graph, Neighbours, Node, NodeMap, Via},
@@ -86,6 +91,13 @@ pub(crate) struct Steps<'a> {
     /// Each direction's cost, if it is the same everywhere.
     uniform: Option<[Cost; 8]>,
     has_links: bool,
+    turns: &'static Turns,
+    /// The view's own, held here so that the loop need not reach through it.
+    legal: &'a [u8],
+    terrain: &'a [u8],
+    rates: &'a [Rate; 256],
+    stride: u32,
+    is_patched: bool,
 }
 
 impl<'a> Steps<'a> {
@@ -100,7 +112,22 @@ impl<'a> Steps<'a> {
             uniform: (view.is_uniform() && patch.is_empty())
                 .then(|| lengths.map(|length| length * Cost::from(view.rates.0))),
             has_links: !view.crossings.forward.is_empty(),
+            turns: &ALL_TURNS,
+            legal: &view.steps,
+            terrain: &view.terrain,
+            rates: view.profile.rates(),
+            stride: view.lattice.stride,
+            is_patched: !patch.is_empty(),
         }
+    }
+
+    /// Under octile rules, leaves out the steps that no canonical route takes across even ground.
+    /// Only a search that finds every node's cheapest cost may do so.
+    pub fn canonical(mut self) -> Self {
+        if self.view.movement.is_octile() {
+            self.turns = &CANONICAL_TURNS;
+        }
+        self
     }
 
     pub fn least_rate(&self) -> Rate {
@@ -130,8 +157,11 @@ impl<'a> Steps<'a> {
 
     #[inline(always)]
     fn legal(&self, node: Node) -> u8 {
-        let patched = self.patch.nodes.get(node);
-        patched.map_or_else(|| self.view.steps[node as usize], |patched| patched.steps)
+        let patched = self
+            .is_patched
+            .then(|| self.patch.nodes.get(node))
+            .flatten();
+        patched.map_or_else(|| self.legal[node as usize], |patched| patched.steps)
     }
 
     /// Whether every step of a run between two positions is legal, and onto a cell of this rate.
@@ -154,38 +184,47 @@ impl<'a> Steps<'a> {
             .map_or_else(|| self.view.rate(node), |patched| patched.rate)
     }
 
+    /// The steps worth trying from a node, and the cost in each direction.
     #[inline(always)]
-    fn step_costs(&self, node: Node) -> [Cost; 8] {
+    fn steps_from(&self, node: Node, via: Via) -> (u8, [Cost; 8]) {
+        let legal = self.legal(node);
+        let across_even_ground = self.turns[usize::from(via.0 & 15)][usize::from(legal)];
         if let Some(costs) = self.uniform {
-            return costs;
+            return (across_even_ground, costs);
         }
-        let rates = if self.backward {
-            [self.rate(node); 8]
-        } else if self.patch.is_empty() {
-            let stride = self.view.lattice.stride as usize;
-            let row = |first: usize| &self.view.terrain[first..first + 3];
-            let first = node as usize - 1;
-            let (below, level, above) = (row(first - stride), row(first), row(first + stride));
-            let rates = self.view.profile.rates();
-            let rate = |terrain: u8| rates[usize::from(terrain)];
-            [
-                rate(below[0]),
-                rate(below[1]),
-                rate(below[2]),
-                rate(level[0]),
-                rate(level[2]),
-                rate(above[0]),
-                rate(above[1]),
-                rate(above[2]),
-            ]
-        } else {
-            self.offsets
-                .map(|offset| self.rate(node.wrapping_add_signed(offset)))
+        let costs =
+            |rates: [Rate; 8]| std::array::from_fn(|d| Cost::from(rates[d]) * self.lengths[d]);
+        if self.is_patched {
+            let paid = |offset| {
+                if self.backward {
+                    node
+                } else {
+                    node.wrapping_add_signed(offset)
+                }
+            };
+            return (
+                legal,
+                costs(self.offsets.map(|offset| self.rate(paid(offset)))),
+            );
+        }
+        let (first, stride) = (node as usize - 1, self.stride as usize);
+        let row = |first: usize| {
+            <[u8; 3]>::try_from(&self.terrain[first..first + 3]).expect("three cells")
         };
-        std::array::from_fn(|d| Cost::from(rates[d]) * self.lengths[d])
+        let (below, level, above) = (row(first - stride), row(first), row(first + stride));
+        let around = [
+            below[0], below[1], below[2], level[0], level[2], above[0], above[1], above[2],
+        ];
+        let is_even = u64::from_le_bytes(around) == u64::from_le_bytes([level[1]; 8]);
+        let paid = if self.backward { [level[1]; 8] } else { around };
+        let wanted = std::hint::select_unpredictable(is_even, across_even_ground, legal);
+        (
+            wanted,
+            costs(std::array::from_fn(|d| self.rates[usize::from(paid[d])])),
+        )
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn cross_links(&self, node: Node, cost: Cost, neighbours: &mut impl Neighbours) {
         let crossings = &self.view.crossings;
         let ways = if self.backward {
@@ -203,12 +242,11 @@ impl<'a> Steps<'a> {
 
 impl Graph for Steps<'_> {
     #[inline(always)]
-    fn expand(&mut self, node: Node, cost: Cost, _: Via, neighbours: &mut impl Neighbours) {
-        let legal = self.legal(node);
-        let steps = self.step_costs(node);
+    fn expand(&mut self, node: Node, cost: Cost, via: Via, neighbours: &mut impl Neighbours) {
+        let (legal, steps) = self.steps_from(node, via);
         let costs: [Cost; 8] = std::array::from_fn(|d| cost + steps[d]);
         // Testing all eight at once costs less than the branches that testing each would mispredict.
-        let (records, stride) = (neighbours.records(), self.view.lattice.stride);
+        let (records, stride) = (neighbours.records(), self.stride);
         let below = records.improves_row(node - stride - 1, [costs[0], costs[1], costs[2]]);
         let level = records.improves_row(node - 1, [costs[3], 0, costs[4]]);
         let above = records.improves_row(node + stride - 1, [costs[5], costs[6], costs[7]]);

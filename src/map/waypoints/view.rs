@@ -14,7 +14,9 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 struct Summary {
     total: f64,
+    /// How many edges cost anything, and the sum of their costs' logarithms.
     count: usize,
+    magnitude: f64,
     least_positive: f32,
     least_cost_per_length: f32,
 }
@@ -23,6 +25,7 @@ impl Summary {
     const NO_EDGES: Self = Self {
         total: 0.0,
         count: 0,
+        magnitude: 0.0,
         least_positive: f32::INFINITY,
         least_cost_per_length: f32::INFINITY,
     };
@@ -31,7 +34,13 @@ impl Summary {
         let unless_zero = |value, test: f32| if test > 0.0 { value } else { f32::INFINITY };
         Self {
             total: cost.into(),
-            count: 1,
+            count: usize::from(cost > 0.0),
+            // The exponent is near enough, and the same on every machine.
+            magnitude: if cost > 0.0 {
+                f64::from(cost.to_bits() >> 23) - 127.0
+            } else {
+                0.0
+            },
             least_positive: unless_zero(cost, cost),
             least_cost_per_length: unless_zero(cost / length, length),
         }
@@ -41,6 +50,7 @@ impl Summary {
         Self {
             total: self.total + other.total,
             count: self.count + other.count,
+            magnitude: self.magnitude + other.magnitude,
             least_positive: self.least_positive.min(other.least_positive),
             least_cost_per_length: self.least_cost_per_length.min(other.least_cost_per_length),
         }
@@ -279,6 +289,16 @@ impl<'a> Arcs<'a> {
     #[inline(always)]
     pub fn in_units(&self, cost: f32) -> Cost {
         (cost * self.unit) as i64 as Cost
+    }
+
+    /// About what the middling edge costs, however far off the dearest and the cheapest are.
+    pub fn typical_cost(&self) -> Cost {
+        let Summary {
+            magnitude, count, ..
+        } = self.view.summary;
+        self.in_units(f32::from_bits(
+            ((magnitude / count.max(1) as f64).round() as i32 + 127).cast_unsigned() << 23,
+        ))
     }
 
     /// No route costs this traveller less than this for each world unit between its ends.

@@ -1,0 +1,100 @@
+//! Routes on a plain view with nothing built: a straight line, or jump point search.
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::{
+    Method, NavPath, PathError,
+    board::{Board, End},
+    grid_board::GridBoard,
+    grid_route::Trail,
+    searching::Approach,
+};
+use crate::{
+    accel::{JumpPlanes, JumpSearch, is_line_clear, octile},
+    search::{Cost, Order, SearchSettings},
+};
+
+/// Each end that might be the nearest takes a search of its own. Past this many, one A* is quicker.
+const MOST_RIVALS: usize = 12;
+
+impl GridBoard<'_> {
+    /// `None` if this is not the way to answer.
+    #[inline]
+    pub async fn jump_to_nearest(
+        &self,
+        planes: &JumpPlanes,
+        may_jump: bool,
+        start: End,
+        ends: &[End],
+        approach: Approach<'_>,
+    ) -> Result<Option<(NavPath, usize)>, PathError> {
+        let (lattice, view) = (self.lattice(), &self.fast.view);
+        let from = lattice.position(start.node);
+        let bound = |(index, end): (usize, &End)| {
+            (Cost::from(octile(from, lattice.position(end.node))), index)
+        };
+        let mut rivals: SmallVec<[_; 4]> = ends.iter().enumerate().map(bound).collect();
+        let (mut least, mut best, mut expanded) = (Cost::MAX, None, 0);
+        let mut turns = SmallVec::<[UVec2; 64]>::new();
+        while let Some(nearest) = (0..rivals.len()).min_by_key(|&at| rivals[at]) {
+            let (_, index) = rivals.swap_remove(nearest);
+            let (goal, to) = (ends[index].node, lattice.position(ends[index].node));
+            if is_line_clear(view, planes, from, to) {
+                (turns, best) = (SmallVec::from_slice(&[to, from]), Some((index, Vec::new())));
+                break;
+            }
+            // A budget, and a list of what was explored, are those of one search.
+            let SearchSettings {
+                node_budget,
+                record_explored,
+                ..
+            } = *approach.settings;
+            if !may_jump || ends.len() > 1 && (node_budget.is_some() || record_explored) {
+                return Ok(None);
+            }
+            let mut search = self.workshop().searches.lease();
+            search.reset(lattice.nodes(), Order::EXACT);
+            let jumps = JumpSearch::new(view, planes, goal);
+            search.limit_cost(least - 1);
+            let outcome = approach
+                .run(&mut search, start.node, &mut { jumps }, &jumps)
+                .await;
+            expanded += search.expanded();
+            match outcome {
+                Ok(_) => {
+                    least = search.records().cost(goal).unwrap_or(0);
+                    turns = search
+                        .ancestry(goal)
+                        .map(|node| lattice.position(node))
+                        .collect();
+                    best = Some((
+                        index,
+                        search
+                            .explored()
+                            .iter()
+                            .map(|&node| lattice.cell(node).into())
+                            .collect(),
+                    ));
+                }
+                Err(PathError::Unreachable) => {}
+                Err(error) => return Err(error),
+            }
+            rivals.retain(|&mut (direct, _)| direct < least);
+            if rivals.len() > MOST_RIVALS {
+                return Ok(None);
+            }
+        }
+        let (index, explored) = best.ok_or(PathError::Unreachable)?;
+        let mut join = self.workshop().joins.lease();
+        let trail = Trail::of_bends(view, join.bends.through(turns.iter().rev().copied()));
+        let mut path = self.finish(trail, start, ends[index], approach);
+        path.method = if expanded == 0 {
+            Method::StraightLine
+        } else {
+            Method::JumpPoints
+        };
+        (path.expanded, path.explored) = (expanded, explored);
+        Ok(Some((path, index)))
+    }
+}
