@@ -1,5 +1,7 @@
 //! Units that avoid each other and march along flow fields. They stand in for the wanderers.
 
+use std::time::Duration;
+
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use bevy_navgraph::prelude::*;
 
@@ -24,7 +26,14 @@ impl Unit {
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(
+    // Ten thousand orders at once would take seconds to deliver within the default budget.
+    app.add_observer(|_: On<Add, Camps>, mut settings: ResMut<NavSettings>| {
+        settings.frame_budget = Duration::from_millis(10);
+    })
+    .add_observer(|_: On<Remove, Camps>, mut settings: ResMut<NavSettings>| {
+        settings.frame_budget = NavSettings::default().frame_budget;
+    })
+    .add_systems(
         Update,
         (
             muster.run_if(resource_changed::<Cast>),

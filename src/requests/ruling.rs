@@ -104,7 +104,14 @@ pub(super) fn rule(
         return Ruling::Keep;
     }
     let smooth = question.settings.smooth;
-    if let Some(rider) = rider {
+    // One that steers beside its route anyway is spared the search that would join it exactly.
+    let needs_joining = |rider: &&Rider| {
+        !rider.is_jostled
+            || ticket.is_recheck
+            || question.request.goal.reach != Reach::At
+            || !navigator.is_beside_start(&path, rider.foothold())
+    };
+    if let Some(rider) = rider.filter(needs_joining) {
         // Where it is by now may meet such a goal, and it must not turn back for nothing.
         let may_be_past = has_moved
             && !rider.must_wait

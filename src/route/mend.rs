@@ -114,6 +114,20 @@ impl Navigator<'_> {
         Some((next..path.points.len()).map(cost).sum::<Option<f64>>()? as f32)
     }
 
+    /// Whether `foothold` is within a few cells of the start of `path`, and could steer onto it.
+    pub(crate) fn is_beside_start(self, path: &NavPath, foothold: Foothold) -> bool {
+        const CELLS: f32 = 3.0;
+        let (Some(grid), Some(second)) = (self.nav.grid(), path.stops.get(1)) else {
+            return false;
+        };
+        let (position, start) = (foothold.position, path.points[0]);
+        foothold.bound_for.is_none()
+            && !matches!(second.leg, Leg::Link(_))
+            && position.distance(start) <= grid.geometry.least_scale() as f32 * CELLS
+            && (self.footing(Some(path.stops[0].place)))
+                .is_ok_and(|map| map.is_clear(position, start))
+    }
+
     /// Makes `path` start at `foothold`. Returns whether it is still as cheap as it was, or `None`
     /// if the traveller has strayed too far to join it.
     pub(crate) fn join(self, path: &mut NavPath, foothold: Foothold, smooth: bool) -> Option<bool> {
