@@ -11,6 +11,9 @@ macro_rules! pages {
 
 pages! {
     crowds: "crowds.md",
+    guide: "guide.md",
     levels: "levels.md",
+    searching: "searching.md",
     toolbox: "toolbox.md",
+    troubleshooting: "troubleshooting.md",
 }
