@@ -60,8 +60,13 @@ impl Files for AssetFiles<'_, '_> {
             return (self.context.read_asset_bytes(other).await).map_err(io::Error::other);
         }
         if let Ok(file) = self.reader.seekable() {
-            check_length(file.seek(SeekFrom::End(0)).await?)?;
+            let length = file.seek(SeekFrom::End(0)).await?;
             file.seek(SeekFrom::Start(0)).await?;
+            if let Err(too_long) = check_length(length) {
+                // A folder can open and claim a huge length. Only reading it gives the true error.
+                file.read_exact(&mut [0]).await?;
+                return Err(too_long);
+            }
         }
         let mut bytes = Vec::new();
         let mut bounded = (&mut *self.reader).take(LevelAsset::MAX_FILE_BYTES + 1);

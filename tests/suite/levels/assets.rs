@@ -379,6 +379,15 @@ fn an_oversized_file_is_refused_unread() {
     assert_says(&game.until_load_fails(), &["a.tmx", "268435465 bytes"]);
 }
 
+#[test]
+#[cfg(unix)]
+fn a_folder_is_refused_as_a_folder() {
+    let mut game = Game::new("folder");
+    game.app
+        .insert_resource(NavLevel::new(game.server().load("maps")));
+    assert_says(&game.until_load_fails(), &["maps", "directory"]);
+}
+
 #[derive(Asset, TypePath)]
 struct Art;
 
