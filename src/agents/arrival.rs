@@ -8,6 +8,16 @@ use crate::{
     route::NavPath,
 };
 
+impl Arrival {
+    pub(super) fn at_end_of(path: &NavPath) -> Self {
+        if path.is_partial() {
+            Self::Nearest
+        } else {
+            Self::Goal
+        }
+    }
+}
+
 /// Marks an agent as arrived, unless an observer of another's arrival has just given it a new order.
 pub(super) fn arrive(entity: Entity, arrival: Arrival) -> impl Command {
     move |world: &mut World| {

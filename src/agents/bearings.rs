@@ -32,6 +32,9 @@ pub(super) fn take_bearings(
     {
         let (body, rider) = (body.into_inner(), rider.into_inner());
         notice_settings(agent, body, rider);
+        if let Some(request) = request {
+            (body.profile, body.has_had_request) = (request.traveller.profile, true);
+        }
         let key = OnMap::key(on_map);
         let Some(map) = on_map.map_or(default_map, |_| maps.get(key)) else {
             continue;
@@ -55,9 +58,6 @@ pub(super) fn take_bearings(
             continue;
         }
         notice_displacement(transform, body, rider, nav);
-        if let Some(request) = request {
-            body.profile = Some(request.traveller.profile);
-        }
         let is_displaced = std::mem::take(&mut rider.is_displaced);
         if is_displaced {
             rider.slack = slack(agent, nav);
@@ -77,8 +77,10 @@ pub(super) fn take_bearings(
                 ignored: own.ignored,
                 ..default()
             };
-            traveller.profile =
-                (body.profile).unwrap_or_else(|| likely_profile(nav, &traveller, rider.position));
+            if !body.has_had_request {
+                body.profile = likely_profile(nav, &traveller, rider.position);
+            }
+            traveller.profile = body.profile;
             if let Ok(footing) = nav.navigator(&traveller).footing(None) {
                 regain_footing(&footing, path, body, rider);
             }
@@ -147,8 +149,15 @@ fn likely_profile(nav: &NavGraph, traveller: &Traveller, position: Vec3) -> Prof
         let footing = nav.navigator(&traveller).footing(None);
         footing.is_ok_and(|footing| footing.is_clear(position, position))
     };
-    let mut profiles = nav.profiles().map(|(id, _)| id);
-    profiles.find(can_stay).unwrap_or(ProfileId::DEFAULT)
+    // A boat that brushes the shore, or is under an obstacle, must shift along the water.
+    let suits_ground = || {
+        let grid = nav.grid()?;
+        let terrain = grid.terrain_beneath(grid.cell_at(position)?)?;
+        let mut profiles = nav.profiles();
+        profiles.find_map(|(id, profile)| profile.cost(terrain).map(|_| id))
+    };
+    let staying = nav.profiles().map(|(id, _)| id).find(can_stay);
+    staying.or_else(suits_ground).unwrap_or(ProfileId::DEFAULT)
 }
 
 /// Decides where the agent must go before anything else: out of a wall, or back along a link or edge

@@ -51,8 +51,9 @@ pub(super) struct Body {
     pub came_from: Option<WaypointId>,
     /// Where it was when it last had a route, or asked for one.
     pub rested_at: Vec3,
-    /// The profile of its last request, which still says what is a wall to it when it is idle.
-    pub profile: Option<ProfileId>,
+    /// What is a wall to it when it is idle: the profile of its last request, or else a guess.
+    pub profile: ProfileId,
+    pub has_had_request: bool,
     /// The map that it last took its bearings on.
     pub map: Option<Entity>,
     pub mode: AgentMode,

@@ -39,10 +39,7 @@ impl OrderItem<'_, '_> {
         let path = self.path.as_ref()?;
         self.standing?
             .may_arrive()
-            .then(|| match path.is_partial() {
-                true => Arrival::Nearest,
-                false => Arrival::Goal,
-            })
+            .then(|| Arrival::at_end_of(path))
     }
 
     /// A number shared by all who have this goal: the bits of the entity, if it is one that they follow.
@@ -76,10 +73,8 @@ impl OrderItem<'_, '_> {
         nav: &'a NavGraph,
     ) -> Option<Footing<'a>> {
         let mut traveller = traveller_of(entity, self.request, Some(rider), nav);
-        if let (None, Some(profile)) = (self.request, body.profile)
-            && traveller.profile != profile
-        {
-            traveller.to_mut().profile = profile;
+        if self.request.is_none() && traveller.profile != body.profile {
+            traveller.to_mut().profile = body.profile;
         }
         let start = self.path.as_ref().map(|path| path.stops[0].place);
         Footing::new(nav, &traveller, start).ok()

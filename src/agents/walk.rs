@@ -136,14 +136,7 @@ pub(super) fn move_agents(
         match (halt, mover.order) {
             (Some(Halt::AtLink(reached)), _) => commands.trigger(reached),
             (Some(Halt::AtEnd), Some((_, standing, path))) if standing.may_arrive() => {
-                commands.queue(arrive(
-                    mover.entity,
-                    if path.is_partial() {
-                        Arrival::Nearest
-                    } else {
-                        Arrival::Goal
-                    },
-                ));
+                commands.queue(arrive(mover.entity, Arrival::at_end_of(path)));
             }
             _ => {}
         }

@@ -317,26 +317,6 @@ fn a_buried_agent_sets_off_when_there_is_a_way_out() {
 }
 
 #[test]
-fn an_idle_boat_stays_afloat_until_it_is_told_that_it_cannot_swim() {
-    let mut game = Game::drawn("22..");
-    game.nav_mut()
-        .set_profile(ProfileId(0), NavProfile::default().without(NavTerrain(2)))
-        .unwrap();
-    game.nav_mut().set_profile(ProfileId(1), default()).unwrap();
-    let agent = game
-        .spawn((
-            NavAgent::new(9.0),
-            Transform::from_translation(centre(0, 0)),
-        ))
-        .id();
-    game.steps(5);
-    assert_eq!(game.position(agent), centre(0, 0));
-    game.give(agent, PathRequest::to(ivec2(3, 0)));
-    game.walk(agent);
-    assert_eq!(game.heard(agent), [Heard::Found, THERE]);
-}
-
-#[test]
 fn an_agent_outside_the_map_fails_until_it_is_put_back() {
     let mut game = Game::drawn(".....");
     let agent = game.send(NavAgent::new(9.0), centre(0, 0), ivec2(4, 0));

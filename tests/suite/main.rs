@@ -14,6 +14,7 @@ mod flow_fields;
 mod graph_routes;
 mod grid_queries;
 mod grid_routes;
+mod idle_agents;
 mod indexes;
 mod levels;
 mod limits;
