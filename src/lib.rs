@@ -39,7 +39,7 @@ pub mod prelude {
             FlowField, NavMap, NavSettings, OnMap, PathFailed, PathFound, PathRequest, PathStatus,
         },
         route::{Goal, NavGraph, NavPath, PathError},
-        search::{Algorithm, CustomHeuristic, Heuristic, SearchSettings},
+        search::{Algorithm, Heuristic, SearchSettings},
         world::{NavLevel, NavObstacle},
     };
 }

@@ -1,4 +1,4 @@
-//! Grids and waypoint graphs, and the flat views of them that searches read.
+//! Grids and waypoint graphs, and the profiles, shapes and places that go with them.
 
 mod drift;
 mod error;

@@ -1,7 +1,8 @@
-//! The best-first loop and its parts. Nothing here knows what a map is.
-//!
-//! A search is three choices: a [`Graph`] that yields neighbours, a [`Target`] that recognises and
-//! estimates the goal, and an [`Order`] in which to visit what has been found.
+//! How to search ([`SearchSettings`]), and searches of a game's own graphs ([`StateSearch`],
+//! [`dependency_order`]). Nothing here knows what a map is.
+
+// One best-first loop serves them all. A search is three choices: a `Graph` that yields neighbours,
+// a `Target` that recognises and estimates the goal, and an `Order` in which to visit what is found.
 
 mod best_first;
 mod buckets;

@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use bevy::prelude::*;
-use bevy_navgraph::prelude::*;
+use bevy_navgraph::{prelude::*, search::CustomHeuristic};
 
 use crate::support::{
     dice::{ALGORITHMS, for_seeds},

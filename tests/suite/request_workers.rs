@@ -10,7 +10,7 @@ use std::{
 };
 
 use bevy::prelude::*;
-use bevy_navgraph::{prelude::*, requests::Execution};
+use bevy_navgraph::{prelude::*, requests::Execution, search::CustomHeuristic};
 
 use crate::support::{
     app::{EXECUTIONS, Game, Heard, centre, delayed},

@@ -1,7 +1,7 @@
 //! What the weight, a game's own heuristic, the node budget and the record of a search do.
 
 use bevy::prelude::*;
-use bevy_navgraph::prelude::*;
+use bevy_navgraph::{prelude::*, search::CustomHeuristic};
 
 use crate::support::{
     dice::{Dice, for_seeds},
