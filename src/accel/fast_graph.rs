@@ -27,7 +27,7 @@ fn roads(graph: &WaypointGraph, profile: ProfileId) -> Roads<'_> {
 
 impl Derived for FastGraph {
     type Map = WaypointGraph;
-    type Index = Kind<RoadLabels>;
+    type Labels = RoadLabels;
 
     #[inline]
     fn revision(graph: &WaypointGraph) -> Revision {
@@ -52,7 +52,7 @@ impl Derived for FastGraph {
         graph: &WaypointGraph,
         budget: usize,
         progress: &Progress,
-    ) -> Option<Self::Index> {
+    ) -> Option<Kind<RoadLabels>> {
         let view = &self.view;
         if let Some(labels) = RoadLabels::build(view, budget, progress).await {
             return Some(Kind::Labels(labels));
@@ -78,11 +78,8 @@ impl Derived for FastGraph {
             .map(Kind::Landmarks)
     }
 
-    fn index_bytes(index: &Self::Index) -> usize {
-        match index {
-            Kind::Labels(labels) => labels.bytes(),
-            Kind::Landmarks(landmarks) => landmarks.bytes(),
-        }
+    fn labels_bytes(labels: &RoadLabels) -> usize {
+        labels.bytes()
     }
 
     fn bytes(&self) -> usize {

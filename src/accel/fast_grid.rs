@@ -40,7 +40,7 @@ pub(crate) struct FastGrid {
 
 impl Derived for FastGrid {
     type Map = NavGrid;
-    type Index = Kind<CornerLabels>;
+    type Labels = CornerLabels;
 
     #[inline]
     fn revision(grid: &NavGrid) -> Revision {
@@ -71,7 +71,12 @@ impl Derived for FastGrid {
         self.view.drift_from(&basis.view)
     }
 
-    async fn index(&self, _: &NavGrid, budget: usize, progress: &Progress) -> Option<Self::Index> {
+    async fn index(
+        &self,
+        _: &NavGrid,
+        budget: usize,
+        progress: &Progress,
+    ) -> Option<Kind<CornerLabels>> {
         if let Some(labels) = CornerLabels::build(self, budget, progress).await {
             return Some(Kind::Labels(labels));
         }
@@ -89,11 +94,8 @@ impl Derived for FastGrid {
             .map(Kind::Landmarks)
     }
 
-    fn index_bytes(index: &Self::Index) -> usize {
-        match index {
-            Kind::Labels(labels) => labels.bytes(),
-            Kind::Landmarks(landmarks) => landmarks.bytes(),
-        }
+    fn labels_bytes(labels: &CornerLabels) -> usize {
+        labels.bytes()
     }
 
     fn bytes(&self) -> usize {

@@ -63,7 +63,7 @@ pub(crate) enum Kind<L> {
 
 pub(crate) struct Index<V: Derived> {
     pub basis: Ready<V>,
-    pub data: V::Index,
+    pub data: Kind<V::Labels>,
     /// The revision of the map that `basis` shows.
     pub(super) revision: Revision,
     /// The last other revision that it was held against, and the result.
@@ -71,12 +71,19 @@ pub(crate) struct Index<V: Derived> {
 }
 
 impl<V: Derived> Index<V> {
-    pub(super) fn new(basis: Ready<V>, data: V::Index, revision: Revision) -> Self {
+    pub(super) fn new(basis: Ready<V>, data: Kind<V::Labels>, revision: Revision) -> Self {
         Self {
             basis,
             data,
             revision,
             last_drift: Mutex::new((revision, Drift::Same)),
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        match &self.data {
+            Kind::Labels(labels) => V::labels_bytes(labels),
+            Kind::Landmarks(landmarks) => landmarks.bytes(),
         }
     }
 

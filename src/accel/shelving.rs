@@ -83,7 +83,7 @@ impl<V: Derived> Views<V> {
     ) {
         let bare = (basis == Basis::Bare).then(|| V::bare(map, key));
         let map = bare.as_ref().unwrap_or(map);
-        let held = self.get(map, key, budget).await;
+        let held = self.get(map, key, budget, true).await;
         let mut shelved = held.shelf.iter().flat_map(|shelf| shelf.iter().flatten());
         let mut index = shelved
             .find(|index| held.view.drift_from(&index.basis) == Drift::Same)

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Held, Progress,
+    Held, Kind, Progress,
     index::{Index, Shelf},
 };
 use crate::{
@@ -29,7 +29,7 @@ pub(crate) struct ViewKey {
 /// A view of one kind of map, with what is derived from it.
 pub(crate) trait Derived: Clone + Send + Sync + 'static {
     type Map: Clone + Send + Sync + 'static;
-    type Index: Send + Sync;
+    type Labels: Send + Sync;
 
     fn revision(map: &Self::Map) -> Revision;
 
@@ -53,9 +53,9 @@ pub(crate) trait Derived: Clone + Send + Sync + 'static {
         map: &Self::Map,
         budget: usize,
         progress: &Progress,
-    ) -> impl Future<Output = Option<Self::Index>> + Send;
+    ) -> impl Future<Output = Option<Kind<Self::Labels>>> + Send;
 
-    fn index_bytes(index: &Self::Index) -> usize;
+    fn labels_bytes(labels: &Self::Labels) -> usize;
 }
 
 /// A finished view. While anyone holds it, it does not change.
@@ -98,7 +98,7 @@ pub(super) struct Slot<V: Derived> {
     pub shelf: Shelf<V>,
     /// For each place on the shelf, the revision that it was last filled for, or found not to fit.
     pub indexed: [Revision; 2],
-    /// Whether a question has used the view since then.
+    /// Whether a question that an index could answer has used the view since then.
     pub is_in_demand: bool,
 }
 
@@ -109,7 +109,7 @@ impl<V: Derived> Slot<V> {
             copies: Vec::new(),
             shelf: None,
             indexed: Default::default(),
-            is_in_demand: true,
+            is_in_demand: false,
         }
     }
 
@@ -145,7 +145,7 @@ impl<V: Derived> Slot<V> {
         let distinct = self
             .indexes()
             .filter(|&index| last.replace(Arc::as_ptr(index)) != Some(Arc::as_ptr(index)));
-        distinct.map(|index| V::index_bytes(&index.data)).sum()
+        distinct.map(|index| index.bytes()).sum()
     }
 }
 
@@ -161,9 +161,15 @@ impl<V: Derived> Default for Views<V> {
 impl<V: Derived> Views<V> {
     /// The view of `map` for `key`, built or brought up to date if need be.
     #[inline]
-    pub async fn get(&self, map: &V::Map, key: ViewKey, budget: usize) -> Held<V> {
+    pub async fn get(
+        &self,
+        map: &V::Map,
+        key: ViewKey,
+        budget: usize,
+        wants_index: bool,
+    ) -> Held<V> {
         loop {
-            let held = self.next_to_finish(map, key, budget);
+            let held = self.next_to_finish(map, key, budget, wants_index);
             if held.view.0.ready().is_none() {
                 held.view.0.get().await;
             }
@@ -175,7 +181,13 @@ impl<V: Derived> Views<V> {
 
     /// The copy for this revision of `map`, or else an unfinished one that it will be made from.
     #[inline]
-    fn next_to_finish(&self, map: &V::Map, key: ViewKey, budget: usize) -> Held<V> {
+    fn next_to_finish(
+        &self,
+        map: &V::Map,
+        key: ViewKey,
+        budget: usize,
+        wants_index: bool,
+    ) -> Held<V> {
         let mut slots = lock(&self.0);
         if slots.first().is_none_or(|slot| slot.key != key) {
             bring_to_front(&mut slots, key, budget);
@@ -195,7 +207,7 @@ impl<V: Derived> Views<V> {
             Some(copy) => copy.clone(),
             None => begin_copy(slot, map),
         };
-        slot.is_in_demand = true;
+        slot.is_in_demand |= wants_index;
         Held {
             view: Ready(copy),
             revision,

@@ -152,14 +152,23 @@ macro_rules! with_board {
         let nav = $navigator.nav;
         let footing = $navigator.footing($start)?;
         let (key, budget) = (footing.view_key(), nav.memory_budget);
+        let wants_index = $navigator.uses_indexes;
         match &footing {
             $crate::route::Footing::Grid(ground) => {
-                let fast = nav.workshop.grids.get(ground.grid, key, budget).await;
+                let fast = nav
+                    .workshop
+                    .grids
+                    .get(ground.grid, key, budget, wants_index)
+                    .await;
                 let $board = $crate::route::grid_board::GridBoard::new(nav, ground, &fast);
                 $body
             }
             $crate::route::Footing::Graph(roads) => {
-                let fast = nav.workshop.graphs.get(roads.graph, key, budget).await;
+                let fast = nav
+                    .workshop
+                    .graphs
+                    .get(roads.graph, key, budget, wants_index)
+                    .await;
                 let $board = $crate::route::graph_board::GraphBoard::new(nav, roads, &fast);
                 $body
             }

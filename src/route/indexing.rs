@@ -94,7 +94,7 @@ impl NavGraph {
             Map::Grid(grid) => {
                 workshop
                     .grids
-                    .get(grid, key, budget)
+                    .get(grid, key, budget, true)
                     .await
                     .view
                     .regions()
@@ -107,7 +107,7 @@ impl NavGraph {
             Map::Waypoints(graph) => {
                 workshop
                     .graphs
-                    .get(graph, key, budget)
+                    .get(graph, key, budget, true)
                     .await
                     .view
                     .components()

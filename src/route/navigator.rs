@@ -33,7 +33,7 @@ pub struct Navigator<'a> {
     pub(super) nav: &'a NavGraph,
     pub(super) traveller: &'a Traveller,
     heuristic: Option<&'a CustomHeuristic>,
-    uses_indexes: bool,
+    pub(super) uses_indexes: bool,
 }
 
 impl<'a> Navigator<'a> {
@@ -98,7 +98,8 @@ impl<'a> Navigator<'a> {
             custom: self.heuristic,
             uses_indexes: self.uses_indexes,
         };
-        with_board!(self, Some(start), board => solve::route(&board, start, goal, approach).await)
+        let navigator = self.deterministic(!approach.takes_index());
+        with_board!(navigator, Some(start), board => solve::route(&board, start, goal, approach).await)
     }
 
     /// Whether any route leads from `start` to `goal`; not if either is blocked. On a map that has

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 use super::flood::Reached;
 use crate::{
-    map::{Bits, CELL_COST, DIAGONAL, DIRECTIONS, GridView, STRAIGHT, direction_of},
+    map::{ALL_TURNS, Bits, CANONICAL_TURNS, CELL_COST, DIAGONAL, DIRECTIONS, GridView, STRAIGHT},
     search::{Node, pause},
 };
 
@@ -25,20 +25,6 @@ pub(super) fn can_sweep(view: &GridView) -> bool {
     view.is_uniform()
         && view.crossings.forward.is_empty()
         && view.lattice.nodes() < (u32::MAX / DIAGONAL) as usize
-}
-
-/// For each direction of arrival, the steps worth taking from a cell with nothing beside it. Any
-/// other neighbour is as near by a route that takes its diagonals first.
-fn onward_steps(view: &GridView) -> [u8; 9] {
-    let mut onward = [u8::MAX; 9];
-    if view.movement.diagonal_length() == DIAGONAL {
-        for (steps, step) in onward.iter_mut().zip(DIRECTIONS) {
-            let parts = [(step.x, step.y), (step.x, 0), (0, step.y)].into_iter();
-            let parts = parts.filter(|&part| part != (0, 0));
-            *steps = parts.fold(0, |steps, (x, y)| steps | 1 << direction_of(x, y));
-        }
-    }
-    onward
 }
 
 /// Every node that `sources` reach, the nearest first, and each node's position in that list plus one.
@@ -78,7 +64,12 @@ struct Sweep<'a> {
 impl Sweep<'_> {
     /// Does a slice of the work, and returns whether there is more.
     fn advance(&mut self) -> bool {
-        let (view, onward) = (self.view, onward_steps(self.view));
+        let view = self.view;
+        let turns = if view.movement.is_octile() {
+            &CANONICAL_TURNS
+        } else {
+            &ALL_TURNS
+        };
         let steps = DIRECTIONS.map(|step| (view.lattice.offset(step), view.movement.length(step)));
         let cost_of_length = f64::from(view.rates.0) / CELL_COST as f64;
         for _ in 0..2048 {
@@ -103,10 +94,7 @@ impl Sweep<'_> {
                 is_step: back.is_some(),
             });
             self.positions[node as usize] = self.reached.len() as u32;
-            let legal = match view.steps[node as usize] {
-                u8::MAX => onward[usize::from(direction)],
-                legal => legal,
-            };
+            let legal = turns[usize::from(direction)][usize::from(view.steps[node as usize])];
             for direction in Bits::ones(legal.into()) {
                 let (offset, step) = steps[direction & 7];
                 let (node, length) = (node.wrapping_add_signed(offset), length + step);

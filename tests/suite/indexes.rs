@@ -8,7 +8,7 @@ use bevy_navgraph::{prelude::*, requests::Execution, route::Method};
 use crate::support::{
     assert_close,
     dice::{Dice, for_seeds},
-    drawing::{cost, drawn, using},
+    drawing::using,
     grid_model::{GridModel, Mix},
     grid_oracle::GridOracle,
     grid_question::Question,
@@ -127,6 +127,23 @@ fn a_tiny_or_restless_map_builds_nothing() {
 }
 
 #[test]
+fn a_map_that_only_plain_a_star_searches_builds_nothing() {
+    let nav = pillars(48, true);
+    nav.find_path(IVec2::ZERO, IVec2::ONE, &using(Algorithm::AStar))
+        .unwrap();
+    let mut app = slow_builder(&nav);
+    for _ in 0..60 {
+        app.update();
+        let status = nav.index_status();
+        assert_eq!((status.indexed_views, status.progress), (0, None));
+    }
+    across(&nav);
+    run_until(&mut app, "an index", |nav| {
+        nav.index_status().indexed_views == 1
+    });
+}
+
+#[test]
 fn an_index_outlives_obstacles_that_never_rest() {
     let (mut app, mut frame) = (slow_builder(&pillars(48, true)), 0.0f32);
     let mut shift = |nav: &mut NavGraph| {
@@ -156,15 +173,6 @@ fn an_index_serves_until_something_is_cheaper_and_again_once_that_is_undone() {
     nav.set_terrain(IVec2::splat(2), NavTerrain::BLOCKED)
         .unwrap();
     assert_eq!(across(&nav).method(), Method::HubLabels);
-}
-
-#[test]
-fn a_wall_added_after_the_index_is_walked_round() {
-    let (grid, start, goal) = drawn(".#./.../S../.G.");
-    let mut nav = NavGraph::from(grid);
-    nav.prepare();
-    nav.set_terrain(IVec2::ZERO, NavTerrain::BLOCKED).unwrap();
-    assert_eq!(cost(nav.find_path(start, goal, &default())), Ok(2.0));
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod debugging;
 mod dependency_order;
 mod determinism;
 mod flow_fields;
+mod front_door;
 mod graph_routes;
 mod grid_queries;
 mod grid_routes;

@@ -9,7 +9,7 @@ use super::{DIRECTIONS, direction_of};
 pub(crate) type Turns = [[u8; 256]; 16];
 
 /// Every legal step, for where routes of equal length do not cost the same.
-pub(super) static ALL_TURNS: Turns = turns(false);
+pub(crate) static ALL_TURNS: Turns = turns(false);
 
 pub(crate) static CANONICAL_TURNS: Turns = turns(true);
 

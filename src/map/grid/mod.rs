@@ -19,7 +19,7 @@ mod trace;
 mod view;
 
 pub(crate) use bits::Bits;
-pub(crate) use canonical::CANONICAL_TURNS;
+pub(crate) use canonical::{ALL_TURNS, CANONICAL_TURNS};
 pub use cell::{GridCell, NavTerrain};
 pub(crate) use changes::GridChanges;
 pub(crate) use footprint::Footprint;
