@@ -101,3 +101,32 @@ pub fn streets(side: u32) -> Board {
         u8::from(askew.rem_euclid(BLOCK).min_element() < 9.0 || parks(cell) > 0.62)
     })
 }
+
+/// An open cell of [`ruins`] that is walled in.
+pub fn vault(side: u32) -> IVec2 {
+    IVec2::splat(side as i32 * 2 / 3)
+}
+
+/// The broken walls of buildings of many sizes, among masses of rock.
+pub fn ruins(side: u32) -> Board {
+    let (rock, decay) = (hills(side, side / 12 + 4, 10), hills(side, 7, 11));
+    let mut board = Board::from_fn(UVec2::splat(side), |cell| u8::from(rock(cell) > 0.2));
+    let mut random = seeded(12);
+    for _ in 0..side * side / 4000 + 3 {
+        let corner = IVec2::from_array([(); 2].map(|()| random.random_range(0..side as i32)));
+        let size =
+            IVec2::from_array([(); 2].map(|()| random.random_range(6..side.min(96) / 2) as i32));
+        let across = (0..=size.x).flat_map(|x| [IVec2::new(x, 0), size.with_x(x)]);
+        let up = (0..=size.y).flat_map(|y| [IVec2::new(0, y), size.with_y(y)]);
+        for cell in across.chain(up).map(|offset| corner + offset) {
+            if board.cost_at(cell) > 0 && decay(cell) > 0.35 {
+                board.set(board.node(cell), 0);
+            }
+        }
+    }
+    board.mapped(|cell, open| match cell.chebyshev_distance(vault(side)) {
+        0 | 1 => 1,
+        2 => 0,
+        _ => open,
+    })
+}

@@ -3,6 +3,7 @@
 mod classic;
 mod crowds;
 mod edits;
+mod features;
 mod frames;
 mod game;
 mod jobs;
@@ -51,6 +52,7 @@ pub const ALL: &[Section] = sections! {
     frames: "What a burst of requests, idle agents and a busy scene add to a frame",
     throughput: "100,000 requests through the ECS, beside a task for each",
     crowds: "A step of a crowd, beside landmass, and of agents that keep one to a cell",
+    features: "Every public feature at 32×32 and 2048×2048, directly and through the ECS",
     puzzle: "The sliding puzzle, as a graph that is never stored",
     levels: "Loading a large level in each format, beside its parser alone",
 };

@@ -1,0 +1,197 @@
+//! Every public feature, on a tiny map and a huge one.
+
+mod editing;
+mod playing;
+mod questions;
+mod routes;
+mod waypoints;
+
+use std::{cell::RefCell, hint::black_box};
+
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
+use rand::RngExt;
+
+use crate::{
+    harness::{Bench, Result, Table, build, duration},
+    maps::{Board, generate, queries, seeded},
+};
+
+/// The side of each map, and how many trips are made on it.
+const SIZES: [(u32, usize); 2] = [(32, 30), (2048, 5)];
+/// Quick work is repeated for this many seconds.
+const REPEAT_FOR: f64 = 0.02;
+
+const NOTE: &str = "On ruins among rocks, 32 and 2048 cells a side. Direct is one call with nothing built, and \
+    Ready one after `prepare`. Answered is the time from a `PathRequest` to its answer, at 60 frames a second. \
+    Frame is the longest `App::update` meanwhile, and Alone the same with `Execution::InFrame`, as on the web.";
+
+#[derive(Clone, Copy, Debug)]
+enum Column {
+    Direct,
+    Ready,
+    Answered,
+    Frame,
+    Alone,
+}
+
+const COLUMNS: [Column; 5] = [
+    Column::Direct,
+    Column::Ready,
+    Column::Answered,
+    Column::Frame,
+    Column::Alone,
+];
+
+/// A feature's figures, by map and column.
+type Line = (&'static str, [[String; COLUMNS.len()]; SIZES.len()]);
+
+#[derive(Clone, Copy)]
+struct Trip {
+    start: IVec2,
+    goal: IVec2,
+    /// A cell half way along a cheapest route.
+    middle: IVec2,
+}
+
+/// One of the maps, and where its figures go.
+struct Site<'a> {
+    bench: &'a Bench,
+    lines: &'a RefCell<Vec<Line>>,
+    size: usize,
+    side: u32,
+    board: Board,
+    unbuilt: NavGraph,
+    ready: NavGraph,
+    trips: Vec<Trip>,
+    /// Cells of the mainland, away from the trips' ends.
+    spots: Vec<IVec2>,
+}
+
+pub fn run(bench: &Bench) -> Result {
+    let lines = RefCell::default();
+    for size in 0..SIZES.len() {
+        let site = Site::new(bench, &lines, size)?;
+        editing::time(&site)?;
+        routes::time(&site)?;
+        questions::time(&site)?;
+        waypoints::time(&site)?;
+        playing::time(&site)?;
+    }
+    let headings = SIZES.map(|(side, _)| COLUMNS.map(|column| format!("{side}: {column:?}")));
+    let headings = headings.iter().flatten().map(String::as_str);
+    let headings: Vec<_> = ["Feature"].into_iter().chain(headings).collect();
+    let mut table = Table::new("Every feature", &headings).with_note(NOTE);
+    for (feature, figures) in lines.take() {
+        let figures = figures.into_iter().flatten();
+        table.row([feature.into()].into_iter().chain(figures));
+    }
+    bench.print(&table);
+    Ok(())
+}
+
+/// The cells up to `reach` steps from `centre`.
+fn block(centre: IVec2, reach: i32) -> impl Iterator<Item = IVec2> {
+    (-reach..=reach).flat_map(move |y| (-reach..=reach).map(move |x| centre + IVec2::new(x, y)))
+}
+
+fn centre(cell: IVec2) -> Vec2 {
+    cell.as_vec2() + 0.5
+}
+
+impl<'a> Site<'a> {
+    fn new(bench: &'a Bench, lines: &'a RefCell<Vec<Line>>, size: usize) -> Result<Self> {
+        let (side, trips) = SIZES[size];
+        let board = generate::ruins(side);
+        let (land, mut random) = (queries::mainland(&board), seeded(21));
+        let mut roomy = std::iter::repeat_with(|| land[random.random_range(..land.len())])
+            .map(|node| board.cell(node))
+            .filter(|&cell| block(cell, 1).all(|near| board.cost_at(near) > 0));
+        let unbuilt = board.nav();
+        let ends = std::iter::from_fn(|| roomy.next().zip(roomy.next()));
+        let trips = ends
+            .filter(|(start, goal)| start.chebyshev_distance(*goal) > side / 4)
+            .take(bench.count(trips))
+            .map(|(start, goal)| {
+                let path = unbuilt.find_path(start, goal, &default())?;
+                let cells: Vec<_> = path.cells().collect();
+                let middle = cells[cells.len() / 2].xy();
+                Ok(Trip {
+                    start,
+                    goal,
+                    middle,
+                })
+            })
+            .collect::<Result<Vec<_>>>()?;
+        let is_end = |cell| trips.iter().any(|it| cell == it.start || cell == it.goal);
+        let spots = roomy.filter(|&cell| !is_end(cell)).take(20).collect();
+        Ok(Self {
+            ready: board.nav(),
+            bench,
+            lines,
+            size,
+            side,
+            board,
+            unbuilt,
+            trips,
+            spots,
+        })
+    }
+
+    fn wants(&self, feature: &str) -> bool {
+        let name = format!("{}: {feature}", self.side);
+        self.bench.doing(&name);
+        self.bench.wants(&name)
+    }
+
+    fn note(&self, feature: &'static str, column: Column, seconds: f64) {
+        let mut lines = self.lines.borrow_mut();
+        let known = lines.iter().position(|line| line.0 == feature);
+        let at = known.unwrap_or_else(|| {
+            lines.push((feature, default()));
+            lines.len() - 1
+        });
+        lines[at].1[self.size][column as usize] = duration(seconds);
+    }
+
+    /// Notes the mean time of `work`, which is told how often it has run. It runs in whole passes
+    /// of `count`, so that a slow feature is timed on the same trips as a quick one.
+    fn clock<A>(
+        &self,
+        feature: &'static str,
+        column: Column,
+        count: usize,
+        mut work: impl FnMut(usize) -> Result<A>,
+    ) -> Result {
+        if !self.wants(feature) {
+            return Ok(());
+        }
+        let (mut runs, mut seconds) = (0, 0.0);
+        while seconds < REPEAT_FOR {
+            let mut batch = runs..runs + runs.max(count);
+            runs = batch.end;
+            let (outcome, took) =
+                build(|| batch.try_for_each(|run| work(run).map(|made| drop(black_box(made)))));
+            outcome.map_err(|error| format!("{feature}: {error}"))?;
+            seconds += took.seconds;
+        }
+        self.note(feature, column, seconds / runs as f64);
+        Ok(())
+    }
+
+    /// Notes the mean time of `work` over the trips, with nothing built.
+    fn each_trip<A>(
+        &self,
+        feature: &'static str,
+        mut work: impl FnMut(Trip, usize) -> Result<A>,
+    ) -> Result {
+        let count = self.trips.len();
+        self.clock(feature, Column::Direct, count, |run| {
+            work(self.trips[run % count], run)
+        })
+    }
+
+    fn once<A>(&self, feature: &'static str, mut work: impl FnMut() -> Result<A>) -> Result {
+        self.clock(feature, Column::Direct, 1, |_| work())
+    }
+}

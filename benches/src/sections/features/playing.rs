@@ -1,0 +1,145 @@
+//! Features as a game meets them: how long an answer takes, and the worst frame until then.
+
+use bevy::prelude::*;
+use bevy_navgraph::{prelude::*, requests::Execution};
+
+use super::{Column, Site, editing, questions, routes::between};
+use crate::harness::{Result, app, build};
+
+/// A game that has not got there in this many seconds never will.
+const PATIENCE: f64 = 120.0;
+/// The plugin builds no index for a map as small as the first.
+const LEAST_INDEXED_SIDE: u32 = 64;
+
+pub struct Game {
+    app: App,
+    is_paced: bool,
+    /// The seconds of every frame so far, sleep included, and of the longest, sleep excluded.
+    elapsed: f64,
+    worst: f64,
+}
+
+impl Game {
+    fn new(execution: Execution) -> Self {
+        let mut app = app::bare();
+        app.add_plugins(NavGraphPlugin::default());
+        app.world_mut().resource_mut::<NavSettings>().execution = execution;
+        app::start(&mut app);
+        Self {
+            app,
+            is_paced: execution == Execution::Background,
+            elapsed: 0.0,
+            worst: 0.0,
+        }
+    }
+
+    /// Gives the game a map, off the clock.
+    pub fn settle_on(&mut self, nav: NavGraph) {
+        self.app.insert_resource(nav).update();
+    }
+
+    /// Runs frames, each of which begins with `work`, until `is_done`.
+    fn run(
+        &mut self,
+        mut work: impl FnMut(&mut World),
+        is_done: impl Fn(&World) -> bool,
+    ) -> Result {
+        while self.elapsed < PATIENCE {
+            let seconds = if self.is_paced {
+                app::paced_frame(&mut self.app, |app| work(app.world_mut()))
+            } else {
+                let frame = || {
+                    work(self.app.world_mut());
+                    self.app.update();
+                };
+                build(frame).1.seconds
+            };
+            self.worst = self.worst.max(seconds);
+            if is_done(self.app.world()) {
+                self.elapsed += seconds;
+                return Ok(());
+            }
+            self.elapsed += seconds.max(app::FRAME.as_secs_f64() * f64::from(self.is_paced));
+        }
+        Err(format!("it was not done in {PATIENCE} s").into())
+    }
+
+    pub fn answer(&mut self, request: PathRequest) -> Result<NavPath> {
+        self.answer_amid(request, |_| ())
+    }
+
+    fn answer_amid(
+        &mut self,
+        request: PathRequest,
+        work: impl FnMut(&mut World),
+    ) -> Result<NavPath> {
+        let asker = self.app.world_mut().spawn(request).id();
+        let status = |world: &World| world.get::<PathStatus>(asker).copied();
+        self.run(work, |world| status(world) != Some(PathStatus::Pending))?;
+        let world = self.app.world();
+        let path = world.get::<NavPath>(asker).cloned();
+        Ok(path.ok_or_else(|| format!("the request was left as {:?}", status(world)))?)
+    }
+}
+
+/// Plays a scene with worker threads, and then without.
+pub fn both_ways(
+    site: &Site,
+    feature: &'static str,
+    mut scene: impl FnMut(&mut Game) -> Result,
+) -> Result {
+    if !site.wants(feature) {
+        return Ok(());
+    }
+    for execution in [Execution::Background, Execution::InFrame] {
+        let mut game = Game::new(execution);
+        scene(&mut game).map_err(|error| format!("{feature}, {execution:?}: {error}"))?;
+        if game.is_paced {
+            site.note(feature, Column::Answered, game.elapsed);
+            site.note(feature, Column::Frame, game.worst);
+        } else {
+            site.note(feature, Column::Alone, game.worst);
+        }
+    }
+    Ok(())
+}
+
+pub fn time(site: &Site) -> Result {
+    let trip = site.trips[0];
+    both_ways(site, editing::FIRST_ROUTE, |game| {
+        game.app.insert_resource(site.board.nav());
+        game.answer(between(trip)).map(drop)
+    })?;
+    if site.side >= LEAST_INDEXED_SIDE {
+        both_ways(site, editing::PREPARE, |game| {
+            game.app.insert_resource(site.board.nav());
+            let status = |world: &World| world.resource::<NavGraph>().index_status();
+            game.run(|_| (), |world| status(world).progress.is_some())?;
+            game.run(|_| (), |world| status(world).progress.is_none())
+        })?;
+    }
+    both_ways(site, questions::FIELD, |game| {
+        game.settle_on(site.ready.clone());
+        let field = game.app.world_mut().spawn(FlowField::to(trip.goal)).id();
+        let mut request = PathRequest::along(field);
+        request.start = Some(trip.start.into());
+        game.answer(request).map(drop)
+    })?;
+    both_ways(site, "5 A* routes, with an edit on every frame", |game| {
+        let nav = site.board.nav();
+        nav.find_path(trip.start, trip.goal, &default())?;
+        game.settle_on(nav);
+        let mut terrains = [NavTerrain::BLOCKED, NavTerrain::OPEN].into_iter().cycle();
+        let mut edit = |world: &mut World| {
+            let (mut nav, terrain) = (world.resource_mut::<NavGraph>(), terrains.next());
+            nav.set_terrain(site.spots[0], terrain.expect("a cycle has no end"))
+                .expect("the spot is on the map");
+        };
+        // Plain A* is slow enough for edits to overtake it.
+        let slowly = crate::sections::search(Algorithm::AStar, 1.0);
+        for &trip in site.trips.iter().take(5) {
+            game.answer_amid(between(trip).with_search(slowly), &mut edit)?;
+        }
+        Ok(())
+    })
+}
