@@ -149,11 +149,6 @@ impl NavShape {
         edges(self.core.iter().map(|vertex| vertex.as_dvec2()))
     }
 
-    /// How far `point` is from the shape; zero inside it.
-    pub(crate) fn distance_to(&self, point: DVec2) -> f64 {
-        (distance_to_polygon(self.edges(), [point, point]) - f64::from(self.rounding)).max(0.0)
-    }
-
     /// How far `point` is from the shape's outline; negative inside it.
     pub(crate) fn signed_distance_to(&self, point: DVec2) -> f64 {
         let gaps = self

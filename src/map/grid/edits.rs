@@ -6,7 +6,7 @@ use bevy::{
 };
 use smallvec::SmallVec;
 
-use super::{GridCell, NavGrid, NavTerrain, lattice::cells_in};
+use super::{GridCell, NavGrid, NavTerrain};
 use crate::{
     map::{MapError, Obstacle, ObstacleId, Obstacles, ProfileId, Revision, obstacles::stamped},
     search::Node,
@@ -147,19 +147,25 @@ impl NavGrid {
             .map(|spoke| spoke.length())
             .fold(0.0, f64::max);
         let inner = geometry.least_scale() * 0.5 * INSET;
+        // Whether an obstacle covers a cell, and how many more of the row are sure to be alike.
         let covers = |obstacle: &Obstacle, centre: DVec2| {
-            let gap = obstacle.shape.distance_to(centre);
+            let gap = obstacle.shape.signed_distance_to(centre);
             let corners = || {
                 spokes
                     .iter()
                     .map(|&spoke| centre + spoke)
                     .collect::<SmallVec<[_; 6]>>()
             };
-            gap < inner || gap <= outer && obstacle.shape.overlaps(&corners())
+            (
+                gap < inner || gap <= outer && obstacle.shape.overlaps(&corners()),
+                ((gap.abs() - outer) / (2.01 * outer)) as usize,
+            )
         };
 
         let mut changes = Vec::new();
-        let mut nearby = Vec::new();
+        let beneath = self.beneath.as_ref().unwrap_or(&self.surface);
+        // For each cell of a row, the stamp that wins there.
+        let mut tops: Vec<Option<NavTerrain>> = Vec::new();
         for y in cells.min.y..=cells.max.y {
             let row = IRect {
                 min: cells.min.with_y(y),
@@ -171,24 +177,31 @@ impl NavGrid {
                 min: left.min(right) - 2.0 * outer as f32,
                 max: left.max(right) + 2.0 * outer as f32,
             };
-            nearby.clear();
-            nearby.extend(
-                (self
-                    .obstacles
-                    .near(bounds, ignored)
-                    .filter(|near| near.floor == floor))
-                .map(|near| (geometry.cells_near(near.shape.bounds()), near)),
-            );
-            for xy in cells_in(row) {
-                let cell = GridCell::new(xy.x, xy.y, floor);
-                let (Ok(node), Some(ground)) = (self.node(cell), self.terrain_beneath(cell)) else {
-                    continue;
-                };
-                let above = nearby
-                    .iter()
-                    .filter(|(reach, near)| reach.contains(xy) && covers(near, at(xy)));
-                let terrain = stamped(ground, above.map(|(_, near)| near.terrain));
-                if Some(terrain) != self.terrain(cell) {
+            let Some(first) = geometry.lattice.node(GridCell::new(row.min.x, y, floor)) else {
+                continue;
+            };
+            tops.clear();
+            tops.resize((row.max.x + 1 - row.min.x).max(0) as usize, None);
+            let nearby = self.obstacles.near(bounds, ignored);
+            for near in nearby.filter(|near| near.floor == floor) {
+                let reach = geometry.cells_near(near.shape.bounds());
+                let (mut x, last) = (reach.min.x.max(row.min.x), reach.max.x.min(row.max.x));
+                while x <= last && (reach.min.y..=reach.max.y).contains(&y) {
+                    let (is_covered, alike) = covers(near, at(IVec2::new(x, y)));
+                    let count = alike.min((last - x) as usize) + 1;
+                    if is_covered {
+                        for top in &mut tops[(x - row.min.x) as usize..][..count] {
+                            let stamps = top.iter().copied().chain([near.terrain]);
+                            *top = Some(stamped(NavTerrain::OPEN, stamps));
+                        }
+                    }
+                    x += count as i32;
+                }
+            }
+            for (node, top) in (first..).zip(&tops) {
+                let ground = NavTerrain(*beneath.get(node as usize));
+                let terrain = stamped(ground, top.iter().copied());
+                if terrain.0 != *self.surface.get(node as usize) {
                     changes.push((node, terrain));
                 }
             }

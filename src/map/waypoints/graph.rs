@@ -130,7 +130,7 @@ impl WaypointGraph {
     pub fn with_plane(mut self, plane: NavPlane) -> Self {
         self.plane = plane;
         self.revision = Revision::fresh();
-        self.restamp_edges_of((0..self.slots.len() as Node).collect());
+        self.restamp_edges_of((0..self.slots.len() as Node).collect(), None);
         self
     }
 

@@ -1,6 +1,9 @@
 //! A waypoint graph in space: what is near a point, and which edges obstacles cross.
 
-use bevy::{math::bounding::Aabb2d, prelude::*};
+use bevy::{
+    math::bounding::{Aabb2d, IntersectsVolume},
+    prelude::*,
+};
 use rstar::AABB;
 use smallvec::SmallVec;
 
@@ -88,7 +91,7 @@ impl WaypointGraph {
         {
             // Even with no edge crossed, it may hide a waypoint from a point.
             self.revision = Revision::fresh();
-            self.restamp_edges_of(self.nodes_around(&obstacle));
+            self.restamp_edges_of(self.nodes_around(&obstacle), Some(obstacle.shape.bounds()));
         }
     }
 
@@ -113,11 +116,17 @@ impl WaypointGraph {
         graph
     }
 
-    pub(super) fn restamp_edges_of(&mut self, nodes: Vec<Node>) {
+    /// With `changed`, only the edges that may cross those bounds.
+    pub(super) fn restamp_edges_of(&mut self, nodes: Vec<Node>, changed: Option<Aabb2d>) {
         for from in nodes {
             for index in 0..self.slot(from).edges[OUT].len() {
                 let edge = self.slot(from).edges[OUT][index];
                 let [start, end] = [from, edge.other].map(|node| self.slot(node).position);
+                let [a, b] = [start, end].map(|end| self.plane().to_map(end).0);
+                let (min, max) = (a.min(b), a.max(b));
+                if changed.is_some_and(|changed| !changed.intersects(&Aabb2d { min, max })) {
+                    continue;
+                }
                 if edge.is_mixed || self.terrain_between(start, end) != (edge.terrain, false) {
                     self.write_edge(from, edge.other, edge.cost);
                 }
