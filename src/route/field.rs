@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Footing, NavGraph, NavPath, PathError,
-    board::{End, with_board},
+    board::{Board, End, with_board},
     flood::Flood,
 };
 use crate::{
@@ -104,19 +104,32 @@ impl DistanceField {
     /// The field that leads away from this one's sources, to far places and not into the nearest
     /// corner. Its costs only rank places: lower is safer.
     pub fn fleeing(&self) -> Self {
-        let reached = &self.flood.reached;
-        let farthest = reached.iter().map(|at| at.cost).fold(0.0, f32::max);
-        let havens: Vec<_> = reached
-            .iter()
-            .map(|at| (at.node, (farthest - at.cost) * FLIGHT_GAIN))
-            .collect();
         let navigator = self.flood.nav.navigator(&self.flood.traveller);
         let flood: Result<Flood, PathError> = finish(async {
-            with_board!(navigator, None, board => Ok(Flood::new(navigator, None, &board, &havens, f32::INFINITY, true).await))
+            with_board!(navigator, None, board => Ok(Flood::new(navigator, None, &board, self.havens(&board), f32::INFINITY, true).await))
         });
         Self::new(
             flood.expect("this field was made with the same map and traveller"),
             &[],
         )
+    }
+
+    /// The places to flee to, each with what ending there costs: nothing at the farthest.
+    fn havens(&self, board: &impl Board) -> Vec<(Node, f32)> {
+        let reached = &self.flood.reached;
+        let farthest = reached.iter().map(|at| at.cost).fold(0.0, f32::max);
+        // On even ground, a step further out gains more than it costs, so no flight ends before it.
+        let mut leads_on = Vec::new();
+        if let Some(view) = board.bare_grid().filter(|view| view.is_uniform()) {
+            leads_on = vec![false; view.lattice.nodes()];
+            for at in reached.iter().filter(|at| at.is_step) {
+                leads_on[at.parent as usize] = true;
+            }
+        }
+        reached
+            .iter()
+            .filter(|at| leads_on.get(at.node as usize) != Some(&true))
+            .map(|at| (at.node, (farthest - at.cost) * FLIGHT_GAIN))
+            .collect()
     }
 }

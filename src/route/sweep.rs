@@ -29,11 +29,18 @@ pub(super) fn can_sweep(view: &GridView) -> bool {
 
 /// Every node that `sources` reach, the nearest first, and each node's position in that list plus one.
 pub(super) async fn sweep(view: &GridView, sources: &[(Node, f32)]) -> (Vec<Reached>, Vec<u32>) {
+    // Touching this much fresh memory at once would hold up a frame.
+    let (nodes, mut lengths) = (view.lattice.nodes(), Vec::new());
+    lengths.reserve_exact(nodes);
+    while lengths.len() < nodes {
+        lengths.resize(nodes.min(lengths.len() + (1 << 16)), u32::MAX);
+        pause().await;
+    }
     let mut sweep = Sweep {
         view,
-        lengths: vec![u32::MAX; view.lattice.nodes()],
-        positions: vec![0; view.lattice.nodes()],
-        reached: Vec::with_capacity(view.lattice.nodes()),
+        lengths,
+        positions: vec![0; nodes],
+        reached: Vec::with_capacity(nodes),
         queues: Default::default(),
     };
     for &(node, _) in sources {
