@@ -153,9 +153,14 @@ impl FastGrid {
     /// The planes for jump point search, if the view is plain: octile, of one cost and without links.
     #[inline]
     pub fn plain(&self) -> Option<&JumpPlanes> {
-        self.jumps
-            .as_ref()
-            .filter(|_| self.view.is_uniform() && self.view.crossings.forward.is_empty())
+        self.uniform()
+            .filter(|_| self.view.crossings.forward.is_empty())
+    }
+
+    /// As [`Self::plain`], with or without links.
+    #[inline]
+    pub fn uniform(&self) -> Option<&JumpPlanes> {
+        self.jumps.as_ref().filter(|_| self.view.is_uniform())
     }
 
     #[inline]

@@ -80,6 +80,22 @@ pub(super) trait Board {
     /// Counts nodes expanded for want of labels. Returns whether labelling has become worth its cost.
     fn runs_out_of_patience(&self, expanded: usize) -> bool;
 
+    /// Whether a glance shows that the ends are shut in and `start` is not, where labels cannot tell.
+    fn is_sealed_off(&self, _start: End, _ends: &[End]) -> bool {
+        false
+    }
+
+    /// Every open node up to some small distance from `wish`, whatever can reach it.
+    fn close_by(&self, _wish: Vec3) -> Vec<Node> {
+        Vec::new()
+    }
+
+    /// Nodes that can be reached from `start` and include the farthest from any one point, if the
+    /// labels know.
+    async fn outskirts(&self, _start: Node) -> Option<Vec<Node>> {
+        None
+    }
+
     /// Nodes that can be reached from `start` and include the nearest to `wish`, if the labels know.
     async fn near_in_region(&self, start: Node, wish: Vec3) -> Option<Vec<Node>>;
 

@@ -15,6 +15,9 @@ use crate::{
     search::{Node, Nowhere, Order, Outcome, Search, Via, pause},
 };
 
+/// How many cells from a wish, past the traveller's radius, [`Board::close_by`] looks.
+const CLOSE_BY: f64 = 8.0;
+
 pub(super) struct GridBoard<'a> {
     pub nav: &'a NavGraph,
     pub ground: &'a Ground<'a>,
@@ -39,6 +42,11 @@ impl<'a> GridBoard<'a> {
     #[inline]
     pub fn lattice(&self) -> &'a Lattice {
         &self.fast.view.lattice
+    }
+
+    /// Whether the view's region labels hold for this traveller.
+    fn has_shared_regions(&self) -> bool {
+        !self.patch.opens && !self.patch.closes
     }
 }
 
@@ -164,11 +172,29 @@ impl Board for GridBoard<'_> {
         self.fast.runs_out_of_patience(expanded)
     }
 
+    fn is_sealed_off(&self, start: End, ends: &[End]) -> bool {
+        !self.has_shared_regions() && self.lie_in_pockets(start, ends)
+    }
+
     async fn near_in_region(&self, start: Node, wish: Vec3) -> Option<Vec<Node>> {
-        if self.patch.opens || self.patch.closes {
-            return None;
+        match self.has_shared_regions() {
+            true => Some(self.scan_region(start, wish).await),
+            false => None,
         }
-        Some(self.scan_region(start, wish).await)
+    }
+
+    fn close_by(&self, wish: Vec3) -> Vec<Node> {
+        let reach = self.ground.geometry().least_scale() * (CLOSE_BY + self.ground.radius);
+        let mut nodes = self.rim(wish, reach as f32, true);
+        nodes.retain(|&node| self.gap(self.position(node), wish) <= (0, reach as f32));
+        nodes
+    }
+
+    async fn outskirts(&self, start: Node) -> Option<Vec<Node>> {
+        match self.has_shared_regions() {
+            true => Some(self.ends_of_runs(start).await),
+            false => None,
+        }
     }
 
     #[inline]
@@ -178,7 +204,11 @@ impl Board for GridBoard<'_> {
         ends: &[End],
         approach: Approach<'_>,
     ) -> Result<(NavPath, usize), PathError> {
-        self.best_method(start, ends, approach).await
+        match self.planes_with_halts(ends, approach) {
+            // Boxed, so that other questions do not pay for its state.
+            Some(planes) => Box::pin(self.jump_between_halts(planes, start, ends, approach)).await,
+            None => self.best_method(start, ends, approach).await,
+        }
     }
 
     async fn flood(

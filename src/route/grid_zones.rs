@@ -2,11 +2,18 @@
 
 use bevy::{math::bounding::Aabb2d, prelude::*};
 
-use super::{board::Board, grid_board::GridBoard};
-use crate::{
-    map::{DIRECTIONS, GridCell, cells_in},
-    search::{Node, pause},
+use super::{
+    board::{Board, End},
+    grid_board::GridBoard,
+    searching::AnyEnd,
 };
+use crate::{
+    map::{DIRECTIONS, GridCell, Steps, cells_in},
+    search::{Node, Order, Outcome, pause},
+};
+
+/// The most cells that are flooded to learn whether a goal is shut in.
+const POCKET: u32 = 1024;
 
 impl GridBoard<'_> {
     fn open_node(&self, cell: GridCell) -> Option<Node> {
@@ -67,6 +74,35 @@ impl GridBoard<'_> {
         let exits = self.fast.view.crossings.backward.iter();
         nodes.extend(exits.filter_map(|(exit, _)| self.open_node(self.lattice().cell(exit))));
         nodes
+    }
+
+    /// Whether a short flood back from the ends runs dry before it comes to `start`.
+    pub fn lie_in_pockets(&self, start: End, ends: &[End]) -> bool {
+        if ends.len() >= POCKET as usize {
+            return false;
+        }
+        let mut steps = Steps::new(&self.fast.view, &self.patch, true);
+        let mut search = self.workshop().searches.lease();
+        search.reset(self.lattice().nodes(), Order::flood(steps.cheapest_step()));
+        ends.iter().for_each(|end| search.start_at(end.node, 0));
+        search.run(&mut steps, &AnyEnd::new(&[start], |_| 0), POCKET) == Outcome::Exhausted
+    }
+
+    /// The cells at the ends of each reachable run: two at each, since a row of hexagons zigzags.
+    pub async fn ends_of_runs(&self, start: Node) -> Vec<Node> {
+        let reached_runs = self.fast.regions().await.runs_reached_from(start);
+        let (mut found, mut runs) = (Vec::new(), Vec::new());
+        for row in 1..self.lattice().rows() {
+            reached_runs(row, &mut runs);
+            for mut run in runs.drain(..) {
+                let ends = [run.next(), run.next(), run.next_back(), run.next_back()];
+                found.extend(ends.into_iter().flatten());
+            }
+            if row % 64 == 0 {
+                pause().await;
+            }
+        }
+        found
     }
 
     /// Reachable nodes that include the nearest to `wish`. Rows are read outwards from it, run by run.

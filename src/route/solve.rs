@@ -8,10 +8,11 @@ use super::{
     board::{Board, End, Verdict},
     goal::Reach,
     searching::{Approach, NODES_A_SLICE},
+    settle::settle,
 };
 use crate::{
     map::{Place, Quantity},
-    search::{Node, SearchSettings, pause},
+    search::{SearchSettings, pause},
 };
 
 pub(super) type Ends = SmallVec<[End; 1]>;
@@ -108,7 +109,7 @@ fn is_within(board: &impl Board, point: Vec3, centre: Vec3, distance: f32) -> bo
 }
 
 /// How far out a distance from `point` can be: it grows with the coordinates too.
-fn rounding(point: Vec3, distance: f32) -> f32 {
+pub(super) fn rounding(point: Vec3, distance: f32) -> f32 {
     (point.abs().max_element() + distance) * 5e-7
 }
 
@@ -138,7 +139,7 @@ pub(super) async fn route(
 
 /// Searches, unless labels show that it is hopeless.
 #[inline]
-async fn search(
+pub(super) async fn search(
     board: &impl Board,
     start: End,
     ends: &[End],
@@ -154,6 +155,9 @@ async fn search(
     };
     // This is polled once for each slice of the search, and so counts its nodes.
     let doubt = async {
+        if board.is_sealed_off(start, ends) {
+            return Err(PathError::Unreachable);
+        }
         while verdict != Verdict::Unlabelled || !board.runs_out_of_patience(NODES_A_SLICE as usize)
         {
             pause().await;
@@ -172,82 +176,6 @@ async fn search(
         // Which error comes back must not depend on whether labels happened to be ready.
         Err(PathError::BudgetSpent(_)) if is_hopeless().await => Err(PathError::Unreachable),
         Err(error) => Err(error),
-    }
-}
-
-/// The partial route that ends nearest a wish, or farthest from all when fleeing.
-async fn settle(
-    board: &impl Board,
-    start: End,
-    wishes: &[(u32, Vec3)],
-    reach: Reach,
-    approach: Approach<'_>,
-) -> Result<NavPath, PathError> {
-    let flees = matches!(reach, Reach::Beyond(_));
-    let mut candidates = Vec::new();
-    for &(index, wish) in wishes.iter().filter(|_| !flees) {
-        let near = board.near_in_region(start.node, wish).await;
-        candidates.extend(near.into_iter().flatten().map(|node| (node, index, wish)));
-    }
-    if candidates.is_empty() {
-        let mut search = board.workshop().searches.lease();
-        board
-            .flood(&mut search, &[(start.node, 0.0)], f32::INFINITY, false)
-            .await;
-        for nodes in search.explored().chunks(1024) {
-            candidates.extend(nodes.iter().map(|&node| nearest_wish(board, node, wishes)));
-            keep_best(board, &mut candidates, flees);
-            pause().await;
-        }
-    }
-    keep_best(board, &mut candidates, flees);
-    let end = |&(node, index, wish): &(Node, u32, Vec3)| End {
-        node,
-        point: if flees {
-            board.position(node)
-        } else {
-            board.settle(node, wish)
-        },
-        index,
-    };
-    let mut path = search(
-        board,
-        start,
-        &candidates.iter().map(end).collect::<Ends>(),
-        approach,
-    )
-    .await?;
-    path.partial = true;
-    Ok(path)
-}
-
-fn nearest_wish(board: &impl Board, node: Node, wishes: &[(u32, Vec3)]) -> (Node, u32, Vec3) {
-    let position = board.position(node);
-    let gaps = wishes
-        .iter()
-        .map(|&(index, wish)| (board.gap(position, wish), index, wish));
-    let nearest = gaps.reduce(|best, next| if next.0 < best.0 { next } else { best });
-    let (_, index, wish) = nearest.expect("a goal with no wishes is an error");
-    (node, index, wish)
-}
-
-/// Keeps the candidates that are nearest their wishes, or farthest, to within rounding.
-fn keep_best(board: &impl Board, candidates: &mut Vec<(Node, u32, Vec3)>, farthest: bool) {
-    let gap = |&(node, _, wish): &(Node, u32, Vec3)| board.gap(board.position(node), wish);
-    let gaps = candidates.iter().map(gap);
-    if let Some(best) = gaps.reduce(|best, next| {
-        if (next < best) != farthest {
-            next
-        } else {
-            best
-        }
-    }) {
-        candidates.retain(|candidate| {
-            let (floors, distance) = gap(candidate);
-            // Both distances are rounded.
-            let slack = 2.0 * rounding(candidate.2, best.1);
-            floors == best.0 && (distance == best.1 || (distance - best.1).abs() <= slack)
-        });
     }
 }
 

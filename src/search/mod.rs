@@ -19,7 +19,7 @@ mod states;
 pub(crate) use best_first::{Graph, Neighbours, Nowhere, Order, Outcome, Search, Target};
 pub use dependencies::{DependencyCycle, dependency_order};
 pub(crate) use node_map::NodeMap;
-pub(crate) use records::Via;
+pub(crate) use records::{Records, Via};
 pub(crate) use scratch::Pool;
 pub use settings::{Algorithm, CustomHeuristic, Heuristic, SearchSettings};
 pub(crate) use slices::{Gradual, finish, lock, pause, run_until};

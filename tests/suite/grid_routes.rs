@@ -87,6 +87,46 @@ fn any_traveller_gets_any_goal_on_plain_grids() {
     play_many(50, Mix::Plain, 22, true, Question::random);
 }
 
+/// On open maps these are found by jumps, which must stop at every cell that is not plain.
+#[test]
+fn jumps_heed_links_and_the_cells_of_one_traveller() {
+    let mut jumped = 0;
+    for_seeds(60, |dice| {
+        let mut grid = NavGrid::new(uvec2(dice.int(36, 56) as u32, 40)).unwrap();
+        let size = grid.size().as_ivec2();
+        let cell = |dice: &mut Dice| ivec2(dice.int(0, size.x - 1), dice.int(0, size.y - 1));
+        for _ in 0..dice.int(0, 12) {
+            let (from, along) = (cell(dice), dice.pick(&[IVec2::X, IVec2::Y, IVec2::ONE]));
+            let to = (from + along * dice.int(0, 12)).min(size - 1);
+            grid.fill(from, to, NavTerrain::BLOCKED).unwrap();
+        }
+        for _ in 0..dice.pick(&[0, 0, 1, 3]) {
+            let mut link = NavLink::new(cell(dice), cell(dice), dice.pick(&[0.0, 3.0, 20.0]));
+            link.one_way = dice.chance(0.5);
+            grid.add_link(link).unwrap();
+        }
+        let model = GridModel::of(grid);
+        for _ in 0..6 {
+            let radius = dice.pick(&[0.0, 0.0, 0.0, 1.0]);
+            let mut traveller = Traveller::default().with_radius(radius);
+            let asker: Asker = dice.pick(&[Question::simple as Asker, Question::random]);
+            let question = asker(&GridOracle::new(&model, &traveller, None), dice);
+            let navigator = model.nav.navigator(&traveller);
+            let way = navigator.find_path(question.start.place, question.goal(), &default());
+            let way: Vec<_> = way.iter().flat_map(NavPath::cells).skip(1).collect();
+            for _ in 0..way.len().min(8) {
+                traveller = match dice.pick(&[None, None, Some(0.3), Some(9.0)]) {
+                    None => traveller.avoiding([dice.pick(&way)]),
+                    Some(price) => traveller.pricing(dice.pick(&way), price),
+                };
+            }
+            let method = question.ask(&model, &traveller, &default());
+            jumped += usize::from(method == Some(Method::JumpPoints));
+        }
+    });
+    assert!(jumped > 100, "only {jumped} routes were found by jumps");
+}
+
 #[test]
 fn layouts_rules_links_and_travellers_mix() {
     play_many(100, Mix::Everything, 18, true, Question::simple);

@@ -73,6 +73,10 @@ impl Patch {
         }
     }
 
+    pub fn nodes(&self) -> impl Iterator<Item = Node> {
+        self.nodes.iter().map(|(node, _)| node)
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.nodes.is_empty()
