@@ -1,4 +1,4 @@
-//! Routes on a plain view with nothing built: a straight line, or jump point search.
+//! Routes on a plain view that has no labels: a straight line, or jump point search.
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
@@ -11,12 +11,37 @@ use super::{
     searching::Approach,
 };
 use crate::{
-    accel::{JumpPlanes, JumpSearch, is_line_clear, octile},
-    search::{Cost, Order, SearchSettings},
+    accel::{Bounds, JumpPlanes, JumpSearch, Landmarks, is_line_clear, octile},
+    search::{Cost, Node, Order, SearchSettings, Target},
 };
 
 /// Each end that might be the nearest takes a search of its own. Past this many, one A* is quicker.
 const MOST_RIVALS: usize = 12;
+
+/// The goal of a jump point search, with landmarks where the map is too large for labels.
+struct Guided<'a> {
+    jumps: JumpSearch<'a>,
+    bounds: Option<&'a Bounds<'a>>,
+    /// Jumps count length, and landmarks cost.
+    length_of_cost: f64,
+}
+
+impl Target for Guided<'_> {
+    #[inline(always)]
+    fn is_goal(&self, node: Node) -> bool {
+        self.jumps.is_goal(node)
+    }
+
+    #[inline(always)]
+    fn estimate(&self, node: Node) -> Cost {
+        let informed = |bounds: &Bounds| {
+            (bounds.estimate(node) as i64 as f64 * self.length_of_cost) as i64 as Cost
+        };
+        self.jumps
+            .estimate(node)
+            .max(self.bounds.map_or(0, informed))
+    }
+}
 
 impl GridBoard<'_> {
     /// `None` if this is not the way to answer.
@@ -24,12 +49,14 @@ impl GridBoard<'_> {
     pub async fn jump_to_nearest(
         &self,
         planes: &JumpPlanes,
-        may_jump: bool,
+        landmarks: Option<&Landmarks>,
         start: End,
         ends: &[End],
         approach: Approach<'_>,
     ) -> Result<Option<(NavPath, usize)>, PathError> {
         let (lattice, view) = (self.lattice(), &self.fast.view);
+        // Among scattered walls, jumps are no match for a well-guided or a greedy A*.
+        let may_jump = !planes.is_noisy() || landmarks.is_none() && approach.settings.weight <= 1.0;
         let from = lattice.position(start.node);
         let bound = |(index, end): (usize, &End)| {
             (Cost::from(octile(from, lattice.position(end.node))), index)
@@ -57,8 +84,14 @@ impl GridBoard<'_> {
             search.reset(lattice.nodes(), Order::EXACT);
             let jumps = JumpSearch::new(view, planes, goal);
             search.limit_cost(least - 1);
+            let bounds = landmarks.map(|landmarks| landmarks.toward([goal].into_iter()));
+            let target = Guided {
+                jumps,
+                bounds: bounds.as_ref(),
+                length_of_cost: f64::from(view.rates.0).recip(),
+            };
             let outcome = approach
-                .run(&mut search, start.node, &mut { jumps }, &jumps)
+                .run(&mut search, start.node, &mut { jumps }, &target)
                 .await;
             expanded += search.expanded();
             match outcome {

@@ -95,11 +95,8 @@ impl GridBoard<'_> {
             .plain()
             .filter(|_| approach.is_auto() && self.patch.is_empty());
         if let Some(planes) = plain {
-            // Among scattered walls, jumps are no match for a well-guided or a greedy A*.
-            let may_jump =
-                !planes.is_noisy() || landmarks.is_none() && approach.settings.weight <= 1.0;
             if let Some(found) = self
-                .jump_to_nearest(planes, may_jump, start, ends, approach)
+                .jump_to_nearest(planes, landmarks, start, ends, approach)
                 .await?
             {
                 return Ok(found);

@@ -206,6 +206,41 @@ fn indexes_keep_to_the_budget_and_stay_exact_as_it_shrinks() {
     assert_eq!(methods[14..], [Method::AStar, Method::JumpPoints]);
 }
 
+#[test]
+fn jumps_stay_exact_under_landmarks_where_labels_do_not_fit() {
+    for_seeds(12, |dice| {
+        let ground = NavTerrain(dice.pick(&[1, 7]));
+        let is_pillar = |cell: IVec2| cell % 7 == IVec2::splat(3);
+        let terrain = |cell| {
+            if is_pillar(cell) {
+                NavTerrain::BLOCKED
+            } else {
+                ground
+            }
+        };
+        let grid = NavGrid::from_fn(UVec2::splat(64), terrain).unwrap();
+        let mut model = GridModel::of(grid);
+        for _ in 0..12 {
+            let low = GridCell::new(dice.int(0, 50), dice.int(0, 50), 0);
+            let [x, y] = dice.pick(&[[13, 0], [0, 13], [3, 3]]);
+            model.fill(
+                low,
+                GridCell::new(low.x + x, low.y + y, 0),
+                NavTerrain::BLOCKED,
+            );
+        }
+        model.nav = model.nav.with_memory_budget(70_000);
+        model.nav.prepare();
+        assert_eq!(model.nav.index_status().indexed_views, 1);
+        let (traveller, mut methods) = (Traveller::default(), HashSet::new());
+        for _ in 0..12 {
+            let question = Question::simple(&GridOracle::new(&model, &traveller, None), dice);
+            methods.extend(question.ask(&model, &traveller, &default()));
+        }
+        assert!(methods.contains(&Method::JumpPoints), "{methods:?}");
+    });
+}
+
 /// A lattice of streets with random costs, some of them one-way.
 fn streets(dice: &mut Dice, side: usize, one_way: f64) -> (WaypointGraph, Vec<WaypointId>) {
     let mut graph = WaypointGraph::new();
