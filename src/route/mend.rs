@@ -139,7 +139,7 @@ impl Navigator<'_> {
         };
         let strayed = point.distance(path.points[0]);
         let slid = match strayed > 0.0 {
-            true => slide(path, &footing, start, point),
+            true => slide(path, &footing, start, point, smooth),
             false => Some(true),
         };
         if slid.is_none() {
@@ -248,7 +248,13 @@ fn skip_passed_waypoint(path: &mut NavPath, footing: &Footing) {
 
 /// Starts `path` from `point` if that lies on it. If it does, returns whether it is also in one of
 /// the route's own cells: a line from off-centre clips others, from which the way may be shorter.
-fn slide(path: &mut NavPath, footing: &Footing, start: Place, point: Vec3) -> Option<bool> {
+fn slide(
+    path: &mut NavPath,
+    footing: &Footing,
+    start: Place,
+    point: Vec3,
+    smooth: bool,
+) -> Option<bool> {
     let Footing::Grid(ground) = footing else {
         let passed = (0..path.points.len())
             .find(|&at| path.stops[at].place == start && path.points[at] == point);
@@ -271,9 +277,13 @@ fn slide(path: &mut NavPath, footing: &Footing, start: Place, point: Vec3) -> Op
         let Some(cost) = ground.line_cost(cell, end) else {
             continue;
         };
-        let is_run =
-            stop.leg == Leg::Steps && ground.movement.run_between(cell.xy(), end.xy()).is_some();
-        if !is_run && (stop.leg == Leg::Steps || !ground.is_clear(point, to, cell.floor)) {
+        // The line from an off-centre end passes cells that are not on its run. Only a smoothed
+        // route may go on from one of those at an angle.
+        let is_angled = smooth && stop.leg != Leg::Steps;
+        let is_run = ground.movement.run_between(cell.xy(), end.xy()).is_some();
+        if !(is_run || is_angled)
+            || stop.leg != Leg::Steps && !ground.is_clear(point, to, cell.floor)
+        {
             continue;
         }
         let heading = |from: GridCell| {
@@ -282,7 +292,7 @@ fn slide(path: &mut NavPath, footing: &Footing, start: Place, point: Vec3) -> Op
                 .run_between(from.xy(), end.xy())
                 .map(|run| run.0)
         };
-        let is_own_cell = stop.leg != Leg::Steps
+        let is_own_cell = is_angled
             || cell == end
             || path.stops[index - 1].cell().and_then(heading) == heading(cell);
         path.skip_to(index - 1);
