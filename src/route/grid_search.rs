@@ -17,7 +17,11 @@ use crate::{
     search::{Cost, Node, Order, Search, Target},
 };
 
+/// With more ends than this round the start, a flood meets one before anything cleverer has begun.
 const MANY_ENDS: usize = 64;
+
+/// Each end is a look-up of its own, and they cannot be paused.
+const MOST_LOOKED_UP: usize = 512;
 
 /// One cell of a grid of squares with no links: the common case, kept free of loops and branches.
 struct OneCell {
@@ -131,6 +135,10 @@ impl GridBoard<'_> {
         ends: &[End],
         approach: Approach,
     ) -> Option<(NavPath, usize)> {
+        if ends.len() > MOST_LOOKED_UP || ends.len() > MANY_ENDS && self.is_among(start.node, ends)
+        {
+            return None;
+        }
         let mut join = self.workshop().joins.lease();
         let (end, bends, is_line) = labels.route(
             basis,
