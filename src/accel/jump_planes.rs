@@ -2,6 +2,8 @@
 
 use bevy::prelude::*;
 
+use std::ops::Range;
+
 use crate::{
     map::{Area, Bits, Effort, GridView, Lattice},
     search::Node,
@@ -14,6 +16,9 @@ pub(super) struct Axis {
     /// Walls, and cells just past the corner of a wall, for a jump towards higher positions.
     rising: Bits,
     falling: Bits,
+    /// For falling jumps and then rising ones, the cells from which the first stop is a corner. Most
+    /// jumps end at a wall, and this spares making them.
+    fruitful: [Bits; 2],
     pub stride: u32,
 }
 
@@ -23,8 +28,65 @@ impl Axis {
         Self {
             rising: stops.clone(),
             falling: stops,
+            fruitful: Default::default(),
             stride,
         }
+    }
+
+    fn of_walls(nodes: usize, stride: u32) -> Self {
+        Self {
+            fruitful: [Bits::new(nodes), Bits::new(nodes)],
+            ..Self::stopping_at(Bits::full(nodes), stride)
+        }
+    }
+
+    /// Spreads each corner back over the cells whose jumps end at it: across `span`, and on from
+    /// there for as long as that changes anything. The grid's border ends every spread.
+    fn refresh_fruitful<const RISING: bool>(&mut self, open: &Bits, span: Range<usize>) {
+        let (stops, fruitful) = (
+            if RISING { &self.rising } else { &self.falling },
+            &mut self.fruitful[usize::from(RISING)],
+        );
+        let mut edge = if RISING { span.end } else { span.start };
+        loop {
+            let len = if RISING {
+                edge.min(Bits::WINDOW)
+            } else {
+                Bits::WINDOW
+            };
+            let (first, before) = if RISING {
+                (edge - len, edge)
+            } else {
+                (edge, edge - 1)
+            };
+            let (entry, exit) = if RISING { (len - 1, 0) } else { (0, len - 1) };
+            let (stops, within) = (stops.upward(first), (1 << len) - 1);
+            let mut free = !stops & within;
+            let mut spread = stops & open.upward(first) & within
+                | u64::from(fruitful.get(before)) << entry & free;
+            for by in [1, 2, 4, 8, 16, 32] {
+                let back = |bits: u64| if RISING { bits >> by } else { bits << by };
+                spread |= back(spread) & free;
+                free &= back(free);
+            }
+            let changed = fruitful.write(first, len, spread);
+            edge = if RISING { first } else { first + len };
+            let is_past = if RISING {
+                edge <= span.start
+            } else {
+                edge >= span.end
+            };
+            if is_past && changed >> exit & 1 == 0 {
+                return;
+            }
+        }
+    }
+
+    /// Whether a jump from `position` ends at a corner.
+    #[inline(always)]
+    pub fn is_fruitful<const RISING: bool>(&self, position: u32) -> bool {
+        let next = if RISING { position + 1 } else { position - 1 };
+        self.fruitful[usize::from(RISING)].get(next as usize)
     }
 
     /// Returns the change in the number of corners that rising jumps stop at.
@@ -81,8 +143,8 @@ impl JumpPlanes {
     /// The planes of a grid of solid wall.
     pub fn blank(lattice: &Lattice) -> Self {
         Self {
-            across: Axis::stopping_at(Bits::full(lattice.nodes()), lattice.stride),
-            up: Axis::stopping_at(Bits::full(lattice.nodes()), lattice.rows()),
+            across: Axis::of_walls(lattice.nodes(), lattice.stride),
+            up: Axis::of_walls(lattice.nodes(), lattice.rows()),
             open: Bits::new(lattice.nodes()),
             open_by_column: Bits::new(lattice.nodes()),
             open_cells: 0,
@@ -91,7 +153,7 @@ impl JumpPlanes {
     }
 
     pub fn bytes(&self) -> usize {
-        self.open.bytes() * 6
+        self.open.bytes() * 10
     }
 
     /// How many cells a jump from a position, along one axis, takes to reach its stop.
@@ -133,6 +195,19 @@ impl JumpPlanes {
         for area in areas.iter().map(|area| lattice.grow(area, 1)) {
             self.extra_stops += self.across.refresh(&self.open, &area);
             self.up.refresh(&self.open_by_column, &area.transposed());
+            effort.spend(&area).await;
+        }
+        for area in areas.iter().map(|area| lattice.grow(area, 1)) {
+            let axes = [
+                (&mut self.across, &self.open, area.clone()),
+                (&mut self.up, &self.open_by_column, area.transposed()),
+            ];
+            for (axis, open, area) in axes {
+                for span in area.spans(axis.stride) {
+                    axis.refresh_fruitful::<false>(open, span.clone());
+                    axis.refresh_fruitful::<true>(open, span);
+                }
+            }
             effort.spend(&area).await;
         }
     }

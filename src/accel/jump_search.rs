@@ -150,19 +150,22 @@ impl<'a> JumpSearch<'a> {
         let by_column = x * self.planes.up.stride as i32 + y;
         let ahead = (self.goal_position.as_ivec2() - self.lattice.position(at.node).as_ivec2())
             * IVec2::new(x, y);
-        let mut steps_left = self
-            .longest_detour
-            .saturating_add(ahead.min_element().max(0) as u32);
+        let toward_goal = ahead.min_element().max(0) as u32;
+        let (longest, mut taken) = (self.longest_detour.saturating_add(toward_goal), 0);
         while self.view.steps[at.node as usize] >> direction_of(x, y) & 1 == 1 {
             at.node = at.node.wrapping_add_signed(by_row);
             at.by_column = at.by_column.wrapping_add_signed(by_column);
             cost += Cost::from(DIAGONAL);
-            if steps_left == 0 {
+            if taken == longest {
                 return found(at.node, cost, Via(direction_of(x, y)));
             }
-            steps_left -= 1;
-            self.straight::<false, EASTWARD>(at, cost, found);
-            self.straight::<true, NORTHWARD>(at, cost, found);
+            taken += 1;
+            if self.planes.across.is_fruitful::<EASTWARD>(at.node) || taken as i32 == ahead.y {
+                self.straight::<false, EASTWARD>(at, cost, found);
+            }
+            if self.planes.up.is_fruitful::<NORTHWARD>(at.by_column) || taken as i32 == ahead.x {
+                self.straight::<true, NORTHWARD>(at, cost, found);
+            }
         }
     }
 

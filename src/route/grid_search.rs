@@ -98,13 +98,12 @@ impl GridBoard<'_> {
             .fast
             .plain()
             .filter(|_| approach.is_auto() && self.patch.is_empty());
-        if let Some(planes) = plain {
-            if let Some(found) = self
+        if let Some(planes) = plain
+            && let Some(found) = self
                 .jump_to_nearest(planes, landmarks, start, ends, approach)
                 .await?
-            {
-                return Ok(found);
-            }
+        {
+            return Ok(found);
         }
         // Boxed, so that the quick methods above do not pay for this one's state.
         Box::pin(self.step_by_step(start, ends, approach, landmarks)).await

@@ -58,7 +58,7 @@ pub(crate) struct GridView {
     /// The lowest and highest rate of any passable cell.
     pub rates: (Rate, Rate),
     passable: Bits,
-    terrain_counts: [u32; 256],
+    terrain_counts: Box<[u32; 256]>,
     /// The revision of each chunk of the grid that `terrain` was copied from.
     copied: Vec<Revision>,
     /// [`Movement::legal_steps`] for each parity and 3×3 block.
@@ -96,7 +96,7 @@ impl GridView {
             crossings: default(),
             rates: (1, 1),
             passable: Bits::new(nodes),
-            terrain_counts: [0; 256],
+            terrain_counts: Box::new([0; 256]),
             copied: vec![Revision::default(); nodes.div_ceil(CHUNK)],
             step_table: Arc::new([table(IVec2::ZERO), table(IVec2::ONE)]),
         }
@@ -194,7 +194,7 @@ impl GridView {
                 }
             }
         }
-        let present = self.profile.rates().iter().zip(&self.terrain_counts);
+        let present = self.profile.rates().iter().zip(&*self.terrain_counts);
         let present = present.map(|(&rate, &count)| if count > 0 { rate } else { 0 });
         let (least, most) = present.fold((Rate::MAX, 1), |(least, most), rate| {
             (least.min(rate.wrapping_sub(1)), most.max(rate))
