@@ -42,6 +42,9 @@ pub struct PathRequest {
     /// The game's own estimate, in place of the settings' heuristic. It is not saved in scenes.
     #[reflect(ignore, clone)]
     pub heuristic: Option<CustomHeuristic>,
+    /// The most that the route may cost: a unit's movement range. It is infinite by default. A dearer
+    /// route fails with `PathError::OutOfRange`.
+    pub range: f32,
     /// Higher priorities are searched first. The default is 0.
     pub priority: i16,
 }
@@ -57,6 +60,7 @@ impl PathRequest {
             traveller: default(),
             search: None,
             heuristic: None,
+            range: f32::INFINITY,
             priority: 0,
         }
     }
@@ -134,6 +138,12 @@ impl PathRequest {
     /// Sets [`Self::heuristic`].
     pub fn with_heuristic(mut self, heuristic: CustomHeuristic) -> Self {
         self.heuristic = Some(heuristic);
+        self
+    }
+
+    /// Sets [`Self::range`].
+    pub fn with_range(mut self, range: f32) -> Self {
+        self.range = range;
         self
     }
 

@@ -55,6 +55,14 @@ impl Question {
     }
 
     pub async fn answer(&self) -> Answer {
+        let mut answer = self.at_any_cost().await;
+        answer.result = answer
+            .result
+            .and_then(|path| path.within_range(self.request.range));
+        answer
+    }
+
+    async fn at_any_cost(&self) -> Answer {
         if let Some(edition) = self.flow.as_ref().and_then(|flow| flow.edition.as_ref())
             && let Some(path) = edition.route(self.start, self.settings.smooth).await
         {

@@ -152,11 +152,13 @@ pub(super) trait Board {
     }
 }
 
+/// A budget that equals a route's reported cost must admit that route.
+pub(super) const BUDGET_SLACK: f64 = 1.0 + 1e-6;
+
 /// Sets `search` going from `sources`, as far as `budget`, with `unit` units to a cost of 1.
 pub(super) fn begin_flood(search: &mut Search, sources: &[(Node, f32)], budget: f32, unit: f64) {
     search.keep_explored();
-    // A budget that equals a route's reported cost must admit that route.
-    search.limit_cost((f64::from(budget) * (1.0 + 1e-6) * unit) as Cost);
+    search.limit_cost((f64::from(budget) * BUDGET_SLACK * unit) as Cost);
     for &(node, cost) in sources {
         search.start_at(node, (f64::from(cost) * unit) as Cost);
     }

@@ -51,6 +51,14 @@ pub enum PathError {
     /// The entity that `OnMap` names has despawned.
     #[error("the map's entity, {0}, has despawned")]
     MapVanished(Entity),
+    /// The route costs more than the request's range.
+    #[error("the route costs {cost}, which is past the range of {range}")]
+    OutOfRange {
+        /// What the route costs.
+        cost: f32,
+        /// The most that it was allowed to.
+        range: f32,
+    },
     /// The search reached its node budget. There may still be a route.
     #[error("the search gave up at its budget of {0} nodes; a route may still exist")]
     BudgetSpent(u32),

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use super::path_cells::Cells;
-use crate::map::{GridCell, Layout, LinkId, Place, WaypointId};
+use super::{PathError, board::BUDGET_SLACK, path_cells::Cells};
+use crate::map::{GridCell, Layout, LinkId, Place, Quantity, WaypointId};
 
 /// How a route was found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
@@ -118,6 +118,15 @@ impl NavPath {
     pub(super) fn insert(&mut self, index: usize, point: Vec3, stop: Stop) {
         self.points.insert(index, point);
         self.stops.insert(index, stop);
+    }
+
+    /// The route, if a movement range of this budget holds its end.
+    pub(crate) fn within_range(self, range: f32) -> Result<Self, PathError> {
+        let cost = self.cost;
+        let is_within = f64::from(cost) <= f64::from(Quantity::Budget.check(range)?) * BUDGET_SLACK;
+        is_within
+            .then_some(self)
+            .ok_or(PathError::OutOfRange { cost, range })
     }
 
     /// The sum of its steps: in cells on a grid, and of edge costs on a waypoint graph.

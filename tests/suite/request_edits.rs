@@ -335,3 +335,43 @@ fn an_agent_that_changes_maps_takes_its_bearings_on_the_new_one() {
     game.steps(20);
     assert_eq!(game.position(agent), centre(1, 0));
 }
+
+#[test]
+fn a_range_admits_what_the_movement_range_holds_and_follows_edits() {
+    let mut game = Game::drawn(".#..\n.#3.\n....");
+    let (start, traveller) = (ivec2(0, 2), Traveller::default());
+    let range = game
+        .nav()
+        .navigator(&traveller)
+        .movement_range(start, 4.0)
+        .unwrap();
+    let ask = |game: &mut Game, goal, range| {
+        game.spawn(PathRequest::between(start, goal).with_range(range))
+            .id()
+    };
+    for goal in game.nav().grid().unwrap().cells() {
+        let asker = ask(&mut game, goal, 4.0);
+        game.answer(asker);
+        assert_eq!(
+            game.path(asker).map(NavPath::cost),
+            range.cost(goal),
+            "{goal}"
+        );
+    }
+
+    let asker = ask(&mut game, GridCell::new(3, 0, 0), 4.0);
+    let error = PathError::OutOfRange {
+        cost: 5.0,
+        range: 4.0,
+    };
+    assert_eq!(game.answer(asker), PathStatus::Failed(error));
+    game.paint(1, 1, OPEN);
+    game.paint(1, 2, OPEN);
+    game.run_until(|game| game.status(asker) == Some(PathStatus::Found));
+
+    let asker = ask(&mut game, start.into(), f32::NAN);
+    assert!(matches!(
+        game.answer(asker),
+        PathStatus::Failed(PathError::InvalidSettings(_))
+    ));
+}
