@@ -125,7 +125,7 @@ impl Contraction {
         let sides = if view.is_symmetric().await { 1 } else { 2 };
         let mut left = view.nodes();
         for most in 1..=NEIGHBOURS[1] {
-            if most > NEIGHBOURS[0] && left * sides * BYTES_A_LABEL <= budget {
+            if most > NEIGHBOURS[0] && left * sides <= budget / BYTES_A_LABEL {
                 break;
             }
             let mut pending: std::collections::VecDeque<Node> = (0..nodes).collect();

@@ -227,10 +227,9 @@ impl Bounds<'_> {
     #[inline(always)]
     pub fn fetch(&self, node: Node) {
         let landmarks = self.landmarks;
-        prefetch(
-            &landmarks.distances,
-            landmarks.first + node as usize * landmarks.lanes,
-        );
+        // A node past the grid's edge has wrapped round, and would overflow a 32-bit address.
+        let offset = (node as usize).wrapping_mul(landmarks.lanes);
+        prefetch(&landmarks.distances, offset.wrapping_add(landmarks.first));
     }
 
     #[inline(always)]

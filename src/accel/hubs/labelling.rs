@@ -112,7 +112,7 @@ impl Labeller<'_> {
 impl Labels {
     /// Whether it is worth trying to build this many labels within `budget` bytes.
     pub(in crate::accel) fn may_fit(labels: usize, budget: usize) -> bool {
-        labels * LEAST_ENTRIES * BYTES_AN_ENTRY <= budget
+        labels <= budget / (LEAST_ENTRIES * BYTES_AN_ENTRY)
     }
 
     /// `None` if they would take more than `budget` bytes. Trees hold `name(node)` for each node.

@@ -154,6 +154,9 @@ impl NavGrid {
     }
 
     /// Sets a cell's width and height apart, as isometric tiles need. Costs are still in cells.
+    ///
+    /// Equal sides give regular hexagons. For hexagonal tiles of another shape, pass the tile's size with
+    /// the side that runs from point to point multiplied by √3 / 2.
     pub fn with_cell_extent(self, size: Vec2) -> Self {
         self.placed(Quantity::CellSize, &size.to_array(), |grid| {
             grid.geometry.cell_size = size
