@@ -21,6 +21,9 @@ use crate::{
 /// The most routes that one frame sends to be checked for a cheaper one.
 const RECHECKS_A_FRAME: u32 = 256;
 
+/// New requests are taken in this many at a time, between looks at the clock.
+const INTAKE: u32 = 2048;
+
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(crate) struct Asker {
@@ -52,7 +55,18 @@ pub(crate) fn collect_requests(
     let has_new_defaults = settings.is_changed()
         && std::mem::replace(&mut *last_search, settings.search) != settings.search;
     let (default_map, mut rechecks) = (maps.get(None), RECHECKS_A_FRAME);
+    let (mut taken_in, mut is_full) = (0u32, false);
     for mut asker in &mut askers {
+        // The rest of a burst waits for the next frame, unless it is urgent.
+        if asker.standing.asked.is_none() && asker.request.priority <= 0 {
+            if is_full {
+                continue;
+            }
+            taken_in += 1;
+            is_full = taken_in.is_multiple_of(INTAKE)
+                && !settings.execution.is_deterministic()
+                && began.elapsed() > settings.frame_budget / 4;
+        }
         let key = OnMap::key(asker.on_map);
         if let Some(field) = asker.request.field {
             asker.notice_field(fields.get(field).map_or(0, FlowField::stamp));

@@ -166,6 +166,10 @@ impl GridBoard<'_> {
         if self.patch.is_empty() && links.is_empty() || !approach.is_auto() {
             return None;
         }
+        // Jumps steer by beacons, which mislead once there are so many links that they are merged.
+        if !links.is_empty() && !self.fast.link_groups.is_exact() {
+            return None;
+        }
         let most = MOST_ODD_CELLS.min(self.lattice().nodes() / CELLS_AN_ODD_ONE);
         let odd = links.iter().take(most).count() + self.ground.overrides.iter().take(most).count();
         self.fast
