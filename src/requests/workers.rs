@@ -105,7 +105,8 @@ async fn serve(lanes: Arc<Lanes>) {
                 return;
             }
         }
-        // The game's own tasks share the pool.
+        // The game's own tasks share the pool, and on a small machine the frame's threads share the core.
+        std::thread::yield_now();
         pause().await;
     }
 }
