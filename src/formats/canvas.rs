@@ -19,7 +19,7 @@ impl Mark {
 
     /// Terrains lie above the other marks, and a wall above them all.
     pub const fn of(terrain: NavTerrain) -> Self {
-        Self(0x100 + terrain.0.wrapping_sub(1) as u16)
+        Self(0x100 + terrain.rank() as u16)
     }
 
     #[inline]

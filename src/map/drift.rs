@@ -1,5 +1,9 @@
 //! How a view differs from another revision of itself.
 
+use std::num::NonZero;
+
+use super::Rate;
+
 /// What has become of a view's costs, from best to worst for an index built on the older.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Drift {
@@ -19,6 +23,11 @@ impl Drift {
             (Some(old), new) if new.as_ref().is_none_or(|new| *new > old) => Self::Dearer,
             _ => Self::Cheaper,
         }
+    }
+
+    #[inline]
+    pub fn of_rate(old: Rate, new: Rate) -> Self {
+        Self::of(NonZero::new(old), NonZero::new(new))
     }
 
     /// The worst of several, read no further than the first that is [`Self::Cheaper`].

@@ -116,7 +116,7 @@ impl Obstacles {
 /// The terrain that results from `stamps` lying on `ground`. A wall wins over everything, and
 /// otherwise the highest stamp does, so the order in which obstacles came does not matter.
 pub(crate) fn stamped(ground: NavTerrain, stamps: impl Iterator<Item = NavTerrain>) -> NavTerrain {
-    let top = stamps.max_by_key(|terrain| terrain.0.wrapping_sub(1));
+    let top = stamps.max_by_key(|terrain| terrain.rank());
     top.filter(|_| ground != NavTerrain::BLOCKED)
         .unwrap_or(ground)
 }

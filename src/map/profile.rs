@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{MapError, NavTerrain, Quantity};
+use super::{Drift, MapError, NavTerrain, Quantity};
 
 /// The cost of crossing one cell, in thousandths. Zero is impassable.
 pub(crate) type Rate = u32;
@@ -100,6 +100,12 @@ impl NavProfile {
     #[inline]
     pub(crate) fn rate(&self, terrain: NavTerrain) -> Rate {
         self.0[usize::from(terrain.0)]
+    }
+
+    /// What becomes of a cell's cost when its terrain changes.
+    #[inline]
+    pub(crate) fn drift(&self, old: NavTerrain, new: NavTerrain) -> Drift {
+        Drift::of_rate(self.rate(old), self.rate(new))
     }
 
     pub(crate) fn rates(&self) -> &[Rate; 256] {

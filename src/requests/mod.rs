@@ -1,5 +1,6 @@
 //! Asking through the ECS: a [`PathRequest`] is answered off the main thread, and kept true.
 
+mod asker;
 mod collect;
 mod deliver;
 mod events;
@@ -9,6 +10,7 @@ mod maps;
 mod placement;
 mod pursuit;
 mod request;
+mod rider;
 mod ruling;
 mod settings;
 mod standing;
@@ -26,8 +28,9 @@ pub(crate) use maps::{LiveMaps, Maps, track_maps};
 pub use maps::{NavMap, OnMap};
 pub(crate) use placement::Placement;
 pub use request::{PathRequest, PathStatus};
+pub(crate) use rider::{Rider, traveller_of};
 pub use settings::{Execution, NavSettings};
-pub(crate) use standing::{Rider, Standing, traveller_of};
+pub(crate) use standing::Standing;
 pub use stats::NavStats;
 pub(crate) use workers::Workers;
 

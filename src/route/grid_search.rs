@@ -1,7 +1,5 @@
 //! Choosing and running the method that finds a route on a grid.
 
-use std::num::NonZero;
-
 use bevy::prelude::*;
 
 use super::{
@@ -113,12 +111,8 @@ impl GridBoard<'_> {
     #[inline]
     fn index(&self, approach: Approach) -> Option<(&Kind<CornerLabels>, &FastGrid, bool)> {
         let (index, is_same) = approach.takes_index().then(|| self.held.index())??;
-        let is_cheaper = |(node, &rate)| {
-            Drift::of(
-                NonZero::new(index.basis.view.rate(node)),
-                NonZero::new(rate),
-            ) == Drift::Cheaper
-        };
+        let is_cheaper =
+            |(node, &rate)| Drift::of_rate(index.basis.view.rate(node), rate) == Drift::Cheaper;
         let holds = self.patch.is_empty() || !self.ground.overrides.iter().any(is_cheaper);
         holds.then(|| (&index.data, &*index.basis, is_same && self.patch.is_empty()))
     }

@@ -1,9 +1,11 @@
 //! From a question about a map to its answer.
 
 mod board;
+mod changes;
 mod error;
 mod field;
 mod flood;
+mod footing;
 mod goal;
 mod graph_board;
 mod graph_search;
@@ -19,6 +21,7 @@ mod nav_graph;
 mod navigator;
 mod path;
 mod path_cells;
+mod rejoin;
 mod searching;
 mod settle;
 mod smoothing;
@@ -27,16 +30,17 @@ mod survey;
 mod sweep;
 mod tree;
 
+pub(crate) use changes::Changes;
 pub use error::{MapExtent, PathError};
 pub use field::DistanceField;
+pub(crate) use footing::Footing;
 pub use goal::Goal;
 pub(crate) use goal::Reach;
 pub use indexing::IndexStatus;
-pub(crate) use mend::Foothold;
 pub(crate) use nav_graph::Map;
 pub use nav_graph::NavGraph;
 pub use navigator::Navigator;
 pub(crate) use path::Leg;
 pub use path::{Method, NavPath};
-pub(crate) use survey::{Changes, Footing};
+pub(crate) use rejoin::Foothold;
 pub use tree::PathTree;

@@ -1,6 +1,6 @@
 //! A route, and how it was found.
 
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
 use bevy::prelude::*;
 
@@ -28,6 +28,21 @@ pub enum Method {
     BreadthFirst,
     /// Depth-first search.
     DepthFirst,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::StraightLine => "straight line",
+            Self::HubLabels => "hub labels",
+            Self::JumpPoints => "jump points",
+            Self::Landmarks => "landmarks",
+            Self::AStar => "A*",
+            Self::Dijkstra => "Dijkstra",
+            Self::BreadthFirst => "breadth-first search",
+            Self::DepthFirst => "depth-first search",
+        })
+    }
 }
 
 /// What joins a point of a route to the one before it.

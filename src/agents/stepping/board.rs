@@ -1,15 +1,10 @@
 //! Grids and waypoint graphs, as nodes to step between.
 
-use std::collections::hash_map::Entry;
-
-use bevy::prelude::*;
-use rustc_hash::FxHashMap;
-
 use super::planner::{Board, Exits};
 use crate::{
     map::{Bits, DIRECTIONS, Place},
     route::Footing,
-    search::Node,
+    search::{Algorithm, Node, StateSearch},
 };
 
 /// One map, as each token meets it.
@@ -70,23 +65,19 @@ pub(super) fn node_of(footing: &Footing, place: Place) -> Option<Node> {
 pub(super) fn nearest(
     footing: &Footing,
     start: Node,
-    budget: usize,
+    budget: u32,
     is_passable: impl Fn(Node) -> bool,
     is_goal: impl Fn(Node) -> bool,
 ) -> Option<Vec<Node>> {
-    let (mut queue, mut parents) = (vec![start], FxHashMap::from_iter([(start, start)]));
-    for turn in 0..budget {
-        let node = *queue.get(turn)?;
-        if is_goal(node) {
-            let way = std::iter::successors(Some(node), |node| Some(parents[node]));
-            return Some(way.take_while(|&node| node != start).collect());
-        }
-        for exit in exits(footing, node) {
-            if let (Entry::Vacant(entry), true) = (parents.entry(exit), is_passable(exit)) {
-                entry.insert(node);
-                queue.push(exit);
-            }
-        }
-    }
-    None
+    let onward = |&node: &Node| {
+        let open = exits(footing, node)
+            .into_iter()
+            .filter(|&exit| is_passable(exit));
+        open.map(|exit| (exit, 1))
+    };
+    let search = StateSearch::new(budget).with_algorithm(Algorithm::BreadthFirst);
+    let way = search
+        .find(start, onward, |_| 0, |&node| is_goal(node))
+        .ok()?;
+    Some(way.states[1..].iter().rev().copied().collect())
 }

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// How many nodes an agent on a taken one looks at for a free one.
-const SEAT_BUDGET: usize = 16_384;
+const SEAT_BUDGET: u32 = 16_384;
 
 /// An agent that has waited this many steps behind its party settles, however far out.
 const SETTLE_AFTER: u32 = 3;

@@ -11,7 +11,7 @@ use crate::{
 const WINDOW: usize = 12;
 
 /// How many nodes it looks at for a way round someone who will not move.
-const DETOUR_BUDGET: usize = 512;
+const DETOUR_BUDGET: u32 = 512;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Trail {

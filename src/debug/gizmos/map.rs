@@ -161,8 +161,7 @@ impl Sketch {
         let (layout, first) = (grid.layout(), grid.first_cell());
         let corners = grid.cell_corners(first);
         let spokes: SmallVec<[Vec3; 6]> = corners.map(|at| at - grid.cell_centre(first)).collect();
-        // A wall's zero wraps round to the dearest.
-        let dearness = |cell| Some(grid.terrain(cell)?.0.wrapping_sub(1));
+        let dearness = |cell| Some(grid.terrain(cell)?.rank());
         for floor in 0..grid.floors() as i32 {
             for xy in cells_in(cells) {
                 let cell = GridCell::new(xy.x, xy.y, floor);

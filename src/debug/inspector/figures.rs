@@ -6,7 +6,6 @@ use egui_plot::{AxisHints, Line, Plot, VLine, uniform_grid_spacer};
 use super::{
     controls::MAX_WEIGHT,
     study::{Sample, Study},
-    totals::method_name,
 };
 
 const NODES: Color32 = Color32::from_rgb(170, 135, 255);
@@ -52,7 +51,7 @@ pub(super) fn show(ui: &mut Ui, study: &Study) {
             } else {
                 ""
             },
-            method_name(path.method()),
+            path.method(),
         )),
         Some(Err(error)) => ui.colored_label(ui.visuals().warn_fg_color, error.to_string()),
         None if study.is_busy() => ui.weak("Searching…"),

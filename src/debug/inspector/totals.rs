@@ -4,27 +4,7 @@ use std::cmp::Reverse;
 
 use bevy_egui::egui::{Grid, ProgressBar, Ui};
 
-use crate::{
-    debug::diagnostics::mebibytes,
-    requests::NavStats,
-    route::{Method, NavGraph},
-};
-
-/// A method's name in words, from its name in code.
-pub(super) fn method_name(method: Method) -> String {
-    match method {
-        Method::AStar => "A*".into(),
-        Method::Dijkstra => "Dijkstra".into(),
-        _ => {
-            let name = format!("{method:?}");
-            let words = name.chars().flat_map(|letter| {
-                let space = letter.is_uppercase().then_some(' ');
-                space.into_iter().chain(letter.to_lowercase())
-            });
-            words.skip(1).collect()
-        }
-    }
-}
+use crate::{debug::diagnostics::mebibytes, requests::NavStats, route::NavGraph};
 
 pub(super) fn show(ui: &mut Ui, stats: &NavStats, nav: Option<&NavGraph>) {
     Grid::new("totals")
@@ -74,7 +54,7 @@ pub(super) fn show(ui: &mut Ui, stats: &NavStats, nav: Option<&NavGraph>) {
             methods.sort_by_key(|&(&method, &routes)| (Reverse(routes), method as u8));
             for (row, (&method, routes)) in methods.into_iter().enumerate() {
                 ui.weak(if row == 0 { "Routes" } else { "" });
-                ui.label(format!("{routes} by {}", method_name(method)));
+                ui.label(format!("{routes} by {method}"));
                 ui.end_row();
             }
         });

@@ -66,4 +66,10 @@ impl NavTerrain {
     pub const BLOCKED: Self = Self(0);
     /// Plain ground.
     pub const OPEN: Self = Self(1);
+
+    /// Ranks terrains by number, with a wall above them all.
+    #[inline]
+    pub(crate) const fn rank(self) -> u8 {
+        self.0.wrapping_sub(1)
+    }
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{NavGrid, NavTerrain};
-use crate::search::Node;
+use crate::{map::Drift, search::Node};
 
 /// Where a grid got dearer, roughly, and whether it got cheaper anywhere, for any of its profiles.
 #[derive(Clone, Debug)]
@@ -42,7 +42,7 @@ impl GridChanges {
             any_dearer: false,
             any_cheaper: false,
         };
-        let mut verdict = (0, 0, false, false);
+        let mut swap = Swap::default();
         for (first, before, after) in new.surface.differences(&old.surface) {
             let blocks = before
                 .as_chunks::<32>()
@@ -57,12 +57,11 @@ impl GridChanges {
                     if before == after {
                         continue;
                     }
-                    if (verdict.0, verdict.1) != (before, after) {
-                        let (dearer, cheaper) = compare(new, before, after);
-                        verdict = (before, after, dearer, cheaper);
+                    if swap.terrains != [before, after] {
+                        swap = Swap::of(new, [before, after]);
                     }
-                    changes.any_cheaper |= verdict.3;
-                    if verdict.2 {
+                    changes.any_cheaper |= swap.is_cheaper_to_some;
+                    if swap.is_dearer_to_some {
                         let tile = changes.tile(lattice.cell(node as Node).xy());
                         changes.dearer[tile.y as usize] |= 1 << tile.x;
                         changes.any_dearer = true;
@@ -107,14 +106,22 @@ impl GridChanges {
     }
 }
 
-/// Whether `after` is dearer than `before` to some profile, and whether it is cheaper to some.
-fn compare(grid: &NavGrid, before: u8, after: u8) -> (bool, bool) {
-    grid.profiles
-        .iter()
-        .fold((false, false), |(dearer, cheaper), (_, profile)| {
-            // A wall's rate of zero wraps round to the dearest.
-            let [old, new] =
-                [before, after].map(|terrain| profile.rate(NavTerrain(terrain)).wrapping_sub(1));
-            (dearer || new > old, cheaper || new < old)
-        })
+/// What one terrain's turning into another means to a grid's profiles.
+#[derive(Default)]
+struct Swap {
+    terrains: [u8; 2],
+    is_dearer_to_some: bool,
+    is_cheaper_to_some: bool,
+}
+
+impl Swap {
+    fn of(grid: &NavGrid, terrains: [u8; 2]) -> Self {
+        let [old, new] = terrains.map(NavTerrain);
+        let is_felt = |drift| (grid.profiles.iter()).any(|(_, each)| each.drift(old, new) == drift);
+        Self {
+            terrains,
+            is_dearer_to_some: is_felt(Drift::Dearer),
+            is_cheaper_to_some: is_felt(Drift::Cheaper),
+        }
+    }
 }

@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 
 use super::{GridCell, NavGrid, NavTerrain};
 use crate::{
-    map::{MapError, Obstacle, ObstacleId, Obstacles, ProfileId, Revision, obstacles::stamped},
+    map::{
+        Drift, MapError, Obstacle, ObstacleId, Obstacles, ProfileId, Revision, obstacles::stamped,
+    },
     search::Node,
 };
 
@@ -89,11 +91,10 @@ impl NavGrid {
             return grid;
         };
         grid.revision = Revision::fresh();
-        // A wall's rate of zero wraps round to the dearest.
-        let rate = |terrain| profile.rate(NavTerrain(terrain)).wrapping_sub(1);
+        let drift = |own, stamped| profile.drift(NavTerrain(own), NavTerrain(stamped));
         for (first, own, stamped) in self.surface.differences(beneath) {
             for (node, (&own, &stamped)) in (first..).zip(own.iter().zip(stamped)) {
-                if own != stamped && rate(own) < rate(stamped) {
+                if own != stamped && drift(own, stamped) == Drift::Dearer {
                     *grid.surface.get_mut(node, grid.revision) = own;
                 }
             }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bevy::prelude::*;
 
-use super::GridCell;
+use super::{Area, GridCell};
 use crate::search::Node;
 
 /// Numbers a grid's cells row by row, floor after floor, with a border of walls round each floor so
@@ -103,29 +103,6 @@ impl Lattice {
         Area {
             columns: grown(&area.columns, self.stride),
             rows: grown(&area.rows, self.rows()),
-        }
-    }
-}
-
-/// A rectangle of positions in a [`Lattice`].
-#[derive(Clone, Debug)]
-pub(crate) struct Area {
-    pub columns: Range<u32>,
-    pub rows: Range<u32>,
-}
-
-impl Area {
-    /// The nodes of each row, in an array whose rows are `stride` long.
-    pub fn spans(&self, stride: u32) -> impl Iterator<Item = Range<usize>> + use<> {
-        let Range { start, end } = self.columns;
-        let span = move |row: u32| (row * stride + start) as usize..(row * stride + end) as usize;
-        self.rows.clone().map(span)
-    }
-
-    pub fn transposed(&self) -> Self {
-        Self {
-            columns: self.rows.clone(),
-            rows: self.columns.clone(),
         }
     }
 }

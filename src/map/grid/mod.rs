@@ -1,9 +1,11 @@
 //! Maps made of cells.
 
+mod area;
 mod bits;
 mod canonical;
 mod cell;
 mod changes;
+mod crossings;
 mod edits;
 mod footprint;
 mod geometry;
@@ -18,14 +20,16 @@ mod steps;
 mod trace;
 mod view;
 
+pub(crate) use area::{Area, Effort};
 pub(crate) use bits::Bits;
 pub(crate) use canonical::{ALL_TURNS, CANONICAL_TURNS};
 pub use cell::{GridCell, NavTerrain};
 pub(crate) use changes::GridChanges;
+pub(crate) use crossings::{Crossing, Crossings};
 pub(crate) use footprint::Footprint;
 pub(crate) use geometry::Geometry;
 pub(crate) use ground::Ground;
-pub(crate) use lattice::{Area, Lattice, cells_in};
+pub(crate) use lattice::{Lattice, cells_in};
 pub use layout::Layout;
 pub use links::{LinkId, NavLink};
 pub(crate) use movement::{
@@ -35,4 +39,4 @@ pub use movement::{CornerRule, DiagonalCost, Neighbourhood};
 pub use nav_grid::NavGrid;
 pub(crate) use steps::{Patch, Steps};
 pub(crate) use trace::Trace;
-pub(crate) use view::{Crossings, Effort, GridView};
+pub(crate) use view::GridView;

@@ -3,7 +3,7 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{GridCell, Ground, Trace, lattice::cells_in};
-use crate::map::shape::{distance_to_polygon, edges, nearest_on_segment};
+use crate::map::segments::{distance_to_polygon, edges, nearest_on_segment};
 
 /// How far a traveller may overlap a wall, in cells, so that one that exactly fits is let through
 /// whatever rounding has done to its position.

@@ -1,46 +1,20 @@
 //! A grid as one kind of traveller meets it, in the flat arrays that searches read.
 
-use std::{num::NonZero, sync::Arc};
+use std::sync::Arc;
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    Area, Bits, Footprint, Ground, Lattice, LinkId, Movement, NavGrid, NavTerrain, nav_grid::CHUNK,
+    Area, Bits, Crossing, Crossings, Effort, Footprint, Ground, Lattice, Movement, NavGrid,
+    NavTerrain,
+    area::{add_stretch, bands},
+    nav_grid::CHUNK,
 };
 use crate::{
     map::{Drift, NavProfile, ProfileId, Rate, Revision},
-    search::{Cost, Node, NodeMap, pause},
+    search::{Node, pause},
 };
-
-/// One way across a link.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Crossing {
-    pub id: LinkId,
-    pub to: Node,
-    pub cost: Cost,
-}
-
-/// The links that a profile may use.
-#[derive(Debug, Default)]
-pub(crate) struct Crossings {
-    revision: Revision,
-    pub cheapest: Option<Cost>,
-    pub forward: NodeMap<SmallVec<[Crossing; 1]>>,
-    /// By where they lead, with `to` as where they start.
-    pub backward: NodeMap<SmallVec<[Crossing; 1]>>,
-}
-
-impl Crossings {
-    /// The cheapest link from one node to another.
-    pub fn between(&self, from: Node, to: Node) -> Option<&Crossing> {
-        self.forward
-            .get(from)?
-            .iter()
-            .filter(|way| way.to == to)
-            .min_by_key(|way| way.cost)
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct GridView {
@@ -74,9 +48,6 @@ pub(crate) struct Refreshed {
     pub closed: bool,
     pub relinked: bool,
 }
-
-/// The cells refreshed between pauses.
-const SLICE: usize = 8192;
 
 impl GridView {
     /// A view of solid wall, for [`Self::catch_up`] to fill.
@@ -155,12 +126,7 @@ impl GridView {
         let cells = blocks
             .filter(differs)
             .flat_map(|first| first as Node..first as Node + 128);
-        let cells = cells.map(|node| {
-            Drift::of(
-                NonZero::new(basis.rate(node)),
-                NonZero::new(self.rate(node)),
-            )
-        });
+        let cells = cells.map(|node| Drift::of_rate(basis.rate(node), self.rate(node)));
 
         let relinked = [self, basis]
             .into_iter()
@@ -180,7 +146,7 @@ impl GridView {
     pub async fn catch_up(&mut self, grid: &NavGrid) -> Refreshed {
         let mut refreshed = Refreshed::default();
         if self.crossings.revision != grid.links.revision {
-            self.crossings = Arc::new(self.crossings_of(grid));
+            self.crossings = Arc::new(Crossings::of(grid, self.profile_id));
             (refreshed.opened, refreshed.closed, refreshed.relinked) = (true, true, true);
         }
         let (mut dirty, mut copied) = (Vec::new(), 0usize);
@@ -218,39 +184,6 @@ impl GridView {
         refreshed
     }
 
-    fn crossings_of(&self, grid: &NavGrid) -> Crossings {
-        let mut crossings = Crossings {
-            revision: grid.links.revision,
-            ..default()
-        };
-        for (id, link) in grid
-            .links()
-            .filter(|(_, link)| link.admits(self.profile_id))
-        {
-            let (Some(from), Some(to)) = (self.lattice.node(link.from), self.lattice.node(link.to))
-            else {
-                continue;
-            };
-            let cost = link.exact_cost();
-            crossings.cheapest = Some(cost.min(crossings.cheapest.unwrap_or(cost)));
-            for (from, to) in
-                [(from, to), (to, from)]
-                    .into_iter()
-                    .take(if link.one_way { 1 } else { 2 })
-            {
-                crossings
-                    .forward
-                    .entry(from, default())
-                    .push(Crossing { id, to, cost });
-                crossings
-                    .backward
-                    .entry(to, default())
-                    .push(Crossing { id, to: from, cost });
-            }
-        }
-        crossings
-    }
-
     /// Copies terrain, and notes in `dirty` where passability changed.
     fn copy_chunk(&mut self, first: usize, terrain: &[u8], dirty: &mut Vec<Area>) {
         let rates = *self.profile.rates();
@@ -275,7 +208,7 @@ impl GridView {
             let changed = self.passable.write(first, 32, passable);
             if changed != 0 {
                 let ends = [changed.trailing_zeros(), changed.ilog2()];
-                note(
+                add_stretch(
                     dirty,
                     &self.lattice,
                     ends.map(|bit| self.lattice.position(first as Node + bit)),
@@ -335,57 +268,6 @@ impl GridView {
                     *steps = self.step_table[parities[bit & 1] & 1][around as usize];
                 }
             }
-        }
-    }
-}
-
-/// Adds the positions from `first` to `last`, in memory order, to a list of areas, merging where
-/// that wastes little.
-fn note(dirty: &mut Vec<Area>, lattice: &Lattice, [first, last]: [UVec2; 2]) {
-    const NEAR: u32 = 64;
-    for row in first.y..=last.y {
-        let start = if row == first.y { first.x } else { 0 };
-        let end = if row == last.y {
-            last.x + 1
-        } else {
-            lattice.stride
-        };
-        match dirty.last_mut() {
-            Some(Area { columns, rows })
-                if row <= rows.end
-                    && start <= columns.end + NEAR
-                    && columns.start <= end + NEAR =>
-            {
-                *columns = columns.start.min(start)..columns.end.max(end);
-                rows.end = row + 1;
-            }
-            _ => dirty.push(Area {
-                columns: start..end,
-                rows: row..row + 1,
-            }),
-        }
-    }
-}
-
-/// Cuts an area into bands that are quick to refresh.
-fn bands(Area { columns, rows }: Area) -> impl Iterator<Item = Area> {
-    let height = (SLICE / columns.len().max(1)).max(16);
-    rows.clone().step_by(height).map(move |row| Area {
-        columns: columns.clone(),
-        rows: row..rows.end.min(row + height as u32),
-    })
-}
-
-/// Pauses after each [`SLICE`] of cells.
-#[derive(Default)]
-pub(crate) struct Effort(usize);
-
-impl Effort {
-    pub async fn spend(&mut self, area: &Area) {
-        self.0 += area.columns.len() * area.rows.len();
-        if self.0 >= SLICE {
-            self.0 = 0;
-            pause().await;
         }
     }
 }

@@ -7,8 +7,11 @@ use bevy::prelude::*;
 use super::{Roads, WaypointId, graph::CHUNK};
 use crate::{
     map::{Drift, NavProfile, Revision},
-    search::{Cost, Graph, Neighbours, Node, Via, pause},
+    search::{Node, pause},
 };
+
+/// Lowers an estimate by more than rounding in distances and in costs can have raised it.
+pub(super) const ROUNDING_MARGIN: f32 = 0.999_996;
 
 /// What the edges that start in one chunk of waypoints add up to.
 #[derive(Clone, Copy, Debug)]
@@ -178,9 +181,8 @@ impl GraphView {
     /// No route costs less than this for each world unit between its ends.
     pub fn least_cost_per_length(&self) -> f32 {
         let least = self.summary.least_cost_per_length;
-        // The margin covers rounding in distances and in costs.
         if least.is_finite() {
-            least * 0.999_996
+            least * ROUNDING_MARGIN
         } else {
             0.0
         }
@@ -251,7 +253,7 @@ impl GraphView {
     }
 
     /// The number of integer units in a cost of 1: a power of two, high enough to keep the cheapest
-    /// edge to 1 part in 10⁶ and low enough that all edges together fit a [`Cost`].
+    /// edge to 1 part in 10⁶ and low enough that all edges together fit a [`Cost`](crate::search::Cost).
     /// `extra` lists the costs of edges that a traveller sees differently.
     pub fn unit(&self, extra: impl IntoIterator<Item = f32>) -> f32 {
         let extra = extra.into_iter().map(|cost| Summary::of_edge(cost, 0.0));
@@ -260,70 +262,13 @@ impl GraphView {
         let allowed = (1u64 << 56) as f64 / all.total.max(1e-12);
         f32::from_bits(wanted.min(allowed as f32).to_bits() & f32::INFINITY.to_bits())
     }
-}
-
-/// The edges of a view, as one traveller pays for them.
-#[derive(Clone, Copy)]
-pub(crate) struct Arcs<'a> {
-    pub view: &'a GraphView,
-    roads: &'a Roads<'a>,
-    /// Follows each edge from its end to its start, for costs *to* where the search began.
-    backward: bool,
-    pub unit: f32,
-}
-
-impl<'a> Arcs<'a> {
-    pub fn new(view: &'a GraphView, roads: &'a Roads<'a>, backward: bool) -> Self {
-        let special = roads
-            .special
-            .iter()
-            .flat_map(|(node, ())| roads.edges(node, false));
-        Self {
-            view,
-            roads,
-            backward,
-            unit: view.unit(special.map(|(_, cost)| cost)),
-        }
-    }
-
-    #[inline(always)]
-    pub fn in_units(&self, cost: f32) -> Cost {
-        (cost * self.unit) as i64 as Cost
-    }
 
     /// About what the middling edge costs, however far off the dearest and the cheapest are.
-    pub fn typical_cost(&self) -> Cost {
+    pub(super) fn typical_cost(&self) -> f32 {
         let Summary {
             magnitude, count, ..
-        } = self.view.summary;
-        self.in_units(f32::from_bits(
-            ((magnitude / count.max(1) as f64).round() as i32 + 127).cast_unsigned() << 23,
-        ))
-    }
-
-    /// No route costs this traveller less than this for each world unit between its ends.
-    pub fn least_cost_per_length(&self) -> f32 {
-        let special = self.roads.special.iter().flat_map(|(node, ())| {
-            let length = move |to| self.roads.position(node).distance(self.roads.position(to));
-            self.roads
-                .edges(node, false)
-                .map(move |(to, cost)| cost * 0.999_996 / length(to))
-        });
-        special.fold(self.view.least_cost_per_length(), f32::min)
-    }
-}
-
-impl Graph for Arcs<'_> {
-    #[inline(always)]
-    fn expand(&mut self, node: Node, cost: Cost, _: Via, neighbours: &mut impl Neighbours) {
-        if self.roads.special.get(node).is_some() {
-            for (to, edge) in self.roads.edges(node, self.backward) {
-                neighbours.offer(to, cost + self.in_units(edge), Via::EDGE, node);
-            }
-        } else {
-            for &(to, edge) in self.view.edges(node, self.backward) {
-                neighbours.offer(to, cost + self.in_units(edge), Via::EDGE, node);
-            }
-        }
+        } = self.summary;
+        let exponent = (magnitude / count.max(1) as f64).round() as i32;
+        f32::from_bits((exponent + 127).cast_unsigned() << 23)
     }
 }
