@@ -132,7 +132,7 @@ fn draw_ground(
     mut commands: Commands,
 ) {
     let Some(grid) = nav.grid() else { return };
-    let (mut positions, mut colours, mut bounds) = (Vec::new(), Vec::new(), Rect::EMPTY);
+    let (mut positions, mut colours, bounds) = (Vec::new(), Vec::new(), grid.bounds());
     for cell in grid.cells() {
         let colour = match grid.terrain(cell) {
             Some(NavTerrain::BLOCKED) => Color::srgb_u8(84, 90, 110),
@@ -145,7 +145,6 @@ fn draw_ground(
             positions.extend([corners[0], side[0], side[1]]);
         }
         colours.resize(positions.len(), colour.to_linear().to_f32_array());
-        bounds = bounds.union_point(centre.xy());
     }
     let mesh = Mesh::new(
         PrimitiveTopology::TriangleList,
@@ -156,7 +155,7 @@ fn draw_ground(
     commands.entity(*ground).insert(Mesh2d(meshes.add(mesh)));
 
     let (mut placement, mut projection) = camera.into_inner();
-    let [min_width, min_height] = (bounds.size() + grid.cell_size() * 2.0).into();
+    let [min_width, min_height] = (bounds.size() + grid.cell_size()).into();
     placement.translation = bounds.center().extend(0.0);
     *projection = Projection::Orthographic(OrthographicProjection {
         scaling_mode: ScalingMode::AutoMin {

@@ -33,20 +33,9 @@ impl Stage {
             .into_iter()
             .flat_map(WaypointGraph::waypoints);
         let waypoints: Vec<_> = waypoints.map(|(_, position)| position).collect();
-        let mut outermost = waypoints.clone();
-        if let Some(grid) = nav.grid() {
-            // Two cells deep, since the edge of a hexagonal grid zigzags.
-            let last = grid.size().as_ivec2() - 1;
-            let ends = |last: i32| [0, last.min(1), (last - 1).max(0), last];
-            for (x, y) in ends(last.x)
-                .into_iter()
-                .flat_map(|x| ends(last.y).map(|y| (x, y)))
-            {
-                outermost.extend(grid.cell_corners(grid.first_cell() + IVec2::new(x, y)));
-            }
-        }
-        let points = outermost.into_iter().map(|point| plane.to_map(point).0);
-        let bounds = points.fold(Rect::EMPTY, |bounds, point| bounds.union_point(point));
+        let points = waypoints.iter().map(|&point| plane.to_map(point).0);
+        let bounds = nav.grid().map_or(Rect::EMPTY, NavGrid::bounds);
+        let bounds = points.fold(bounds, |bounds, point| bounds.union_point(point));
         let bounds = match bounds.size().max_element() {
             ..0.0 => Rect::from_center_size(Vec2::ZERO, Vec2::ONE),
             0.0 => bounds.inflate(1.0),

@@ -10,6 +10,7 @@ use super::{
     hubs::{Entrance, Labels, Meeting},
     jump_planes::JumpPlanes,
     jump_search::{JumpSearch, octile},
+    jump_stops::NoStops,
 };
 use crate::{
     map::GridView,
@@ -99,7 +100,7 @@ impl CornerLabels {
             (None, Some(links)) => links.each(node, |corner| {
                 entrances.push((corner, octile(from, self.corners.position(corner)).into()))
             }),
-            (None, None) => JumpSearch::without_goal(view, planes).successors(
+            (None, None) => JumpSearch::new(view, planes, NoStops).successors(
                 node,
                 0,
                 Via::START,
@@ -117,14 +118,18 @@ impl CornerLabels {
         &self,
         basis: &FastGrid,
         start: Node,
-        goals: impl Iterator<Item = Node>,
+        goals: impl Iterator<Item = Node> + Clone,
         join: &'a mut Join,
     ) -> Option<(usize, &'a [UVec2], bool)> {
         let (view, planes) = (&basis.view, basis.plain()?);
         let from = view.lattice.position(start);
         let mut has_left = false;
         let (mut least, mut best) = (Cost::MAX, None);
-        for (index, goal) in goals.enumerate() {
+        // The nearest goes first, since its cost rules out most of the others.
+        let nearest = (goals.clone().enumerate())
+            .min_by_key(|&(_, goal)| octile(from, view.lattice.position(goal)))?;
+        let others = goals.enumerate().filter(|&other| other != nearest);
+        for (index, goal) in [nearest].into_iter().chain(others) {
             let to = view.lattice.position(goal);
             let direct = Cost::from(octile(from, to));
             if direct >= least {

@@ -6,7 +6,8 @@
 use bevy::prelude::*;
 
 use super::{
-    corners::Corners, jump_planes::JumpPlanes, jump_search::JumpSearch, prefetch::prefetch,
+    corners::Corners, jump_planes::JumpPlanes, jump_search::JumpSearch, jump_stops::NoStops,
+    prefetch::prefetch,
 };
 use crate::{
     map::{GridView, Lattice, direction_of},
@@ -60,7 +61,7 @@ impl CornerLinks {
         corners: &Corners,
         budget: usize,
     ) -> Option<Self> {
-        let (lattice, jumps) = (view.lattice, JumpSearch::without_goal(view, planes));
+        let (lattice, jumps) = (view.lattice, JumpSearch::new(view, planes, NoStops));
         let size = IVec2::new(lattice.stride as i32, lattice.rows() as i32);
         let blocks =
             size.element_sum() as usize * lattice.stride.div_ceil(COLUMNS_A_BLOCK) as usize;
@@ -95,7 +96,7 @@ impl CornerLinks {
     fn add_cell(
         &mut self,
         view: &GridView,
-        jumps: &JumpSearch,
+        jumps: &JumpSearch<NoStops>,
         corners: &Corners,
         diagonal: usize,
         position: UVec2,

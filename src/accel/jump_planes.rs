@@ -1,7 +1,5 @@
 //! Where a straight jump must stop, as one bit plane for each direction.
 
-use bevy::prelude::*;
-
 use std::ops::Range;
 
 use crate::{
@@ -154,19 +152,6 @@ impl JumpPlanes {
 
     pub fn bytes(&self) -> usize {
         self.open.bytes() * 10
-    }
-
-    /// How many cells a jump from a position, along one axis, takes to reach its stop.
-    #[inline(always)]
-    pub fn jump(&self, from: UVec2, step: IVec2) -> u32 {
-        let (axis, position) = match step.x {
-            0 => (&self.up, from.x * self.up.stride + from.y),
-            _ => (&self.across, from.y * self.across.stride + from.x),
-        };
-        match step.element_sum() > 0 {
-            true => axis.jump::<true>(position),
-            false => axis.jump::<false>(position),
-        }
     }
 
     /// Whether walls are so scattered that jumps are hardly longer than steps.

@@ -4,7 +4,10 @@
 
 use bevy::prelude::*;
 
-use super::jump_planes::JumpPlanes;
+use super::{
+    jump_planes::JumpPlanes,
+    jump_stops::{Spot, Stops},
+};
 use crate::{
     map::{CANONICAL_TURNS, DIAGONAL, GridView, Lattice, STRAIGHT, direction_of},
     search::{Cost, Graph, Neighbours, Node, Target, Via},
@@ -15,9 +18,6 @@ const WEST: Via = Via(direction_of(-1, 0));
 const NORTH: Via = Via(direction_of(0, 1));
 const SOUTH: Via = Via(direction_of(0, -1));
 
-/// Shorter walks spend more on the queue than they save in jumps.
-const LONGEST_DETOUR: u32 = 24;
-
 /// The length of the shortest route between two positions on open ground.
 #[inline(always)]
 pub(crate) fn octile(from: UVec2, to: UVec2) -> u32 {
@@ -27,40 +27,20 @@ pub(crate) fn octile(from: UVec2, to: UVec2) -> u32 {
 
 /// A plain view as a graph of jump points. Costs are lengths, not scaled by the view's rate.
 #[derive(Clone, Copy)]
-pub(crate) struct JumpSearch<'a> {
+pub(crate) struct JumpSearch<'a, S> {
     view: &'a GridView,
     planes: &'a JumpPlanes,
     lattice: Lattice,
-    goal: Spot,
-    goal_position: UVec2,
-    /// How far a diagonal that does not head for the goal is walked before its rest is queued.
-    longest_detour: u32,
+    stops: S,
 }
 
-/// A cell's index in the rows and in the columns.
-#[derive(Clone, Copy)]
-struct Spot {
-    node: Node,
-    by_column: u32,
-}
-
-impl<'a> JumpSearch<'a> {
-    pub fn new(view: &'a GridView, planes: &'a JumpPlanes, goal: Node) -> Self {
+impl<'a, S: Stops> JumpSearch<'a, S> {
+    pub fn new(view: &'a GridView, planes: &'a JumpPlanes, stops: S) -> Self {
         Self {
             view,
             planes,
             lattice: view.lattice,
-            goal: Self::spot(&view.lattice, planes, goal),
-            goal_position: view.lattice.position(goal),
-            longest_detour: LONGEST_DETOUR,
-        }
-    }
-
-    /// No jump reaches node 0, which is in the border.
-    pub(super) fn without_goal(view: &'a GridView, planes: &'a JumpPlanes) -> Self {
-        Self {
-            longest_detour: u32::MAX,
-            ..Self::new(view, planes, 0)
+            stops,
         }
     }
 
@@ -72,7 +52,7 @@ impl<'a> JumpSearch<'a> {
         step: IVec2,
         found: &mut impl FnMut(Node, Cost, Via),
     ) {
-        let at = Self::spot(&self.lattice, self.planes, node);
+        let at = Spot::of(&self.lattice, node);
         match step.x > 0 {
             true => self.straight::<false, true>(at, 0, found),
             false => self.straight::<false, false>(at, 0, found),
@@ -83,16 +63,7 @@ impl<'a> JumpSearch<'a> {
         }
     }
 
-    #[inline(always)]
-    fn spot(lattice: &Lattice, planes: &JumpPlanes, node: Node) -> Spot {
-        let position = lattice.position(node);
-        Spot {
-            node,
-            by_column: position.x * planes.up.stride + position.y,
-        }
-    }
-
-    /// Jumps along one axis, and reports the goal or the corner that the jump ends at.
+    /// Jumps along one axis, and reports the stop or the corner that the jump ends at.
     #[inline(always)]
     fn straight<const VERTICAL: bool, const RISING: bool>(
         &self,
@@ -100,22 +71,12 @@ impl<'a> JumpSearch<'a> {
         cost: Cost,
         found: &mut impl FnMut(Node, Cost, Via),
     ) {
-        let (axis, here, goal, offset) = if VERTICAL {
-            (
-                &self.planes.up,
-                from.by_column,
-                self.goal.by_column,
-                self.lattice.stride,
-            )
-        } else {
-            (&self.planes.across, from.node, self.goal.node, 1)
+        let (axis, offset) = match VERTICAL {
+            true => (&self.planes.up, self.lattice.stride),
+            false => (&self.planes.across, 1),
         };
-        let to_goal = if RISING {
-            goal.wrapping_sub(here)
-        } else {
-            here.wrapping_sub(goal)
-        };
-        let distance = axis.jump::<RISING>(here);
+        let to_stop = self.stops.ahead::<VERTICAL, RISING>(from);
+        let distance = axis.jump::<RISING>(from.index::<VERTICAL>());
         let stop = |distance: u32| {
             if RISING {
                 from.node + distance * offset
@@ -123,8 +84,8 @@ impl<'a> JumpSearch<'a> {
                 from.node - distance * offset
             }
         };
-        let distance = if to_goal < distance {
-            to_goal
+        let distance = if to_stop < distance {
+            to_stop
         } else if self.view.open.get(stop(distance) as usize) {
             distance
         } else {
@@ -148,22 +109,23 @@ impl<'a> JumpSearch<'a> {
         );
         let by_row = self.lattice.offset(IVec2::new(x, y));
         let by_column = x * self.planes.up.stride as i32 + y;
-        let ahead = (self.goal_position.as_ivec2() - self.lattice.position(at.node).as_ivec2())
-            * IVec2::new(x, y);
-        let toward_goal = ahead.min_element().max(0) as u32;
-        let (longest, mut taken) = (self.longest_detour.saturating_add(toward_goal), 0);
+        let mut left = self.stops.diagonal_reach(at, IVec2::new(x, y));
         while self.view.steps[at.node as usize] >> direction_of(x, y) & 1 == 1 {
             at.node = at.node.wrapping_add_signed(by_row);
             at.by_column = at.by_column.wrapping_add_signed(by_column);
+            at.position = at.position.wrapping_add_signed(IVec2::new(x, y));
             cost += Cost::from(DIAGONAL);
-            if taken == longest {
+            let is_in_row = self.stops.is_in_line::<false>(at);
+            if left == 0 || is_in_row && self.stops.is_at(at) {
                 return found(at.node, cost, Via(direction_of(x, y)));
             }
-            taken += 1;
-            if self.planes.across.is_fruitful::<EASTWARD>(at.node) || taken as i32 == ahead.y {
+            left -= 1;
+            if self.planes.across.is_fruitful::<EASTWARD>(at.node) || is_in_row {
                 self.straight::<false, EASTWARD>(at, cost, found);
             }
-            if self.planes.up.is_fruitful::<NORTHWARD>(at.by_column) || taken as i32 == ahead.x {
+            if self.planes.up.is_fruitful::<NORTHWARD>(at.by_column)
+                || self.stops.is_in_line::<true>(at)
+            {
                 self.straight::<true, NORTHWARD>(at, cost, found);
             }
         }
@@ -181,7 +143,7 @@ impl<'a> JumpSearch<'a> {
         let legal = self.view.steps[node as usize];
         let wanted = CANONICAL_TURNS[usize::from(via.0 & 15)][usize::from(legal)];
         let goes = |x, y| wanted >> direction_of(x, y) & 1 == 1;
-        let at = Self::spot(&self.lattice, self.planes, node);
+        let at = Spot::of(&self.lattice, node);
         if goes(1, 0) {
             self.straight::<false, true>(at, cost, found);
         }
@@ -209,7 +171,7 @@ impl<'a> JumpSearch<'a> {
     }
 }
 
-impl Graph for JumpSearch<'_> {
+impl Graph for JumpSearch<'_, Spot> {
     #[inline(always)]
     fn expand(&mut self, node: Node, cost: Cost, via: Via, neighbours: &mut impl Neighbours) {
         self.successors(node, cost, via, &mut |next, cost, via| {
@@ -218,14 +180,14 @@ impl Graph for JumpSearch<'_> {
     }
 }
 
-impl Target for JumpSearch<'_> {
+impl Target for JumpSearch<'_, Spot> {
     #[inline(always)]
     fn is_goal(&self, node: Node) -> bool {
-        node == self.goal.node
+        node == self.stops.node
     }
 
     #[inline(always)]
     fn estimate(&self, node: Node) -> Cost {
-        octile(self.lattice.position(node), self.goal_position).into()
+        octile(self.lattice.position(node), self.stops.position).into()
     }
 }

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::body::Body;
+use super::{body::Body, crowd::Headway};
 use crate::{
     map::{InvalidValue, Quantity},
     requests::Rider,
@@ -20,7 +20,7 @@ use crate::{
 /// there, and steps out of any wall that it finds itself in.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
-#[require(Transform, DesiredVelocity, RouteProgress, Rider, Body)]
+#[require(Transform, DesiredVelocity, RouteProgress, Rider, Body, Headway)]
 #[component(on_remove = dismount)]
 #[non_exhaustive]
 pub struct NavAgent {
@@ -46,6 +46,9 @@ pub enum AgentMode {
     Transform,
     /// The game, or its physics, moves it by its [`DesiredVelocity`]. The plugin writes the
     /// `Transform` only to take it through a teleporter.
+    ///
+    /// An agent that is held back for a second, as by another's body, is given
+    /// [`Avoidance`](super::Avoidance), so that they get past each other or say that they are stuck.
     Velocity,
 }
 
@@ -104,7 +107,7 @@ fn dismount(mut world: DeferredWorld, context: HookContext) {
         if let Ok(mut entity) = world.get_entity_mut(context.entity)
             && !entity.contains::<NavAgent>()
         {
-            entity.remove::<(Rider, Body, RouteProgress)>();
+            entity.remove::<(Rider, Body, Headway, RouteProgress)>();
         }
     });
 }

@@ -44,7 +44,11 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
                     .after(track_maps)
                     .before(collect_requests)
                     .in_set(NavSystems::Collect),
-                crowd::enlist_agents.in_set(NavSystems::Collect),
+                (
+                    crowd::enlist_agents,
+                    crowd::free_jammed_agents.after(bearings::take_bearings),
+                )
+                    .in_set(NavSystems::Collect),
                 (
                     stepping::step_agents,
                     crowd::drive_agents.run_if(any_with_component::<crowd::Steering>),

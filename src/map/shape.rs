@@ -12,8 +12,8 @@ use super::{
     segments::{distance_to_polygon, edges, encloses, nearest_on_segment},
 };
 
-/// The outline of an obstacle, made from a Bevy `Rectangle`, `Circle`, `Capsule2d`, `Triangle2d`
-/// or `Polygon` (which may be concave).
+/// The outline of an obstacle, made from a Bevy `Rectangle`, `Circle`, `Ellipse`, `Capsule2d`,
+/// `Triangle2d`, `RegularPolygon`, `ConvexPolygon` or `Polygon` (which may be concave).
 ///
 /// It lies as the map is drawn: +Y is up the map, which on the XZ plane is −Z.
 #[derive(Clone, Debug, PartialEq, Reflect)]
@@ -62,6 +62,25 @@ impl From<Polygon> for NavShape {
             is_polygon: true,
             ..Self::rounded(polygon.vertices, 0.0, 0.0)
         }
+    }
+}
+
+impl From<ConvexPolygon> for NavShape {
+    fn from(polygon: ConvexPolygon) -> Self {
+        Polygon::from(polygon).into()
+    }
+}
+
+impl From<RegularPolygon> for NavShape {
+    fn from(polygon: RegularPolygon) -> Self {
+        Polygon::new(polygon.vertices(0.0)).into()
+    }
+}
+
+impl From<Ellipse> for NavShape {
+    fn from(ellipse: Ellipse) -> Self {
+        let circle = Self::rounded(vec![Vec2::ZERO], 1.0, ellipse.half_size.min_element() * 2.0);
+        circle.transformed(Affine2::from_scale(ellipse.half_size))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Storage that makes a snapshot of a map cheap, and an edit of it cheap too.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use bevy::platform::sync::atomic::{AtomicU64, Ordering};
 
@@ -76,15 +76,13 @@ impl<T: Clone + Default, const CHUNK: usize> SharedVec<T, CHUNK> {
     }
 
     /// Sets every item in `range`. A chunk that would not change keeps its revision.
-    pub fn fill(&mut self, mut range: std::ops::Range<usize>, item: T, revision: Revision) -> bool
+    pub fn fill(&mut self, mut range: Range<usize>, item: T, revision: Revision) -> bool
     where
         T: PartialEq,
     {
         let mut changed = false;
         while !range.is_empty() {
-            let (chunk, from) = (range.start / CHUNK, range.start % CHUNK);
-            let within = from..(from + range.len()).min(CHUNK);
-            range.start += within.len();
+            let (chunk, within) = Self::take_piece(&mut range);
             if self.chunks[chunk].1[within.clone()]
                 .iter()
                 .any(|old| *old != item)
@@ -94,6 +92,33 @@ impl<T: Clone + Default, const CHUNK: usize> SharedVec<T, CHUNK> {
             }
         }
         changed
+    }
+
+    /// The first item in `range` that is not `item`.
+    #[inline]
+    pub fn first_other(&self, mut range: Range<usize>, item: &T) -> Option<&T>
+    where
+        T: PartialEq,
+    {
+        while !range.is_empty() {
+            let (chunk, within) = Self::take_piece(&mut range);
+            if let Some(other) = self.chunks[chunk].1[within]
+                .iter()
+                .find(|&each| each != item)
+            {
+                return Some(other);
+            }
+        }
+        None
+    }
+
+    /// Takes off `range` the part that lies in its first chunk: that chunk, and where in it.
+    #[inline]
+    fn take_piece(range: &mut Range<usize>) -> (usize, Range<usize>) {
+        let (chunk, from) = (range.start / CHUNK, range.start % CHUNK);
+        let within = from..(from + range.len()).min(CHUNK);
+        range.start += within.len();
+        (chunk, within)
     }
 
     /// Each chunk's revision and items. The last is padded with defaults.

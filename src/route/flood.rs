@@ -34,7 +34,7 @@ pub(super) struct Flood {
     crossings: Arc<Crossings>,
     /// About the cheapest first.
     pub reached: Vec<Reached>,
-    /// For each node from `first_node` on: its position in `reached` plus one, or zero.
+    /// For each node from `first_node` on: its position in `reached` plus one, if it has one.
     positions: Vec<u32>,
     first_node: Node,
 }
@@ -90,11 +90,14 @@ impl Flood {
     ) -> Self {
         let sources = sources.as_ref();
         let is_whole = budget.is_infinite() && sources.iter().all(|&(_, cost)| cost == 0.0);
-        let ((reached, positions), first_node) =
-            match board.bare_grid().filter(|view| is_whole && can_sweep(view)) {
-                Some(view) => (sweep(view, sources).await, 0),
-                None => explore(board, sources, budget, backward).await,
-            };
+        let swept = match board.bare_grid().filter(|view| is_whole && can_sweep(view)) {
+            Some(view) => sweep(view, sources).await,
+            None => None,
+        };
+        let ((reached, positions), first_node) = match swept {
+            Some(swept) => (swept, 0),
+            None => explore(board, sources, budget, backward).await,
+        };
         Self {
             nav: navigator.nav.clone(),
             traveller: navigator.traveller.clone(),

@@ -204,11 +204,7 @@ impl Board for GridBoard<'_> {
         ends: &[End],
         approach: Approach<'_>,
     ) -> Result<(NavPath, usize), PathError> {
-        match self.planes_with_halts(ends, approach) {
-            // Boxed, so that other questions do not pay for its state.
-            Some(planes) => Box::pin(self.jump_between_halts(planes, start, ends, approach)).await,
-            None => self.best_method(start, ends, approach).await,
-        }
+        self.best_method(start, ends, approach).await
     }
 
     async fn flood(

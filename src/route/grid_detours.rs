@@ -1,5 +1,5 @@
-//! Jump point search on a view that is plain but for a few cells: links, and those that one
-//! traveller avoids, prices or stands on.
+//! Jump point search towards a huddle of goals, or on a view that is plain but for a few cells:
+//! links, and those that one traveller avoids, prices or stands on.
 //!
 //! Those cells, their neighbours and the goals are *halts*. A jump ends at the first halt that it
 //! meets, and a halt is left step by step, in every direction. Between halts the map is plain, so
@@ -15,131 +15,37 @@ use super::{
     searching::{AnyEnd, Approach, end_on},
 };
 use crate::{
-    accel::{Beacons, JumpPlanes, Kind, Metric},
-    map::{Bits, CANONICAL_TURNS, DIAGONAL, DIRECTIONS, Lattice, STRAIGHT, Steps, direction_of},
-    search::{
-        Cost, Graph, Heuristic, Neighbours, Node, NodeMap, Order, Records, SearchSettings, Via,
-    },
+    accel::{Beacons, Halts, JumpPlanes, JumpSearch, Landmarks, Metric},
+    map::{DIRECTIONS, Lattice, Steps},
+    search::{Cost, Graph, Heuristic, Neighbours, Node, Order, Records, Via},
 };
 
 /// With fewer cells than this for each odd one, jumps are too short to beat A*.
 const CELLS_AN_ODD_ONE: usize = 64;
 /// Listing more odd cells than this would slow the short routes by more than it is worth.
 const MOST_ODD_CELLS: usize = 512;
-/// The rest of a diagonal is queued after this many steps, since it may lead away from the goal.
-const LONGEST_DIAGONAL: u32 = 32;
 /// A step out of a halt. It is no direction, so the next jumps go every way.
 const FROM_HALT: Via = Via(8);
-
-struct Halts {
-    nodes: NodeMap<()>,
-    /// Their places among the cells, counted along the rows and up the columns. Both are sorted.
-    orders: [Vec<u32>; 2],
-    lattice: Lattice,
-}
-
-impl Halts {
-    fn new(lattice: Lattice, listed: impl Iterator<Item = Node>) -> Self {
-        let mut halts = Self {
-            nodes: NodeMap::default(),
-            orders: default(),
-            lattice,
-        };
-        listed.for_each(|node| _ = halts.nodes.entry(node, ()));
-        halts.orders = [false, true].map(|is_vertical| {
-            let place = |(node, _)| halts.place(lattice.position(node), is_vertical);
-            let mut order: Vec<_> = halts.nodes.iter().map(place).collect();
-            order.sort_unstable();
-            order
-        });
-        halts
-    }
-
-    #[inline(always)]
-    fn place(&self, at: UVec2, is_vertical: bool) -> u32 {
-        match is_vertical {
-            true => at.x * self.lattice.rows() + at.y,
-            false => self.lattice.node_at(at),
-        }
-    }
-
-    /// How many straight steps lead to the next halt. One on a later line lies past the border.
-    #[inline(always)]
-    fn ahead(&self, at: UVec2, step: IVec2) -> u32 {
-        let is_vertical = step.x == 0;
-        let (order, here) = (
-            &self.orders[usize::from(is_vertical)],
-            self.place(at, is_vertical),
-        );
-        let after = order.partition_point(|&place| place <= here);
-        let next = match step.element_sum() > 0 {
-            true => order.get(after),
-            false => order[..after].last(),
-        };
-        next.map_or(u32::MAX, |place| place.abs_diff(here))
-    }
-}
+/// Ends count as one huddle if the start is this many times as far off as they are wide.
+const HUDDLE: u32 = 4;
 
 struct Detours<'a> {
     steps: Steps<'a>,
-    planes: &'a JumpPlanes,
-    halts: Halts,
-}
-
-impl Detours<'_> {
-    /// `from` is no halt.
-    #[inline(always)]
-    fn straight(&self, from: UVec2, step: IVec2, found: &mut impl FnMut(Node, u32, Via)) {
-        let view = self.steps.view;
-        let distance = self
-            .planes
-            .jump(from, step)
-            .min(self.halts.ahead(from, step));
-        let stop = view
-            .lattice
-            .node_at(from.wrapping_add_signed(step * distance as i32));
-        if view.open.get(stop as usize) {
-            found(stop, distance * STRAIGHT, Via(direction_of(step.x, step.y)));
-        }
-    }
-
-    #[inline(always)]
-    fn diagonal(&self, mut at: UVec2, step: IVec2, found: &mut impl FnMut(Node, u32, Via)) {
-        let (view, direction) = (self.steps.view, direction_of(step.x, step.y));
-        for taken in 1.. {
-            if view.steps[view.lattice.node_at(at) as usize] >> direction & 1 == 0 {
-                return;
-            }
-            at = at.wrapping_add_signed(step);
-            let (node, walked) = (view.lattice.node_at(at), taken * DIAGONAL);
-            if taken == LONGEST_DIAGONAL || self.halts.nodes.get(node).is_some() {
-                return found(node, walked, Via(direction));
-            }
-            let onward = &mut |node, length, via| found(node, walked + length, via);
-            self.straight(at, step.with_y(0), onward);
-            self.straight(at, step.with_x(0), onward);
-        }
-    }
+    halts: &'a Halts,
+    jumps: JumpSearch<'a, &'a Halts>,
 }
 
 impl Graph for Detours<'_> {
     fn expand(&mut self, node: Node, cost: Cost, via: Via, neighbours: &mut impl Neighbours) {
-        if self.halts.nodes.get(node).is_some() {
+        if self.halts.contains(node) {
             let mut leaving = Leaving(node, neighbours);
             return self.steps.expand(node, cost, via, &mut leaving);
         }
-        let view = self.steps.view;
-        let (at, rate) = (view.lattice.position(node), Cost::from(view.rates.0));
-        let found = &mut |next, length: u32, via| {
-            neighbours.offer(next, cost + Cost::from(length) * rate, via, node)
-        };
-        let legal = usize::from(view.steps[node as usize]);
-        for direction in Bits::ones(CANONICAL_TURNS[usize::from(via.0 & 15)][legal].into()) {
-            match DIRECTIONS[direction & 7] {
-                step if step.x * step.y == 0 => self.straight(at, step, found),
-                step => self.diagonal(at, step, found),
-            }
-        }
+        let rate = Cost::from(self.steps.view.rates.0);
+        self.jumps
+            .successors(node, 0, via, &mut |next, length, via| {
+                neighbours.offer(next, cost + length * rate, via, node)
+            });
     }
 }
 
@@ -161,9 +67,15 @@ impl<N: Neighbours> Neighbours for Leaving<'_, N> {
 impl GridBoard<'_> {
     /// The planes to jump on, if [`Self::jump_between_halts`] is the way to answer.
     #[inline]
-    pub fn planes_with_halts(&self, ends: &[End], approach: Approach) -> Option<&JumpPlanes> {
+    pub fn planes_with_halts(
+        &self,
+        start: End,
+        ends: &[End],
+        approach: Approach,
+    ) -> Option<&JumpPlanes> {
         let links = &self.fast.view.crossings.forward;
-        if self.patch.is_empty() && links.is_empty() || !approach.is_auto() {
+        let is_plain = self.patch.is_empty() && links.is_empty();
+        if is_plain && !self.is_huddle(start, ends) || !approach.is_auto() {
             return None;
         }
         // Jumps steer by beacons, which mislead once there are so many links that they are merged.
@@ -177,16 +89,23 @@ impl GridBoard<'_> {
             .filter(|planes| odd + ends.len() <= most && !planes.is_noisy())
     }
 
+    /// Whether the ends lie so close together that a search for each would cover the same ground.
+    #[inline]
+    fn is_huddle(&self, start: End, ends: &[End]) -> bool {
+        ends.len() > 1 && {
+            let (bounds, from) = (self.bounds_of(ends), self.lattice().position(start.node));
+            bounds.size().max_element() * HUDDLE < from.chebyshev_distance(bounds.center())
+        }
+    }
+
     pub async fn jump_between_halts(
         &self,
         planes: &JumpPlanes,
+        landmarks: Option<&Landmarks>,
         start: End,
         ends: &[End],
         approach: Approach<'_>,
     ) -> Result<(NavPath, usize), PathError> {
-        if let Some(found) = self.without_searching(start, ends, approach).await {
-            return Ok(found);
-        }
         let (lattice, view) = (*self.lattice(), &self.fast.view);
         let (steps, goals) = (Steps::new(view, &self.patch, false), || {
             ends.iter().map(|end| end.node)
@@ -197,16 +116,21 @@ impl GridBoard<'_> {
         });
         let entrances = view.crossings.forward.iter().map(|(node, _)| node);
         let odd = self.patch.nodes().chain(beside_odd).chain(entrances);
+        let halts = &Halts::new(&lattice, odd.chain(goals()));
         let mut graph = Detours {
             steps,
-            planes,
-            halts: Halts::new(lattice, odd.chain(goals())),
+            halts,
+            jumps: JumpSearch::new(view, planes, halts),
         };
 
         let mut search = self.workshop().searches.lease();
         let metric = Metric::new(Heuristic::Auto, view.movement, steps.least_rate());
         let beacons = Beacons::new(view, &self.fast.link_groups, goals(), metric, &mut search);
-        let target = AnyEnd::new(ends, |node| beacons.estimate(node));
+        let bounds = landmarks.map(|landmarks| landmarks.toward(goals()));
+        let target = AnyEnd::new(ends, |node| {
+            let informed = bounds.as_ref().map_or(0, |bounds| bounds.estimate(node));
+            beacons.estimate(node).max(informed)
+        });
         search.reset(lattice.nodes(), Order::EXACT);
         let goal = approach
             .run(&mut search, start.node, &mut graph, &target)
@@ -223,28 +147,6 @@ impl GridBoard<'_> {
         let path = self.finish(trail, start, ends[end], approach);
         let place = |node| lattice.cell(node).into();
         Ok((path.found_by(Method::JumpPoints, &search, place), end))
-    }
-
-    /// The route that hub labels give, if it misses the traveller's odd cells.
-    async fn without_searching(
-        &self,
-        start: End,
-        ends: &[End],
-        approach: Approach<'_>,
-    ) -> Option<(NavPath, usize)> {
-        let (index, _) = approach.takes_index().then(|| self.held.index())??;
-        if !matches!(index.data, Kind::Labels(_)) {
-            return None;
-        }
-        let settings = &SearchSettings {
-            node_budget: Some(0),
-            ..*approach.settings
-        };
-        let approach = Approach {
-            settings,
-            ..approach
-        };
-        self.best_method(start, ends, approach).await.ok()
     }
 }
 

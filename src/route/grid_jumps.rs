@@ -11,7 +11,7 @@ use super::{
     searching::Approach,
 };
 use crate::{
-    accel::{Bounds, JumpPlanes, JumpSearch, Landmarks, is_line_clear, octile},
+    accel::{Bounds, JumpPlanes, JumpSearch, Landmarks, Spot, is_line_clear, octile},
     search::{Cost, Node, Order, SearchSettings, Target},
 };
 
@@ -20,7 +20,7 @@ const MOST_RIVALS: usize = 12;
 
 /// The goal of a jump point search, with landmarks where the map is too large for labels.
 struct Guided<'a> {
-    jumps: JumpSearch<'a>,
+    jumps: JumpSearch<'a, Spot>,
     bounds: Option<&'a Bounds<'a>>,
     /// Jumps count length, and landmarks cost.
     length_of_cost: f64,
@@ -82,7 +82,7 @@ impl GridBoard<'_> {
             }
             let mut search = self.workshop().searches.lease();
             search.reset(lattice.nodes(), Order::EXACT);
-            let jumps = JumpSearch::new(view, planes, goal);
+            let jumps = JumpSearch::new(view, planes, Spot::of(lattice, goal));
             search.limit_cost(least - 1);
             let bounds = landmarks.map(|landmarks| landmarks.toward([goal].into_iter()));
             let target = Guided {

@@ -50,8 +50,7 @@ impl Trail {
                 heading = None;
                 continue;
             }
-            let length = ground.movement.length(cell.xy() - previous.xy());
-            let cost = Cost::from(ground.rate(cell)) * Cost::from(length);
+            let cost = ground.step_cost(previous, cell);
             let step = Some(layout.to_axial(cell.xy()) - layout.to_axial(previous.xy()));
             match legs.last_mut() {
                 Some((_, _, sum)) if step == heading => *sum += cost,

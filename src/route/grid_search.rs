@@ -92,6 +92,11 @@ impl GridBoard<'_> {
             Some((Kind::Landmarks(index), ..)) => landmarks = Some(index),
             None => {}
         }
+        if let Some(planes) = self.planes_with_halts(start, ends, approach) {
+            // Boxed, so that other questions do not pay for its state.
+            let search = self.jump_between_halts(planes, landmarks, start, ends, approach);
+            return Box::pin(search).await;
+        }
         let plain = self
             .fast
             .plain()
@@ -279,14 +284,18 @@ impl GridBoard<'_> {
 
     /// Whether so many ends lie round the start that an estimate to a few boxes of them says nothing.
     fn is_among(&self, start: Node, ends: &[End]) -> bool {
-        let position = |node| self.lattice().position(node);
-        let bounds = ends.iter().fold(URect::EMPTY, |bounds, end| {
-            bounds.union_point(position(end.node))
-        });
-        ends.len() > MANY_ENDS
-            && bounds
-                .inflate(bounds.size().min_element() as i32 / 4)
-                .contains(position(start))
+        ends.len() > MANY_ENDS && {
+            let bounds = self.bounds_of(ends);
+            let around = bounds.inflate(bounds.size().min_element() as i32 / 4);
+            around.contains(self.lattice().position(start))
+        }
+    }
+
+    pub fn bounds_of(&self, ends: &[End]) -> URect {
+        let positions = ends.iter().map(|end| self.lattice().position(end.node));
+        positions.fold(URect::EMPTY, |bounds, position| {
+            bounds.union_point(position)
+        })
     }
 }
 

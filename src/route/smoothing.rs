@@ -6,7 +6,7 @@ use super::{
     path_cells::Cells,
 };
 use crate::{
-    map::{GridCell, Ground, in_cells},
+    map::{GridCell, Ground, Strip, in_cells},
     search::Cost,
 };
 
@@ -31,7 +31,7 @@ impl<'a> Stretch<'a> {
         let cells = Cells::new(stops, ground.movement.layout).scan(
             (cell_of(&stops[0]), 0),
             |(at, sum), cell| {
-                *sum += ground.line_cost(*at, cell).unwrap_or(0);
+                *sum += ground.step_cost(*at, cell);
                 *at = cell;
                 Some((cell, *sum))
             },
@@ -45,13 +45,20 @@ impl<'a> Stretch<'a> {
     /// The leg from one cell to a later one and its cost, if it is clear and no dearer than `limit`.
     fn shortcut(&self, from: usize, to: usize, limit: Cost) -> Option<(Leg, Cost)> {
         let (ground, start, end) = (self.ground, self.cells[from].0, self.cells[to].0);
-        let cost = ground.line_cost(start, end).filter(|&cost| cost <= limit)?;
+        let by_cells = || ground.line_cost(start, end).filter(|&cost| cost <= limit);
         if ground.movement.run_between(start.xy(), end.xy()).is_some() {
-            return Some((Leg::Steps, cost));
+            return Some((Leg::Steps, by_cells()?));
         }
-        let is_clear = ground.radius == 0.0 && !ground.movement.layout.is_hex()
-            || ground.is_clear(ground.position(start), ground.position(end), end.floor);
-        is_clear.then_some((Leg::Line, cost))
+        let is_clear = |_: &Cost| {
+            ground.radius == 0.0 && !ground.movement.layout.is_hex()
+                || ground.is_clear(ground.position(start), ground.position(end), end.floor)
+        };
+        let cost = match ground.strip(start, end) {
+            Strip::Even(rate) => ground.slant_cost(start.xy(), end.xy(), rate),
+            Strip::Blocked => return None,
+            Strip::Unknown => by_cells().filter(is_clear)?,
+        };
+        (cost <= limit).then_some((Leg::Line, cost))
     }
 
     /// A far cell that `from` has a shortcut to. Doubling and then halving the reach finds one in

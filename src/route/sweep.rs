@@ -7,11 +7,14 @@ use std::collections::VecDeque;
 use super::flood::Reached;
 use crate::{
     map::{ALL_TURNS, Bits, CANONICAL_TURNS, CELL_COST, DIAGONAL, DIRECTIONS, GridView, STRAIGHT},
-    search::{Node, pause},
+    search::{NODE_BITS, Node, pause},
 };
 
 /// Stands for the direction by which a source is reached.
 const NO_STEP: u8 = 8;
+
+/// Lengths count from here, so that none can be taken for a position, or improve on one.
+const NO_LENGTH: u32 = 1 << NODE_BITS;
 
 #[derive(Clone, Copy)]
 struct Offer {
@@ -20,49 +23,52 @@ struct Offer {
     direction: u8,
 }
 
-/// Whether [`sweep`] can flood this view. No route passes a node twice, so its lengths fit 32 bits.
+/// Whether [`sweep`] can flood this view.
 pub(super) fn can_sweep(view: &GridView) -> bool {
-    view.is_uniform()
-        && view.crossings.forward.is_empty()
-        && view.lattice.nodes() < (u32::MAX / DIAGONAL) as usize
+    view.is_uniform() && view.crossings.forward.is_empty()
 }
 
-/// Every node that `sources` reach, the nearest first, and each node's position in that list plus one.
-pub(super) async fn sweep(view: &GridView, sources: &[(Node, f32)]) -> (Vec<Reached>, Vec<u32>) {
+/// Every node that `sources` reach, the nearest first, and each node's position in that list plus one:
+/// past its end for a node that is not reached.
+/// `None` if a route is so long, over a million cells, that its length does not fit 32 bits.
+pub(super) async fn sweep(
+    view: &GridView,
+    sources: &[(Node, f32)],
+) -> Option<(Vec<Reached>, Vec<u32>)> {
     // Touching this much fresh memory at once would hold up a frame.
-    let (nodes, mut lengths) = (view.lattice.nodes(), Vec::new());
-    lengths.reserve_exact(nodes);
-    while lengths.len() < nodes {
-        lengths.resize(nodes.min(lengths.len() + (1 << 16)), u32::MAX);
+    let (nodes, mut marks) = (view.lattice.nodes(), Vec::new());
+    marks.reserve_exact(nodes);
+    while marks.len() < nodes {
+        marks.resize(nodes.min(marks.len() + (1 << 16)), u32::MAX);
         pause().await;
     }
     let mut sweep = Sweep {
         view,
-        lengths,
-        positions: vec![0; nodes],
+        marks,
         reached: Vec::with_capacity(nodes),
         queues: Default::default(),
     };
     for &(node, _) in sources {
-        if std::mem::take(&mut sweep.lengths[node as usize]) > 0 {
+        if std::mem::replace(&mut sweep.marks[node as usize], NO_LENGTH) > NO_LENGTH {
             sweep.queues[0].push_back(Offer {
-                length: 0,
+                length: NO_LENGTH,
                 node,
                 direction: NO_STEP,
             });
         }
     }
-    while sweep.advance() {
+    while sweep.advance()? {
         pause().await;
     }
     sweep.reached.shrink_to_fit();
-    (sweep.reached, sweep.positions)
+    Some((sweep.reached, sweep.marks))
 }
 
 struct Sweep<'a> {
     view: &'a GridView,
-    lengths: Vec<u32>,
-    positions: Vec<u32>,
+    /// By node, the least length offered and then, once that is settled, its position. One array for
+    /// both halves the reads that miss the cache.
+    marks: Vec<u32>,
     reached: Vec<Reached>,
     /// Of straight steps, and of longer ones.
     queues: [VecDeque<Offer>; 2],
@@ -70,7 +76,7 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     /// Does a slice of the work, and returns whether there is more.
-    fn advance(&mut self) -> bool {
+    fn advance(&mut self) -> Option<bool> {
         let view = self.view;
         let turns = if view.movement.is_octile() {
             &CANONICAL_TURNS
@@ -83,30 +89,31 @@ impl Sweep<'_> {
             let [straight, long] = (self.queues.each_ref())
                 .map(|queue| queue.front().map_or(u32::MAX, |offer| offer.length));
             let Some(offer) = self.queues[usize::from(long < straight)].pop_front() else {
-                return false;
+                return Some(false);
             };
             let Offer {
                 length,
                 node,
                 direction,
             } = offer;
-            if self.lengths[node as usize] != length {
+            if self.marks[node as usize] != length {
                 continue;
             }
+            length.checked_add(DIAGONAL + 1)?;
             let back = steps.get(usize::from(direction)).map(|step| -step.0);
             self.reached.push(Reached {
                 node,
                 parent: node.wrapping_add_signed(back.unwrap_or(0)),
-                cost: (f64::from(length) * cost_of_length) as f32,
+                cost: (f64::from(length - NO_LENGTH) * cost_of_length) as f32,
                 is_step: back.is_some(),
             });
-            self.positions[node as usize] = self.reached.len() as u32;
+            self.marks[node as usize] = self.reached.len() as u32;
             let legal = turns[usize::from(direction)][usize::from(view.steps[node as usize])];
             for direction in Bits::ones(legal.into()) {
                 let (offset, step) = steps[direction & 7];
                 let (node, length) = (node.wrapping_add_signed(offset), length + step);
-                if length < self.lengths[node as usize] {
-                    self.lengths[node as usize] = length;
+                if length < self.marks[node as usize] {
+                    self.marks[node as usize] = length;
                     self.queues[usize::from(step != STRAIGHT)].push_back(Offer {
                         length,
                         node,
@@ -115,6 +122,6 @@ impl Sweep<'_> {
                 }
             }
         }
-        true
+        Some(true)
     }
 }

@@ -316,15 +316,15 @@ impl<F: Frontier, T: Target> Run<'_, F, T> {
                     continue;
                 }
             }
-            if self.state.keeps_explored {
-                self.state.explored.push(node);
-            }
             if self.target.is_goal(node) {
                 if !self.frontier.may_beat(cost) {
                     return Outcome::Found(node);
                 }
                 self.state.best_goal = Some((node, cost));
                 continue;
+            }
+            if self.state.keeps_explored {
+                self.state.explored.push(node);
             }
             allowance -= 1;
             self.state.expanded += 1;

@@ -31,7 +31,7 @@ pub struct NavObstacle {
 }
 
 impl NavObstacle {
-    /// A wall in the shape of a `Rectangle`, `Circle`, `Capsule2d`, `Triangle2d` or `Polygon`.
+    /// A wall in the shape of a `Rectangle`, a `Circle`, or whatever else makes a [`NavShape`].
     pub fn new(shape: impl Into<NavShape>) -> Self {
         Self {
             shape: shape.into(),

@@ -36,8 +36,7 @@ fn two_pass_in_a_corridor_three_wide() {
     assert_eq!(throng.position(east), throng.centre(11, 1));
     assert!(
         throng
-            .record()
-            .arrivals
+            .arrivals()
             .iter()
             .all(|(_, how)| *how == Arrival::Goal)
     );
@@ -82,12 +81,7 @@ fn those_who_will_not_move_are_gone_round() {
     let onto_post = throng.send([4, 4], [4, 2], walker());
     throng.finish(6.0);
     assert_eq!(throng.positions()[..3], posts);
-    assert!(
-        throng
-            .record()
-            .arrivals
-            .contains(&(onto_post, Arrival::Crowd))
-    );
+    assert!(throng.arrivals().contains(&(onto_post, Arrival::Crowd)));
     throng.assert_kept_clear();
 }
 
@@ -97,10 +91,10 @@ fn a_blocked_agent_says_so_once_and_goes_on_when_it_can() {
     let guard = throng.spawn(throng.centre(5, 0), (walker(), Held));
     let agent = throng.send([0, 0], [8, 0], walker());
     throng.run(3.0);
-    assert_eq!(throng.record().stuck, []);
+    assert_eq!(throng.stuck(), []);
     throng.run(9.0);
-    assert_eq!(throng.record().stuck, [agent]);
-    throng.world().entity_mut(guard).remove::<Held>();
+    assert_eq!(throng.stuck(), [agent]);
+    throng.entity_mut(guard).remove::<Held>();
     throng.finish(5.0);
 }
 
@@ -141,9 +135,9 @@ fn two_crowds_swap_rooms_through_one_door() {
     });
     throng.assert_kept_clear();
     assert!(
-        throng.record().stuck.len() < 5,
+        throng.stuck().len() < 5,
         "{} were stuck",
-        throng.record().stuck.len()
+        throng.stuck().len()
     );
 }
 
@@ -159,7 +153,7 @@ fn five_hundred_settle_round_one_point() {
     throng.run(0.5);
     assert_eq!(throng.positions(), rest);
     throng.assert_kept_clear();
-    assert_eq!(throng.record().arrivals.len(), 500);
+    assert_eq!(throng.arrivals().len(), 500);
     let middle = rest.iter().sum::<Vec3>() / 500.0;
     assert!(
         middle.distance(throng.centre(40, 20)) < 4.0,
@@ -270,7 +264,7 @@ fn floors_and_maps_are_apart_and_stairs_join_floors() {
     grid.add_link(NavLink::new(IVec2::new(7, 2), upstairs(8, 2), 1.0))
         .unwrap();
     let mut throng = Throng::on(grid.clone());
-    let annexe = throng.world().spawn(NavMap(open(9, 5).into())).id();
+    let annexe = throng.app.world_mut().spawn(NavMap(open(9, 5).into())).id();
     throng.spawn(grid.cell_centre(upstairs(0, 0)), walker());
     throng.spawn(throng.centre(0, 0), walker());
     throng.spawn(throng.centre(0, 0), (walker(), OnMap(annexe)));
@@ -323,16 +317,17 @@ fn agents_pass_on_a_waypoint_graph_and_keep_near_its_edges() {
 fn a_crowd_gets_past_an_obstacle_that_keeps_moving() {
     for delay in 0..6 {
         let mut throng = swap_rooms(two_rooms(), 22, walker().0);
-        throng.set_execution(Execution::Deterministic { delay });
+        throng.settings().execution = Execution::Deterministic { delay };
         let cart = throng
-            .world()
+            .app
+            .world_mut()
             .spawn(NavObstacle::new(Circle::new(1.2)))
             .id();
         let mut time = 0.0f32;
         throng.finish_watching(60.0, |throng| {
             time += 0.01;
             let place = Transform::from_xyz(17.5, 10.0 + time.sin() * 8.0, 0.0);
-            throng.world().entity_mut(cart).insert(place);
+            throng.entity_mut(cart).insert(place);
         });
     }
 }
@@ -358,17 +353,22 @@ fn followers_gather_round_their_leader_without_pushing_it() {
 fn the_same_orders_give_the_same_crowd() {
     let play = |bystanders: usize| {
         let mut throng = swap_rooms(two_rooms(), 40, walker().0);
-        throng.set_execution(Execution::Deterministic { delay: 2 });
+        throng.settings().execution = Execution::Deterministic { delay: 2 };
         // Entities that only one peer has must not matter.
         throng
-            .world()
+            .app
+            .world_mut()
             .spawn_batch(vec![Transform::default(); bystanders]);
-        let field = throng.world().spawn(FlowField::to(IVec2::new(38, 2))).id();
+        let field = throng
+            .app
+            .world_mut()
+            .spawn(FlowField::to(IVec2::new(38, 2)))
+            .id();
         for y in 0..20 {
             throng.spawn(throng.centre(1, y), (walker(), PathRequest::along(field)));
         }
         throng.run(2.0);
-        throng.set_terrain(20, 3, NavTerrain::OPEN);
+        throng.paint(20, 3, NavTerrain::OPEN);
         throng.run(4.0);
         throng.positions()
     };
@@ -381,10 +381,7 @@ fn agents_that_stop_avoiding_or_stepping_walk_on_safely() {
     throng.send([18, 0], [22, 0], (NavAgent::new(4.0), Stepping::default()));
     throng.run(3.1);
     for agent in throng.agents.clone() {
-        throng
-            .world()
-            .entity_mut(agent)
-            .remove::<(Avoidance, Stepping)>();
+        throng.entity_mut(agent).remove::<(Avoidance, Stepping)>();
     }
     throng.finish(10.0);
 }
@@ -392,8 +389,12 @@ fn agents_that_stop_avoiding_or_stepping_walk_on_safely() {
 #[test]
 fn the_default_background_searches_serve_a_crowd() {
     let mut throng = swap_rooms(two_rooms(), 33, walker().0);
-    throng.set_execution(Execution::Background);
-    let field = throng.world().spawn(FlowField::to(IVec2::new(38, 2))).id();
+    throng.settings().execution = Execution::Background;
+    let field = throng
+        .app
+        .world_mut()
+        .spawn(FlowField::to(IVec2::new(38, 2)))
+        .id();
     for y in 0..10 {
         throng.spawn(throng.centre(1, y), (walker(), PathRequest::along(field)));
     }
@@ -414,10 +415,7 @@ fn a_new_order_does_not_turn_an_agent_round_in_a_one_way_street() {
     let mut throng = Throng::on(roads);
     let agent = throng.spawn(Vec3::ZERO, (walker(), PathRequest::to(ids[1])));
     throng.run(1.0);
-    throng
-        .world()
-        .entity_mut(agent)
-        .insert(PathRequest::to(ids[0]));
+    throng.entity_mut(agent).insert(PathRequest::to(ids[0]));
     throng.run(1.0);
     assert!(throng.position(agent).x > 7.0);
     throng.finish(18.0);

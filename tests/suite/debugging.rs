@@ -14,6 +14,8 @@ use bevy_navgraph::{
 
 use crate::support::app::{Game, centre, drawn};
 
+use crate::support::tiling::LAYOUTS;
+
 const DETOUR: &str = "........./....#..../....#..../....#..../.........";
 
 fn a_star(weight: f32) -> SearchSettings {
@@ -121,15 +123,7 @@ fn diagnostics_show_the_index_and_its_memory() {
 #[test]
 fn a_wall_is_outlined_on_every_layout_plane_and_floor() {
     let wall = GridCell::new(2, 1, 1);
-    let layouts = [
-        Layout::Square,
-        Layout::Isometric,
-        Layout::HexOddRows,
-        Layout::HexEvenRows,
-        Layout::HexOddColumns,
-        Layout::HexEvenColumns,
-    ];
-    for (layout, plane) in layouts
+    for (layout, plane) in LAYOUTS
         .into_iter()
         .flat_map(|it| [(it, NavPlane::XY), (it, NavPlane::XZ)])
     {

@@ -18,7 +18,11 @@ const YARD: &str = "....#.....3./.22.#..##.3./.22....##.../....#......./....#...
 fn routes_cost_what_searched_ones_do_for_every_size_and_take_no_search() {
     let mut throng = Throng::on(drawn(YARD));
     let goal = Goal::any_of([IVec2::new(8, 1), IVec2::new(6, 4)]);
-    let field = throng.world().spawn(FlowField::to(goal.clone())).id();
+    let field = throng
+        .app
+        .world_mut()
+        .spawn(FlowField::to(goal.clone()))
+        .id();
     let (nav, mut askers) = (throng.nav().clone(), Vec::new());
     for radius in [0.0, 0.3, 0.35, 0.9] {
         let traveller = Traveller::default().with_radius(radius);
@@ -29,7 +33,7 @@ fn routes_cost_what_searched_ones_do_for_every_size_and_take_no_search() {
             {
                 let mut request = PathRequest::along(field).with_traveller(traveller.clone());
                 request.start = Some(cell.into());
-                askers.push((throng.world().spawn(request).id(), path.cost()));
+                askers.push((throng.app.world_mut().spawn(request).id(), path.cost()));
             }
         }
     }
@@ -38,15 +42,19 @@ fn routes_cost_what_searched_ones_do_for_every_size_and_take_no_search() {
     for (asker, cost) in askers {
         assert_close(throng.get::<NavPath>(asker).cost(), cost);
     }
-    assert_eq!(throng.world().resource::<NavStats>().nodes_expanded, 0);
+    assert_eq!(throng.resource::<NavStats>().nodes_expanded, 0);
 }
 
 #[test]
 fn no_stale_direction_is_served_and_a_shortcut_is_taken() {
     for execution in [Execution::InFrame, Execution::Deterministic { delay: 3 }] {
         let mut throng = Throng::on(drawn("...../.###./.#.#./.#.#./.#.#./.#.#./.#.#./.#.#."));
-        throng.set_execution(execution);
-        let field = throng.world().spawn(FlowField::to(IVec2::new(4, 0))).id();
+        throng.settings().execution = execution;
+        let field = throng
+            .app
+            .world_mut()
+            .spawn(FlowField::to(IVec2::new(4, 0)))
+            .id();
         let agent = throng.spawn(throng.centre(0, 0), (walker(), PathRequest::along(field)));
         let direction = |throng: &Throng, x, y| {
             (throng.get::<FlowField>(field)).direction(throng.nav(), IVec2::new(x, y))
@@ -54,7 +62,7 @@ fn no_stale_direction_is_served_and_a_shortcut_is_taken() {
         throng.run(0.3);
         assert_eq!(direction(&throng, 1, 7), Some(Dir3::X));
 
-        throng.set_terrain(2, 7, NavTerrain::BLOCKED);
+        throng.paint(2, 7, NavTerrain::BLOCKED);
         assert_eq!(direction(&throng, 1, 7), None);
         throng.run(0.3);
         assert_eq!(direction(&throng, 0, 0), None);
@@ -63,8 +71,8 @@ fn no_stale_direction_is_served_and_a_shortcut_is_taken() {
             PathStatus::Failed(PathError::Unreachable)
         );
 
-        throng.set_terrain(1, 0, NavTerrain::OPEN);
-        throng.set_terrain(3, 0, NavTerrain::OPEN);
+        throng.paint(1, 0, NavTerrain::OPEN);
+        throng.paint(3, 0, NavTerrain::OPEN);
         throng.finish(3.0);
         assert_eq!(direction(&throng, 0, 0), Some(Dir3::X));
     }
@@ -73,12 +81,16 @@ fn no_stale_direction_is_served_and_a_shortcut_is_taken() {
 #[test]
 fn followers_go_where_the_goal_is_moved_to() {
     let mut throng = Throng::on(open(20, 20));
-    let field = throng.world().spawn(FlowField::to(IVec2::new(19, 19))).id();
+    let field = throng
+        .app
+        .world_mut()
+        .spawn(FlowField::to(IVec2::new(19, 19)))
+        .id();
     for x in 0..12 {
         throng.spawn(throng.centre(x, 0), (walker(), PathRequest::along(field)));
     }
     throng.run(1.0);
-    throng.world().get_mut::<FlowField>(field).unwrap().goal = IVec2::new(3, 15).into();
+    throng.get_mut::<FlowField>(field).unwrap().goal = IVec2::new(3, 15).into();
     throng.finish(12.0);
     assert!(
         throng
@@ -93,7 +105,7 @@ fn followers_go_where_the_goal_is_moved_to() {
 fn a_field_to_a_wall_fails_or_leads_up_to_it() {
     let mut throng = Throng::on(drawn("....#"));
     let wall = IVec2::new(4, 0);
-    let field = throng.world().spawn(FlowField::to(wall)).id();
+    let field = throng.app.world_mut().spawn(FlowField::to(wall)).id();
     let agent = throng.spawn(
         throng.centre(0, 0),
         (NavAgent::new(4.0), PathRequest::along(field)),
@@ -110,23 +122,26 @@ fn a_field_to_a_wall_fails_or_leads_up_to_it() {
     );
 
     throng
-        .world()
         .entity_mut(field)
         .insert(FlowField::to(Goal::at(wall).or_nearest()));
     throng.finish(2.0);
-    assert_eq!(throng.record().arrivals, [(agent, Arrival::Nearest)]);
+    assert_eq!(throng.arrivals(), [(agent, Arrival::Nearest)]);
 }
 
 #[test]
 fn followers_of_a_field_that_has_gone_fail() {
     let mut throng = Throng::on(open(9, 1));
-    let field = throng.world().spawn(FlowField::to(IVec2::new(8, 0))).id();
+    let field = throng
+        .app
+        .world_mut()
+        .spawn(FlowField::to(IVec2::new(8, 0)))
+        .id();
     let agent = throng.spawn(
         throng.centre(0, 0),
         (NavAgent::new(1.0), PathRequest::along(field)),
     );
     throng.run(0.1);
-    throng.world().despawn(field);
+    throng.despawn(field);
     throng.update();
     assert_eq!(
         *throng.get::<PathStatus>(agent),
@@ -144,7 +159,7 @@ fn a_field_leads_along_one_way_streets() {
             .unwrap();
     }
     let mut throng = Throng::on(roads);
-    let field = throng.world().spawn(FlowField::to(ids[2])).id();
+    let field = throng.app.world_mut().spawn(FlowField::to(ids[2])).id();
     let agent = throng.spawn(Vec3::ZERO, (NavAgent::new(4.0), PathRequest::along(field)));
     throng.update();
     assert_eq!(

@@ -9,7 +9,7 @@ use crate::support::{
     dice::{Dice, for_seeds},
     grid_model::{GridModel, Mix},
     grid_oracle::GridOracle,
-    grid_question::Question,
+    grid_question::{Question, Reach},
 };
 
 type Asker = fn(&GridOracle, &mut Dice) -> Question;
@@ -87,19 +87,52 @@ fn any_traveller_gets_any_goal_on_plain_grids() {
     play_many(50, Mix::Plain, 22, true, Question::random);
 }
 
+fn field_with_fences(dice: &mut Dice) -> NavGrid {
+    let mut grid = NavGrid::new(uvec2(dice.int(36, 56) as u32, 40)).unwrap();
+    let size = grid.size().as_ivec2();
+    for _ in 0..dice.int(0, 12) {
+        let from = ivec2(dice.int(0, size.x - 1), dice.int(0, size.y - 1));
+        let along = dice.pick(&[IVec2::X, IVec2::Y, IVec2::ONE]);
+        let to = (from + along * dice.int(0, 12)).min(size - 1);
+        grid.fill(from, to, NavTerrain::BLOCKED).unwrap();
+    }
+    grid
+}
+
+#[test]
+fn one_search_by_jumps_serves_a_huddle_of_goals() {
+    // With no index, and with landmarks.
+    let mut jumped = [0; 2];
+    for_seeds(60, |dice| {
+        let (mut model, traveller) = (GridModel::of(field_with_fences(dice)), default());
+        if dice.chance(0.5) {
+            // These make so many corners that labels do not fit the budget.
+            for _ in 0..40 {
+                let post = model.random_cell(dice);
+                model.fill(post, post, NavTerrain::BLOCKED);
+            }
+            model.nav = model.nav.with_memory_budget(40_000);
+            model.nav.prepare();
+        }
+        for _ in 0..6 {
+            let mut question = Question::simple(&GridOracle::new(&model, &traveller, None), dice);
+            question.reach = dice.pick(&[Reach::NextTo, Reach::Within(1.0), Reach::Within(2.5)]);
+            let method = question.ask(&model, &traveller, &default());
+            let indexes = model.nav.index_status().indexed_views;
+            jumped[indexes] += usize::from(method == Some(Method::JumpPoints));
+        }
+    });
+    assert!(jumped.iter().all(|&routes| routes > 50), "{jumped:?}");
+}
+
 /// On open maps these are found by jumps, which must stop at every cell that is not plain.
 #[test]
 fn jumps_heed_links_and_the_cells_of_one_traveller() {
     let mut jumped = 0;
     for_seeds(60, |dice| {
-        let mut grid = NavGrid::new(uvec2(dice.int(36, 56) as u32, 40)).unwrap();
+        let mut grid = field_with_fences(dice);
         let size = grid.size().as_ivec2();
         let cell = |dice: &mut Dice| ivec2(dice.int(0, size.x - 1), dice.int(0, size.y - 1));
-        for _ in 0..dice.int(0, 12) {
-            let (from, along) = (cell(dice), dice.pick(&[IVec2::X, IVec2::Y, IVec2::ONE]));
-            let to = (from + along * dice.int(0, 12)).min(size - 1);
-            grid.fill(from, to, NavTerrain::BLOCKED).unwrap();
-        }
         for _ in 0..dice.pick(&[0, 0, 1, 3]) {
             let mut link = NavLink::new(cell(dice), cell(dice), dice.pick(&[0.0, 3.0, 20.0]));
             link.one_way = dice.chance(0.5);

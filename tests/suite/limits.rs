@@ -145,3 +145,18 @@ fn waypoints_may_share_a_position_and_edges_span_every_scale() {
     );
     assert_close(nav.find_path(ids[9], far, &default()).unwrap().cost(), 1e12);
 }
+
+#[test]
+fn a_field_measures_a_way_of_two_million_cells() {
+    let size = ivec2(2048, 1801);
+    let serpentine = NavGrid::from_fn(size.as_uvec2(), |cell| {
+        let gap = if cell.y % 4 == 1 { size.x - 1 } else { 0 };
+        NavTerrain((cell.y % 2 == 0 || cell.x == gap).into())
+    });
+    let nav = NavGraph::from(serpentine.unwrap());
+    let field = nav
+        .navigator(&default())
+        .distance_field(IVec2::ZERO)
+        .unwrap();
+    assert_eq!(field.cost(size - 1), Some(901.0 * 2047.0 + 1800.0));
+}

@@ -112,3 +112,27 @@ fn threads_may_each_edit_and_search_a_clone() {
         }
     });
 }
+
+#[test]
+fn bevys_rounder_shapes_are_obstacles_too() {
+    let kite = ConvexPolygon::new([
+        vec2(-2.4, 0.0),
+        vec2(0.0, -0.4),
+        vec2(0.9, 0.0),
+        vec2(0.0, 0.4),
+    ]);
+    for (shape, expected) in [
+        (NavShape::from(Ellipse::new(2.3, 0.6)), ".###./#####/.###."),
+        (RegularPolygon::new(0.9, 4).into(), "..#../.###./..#.."),
+        (kite.unwrap().into(), "...../####./....."),
+    ] {
+        let mut nav = NavGraph::from(NavGrid::new(uvec2(5, 3)).unwrap());
+        nav.place_obstacle(0, shape.at(vec2(2.5, 1.5)), NavTerrain::BLOCKED, 0)
+            .unwrap();
+        let (grid, expected) = (nav.grid().unwrap(), crate::support::app::drawn(expected));
+        assert!(
+            grid.cells()
+                .all(|cell| grid.terrain(cell) == expected.terrain(cell))
+        );
+    }
+}

@@ -45,6 +45,24 @@ fn every_cell_of_every_layout_goes_to_the_world_and_back() {
 }
 
 #[test]
+fn a_grid_knows_its_bounds_and_can_be_placed_by_its_middle_or_a_cell() {
+    for_seeds(100, |dice| {
+        let model = GridModel::random(dice, Mix::Everything, 9);
+        let (grid, point) = (model.grid(), vec3(-40.0, 7.0, 12.0));
+        let flat = |point| grid.plane().to_map(point).0;
+        let corners = grid.cells().flat_map(|cell| grid.cell_corners(cell));
+        let bounds = corners.fold(Rect::EMPTY, |all, corner| all.union_point(flat(corner)));
+        assert_eq!(grid.bounds(), bounds);
+
+        let centred = grid.clone().with_centre(point);
+        assert!(centred.bounds().center().abs_diff_eq(flat(point), 0.01));
+        let cell = model.random_cell(dice);
+        let pinned = grid.clone().with_cell_centre(cell, point);
+        assert!(pinned.cell_centre(cell).abs_diff_eq(point, 0.01));
+    });
+}
+
+#[test]
 fn the_near_edge_is_inside_and_the_far_edge_is_not() {
     let grid = NavGrid::new(uvec2(4, 3)).unwrap().with_cell_size(2.0);
     assert_eq!(grid.cell_at(Vec2::ZERO), Some(IVec2::ZERO.into()));

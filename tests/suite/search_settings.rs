@@ -67,11 +67,10 @@ fn explored_cells_are_kept_only_on_request() {
     })
     .unwrap();
     assert_eq!(path.explored()[0], ivec2(0, 20).into());
-    assert!(path.explored().len() >= path.nodes_expanded() as usize);
-    assert!(
-        path.cells()
-            .all(|cell| path.explored().contains(&cell.into()))
-    );
+    assert_eq!(path.explored().len(), path.nodes_expanded() as usize);
+    let cells: Vec<_> = path.cells().map(Place::from).collect();
+    let (_goal, on_the_way) = cells.split_last().unwrap();
+    assert!(on_the_way.iter().all(|cell| path.explored().contains(cell)));
 }
 
 #[test]

@@ -4,9 +4,9 @@ use bevy::prelude::*;
 use bevy_navgraph::{prelude::*, requests::Execution};
 
 use crate::support::{
-    app::{Game, delayed},
+    app::{EXECUTIONS, Game, delayed},
     bustle::Bustle,
-    dice::rounds,
+    dice::{for_seeds, rounds},
     grid_model::GridModel,
     grid_oracle::{GridOracle, cell_of},
     is_close,
@@ -93,14 +93,13 @@ fn fault(game: &Game, oracle: &GridOracle, asker: Entity) -> Option<String> {
     }
 }
 
-/// Stops the edits and the agents, and waits for every answer to be the cheapest.
-fn settle(bustle: &mut Bustle) {
+/// Stops the edits and the agents, and waits for the searches to end.
+fn rest(bustle: &mut Bustle) {
     bustle.game.settings().search = default();
     bustle.game.set_frame(0.0);
     step_safely(bustle);
-    let Bustle { game, askers, .. } = bustle;
     let mut quiet = 0;
-    game.run_until(|game| {
+    bustle.game.run_until(|game| {
         quiet = if game.stats().in_flight == 0 {
             quiet + 1
         } else {
@@ -108,6 +107,13 @@ fn settle(bustle: &mut Bustle) {
         };
         quiet > 40
     });
+    bustle.game.set_frame(1.0 / 16.0);
+}
+
+/// Waits for every answer to be the cheapest.
+fn settle(bustle: &mut Bustle) {
+    rest(bustle);
+    let Bustle { game, askers, .. } = bustle;
     let (model, traveller) = (GridModel::of(game.nav().grid().unwrap().clone()), default());
     let oracle = GridOracle::new(&model, &traveller, None);
     let faults: Vec<_> = askers
@@ -120,7 +126,6 @@ fn settle(bustle: &mut Bustle) {
         faults.len(),
         faults[0]
     );
-    game.set_frame(1.0 / 16.0);
 }
 
 /// The memory that the process holds, in kilobytes, where the system tells.
@@ -185,4 +190,25 @@ fn a_restless_world_does_no_harm() {
     {
         println!("{report}");
     }
+}
+
+#[test]
+fn nor_does_it_to_agents_that_avoid_step_or_are_moved_by_physics() {
+    for_seeds(3, |dice| {
+        let mut bustle = Bustle::new(
+            dice.int(0, 1 << 30) as u64,
+            ASKERS / 4,
+            dice.pick(&EXECUTIONS),
+        );
+        bustle.game = bustle.game.unrecorded().with_physics();
+        for _ in 0..90 {
+            bustle.stir();
+            bustle.mix_gaits();
+            step_safely(&mut bustle);
+        }
+        rest(&mut bustle);
+        for &asker in &bustle.askers {
+            assert_ne!(bustle.game.status(asker), Some(PathStatus::Pending));
+        }
+    });
 }

@@ -21,7 +21,7 @@ fn board(map: impl Into<NavGraph>) -> Throng {
 }
 
 fn step(throng: &mut Throng) {
-    throng.world().resource_mut::<StepClock>().step();
+    throng.resource_mut::<StepClock>().step();
 }
 
 /// Steps until all have arrived, and checks every step.
@@ -96,7 +96,7 @@ fn two_who_cannot_pass_say_so() {
         step(&mut throng);
         throng.update();
     }
-    assert_eq!(throng.record().stuck.len(), 2);
+    assert_eq!(throng.stuck().len(), 2);
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn a_heap_is_spread_out_and_settles_round_one_goal() {
 #[test]
 fn a_step_waits_for_routes_and_nothing_moves_without_one() {
     let mut throng = board(open(9, 2));
-    throng.set_execution(Execution::Deterministic { delay: 5 });
+    throng.settings().execution = Execution::Deterministic { delay: 5 };
     let quick = throng.send([0, 0], [8, 0], piece());
     let slow = throng.send(
         [0, 1],
@@ -146,7 +146,7 @@ fn a_step_waits_for_routes_and_nothing_moves_without_one() {
         throng.get::<Stepping>(slow).place(),
         Some(IVec2::new(2, 1).into())
     );
-    assert!(throng.world().resource::<StepClock>().is_at_rest());
+    assert!(throng.resource::<StepClock>().is_at_rest());
 }
 
 #[test]
@@ -173,9 +173,9 @@ fn walls_that_land_and_moves_by_the_game_keep_one_to_a_cell() {
         throng.spawn(throng.centre(6, 0), piece()),
     );
     throng.update();
-    throng.set_terrain(4, 1, NavTerrain::BLOCKED);
+    throng.paint(4, 1, NavTerrain::BLOCKED);
     let onto_walker = Transform::from_translation(throng.position(walker));
-    throng.world().entity_mut(moved).insert(onto_walker);
+    throng.entity_mut(moved).insert(onto_walker);
     play(&mut throng, 15);
     assert_ne!(throng.position(buried), throng.centre(4, 1));
 }
@@ -212,4 +212,20 @@ fn agents_take_one_waypoint_each() {
     throng.spawn(points[1], (piece(), PathRequest::to(ids[2])));
     throng.spawn(points[2], (piece(), PathRequest::to(ids[1])));
     play(&mut throng, 15);
+}
+
+#[test]
+fn one_that_physics_moves_turns_back_from_a_cell_that_is_walled_ahead_of_it() {
+    let mut throng = board(open(4, 1));
+    let agent = (NavAgent::new(1.0).velocity_only(), Stepping::default());
+    let agent = throng.send([0, 0], [3, 0], agent);
+    step(&mut throng);
+    throng.run(0.3);
+    assert!(throng.position(agent).x > 0.7);
+    throng.paint(1, 0, NavTerrain::BLOCKED);
+    throng.run(1.0);
+    assert_eq!(
+        throng.get::<Stepping>(agent).place(),
+        Some(IVec2::ZERO.into())
+    );
 }

@@ -7,6 +7,7 @@ mod drive;
 mod driver;
 mod handling;
 mod index;
+mod jam;
 mod limits;
 mod member;
 mod pilot;
@@ -16,4 +17,5 @@ mod walls;
 
 pub use avoidance::Avoidance;
 pub(super) use drive::{drive_agents, enlist_agents};
+pub(super) use jam::{Headway, free_jammed_agents};
 pub(super) use steering::Steering;

@@ -166,7 +166,9 @@ impl PieceItem<'_, '_> {
         };
         let is_open = || footing.anchor((*to).into()) == Some(node);
         let is_sound = is_in_place && footing.position(node) == *to;
-        (is_sound && (self.body.commitment.is_none() || is_open())).then_some(node)
+        // Its bearings tell of a wall where it is, but not of one where the game has yet to take it.
+        let is_known_open = self.body.commitment.is_none() && self.has_caught_up(self.scale(nav));
+        (is_sound && (is_known_open || is_open())).then_some(node)
     }
 
     /// The node that it would take if that were free.

@@ -12,7 +12,7 @@ use tiled::{Map, Orientation, StaggerAxis, StaggerIndex};
 use super::data::TileData;
 use crate::{
     formats::FormatError,
-    map::{Geometry, Lattice, Layout, NavGrid, NavPlane, Quantity},
+    map::{Geometry, Lattice, Layout, NavGrid, NavPlane, Quantity, outermost},
 };
 
 /// The side of the chunks that `bevy_ecs_tiled` sizes an infinite map by.
@@ -84,14 +84,7 @@ impl Frame {
         self.geometry.layout = Layout::Isometric;
         self.geometry.origin.x = self.tile.x as f32 / -2.0;
         if self.is_staggered() {
-            // The edges zigzag, so the outermost cells are within a tile of a corner.
-            let IRect { min, max } = self.tiles;
-            let ends = |low: i32, high: i32| [low, (low + 1).min(high), (high - 1).max(low), high];
-            let corners = ends(min.x, max.x).map(|x| ends(min.y, max.y).map(|y| IVec2::new(x, y)));
-            let cells = corners
-                .as_flattened()
-                .iter()
-                .map(|&tile| self.cell_under(tile, Vec2::ZERO));
+            let cells = outermost(self.tiles).map(|tile| self.cell_under(tile, Vec2::ZERO));
             let cells = cells.fold(IRect::EMPTY, |all, cell| all.union_point(cell));
             self.geometry.lattice = Lattice::new((cells.size() + 1).as_uvec2(), 1);
             self.geometry.lattice.first = cells.min;

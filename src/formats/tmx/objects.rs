@@ -143,9 +143,7 @@ fn outlines(shape: &ObjectShape, to_world: Affine2, frame: &Frame) -> Vec<NavSha
     let centred = match shape {
         _ if size == Vec2::ZERO => return vec![point()],
         _ if narrow == 0.0 => return vec![line(Vec2::ZERO, size)],
-        ObjectShape::Ellipse { .. } => {
-            NavShape::from(Circle::new(0.5)).transformed(Affine2::from_scale(size))
-        }
+        ObjectShape::Ellipse { .. } => Ellipse::from_size(size.abs()).into(),
         ObjectShape::Capsule { .. } => {
             let angle = if size.x > size.y {
                 90_f32.to_radians()

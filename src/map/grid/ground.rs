@@ -188,6 +188,12 @@ impl<'a> Ground<'a> {
             .find(|&near| self.rate(cell) > 0 && self.is_open(near))
     }
 
+    /// The cost of a step between neighbours, whether or not it is legal.
+    #[inline]
+    pub fn step_cost(&self, from: GridCell, to: GridCell) -> Cost {
+        Cost::from(self.rate(to)) * Cost::from(self.movement.length(to.xy() - from.xy()))
+    }
+
     /// [`Self::line_cost`] for `count` steps across squares, by node: routes are held against each edit.
     fn run_cost(&self, from: GridCell, to: GridCell, step: IVec2, count: i32) -> Option<Cost> {
         let lattice = &self.geometry().lattice;
@@ -232,12 +238,18 @@ impl<'a> Ground<'a> {
             return Some(sum);
         }
         Trace::between_cells(layout, from.xy(), to.xy()).try_for_each(enter)?;
-        let apart = layout.to_axial(to.xy()) - layout.to_axial(from.xy());
+        Some(self.slant_cost(from.xy(), to.xy(), dearest))
+    }
+
+    /// The cost at `rate` of a line that repeats no one step.
+    pub fn slant_cost(&self, from: IVec2, to: IVec2, rate: Rate) -> Cost {
+        let (movement, layout) = (self.movement, self.movement.layout);
+        let apart = layout.to_axial(to) - layout.to_axial(from);
         let length = if movement.has_diagonals() && movement.diagonal == DiagonalCost::One {
             apart.abs().max_element().into()
         } else {
             (layout.basis() * apart.as_dvec2()).length()
         };
-        Some((length * f64::from(dearest) * f64::from(STRAIGHT)) as Cost)
+        (length * f64::from(rate) * f64::from(STRAIGHT)) as Cost
     }
 }

@@ -112,3 +112,11 @@ pub(crate) fn cells_in(cells: IRect) -> impl Iterator<Item = IVec2> {
     (cells.min.y..=cells.max.y)
         .flat_map(move |y| (cells.min.x..=cells.max.x).map(move |x| IVec2::new(x, y)))
 }
+
+/// The cells within a step of each corner of a rectangle. Where its edges zigzag, as a grid of
+/// hexagons' do, those that reach farthest out are among them.
+pub(crate) fn outermost(IRect { min, max }: IRect) -> impl Iterator<Item = IVec2> {
+    let ends = |low: i32, high: i32| [low, (low + 1).min(high), (high - 1).max(low), high];
+    let columns = ends(min.x, max.x).into_iter();
+    columns.flat_map(move |x| ends(min.y, max.y).map(|y| IVec2::new(x, y)))
+}

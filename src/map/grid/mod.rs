@@ -17,6 +17,7 @@ mod movement;
 mod nav_grid;
 mod sight;
 mod steps;
+mod strip;
 mod trace;
 mod view;
 
@@ -29,6 +30,8 @@ pub(crate) use crossings::{Crossing, Crossings};
 pub(crate) use footprint::Footprint;
 pub(crate) use geometry::Geometry;
 pub(crate) use ground::Ground;
+#[cfg(feature = "tiled")]
+pub(crate) use lattice::outermost;
 pub(crate) use lattice::{Lattice, cells_in};
 pub use layout::Layout;
 pub use links::{LinkId, NavLink};
@@ -38,5 +41,6 @@ pub(crate) use movement::{
 pub use movement::{CornerRule, DiagonalCost, Neighbourhood};
 pub use nav_grid::NavGrid;
 pub(crate) use steps::{Patch, Steps};
+pub(crate) use strip::Strip;
 pub(crate) use trace::Trace;
 pub(crate) use view::GridView;

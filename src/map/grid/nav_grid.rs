@@ -6,7 +6,9 @@ use bevy::prelude::*;
 
 use super::{
     CornerRule, DiagonalCost, Geometry, GridCell, Lattice, Layout, Movement, NavTerrain,
-    Neighbourhood, links::Links,
+    Neighbourhood,
+    lattice::{cells_in, outermost},
+    links::Links,
 };
 use crate::{
     map::{
@@ -170,6 +172,21 @@ impl NavGrid {
         })
     }
 
+    /// Moves the grid so that its middle is at `point`. Call it once the cells have their size, layout
+    /// and plane.
+    pub fn with_centre(self, point: Vec3) -> Self {
+        let middle = (self.plane()).to_world(self.bounds().center(), self.geometry.height_of(0));
+        let origin = self.origin() - middle + point;
+        self.with_origin(origin)
+    }
+
+    /// Moves the grid so that the centre of `cell` is at `point`, as to match a tilemap's tile. Call it
+    /// once the cells have their size, layout and plane.
+    pub fn with_cell_centre(self, cell: impl Into<GridCell>, point: Vec3) -> Self {
+        let origin = self.origin() - self.cell_centre(cell) + point;
+        self.with_origin(origin)
+    }
+
     /// Renumbers the cells so that the lower left one is `first`, which may be negative.
     pub fn with_first_cell(self, first: IVec2) -> Self {
         self.placed(Quantity::FirstCell, &first.as_vec2().to_array(), |grid| {
@@ -301,7 +318,7 @@ impl NavGrid {
         let last = self.geometry.lattice.last();
         let all = IRect::from_corners(self.first_cell(), last.xy());
         (0..=last.floor).flat_map(move |floor| {
-            super::lattice::cells_in(all).map(move |IVec2 { x, y }| GridCell { x, y, floor })
+            cells_in(all).map(move |IVec2 { x, y }| GridCell { x, y, floor })
         })
     }
 
@@ -323,6 +340,15 @@ impl NavGrid {
         layout
             .corners()
             .map(move |corner| self.geometry.world_of(centre + corner, cell.floor))
+    }
+
+    /// The least rectangle round every cell, as the map is drawn: see [`NavPlane::to_map`].
+    pub fn bounds(&self) -> Rect {
+        let cells = IRect::from_corners(self.first_cell(), self.geometry.lattice.last().xy());
+        let corners = outermost(cells).flat_map(|cell| self.cell_corners(cell));
+        corners.fold(Rect::EMPTY, |bounds, corner| {
+            bounds.union_point(self.plane().to_map(corner).0)
+        })
     }
 
     pub(crate) fn node(&self, cell: GridCell) -> Result<Node, MapError> {

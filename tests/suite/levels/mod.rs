@@ -2,8 +2,10 @@
 
 mod assets;
 mod bad_files;
+mod game;
 mod images;
 mod ldtk;
+mod loader;
 mod published;
 mod saving;
 mod tiled_layouts;

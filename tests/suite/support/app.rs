@@ -8,7 +8,7 @@ use bevy::{
     time::{TimePlugin, TimeUpdateStrategy},
 };
 use bevy_navgraph::{
-    agents::LinkReached,
+    agents::{AgentMode, LinkReached},
     prelude::*,
     requests::{Execution, NavStats},
 };
@@ -42,6 +42,7 @@ pub enum Heard {
     Failed(PathError),
     Arrived(Arrival),
     Link,
+    Stuck,
 }
 
 #[derive(Resource, Default)]
@@ -54,6 +55,14 @@ fn record<E: EntityEvent>(app: &mut App, heard: fn(&E) -> Heard) {
             events.push(heard(&event));
         }
     });
+}
+
+fn integrate(mut agents: Query<(&NavAgent, &DesiredVelocity, &mut Transform)>, time: Res<Time>) {
+    for (agent, velocity, mut transform) in &mut agents {
+        if agent.mode == AgentMode::Velocity {
+            transform.translation += velocity.0 * time.delta_secs();
+        }
+    }
 }
 
 /// It dereferences to its `World`. By default, answers come on the frame that asks.
@@ -88,6 +97,7 @@ impl Game {
         record(&mut app, |failed: &PathFailed| Heard::Failed(failed.error));
         record(&mut app, |end: &Arrived| Heard::Arrived(end.arrival));
         record(&mut app, |_: &LinkReached| Heard::Link);
+        record(&mut app, |_: &Stuck| Heard::Stuck);
         let mut game = Self { app }.executing(delayed(0));
         game.resource_mut::<Time<Virtual>>()
             .set_max_delta(Duration::from_secs(60));
@@ -116,6 +126,21 @@ impl Game {
     pub fn unrecorded(mut self) -> Self {
         self.remove_resource::<Log>();
         self
+    }
+
+    /// Moves agents by their desired velocities, as a physics engine would.
+    pub fn with_physics(mut self) -> Self {
+        self.app
+            .add_systems(Update, integrate.after(NavSystems::Move));
+        self
+    }
+
+    /// The seconds in a frame.
+    pub fn frame(&self) -> f32 {
+        let TimeUpdateStrategy::ManualDuration(length) = self.resource() else {
+            unreachable!("the clock is set as the game is made");
+        };
+        length.as_secs_f32()
     }
 
     pub fn set_frame(&mut self, seconds: f32) {

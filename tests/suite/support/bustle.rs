@@ -141,6 +141,21 @@ impl Bustle {
         }
     }
 
+    /// Has a few agents change the way that they move.
+    pub fn mix_gaits(&mut self) {
+        for _ in 0..self.askers.len() / 10 {
+            let (asker, agent) = (self.dice.pick(&self.askers), self.random_agent());
+            let mut asker = self.game.entity_mut(asker);
+            match self.dice.index(6) {
+                0 => asker.insert(agent.velocity_only()),
+                1 => asker.insert(agent.with_acceleration(20.0).with_turn_rate(6.0)),
+                2 => asker.insert((agent, Stepping::default())),
+                3 => asker.remove::<(Stepping, Avoidance)>(),
+                _ => asker.insert((Avoidance::default(), Facing::default())),
+            };
+        }
+    }
+
     fn bother_an_asker(&mut self) {
         let index = self.dice.index(self.askers.len());
         let asker = self.askers[index];

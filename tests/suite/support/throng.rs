@@ -1,22 +1,17 @@
-//! An app with a fixed clock that keeps the record of a crowd: arrivals, complaints and collisions.
+//! A game that watches a crowd for collisions, and for agents in walls.
 
-use std::time::Duration;
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
 
-use bevy::{prelude::*, time::TimeUpdateStrategy};
-use bevy_navgraph::{agents::AgentMode, prelude::*, requests::Execution};
+use super::app::{Game, Heard};
 
 pub const RADIUS: f32 = 0.35;
 
-#[derive(Resource, Default)]
-pub struct Record {
-    pub arrivals: Vec<(Entity, Arrival)>,
-    pub stuck: Vec<Entity>,
-}
-
+#[derive(Deref, DerefMut)]
 pub struct Throng {
-    pub app: App,
+    #[deref]
+    game: Game,
     pub agents: Vec<Entity>,
-    frame: Duration,
     frames: u32,
     /// Agent-frames sampled, and those in which the agent overlapped another.
     samples: usize,
@@ -31,67 +26,37 @@ pub fn open(width: u32, height: u32) -> NavGrid {
     NavGrid::new(UVec2::new(width, height)).unwrap()
 }
 
-/// Stands in for a physics engine.
-fn integrate(mut agents: Query<(&NavAgent, &DesiredVelocity, &mut Transform)>, time: Res<Time>) {
-    for (agent, velocity, mut transform) in &mut agents {
-        if agent.mode == AgentMode::Velocity {
-            transform.translation += velocity.0 * time.delta_secs();
-        }
-    }
-}
-
 impl Throng {
     pub fn on(map: impl Into<NavGraph>) -> Self {
-        let mut app = App::new();
-        app.add_plugins((MinimalPlugins, NavGraphPlugin::default()))
-            .insert_resource(map.into())
-            .init_resource::<Record>()
-            .add_systems(Update, integrate.after(NavSystems::Move))
-            .add_observer(|event: On<Arrived>, mut record: ResMut<Record>| {
-                record.arrivals.push((event.entity, event.arrival));
-            })
-            .add_observer(|event: On<Stuck>, mut record: ResMut<Record>| {
-                record.stuck.push(event.entity);
-            });
-        let mut time = app.world_mut().resource_mut::<Time<Virtual>>();
-        time.set_max_delta(Duration::from_secs(10));
-        let mut throng = Self {
-            app,
+        let mut game = Game::on(map).with_physics();
+        game.set_frame(1.0 / 60.0);
+        Self {
+            game,
             agents: Vec::new(),
-            frame: Duration::ZERO,
             frames: 0,
             samples: 0,
             overlaps: 0,
+        }
+    }
+
+    /// Each agent that has arrived and how, once for each time.
+    pub fn arrivals(&self) -> Vec<(Entity, Arrival)> {
+        let arrival = |(agent, heard)| match heard {
+            Heard::Arrived(how) => Some((agent, how)),
+            _ => None,
         };
-        throng.set_execution(Execution::Deterministic { delay: 0 });
-        throng.set_frame(1.0 / 60.0);
-        throng
+        self.events().filter_map(arrival).collect()
     }
 
-    pub fn set_execution(&mut self, execution: Execution) {
-        self.world().resource_mut::<NavSettings>().execution = execution;
+    /// Each agent that has said it is stuck, once for each time.
+    pub fn stuck(&self) -> Vec<Entity> {
+        let stuck = self.events().filter(|&(_, heard)| heard == Heard::Stuck);
+        stuck.map(|(agent, _)| agent).collect()
     }
 
-    pub fn set_frame(&mut self, seconds: f32) {
-        self.frame = Duration::from_secs_f32(seconds);
-        (self.app).insert_resource(TimeUpdateStrategy::ManualDuration(self.frame));
-    }
-
-    pub fn world(&mut self) -> &mut World {
-        self.app.world_mut()
-    }
-
-    pub fn nav(&self) -> &NavGraph {
-        self.app.world().resource()
-    }
-
-    pub fn set_terrain(&mut self, x: i32, y: i32, terrain: NavTerrain) {
-        let mut nav = self.world().resource_mut::<NavGraph>();
-        nav.set_terrain(IVec2::new(x, y), terrain).unwrap();
-    }
-
-    pub fn record(&self) -> &Record {
-        self.app.world().resource()
+    fn events(&self) -> impl Iterator<Item = (Entity, Heard)> {
+        let of = |&agent| self.heard(agent).iter().map(move |&heard| (agent, heard));
+        self.agents.iter().flat_map(of)
     }
 
     pub fn centre(&self, x: i32, y: i32) -> Vec3 {
@@ -100,7 +65,7 @@ impl Throng {
 
     pub fn spawn(&mut self, at: Vec3, bundle: impl Bundle) -> Entity {
         let agent = self
-            .world()
+            .game
             .spawn((Transform::from_translation(at), bundle))
             .id();
         self.agents.push(agent);
@@ -114,11 +79,7 @@ impl Throng {
     }
 
     pub fn get<C: Component>(&self, entity: Entity) -> &C {
-        self.app.world().get(entity).unwrap()
-    }
-
-    pub fn position(&self, agent: Entity) -> Vec3 {
-        self.get::<Transform>(agent).translation
+        self.game.get(entity).unwrap()
     }
 
     pub fn positions(&self) -> Vec<Vec3> {
@@ -130,7 +91,7 @@ impl Throng {
 
     /// Runs a frame, after which no agent may be in a wall.
     pub fn update(&mut self) {
-        self.app.update();
+        self.step();
         self.frames += 1;
         let mut points = self.positions();
         for &point in &points {
@@ -158,7 +119,7 @@ impl Throng {
     }
 
     pub fn run(&mut self, seconds: f32) {
-        for _ in 0..(seconds / self.frame.as_secs_f32()).round() as u32 {
+        for _ in 0..(seconds / self.frame()).round() as u32 {
             self.update();
         }
     }
@@ -167,12 +128,11 @@ impl Throng {
     #[track_caller]
     pub fn finish_watching(&mut self, within_seconds: f32, mut watch: impl FnMut(&mut Self)) {
         let mut late = Vec::new();
-        for _ in 0..(within_seconds / self.frame.as_secs_f32()) as u32 {
+        for _ in 0..(within_seconds / self.frame()) as u32 {
             self.update();
             watch(self);
-            let status = |agent| self.app.world().get::<PathStatus>(agent).copied();
             late = (self.agents.iter())
-                .filter_map(|&agent| Some((self.position(agent), status(agent)?)))
+                .filter_map(|&agent| Some((self.position(agent), self.status(agent)?)))
                 .filter(|(_, status)| *status != PathStatus::Arrived)
                 .collect();
             if late.is_empty() {

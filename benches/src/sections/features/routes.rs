@@ -26,11 +26,13 @@ pub fn time(site: &Site) -> Result {
     let (spots, reach) = (|| site.spots.iter().copied(), site.side as f32 / 16.0);
     let by = |trip, traveller| between(trip).with_traveller(traveller);
     time("A route", &between)?;
-    time("… smoothed", &|trip| {
-        between(trip).with_search(SearchSettings {
-            smooth: true,
-            ..default()
-        })
+    let smooth = SearchSettings {
+        smooth: true,
+        ..default()
+    };
+    time("… smoothed", &|trip| between(trip).with_search(smooth))?;
+    time("… smoothed, with a radius of 0.35", &|trip| {
+        by(trip, Traveller::default().with_radius(0.35)).with_search(smooth)
     })?;
     time("… to `any_of` 20", &|trip| {
         PathRequest::between(trip.start, Goal::any_of(spots()))
@@ -118,9 +120,8 @@ fn time_on(
     };
     for (column, nav) in [(Column::Direct, Some(unbuilt)), (Column::Ready, ready)] {
         let Some(nav) = nav else { continue };
-        // This builds the traveller's view.
-        let navigator = nav.navigator(&requests[0].traveller);
-        navigator.is_reachable(site.trips[0].start, site.trips[0].start)?;
+        // This builds the traveller's view, and the memory that searches work in.
+        ask(nav, &requests[0])?;
         site.clock(feature, column, requests.len(), |run| {
             let trip = run % requests.len();
             check(trip, &ask(nav, &requests[trip])?)
