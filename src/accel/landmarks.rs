@@ -165,15 +165,31 @@ impl Landmarks {
             .expect("the end is padded")
     }
 
+    /// Whether a search from `goal` back to `start` is likely to be the smaller.
+    ///
+    /// A landmark beyond a search's end draws it along one route. One behind its beginning gives the
+    /// same bound to every node that it reaches by way of there, and all of those are explored.
+    pub fn favours_backward(&self, start: Node, goal: Node) -> bool {
+        let bounds = self.toward([goal].into_iter());
+        let [beyond, behind] = [0, 1].map(|side| bounds.lanes(start).map(|lane| lane[side]).max());
+        behind > beyond
+    }
+
     /// The estimate to the nearest of `goals`.
     pub fn toward(&self, goals: impl Iterator<Item = Node>) -> Bounds<'_> {
+        self.bounds(goals, false)
+    }
+
+    /// The estimate to the nearest of `goals` or, if `backward`, from it.
+    pub fn bounds(&self, goals: impl Iterator<Item = Node>, backward: bool) -> Bounds<'_> {
         let (mut most, mut least) = ([0; LANES], [UNREACHED; LANES]);
         for row in goals.map(|goal| self.row(goal)) {
             most = std::array::from_fn(|lane| row[lane].max(most[lane]));
             least = std::array::from_fn(|lane| row[lane].min(least[lane]));
         }
-        let holds =
-            |lane: usize, parity| lane < self.lanes && (self.is_symmetric || lane % 2 == parity);
+        let holds = |lane: usize, parity: usize| {
+            lane < self.lanes && (self.is_symmetric || lane % 2 == parity ^ usize::from(backward))
+        };
         Bounds {
             landmarks: self,
             to_landmarks: std::array::from_fn(|lane| {
@@ -232,13 +248,18 @@ impl Bounds<'_> {
         prefetch(&landmarks.distances, offset.wrapping_add(landmarks.first));
     }
 
+    /// The bound from each landmark if it lies beyond the goal, and if it lies behind `node`.
     #[inline(always)]
-    pub fn estimate(&self, node: Node) -> Cost {
+    fn lanes(&self, node: Node) -> impl Iterator<Item = [u16; 2]> {
         let row = self.landmarks.row(node);
         let lanes = row.iter().zip(&self.to_landmarks).zip(&self.from_landmarks);
+        lanes.map(|((own, &to), from)| [own.saturating_sub(to), from.saturating_sub(*own)])
+    }
+
+    #[inline(always)]
+    pub fn estimate(&self, node: Node) -> Cost {
         // At most one of the two is above zero.
-        let bounds =
-            lanes.map(|((own, &to), from)| own.saturating_sub(to) | from.saturating_sub(*own));
+        let bounds = self.lanes(node).map(|[beyond, behind]| beyond | behind);
         let most = bounds.fold(0, u16::max);
         Cost::from(most) * self.landmarks.quantum
     }

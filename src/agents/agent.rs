@@ -45,7 +45,7 @@ pub enum AgentMode {
     #[default]
     Transform,
     /// The game, or its physics, moves it by its [`DesiredVelocity`]. The plugin writes the
-    /// `Transform` only to take it through a teleporter.
+    /// `Transform` only to take it through a teleporter or, if it steps, off a cell that is taken.
     ///
     /// An agent that is held back for a second, as by another's body, is given
     /// [`Avoidance`](super::Avoidance), so that they get past each other or say that they are stuck.

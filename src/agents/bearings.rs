@@ -100,6 +100,8 @@ fn notice_settings(agent: &NavAgent, body: &mut Body, rider: &mut Rider) {
     }
     rider.fault = fault;
     if std::mem::replace(&mut body.mode, agent.mode) != agent.mode {
+        // One that steps counts as on its cell while it is still sliding there.
+        body.forget_position();
         rider.is_displaced = true;
         rider.stray();
     }

@@ -29,6 +29,21 @@ pub(crate) struct Asker {
 }
 
 impl AskerItem<'_, '_> {
+    /// Whether it has its answer, or is waiting for it, and nothing has happened to either end. Most
+    /// requests are like this on most frames, and this spares reading the request itself.
+    #[inline]
+    pub(super) fn is_undisturbed(&self, map: Option<Entity>, version: u64) -> bool {
+        let standing = &*self.standing;
+        let has_work = standing.is_outdated || standing.is_doubtful || standing.needs_survey;
+        (standing.map, standing.seen) == (map, version)
+            && !(has_work || self.request.is_changed())
+            && (self.path.is_some() || standing.is_searching())
+            && standing.asked.is_some()
+            && standing.pursuit.is_none()
+            && standing.field_stamp == 0
+            && self.rider.as_ref().is_none_or(|rider| !rider.needs_route)
+    }
+
     /// A field with a new goal makes a new request of each that follows it.
     pub(super) fn notice_field(&mut self, stamp: u64) {
         if std::mem::replace(&mut self.standing.field_stamp, stamp) != stamp {

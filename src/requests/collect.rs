@@ -43,6 +43,12 @@ pub(crate) fn collect_requests(
     let (default_map, mut rechecks) = (maps.get(None), RECHECKS_A_FRAME);
     let (mut taken_in, mut is_full) = (0u32, false);
     for mut asker in &mut askers {
+        let key = OnMap::key(asker.on_map);
+        let map = key.map_or(default_map, |_| maps.get(key));
+        let version = map.map_or(0, Tracked::version);
+        if !has_new_defaults && asker.is_undisturbed(key, version) {
+            continue;
+        }
         // The rest of a burst waits for the next frame, unless it is urgent.
         if asker.standing.asked.is_none() && asker.request.priority <= 0 {
             if is_full {
@@ -53,17 +59,10 @@ pub(crate) fn collect_requests(
                 && !settings.execution.is_deterministic()
                 && began.elapsed() > settings.frame_budget / 4;
         }
-        let key = OnMap::key(asker.on_map);
         if let Some(field) = asker.request.field {
             asker.notice_field(fields.get(field).map_or(0, FlowField::stamp));
         }
         asker.notice_request(key, has_new_defaults);
-        let map = if key.is_none() {
-            default_map
-        } else {
-            maps.get(key)
-        };
-        let version = map.map_or(0, Tracked::version);
         if (asker.standing.seen != version || asker.standing.needs_survey) && asker.notice_map(map)
         {
             commands.entity(asker.entity).try_remove::<NavPath>();
@@ -97,7 +96,10 @@ pub(crate) fn collect_requests(
             // Routes with different ends cannot be compared.
             let standing = &*asker.standing;
             is_recheck = (asker.rider.is_some() || start == standing.planned_start)
-                && standing.pursuit.as_ref().is_none_or(Pursuit::is_on_target);
+                && standing
+                    .pursuit
+                    .as_deref()
+                    .is_none_or(Pursuit::is_on_target);
         }
         let question =
             nav.and_then(|map| asker.question(start, target, map, &settings, &mut fields));
@@ -125,7 +127,7 @@ pub(crate) fn collect_requests(
         standing.planned_start = start;
         match (target, &mut standing.pursuit) {
             (Some(Ok(target)), pursuit) => pursuit
-                .get_or_insert(Pursuit::new(target))
+                .get_or_insert_with(|| Pursuit::new(target).into())
                 .note_search(tick),
             (_, pursuit) => *pursuit = None,
         }

@@ -36,7 +36,7 @@ pub(crate) struct Standing {
     pub(super) is_route_current: bool,
     /// Where the last search started.
     pub(super) planned_start: Option<Place>,
-    pub(super) pursuit: Option<Pursuit>,
+    pub(super) pursuit: Option<Box<Pursuit>>,
     /// Names the goal of the field that it follows, or is zero.
     pub field_stamp: u64,
     /// Set as the plugin removes the request of an agent that has arrived, whose status stays.
@@ -55,7 +55,7 @@ impl Standing {
 
     /// Whether the end of the entity's route meets its request.
     pub fn may_arrive(&self) -> bool {
-        self.is_route_current && self.pursuit.as_ref().is_none_or(Pursuit::is_caught)
+        self.is_route_current && self.pursuit.as_deref().is_none_or(Pursuit::is_caught)
     }
 
     /// Asks again, unless an answer is on its way. A mere check for a better one is too slow to wait for.

@@ -10,6 +10,7 @@ mod goal;
 mod graph_board;
 mod graph_search;
 mod grid_board;
+mod grid_cells;
 mod grid_detours;
 mod grid_jumps;
 mod grid_route;

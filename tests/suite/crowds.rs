@@ -420,3 +420,16 @@ fn a_new_order_does_not_turn_an_agent_round_in_a_one_way_street() {
     assert!(throng.position(agent).x > 7.0);
     throng.finish(18.0);
 }
+
+#[test]
+fn agents_put_on_the_very_edge_of_a_wall_are_not_pushed_into_it() {
+    let mut throng = Throng::on(drawn("....../....../######"));
+    for index in 0..12 {
+        throng.spawn(
+            vec3(1.1 + 0.3 * index as f32, 1.0, 0.0),
+            (NavAgent::new(4.0), Avoidance::default()),
+        );
+    }
+    throng.run(1.0);
+    assert!(throng.positions().iter().all(|point| point.y > 1.0));
+}

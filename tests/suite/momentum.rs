@@ -92,3 +92,16 @@ fn a_bad_limit_fails_the_request_and_moves_nothing() {
         assert_eq!(throng.position(agent), throng.centre(0, 0));
     }
 }
+
+#[test]
+fn nor_does_it_when_the_speed_has_just_been_lowered() {
+    let mut throng = Throng::on(drawn("..............................#."));
+    let car = NavAgent::new(20.0).with_acceleration(30.0);
+    let agent = throng.send([0, 0], [29, 0], car);
+    while throng.position(agent).x < 22.0 {
+        throng.update();
+    }
+    throng.give(agent, NavAgent::new(0.5).with_acceleration(1.0));
+    throng.run(2.0);
+    assert!((29.0..29.7).contains(&throng.position(agent).x));
+}

@@ -1,7 +1,7 @@
 //! Thousands of agents in a world that never rests. `NAVGRAPH_ROUNDS` multiplies its length.
 
 use bevy::prelude::*;
-use bevy_navgraph::{prelude::*, requests::Execution};
+use bevy_navgraph::{agents::AgentMode, prelude::*, requests::Execution};
 
 use crate::support::{
     app::{EXECUTIONS, Game, delayed},
@@ -28,14 +28,21 @@ fn step_safely(Bustle { game, askers, .. }: &mut Bustle) {
         let (grid, after) = (map_of(game, asker).grid().unwrap(), game.position(asker));
         let terrain = |point| grid.cell_at(point).and_then(|cell| grid.terrain(cell));
         let is_open = |point| terrain(point).is_some_and(|terrain| terrain != NavTerrain::BLOCKED);
-        // A line may run along the very edge of a wall.
+        // A line may run along the very edge of a wall. A body that the game moves is a little off its
+        // line, and where that touches a corner only its collider keeps it from grazing the wall.
+        let is_loose =
+            (game.get::<NavAgent>(asker)).is_some_and(|agent| agent.mode == AgentMode::Velocity);
+        let touches =
+            grid.corner_rule() == CornerRule::Cut || game.entity(asker).contains::<Stepping>();
+        let graze = if is_loose && touches { 0.15 } else { 1e-3 };
         let is_outside = [Vec3::ZERO, Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y]
             .iter()
-            .any(|nudge| is_open(after + *nudge * 1e-3));
+            .any(|nudge| is_open(after + *nudge * graze));
         assert!(
             after.is_finite() && (is_outside || !is_open(before)),
             "{:?} went from {before} to {after} on {:?}, by {:?}",
-            game.get::<NavAgent>(asker),
+            game.entity(asker)
+                .get_components::<(&NavAgent, Option<&Stepping>, Has<Avoidance>)>(),
             (grid.layout(), grid.corner_rule()),
             game.path(asker)
         );

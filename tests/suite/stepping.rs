@@ -229,3 +229,17 @@ fn one_that_physics_moves_turns_back_from_a_cell_that_is_walled_ahead_of_it() {
         Some(IVec2::ZERO.into())
     );
 }
+
+#[test]
+fn those_that_physics_moves_find_room_round_a_corner() {
+    let mut throng = board(drawn("..../###./...."));
+    let agent = (NavAgent::new(4.0).velocity_only(), Stepping::default());
+    for _ in 0..9 {
+        throng.spawn(throng.centre(0, 0), agent);
+    }
+    throng.run(1.0);
+    for &agent in &throng.agents {
+        let cell = throng.nav().grid().unwrap().cell_at(throng.position(agent));
+        assert_eq!(throng.get::<Stepping>(agent).place(), cell.map(Place::from));
+    }
+}

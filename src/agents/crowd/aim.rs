@@ -104,6 +104,8 @@ impl DriverItem<'_, '_> {
         }
         steering.walls = Walls::default();
         if let Footing::Grid(ground) = &footing {
+            // With momentum, it takes a while to come down to a speed that has just been lowered.
+            let stride = stride.max(steering.member.motion.velocity.length() * step.seconds);
             (steering.walls).survey(ground, position, radius, stride, step.seconds);
         } else {
             let foot = |lane| plane.to_map(foot_on(plane, lane, position)).0;

@@ -5,11 +5,14 @@ use smallvec::SmallVec;
 
 use super::limits::Limit;
 use crate::map::{
-    CornerRule, Footprint, GridCell, Ground, Trace, cells_in, edges, nearest_on_segment,
+    CornerRule, Footprint, GridCell, Ground, Layout, Trace, cells_in, edges, nearest_on_segment,
 };
 
 /// How near a wall any centre may come, in cells, so that rounding never puts it inside.
 const LEAST_CLEARANCE: f64 = 0.005;
+
+/// Nearer a wall than this, in cells, rounding decides on which side of its edge a point is.
+const ON_THE_EDGE: f64 = 1e-4;
 
 /// How near a corner the line between two hexagons' centres passes, less a little.
 const HEX_CLEARANCE: f64 = 0.28;
@@ -57,7 +60,10 @@ impl Walls {
                 false => DVec2::ZERO.clamp(centre - 0.5, centre + 0.5),
             };
             if contact.length() < reach {
-                let toward = contact.normalize_or(centre.normalize_or(DVec2::X));
+                let toward = match contact.length() > ON_THE_EDGE {
+                    true => contact.normalize(),
+                    false => across_side(layout, centre),
+                };
                 near.push((contact.length(), toward, centre));
             }
         }
@@ -95,6 +101,13 @@ impl Walls {
             });
         }
     }
+}
+
+/// The direction into a cell from a point on its edge. `centre` is the cell's, from that point.
+fn across_side(layout: Layout, centre: DVec2) -> DVec2 {
+    let normals = (layout.sides().iter()).map(|side| layout.basis() * side.as_dvec2());
+    let facing = normals.max_by(|a, b| a.dot(centre).total_cmp(&b.dot(centre)));
+    facing.expect("a cell has sides")
 }
 
 /// Whether the traveller can stand on each cell for the first `reach` of the way between two points.

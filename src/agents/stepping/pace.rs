@@ -120,7 +120,10 @@ impl<'a, 'w, 's> Table<'a, 'w, 's> {
             let node = wanted.and_then(way).and_then(|way| way.first().copied());
             piece.take_seat(&footing, node, born);
             match node {
-                Some(node) => table.add(piece, footing, node),
+                Some(node) => {
+                    piece.jump(nav);
+                    table.add(piece, footing, node);
+                }
                 None => _ = piece.velocity.set_if_neq(DesiredVelocity::default()),
             }
         }

@@ -12,7 +12,9 @@ use super::{
 use crate::{
     agents::{
         AgentMode, Arrival, DesiredVelocity, Held, NavAgent, RouteProgress,
-        bearings::notice_displacement, body::Body, order::Order,
+        bearings::notice_displacement,
+        body::{Body, Commitment, Means},
+        order::Order,
     },
     map::Place,
     requests::{OnMap, Rider},
@@ -24,7 +26,7 @@ use crate::{
 /// [`StepClock`](super::StepClock). No two agents that have it ever share a cell or pass through each
 /// other: they wait, step aside, or push.
 ///
-/// An agent put on a cell that is taken moves to the nearest free one. The clock sets the pace and
+/// An agent put on a cell that is taken jumps to the nearest free one. The clock sets the pace and
 /// not the agent's speed, except that one with no speed stays where it is.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default, PartialEq)]
@@ -85,6 +87,8 @@ fn walk_on(mut world: DeferredWorld, context: HookContext) {
 pub(crate) struct Gait {
     /// The birth of the map that its place is on.
     born: u64,
+    /// Who was moving it when it took its place. A slide means something else to each.
+    mode: AgentMode,
     /// The ends of its slide, and the point of it that its `Transform` was last given.
     from: Vec3,
     to: Vec3,
@@ -152,7 +156,8 @@ impl PieceItem<'_, '_> {
 
     /// The node that it holds, unless the game or the map has put it off that.
     pub(super) fn seat(&mut self, footing: &Footing, nav: &NavGraph, born: u64) -> Option<Node> {
-        let node = node_of(footing, self.stepping.place?).filter(|_| self.gait.born == born)?;
+        let is_current = (self.gait.born, self.gait.mode) == (born, self.agent.mode);
+        let node = node_of(footing, self.stepping.place?).filter(|_| is_current)?;
         if self.is_held() {
             return Some(node);
         }
@@ -187,7 +192,7 @@ impl PieceItem<'_, '_> {
         }
         if let Some(point) = node.map(|node| footing.position(node)) {
             (self.gait.born, self.gait.has_trail, self.gait.home) = (born, false, None);
-            (self.gait.from, self.gait.to) = (point, point);
+            (self.gait.from, self.gait.to, self.gait.mode) = (point, point, self.agent.mode);
             if self.agent.mode == AgentMode::Velocity {
                 self.gait.from = self.rider.position;
             }
@@ -200,9 +205,17 @@ impl PieceItem<'_, '_> {
         (gait.from, gait.to) = (if jumps { point } else { gait.to }, point);
         (gait.waits, gait.resting) = (0, self.stepping.rest);
         self.stepping.place = Some(place_of(footing, node));
-        if jumps && self.agent.mode == AgentMode::Velocity {
-            (self.body).write(&mut self.transform, nav.plane(), self.rider.position, point);
-            self.rider.position = point;
+        if jumps {
+            self.jump(nav);
+        }
+    }
+
+    /// Takes one that the game moves to its node at once, where it could not go straight there.
+    pub(super) fn jump(&mut self, nav: &NavGraph) {
+        if self.agent.mode == AgentMode::Velocity {
+            let (from, to) = (self.rider.position, self.gait.to);
+            self.body.write(&mut self.transform, nav.plane(), from, to);
+            (self.rider.position, self.rider.is_displaced, self.gait.from) = (to, true, to);
         }
     }
 
@@ -247,7 +260,12 @@ impl PieceItem<'_, '_> {
             rider.position = gait.to;
             (point - before) * per_second
         };
-        (self.body.commitment, rider.bound_for) = (None, None);
+        // Until the game has moved it out of a wall, its routes must go on starting outside.
+        let is_leaving = |way: &Commitment| {
+            self.agent.mode == AgentMode::Velocity && way.means == Means::StepOut
+        };
+        self.body.commitment = self.body.commitment.filter(is_leaving);
+        rider.bound_for = self.body.commitment.map(|way| way.place);
         if let Some(path) = self.order.path.as_deref().filter(|_| gait.has_trail) {
             rider.next = gait.trail.point(path);
         }
