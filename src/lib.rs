@@ -32,7 +32,7 @@ pub mod prelude {
         },
         map::{
             CornerRule, DiagonalCost, GridCell, Layout, MapError, NavGrid, NavLink, NavPlane,
-            NavProfile, NavShape, NavTerrain, Neighbourhood, Place, ProfileId, Quadtree, Traveller,
+            NavProfile, NavShape, NavTerrain, Neighbourhood, Place, ProfileId, Traveller,
             WaypointGraph, WaypointId,
         },
         requests::{

@@ -119,9 +119,9 @@ impl Walker<'_> {
     fn sees(&self, point: Vec3) -> bool {
         self.with_footing(|footing| match footing {
             Footing::Grid(ground) => {
-                let mut centre = ground.clone();
-                centre.radius = 0.0;
-                Footing::Grid(centre).is_clear(self.rider.position, point)
+                let floor = ground.geometry().floor_of(point);
+                floor == ground.geometry().floor_of(self.rider.position)
+                    && ground.is_centre_clear(self.rider.position, point, floor)
             }
             Footing::Graph(_) => footing.is_clear(self.rider.position, point),
         })

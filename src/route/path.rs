@@ -214,7 +214,7 @@ impl NavPath {
     }
 
     /// The cells or waypoints that the search expanded, in order. Empty unless
-    /// `SearchSettings::record_explored` was set.
+    /// `SearchSettings::record_explored` was set. With landmarks, a search may begin at the goal.
     pub fn explored(&self) -> &[Place] {
         &self.explored
     }

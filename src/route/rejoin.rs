@@ -143,7 +143,13 @@ fn skip_passed_centre(path: &mut NavPath, ground: &Ground) {
             .and_then(|under| ground.anchor(under, point))
             == Some(cell)
     };
-    if abreast != centre && is_in_cell(abreast) && ground.is_clear(here, abreast, cell.floor) {
+    // A route between hexagons may itself brush a corner, and the traveller may be doing so now.
+    let is_clear =
+        || match ground.movement.layout.is_hex() && !ground.is_clear(here, here, cell.floor) {
+            true => ground.is_centre_clear(here, abreast, cell.floor),
+            false => ground.is_clear(here, abreast, cell.floor),
+        };
+    if abreast != centre && is_in_cell(abreast) && is_clear() {
         (path.points[1], path.stops[1].leg) = (abreast, Leg::Line);
     }
 }

@@ -6,7 +6,7 @@ use bevy_navgraph::{agents::RouteProgress, prelude::*};
 use crate::support::{
     app::{EXECUTIONS, FRAME, Game, Heard, centre, delayed, drawn},
     assert_close,
-    dice::for_seeds,
+    dice::{Dice, for_seeds},
     tiling::LAYOUTS,
 };
 
@@ -111,46 +111,50 @@ fn a_huge_frame_and_an_empty_one_leave_no_agent_in_a_wall() {
 /// Every layout and corner rule, at several widths, with and without smoothing.
 #[test]
 fn replanning_never_sends_an_agent_back() {
-    for_seeds(150, |dice| {
-        let grid = NavGrid::from_fn(uvec2(16, 12), |cell| {
-            NavTerrain((cell.x != 8 || cell.y > 6).into())
-        });
-        let grid = grid.unwrap().with_layout(dice.pick(&LAYOUTS));
-        let grid = grid.with_corner_rule(dice.pick(&[CornerRule::Avoid, CornerRule::Cut]));
-        let [start, goal] = [2, 13].map(|x| grid.cell_centre(ivec2(x, dice.int(2, 9))));
-        let agent = NavAgent::new(dice.real(3.0, 20.0) as f32)
-            .with_radius(dice.pick(&[0.0, 0.0, 0.3, 0.6]));
-        let (delay, period, smooth) = (dice.pick(&[0, 1, 3]), dice.int(1, 9), dice.chance(0.3));
-        let mut game = Game::on(grid).executing(delayed(delay));
-        game.settings().search.smooth = smooth;
-        let walker = game.send(agent, start, goal);
-        game.answer(walker);
-        let planned = game.path(walker).unwrap().length();
-        let (mut trail, mut frame) = (vec![start], 0);
-        game.run_until(|game| {
-            frame += 1;
-            let algorithms = [Algorithm::Auto, Algorithm::AStar, Algorithm::Dijkstra];
-            game.settings().search.algorithm = algorithms[(frame / period) as usize % 3];
-            trail.push(game.position(walker));
-            game.status(walker) == Some(PathStatus::Arrived)
-        });
-        trail.dedup();
-        let case = format!(
-            "{agent:?}, delay {delay}, smooth {smooth}, {:?}",
-            game.nav()
-                .grid()
-                .map(|grid| (grid.layout(), grid.corner_rule()))
-        );
-        for &[a, b, c] in trail.array_windows() {
-            let turn = (b - a).normalize().dot((c - b).normalize());
-            assert!(turn > -0.75 && !game.is_wall(c), "{a} {b} {c}: {case}");
-        }
-        assert!(
-            length(&trail) < planned * 1.15,
-            "{} for {planned}: {case}",
-            length(&trail)
-        );
+    for_seeds(150, walk_while_replanning);
+    // On this one, it re-plans just as it brushes the corner of a hexagon.
+    walk_while_replanning(&mut Dice::new(747));
+}
+
+fn walk_while_replanning(dice: &mut Dice) {
+    let grid = NavGrid::from_fn(uvec2(16, 12), |cell| {
+        NavTerrain((cell.x != 8 || cell.y > 6).into())
     });
+    let grid = grid.unwrap().with_layout(dice.pick(&LAYOUTS));
+    let grid = grid.with_corner_rule(dice.pick(&[CornerRule::Avoid, CornerRule::Cut]));
+    let [start, goal] = [2, 13].map(|x| grid.cell_centre(ivec2(x, dice.int(2, 9))));
+    let agent =
+        NavAgent::new(dice.real(3.0, 20.0) as f32).with_radius(dice.pick(&[0.0, 0.0, 0.3, 0.6]));
+    let (delay, period, smooth) = (dice.pick(&[0, 1, 3]), dice.int(1, 9), dice.chance(0.3));
+    let mut game = Game::on(grid).executing(delayed(delay));
+    game.settings().search.smooth = smooth;
+    let walker = game.send(agent, start, goal);
+    game.answer(walker);
+    let planned = game.path(walker).unwrap().length();
+    let (mut trail, mut frame) = (vec![start], 0);
+    game.run_until(|game| {
+        frame += 1;
+        let algorithms = [Algorithm::Auto, Algorithm::AStar, Algorithm::Dijkstra];
+        game.settings().search.algorithm = algorithms[(frame / period) as usize % 3];
+        trail.push(game.position(walker));
+        game.status(walker) == Some(PathStatus::Arrived)
+    });
+    trail.dedup();
+    let case = format!(
+        "{agent:?}, delay {delay}, smooth {smooth}, {:?}",
+        game.nav()
+            .grid()
+            .map(|grid| (grid.layout(), grid.corner_rule()))
+    );
+    for &[a, b, c] in trail.array_windows() {
+        let turn = (b - a).normalize().dot((c - b).normalize());
+        assert!(turn > -0.75 && !game.is_wall(c), "{a} {b} {c}: {case}");
+    }
+    assert!(
+        length(&trail) < planned * 1.15,
+        "{} for {planned}: {case}",
+        length(&trail)
+    );
 }
 
 #[test]

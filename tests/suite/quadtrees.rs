@@ -2,7 +2,7 @@
 
 use bevy::{math::Affine2, prelude::*};
 use bevy_navgraph::{
-    map::{ObstacleId, QuadtreeError},
+    map::{ObstacleId, Quadtree, QuadtreeError},
     prelude::*,
 };
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use bevy_navgraph::prelude::*;
+use bevy_navgraph::{map::Quadtree, prelude::*};
 use rand::RngExt;
 
 use super::Scene;

@@ -65,6 +65,15 @@ impl Ground<'_> {
             })
     }
 
+    /// As [`Self::is_clear`], for the traveller's centre alone.
+    pub fn is_centre_clear(&self, from: Vec3, to: Vec3, floor: i32) -> bool {
+        let centre = Self {
+            radius: 0.0,
+            ..self.clone()
+        };
+        centre.is_clear(from, to, floor)
+    }
+
     /// Where a wide traveller can turn between `anchor` and a point near it, for when the straight
     /// line would clip a corner.
     pub fn elbow(&self, anchor: GridCell, point: Vec3) -> Option<Vec3> {

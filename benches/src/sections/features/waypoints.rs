@@ -1,7 +1,7 @@
 //! A quadtree over a world as wide as the grid, and the waypoint graph that it makes.
 
 use bevy::prelude::*;
-use bevy_navgraph::prelude::*;
+use bevy_navgraph::{map::Quadtree, prelude::*};
 use rand::RngExt;
 
 use super::{Site, centre};

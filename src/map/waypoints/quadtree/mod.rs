@@ -21,6 +21,8 @@ const FINEST_DIVISION: f32 = (1 << 20) as f32;
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_navgraph::prelude::*;
+/// use bevy_navgraph::map::Quadtree;
+///
 /// let lake = NavShape::from(Circle::new(300.0)).at(Vec2::splat(5_000.0));
 /// let graph = Quadtree::new(Rect::new(0.0, 0.0, 10_000.0, 10_000.0), 10.0).build([lake])?;
 /// assert!(graph.len() < 2_000); // a grid would have a million cells
