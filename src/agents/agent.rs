@@ -20,7 +20,7 @@ use crate::{
 /// there, and steps out of any wall that it finds itself in.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
-#[require(Transform, DesiredVelocity, RouteProgress, Rider, Body, Headway)]
+#[require(Transform, DesiredVelocity, RouteProgress, Rider, Body)]
 #[component(on_remove = dismount)]
 #[non_exhaustive]
 pub struct NavAgent {

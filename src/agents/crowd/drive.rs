@@ -8,13 +8,13 @@ use bevy::{
 use rustc_hash::FxHashMap;
 
 use super::{
-    Avoidance, Steering,
+    Avoidance, Headway, Steering,
     driver::{Driver, Step},
     solver::Crowd,
     steering::Role,
 };
 use crate::{
-    agents::{NavAgent, Stepping, Stuck, arrival::arrive},
+    agents::{AgentMode, NavAgent, Stepping, Stuck, arrival::arrive},
     requests::{LiveMaps, Maps, OnMap},
     route::NavGraph,
 };
@@ -30,12 +30,18 @@ pub(crate) struct Scratch {
     settled: FxHashMap<u64, f32>,
 }
 
+/// Gives agents what only some of them need, so that the rest cost nothing for it.
 pub(crate) fn enlist_agents(
-    agents: Query<(Entity, &NavAgent), (Changed<NavAgent>, Without<Steering>)>,
+    agents: Query<(Entity, &NavAgent, Has<Steering>, Has<Headway>), Changed<NavAgent>>,
     mut commands: Commands,
 ) {
-    for (entity, _) in agents.iter().filter(|(_, agent)| agent.has_momentum()) {
-        commands.entity(entity).try_insert(Steering::default());
+    for (entity, agent, has_steering, has_headway) in &agents {
+        if agent.has_momentum() && !has_steering {
+            commands.entity(entity).try_insert(Steering::default());
+        }
+        if agent.mode == AgentMode::Velocity && !has_headway {
+            commands.entity(entity).try_insert(Headway::default());
+        }
     }
 }
 
