@@ -1,11 +1,12 @@
+#![doc = include_str!("manual_links.md")]
 #![doc = include_str!("../README.md")]
 
 mod accel;
 pub mod agents;
 pub mod debug;
 pub mod formats;
-#[cfg(doctest)]
-mod manual;
+#[cfg(any(doc, doctest))]
+pub mod manual;
 pub mod map;
 mod plugin;
 pub mod requests;

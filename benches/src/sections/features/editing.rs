@@ -22,6 +22,9 @@ pub fn time(site: &Site) -> Result {
     site.once(FIRST_ROUTE, || {
         Ok(NavGraph::from(grid.clone()).find_path(trip.start, trip.goal, &default())?)
     })?;
+    let saved = site.unbuilt.to_ron();
+    site.once("`to_ron`", || Ok(site.unbuilt.to_ron()))?;
+    site.once("`from_ron`", || Ok(NavGraph::from_ron(&saved)?))?;
     let ((), took) = build(|| site.ready.prepare());
     site.note(PREPARE, Column::Direct, took.seconds);
     edits(site, &grid)

@@ -1,5 +1,6 @@
 //! Every public feature, on a tiny map and a huge one.
 
+mod agents;
 mod editing;
 mod playing;
 mod questions;
@@ -77,6 +78,7 @@ pub fn run(bench: &Bench) -> Result {
         questions::time(&site)?;
         waypoints::time(&site)?;
         playing::time(&site)?;
+        agents::time(&site)?;
     }
     let headings = SIZES.map(|(side, _)| COLUMNS.map(|column| format!("{side}: {column:?}")));
     let headings = headings.iter().flatten().map(String::as_str);

@@ -12,8 +12,10 @@ const PATIENCE: f64 = 120.0;
 const LEAST_INDEXED_SIDE: u32 = 64;
 
 pub struct Game {
-    app: App,
+    pub app: App,
     is_paced: bool,
+    /// Whether the scene ends on an answer, so that its length means something.
+    is_awaited: bool,
     /// The seconds of every frame so far, sleep included, and of the longest, sleep excluded.
     elapsed: f64,
     worst: f64,
@@ -28,6 +30,7 @@ impl Game {
         Self {
             app,
             is_paced: execution == Execution::Background,
+            is_awaited: true,
             elapsed: 0.0,
             worst: 0.0,
         }
@@ -64,6 +67,13 @@ impl Game {
         Err(format!("it was not done in {PATIENCE} s").into())
     }
 
+    /// Runs this many frames, each of which begins with `work`.
+    pub fn play(&mut self, frames: usize, mut work: impl FnMut(&mut World)) -> Result {
+        (0..frames).try_for_each(|_| self.run(&mut work, |_| true))?;
+        self.is_awaited = false;
+        Ok(())
+    }
+
     pub fn answer(&mut self, request: PathRequest) -> Result<NavPath> {
         self.answer_amid(request, |_| ())
     }
@@ -95,7 +105,9 @@ pub fn both_ways(
         let mut game = Game::new(execution);
         scene(&mut game).map_err(|error| format!("{feature}, {execution:?}: {error}"))?;
         if game.is_paced {
-            site.note(feature, Column::Answered, game.elapsed);
+            if game.is_awaited {
+                site.note(feature, Column::Answered, game.elapsed);
+            }
             site.note(feature, Column::Frame, game.worst);
         } else {
             site.note(feature, Column::Alone, game.worst);

@@ -90,6 +90,11 @@ fn on_other_maps(site: &Site) -> Result {
     }
     time("… with 4 teleporters", grid.into(), &between)?;
 
+    let hexagons = site.board.grid().with_layout(Layout::HexOddRows);
+    time("… on hexagons", hexagons.into(), &|trip| {
+        between(trip).or_nearest()
+    })?;
+
     let mut nav = generate::with_patches(&site.board).nav();
     nav.set_profile(WADER, NavProfile::default().with_cost(NavTerrain(4), 1.5)?)?;
     time("… over 5 terrains, by profile", nav, &|trip| {
