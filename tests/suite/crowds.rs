@@ -264,7 +264,7 @@ fn floors_and_maps_are_apart_and_stairs_join_floors() {
     grid.add_link(NavLink::new(IVec2::new(7, 2), upstairs(8, 2), 1.0))
         .unwrap();
     let mut throng = Throng::on(grid.clone());
-    let annexe = throng.app.world_mut().spawn(NavMap(open(9, 5).into())).id();
+    let annexe = throng.add(NavMap(open(9, 5).into()));
     throng.spawn(grid.cell_centre(upstairs(0, 0)), walker());
     throng.spawn(throng.centre(0, 0), walker());
     throng.spawn(throng.centre(0, 0), (walker(), OnMap(annexe)));
@@ -318,11 +318,7 @@ fn a_crowd_gets_past_an_obstacle_that_keeps_moving() {
     for delay in 0..6 {
         let mut throng = swap_rooms(two_rooms(), 22, walker().0);
         throng.settings().execution = Execution::Deterministic { delay };
-        let cart = throng
-            .app
-            .world_mut()
-            .spawn(NavObstacle::new(Circle::new(1.2)))
-            .id();
+        let cart = throng.add(NavObstacle::new(Circle::new(1.2)));
         let mut time = 0.0f32;
         throng.finish_watching(60.0, |throng| {
             time += 0.01;
@@ -355,15 +351,8 @@ fn the_same_orders_give_the_same_crowd() {
         let mut throng = swap_rooms(two_rooms(), 40, walker().0);
         throng.settings().execution = Execution::Deterministic { delay: 2 };
         // Entities that only one peer has must not matter.
-        throng
-            .app
-            .world_mut()
-            .spawn_batch(vec![Transform::default(); bystanders]);
-        let field = throng
-            .app
-            .world_mut()
-            .spawn(FlowField::to(IVec2::new(38, 2)))
-            .id();
+        throng.spawn_batch(vec![Transform::default(); bystanders]);
+        let field = throng.add(FlowField::to(IVec2::new(38, 2)));
         for y in 0..20 {
             throng.spawn(throng.centre(1, y), (walker(), PathRequest::along(field)));
         }
@@ -390,11 +379,7 @@ fn agents_that_stop_avoiding_or_stepping_walk_on_safely() {
 fn the_default_background_searches_serve_a_crowd() {
     let mut throng = swap_rooms(two_rooms(), 33, walker().0);
     throng.settings().execution = Execution::Background;
-    let field = throng
-        .app
-        .world_mut()
-        .spawn(FlowField::to(IVec2::new(38, 2)))
-        .id();
+    let field = throng.add(FlowField::to(IVec2::new(38, 2)));
     for y in 0..10 {
         throng.spawn(throng.centre(1, y), (walker(), PathRequest::along(field)));
     }

@@ -12,9 +12,10 @@ use bevy_navgraph::{
     route::Method,
 };
 
-use crate::support::app::{Game, centre, drawn};
-
-use crate::support::tiling::LAYOUTS;
+use crate::support::{
+    app::{Game, centre, drawn},
+    tiling::LAYOUTS,
+};
 
 const DETOUR: &str = "........./....#..../....#..../....#..../.........";
 
@@ -80,8 +81,6 @@ fn explored(game: &Game, start: Vec3, goal: Vec3, search: SearchSettings) -> Vec
 fn diagnostics_count_each_frames_searches_by_method() {
     let mut game = Game::drawn(DETOUR);
     game.app.add_plugins(NavDiagnosticsPlugin);
-    let value =
-        |game: &Game, path: DiagnosticPath| game.resource::<DiagnosticsStore>().get(&path)?.value();
     let request = PathRequest::between(centre(0, 2), centre(8, 2)).with_search(a_star(1.0));
     let askers = [(); 3].map(|()| game.spawn(request.clone()).id());
     game.step();

@@ -18,11 +18,7 @@ const YARD: &str = "....#.....3./.22.#..##.3./.22....##.../....#......./....#...
 fn routes_cost_what_searched_ones_do_for_every_size_and_take_no_search() {
     let mut throng = Throng::on(drawn(YARD));
     let goal = Goal::any_of([IVec2::new(8, 1), IVec2::new(6, 4)]);
-    let field = throng
-        .app
-        .world_mut()
-        .spawn(FlowField::to(goal.clone()))
-        .id();
+    let field = throng.add(FlowField::to(goal.clone()));
     let (nav, mut askers) = (throng.nav().clone(), Vec::new());
     for radius in [0.0, 0.3, 0.35, 0.9] {
         let traveller = Traveller::default().with_radius(radius);
@@ -33,7 +29,7 @@ fn routes_cost_what_searched_ones_do_for_every_size_and_take_no_search() {
             {
                 let mut request = PathRequest::along(field).with_traveller(traveller.clone());
                 request.start = Some(cell.into());
-                askers.push((throng.app.world_mut().spawn(request).id(), path.cost()));
+                askers.push((throng.add(request), path.cost()));
             }
         }
     }
@@ -50,11 +46,7 @@ fn no_stale_direction_is_served_and_a_shortcut_is_taken() {
     for execution in [Execution::InFrame, Execution::Deterministic { delay: 3 }] {
         let mut throng = Throng::on(drawn("...../.###./.#.#./.#.#./.#.#./.#.#./.#.#./.#.#."));
         throng.settings().execution = execution;
-        let field = throng
-            .app
-            .world_mut()
-            .spawn(FlowField::to(IVec2::new(4, 0)))
-            .id();
+        let field = throng.add(FlowField::to(IVec2::new(4, 0)));
         let agent = throng.spawn(throng.centre(0, 0), (walker(), PathRequest::along(field)));
         let direction = |throng: &Throng, x, y| {
             (throng.get::<FlowField>(field)).direction(throng.nav(), IVec2::new(x, y))
@@ -81,11 +73,7 @@ fn no_stale_direction_is_served_and_a_shortcut_is_taken() {
 #[test]
 fn followers_go_where_the_goal_is_moved_to() {
     let mut throng = Throng::on(open(20, 20));
-    let field = throng
-        .app
-        .world_mut()
-        .spawn(FlowField::to(IVec2::new(19, 19)))
-        .id();
+    let field = throng.add(FlowField::to(IVec2::new(19, 19)));
     for x in 0..12 {
         throng.spawn(throng.centre(x, 0), (walker(), PathRequest::along(field)));
     }
@@ -105,7 +93,7 @@ fn followers_go_where_the_goal_is_moved_to() {
 fn a_field_to_a_wall_fails_or_leads_up_to_it() {
     let mut throng = Throng::on(drawn("....#"));
     let wall = IVec2::new(4, 0);
-    let field = throng.app.world_mut().spawn(FlowField::to(wall)).id();
+    let field = throng.add(FlowField::to(wall));
     let agent = throng.spawn(
         throng.centre(0, 0),
         (NavAgent::new(4.0), PathRequest::along(field)),
@@ -131,11 +119,7 @@ fn a_field_to_a_wall_fails_or_leads_up_to_it() {
 #[test]
 fn followers_of_a_field_that_has_gone_fail() {
     let mut throng = Throng::on(open(9, 1));
-    let field = throng
-        .app
-        .world_mut()
-        .spawn(FlowField::to(IVec2::new(8, 0)))
-        .id();
+    let field = throng.add(FlowField::to(IVec2::new(8, 0)));
     let agent = throng.spawn(
         throng.centre(0, 0),
         (NavAgent::new(1.0), PathRequest::along(field)),
@@ -159,7 +143,7 @@ fn a_field_leads_along_one_way_streets() {
             .unwrap();
     }
     let mut throng = Throng::on(roads);
-    let field = throng.app.world_mut().spawn(FlowField::to(ids[2])).id();
+    let field = throng.add(FlowField::to(ids[2]));
     let agent = throng.spawn(Vec3::ZERO, (NavAgent::new(4.0), PathRequest::along(field)));
     throng.update();
     assert_eq!(

@@ -208,6 +208,7 @@ fn indexes_keep_to_the_budget_and_stay_exact_as_it_shrinks() {
 
 #[test]
 fn jumps_stay_exact_under_landmarks_where_labels_do_not_fit() {
+    let mut jumped = 0;
     for_seeds(12, |dice| {
         let ground = NavTerrain(dice.pick(&[1, 7]));
         let is_pillar = |cell: IVec2| cell % 7 == IVec2::splat(3);
@@ -232,13 +233,14 @@ fn jumps_stay_exact_under_landmarks_where_labels_do_not_fit() {
         model.nav = model.nav.with_memory_budget(70_000);
         model.nav.prepare();
         assert_eq!(model.nav.index_status().indexed_views, 1);
-        let (traveller, mut methods) = (Traveller::default(), HashSet::new());
+        let traveller = Traveller::default();
         for _ in 0..12 {
             let question = Question::simple(&GridOracle::new(&model, &traveller, None), dice);
-            methods.extend(question.ask(&model, &traveller, &default()));
+            let method = question.ask(&model, &traveller, &default());
+            jumped += usize::from(method == Some(Method::JumpPoints));
         }
-        assert!(methods.contains(&Method::JumpPoints), "{methods:?}");
     });
+    assert!(jumped > 24, "only {jumped} routes were found by jumps");
 }
 
 /// A lattice of streets with random costs, some of them one-way.

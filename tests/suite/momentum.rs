@@ -94,7 +94,7 @@ fn a_bad_limit_fails_the_request_and_moves_nothing() {
 }
 
 #[test]
-fn nor_does_it_when_the_speed_has_just_been_lowered() {
+fn an_agent_whose_speed_has_just_been_lowered_still_brakes_before_a_wall() {
     let mut throng = Throng::on(drawn("..............................#."));
     let car = NavAgent::new(20.0).with_acceleration(30.0);
     let agent = throng.send([0, 0], [29, 0], car);

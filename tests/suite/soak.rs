@@ -200,7 +200,7 @@ fn a_restless_world_does_no_harm() {
 }
 
 #[test]
-fn nor_does_it_to_agents_that_avoid_step_or_are_moved_by_physics() {
+fn agents_that_avoid_step_or_are_moved_by_physics_come_to_no_harm() {
     for_seeds(3, |dice| {
         let mut bustle = Bustle::new(
             dice.int(0, 1 << 30) as u64,

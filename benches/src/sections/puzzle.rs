@@ -11,9 +11,7 @@ use pathfinding::prelude::{astar, bfs, dfs, dijkstra};
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::IteratorRandom};
 use rules::SlidingPuzzle;
 
-use crate::harness::{Bench, Result, Row, Sheet};
-
-const OURS: &str = "StateSearch";
+use crate::harness::{Bench, Duel, Result, Sheet};
 
 pub fn run(bench: &Bench) -> Result {
     use Algorithm::{AStar, BreadthFirst, DepthFirst, Dijkstra};
@@ -60,38 +58,30 @@ fn race<const CELLS: usize>(
     algorithm: Algorithm,
     starts: &[[u8; CELLS]],
 ) -> Result {
-    if !bench.wants(case) {
-        return Ok(());
-    }
-    bench.doing(case);
-    let (mut lengths, mut baseline) = (Vec::new(), None);
-    if !bench.spins() {
-        let ask = |index: usize| solve_by_peer(algorithm, starts[index]);
-        let timing = bench.time(starts.len(), ask, |_, route| {
-            lengths.push(route.as_ref().map(Vec::len));
-            Ok(())
-        })?;
-        baseline = Some(timing);
-        sheet
-            .rows
-            .push(Row::new(case, "pathfinding", timing, baseline));
-    }
-
     let search = StateSearch::new(u32::MAX).with_algorithm(algorithm);
-    let ask = |index: usize| search.solve(&SlidingPuzzle, starts[index]);
-    let timing = bench.time(starts.len(), ask, |index, answer| {
-        let is_right = match answer {
-            Ok(path) => {
-                lengths[index] == Some(path.states.len()) && solves(starts[index], &path.states)
-            }
-            Err(error) => lengths[index].is_none() && error == StateError::Unreachable,
-        };
-        let fault = || format!("{case}: the answer for {:?} is wrong", starts[index]).into();
-        is_right.then_some(()).ok_or_else(fault)
-    })?;
-    sheet.rows.push(Row::new(case, OURS, timing, baseline));
-    sheet.expect(case, OURS, 1.0);
-    Ok(())
+    let duel = Duel {
+        bench,
+        sheet,
+        case: case.into(),
+        peer: "pathfinding",
+        count: starts.len(),
+        target: 1.0,
+    };
+    duel.run(
+        |index| solve_by_peer(algorithm, starts[index]),
+        |index| search.solve(&SlidingPuzzle, starts[index]),
+        |index, theirs, ours, _| {
+            let length = theirs.as_ref().map(Vec::len);
+            let is_right = match ours {
+                Ok(path) => {
+                    length == Some(path.states.len()) && solves(starts[index], &path.states)
+                }
+                Err(error) => length.is_none() && error == StateError::Unreachable,
+            };
+            let fault = || format!("the answer for {:?} is wrong", starts[index]).into();
+            is_right.then_some(()).ok_or_else(fault)
+        },
+    )
 }
 
 fn solve_by_peer<const CELLS: usize>(

@@ -72,6 +72,11 @@ impl Throng {
         agent
     }
 
+    /// Spawns something that is not one of the crowd.
+    pub fn add(&mut self, bundle: impl Bundle) -> Entity {
+        self.game.spawn(bundle).id()
+    }
+
     /// Spawns an agent on one cell, bound for another.
     pub fn send(&mut self, from: [i32; 2], to: [i32; 2], bundle: impl Bundle) -> Entity {
         let request = PathRequest::to(IVec2::from(to));
