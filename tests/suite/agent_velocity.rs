@@ -4,33 +4,17 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
-    app::{EXECUTIONS, FRAME, Game, Heard, centre, delayed, drawn},
+    app::{EXECUTIONS, Game, Heard, centre, delayed, drawn},
     dice::for_seeds,
+    physics::{Motor, drive},
     tiling::LAYOUTS,
 };
 
 const ROOMS: &str = "........./.####.##./.#.....#./.#.#####./...#.....";
 
-/// Stands in for physics: a body that takes up its desired velocity by a share on each frame.
-#[derive(Component)]
-struct Motor {
-    grip: f32,
-    velocity: Vec3,
-}
-
-fn drive(mut bodies: Query<(&mut Transform, &mut Motor, &DesiredVelocity)>) {
-    for (mut transform, mut motor, desired) in &mut bodies {
-        motor.velocity = motor.velocity.lerp(desired.0, motor.grip);
-        transform.translation += motor.velocity * FRAME;
-    }
-}
-
 fn launch(game: &mut Game, start: Vec3, request: PathRequest, grip: f32) -> Entity {
     game.app.add_systems(PostUpdate, drive);
-    let motor = Motor {
-        grip,
-        velocity: Vec3::ZERO,
-    };
+    let motor = Motor::new(grip);
     let start = Transform::from_translation(start);
     game.spawn((NavAgent::new(5.0).velocity_only(), start, request, motor))
         .id()
@@ -199,88 +183,4 @@ fn the_mode_may_change_on_the_way() {
         .remove::<Motor>()
         .insert(NavAgent::new(5.0));
     assert_eq!(game.walk(agent).last(), Some(&centre(4, 0)));
-}
-
-const BODY: f32 = 0.3;
-
-/// Stands in for contacts without friction: discs push each other apart, and walls push them out.
-fn collide(mut bodies: Query<&mut Transform, With<Motor>>, nav: Res<NavGraph>) {
-    let grid = nav.grid().unwrap();
-    for _ in 0..4 {
-        let mut pairs = bodies.iter_combinations_mut();
-        while let Some([mut a, mut b]) = pairs.fetch_next() {
-            let apart = b.translation - a.translation;
-            let push = apart.normalize_or_zero() * (BODY - apart.length() / 2.0).max(0.0);
-            (a.translation, b.translation) = (a.translation - push, b.translation + push);
-        }
-        for mut body in &mut bodies {
-            let own = body.translation.xy().floor().as_ivec2();
-            for cell in (0..9).map(|index| own + ivec2(index % 3, index / 3) - 1) {
-                if grid.terrain(cell) != Some(NavTerrain::OPEN) {
-                    let (at, corner) = (body.translation.xy(), cell.as_vec2());
-                    let away = at - at.clamp(corner, corner + 1.0);
-                    let push = away.normalize_or_zero() * (BODY - away.length()).max(0.0);
-                    body.translation += push.extend(0.0);
-                }
-            }
-        }
-    }
-}
-
-fn solid_bodies(rows: &str, trips: &[[IVec2; 2]]) -> (Game, Vec<Entity>) {
-    let mut game = Game::drawn(rows);
-    game.app.add_systems(PostUpdate, (drive, collide).chain());
-    let send = |&[start, goal]: &[IVec2; 2]| {
-        let agent = NavAgent::new(4.0).with_radius(BODY).velocity_only();
-        let agent = game.send(agent, centre(start.x, start.y), goal);
-        game.give(
-            agent,
-            Motor {
-                grip: 1.0,
-                velocity: Vec3::ZERO,
-            },
-        );
-        agent
-    };
-    let agents = trips.iter().map(send).collect();
-    (game, agents)
-}
-
-#[test]
-fn solid_bodies_get_past_each_other() {
-    let head_on = [[ivec2(0, 1), ivec2(8, 1)], [ivec2(8, 1), ivec2(0, 1)]];
-    let through_a_door =
-        [0, 2, 4].map(|y| [[ivec2(0, y), ivec2(8, 4 - y)], [ivec2(8, y), ivec2(0, y)]]);
-    for (rows, trips) in [
-        ("........./........./.........", &head_on[..]),
-        (
-            "....#..../....#..../........./....#..../....#....",
-            through_a_door.as_flattened(),
-        ),
-    ] {
-        let (mut game, agents) = solid_bodies(rows, trips);
-        game.steps((20.0 / FRAME) as usize);
-        for agent in agents {
-            assert_eq!(game.status(agent), Some(PathStatus::Arrived), "on {rows}");
-        }
-    }
-}
-
-#[test]
-fn a_body_that_nothing_holds_back_is_left_as_it_is() {
-    let (mut game, agents) = solid_bodies(ROOMS, &[[ivec2(2, 1), ivec2(4, 0)]]);
-    assert!(game.walk(agents[0]).len() as f32 * FRAME > 3.0);
-    assert_eq!(game.get::<Avoidance>(agents[0]), None);
-}
-
-#[test]
-fn a_body_that_cannot_move_says_that_it_is_stuck() {
-    let mut game = Game::drawn("....");
-    let agent = game.send(
-        NavAgent::new(5.0).velocity_only(),
-        centre(0, 0),
-        ivec2(3, 0),
-    );
-    game.steps((6.0 / FRAME) as usize);
-    assert_eq!(game.heard(agent), [Heard::Found, Heard::Stuck]);
 }

@@ -17,6 +17,7 @@ mod grid_queries;
 mod grid_routes;
 mod idle_agents;
 mod indexes;
+mod jams;
 mod levels;
 mod limits;
 mod map_edits;

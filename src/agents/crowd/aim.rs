@@ -98,7 +98,7 @@ impl DriverItem<'_, '_> {
 
         let steering = &mut *self.steering;
         let priority = self.avoidance.map_or(0, |avoidance| avoidance.priority);
-        steering.member.rank = Rank::new(priority, distance_left);
+        steering.member.rank = Rank::new(priority, steering.watch.claim.level, distance_left);
         if distance_left.is_none() {
             steering.member.motion.stillness = 0.0;
         }

@@ -13,8 +13,8 @@ use super::Steering;
 /// graph, the distance that it first covers in a twelfth of a second.
 ///
 /// Of two agents with one priority, an idle one gives way to a moving one, and otherwise the one with
-/// farther to go gives way. An agent with no speed, or one that is [`Held`](crate::agents::Held), is
-/// never pushed: others go round it, wherever the game moves it.
+/// farther to go gives way, unless it is cornered. An agent with no speed, or one that is
+/// [`Held`](crate::agents::Held), is never pushed: others go round it, wherever the game moves it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default, PartialEq)]
 #[require(Steering)]

@@ -7,7 +7,8 @@ use super::index::Disc;
 /// Who gives way to whom: the lower to the higher.
 ///
 /// Of two equals on the move, the one with less far to go leads. Giving way only widens that
-/// difference, so no two members take turns at pushing each other back.
+/// difference, so no two members take turns at pushing each other back. Only one that is cornered
+/// overturns that order, by making a higher claim.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank(u64);
 
@@ -17,9 +18,14 @@ impl Rank {
     /// How many members a push passes through.
     const HOPS: u64 = 12;
 
-    pub fn new(priority: i16, distance_left: Option<f32>) -> Self {
+    pub fn new(priority: i16, claim: u8, distance_left: Option<f32>) -> Self {
         let urgency = distance_left.map_or(0, |left| u64::from(!left.to_bits()) << 8 | Self::HOPS);
-        Self(u64::from(priority.cast_unsigned() ^ 0x8000) << 40 | urgency)
+        let claim = distance_left.map_or(0, |_| u64::from(claim));
+        Self(u64::from(priority.cast_unsigned() ^ 0x8000) << 48 | claim << 40 | urgency)
+    }
+
+    pub fn claim(self) -> u8 {
+        (self.0 >> 40) as u8
     }
 
     pub fn passed_on(self) -> Option<Self> {

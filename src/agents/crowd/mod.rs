@@ -2,6 +2,7 @@
 
 mod aim;
 mod avoidance;
+mod claim;
 mod dodge;
 mod drive;
 mod driver;

@@ -14,6 +14,7 @@ use bevy::{
 use smallvec::SmallVec;
 
 use super::{
+    claim::CORNERED_AFTER,
     dodge::dodge,
     index::Index,
     limits::{Limit, nearest_allowed},
@@ -39,6 +40,8 @@ const COMPANY: usize = 7;
 const VEER_FADE: f32 = 0.025;
 /// The shares of its wish that a member in full veer adds to the right, and gives up ahead.
 const VEER: Vec2 = Vec2::new(0.9, 0.3);
+/// The share of its speed at which a member backs away from someone who was cornered.
+const BACK_OFF: f32 = 0.7;
 const MOST_NEIGHBOURS: usize = 40;
 
 /// Everyone who avoids.
@@ -60,6 +63,18 @@ struct Demands {
     /// From those who must give way to it, and have yet to.
     inferiors: SmallVec<[Limit; 16]>,
     hard: SmallVec<[Limit; 16]>,
+}
+
+impl Demands {
+    /// The direction away from those who are pushing it.
+    fn way_back(&self) -> Vec2 {
+        let push = |limit: &Limit| limit.toward * limit.most.min(0.0);
+        self.superiors
+            .iter()
+            .map(push)
+            .sum::<Vec2>()
+            .normalize_or_zero()
+    }
 }
 
 impl Crowd {
@@ -128,7 +143,12 @@ impl Crowd {
         let mut motion = self.look_round(place, walls, seconds, ease, &mut demands);
 
         let obey = |velocity, limit: &Limit| limit.apply(velocity);
-        let mut drive = (own.wish + demands.swerve).clamp_length_max(own.speed);
+        // Its own wish could wedge it between a wall and the one who has claimed the way.
+        let backs_off = own.goal.is_some() && motion.inherited.claim() > own.rank.claim();
+        let mut drive = match backs_off {
+            true => demands.way_back() * (own.speed * BACK_OFF),
+            false => (own.wish + demands.swerve).clamp_length_max(own.speed),
+        };
         for _ in 0..2 {
             drive = demands.superiors.iter().chain(walls).fold(drive, obey);
         }
@@ -185,21 +205,24 @@ impl Crowd {
             let is_leader = other.name == own.party && own.goal.is_some();
             let is_follower = other.party == own.name;
             let has_way = is_leader || other.standing() > standing && !is_follower;
-            if !is_follower && !is_leader {
+            // On its way out of a corner, a swerve would only take it back in.
+            let forces_way = !has_way && own.rank.claim() > other.rank.claim();
+            if !is_follower && !is_leader && !forces_way {
                 demands.swerve += dodge(own, other, has_way, range, walls);
             }
             if distance < span * TOUCH {
                 let covers = |goal: Vec2| goal.distance(other.disc.centre) < span;
-                let stays = other.goal.is_none() && other.rank > own.rank;
+                let will_not_budge = other.rank > own.rank || own.motion.stillness > CORNERED_AFTER;
+                let stays = other.goal.is_none() && will_not_budge;
                 motion.is_goal_taken |= is_leader || stays && own.goal.is_some_and(covers);
                 motion.meets_party |= other.is_settled && other.party == own.party;
             }
-            let is_in_file = distance < span * 1.5 && own.wish.dot(other.wish) > 0.0;
-            if other.goal.is_some() && (other.rank > own.rank || is_in_file) {
+            let is_ahead = other.rank > own.rank || own.wish.dot(other.wish) > 0.0;
+            if other.goal.is_some() && distance < span * 1.5 && is_ahead {
                 motion.stillness = motion.stillness.min(other.motion.stillness);
             }
 
-            if own.wish.dot(toward) > own.speed * 0.3 && other.goal.is_some() {
+            if own.wish.dot(toward) > own.speed * 0.3 && other.goal.is_some() && !forces_way {
                 let (agreement, full) = (own.wish.dot(other.wish), own.speed * other.speed);
                 if agreement > 0.7 * full && distance < span * 2.5 {
                     veer = veer.max(other.motion.veer - VEER_FADE);

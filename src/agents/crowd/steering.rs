@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{member::Member, pilot::Course, walls::Walls};
+use super::{claim::Claim, member::Member, pilot::Course, walls::Walls};
 use crate::agents::Arrival;
 
 /// An agent's part in a frame.
@@ -49,6 +49,9 @@ pub(super) struct Watch {
     /// Where it was when it last counted as moving.
     spot: Vec2,
     has_complained: bool,
+    pub claim: Claim,
+    /// How often it has been cornered since `best` last fell.
+    cornerings: u8,
 }
 
 impl Watch {
@@ -59,16 +62,28 @@ impl Watch {
         self.stall += seconds;
         member.motion.stillness += seconds;
         if left < self.best - stride {
-            (self.best, self.stall) = (left, 0.0);
+            (self.best, self.stall, self.cornerings) = (left, 0.0, 0);
         }
         if self.stall == 0.0 || member.disc.centre.distance(self.spot) > member.disc.radius * 4.0 {
             (self.spot, member.motion.stillness) = (member.disc.centre, 0.0);
-            self.has_complained = false;
+            self.has_complained &= self.is_shuttling();
+        }
+        if self.claim.note(member, seconds) {
+            self.cornerings = self.cornerings.saturating_add(1);
         }
     }
 
-    /// Whether it has only now been still for longer than `patience`.
+    /// Two who cannot pass push each other to and fro, which is moving but gets them nowhere.
+    fn is_shuttling(&self) -> bool {
+        self.cornerings > 1
+    }
+
+    /// Whether it has only now got nowhere for longer than `patience`.
     pub fn runs_out(&mut self, member: &Member, patience: f32) -> bool {
-        member.motion.stillness > patience && !std::mem::replace(&mut self.has_complained, true)
+        let waited = match self.is_shuttling() {
+            true => self.stall,
+            false => member.motion.stillness,
+        };
+        waited > patience && !std::mem::replace(&mut self.has_complained, true)
     }
 }

@@ -15,6 +15,7 @@ pub mod grid_question;
 pub mod grid_walk;
 pub mod network;
 pub mod outline;
+pub mod physics;
 pub mod process;
 pub mod throng;
 pub mod tiling;

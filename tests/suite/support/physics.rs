@@ -1,0 +1,56 @@
+//! Stand-ins for a game's physics.
+
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
+
+use super::app::FRAME;
+
+/// A body that takes up its desired velocity by a share on each frame.
+#[derive(Component)]
+pub struct Motor {
+    grip: f32,
+    velocity: Vec3,
+}
+
+impl Motor {
+    pub fn new(grip: f32) -> Self {
+        Self {
+            grip,
+            velocity: Vec3::ZERO,
+        }
+    }
+}
+
+pub fn drive(mut bodies: Query<(&mut Transform, &mut Motor, &DesiredVelocity)>) {
+    for (mut transform, mut motor, desired) in &mut bodies {
+        motor.velocity = motor.velocity.lerp(desired.0, motor.grip);
+        transform.translation += motor.velocity * FRAME;
+    }
+}
+
+/// The radius of every solid body.
+pub const BODY: f32 = 0.3;
+
+/// Contacts without friction: discs push each other apart, and walls push them out.
+pub fn collide(mut bodies: Query<&mut Transform, With<Motor>>, nav: Res<NavGraph>) {
+    let grid = nav.grid().unwrap();
+    for _ in 0..4 {
+        let mut pairs = bodies.iter_combinations_mut();
+        while let Some([mut a, mut b]) = pairs.fetch_next() {
+            let apart = b.translation - a.translation;
+            let push = apart.normalize_or_zero() * (BODY - apart.length() / 2.0).max(0.0);
+            (a.translation, b.translation) = (a.translation - push, b.translation + push);
+        }
+        for mut body in &mut bodies {
+            let own = body.translation.xy().floor().as_ivec2();
+            for cell in (0..9).map(|index| own + ivec2(index % 3, index / 3) - 1) {
+                if grid.terrain(cell) != Some(NavTerrain::OPEN) {
+                    let (at, corner) = (body.translation.xy(), cell.as_vec2());
+                    let away = at - at.clamp(corner, corner + 1.0);
+                    let push = away.normalize_or_zero() * (BODY - away.length()).max(0.0);
+                    body.translation += push.extend(0.0);
+                }
+            }
+        }
+    }
+}
