@@ -31,6 +31,8 @@ const PRESS: f32 = 0.86;
 const SNUG: f32 = 0.96;
 /// Members this near count as touching.
 const TOUCH: f32 = 1.1;
+/// Members this near count as being in one queue or jam.
+const QUEUE: f32 = 1.5;
 /// How far a member looks, at least and at most, in its own radii.
 const SIGHT: [f32; 2] = [2.0, 9.0];
 /// A member looks as far as it takes to see about this many.
@@ -218,7 +220,7 @@ impl Crowd {
                 motion.meets_party |= other.is_settled && other.party == own.party;
             }
             let is_ahead = other.rank > own.rank || own.wish.dot(other.wish) > 0.0;
-            if other.goal.is_some() && distance < span * 1.5 && is_ahead {
+            if other.goal.is_some() && distance < span * QUEUE && is_ahead {
                 motion.stillness = motion.stillness.min(other.motion.stillness);
             }
 
@@ -228,7 +230,7 @@ impl Crowd {
                     veer = veer.max(other.motion.veer - VEER_FADE);
                 } else if is_held_up
                     && agreement < -0.3 * full
-                    && distance < span * 1.5
+                    && distance < span * QUEUE
                     && other.party != own.party
                 {
                     veer = 1.0;

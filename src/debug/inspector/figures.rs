@@ -29,10 +29,15 @@ pub(super) fn show(ui: &mut Ui, study: &Study) {
     // Rounding must not show an exact route as "-0.0%".
     let over = route.and_then(|path| excess(path.cost()));
     let over = over.map(|percent| format!("{:+.1}%", (percent * 10.0).round() / 10.0 + 0.0));
+    // The optimum goes cell by cell, so a smoothed route can come in under it.
+    let comparison = match study.settings().smooth {
+        true => "vs unsmoothed",
+        false => "over optimum",
+    };
     let figures = [
         (nodes, "nodes expanded", NODES),
         (time, "search time", ui.visuals().strong_text_color()),
-        (over, "over optimum", COST),
+        (over, comparison, COST),
     ];
     ui.columns(figures.len(), |columns| {
         for (ui, (figure, label, colour)) in columns.iter_mut().zip(figures) {
@@ -68,14 +73,8 @@ pub(super) fn show(ui: &mut Ui, study: &Study) {
         nodes,
     );
     let cost = |sample: Sample| excess(sample.cost);
-    plot(
-        ui,
-        study,
-        "Its cost over optimum, by weight",
-        COST,
-        "%",
-        cost,
-    );
+    let title = format!("Its cost {comparison}, by weight");
+    plot(ui, study, &title, COST, "%", cost);
 }
 
 fn plot(
