@@ -6,19 +6,19 @@ use bevy_navgraph::{
     prelude::*,
 };
 
-use crate::support::app::{EXECUTIONS, FRAME, Game, Heard, centre, delayed, drawn};
+use crate::support::app::{EXECUTIONS, FRAME, Game, NavEvent, ascii_grid, centre, delayed};
 
-const THERE: Heard = Heard::Arrived(Arrival::Goal);
+const ARRIVED: NavEvent = NavEvent::Arrived(Arrival::Goal);
 
 /// An agent that has just reached a link over a wall, from cell 1 to cell 5.
 fn at_link(teleports: bool) -> (Game, Entity) {
-    let mut grid = drawn("..###...");
+    let mut grid = ascii_grid("..###...");
     let mut link = NavLink::new(ivec2(1, 0), ivec2(5, 0), 1.0);
     link.teleports = teleports;
     grid.add_link(link).unwrap();
     let mut game = Game::on(grid);
-    let agent = game.send(NavAgent::new(8.0), centre(0, 0), ivec2(7, 0));
-    game.run_until(|game| game.heard(agent).contains(&Heard::Link));
+    let agent = game.spawn_agent(NavAgent::new(8.0), centre(0, 0), ivec2(7, 0));
+    game.run_until(|game| game.events(agent).contains(&NavEvent::LinkReached));
     assert_eq!(game.position(agent), centre(1, 0));
     (game, agent)
 }
@@ -35,15 +35,18 @@ fn an_agent_climbs_stairs_and_keeps_its_height_above_the_floor() {
         game.add_observer(move |on: On<LinkReached>| {
             assert_eq!((on.link, on.from, on.to), (link, from, to))
         });
-        let agent = game.send(
+        let agent = game.spawn_agent(
             NavAgent::new(8.0),
             vec3(0.5, 0.75, -0.5),
             GridCell::new(5, 0, 1),
         );
-        let trail = game.walk(agent);
-        assert!(trail.is_sorted_by(|a, b| a.y <= b.y && a.distance(*b) < 8.01 * FRAME));
-        assert_eq!(trail.last(), Some(&vec3(5.5, 3.75, -0.5)));
-        assert_eq!(game.heard(agent), [Heard::Found, Heard::Link, THERE]);
+        let trajectory = game.walk(agent);
+        assert!(trajectory.is_sorted_by(|a, b| a.y <= b.y && a.distance(*b) < 8.01 * FRAME));
+        assert_eq!(trajectory.last(), Some(&vec3(5.5, 3.75, -0.5)));
+        assert_eq!(
+            game.events(agent),
+            [NavEvent::Found, NavEvent::LinkReached, ARRIVED]
+        );
     }
 }
 
@@ -60,16 +63,21 @@ fn a_teleporter_takes_one_frame_that_is_not_paused() {
 }
 
 #[test]
-fn a_replan_on_a_link_goes_on_from_its_far_end() {
+fn a_repath_on_a_link_goes_on_from_its_far_end() {
     for delay in [0, 3] {
         let (game, agent) = at_link(false);
         let mut game = game.executing(delayed(delay));
         game.steps(10);
-        game.give(agent, PathRequest::to(ivec2(6, 0)));
+        game.insert(agent, PathRequest::to(ivec2(6, 0)));
         assert!(game.walk(agent).is_sorted_by(|a, b| a.x < b.x));
         assert_eq!(
-            game.heard(agent),
-            [Heard::Found, Heard::Link, Heard::Found, THERE]
+            game.events(agent),
+            [
+                NavEvent::Found,
+                NavEvent::LinkReached,
+                NavEvent::Found,
+                ARRIVED
+            ]
         );
     }
 }
@@ -79,14 +87,14 @@ fn an_agent_does_not_cross_to_an_end_that_has_been_blocked() {
     for (teleports, frames) in [(true, 0), (false, 0), (false, 15)] {
         let (mut game, agent) = at_link(teleports);
         game.steps(frames);
-        game.paint(5, 0, NavTerrain::BLOCKED);
+        game.set_terrain(5, 0, NavTerrain::BLOCKED);
         game.steps(60);
         assert_eq!(game.position(agent), centre(1, 0));
         assert_eq!(
             game.status(agent),
             Some(PathStatus::Failed(PathError::Unreachable))
         );
-        game.paint(5, 0, NavTerrain::OPEN);
+        game.set_terrain(5, 0, NavTerrain::OPEN);
         game.walk(agent);
     }
 }
@@ -95,27 +103,32 @@ fn an_agent_does_not_cross_to_an_end_that_has_been_blocked() {
 fn the_game_may_take_over_a_crossing() {
     for teleports in [false, true] {
         let (mut game, agent) = at_link(teleports);
-        game.give(agent, Held);
+        game.insert(agent, Held);
         for x in 1..=5 {
-            game.put(agent, centre(x, 0));
-            game.paint(0, 0, NavTerrain(x as u8 % 2));
+            game.set_position(agent, centre(x, 0));
+            game.set_terrain(0, 0, NavTerrain(x as u8 % 2));
             game.steps(20);
             assert_eq!(game.position(agent), centre(x, 0));
         }
         game.entity_mut(agent).remove::<Held>();
         assert!(game.walk(agent).is_sorted_by(|a, b| a.x < b.x));
         assert_eq!(
-            game.heard(agent),
-            [Heard::Found, Heard::Link, Heard::Replanned, THERE]
+            game.events(agent),
+            [
+                NavEvent::Found,
+                NavEvent::LinkReached,
+                NavEvent::Repathed,
+                ARRIVED
+            ]
         );
     }
 }
 
 #[test]
 fn an_agent_that_is_spawned_held_plans_from_where_it_is() {
-    let mut game = Game::drawn("#....");
-    let agent = game.send(NavAgent::new(8.0), centre(2, 0), ivec2(4, 0));
-    game.give(agent, Held);
+    let mut game = Game::from_ascii("#....");
+    let agent = game.spawn_agent(NavAgent::new(8.0), centre(2, 0), ivec2(4, 0));
+    game.insert(agent, Held);
     game.steps(5);
     assert_eq!(
         game.path(agent).unwrap().points(),
@@ -137,28 +150,28 @@ fn ring(one_way: bool) -> (Game, Entity, [WaypointId; 4]) {
         }
     }
     let mut game = Game::on(roads);
-    let agent = game.send(NavAgent::new(16.0), Vec3::Z, ids[2]);
+    let agent = game.spawn_agent(NavAgent::new(16.0), Vec3::Z, ids[2]);
     (game, agent, ids)
 }
 
-/// The length of a trail, which must keep to the ring and to its own height.
+/// The length of a trajectory, which must keep to the ring and to its own height.
 #[track_caller]
-fn length_on_ring(trail: &[Vec3]) -> f32 {
+fn length_on_ring(trajectory: &[Vec3]) -> f32 {
     let is_on_side = |along: f32| along == 0.0 || along == 8.0;
     assert!(
-        trail
+        trajectory
             .iter()
             .all(|point| (is_on_side(point.x) || is_on_side(point.y)) && point.z == 1.0),
-        "{trail:?}"
+        "{trajectory:?}"
     );
-    trail
+    trajectory
         .windows(2)
         .map(|step| (step[1] - step[0]).abs().element_sum())
         .sum()
 }
 
 #[test]
-fn an_agent_never_turns_round_in_a_one_way_street() {
+fn an_agent_never_turns_round_on_a_one_way_edge() {
     for (delay, pause) in [(0, 0), (3, 0), (0, 5), (3, 5)] {
         let (game, agent, ids) = ring(true);
         let mut game = game.executing(delayed(delay));
@@ -172,17 +185,17 @@ fn an_agent_never_turns_round_in_a_one_way_street() {
                 .unwrap();
             game.steps(pause);
         }
-        game.give(agent, PathRequest::to(ids[1]));
+        game.insert(agent, PathRequest::to(ids[1]));
         assert_eq!(length_on_ring(&game.walk(agent)), 31.75);
     }
 }
 
 #[test]
-fn the_next_order_starts_where_the_last_ended() {
+fn the_next_request_starts_where_the_last_ended() {
     let (mut game, agent, ids) = ring(true);
-    game.give(agent, NavAgent::new(600.0));
+    game.insert(agent, NavAgent::new(600.0));
     game.walk(agent);
-    game.give(agent, (NavAgent::new(16.0), PathRequest::to(ids[3])));
+    game.insert(agent, (NavAgent::new(16.0), PathRequest::to(ids[3])));
     assert_eq!(length_on_ring(&game.walk(agent)), 8.0);
 }
 
@@ -216,8 +229,8 @@ fn an_agent_turns_back_when_its_edge_is_removed_or_blocked() {
 fn an_agent_ends_on_a_waypoint_that_has_moved() {
     for (start, goal) in [(Vec3::Z, 1), (vec3(-3.0, 0.0, 1.0), 0)] {
         let (mut game, agent, ids) = ring(true);
-        game.put(agent, start);
-        game.give(agent, PathRequest::to(ids[goal]));
+        game.set_position(agent, start);
+        game.insert(agent, PathRequest::to(ids[goal]));
         game.steps(2);
         game.settings().search.record_explored = true;
         game.steps(2);
@@ -231,12 +244,12 @@ fn an_agent_ends_on_a_waypoint_that_has_moved() {
 }
 
 #[test]
-fn replanning_on_a_graph_never_sends_an_agent_back() {
+fn repathing_on_a_graph_never_sends_an_agent_back() {
     for delay in [0, 3] {
         let (game, agent, _) = ring(false);
         let mut game = game.executing(delayed(delay));
-        game.put(agent, vec3(2.0, 0.0, 1.0));
-        game.give(agent, PathRequest::to(vec2(11.0, 11.0)));
+        game.set_position(agent, vec3(2.0, 0.0, 1.0));
+        game.insert(agent, PathRequest::to(vec2(11.0, 11.0)));
         let mut last = game.position(agent);
         let frames = game.run_until(|game| {
             game.settings().search.record_explored ^= true;
@@ -257,6 +270,6 @@ fn an_agent_takes_the_heights_of_a_graph_that_has_them() {
     let [low, high] = [Vec3::ZERO, vec3(3.0, 0.0, 4.0)].map(|point| roads.add(point).unwrap());
     roads.connect(low, high, 1.0).unwrap();
     let mut game = Game::on(roads);
-    let agent = game.send(NavAgent::new(8.0), Vec3::ZERO, high);
+    let agent = game.spawn_agent(NavAgent::new(8.0), Vec3::ZERO, high);
     assert_eq!(game.walk(agent).last(), Some(&vec3(3.0, 0.0, 4.0)));
 }

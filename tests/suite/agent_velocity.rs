@@ -4,17 +4,17 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
-    app::{EXECUTIONS, Game, Heard, centre, delayed, drawn},
-    dice::for_seeds,
+    app::{EXECUTIONS, Game, NavEvent, ascii_grid, centre, delayed},
     physics::{Motor, drive},
+    rng::for_seeds,
     tiling::LAYOUTS,
 };
 
 const ROOMS: &str = "........./.####.##./.#.....#./.#.#####./...#.....";
 
-fn launch(game: &mut Game, start: Vec3, request: PathRequest, grip: f32) -> Entity {
+fn spawn_body(game: &mut Game, start: Vec3, request: PathRequest, response: f32) -> Entity {
     game.app.add_systems(PostUpdate, drive);
-    let motor = Motor::new(grip);
+    let motor = Motor::new(response);
     let start = Transform::from_translation(start);
     game.spawn((NavAgent::new(5.0).velocity_only(), start, request, motor))
         .id()
@@ -22,8 +22,8 @@ fn launch(game: &mut Game, start: Vec3, request: PathRequest, grip: f32) -> Enti
 
 #[test]
 fn the_plugin_writes_only_a_velocity() {
-    let mut game = Game::drawn("....");
-    let agent = game.send(
+    let mut game = Game::from_ascii("....");
+    let agent = game.spawn_agent(
         NavAgent::new(5.0).velocity_only(),
         centre(0, 0),
         ivec2(3, 0),
@@ -34,10 +34,10 @@ fn the_plugin_writes_only_a_velocity() {
 }
 
 #[test]
-fn an_exact_body_keeps_to_its_one_route() {
+fn an_exact_body_keeps_to_its_one_path() {
     for execution in EXECUTIONS {
-        let mut game = Game::drawn(ROOMS).executing(execution);
-        let agent = launch(&mut game, centre(2, 1), PathRequest::to(ivec2(4, 0)), 1.0);
+        let mut game = Game::from_ascii(ROOMS).executing(execution);
+        let agent = spawn_body(&mut game, centre(2, 1), PathRequest::to(ivec2(4, 0)), 1.0);
         assert!(
             game.walk(agent)
                 .into_iter()
@@ -45,18 +45,18 @@ fn an_exact_body_keeps_to_its_one_route() {
         );
         assert!(game.position(agent).distance(centre(4, 0)) <= 0.05);
         assert_eq!(
-            game.heard(agent),
-            [Heard::Found, Heard::Arrived(Arrival::Goal)]
+            game.events(agent),
+            [NavEvent::Found, NavEvent::Arrived(Arrival::Goal)]
         );
         assert_eq!(game.get(agent), Some(&DesiredVelocity(Vec3::ZERO)));
     }
 }
 
 #[test]
-fn a_sloppy_body_arrives_with_few_searches() {
-    for_seeds(60, |dice| {
-        let grid = drawn(ROOMS).with_layout(dice.pick(&LAYOUTS));
-        let grid = grid.with_corner_rule(dice.pick(&[CornerRule::Avoid, CornerRule::Cut]));
+fn a_lagging_noisy_body_arrives_with_few_searches() {
+    for_seeds(60, |rng| {
+        let grid = ascii_grid(ROOMS).with_layout(rng.pick(&LAYOUTS));
+        let grid = grid.with_corner_rule(rng.pick(&[CornerRule::Avoid, CornerRule::Cut]));
         let [start, goal] = [ivec2(2, 1), ivec2(4, 0)].map(|cell| grid.cell_centre(cell));
         // It may overshoot the map's edge, so the map has a margin of wall.
         let walled = NavGrid::from_fn(uvec2(13, 9), |cell| {
@@ -67,17 +67,17 @@ fn a_sloppy_body_arrives_with_few_searches() {
             .with_first_cell(ivec2(-2, -2))
             .with_layout(grid.layout());
         let mut game = Game::on(walled.with_corner_rule(grid.corner_rule()))
-            .executing(delayed(dice.pick(&[0, 3])));
-        game.settings().search.smooth = dice.chance(0.5);
-        let agent = launch(
+            .executing(delayed(rng.pick(&[0, 3])));
+        game.settings().search.smooth = rng.chance(0.5);
+        let agent = spawn_body(
             &mut game,
             start,
             PathRequest::to(goal),
-            dice.pick(&[0.15, 0.3, 1.5]),
+            rng.pick(&[0.15, 0.3, 1.5]),
         );
         let frames = game.run_until(|game| {
-            let jolted = game.position(agent) + dice.offset(0.01).as_vec2().extend(0.0);
-            game.put(agent, jolted);
+            let jolted = game.position(agent) + rng.offset(0.01).as_vec2().extend(0.0);
+            game.set_position(agent, jolted);
             game.status(agent) == Some(PathStatus::Arrived)
         });
         assert!(game.position(agent).distance(goal) < 0.7);
@@ -91,34 +91,34 @@ fn a_sloppy_body_arrives_with_few_searches() {
 
 #[test]
 fn a_body_stops_at_a_new_wall_and_leaves_one_that_lands_on_it() {
-    let mut game = Game::drawn("........").executing(delayed(40));
-    let agent = launch(&mut game, centre(0, 0), PathRequest::to(ivec2(7, 0)), 1.0);
-    game.answer(agent);
-    game.paint(2, 0, NavTerrain::BLOCKED);
+    let mut game = Game::from_ascii("........").executing(delayed(40));
+    let agent = spawn_body(&mut game, centre(0, 0), PathRequest::to(ivec2(7, 0)), 1.0);
+    game.wait_for_result(agent);
+    game.set_terrain(2, 0, NavTerrain::BLOCKED);
     game.steps(60);
     assert!((1.5..2.0).contains(&game.position(agent).x));
-    game.paint(1, 0, NavTerrain::BLOCKED);
+    game.set_terrain(1, 0, NavTerrain::BLOCKED);
     game.steps(60);
     assert!(!game.is_wall(game.position(agent)));
 }
 
 #[test]
-fn a_body_that_is_carried_off_asks_again_even_if_it_had_failed_or_arrived() {
-    let mut game = Game::drawn(".#......");
+fn a_displaced_body_repaths_even_if_it_had_failed_or_arrived() {
+    let mut game = Game::from_ascii(".#......");
     let target = game.spawn(Transform::from_translation(centre(7, 0))).id();
-    let agent = launch(&mut game, centre(-4, 0), PathRequest::follow(target), 1.0);
-    assert!(matches!(game.answer(agent), PathStatus::Failed(_)));
+    let agent = spawn_body(&mut game, centre(-4, 0), PathRequest::follow(target), 1.0);
+    assert!(matches!(game.wait_for_result(agent), PathStatus::Failed(_)));
     for _ in 0..2 {
-        game.put(agent, centre(2, 0));
+        game.set_position(agent, centre(2, 0));
         game.walk(agent);
         assert!(game.position(agent).distance(centre(7, 0)) <= 0.05);
     }
-    let events = game.heard(agent).len();
+    let events = game.events(agent).len();
     for frame in 0..100 {
-        game.paint(0, 0, NavTerrain(frame % 2));
+        game.set_terrain(0, 0, NavTerrain(frame % 2));
         game.step();
     }
-    assert_eq!(game.heard(agent).len(), events);
+    assert_eq!(game.events(agent).len(), events);
 }
 
 #[test]
@@ -132,9 +132,9 @@ fn a_body_goes_up_and_down_stairs_and_through_teleporters() {
         grid.add_link(link).unwrap();
         let mut game = Game::on(grid);
         let [below, above] = [centre(0, 0).with_z(0.5), centre(7, 0).with_z(3.5)];
-        let agent = launch(&mut game, below, PathRequest::to(above), 1.0);
+        let agent = spawn_body(&mut game, below, PathRequest::to(above), 1.0);
         for goal in [above, below] {
-            game.give(agent, PathRequest::to(goal));
+            game.insert(agent, PathRequest::to(goal));
             game.walk(agent);
             assert!(
                 game.position(agent).distance(goal) < 0.15,
@@ -143,14 +143,19 @@ fn a_body_goes_up_and_down_stairs_and_through_teleporters() {
             );
         }
         assert_eq!(
-            game.heard(agent),
-            [Heard::Found, Heard::Link, Heard::Arrived(Arrival::Goal)].repeat(2)
+            game.events(agent),
+            [
+                NavEvent::Found,
+                NavEvent::LinkReached,
+                NavEvent::Arrived(Arrival::Goal)
+            ]
+            .repeat(2)
         );
     }
 }
 
 #[test]
-fn a_sloppy_body_follows_a_waypoint_graph() {
+fn a_lagging_body_follows_a_waypoint_graph() {
     let mut roads = WaypointGraph::new();
     let corners = [
         vec2(0.0, 0.0),
@@ -164,7 +169,7 @@ fn a_sloppy_body_follows_a_waypoint_graph() {
         roads.connect_one_way(from, to, 1.0).unwrap();
     }
     let mut game = Game::on(roads);
-    let agent = launch(
+    let agent = spawn_body(
         &mut game,
         vec3(0.01, 0.0, 0.0),
         PathRequest::to(vec2(0.0, 4.001)),
@@ -176,8 +181,8 @@ fn a_sloppy_body_follows_a_waypoint_graph() {
 
 #[test]
 fn the_mode_may_change_on_the_way() {
-    let mut game = Game::drawn(ROOMS).executing(delayed(3));
-    let agent = launch(&mut game, centre(2, 1), PathRequest::to(ivec2(4, 0)), 0.3);
+    let mut game = Game::from_ascii(ROOMS).executing(delayed(3));
+    let agent = spawn_body(&mut game, centre(2, 1), PathRequest::to(ivec2(4, 0)), 0.3);
     game.steps(70);
     game.entity_mut(agent)
         .remove::<Motor>()

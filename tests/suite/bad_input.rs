@@ -7,7 +7,7 @@ use bevy_navgraph::prelude::*;
 
 use crate::support::{
     assert_says,
-    drawing::{cost, open_map},
+    cases::{cost, open_map},
 };
 
 const BAD_NUMBERS: [f32; 4] = [f32::NAN, -1.5, f32::INFINITY, f32::NEG_INFINITY];
@@ -55,7 +55,7 @@ fn edits_outside_the_grid_are_refused_whole() {
 }
 
 #[test]
-fn a_grid_built_with_a_bad_number_reports_it_until_that_is_mended() {
+fn a_grid_built_with_a_bad_number_reports_it_until_that_is_corrected() {
     let grid = || NavGrid::new(uvec2(3, 3)).unwrap();
     for bad in BAD_NUMBERS.into_iter().chain([0.0]) {
         assert_names(
@@ -184,10 +184,10 @@ fn pair() -> (WaypointGraph, WaypointId, WaypointId) {
 }
 
 #[test]
-fn bad_numbers_in_a_question_are_named_on_both_kinds_of_map() {
+fn bad_numbers_in_a_query_are_named_on_both_kinds_of_map() {
     let (start, goal) = (vec2(0.5, 0.5), vec2(1.5, 0.5));
     for nav in [open_map(2, 1), pair().0.into()] {
-        let ask = |traveller: Traveller, goal: Goal| {
+        let find = |traveller: Traveller, goal: Goal| {
             nav.navigator(&traveller).find_path(start, goal, &default())
         };
         let point = Traveller::default;
@@ -202,22 +202,22 @@ fn bad_numbers_in_a_question_are_named_on_both_kinds_of_map() {
                 bad,
             );
             assert_names(
-                ask(point().with_radius(bad), goal.into()),
+                find(point().with_radius(bad), goal.into()),
                 "the radius",
                 bad,
             );
             assert_names(
-                ask(point().pricing(goal, bad), goal.into()),
+                find(point().pricing(goal, bad), goal.into()),
                 "a place's price",
                 bad,
             );
             assert_names(
-                ask(point(), Goal::at(goal).within(bad)),
+                find(point(), Goal::at(goal).within(bad)),
                 "the goal's distance",
                 bad,
             );
             assert_names(
-                ask(point(), Goal::at(goal).beyond(bad)),
+                find(point(), Goal::at(goal).beyond(bad)),
                 "the goal's distance",
                 bad,
             );
@@ -230,16 +230,19 @@ fn bad_numbers_in_a_question_are_named_on_both_kinds_of_map() {
             );
         }
         assert_says(
-            ask(point().with_profile(ProfileId(200)), goal.into()),
+            find(point().with_profile(ProfileId(200)), goal.into()),
             "no profile 200",
         );
         assert_says(
-            ask(point(), vec2(f32::NAN, 1.0).into()),
+            find(point(), vec2(f32::NAN, 1.0).into()),
             "the goal, point (NaN, 1), is outside",
         );
-        assert_eq!(cost(ask(point(), Goal::at(goal).within(f32::MAX))), Ok(0.0));
+        assert_eq!(
+            cost(find(point(), Goal::at(goal).within(f32::MAX))),
+            Ok(0.0)
+        );
         assert!(
-            ask(
+            find(
                 point().avoiding([Vec2::NAN]).pricing(IVec2::MAX, 1.0),
                 goal.into()
             )

@@ -1,4 +1,4 @@
-//! Starts and goals that are blocked or cut off.
+//! Starts and goals that are blocked or unreachable.
 
 use std::sync::{
     Arc,
@@ -9,13 +9,13 @@ use bevy::prelude::*;
 use bevy_navgraph::{prelude::*, search::CustomHeuristic};
 
 use crate::support::{
-    dice::{ALGORITHMS, for_seeds},
-    drawing::{cost, drawn, last_cell, open_map, using},
-    grid_model::{GridModel, Mix},
+    cases::{ascii_case, cost, last_cell, open_map, using},
+    grid_model::{GridKind, GridModel},
+    rng::{ALGORITHMS, for_seeds},
 };
 
 #[test]
-fn a_ringed_goal_is_unreachable_without_a_flood() {
+fn an_enclosed_goal_is_unreachable_without_searching_the_whole_map() {
     let (mut nav, goal) = (open_map(1024, 1024), IVec2::splat(900));
     let estimates = Arc::new(AtomicU32::new(0));
     let counter = estimates.clone();
@@ -24,22 +24,22 @@ fn a_ringed_goal_is_unreachable_without_a_flood() {
         0.0
     });
     let traveller = Traveller::default();
-    // The ring is drawn after a first question, so that the map's labels are out of date.
+    // The ring is drawn after a first query, so that the connected components are out of date.
     assert!(nav.find_path(IVec2::ZERO, goal, &default()).is_ok());
     nav.fill(goal - 1, goal + 1, NavTerrain::BLOCKED).unwrap();
     nav.set_terrain(goal, NavTerrain::OPEN).unwrap();
     let navigator = nav.navigator(&traveller).with_heuristic(&counting);
-    let ask = || navigator.find_path(IVec2::ZERO, goal, &default()).err();
-    assert_eq!(ask(), Some(PathError::Unreachable));
+    let find = || navigator.find_path(IVec2::ZERO, goal, &default()).err();
+    assert_eq!(find(), Some(PathError::Unreachable));
     assert!(estimates.swap(0, Ordering::Relaxed) < 100_000);
-    assert_eq!(ask(), Some(PathError::Unreachable));
+    assert_eq!(find(), Some(PathError::Unreachable));
     assert_eq!(estimates.load(Ordering::Relaxed), 0);
 
-    let thrifty = SearchSettings {
+    let small_budget = SearchSettings {
         node_budget: Some(10),
         ..using(Algorithm::AStar)
     };
-    let error = |goal| nav.find_path(IVec2::ZERO, goal, &thrifty).err();
+    let error = |goal| nav.find_path(IVec2::ZERO, goal, &small_budget).err();
     assert_eq!(error(goal), Some(PathError::Unreachable));
     assert_eq!(error(goal + 2), Some(PathError::BudgetSpent(10)));
 }
@@ -48,9 +48,9 @@ fn a_ringed_goal_is_unreachable_without_a_flood() {
 fn a_goal_in_a_wall_is_refused_or_approached() {
     let nav = NavGraph::from(NavGrid::from_ascii("....#").unwrap());
     let (start, wall) = (IVec2::ZERO, ivec2(4, 0));
-    let ask = |goal: Goal| nav.find_path(start, goal, &default());
+    let find = |goal: Goal| nav.find_path(start, goal, &default());
     assert_eq!(
-        ask(wall.into()).err(),
+        find(wall.into()).err(),
         Some(PathError::GoalBlocked(wall.into()))
     );
     for (goal, is_partial) in [
@@ -58,7 +58,7 @@ fn a_goal_in_a_wall_is_refused_or_approached() {
         (Goal::at(wall).next_to(), false),
         (Goal::at(wall).within(1.0), false),
     ] {
-        let path = ask(goal).unwrap();
+        let path = find(goal).unwrap();
         assert_eq!(
             (last_cell(&path), path.is_partial()),
             (ivec2(3, 0), is_partial)
@@ -101,7 +101,7 @@ fn a_start_in_a_wall_is_an_error_whatever_the_goal() {
 
 #[test]
 fn a_click_too_near_a_wall_stops_where_the_traveller_fits() {
-    let (grid, left, right) = drawn("...#.../S..#..G/...#.../.......");
+    let (grid, left, right) = ascii_case("...#.../S..#..G/...#.../.......");
     let (nav, traveller) = (NavGraph::from(grid), Traveller::default().with_radius(0.5));
     let navigator = nav.navigator(&traveller);
     for (click, fit) in [
@@ -126,12 +126,12 @@ fn a_click_too_near_a_wall_stops_where_the_traveller_fits() {
 #[test]
 fn reaching_is_transitive_across_floors() {
     let mut chains = 0;
-    for_seeds(150, |dice| {
-        let model = GridModel::random(dice, Mix::Everything, 8);
+    for_seeds(150, |rng| {
+        let model = GridModel::random(rng, GridKind::AllFeatures, 8);
         for _ in 0..20 {
-            let settings = using(dice.pick(&ALGORITHMS));
+            let settings = using(rng.pick(&ALGORITHMS));
             let reaches = |from, to| model.nav.find_path(from, to, &settings).is_ok();
-            let [a, b, c] = [(); 3].map(|()| model.random_cell(dice));
+            let [a, b, c] = [(); 3].map(|()| model.random_cell(rng));
             if reaches(a, b) && reaches(b, c) {
                 assert!(reaches(a, c));
                 chains += u32::from(a.floor != c.floor);
@@ -143,24 +143,24 @@ fn reaching_is_transitive_across_floors() {
 
 #[test]
 fn the_nearest_of_several_goals_is_by_walking_cost() {
-    let (grid, start, behind_wall) = drawn("S#G/.#./.../...");
+    let (grid, start, behind_wall) = ascii_case("S#G/.#./.../...");
     let nav = NavGraph::from(grid);
     let (wall, far, beside, outside) = (ivec2(1, 3), ivec2(0, 0), ivec2(0, 2), ivec2(9, 9));
-    let ask = |goals: &[IVec2]| nav.find_path(start, Goal::any_of(goals.to_vec()), &default());
-    let chosen = |goals: &[IVec2]| ask(goals).unwrap().goal_index();
+    let find = |goals: &[IVec2]| nav.find_path(start, Goal::any_of(goals.to_vec()), &default());
+    let chosen = |goals: &[IVec2]| find(goals).unwrap().goal_index();
     assert_eq!(chosen(&[behind_wall, far]), 1);
     assert_eq!(chosen(&[far, beside, beside]), 1);
     assert_eq!(chosen(&[wall, outside, behind_wall]), 2);
-    assert_eq!(cost(ask(&[beside, start])), Ok(0.0));
+    assert_eq!(cost(find(&[beside, start])), Ok(0.0));
     assert_eq!(
-        cost(ask(&[wall, outside])),
+        cost(find(&[wall, outside])),
         Err(PathError::GoalBlocked(wall.into()))
     );
-    assert_eq!(cost(ask(&[])), Err(PathError::NoGoal));
+    assert_eq!(cost(find(&[])), Err(PathError::NoGoal));
 }
 
 #[test]
-fn a_field_from_a_wall_may_settle_beside_it() {
+fn a_partial_field_to_a_wall_ends_beside_it() {
     let nav = NavGraph::from(NavGrid::from_ascii("...##").unwrap());
     let (traveller, wall) = (Traveller::default(), ivec2(4, 0));
     let field = |goal: Goal| nav.navigator(&traveller).distance_field(goal);

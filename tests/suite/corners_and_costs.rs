@@ -4,16 +4,16 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
-    dice::ALGORITHMS,
-    drawing::{cost, drawn, smoothed, using},
+    cases::{ascii_case, cost, smoothed, using},
     grid_model::GridModel,
     grid_oracle::GridOracle,
+    rng::ALGORITHMS,
     tiling::{LAYOUTS, block},
 };
 
 #[test]
 fn only_squeezing_passes_between_two_corners() {
-    let (grid, start, goal) = drawn("S.#/.#./#.G");
+    let (grid, start, goal) = ascii_case("S.#/.#./#.G");
     for (rule, expected) in [
         (CornerRule::Avoid, Err(PathError::Unreachable)),
         (CornerRule::Cut, Err(PathError::Unreachable)),
@@ -35,7 +35,7 @@ fn only_squeezing_passes_between_two_corners() {
 #[test]
 fn smoothing_and_sight_obey_the_corner_rule() {
     for drawing in ["S#/.G", "S./#G"] {
-        let (grid, start, goal) = drawn(drawing);
+        let (grid, start, goal) = ascii_case(drawing);
         // No centre of these cells is exact in an `f32`.
         let grid = grid.with_cell_size(0.3).with_origin(vec3(7.1, -3.3, 0.0));
         for (rule, thousandths) in [(CornerRule::Avoid, 2000.0), (CornerRule::Cut, 1414.0)] {
@@ -54,7 +54,7 @@ fn smoothing_and_sight_obey_the_corner_rule() {
 
 #[test]
 fn each_width_takes_the_nearest_gap_that_it_fits() {
-    let (grid, start, goal) = drawn(
+    let (grid, start, goal) = ascii_case(
         "............/
          ............/
          ..S........./
@@ -79,12 +79,12 @@ fn each_width_takes_the_nearest_gap_that_it_fits() {
 
 #[test]
 fn a_wide_traveller_turns_to_reach_a_point_just_round_a_corner() {
-    let (grid, start, _) = drawn(".#.../.#.../S...G/.....");
+    let (grid, start, _) = ascii_case(".#.../.#.../S...G/.....");
     let (model, traveller) = (GridModel::of(grid), Traveller::default().with_radius(1.0));
     let (point, navigator) = (vec2(2.91, 1.54), model.nav.navigator(&traveller));
     let oracle = GridOracle::new(&model, &traveller, None);
-    oracle.walk(&navigator.find_path(start, point, &default()).unwrap());
-    oracle.walk(&navigator.find_path(point, ivec2(2, 2), &default()).unwrap());
+    oracle.assert_legal(&navigator.find_path(start, point, &default()).unwrap());
+    oracle.assert_legal(&navigator.find_path(point, ivec2(2, 2), &default()).unwrap());
 }
 
 #[test]
@@ -93,12 +93,12 @@ fn a_hexagon_too_tight_for_a_traveller_is_not_swapped_for_its_neighbour() {
         let model = GridModel::of(NavGrid::new(uvec2(7, 7)).unwrap().with_layout(layout));
         let (traveller, middle) = (Traveller::default().with_radius(1.0), ivec2(3, 3));
         for goal in block(3).map(|offset| middle + offset) {
-            let answer = model
+            let result = model
                 .nav
                 .navigator(&traveller)
                 .find_path(middle, goal, &default());
             assert_eq!(
-                answer.is_ok(),
+                result.is_ok(),
                 (goal - middle).abs().max_element() < 3,
                 "{goal}"
             );
@@ -108,7 +108,7 @@ fn a_hexagon_too_tight_for_a_traveller_is_not_swapped_for_its_neighbour() {
 
 #[test]
 fn a_cheap_road_is_worth_the_detour() {
-    let (grid, start, goal) = drawn("S.........G/22222222222");
+    let (grid, start, goal) = ascii_case("S.........G/22222222222");
     let mut nav = NavGraph::from(grid.with_neighbourhood(Neighbourhood::Four));
     let profile = NavProfile::default()
         .with_cost(NavTerrain(2), 0.25)
@@ -124,7 +124,7 @@ fn a_cheap_road_is_worth_the_detour() {
 
 #[test]
 fn a_teleporter_behind_the_start_is_used() {
-    let (mut grid, start, goal) = drawn("..S.........G");
+    let (mut grid, start, goal) = ascii_case("..S.........G");
     let link = NavLink::new(ivec2(0, 0), goal - IVec2::X, 0.5)
         .one_way()
         .teleporting();
@@ -138,7 +138,7 @@ fn a_teleporter_behind_the_start_is_used() {
 
 #[test]
 fn swamp_is_skirted_even_when_smoothing() {
-    let (grid, start, goal) = drawn("S999G/.999./.999./.....");
+    let (grid, start, goal) = ascii_case("S999G/.999./.999./.....");
     let nav = NavGraph::from(grid);
     assert_eq!(cost(nav.find_path(start, goal, &default())), Ok(8.828));
     let path = nav.find_path(start, goal, &smoothed()).unwrap();
@@ -150,8 +150,8 @@ fn swamp_is_skirted_even_when_smoothing() {
 }
 
 #[test]
-fn a_route_costs_its_steps_and_what_the_movement_range_says() {
-    let (grid, start, _) = drawn("S.3#./.9.../2#5.G");
+fn a_path_costs_its_steps_and_what_the_movement_range_says() {
+    let (grid, start, _) = ascii_case("S.3#./.9.../2#5.G");
     let (model, traveller) = (GridModel::of(grid), Traveller::default());
     let range = model
         .nav
@@ -161,7 +161,7 @@ fn a_route_costs_its_steps_and_what_the_movement_range_says() {
     assert_eq!(range.len(), 13);
     for (place, _) in range.iter() {
         let path = model.nav.find_path(start, place, &default()).unwrap();
-        GridOracle::new(&model, &traveller, None).walk(&path);
+        GridOracle::new(&model, &traveller, None).assert_legal(&path);
         assert_eq!(cost(Ok(path)), cost(Ok(range.path_to(place).unwrap())));
     }
 }

@@ -1,4 +1,4 @@
-//! Diagnostics, gizmos and the inspector's study, without a window.
+//! Diagnostics, gizmos and the inspector, without a window.
 
 use bevy::{
     diagnostic::{DiagnosticPath, DiagnosticsStore},
@@ -13,7 +13,7 @@ use bevy_navgraph::{
 };
 
 use crate::support::{
-    app::{Game, centre, drawn},
+    app::{Game, ascii_grid, centre},
     tiling::LAYOUTS,
 };
 
@@ -34,7 +34,7 @@ fn with_gizmos(map: impl Into<NavGraph>) -> Game {
     game
 }
 
-/// The study runs without egui, which is added only when an app finishes.
+/// The inspector's own search runs without egui, which is added only when an app finishes.
 fn inspected(map: impl Into<NavGraph>) -> Game {
     let mut game = with_gizmos(map);
     game.app.add_plugins(NavInspectorPlugin);
@@ -62,7 +62,7 @@ fn value(game: &Game, path: DiagnosticPath) -> Option<f64> {
     game.resource::<DiagnosticsStore>().get(&path)?.value()
 }
 
-fn studied(game: &mut Game) -> Vec<Place> {
+fn inspected_places(game: &mut Game) -> Vec<Place> {
     game.steps(2);
     game.run_until(|game| !game.resource::<NavInspector>().is_searching());
     game.resource::<NavInspector>().explored().to_vec()
@@ -79,12 +79,12 @@ fn explored(game: &Game, start: Vec3, goal: Vec3, search: SearchSettings) -> Vec
 
 #[test]
 fn diagnostics_count_each_frames_searches_by_method() {
-    let mut game = Game::drawn(DETOUR);
+    let mut game = Game::from_ascii(DETOUR);
     game.app.add_plugins(NavDiagnosticsPlugin);
     let request = PathRequest::between(centre(0, 2), centre(8, 2)).with_search(a_star(1.0));
-    let askers = [(); 3].map(|()| game.spawn(request.clone()).id());
+    let requesters = [(); 3].map(|()| game.spawn(request.clone()).id());
     game.step();
-    let nodes = game.path(askers[0]).unwrap().nodes_expanded();
+    let nodes = game.path(requesters[0]).unwrap().nodes_expanded();
     let by_a_star = || NavDiagnosticsPlugin::routes_by(Method::AStar);
     assert_eq!(value(&game, NavDiagnosticsPlugin::SEARCHES), Some(3.0));
     assert_eq!(value(&game, by_a_star()), Some(3.0));
@@ -168,8 +168,8 @@ fn a_one_way_edge_has_an_arrowhead_and_lines_follow_edits() {
 }
 
 #[test]
-fn only_so_many_routes_of_a_crowd_are_drawn() {
-    let mut game = with_gizmos(drawn("....."));
+fn only_so_many_paths_of_a_crowd_are_drawn() {
+    let mut game = with_gizmos(ascii_grid("....."));
     game.spawn_batch((0..1000).map(|_| PathRequest::between(centre(0, 0), centre(4, 0))));
     assert_eq!(
         lines(&mut game).1.len(),
@@ -178,37 +178,37 @@ fn only_so_many_routes_of_a_crowd_are_drawn() {
 }
 
 #[test]
-fn the_study_keeps_its_start_and_follows_settings_and_edits() {
-    let mut game = inspected(drawn(DETOUR));
+fn the_inspectors_search_keeps_its_start_and_follows_settings_and_edits() {
+    let mut game = inspected(ascii_grid(DETOUR));
     let (start, goal) = (centre(0, 2), centre(8, 2));
-    let agent = game.send(NavAgent::new(0.0), start, goal);
+    let agent = game.spawn_agent(NavAgent::new(0.0), start, goal);
     assert_eq!(
-        studied(&mut game),
+        inspected_places(&mut game),
         explored(&game, start, goal, a_star(1.0))
     );
     assert_eq!(game.resource::<NavInspector>().selected, Some(agent));
     assert_eq!(game.stats().searches, 1);
 
-    game.put(agent, centre(6, 0));
+    game.set_position(agent, centre(6, 0));
     game.settings().search = a_star(0.0);
     assert_eq!(
-        studied(&mut game),
+        inspected_places(&mut game),
         explored(&game, start, goal, a_star(0.0))
     );
 
-    game.paint(1, 2, NavTerrain::BLOCKED);
+    game.set_terrain(1, 2, NavTerrain::BLOCKED);
     game.set_frame(1.0);
     assert_eq!(
-        studied(&mut game),
+        inspected_places(&mut game),
         explored(&game, start, goal, a_star(0.0))
     );
 
     game.despawn(agent);
-    assert_eq!(studied(&mut game), []);
+    assert_eq!(inspected_places(&mut game), []);
 }
 
 #[test]
-fn a_long_study_is_spread_over_frames() {
+fn a_long_search_of_the_inspector_is_spread_over_frames() {
     let mut game = inspected(NavGrid::new(UVec2::splat(1000)).unwrap());
     game.spawn(PathRequest::between(centre(0, 0), centre(999, 999)));
     game.steps(4);

@@ -4,31 +4,38 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bevy_navgraph::prelude::Avoidance;
 
-use crate::support::{app::delayed, bustle::Bustle, process::in_processes};
+use crate::support::{app::delayed, process::in_processes, simulation::Simulation};
 
-/// A hash of every entity's position, status, route and events on every tick.
+/// A hash of every entity's position, status, path and events on every tick.
 fn hash_of_game(seed: u64, delay: u32, avoids: bool, is_prepared: bool) -> u64 {
-    let (mut bustle, mut hasher) = (Bustle::new(seed, 200, delayed(delay)), DefaultHasher::new());
+    let (mut simulation, mut hasher) = (
+        Simulation::new(seed, 200, delayed(delay)),
+        DefaultHasher::new(),
+    );
     for tick in 0..120 {
-        // A map that keeps still for a while is one whose indexes get used.
+        // Indexes are used only while the map is unchanged.
         if tick % 40 < 20 {
-            bustle.stir();
+            simulation.change_at_random();
         }
-        for &asker in bustle.askers.iter().filter(|_| avoids && tick % 20 == 0) {
-            bustle.game.give(asker, Avoidance::default());
+        for &requester in simulation
+            .requesters
+            .iter()
+            .filter(|_| avoids && tick % 20 == 0)
+        {
+            simulation.game.insert(requester, Avoidance::default());
         }
         if is_prepared {
-            bustle.game.nav().prepare();
+            simulation.game.nav().prepare();
         }
-        bustle.game.step();
-        for &asker in &bustle.askers {
-            let game = &bustle.game;
-            let route = game.path(asker).map_or(&[][..], |path| path.points());
-            for point in route.iter().chain([&game.position(asker)]) {
+        simulation.game.step();
+        for &requester in &simulation.requesters {
+            let game = &simulation.game;
+            let points = game.path(requester).map_or(&[][..], |path| path.points());
+            for point in points.iter().chain([&game.position(requester)]) {
                 point.to_array().map(f32::to_bits).hash(&mut hasher);
             }
-            format!("{:?}", game.status(asker)).hash(&mut hasher);
-            game.heard(asker).len().hash(&mut hasher);
+            format!("{:?}", game.status(requester)).hash(&mut hasher);
+            game.events(requester).len().hash(&mut hasher);
         }
     }
     hasher.finish()

@@ -1,47 +1,53 @@
-//! Reachability, ranges, fields and sight agree with the slow way, on random grids.
+//! Reachability, ranges, fields and sight agree with the oracle, on random grids.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
     OnFailure, assert_close,
-    dice::{Dice, for_seeds},
-    grid_model::{GridModel, Mix},
-    grid_oracle::{GRAZE, GridOracle, cell_of},
-    grid_question::{Question, Spot},
+    grid_model::{GridKind, GridModel},
+    grid_oracle::{GridOracle, WALL_TOLERANCE, cell_of},
+    grid_query::{Endpoint, GridQuery},
     network::{assert_lists, least},
+    rng::{TestRng, for_seeds},
 };
 
-/// Runs `check` with random questions on grids, and on their first snapshots, between edits.
-fn play(seeds: u64, mut check: impl FnMut(&GridModel, &Traveller, &Question, &mut Dice)) {
-    for_seeds(seeds, |dice| {
-        let mix = dice.pick(&[Mix::Plain, Mix::Everything, Mix::Everything]);
-        let mut model = GridModel::random(dice, mix, 16);
+/// Runs `check` with random queries on grids, and on their first snapshots, between edits.
+fn check_through_edits(
+    seeds: u64,
+    mut check: impl FnMut(&GridModel, &Traveller, &GridQuery, &mut TestRng),
+) {
+    for_seeds(seeds, |rng| {
+        let kind = rng.pick(&[
+            GridKind::Uniform,
+            GridKind::AllFeatures,
+            GridKind::AllFeatures,
+        ]);
+        let mut model = GridModel::random(rng, kind, 16);
         let first = model.clone();
         for _ in 0..3 {
-            let traveller = model.random_traveller(dice);
-            for asked in [&model, &first, &model] {
-                let question = Question::random(&GridOracle::new(asked, &traveller, None), dice);
-                let _note =
-                    OnFailure(|| format!("{}{traveller:?}\n{question:?}", asked.describe()));
-                if asked.tiling.index(question.start.cell).is_some() {
-                    check(asked, &traveller, &question, dice);
+            let traveller = model.random_traveller(rng);
+            for queried in [&model, &first, &model] {
+                let query = GridQuery::random(&GridOracle::new(queried, &traveller, None), rng);
+                let _note = OnFailure(|| format!("{}{traveller:?}\n{query:?}", queried.describe()));
+                if queried.tiling.index(query.start.cell).is_some() {
+                    check(queried, &traveller, &query, rng);
                 }
             }
-            (0..dice.int(1, 3)).for_each(|_| model.edit(dice));
+            (0..rng.int(1, 3)).for_each(|_| model.edit(rng));
         }
     });
 }
 
 #[test]
 fn reachability_and_cutting_off_are_always_right() {
-    play(120, |model, traveller, question, dice| {
-        let Question {
+    check_through_edits(120, |model, traveller, query, rng| {
+        let GridQuery {
             start,
             goals,
             reach,
             ..
-        } = question;
+        } = query;
         let reaches = |traveller: &Traveller, exempt| {
             let oracle = GridOracle::new(model, traveller, exempt);
             oracle.anchor(start.cell, start.unit).is_some_and(|first| {
@@ -49,25 +55,25 @@ fn reachability_and_cutting_off_are_always_right() {
                 least(&costs, &oracle.ends(Some(start), goals, *reach)).is_finite()
             })
         };
-        let is_yes = |answer, otherwise| match answer {
+        let is_yes = |result, otherwise| match result {
             Err(PathError::GoalOutside { .. }) if model.tiling.index(goals[0].cell).is_none() => {
                 otherwise
             }
-            _ => answer.unwrap(),
+            _ => result.unwrap(),
         };
         let navigator = model.nav.navigator(traveller);
-        let walls: Vec<_> = (0..dice.int(0, 12))
-            .map(|_| model.random_cell(dice))
+        let walls: Vec<_> = (0..rng.int(0, 12))
+            .map(|_| model.random_cell(rng))
             .collect();
         assert_eq!(
             is_yes(
-                navigator.would_cut_off(start.place, question.goal(), walls.clone()),
+                navigator.would_cut_off(start.place, query.goal(), walls.clone()),
                 true
             ),
             !reaches(&traveller.clone().avoiding(walls), None)
         );
         assert_eq!(
-            is_yes(navigator.is_reachable(start.place, question.goal()), false),
+            is_yes(navigator.is_reachable(start.place, query.goal()), false),
             reaches(traveller, Some(start.cell))
         );
     });
@@ -75,8 +81,8 @@ fn reachability_and_cutting_off_are_always_right() {
 
 #[test]
 fn a_movement_range_holds_all_that_its_budget_reaches() {
-    play(120, |model, traveller, Question { start, .. }, dice| {
-        let budget = dice.pick(&[0.0, 1.0, 3.0, 7.5, 40.0, f32::INFINITY]);
+    check_through_edits(120, |model, traveller, GridQuery { start, .. }, rng| {
+        let budget = rng.pick(&[0.0, 1.0, 3.0, 7.5, 40.0, f32::INFINITY]);
         let oracle = GridOracle::new(model, traveller, Some(start.cell));
         let range = model
             .nav
@@ -102,10 +108,10 @@ fn a_movement_range_holds_all_that_its_budget_reaches() {
                 .map(|&(at, cost)| (oracle.node(cell_of(at)), cost)),
         );
         for _ in 0..4 {
-            let (place, cost) = dice.pick(&listed);
+            let (place, cost) = rng.pick(&listed);
             assert_eq!(range.cost(place), Some(cost));
             let path = range.path_to(place).unwrap();
-            oracle.walk(&path);
+            oracle.assert_legal(&path);
             assert_close(path.cost(), cost);
             let mut cells: Vec<Place> = path.cells().map(Place::from).collect();
             assert_eq!(cells[0], first.into());
@@ -118,13 +124,13 @@ fn a_movement_range_holds_all_that_its_budget_reaches() {
 }
 
 #[test]
-fn a_distance_field_leads_to_the_nearest_source_and_its_flight_away() {
-    play(
+fn a_distance_field_leads_to_the_nearest_source_and_its_flee_map_away() {
+    check_through_edits(
         120,
-        |model, traveller, Question { goals, reach, .. }, dice| {
+        |model, traveller, GridQuery { goals, reach, .. }, rng| {
             let oracle = GridOracle::new(model, traveller, None);
             let ends = oracle.ends(None, goals, *reach);
-            let goal = reach.goal(goals.iter().map(|spot| spot.place), false);
+            let goal = reach.goal(goals.iter().map(|endpoint| endpoint.place), false);
             let field = model.nav.navigator(traveller).distance_field(goal);
             assert_eq!(field.is_err(), ends.is_empty());
             let Ok(field) = field else { return };
@@ -138,7 +144,7 @@ fn a_distance_field_leads_to_the_nearest_source_and_its_flight_away() {
                     .map(|&(at, cost)| (oracle.node(cell_of(at)), cost)),
             );
 
-            // A place is safer by 1.2 times its distance from the sources, less the cost of getting there.
+            // A flee map is a second Dijkstra map, seeded with -1.2 times the first plus a constant.
             let reached = || {
                 costs
                     .iter()
@@ -148,22 +154,22 @@ fn a_distance_field_leads_to_the_nearest_source_and_its_flight_away() {
             let farthest = reached().map(|(_, &cost)| cost).fold(0.0, f64::max);
             let dangers = backward
                 .costs_from_all(reached().map(|(node, cost)| (node, (farthest - cost) * 1.2)));
-            let flight = field.fleeing();
+            let flee_map = field.fleeing();
             for _ in 0..4 {
-                let (place, cost) = dice.pick(&listed);
+                let (place, cost) = rng.pick(&listed);
                 assert_eq!(field.cost(place), Some(cost));
                 let path = field.path_from(place).unwrap();
-                oracle.walk(&path);
+                oracle.assert_legal(&path);
                 assert_close(path.cost(), cost);
                 assert_eq!(path.cells().nth(1).map(Place::from), field.next(place));
                 assert!(ends.contains(&oracle.node(path.cells().last().unwrap())));
 
-                let danger = f64::from(flight.cost(place).unwrap());
+                let danger = f64::from(flee_map.cost(place).unwrap());
                 assert!(
                     (danger - dangers[oracle.node(cell_of(place))]).abs() <= farthest * 1e-5 + 1e-6
                 );
-                let escape = flight.path_from(place).unwrap();
-                oracle.walk(&escape);
+                let escape = flee_map.path_from(place).unwrap();
+                oracle.assert_legal(&escape);
                 assert!(field.cost(escape.cells().last().unwrap()).unwrap() >= cost * 0.9999);
             }
         },
@@ -172,8 +178,8 @@ fn a_distance_field_leads_to_the_nearest_source_and_its_flight_away() {
 
 #[test]
 fn sight_is_mutual_and_stops_at_walls() {
-    let mut verdicts = [0; 2];
-    play(100, |model, traveller, _, dice| {
+    let mut counts = [0; 2];
+    check_through_edits(100, |model, traveller, _, rng| {
         let mut traveller = traveller.clone();
         traveller.avoided.clear();
         let (oracle, navigator) = (
@@ -181,9 +187,9 @@ fn sight_is_mutual_and_stops_at_walls() {
             model.nav.navigator(&traveller),
         );
         for is_centred in [true, true, true, true, false, false] {
-            let [from, to] = [(); 2].map(|()| match (oracle.likely_open(dice), is_centred) {
-                (cell, true) => Spot::on(model, cell),
-                (cell, false) => Spot::within(model, cell, dice),
+            let [from, to] = [(); 2].map(|()| match (oracle.likely_open(rng), is_centred) {
+                (cell, true) => Endpoint::on(model, cell),
+                (cell, false) => Endpoint::within(model, cell, rng),
             });
             let sees = navigator.line_of_sight(from.place, to.place).unwrap();
             assert_eq!(
@@ -194,7 +200,7 @@ fn sight_is_mutual_and_stops_at_walls() {
             let clearance = |scale| oracle.clearance(from.unit, to.unit, to.cell.floor, scale);
             let expected = match model.grid().corner_rule() {
                 _ if from.cell.floor != to.cell.floor || clearance(0.999) == 0.0 => false,
-                _ if oracle.radius > 0.0 => clearance(1.0) >= oracle.radius - GRAZE,
+                _ if oracle.radius > 0.0 => clearance(1.0) >= oracle.radius - WALL_TOLERANCE,
                 _ if clearance(1.0) > 0.011 => true,
                 _ if !is_centred || clearance(1.0) > 1e-9 => continue,
                 // The line just touches a wall.
@@ -204,8 +210,8 @@ fn sight_is_mutual_and_stops_at_walls() {
                 _ => continue,
             };
             assert_eq!(sees, expected, "{from:?} {to:?}");
-            verdicts[usize::from(sees)] += 1;
+            counts[usize::from(sees)] += 1;
         }
     });
-    assert!(verdicts.iter().all(|&count| count > 500), "{verdicts:?}");
+    assert!(counts.iter().all(|&count| count > 500), "{counts:?}");
 }

@@ -1,4 +1,4 @@
-//! What is a wall to an agent that has no request.
+//! Which profile decides what is a wall to an agent that has no request.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
@@ -10,7 +10,7 @@ const BOAT: ProfileId = ProfileId(1);
 
 /// A map on which the default profile cannot swim, and boats cannot land.
 fn coast(rows: &str) -> Game {
-    let mut game = Game::drawn(rows);
+    let mut game = Game::from_ascii(rows);
     let walker = NavProfile::default().without(WATER);
     let boat = NavProfile::impassable().with_cost(WATER, 1.0).unwrap();
     let mut nav = game.nav_mut();
@@ -19,7 +19,7 @@ fn coast(rows: &str) -> Game {
     game
 }
 
-fn moor(game: &mut Game, radius: f32, position: Vec3) -> Entity {
+fn spawn_idle(game: &mut Game, radius: f32, position: Vec3) -> Entity {
     let agent = NavAgent::new(9.0).with_radius(radius);
     let id = game
         .spawn((agent, Transform::from_translation(position)))
@@ -36,10 +36,10 @@ fn is_afloat(game: &Game, agent: Entity) -> bool {
 #[test]
 fn a_resting_boat_keeps_the_profile_of_its_last_request() {
     let mut game = coast("222..");
-    let boat = moor(&mut game, 0.0, centre(0, 0));
-    game.give(boat, PathRequest::to(ivec2(2, 0)).with_profile(BOAT));
+    let boat = spawn_idle(&mut game, 0.0, centre(0, 0));
+    game.insert(boat, PathRequest::to(ivec2(2, 0)).with_profile(BOAT));
     game.walk(boat);
-    game.paint(2, 0, NavTerrain::OPEN);
+    game.set_terrain(2, 0, NavTerrain::OPEN);
     game.steps(30);
     assert_eq!(game.position(boat), centre(1, 0));
 }
@@ -47,24 +47,24 @@ fn a_resting_boat_keeps_the_profile_of_its_last_request() {
 #[test]
 fn an_agent_stays_afloat_until_it_is_told_that_it_cannot_swim() {
     let mut game = coast("22..");
-    let agent = moor(&mut game, 0.0, centre(0, 0));
+    let agent = spawn_idle(&mut game, 0.0, centre(0, 0));
     assert_eq!(game.position(agent), centre(0, 0));
-    game.give(agent, PathRequest::to(ivec2(3, 0)));
+    game.insert(agent, PathRequest::to(ivec2(3, 0)));
     game.walk(agent);
     assert_eq!(game.position(agent), centre(3, 0));
 }
 
 #[test]
-fn a_boat_with_no_orders_that_brushes_the_shore_stays_afloat() {
+fn a_boat_with_no_request_that_brushes_the_shore_stays_afloat() {
     let mut game = coast("22..");
-    let boat = moor(&mut game, 0.4, vec3(1.9, 0.5, 0.0));
+    let boat = spawn_idle(&mut game, 0.4, vec3(1.9, 0.5, 0.0));
     assert!(is_afloat(&game, boat));
 }
 
 #[test]
-fn a_boat_with_no_orders_leaves_an_obstacle_by_water() {
+fn a_boat_with_no_request_leaves_an_obstacle_by_water() {
     let mut game = coast("22..");
-    let boat = moor(&mut game, 0.0, centre(1, 0));
+    let boat = spawn_idle(&mut game, 0.0, centre(1, 0));
     let rock = NavObstacle::new(Circle::new(0.3));
     game.spawn((rock, Transform::from_translation(centre(1, 0))));
     game.steps(30);

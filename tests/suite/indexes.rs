@@ -1,4 +1,4 @@
-//! Indexes are built in the background, and never give a wrong answer, whole, half built or outdated.
+//! Indexes are built in the background, and give right results when complete, half built or outdated.
 
 use std::{collections::HashSet, time::Duration};
 
@@ -7,15 +7,15 @@ use bevy_navgraph::{prelude::*, requests::Execution, route::Method};
 
 use crate::support::{
     assert_close,
-    dice::{Dice, for_seeds},
-    drawing::using,
-    grid_model::{GridModel, Mix},
+    cases::using,
+    grid_model::{GridKind, GridModel},
     grid_oracle::GridOracle,
-    grid_question::Question,
+    grid_query::GridQuery,
+    rng::{TestRng, for_seeds},
 };
 
 /// A game whose frames each do one small slice of background work.
-fn slow_builder(nav: &NavGraph) -> App {
+fn slow_indexing_app(nav: &NavGraph) -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, NavGraphPlugin::default()))
         .insert_resource(nav.clone())
@@ -36,10 +36,10 @@ fn run_until(app: &mut App, what: &str, mut is_done: impl FnMut(&mut NavGraph) -
 }
 
 /// Pillars every four cells, on ground of one cost or of two.
-fn pillars(side: u32, is_plain: bool) -> NavGraph {
+fn pillars(side: u32, is_uniform: bool) -> NavGraph {
     let terrain = |cell: IVec2| match (cell.x % 4, cell.y % 4) {
         (2, 2) => NavTerrain::BLOCKED,
-        _ => NavTerrain(1 + u8::from(!is_plain && cell.x / 8 % 2 == 1)),
+        _ => NavTerrain(1 + u8::from(!is_uniform && cell.x / 8 % 2 == 1)),
     };
     NavGrid::from_fn(UVec2::splat(side), terrain)
         .unwrap()
@@ -47,46 +47,46 @@ fn pillars(side: u32, is_plain: bool) -> NavGraph {
 }
 
 fn across(nav: &NavGraph) -> NavPath {
-    let ask = |settings| {
+    let find = |settings| {
         nav.find_path(IVec2::ZERO, IVec2::splat(47), &settings)
             .unwrap()
     };
-    let path = ask(default());
-    assert_close(path.cost(), ask(using(Algorithm::Dijkstra)).cost());
+    let path = find(default());
+    assert_close(path.cost(), find(using(Algorithm::Dijkstra)).cost());
     path
 }
 
 #[test]
-fn edits_half_built_indexes_and_questions_interleave() {
-    let (mut methods, mut asked_mid_build) = (HashSet::new(), 0);
-    for_seeds(6, |dice: &mut Dice| {
-        let mix = if dice.chance(0.6) {
-            Mix::Plain
+fn edits_half_built_indexes_and_queries_interleave() {
+    let (mut methods, mut queried_mid_build) = (HashSet::new(), 0);
+    for_seeds(6, |rng: &mut TestRng| {
+        let kind = if rng.chance(0.6) {
+            GridKind::Uniform
         } else {
-            Mix::Everything
+            GridKind::AllFeatures
         };
-        let mut model = GridModel::random_of_size(dice, mix, UVec2::new(44, 36));
-        let (mut app, traveller) = (slow_builder(&model.nav), Traveller::default());
+        let mut model = GridModel::random_of_size(rng, kind, UVec2::new(44, 36));
+        let (mut app, traveller) = (slow_indexing_app(&model.nav), Traveller::default());
         for round in 0..24 {
             match round % 8 {
                 0 => run_until(&mut app, "a build", |nav| {
                     nav.index_status().progress.is_some() || round > 0
                 }),
                 3 => model.nav.prepare(),
-                _ => (0..dice.int(1, 30)).for_each(|_| app.update()),
+                _ => (0..rng.int(1, 30)).for_each(|_| app.update()),
             }
-            asked_mid_build += u32::from(model.nav.index_status().progress.is_some());
+            queried_mid_build += u32::from(model.nav.index_status().progress.is_some());
             for _ in 0..2 {
-                let question = Question::simple(&GridOracle::new(&model, &traveller, None), dice);
-                methods.extend(question.ask(&model, &traveller, &default()));
+                let query = GridQuery::simple(&GridOracle::new(&model, &traveller, None), rng);
+                methods.extend(query.check(&model, &traveller, &default()));
             }
-            if dice.chance(0.4) {
-                model.edit(dice);
+            if rng.chance(0.4) {
+                model.edit(rng);
                 app.insert_resource(model.nav.clone());
             }
         }
     });
-    assert!(asked_mid_build > 0);
+    assert!(queried_mid_build > 0);
     for method in [
         Method::StraightLine,
         Method::HubLabels,
@@ -94,14 +94,14 @@ fn edits_half_built_indexes_and_questions_interleave() {
         Method::Landmarks,
         Method::AStar,
     ] {
-        assert!(methods.contains(&method), "{method:?} answered nothing");
+        assert!(methods.contains(&method), "{method:?} found no path");
     }
 }
 
 #[test]
-fn a_still_map_is_indexed_without_being_asked() {
-    for (is_plain, method) in [(true, Method::HubLabels), (false, Method::Landmarks)] {
-        let mut app = slow_builder(&pillars(48, is_plain));
+fn an_unchanging_map_is_indexed_automatically() {
+    for (is_uniform, method) in [(true, Method::HubLabels), (false, Method::Landmarks)] {
+        let mut app = slow_indexing_app(&pillars(48, is_uniform));
         run_until(&mut app, "an index", |nav| {
             nav.index_status().indexed_views == 1
         });
@@ -110,15 +110,15 @@ fn a_still_map_is_indexed_without_being_asked() {
 }
 
 #[test]
-fn a_tiny_or_restless_map_builds_nothing() {
-    let (mut tiny, mut restless) = (
-        slow_builder(&pillars(20, true)),
-        slow_builder(&pillars(48, true)),
+fn a_tiny_or_constantly_edited_map_builds_nothing() {
+    let (mut tiny, mut edited) = (
+        slow_indexing_app(&pillars(20, true)),
+        slow_indexing_app(&pillars(48, true)),
     );
     for frame in 0..200 {
-        let mut nav = restless.world_mut().resource_mut::<NavGraph>();
+        let mut nav = edited.world_mut().resource_mut::<NavGraph>();
         nav.set_terrain(IVec2::ONE, NavTerrain(frame % 2)).unwrap();
-        for app in [&mut tiny, &mut restless] {
+        for app in [&mut tiny, &mut edited] {
             app.update();
             let status = app.world().resource::<NavGraph>().index_status();
             assert_eq!((status.indexed_views, status.progress), (0, None));
@@ -131,7 +131,7 @@ fn a_map_that_only_plain_a_star_searches_builds_nothing() {
     let nav = pillars(48, true);
     nav.find_path(IVec2::ZERO, IVec2::ONE, &using(Algorithm::AStar))
         .unwrap();
-    let mut app = slow_builder(&nav);
+    let mut app = slow_indexing_app(&nav);
     for _ in 0..60 {
         app.update();
         let status = nav.index_status();
@@ -144,8 +144,8 @@ fn a_map_that_only_plain_a_star_searches_builds_nothing() {
 }
 
 #[test]
-fn an_index_outlives_obstacles_that_never_rest() {
-    let (mut app, mut frame) = (slow_builder(&pillars(48, true)), 0.0f32);
+fn an_index_outlives_obstacles_that_keep_moving() {
+    let (mut app, mut frame) = (slow_indexing_app(&pillars(48, true)), 0.0f32);
     let mut shift = |nav: &mut NavGraph| {
         frame += 1.0;
         let crate_ = NavShape::from(Circle::new(0.3)).at(Vec2::new(40.5 + frame % 2.0, 3.5));
@@ -191,10 +191,10 @@ fn indexes_keep_to_the_budget_and_stay_exact_as_it_shrinks() {
         let nav = pillars(48, false).with_memory_budget(budget);
         nav.prepare();
         methods.push(across(&nav).method());
-        let plain = pillars(48, true).with_memory_budget(budget);
-        plain.prepare();
-        methods.push(across(&plain).method());
-        for nav in [nav, plain] {
+        let uniform = pillars(48, true).with_memory_budget(budget);
+        uniform.prepare();
+        methods.push(across(&uniform).method());
+        for nav in [nav, uniform] {
             assert!(
                 nav.index_status().bytes <= budget,
                 "{:?}",
@@ -207,10 +207,10 @@ fn indexes_keep_to_the_budget_and_stay_exact_as_it_shrinks() {
 }
 
 #[test]
-fn jumps_stay_exact_under_landmarks_where_labels_do_not_fit() {
-    let mut jumped = 0;
-    for_seeds(12, |dice| {
-        let ground = NavTerrain(dice.pick(&[1, 7]));
+fn jps_with_landmarks_stays_optimal_where_hub_labels_do_not_fit() {
+    let mut by_jps = 0;
+    for_seeds(12, |rng| {
+        let ground = NavTerrain(rng.pick(&[1, 7]));
         let is_pillar = |cell: IVec2| cell % 7 == IVec2::splat(3);
         let terrain = |cell| {
             if is_pillar(cell) {
@@ -222,8 +222,8 @@ fn jumps_stay_exact_under_landmarks_where_labels_do_not_fit() {
         let grid = NavGrid::from_fn(UVec2::splat(64), terrain).unwrap();
         let mut model = GridModel::of(grid);
         for _ in 0..12 {
-            let low = GridCell::new(dice.int(0, 50), dice.int(0, 50), 0);
-            let [x, y] = dice.pick(&[[13, 0], [0, 13], [3, 3]]);
+            let low = GridCell::new(rng.int(0, 50), rng.int(0, 50), 0);
+            let [x, y] = rng.pick(&[[13, 0], [0, 13], [3, 3]]);
             model.fill(
                 low,
                 GridCell::new(low.x + x, low.y + y, 0),
@@ -235,16 +235,16 @@ fn jumps_stay_exact_under_landmarks_where_labels_do_not_fit() {
         assert_eq!(model.nav.index_status().indexed_views, 1);
         let traveller = Traveller::default();
         for _ in 0..12 {
-            let question = Question::simple(&GridOracle::new(&model, &traveller, None), dice);
-            let method = question.ask(&model, &traveller, &default());
-            jumped += usize::from(method == Some(Method::JumpPoints));
+            let query = GridQuery::simple(&GridOracle::new(&model, &traveller, None), rng);
+            let method = query.check(&model, &traveller, &default());
+            by_jps += usize::from(method == Some(Method::JumpPoints));
         }
     });
-    assert!(jumped > 24, "only {jumped} routes were found by jumps");
+    assert!(by_jps > 24, "only {by_jps} paths were found by JPS");
 }
 
 /// A lattice of streets with random costs, some of them one-way.
-fn streets(dice: &mut Dice, side: usize, one_way: f64) -> (WaypointGraph, Vec<WaypointId>) {
+fn streets(rng: &mut TestRng, side: usize, one_way: f64) -> (WaypointGraph, Vec<WaypointId>) {
     let mut graph = WaypointGraph::new();
     let position = |at: usize| Vec3::new((at % side) as f32, (at / side) as f32, 0.0);
     let ids: Vec<_> = (0..side * side)
@@ -253,16 +253,14 @@ fn streets(dice: &mut Dice, side: usize, one_way: f64) -> (WaypointGraph, Vec<Wa
     for (from, to) in
         (0..ids.len()).flat_map(|at| [(at, at + 1), (at, at + side), (at, at + side + 1)])
     {
-        let cost = if dice.chance(0.02) {
+        let cost = if rng.chance(0.02) {
             0.0
         } else {
-            dice.real(0.01, 9.0) as f32
+            rng.real(0.01, 9.0) as f32
         };
         match ids.get(to) {
-            Some(&to) if dice.chance(one_way) => {
-                graph.connect_one_way(to, ids[from], cost).unwrap()
-            }
-            Some(&to) if dice.chance(0.8) => graph.connect(ids[from], to, cost).unwrap(),
+            Some(&to) if rng.chance(one_way) => graph.connect_one_way(to, ids[from], cost).unwrap(),
+            Some(&to) if rng.chance(0.8) => graph.connect(ids[from], to, cost).unwrap(),
             _ => {}
         }
     }
@@ -270,16 +268,16 @@ fn streets(dice: &mut Dice, side: usize, one_way: f64) -> (WaypointGraph, Vec<Wa
 }
 
 #[test]
-fn labels_and_landmarks_on_streets_agree_with_dijkstra_through_edits() {
+fn hub_labels_and_landmarks_on_graphs_agree_with_dijkstra_through_edits() {
     let mut methods = HashSet::new();
-    for_seeds(16, |dice| {
-        let one_way = dice.pick(&[0.0, 0.3]);
-        let (graph, ids) = streets(dice, 20, one_way);
+    for_seeds(16, |rng| {
+        let one_way = rng.pick(&[0.0, 0.3]);
+        let (graph, ids) = streets(rng, 20, one_way);
         let mut nav =
-            NavGraph::from(graph).with_memory_budget(dice.pick(&[64 << 20, 900_000, 75_000]));
+            NavGraph::from(graph).with_memory_budget(rng.pick(&[64 << 20, 900_000, 75_000]));
         nav.prepare();
         for _ in 0..40 {
-            let [from, to] = [(); 2].map(|()| dice.pick(&ids));
+            let [from, to] = [(); 2].map(|()| rng.pick(&ids));
             let truth = crate::support::network::Network(
                 (ids.iter())
                     .map(|&id| {
@@ -307,9 +305,9 @@ fn labels_and_landmarks_on_streets_agree_with_dijkstra_through_edits() {
             );
             assert_close(path.cost(), cheapest);
             methods.insert(path.method());
-            if let (&[a, b, ..], true) = (&passed[..], dice.chance(0.2)) {
+            if let (&[a, b, ..], true) = (&passed[..], rng.chance(0.2)) {
                 let cost =
-                    truth.edge(a.index(), b.index()) as f32 * dice.pick(&[9.0, 9.0, 9.0, 0.5]);
+                    truth.edge(a.index(), b.index()) as f32 * rng.pick(&[9.0, 9.0, 9.0, 0.5]);
                 nav.waypoints_mut()
                     .unwrap()
                     .connect_one_way(a, b, cost)
@@ -318,13 +316,14 @@ fn labels_and_landmarks_on_streets_agree_with_dijkstra_through_edits() {
         }
     });
     for method in [Method::HubLabels, Method::Landmarks, Method::AStar] {
-        assert!(methods.contains(&method), "{method:?} answered nothing");
+        assert!(methods.contains(&method), "{method:?} found no path");
     }
 }
 
 #[test]
 fn edges_far_cheaper_than_the_rest_do_not_make_a_search_explode() {
-    // Newest first, each rung is first reached the dear way, and every later one is then redone.
+    // With last-in, first-out ties, each rung is first reached by its expensive edge, and every
+    // later rung is then reopened.
     let mut graph = WaypointGraph::new();
     let ids: Vec<_> = (0..3000).map(|_| graph.add(Vec3::ZERO).unwrap()).collect();
     for rung in 0..20 {

@@ -4,9 +4,9 @@ use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
-    app::{FRAME, Game, Heard, centre, drawn},
-    dice::for_seeds,
+    app::{FRAME, Game, NavEvent, ascii_grid, centre},
     physics::{BODY, Motor, collide, drive},
+    rng::for_seeds,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -18,11 +18,11 @@ enum Body {
 }
 
 /// Two of these cannot squeeze past each other in a corridor one cell wide.
-const STOUT: [Body; 2] = [Body::Soft(0.45), Body::Solid];
+const WIDE_BODIES: [Body; 2] = [Body::Soft(0.45), Body::Solid];
 
 /// An agent for each start and goal.
 fn on_trips(body: Body, rows: &str, trips: &[[IVec2; 2]]) -> (Game, Vec<Entity>) {
-    let mut game = Game::drawn(rows);
+    let mut game = Game::from_ascii(rows);
     game.app.add_systems(PostUpdate, (drive, collide).chain());
     // Several times quicker, over so many frames with so little in them.
     for (_, schedule) in game.resource_mut::<Schedules>().iter_mut() {
@@ -33,12 +33,12 @@ fn on_trips(body: Body, rows: &str, trips: &[[IVec2; 2]]) -> (Game, Vec<Entity>)
             NavAgent::new(4.0).with_radius(BODY),
             centre(start.x, start.y),
         );
-        let agent = game.send(walker, start, goal);
+        let agent = game.spawn_agent(walker, start, goal);
         match body {
             Body::Soft(radius) => {
-                game.give(agent, (walker.with_radius(radius), Avoidance::default()))
+                game.insert(agent, (walker.with_radius(radius), Avoidance::default()))
             }
-            Body::Solid => game.give(agent, (walker.velocity_only(), Motor::new(1.0))),
+            Body::Solid => game.insert(agent, (walker.velocity_only(), Motor::new(1.0))),
         }
         agent
     };
@@ -77,7 +77,7 @@ fn solid_bodies_get_past_each_other() {
 }
 
 #[test]
-fn a_body_that_nothing_holds_back_is_left_as_it_is() {
+fn a_body_that_nothing_holds_back_is_not_given_avoidance() {
     let (mut game, agents) = on_trips(
         Body::Solid,
         "........./########./.........",
@@ -88,55 +88,55 @@ fn a_body_that_nothing_holds_back_is_left_as_it_is() {
 }
 
 #[test]
-fn a_body_that_cannot_move_says_that_it_is_stuck() {
-    let mut game = Game::drawn("....");
-    let agent = game.send(
+fn a_body_that_cannot_move_triggers_stuck() {
+    let mut game = Game::from_ascii("....");
+    let agent = game.spawn_agent(
         NavAgent::new(5.0).velocity_only(),
         centre(0, 0),
         ivec2(3, 0),
     );
     game.steps((6.0 / FRAME) as usize);
-    assert_eq!(game.heard(agent), [Heard::Found, Heard::Stuck]);
+    assert_eq!(game.events(agent), [NavEvent::Found, NavEvent::Stuck]);
 }
 
 const DEAD_END: &str = ".........../.........../.......####/.........../.......####";
 
 #[test]
 fn an_agent_gets_out_of_a_dead_end_past_one_who_has_less_far_to_go() {
-    for body in STOUT {
+    for body in WIDE_BODIES {
         let trips = [[ivec2(10, 1), ivec2(0, 4)], [ivec2(7, 1), ivec2(10, 1)]];
         let (mut game, agents) = on_trips(body, DEAD_END, &trips);
         assert_all_arrive(&mut game, &agents);
         for agent in agents {
-            let heard = game.heard(agent);
-            assert!(!heard.contains(&Heard::Stuck), "{body:?}");
-            assert_eq!(heard.last(), Some(&Heard::Arrived(Arrival::Goal)));
+            let events = game.events(agent);
+            assert!(!events.contains(&NavEvent::Stuck), "{body:?}");
+            assert_eq!(events.last(), Some(&NavEvent::Arrived(Arrival::Goal)));
         }
     }
 }
 
 #[test]
 fn a_goal_under_an_idle_agent_with_nowhere_to_go_is_reached_as_nearly_as_can_be() {
-    for body in STOUT {
+    for body in WIDE_BODIES {
         let trips = [[ivec2(10, 1); 2], [ivec2(5, 1), ivec2(10, 1)]];
         let (mut game, agents) = on_trips(body, DEAD_END, &trips);
-        game.give(agents[0], Avoidance::default());
+        game.insert(agents[0], Avoidance::default());
         assert_all_arrive(&mut game, &agents);
         assert!(game.position(agents[1]).x > 9.5, "{body:?}");
     }
 }
 
 #[test]
-fn two_who_cannot_pass_each_say_so_once() {
+fn two_that_cannot_pass_each_trigger_stuck_once() {
     let trips = [[ivec2(0, 0), ivec2(7, 0)], [ivec2(7, 0), ivec2(0, 0)]];
-    let (mut game, agents) = on_trips(STOUT[0], "........", &trips);
+    let (mut game, agents) = on_trips(WIDE_BODIES[0], "........", &trips);
     game.steps((40.0 / FRAME) as usize);
     for agent in agents {
-        assert_eq!(game.heard(agent), [Heard::Found, Heard::Stuck]);
+        assert_eq!(game.events(agent), [NavEvent::Found, NavEvent::Stuck]);
     }
 }
 
-const WARREN: &str = "......#.......#.#./\
+const MAZE: &str = "......#.......#.#./\
                       ......#.#####.#.#./\
                       ........#...#...../\
                       ......#.#.#.#...../\
@@ -146,15 +146,15 @@ const WARREN: &str = "......#.......#.#./\
                       .#....#.....#.....";
 
 #[test]
-fn endless_errands_among_doors_corners_and_dead_ends_never_lock() {
-    let grid = drawn(WARREN);
+fn random_trips_among_doors_corners_and_dead_ends_never_deadlock() {
+    let grid = ascii_grid(MAZE);
     let is_open = |&cell: &GridCell| grid.terrain(cell) == Some(NavTerrain::OPEN);
     let open: Vec<_> = grid.cells().filter(is_open).map(GridCell::xy).collect();
-    for_seeds(8, |dice| {
+    for_seeds(8, |rng| {
         let mut free = open.clone();
-        let trips = [(); 8].map(|()| [free.swap_remove(dice.index(free.len())), dice.pick(&open)]);
-        let body = dice.pick(&[Body::Soft(0.3), Body::Soft(0.35), Body::Solid]);
-        let (mut game, agents) = on_trips(body, WARREN, &trips);
+        let trips = [(); 8].map(|()| [free.swap_remove(rng.index(free.len())), rng.pick(&open)]);
+        let body = rng.pick(&[Body::Soft(0.3), Body::Soft(0.35), Body::Solid]);
+        let (mut game, agents) = on_trips(body, MAZE, &trips);
         let mut taken = vec![0.0; agents.len()];
         for _ in 0..(100.0 / FRAME) as usize {
             game.step();
@@ -166,7 +166,7 @@ fn endless_errands_among_doors_corners_and_dead_ends_never_lock() {
                     game.position(agent)
                 );
                 if game.status(agent) == Some(PathStatus::Arrived) {
-                    game.give(agent, PathRequest::to(dice.pick(&open)));
+                    game.insert(agent, PathRequest::to(rng.pick(&open)));
                     *seconds = 0.0;
                 }
             }

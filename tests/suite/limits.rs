@@ -7,7 +7,7 @@ use bevy_navgraph::prelude::*;
 
 use crate::support::{
     assert_close, assert_says,
-    drawing::{cost, open_map, using},
+    cases::{cost, open_map, using},
 };
 
 #[test]
@@ -47,7 +47,7 @@ fn a_4096_square_grid_is_crossed() {
 }
 
 #[test]
-fn the_longest_side_of_the_dearest_terrain_overflows_nothing() {
+fn the_longest_side_of_the_most_expensive_terrain_overflows_nothing() {
     let last = NavGrid::MAX_SIDE as i32 - 1;
     for along in [IVec2::X, IVec2::Y] {
         let grid = NavGrid::from_fn((along * last + 1).as_uvec2(), |_| NavTerrain(255));
@@ -65,7 +65,7 @@ fn the_longest_side_of_the_dearest_terrain_overflows_nothing() {
 }
 
 #[test]
-fn the_farthest_first_cell_keeps_its_routes() {
+fn the_farthest_first_cell_keeps_its_paths() {
     let first = ivec2(1_000_000, -1_000_000);
     let grid = NavGrid::new(uvec2(9, 9))
         .unwrap()
@@ -74,10 +74,10 @@ fn the_farthest_first_cell_keeps_its_routes() {
     let nav = NavGraph::from(grid);
     for radius in [0.0, 0.3, 0.45] {
         let traveller = Traveller::default().with_radius(radius);
-        let answer =
+        let result =
             nav.navigator(&traveller)
                 .find_path(first + 1, first + ivec2(7, 1), &default());
-        assert_eq!(cost(answer), Ok(6.0));
+        assert_eq!(cost(result), Ok(6.0));
     }
 }
 
@@ -94,9 +94,9 @@ fn the_most_floors_are_climbed() {
         );
         grid.add_link(stairs).unwrap();
     }
-    let answer =
+    let result =
         NavGraph::from(grid).find_path(IVec2::ZERO, vec3(0.5, 0.5, top as f32), &default());
-    assert_eq!(cost(answer), Ok(3.0 * top as f32));
+    assert_eq!(cost(result), Ok(3.0 * top as f32));
 }
 
 #[test]
@@ -116,16 +116,16 @@ fn the_most_links_are_searched_and_no_more_are_taken() {
 #[test]
 fn the_widest_traveller_moves_and_a_wider_is_refused() {
     let nav = open_map(70, 64);
-    let ask = |radius| {
+    let find = |radius| {
         let traveller = Traveller::default().with_radius(radius);
         cost(
             nav.navigator(&traveller)
                 .find_path(ivec2(31, 31), ivec2(37, 31), &default()),
         )
     };
-    assert_eq!(ask(32.0), Ok(6.0));
-    assert_says(ask(32.5), "width in cells is 65,");
-    assert_says(ask(f32::MAX), "at most 64");
+    assert_eq!(find(32.0), Ok(6.0));
+    assert_says(find(32.5), "width in cells is 65,");
+    assert_says(find(f32::MAX), "at most 64");
 }
 
 #[test]

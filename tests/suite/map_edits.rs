@@ -1,13 +1,13 @@
-//! Answers follow edits at once, and snapshots do not.
+//! Queries see edits at once, and snapshots do not.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use crate::support::drawing::{cost, drawn, open_map};
+use crate::support::cases::{ascii_case, cost, open_map};
 
 #[test]
 fn a_new_field_knows_of_a_closed_gap_and_of_a_shortcut() {
-    let (grid, start, goal) = drawn("S#G/.#./...");
+    let (grid, start, goal) = ascii_case("S#G/.#./...");
     let mut nav = NavGraph::from(grid);
     let field = |nav: &NavGraph| nav.navigator(&default()).distance_field(goal).unwrap();
     let first = field(&nav);
@@ -54,7 +54,7 @@ fn obstacles_move_grow_and_overlap_without_harming_the_terrain() {
 
 #[test]
 fn a_wall_added_after_preparing_bars_the_diagonal() {
-    let (grid, start, goal) = drawn(".#./.../S../.G.");
+    let (grid, start, goal) = ascii_case(".#./.../S../.G.");
     let mut nav = NavGraph::from(grid);
     nav.prepare();
     nav.set_terrain(IVec2::ZERO, NavTerrain::BLOCKED).unwrap();
@@ -63,14 +63,14 @@ fn a_wall_added_after_preparing_bars_the_diagonal() {
 
 #[test]
 fn a_grid_swapped_in_place_inherits_nothing() {
-    let (mut linked, start, goal) = drawn("S#G/.#./...");
+    let (mut linked, start, goal) = ascii_case("S#G/.#./...");
     linked.add_link(NavLink::new(start, goal, 0.5)).unwrap();
     let mut nav = open_map(3, 3);
     for (grid, expected) in [
         (linked, Ok(0.5)),
-        (drawn("S#G/.#./...").0, Ok(6.0)),
-        (drawn("S#G/.#./.#.").0, Err(PathError::Unreachable)),
-        (drawn("S.G./..../....").0, Ok(2.0)),
+        (ascii_case("S#G/.#./...").0, Ok(6.0)),
+        (ascii_case("S#G/.#./.#.").0, Err(PathError::Unreachable)),
+        (ascii_case("S.G./..../....").0, Ok(2.0)),
     ] {
         nav.prepare();
         *nav.grid_mut().unwrap() = grid;
@@ -87,10 +87,10 @@ fn views_that_do_not_fit_the_memory_budget_are_made_again() {
     }
     for id in (1..10).cycle().take(30) {
         let traveller = Traveller::default().with_profile(ProfileId(id));
-        let answer = nav
+        let result = nav
             .navigator(&traveller)
             .find_path(ivec2(0, 0), ivec2(8, 0), &default());
-        assert_eq!(cost(answer), Ok(8.0 * f32::from(id)));
+        assert_eq!(cost(result), Ok(8.0 * f32::from(id)));
     }
 }
 
@@ -104,9 +104,9 @@ fn threads_may_each_edit_and_search_a_clone() {
                 for top in 0..80 {
                     nav.set_terrain(ivec2(column, top), NavTerrain::BLOCKED)
                         .unwrap();
-                    let answer =
+                    let result =
                         nav.find_path(ivec2(column - 1, 0), ivec2(column + 1, 0), &default());
-                    assert_eq!(cost(answer), Ok(4.0 + 2.0 * top as f32));
+                    assert_eq!(cost(result), Ok(4.0 + 2.0 * top as f32));
                 }
             });
         }
@@ -129,7 +129,10 @@ fn bevys_rounder_shapes_are_obstacles_too() {
         let mut nav = NavGraph::from(NavGrid::new(uvec2(5, 3)).unwrap());
         nav.place_obstacle(0, shape.at(vec2(2.5, 1.5)), NavTerrain::BLOCKED, 0)
             .unwrap();
-        let (grid, expected) = (nav.grid().unwrap(), crate::support::app::drawn(expected));
+        let (grid, expected) = (
+            nav.grid().unwrap(),
+            crate::support::app::ascii_grid(expected),
+        );
         assert!(
             grid.cells()
                 .all(|cell| grid.terrain(cell) == expected.terrain(cell))

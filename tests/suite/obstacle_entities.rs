@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_navgraph::{prelude::*, world::ObstacleRefused};
 
-use crate::support::app::{Game, Heard, centre, delayed, drawn};
+use crate::support::app::{Game, NavEvent, ascii_grid, centre, delayed};
 
 fn bar(length: f32) -> NavObstacle {
     NavObstacle::new(Rectangle::new(length, 1.0))
@@ -21,17 +21,20 @@ fn assert_becomes(game: &mut Game, rows: &str) {
     game.step();
     let terrain =
         |grid: &NavGrid| Vec::from_iter(grid.cells().map(|cell| grid.terrain(cell).unwrap().0));
-    assert_eq!(terrain(game.nav().grid().unwrap()), terrain(&drawn(rows)));
+    assert_eq!(
+        terrain(game.nav().grid().unwrap()),
+        terrain(&ascii_grid(rows))
+    );
 }
 
 #[test]
 fn the_map_tracks_obstacles_that_move_grow_overlap_and_go() {
-    let mut game = Game::drawn("...../.2345/.....");
+    let mut game = Game::from_ascii("...../.2345/.....");
     let first = game.spawn((bar(1.0), at(1, 1))).id();
     assert_becomes(&mut game, "...../.#345/.....");
-    game.put(first, centre(2, 1));
+    game.set_position(first, centre(2, 1));
     assert_becomes(&mut game, "...../.2#45/.....");
-    game.give(first, bar(3.0));
+    game.insert(first, bar(3.0));
     assert_becomes(&mut game, "...../.###5/.....");
     let second = game
         .spawn((
@@ -42,10 +45,10 @@ fn the_map_tracks_obstacles_that_move_grow_overlap_and_go() {
     assert_becomes(&mut game, "...#./.###5/...#.");
     game.despawn(first);
     assert_becomes(&mut game, "...#./.23#5/...#.");
-    game.give(second, Disabled);
+    game.insert(second, Disabled);
     assert_becomes(&mut game, "...../.2345/.....");
     game.entity_mut(second).remove::<Disabled>();
-    game.paint(3, 0, NavTerrain(7));
+    game.set_terrain(3, 0, NavTerrain(7));
     assert_becomes(&mut game, "...#./.23#5/...#.");
     game.entity_mut(second)
         .remove::<NavObstacle>()
@@ -57,7 +60,7 @@ fn the_map_tracks_obstacles_that_move_grow_overlap_and_go() {
 
 #[test]
 fn a_child_obstacle_follows_its_parent() {
-    let mut game = Game::drawn(".....");
+    let mut game = Game::from_ascii(".....");
     let parent = game.spawn(at(0, 0)).id();
     let child = game
         .spawn((
@@ -67,11 +70,11 @@ fn a_child_obstacle_follows_its_parent() {
         ))
         .id();
     assert_becomes(&mut game, ".#...");
-    game.give(parent, at(0, 0).with_scale(vec3(3.0, 1.0, 1.0)));
+    game.insert(parent, at(0, 0).with_scale(vec3(3.0, 1.0, 1.0)));
     assert_becomes(&mut game, "..###");
     game.entity_mut(child).remove::<ChildOf>();
     assert_becomes(&mut game, "##...");
-    game.give(child, ChildOf(parent));
+    game.insert(child, ChildOf(parent));
     game.despawn(parent);
     assert_becomes(&mut game, ".....");
 }
@@ -99,29 +102,29 @@ fn obstacles_are_stamped_on_a_map_that_is_late_new_or_put_back() {
     let mut game = Game::with_plugin(default());
     let [first, second] = [0, 1].map(|x| game.spawn((bar(1.0), at(x, 0))).id());
     game.steps(2);
-    game.insert_resource(NavGraph::from(drawn("...")));
+    game.insert_resource(NavGraph::from(ascii_grid("...")));
     assert_becomes(&mut game, "##.");
     let copy = game.nav().clone();
-    game.insert_resource(NavGraph::from(drawn("....")));
+    game.insert_resource(NavGraph::from(ascii_grid("....")));
     assert_becomes(&mut game, "##..");
     game.despawn(first);
-    game.put(second, centre(2, 0));
+    game.set_position(second, centre(2, 0));
     assert_becomes(&mut game, "..#.");
     game.insert_resource(copy);
     assert_becomes(&mut game, "..#");
-    let other = game.spawn(NavMap(drawn("...").into())).id();
-    game.give(second, OnMap(other));
+    let other = game.spawn(NavMap(ascii_grid("...").into())).id();
+    game.insert(second, OnMap(other));
     assert_becomes(&mut game, "...");
     assert_eq!(game.get::<NavMap>(other).unwrap().obstacles().count(), 1);
 }
 
 #[test]
 fn an_obstacle_that_keeps_still_leaves_the_map_unchanged() {
-    let mut game = Game::drawn("...");
+    let mut game = Game::from_ascii("...");
     let obstacle = game.spawn((bar(1.0), at(1, 0))).id();
     game.step();
     let changed = game.resource_ref::<NavGraph>().last_changed();
-    game.put(obstacle, centre(1, 0));
+    game.set_position(obstacle, centre(1, 0));
     game.steps(3);
     assert_eq!(game.resource_ref::<NavGraph>().last_changed(), changed);
 }
@@ -129,11 +132,11 @@ fn an_obstacle_that_keeps_still_leaves_the_map_unchanged() {
 #[test]
 fn an_agent_ignores_its_own_obstacle_and_no_other() {
     for (delay, is_on_child) in [(0, false), (3, false), (0, true), (3, true)] {
-        let mut game = Game::drawn(".........").executing(delayed(delay));
-        let agent = game.send(NavAgent::new(4.0), centre(1, 0), ivec2(7, 0));
+        let mut game = Game::from_ascii(".........").executing(delayed(delay));
+        let agent = game.spawn_agent(NavAgent::new(4.0), centre(1, 0), ivec2(7, 0));
         match is_on_child {
             true => _ = game.spawn((bar(1.5), ChildOf(agent))),
-            false => game.give(agent, bar(1.5)),
+            false => game.insert(agent, bar(1.5)),
         }
         let other = game
             .spawn(PathRequest::between(IVec2::ZERO, ivec2(4, 0)))
@@ -144,8 +147,8 @@ fn an_agent_ignores_its_own_obstacle_and_no_other() {
         game.steps(40);
         assert_eq!(game.position(agent), centre(7, 0));
         assert_eq!(
-            game.heard(agent),
-            [Heard::Found, Heard::Arrived(Arrival::Goal)]
+            game.events(agent),
+            [NavEvent::Found, NavEvent::Arrived(Arrival::Goal)]
         );
         assert_eq!(game.status(other), Some(PathStatus::Found));
     }
@@ -154,7 +157,7 @@ fn an_agent_ignores_its_own_obstacle_and_no_other() {
 #[test]
 fn a_door_lets_only_some_profiles_through() {
     let (door, key) = (NavTerrain(7), ProfileId(1));
-    let mut game = Game::drawn(".....");
+    let mut game = Game::from_ascii(".....");
     game.nav_mut()
         .set_profile(ProfileId::DEFAULT, NavProfile::default().without(door))
         .unwrap();
@@ -163,12 +166,12 @@ fn a_door_lets_only_some_profiles_through() {
         .unwrap();
     let gate = game.spawn((bar(1.0).with_terrain(door), at(2, 0))).id();
     let [holder, stranger] =
-        [(); 2].map(|()| game.send(NavAgent::new(9.0), centre(0, 0), ivec2(4, 0)));
-    game.give(holder, PathRequest::to(ivec2(4, 0)).with_profile(key));
+        [(); 2].map(|()| game.spawn_agent(NavAgent::new(9.0), centre(0, 0), ivec2(4, 0)));
+    game.insert(holder, PathRequest::to(ivec2(4, 0)).with_profile(key));
     game.walk(holder);
     assert_eq!(
-        game.heard(stranger),
-        [Heard::Failed(PathError::Unreachable)]
+        game.events(stranger),
+        [NavEvent::Failed(PathError::Unreachable)]
     );
     game.despawn(gate);
     game.walk(stranger);
@@ -176,7 +179,7 @@ fn a_door_lets_only_some_profiles_through() {
 
 #[test]
 fn an_obstacle_does_not_push_an_agent_through_a_wall() {
-    let mut game = Game::drawn(".#......");
+    let mut game = Game::from_ascii(".#......");
     let agent = game.spawn((NavAgent::new(9.0), at(2, 0))).id();
     game.spawn((bar(3.0), at(3, 0)));
     game.steps(40);
@@ -187,7 +190,7 @@ fn an_obstacle_does_not_push_an_agent_through_a_wall() {
 fn a_bad_obstacle_is_refused_once_and_the_game_goes_on() {
     #[derive(Resource, Default)]
     struct Refusals(Vec<(Entity, String)>);
-    let mut game = Game::drawn("....");
+    let mut game = Game::from_ascii("....");
     game.init_resource::<Refusals>();
     game.add_observer(|on: On<ObstacleRefused>, mut all: ResMut<Refusals>| {
         all.0.push((on.entity, on.error.to_string()))
@@ -198,7 +201,7 @@ fn a_bad_obstacle_is_refused_once_and_the_game_goes_on() {
     let lost = game.spawn((bar(1.0), at(2, 0))).id();
     game.step();
     for _ in 0..3 {
-        game.put(lost, Vec3::NAN);
+        game.set_position(lost, Vec3::NAN);
         assert_becomes(&mut game, "..#.");
     }
     let [(first, size), (second, position)] = &game.resource::<Refusals>().0[..] else {
@@ -209,6 +212,6 @@ fn a_bad_obstacle_is_refused_once_and_the_game_goes_on() {
         size.contains("size is -1") && position.contains("NaN"),
         "{size}; {position}"
     );
-    game.put(lost, centre(3, 0));
+    game.set_position(lost, centre(3, 0));
     assert_becomes(&mut game, "...#");
 }

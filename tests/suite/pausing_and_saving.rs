@@ -5,7 +5,7 @@ use std::any::TypeId;
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use crate::support::app::{EXECUTIONS, FRAME, Game, Heard, centre, drawn};
+use crate::support::app::{EXECUTIONS, FRAME, Game, NavEvent, ascii_grid, centre};
 
 const ROOM: &str = "......./.......";
 
@@ -19,7 +19,7 @@ fn pausing_in_any_way_loses_nothing() {
         .into_iter()
         .flat_map(|each| [0, 1, 2, 3].map(|way| (each, way)))
     {
-        let mut game = Game::drawn(ROOM).executing(execution);
+        let mut game = Game::from_ascii(ROOM).executing(execution);
         let is_running = || not(resource_exists::<Paused>);
         match way {
             2 => game
@@ -31,7 +31,7 @@ fn pausing_in_any_way_loses_nothing() {
         let pause = |game: &mut Game, agent, is_paused: bool| match (way, is_paused) {
             (0, true) => game.resource_mut::<Time<Virtual>>().pause(),
             (0, false) => game.resource_mut::<Time<Virtual>>().unpause(),
-            (1, _) => game.give(agent, NavAgent::new(if is_paused { 0.0 } else { 4.0 })),
+            (1, _) => game.insert(agent, NavAgent::new(if is_paused { 0.0 } else { 4.0 })),
             (_, true) => game.insert_resource(Paused),
             (_, false) => _ = game.remove_resource::<Paused>(),
         };
@@ -42,13 +42,13 @@ fn pausing_in_any_way_loses_nothing() {
             )
         };
         let obstacle = game.spawn(crate_at(3)).id();
-        let agent = game.send(NavAgent::new(4.0), centre(0, 0), ivec2(6, 1));
-        game.answer(agent);
+        let agent = game.spawn_agent(NavAgent::new(4.0), centre(0, 0), ivec2(6, 1));
+        game.wait_for_result(agent);
 
         pause(&mut game, agent, true);
         let position = game.position(agent);
         game.despawn(obstacle);
-        game.paint(3, 0, NavTerrain::BLOCKED);
+        game.set_terrain(3, 0, NavTerrain::BLOCKED);
         game.get_mut::<PathRequest>(agent).unwrap().goal = ivec2(6, 0).into();
         game.steps(10);
         assert_eq!(game.position(agent), position);
@@ -66,9 +66,9 @@ fn pausing_in_any_way_loses_nothing() {
 fn on_a_fixed_step_the_frame_rate_makes_no_difference() {
     let positions = [FRAME / 4.0, FRAME, FRAME * 8.0].map(|seconds| {
         let mut game = Game::with_plugin(NavGraphPlugin::new(FixedUpdate));
-        game.insert_resource(NavGraph::from(drawn(ROOM)));
+        game.insert_resource(NavGraph::from(ascii_grid(ROOM)));
         game.set_frame(seconds);
-        let agent = game.send(NavAgent::new(4.0), centre(0, 0), ivec2(6, 0));
+        let agent = game.spawn_agent(NavAgent::new(4.0), centre(0, 0), ivec2(6, 0));
         game.steps((1.0 / seconds) as usize);
         game.position(agent)
     });
@@ -94,9 +94,9 @@ fn load(saved: &Game, entity: Entity, is_saved: impl Fn(TypeId) -> bool) -> (Gam
 
 #[test]
 fn a_saved_agent_resumes() {
-    let mut game = Game::drawn("......./.#####./...#...");
+    let mut game = Game::from_ascii("......./.#####./...#...");
     let goal = Goal::any_of([ivec2(4, 0), ivec2(9, 9)]).within(1.0);
-    let agent = game.send(NavAgent::new(8.0).with_radius(0.4), centre(2, 0), goal);
+    let agent = game.spawn_agent(NavAgent::new(8.0).with_radius(0.4), centre(2, 0), goal);
     game.steps(40);
     let least = [
         TypeId::of::<PathRequest>(),
@@ -108,13 +108,13 @@ fn a_saved_agent_resumes() {
         load(&game, agent, |_| true),
     ];
     let clone = game.entity_mut(agent).clone_and_spawn();
-    let trail = game.walk(agent);
+    let trajectory = game.walk(agent);
     assert_eq!(game.position(clone), game.position(agent));
     for (mut loaded, copy) in copies {
-        assert_eq!(loaded.walk(copy), trail);
+        assert_eq!(loaded.walk(copy), trajectory);
         assert_eq!(
-            loaded.heard(copy),
-            [Heard::Found, Heard::Arrived(Arrival::Goal)]
+            loaded.events(copy),
+            [NavEvent::Found, NavEvent::Arrived(Arrival::Goal)]
         );
     }
 }
@@ -123,7 +123,7 @@ fn a_saved_agent_resumes() {
 fn an_entity_may_become_an_agent_and_stop_being_one_at_any_moment() {
     #[derive(Resource)]
     struct Recruit(Entity);
-    let mut game = Game::drawn("...../#....");
+    let mut game = Game::from_ascii("...../#....");
     let recruit = |recruit: If<Res<Recruit>>, mut commands: Commands| {
         commands.entity(recruit.0.0).insert(NavAgent::new(4.0));
         commands.remove_resource::<Recruit>();
@@ -144,7 +144,7 @@ fn an_entity_may_become_an_agent_and_stop_being_one_at_any_moment() {
         game.path(agent).unwrap().points(),
         [centre(2, 0), centre(4, 0)]
     );
-    assert_eq!(game.heard(agent), [Heard::Found]);
+    assert_eq!(game.events(agent), [NavEvent::Found]);
 
     game.entity_mut(agent).remove::<NavAgent>();
     let position = game.position(agent);

@@ -4,10 +4,10 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
-    dice::for_seeds,
-    drawing::{cost, open_map},
-    grid_model::{GridModel, Mix},
-    grid_question::Spot,
+    cases::{cost, open_map},
+    grid_model::{GridKind, GridModel},
+    grid_query::Endpoint,
+    rng::for_seeds,
     tiling::{LAYOUTS, block},
 };
 
@@ -16,14 +16,14 @@ fn negative_cells_round_down() {
     let grid = NavGrid::new(UVec2::splat(64)).unwrap();
     let grid = grid.with_first_cell(IVec2::splat(-32)).with_cell_size(16.0);
     assert_eq!(grid.cell_at(Vec2::splat(-0.1)), Some(IVec2::NEG_ONE.into()));
-    let answer = NavGraph::from(grid).find_path(IVec2::splat(-16), IVec2::splat(16), &default());
-    assert_eq!(cost(answer), Ok(45.255));
+    let result = NavGraph::from(grid).find_path(IVec2::splat(-16), IVec2::splat(16), &default());
+    assert_eq!(cost(result), Ok(45.255));
 }
 
 #[test]
 fn every_cell_of_every_layout_goes_to_the_world_and_back() {
-    for_seeds(150, |dice| {
-        let model = GridModel::random(dice, Mix::Everything, 9);
+    for_seeds(150, |rng| {
+        let model = GridModel::random(rng, GridKind::AllFeatures, 9);
         let (grid, tiling) = (model.grid(), &model.tiling);
         assert!(grid.cells().eq(tiling.cells()));
         for cell in tiling.cells() {
@@ -31,7 +31,7 @@ fn every_cell_of_every_layout_goes_to_the_world_and_back() {
             assert!(is_at(grid.cell_centre(cell), tiling.centre(cell)));
             assert_eq!(grid.cell_at(grid.cell_centre(cell)), Some(cell));
             assert_eq!(
-                grid.cell_at(Spot::within(&model, cell, dice).place),
+                grid.cell_at(Endpoint::within(&model, cell, rng).place),
                 Some(cell)
             );
             for corner in tiling.corners(cell, 1.0) {
@@ -46,8 +46,8 @@ fn every_cell_of_every_layout_goes_to_the_world_and_back() {
 
 #[test]
 fn a_grid_knows_its_bounds_and_can_be_placed_by_its_middle_or_a_cell() {
-    for_seeds(100, |dice| {
-        let model = GridModel::random(dice, Mix::Everything, 9);
+    for_seeds(100, |rng| {
+        let model = GridModel::random(rng, GridKind::AllFeatures, 9);
         let (grid, point) = (model.grid(), vec3(-40.0, 7.0, 12.0));
         let flat = |point| grid.plane().to_map(point).0;
         let corners = grid.cells().flat_map(|cell| grid.cell_corners(cell));
@@ -56,7 +56,7 @@ fn a_grid_knows_its_bounds_and_can_be_placed_by_its_middle_or_a_cell() {
 
         let centred = grid.clone().with_centre(point);
         assert!(centred.bounds().center().abs_diff_eq(flat(point), 0.01));
-        let cell = model.random_cell(dice);
+        let cell = model.random_cell(rng);
         let pinned = grid.clone().with_cell_centre(cell, point);
         assert!(pinned.cell_centre(cell).abs_diff_eq(point, 0.01));
     });
@@ -76,7 +76,7 @@ fn the_near_edge_is_inside_and_the_far_edge_is_not() {
 }
 
 #[test]
-fn wild_places_are_outside_under_every_layout() {
+fn huge_and_non_finite_places_are_outside_under_every_layout() {
     let numbers = [
         f32::NAN,
         f32::INFINITY,
@@ -96,9 +96,9 @@ fn wild_places_are_outside_under_every_layout() {
             assert!(matches!(inward, Err(PathError::StartOutside { .. })));
             for goal in [Goal::at(place).within(2.0), Goal::at(place).next_to()] {
                 assert!(nav.find_path(IVec2::ONE, goal.clone(), &default()).is_err());
-                let settled = nav.find_path(IVec2::ONE, goal.or_nearest(), &default());
+                let partial = nav.find_path(IVec2::ONE, goal.or_nearest(), &default());
                 assert!(
-                    settled
+                    partial
                         .ok()
                         .is_none_or(|path| path.is_partial() && path.length() < 9.0)
                 );
@@ -161,7 +161,7 @@ fn a_distance_of_one_cell_takes_in_every_neighbour() {
 }
 
 #[test]
-fn a_route_to_its_own_start_is_one_point() {
+fn a_path_to_its_own_start_is_one_point() {
     let nav = open_map(1, 1);
     for place in [Place::from(IVec2::ZERO), vec2(0.1, 0.9).into()] {
         let path = nav.find_path(place, place, &default()).unwrap();

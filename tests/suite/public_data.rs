@@ -1,15 +1,15 @@
-//! Direct answers on public maps agree with the published ones.
+//! Direct queries on public maps get the published results.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
+    cases::using,
     data::{self, ScenarioSet, Streets},
-    dice::Dice,
-    drawing::using,
     grid_model::GridModel,
     grid_oracle::GridOracle,
-    grid_question::Question,
+    grid_query::GridQuery,
+    rng::TestRng,
 };
 
 #[test]
@@ -36,9 +36,9 @@ fn amsterdams_queries_get_the_published_cost() {
         if index == 100 {
             nav.prepare();
         }
-        let answer = nav.find_path(start, goal, &default());
+        let result = nav.find_path(start, goal, &default());
         let expected = expected.ok_or(PathError::Unreachable);
-        let walked = answer.map(|path| {
+        let walked = result.map(|path| {
             assert_eq!(Ok(path.cost()), expected);
             let edges = path.waypoints().zip(path.waypoints().skip(1));
             edges
@@ -51,12 +51,12 @@ fn amsterdams_queries_get_the_published_cost() {
 
 #[test]
 fn swamp_and_water_can_be_given_costs() {
-    let mut dice = Dice::new(0);
+    let mut rng = TestRng::new(0);
     for file in data::files("terrain", "map") {
         let costly = |tile| "SW".find(tile).map(|index| NavTerrain(3 + 5 * index as u8));
         let model = GridModel::of(NavGrid::from_moving_ai_with(&data::read(file), costly).unwrap());
         let traveller = Traveller::default();
-        let question = Question::simple(&GridOracle::new(&model, &traveller, None), &mut dice);
-        question.ask(&model, &traveller, &default());
+        let query = GridQuery::simple(&GridOracle::new(&model, &traveller, None), &mut rng);
+        query.check(&model, &traveller, &default());
     }
 }

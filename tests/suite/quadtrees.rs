@@ -53,7 +53,7 @@ fn point_in(bounds: Rect, rng: &mut Xoshiro256PlusPlus) -> Vec2 {
 
 #[test]
 fn random_worlds_match_brute_force() {
-    let mut routes = 0;
+    let mut found = 0;
     for seed in 0..24 {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let bounds = Rect::new(
@@ -107,10 +107,10 @@ fn random_worlds_match_brute_force() {
                 &default(),
             ) {
                 Ok(path) => {
-                    routes += 1;
-                    for leg in path.points().windows(2) {
+                    found += 1;
+                    for segment in path.points().windows(2) {
                         assert!(
-                            gap_along(&rocks, flat(leg[0]), flat(leg[1])) > 0.0,
+                            gap_along(&rocks, flat(segment[0]), flat(segment[1])) > 0.0,
                             "seed {seed}"
                         );
                     }
@@ -123,7 +123,7 @@ fn random_worlds_match_brute_force() {
             }
         }
     }
-    assert!(routes > 700);
+    assert!(found > 700);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Where and when searches run, and what becomes of bad questions.
+//! Where and when searches run.
 
 use std::{
     sync::{
@@ -13,11 +13,11 @@ use bevy::prelude::*;
 use bevy_navgraph::{prelude::*, requests::Execution, search::CustomHeuristic};
 
 use crate::support::{
-    app::{EXECUTIONS, Game, Heard, centre, delayed},
+    app::{EXECUTIONS, Game, NavEvent, centre, delayed},
     data::ScenarioSet,
 };
 
-const LIVE: [Execution; 2] = [Execution::Background, Execution::InFrame];
+const REAL_TIME: [Execution; 2] = [Execution::Background, Execution::InFrame];
 
 fn field(execution: Execution) -> Game {
     Game::on(NavGrid::new(uvec2(1000, 1000)).unwrap()).executing(execution)
@@ -37,39 +37,39 @@ fn slow(goal: i32) -> (PathRequest, Arc<AtomicUsize>) {
 }
 
 #[test]
-fn every_published_scenario_is_answered() {
+fn every_published_scenario_is_solved() {
     for set in ScenarioSet::all() {
         let mut game = Game::on(set.grid.clone()).executing(Execution::Background);
         let requests = set
             .scenarios
             .iter()
             .map(|row| PathRequest::between(row.start, row.goal));
-        let askers: Vec<_> = game.spawn_batch(requests).collect();
+        let requesters: Vec<_> = game.spawn_batch(requests).collect();
         game.run_until(|game| {
             thread::sleep(Duration::from_millis(2));
-            askers
+            requesters
                 .iter()
-                .all(|&asker| game.status(asker) != Some(PathStatus::Pending))
+                .all(|&requester| game.status(requester) != Some(PathStatus::Pending))
         });
-        for (scenario, asker) in set.scenarios.iter().zip(askers) {
-            set.assert_solves(scenario, game.path(asker).expect("it has a route"));
+        for (scenario, requester) in set.scenarios.iter().zip(requesters) {
+            set.assert_solves(scenario, game.path(requester).expect("it has a path"));
         }
     }
 }
 
 #[test]
 fn searches_run_off_the_main_thread_unless_told_otherwise() {
-    for execution in LIVE {
+    for execution in REAL_TIME {
         let threads = Arc::new(Mutex::new(Vec::new()));
         let seen = threads.clone();
         let heuristic = CustomHeuristic::new(move |from, to| {
             seen.lock().unwrap().push(thread::current().id());
             from.distance(to)
         });
-        let mut game = Game::drawn("....").executing(execution);
+        let mut game = Game::from_ascii("....").executing(execution);
         let request = PathRequest::between(IVec2::ZERO, ivec2(3, 0));
-        let asker = game.spawn(request.with_heuristic(heuristic)).id();
-        assert_eq!(game.answer(asker), PathStatus::Found);
+        let requester = game.spawn(request.with_heuristic(heuristic)).id();
+        assert_eq!(game.wait_for_result(requester), PathStatus::Found);
         let is_here = threads.lock().unwrap().contains(&thread::current().id());
         assert_eq!(is_here, execution == Execution::InFrame);
     }
@@ -77,10 +77,10 @@ fn searches_run_off_the_main_thread_unless_told_otherwise() {
 
 #[test]
 fn higher_priorities_are_searched_first() {
-    let mut game = Game::drawn("....").executing(Execution::InFrame);
+    let mut game = Game::from_ascii("....").executing(Execution::InFrame);
     game.nav().prepare();
     let order = Arc::new(Mutex::new(Vec::new()));
-    let askers = [0, -5, 7, 3, i16::MIN, i16::MAX].map(|priority| {
+    let requesters = [0, -5, 7, 3, i16::MIN, i16::MAX].map(|priority| {
         let order = order.clone();
         let heuristic = CustomHeuristic::new(move |_, _| {
             let mut order = order.lock().unwrap();
@@ -93,26 +93,30 @@ fn higher_priorities_are_searched_first() {
         game.spawn(request.with_heuristic(heuristic).with_priority(priority))
             .id()
     });
-    game.run_until(|game| askers.iter().all(|&asker| game.path(asker).is_some()));
+    game.run_until(|game| {
+        requesters
+            .iter()
+            .all(|&requester| game.path(requester).is_some())
+    });
     assert_eq!(*order.lock().unwrap(), [i16::MAX, 7, 3, 0, -5, i16::MIN]);
 }
 
 #[test]
 fn a_search_stops_when_its_request_goes() {
     let endings: [fn(EntityWorldMut); 3] = [
-        |asker| asker.despawn(),
-        |mut asker| _ = asker.remove::<PathRequest>(),
-        |mut asker| _ = asker.insert(PathRequest::between(IVec2::ZERO, IVec2::ONE)),
+        |requester| requester.despawn(),
+        |mut requester| _ = requester.remove::<PathRequest>(),
+        |mut requester| _ = requester.insert(PathRequest::between(IVec2::ZERO, IVec2::ONE)),
     ];
-    for (execution, end) in LIVE
+    for (execution, end) in REAL_TIME
         .into_iter()
         .flat_map(|live| endings.map(|end| (live, end)))
     {
         let mut game = field(execution);
         let (request, calls) = slow(999);
-        let asker = game.spawn(request).id();
+        let requester = game.spawn(request).id();
         game.run_until(|_| calls.load(Ordering::Relaxed) > 0);
-        end(game.entity_mut(asker));
+        end(game.entity_mut(requester));
         game.run_until(|game| game.stats().in_flight == 0);
         assert_eq!(Arc::strong_count(&calls), 1, "the search is still held");
         assert!(calls.load(Ordering::Relaxed) < 500_000);
@@ -120,18 +124,21 @@ fn a_search_stops_when_its_request_goes() {
 }
 
 #[test]
-fn long_searches_hold_up_neither_short_nor_middling_ones() {
-    for execution in LIVE {
+fn long_searches_hold_up_neither_short_nor_medium_ones() {
+    for execution in REAL_TIME {
         let mut game = field(execution);
         let long = [(); 8].map(|()| game.spawn(slow(999).0).id());
         game.steps(20);
         let short = game
             .spawn(PathRequest::between(IVec2::ZERO, IVec2::ONE))
             .id();
-        let middling = game.spawn(slow(3).0).id();
-        assert_eq!(game.answer(short), PathStatus::Found);
-        assert_eq!(game.answer(middling), PathStatus::Found);
-        assert!(long.iter().all(|&asker| game.heard(asker).is_empty()));
+        let medium = game.spawn(slow(3).0).id();
+        assert_eq!(game.wait_for_result(short), PathStatus::Found);
+        assert_eq!(game.wait_for_result(medium), PathStatus::Found);
+        assert!(
+            long.iter()
+                .all(|&requester| game.events(requester).is_empty())
+        );
     }
 }
 
@@ -139,24 +146,28 @@ fn long_searches_hold_up_neither_short_nor_middling_ones() {
 fn without_threads_a_frame_does_only_its_share() {
     let mut game = field(Execution::InFrame);
     let (request, calls) = slow(20);
-    let asker = game.spawn(request).id();
+    let requester = game.spawn(request).id();
     let mut before = 0;
     game.run_until(|game| {
         // The budget is worth 20 calls, and a search looks at the clock only every few nodes.
         let now = calls.load(Ordering::Relaxed);
         assert!(now - std::mem::replace(&mut before, now) < 150);
-        game.path(asker).is_some()
+        game.path(requester).is_some()
     });
 }
 
 #[test]
-fn any_frame_budget_gets_requests_answered() {
+fn requests_complete_under_any_frame_budget() {
     for budget in [Duration::ZERO, Duration::MAX] {
-        let mut game = Game::drawn("..../.#..").executing(Execution::InFrame);
+        let mut game = Game::from_ascii("..../.#..").executing(Execution::InFrame);
         game.settings().frame_budget = budget;
         let request = PathRequest::between(IVec2::ZERO, ivec2(3, 0));
-        let askers = [(); 50].map(|()| game.spawn(request.clone()).id());
-        let frames = game.run_until(|game| askers.iter().all(|&asker| game.path(asker).is_some()));
+        let requesters = [(); 50].map(|()| game.spawn(request.clone()).id());
+        let frames = game.run_until(|game| {
+            requesters
+                .iter()
+                .all(|&requester| game.path(requester).is_some())
+        });
         assert_eq!(frames == 1, budget == Duration::MAX);
     }
 }
@@ -164,32 +175,32 @@ fn any_frame_budget_gets_requests_answered() {
 #[test]
 fn execution_may_change_while_searches_are_in_flight() {
     let mut game = field(delayed(5));
-    let mut askers = Vec::new();
+    let mut requesters = Vec::new();
     for execution in [
         delayed(5),
-        LIVE[0],
-        LIVE[1],
+        REAL_TIME[0],
+        REAL_TIME[1],
         delayed(0),
         delayed(2),
-        LIVE[0],
+        REAL_TIME[0],
     ] {
         game.settings().execution = execution;
-        askers.push(game.spawn(slow(4).0).id());
+        requesters.push(game.spawn(slow(4).0).id());
         game.step();
     }
     game.run_until(|game| {
-        askers
+        requesters
             .iter()
-            .all(|&asker| game.heard(asker) == [Heard::Found])
+            .all(|&requester| game.events(requester) == [NavEvent::Found])
     });
 }
 
 #[test]
 fn a_bad_heuristic_fails_its_own_request_alone() {
     for execution in EXECUTIONS {
-        let mut game = Game::drawn("....").executing(execution);
+        let mut game = Game::from_ascii("....").executing(execution);
         let request = PathRequest::between(IVec2::ZERO, ivec2(3, 0));
-        let mut ask = |estimate: fn(Vec3, Vec3) -> f32| {
+        let mut spawn = |estimate: fn(Vec3, Vec3) -> f32| {
             game.spawn(
                 request
                     .clone()
@@ -197,20 +208,20 @@ fn a_bad_heuristic_fails_its_own_request_alone() {
             )
             .id()
         };
-        let panics = ask(|_, _| panic!("a test's heuristic panics on purpose"));
-        let (nan, good) = (ask(|_, _| f32::NAN), ask(Vec3::distance));
+        let panics = spawn(|_, _| panic!("a test's heuristic panics on purpose"));
+        let (nan, good) = (spawn(|_, _| f32::NAN), spawn(Vec3::distance));
         assert_eq!(
-            game.answer(panics),
+            game.wait_for_result(panics),
             PathStatus::Failed(PathError::HeuristicPanicked)
         );
         assert_fails(&mut game, nan, "estimate is NaN");
-        assert_eq!(game.answer(good), PathStatus::Found);
+        assert_eq!(game.wait_for_result(good), PathStatus::Found);
     }
 }
 
 #[track_caller]
-fn assert_fails(game: &mut Game, asker: Entity, words: &str) {
-    let status = game.answer(asker);
+fn assert_fails(game: &mut Game, requester: Entity, words: &str) {
+    let status = game.wait_for_result(requester);
     let says_why = matches!(status, PathStatus::Failed(error) if error.to_string().contains(words));
     assert!(says_why, "{status:?} should say {words:?}");
 }
@@ -265,39 +276,39 @@ fn bad_numbers_fail_once_with_a_clear_error() {
         ),
     ];
     for (agent, start, request, words) in cases {
-        let mut game = Game::drawn("....");
-        let asker = game
+        let mut game = Game::from_ascii("....");
+        let requester = game
             .spawn((agent, Transform::from_translation(start), request.clone()))
             .id();
-        assert_fails(&mut game, asker, words);
+        assert_fails(&mut game, requester, words);
         let searches = game.stats().searches;
         for _ in 0..5 {
-            game.give(asker, (agent, request.clone()));
+            game.insert(requester, (agent, request.clone()));
             game.step();
         }
         assert_eq!(
-            (game.stats().searches, game.heard(asker).len()),
+            (game.stats().searches, game.events(requester).len()),
             (searches, 1),
             "{words}"
         );
 
-        game.put(asker, centre(0, 0));
-        game.give(asker, (NavAgent::new(50.0), to.clone()));
-        game.walk(asker);
+        game.set_position(requester, centre(0, 0));
+        game.insert(requester, (NavAgent::new(50.0), to.clone()));
+        game.walk(requester);
     }
 }
 
 #[test]
 fn a_goal_that_lists_a_nan_among_good_places_is_reached() {
-    let mut game = Game::drawn("....");
+    let mut game = Game::from_ascii("....");
     let goal = Goal::any_of([Vec3::NAN, centre(3, 0)]);
-    let agent = game.send(NavAgent::new(9.0), centre(0, 0), goal);
+    let agent = game.spawn_agent(NavAgent::new(9.0), centre(0, 0), goal);
     assert_eq!(game.walk(agent).last(), Some(&centre(3, 0)));
 }
 
 #[test]
-fn a_request_fails_as_a_direct_question_does() {
-    let mut game = Game::drawn("#..#.#");
+fn a_request_fails_as_a_direct_query_does() {
+    let mut game = Game::from_ascii("#..#.#");
     let spent = SearchSettings {
         algorithm: Algorithm::AStar,
         node_budget: Some(0),
@@ -312,11 +323,14 @@ fn a_request_fails_as_a_direct_question_does() {
     ] {
         let (start, goal) = (ivec2(start, 0), ivec2(goal, 0));
         let error = game.nav().find_path(start, goal, &search).unwrap_err();
-        let asker = game
+        let requester = game
             .spawn(PathRequest::between(start, goal).with_search(search))
             .id();
-        assert_eq!(game.answer(asker), PathStatus::Failed(error));
+        assert_eq!(game.wait_for_result(requester), PathStatus::Failed(error));
     }
     let nowhere = game.spawn(PathRequest::to(ivec2(1, 0))).id();
-    assert_eq!(game.answer(nowhere), PathStatus::Failed(PathError::NoStart));
+    assert_eq!(
+        game.wait_for_result(nowhere),
+        PathStatus::Failed(PathError::NoStart)
+    );
 }

@@ -4,17 +4,17 @@ use bevy::prelude::*;
 use bevy_navgraph::{prelude::*, search::CustomHeuristic};
 
 use crate::support::{
-    dice::{Dice, for_seeds},
-    drawing::{cost, drawn, using},
-    grid_model::{GridModel, Mix},
+    cases::{ascii_case, cost, using},
+    grid_model::{GridKind, GridModel},
     grid_oracle::GridOracle,
-    grid_question::Question,
+    grid_query::GridQuery,
+    rng::{TestRng, for_seeds},
 };
 
 fn across_rubble(settings: SearchSettings) -> Result<NavPath, PathError> {
-    let mut dice = Dice::new(1);
+    let mut rng = TestRng::new(1);
     let grid = NavGrid::from_fn(uvec2(80, 80), |cell| {
-        NavTerrain(u8::from(cell.x % 79 == 0 || dice.chance(0.75)))
+        NavTerrain(u8::from(cell.x % 79 == 0 || rng.chance(0.75)))
     });
     NavGraph::from(grid.unwrap()).find_path(ivec2(0, 20), ivec2(79, 60), &settings)
 }
@@ -74,10 +74,10 @@ fn explored_cells_are_kept_only_on_request() {
 }
 
 #[test]
-fn a_heuristic_that_is_safe_but_jumps_about_still_finds_the_cheapest() {
-    for_seeds(100, |dice| {
+fn an_admissible_but_inconsistent_heuristic_still_finds_the_cheapest() {
+    for_seeds(100, |rng| {
         let (model, traveller) = (
-            GridModel::random(dice, Mix::Costly, 20),
+            GridModel::random(rng, GridKind::Weighted, 20),
             Traveller::default(),
         );
         let (oracle, tiling) = (GridOracle::new(&model, &traveller, None), model.tiling);
@@ -85,18 +85,18 @@ fn a_heuristic_that_is_safe_but_jumps_about_still_finds_the_cheapest() {
             let [from, goal] = [from, goal].map(|point| tiling.unit(point).0);
             (from.distance(goal) * from.element_product().sin().abs()) as f32
         });
-        let question = Question::simple(&oracle, dice);
+        let query = GridQuery::simple(&oracle, rng);
         let navigator = model.nav.navigator(&traveller).with_heuristic(&heuristic);
-        let answer = navigator.find_path(question.start.place, question.goal(), &default());
-        oracle.judge(&question, &default(), &answer);
+        let result = navigator.find_path(query.start.place, query.goal(), &default());
+        oracle.assert_correct(&query, &default(), &result);
     });
 }
 
 #[test]
-fn a_faulty_heuristic_fails_its_own_question_alone() {
-    let (grid, start, goal) = drawn("S#G/...");
+fn a_faulty_heuristic_fails_its_own_query_alone() {
+    let (grid, start, goal) = ascii_case("S#G/...");
     let (nav, traveller) = (NavGraph::from(grid), Traveller::default());
-    let ask = |heuristic: CustomHeuristic| {
+    let find = |heuristic: CustomHeuristic| {
         cost(
             nav.navigator(&traveller)
                 .with_heuristic(&heuristic)
@@ -104,9 +104,9 @@ fn a_faulty_heuristic_fails_its_own_question_alone() {
         )
     };
     let panics = CustomHeuristic::new(|_, _| panic!("a game's own fault"));
-    assert_eq!(ask(panics), Err(PathError::HeuristicPanicked));
+    assert_eq!(find(panics), Err(PathError::HeuristicPanicked));
     for estimate in [f32::NAN, -1.0] {
-        let error = ask(CustomHeuristic::new(move |_, _| estimate)).unwrap_err();
+        let error = find(CustomHeuristic::new(move |_, _| estimate)).unwrap_err();
         assert!(
             error
                 .to_string()
@@ -114,27 +114,27 @@ fn a_faulty_heuristic_fails_its_own_question_alone() {
             "{error}"
         );
     }
-    assert_eq!(ask(CustomHeuristic::new(|_, _| f32::INFINITY)), Ok(4.0));
+    assert_eq!(find(CustomHeuristic::new(|_, _| f32::INFINITY)), Ok(4.0));
     assert_eq!(cost(nav.find_path(start, goal, &default())), Ok(4.0));
 }
 
 #[test]
-fn deterministic_routes_do_not_depend_on_what_was_built() {
-    for_seeds(100, |dice| {
-        let mix = dice.pick(&[Mix::Plain, Mix::Everything]);
-        let mut model = GridModel::random(dice, mix, 24);
-        let traveller = model.random_traveller(dice);
+fn deterministic_paths_do_not_depend_on_what_was_built() {
+    for_seeds(100, |rng| {
+        let kind = rng.pick(&[GridKind::Uniform, GridKind::AllFeatures]);
+        let mut model = GridModel::random(rng, kind, 24);
+        let traveller = model.random_traveller(rng);
         for _ in 0..4 {
             model.nav.navigator(&traveller).prepare().unwrap();
-            if dice.chance(0.5) {
-                model.edit(dice);
+            if rng.chance(0.5) {
+                model.edit(rng);
             }
-            let question = Question::random(&GridOracle::new(&model, &traveller, None), dice);
-            let (fresh, settings) = (NavGraph::from(model.grid().clone()), dice.settings());
+            let query = GridQuery::random(&GridOracle::new(&model, &traveller, None), rng);
+            let (fresh, settings) = (NavGraph::from(model.grid().clone()), rng.settings());
             let [used, fresh] = [&model.nav, &fresh].map(|nav| {
                 let navigator = nav.navigator(&traveller).deterministic(true);
-                let answer = navigator.find_path(question.start.place, question.goal(), &settings);
-                answer.map(|path| path.points().to_vec())
+                let result = navigator.find_path(query.start.place, query.goal(), &settings);
+                result.map(|path| path.points().to_vec())
             });
             assert_eq!(used, fresh);
         }

@@ -1,25 +1,25 @@
-//! Smoothing keeps a route's ends, obeys walls, radius, corners and terrain, and never costs more.
+//! Smoothing keeps a path's ends, obeys walls, radius, corners and terrain, and never costs more.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
     OnFailure,
-    dice::for_seeds,
-    drawing::{self, open_map},
-    grid_model::{GridModel, Mix},
+    cases::{self, open_map},
+    grid_model::{GridKind, GridModel},
     grid_oracle::GridOracle,
-    grid_question::Question,
+    grid_query::GridQuery,
+    rng::for_seeds,
 };
 
-/// The cost of the ground under a route between cells, sampled along it. Each leg's first cell is
+/// The cost of the ground under a path between cells, sampled along it. Each segment's first cell is
 /// free, and of two cells that share a sample the cheaper counts.
 fn cost_of_ground(oracle: &GridOracle, path: &NavPath) -> f64 {
     const SAMPLES: u32 = 200;
     let (tiling, grid) = (oracle.tiling, oracle.model.grid());
-    let shift = oracle.stance(default()) - tiling.centre(default());
+    let shift = oracle.anchor_point(default()) - tiling.centre(default());
     let mut sum = 0.0;
-    for (from, to, floor) in oracle.legs(path) {
+    for (from, to, floor) in oracle.segments(path) {
         let (from, along) = (from - shift, to - from);
         let length = match oracle.has_diagonals() && grid.diagonal_cost() == DiagonalCost::One {
             true => along.abs().max_element(),
@@ -39,37 +39,38 @@ fn cost_of_ground(oracle: &GridOracle, path: &NavPath) -> f64 {
 }
 
 #[test]
-fn smoothed_routes_are_legal_and_never_dearer() {
+fn smoothed_paths_are_legal_and_never_more_expensive() {
     let mut shortened = 0;
-    for_seeds(400, |dice| {
-        let mix = dice.pick(&[Mix::Plain, Mix::Costly, Mix::Everything, Mix::Everything]);
-        let model = GridModel::random(dice, mix, 22);
-        let traveller = model.random_traveller(dice);
+    for_seeds(400, |rng| {
+        let kind = rng.pick(&[
+            GridKind::Uniform,
+            GridKind::Weighted,
+            GridKind::AllFeatures,
+            GridKind::AllFeatures,
+        ]);
+        let model = GridModel::random(rng, kind, 22);
+        let traveller = model.random_traveller(rng);
         let navigator = model.nav.navigator(&traveller).deterministic(true);
         for is_simple in [true, true, true, false, false] {
-            let ask = if is_simple {
-                Question::simple
+            let generate = if is_simple {
+                GridQuery::simple
             } else {
-                Question::random
+                GridQuery::random
             };
-            let question = ask(&GridOracle::new(&model, &traveller, None), dice);
-            let settings = dice.settings();
-            let answers = [false, true].map(|smooth| {
+            let query = generate(&GridOracle::new(&model, &traveller, None), rng);
+            let settings = rng.settings();
+            let results = [false, true].map(|smooth| {
                 let settings = SearchSettings { smooth, ..settings };
-                navigator.find_path(question.start.place, question.goal(), &settings)
+                navigator.find_path(query.start.place, query.goal(), &settings)
             });
-            let _note = OnFailure(|| {
-                format!(
-                    "{}{traveller:?}\n{question:?}\n{answers:?}",
-                    model.describe()
-                )
-            });
-            let [Ok(stepped), Ok(smoothed)] = &answers else {
-                assert_eq!(answers[0].as_ref().err(), answers[1].as_ref().err());
+            let _note =
+                OnFailure(|| format!("{}{traveller:?}\n{query:?}\n{results:?}", model.describe()));
+            let [Ok(stepped), Ok(smoothed)] = &results else {
+                assert_eq!(results[0].as_ref().err(), results[1].as_ref().err());
                 continue;
             };
-            let oracle = GridOracle::new(&model, &traveller, Some(question.start.cell));
-            oracle.walk_smoothed(smoothed);
+            let oracle = GridOracle::new(&model, &traveller, Some(query.start.cell));
+            oracle.assert_legal_smoothed(smoothed);
             assert!(smoothed.cost() <= stepped.cost() * 1.000_001);
             assert_eq!(smoothed.points().first(), stepped.points().first());
             assert_eq!(smoothed.points().last(), stepped.points().last());
@@ -85,13 +86,13 @@ fn smoothed_routes_are_legal_and_never_dearer() {
             shortened += u32::from(smoothed.cost() < stepped.cost() * 0.99);
         }
     });
-    assert!(shortened > 200, "only {shortened} routes were shortened");
+    assert!(shortened > 200, "only {shortened} paths were shortened");
 }
 
 #[test]
 fn open_ground_is_crossed_in_one_line() {
     let path = open_map(20, 20)
-        .find_path(ivec2(0, 0), ivec2(12, 5), &drawing::smoothed())
+        .find_path(ivec2(0, 0), ivec2(12, 5), &cases::smoothed())
         .unwrap();
     assert_eq!(path.points(), [vec3(0.5, 0.5, 0.0), vec3(12.5, 5.5, 0.0)]);
     assert_eq!((path.cost(), path.length()), (13.0, 13.0));

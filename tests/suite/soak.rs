@@ -1,63 +1,77 @@
-//! Thousands of agents in a world that never rests. `NAVGRAPH_ROUNDS` multiplies its length.
+//! Thousands of agents in a world that keeps changing. `NAVGRAPH_ROUNDS` multiplies its length.
 
 use bevy::prelude::*;
 use bevy_navgraph::{agents::AgentMode, prelude::*, requests::Execution};
 
 use crate::support::{
     app::{EXECUTIONS, Game, delayed},
-    bustle::Bustle,
-    dice::{for_seeds, rounds},
     grid_model::GridModel,
     grid_oracle::{GridOracle, cell_of},
     is_close,
     process::in_processes,
+    rng::{for_seeds, rounds},
+    simulation::Simulation,
 };
 
-const ASKERS: usize = 2000;
+const REQUESTERS: usize = 2000;
 
-fn map_of(game: &Game, asker: Entity) -> &NavGraph {
-    let on_map = game.get::<OnMap>(asker);
+fn map_of(game: &Game, requester: Entity) -> &NavGraph {
+    let on_map = game.get::<OnMap>(requester);
     on_map.map_or(game.nav(), |on| game.get::<NavMap>(on.0).unwrap())
 }
 
 /// Runs a frame, in which nobody who is on open ground may walk off it.
-fn step_safely(Bustle { game, askers, .. }: &mut Bustle) {
-    let before: Vec<_> = askers.iter().map(|&asker| game.position(asker)).collect();
+fn step_safely(
+    Simulation {
+        game, requesters, ..
+    }: &mut Simulation,
+) {
+    let before: Vec<_> = requesters
+        .iter()
+        .map(|&requester| game.position(requester))
+        .collect();
     game.step();
-    for (&asker, before) in askers.iter().zip(before) {
-        let (grid, after) = (map_of(game, asker).grid().unwrap(), game.position(asker));
+    for (&requester, before) in requesters.iter().zip(before) {
+        let (grid, after) = (
+            map_of(game, requester).grid().unwrap(),
+            game.position(requester),
+        );
         let terrain = |point| grid.cell_at(point).and_then(|cell| grid.terrain(cell));
         let is_open = |point| terrain(point).is_some_and(|terrain| terrain != NavTerrain::BLOCKED);
         // A line may run along the very edge of a wall. A body that the game moves is a little off its
         // line, and where that touches a corner only its collider keeps it from grazing the wall.
-        let is_loose =
-            (game.get::<NavAgent>(asker)).is_some_and(|agent| agent.mode == AgentMode::Velocity);
+        let is_physics_body = (game.get::<NavAgent>(requester))
+            .is_some_and(|agent| agent.mode == AgentMode::Velocity);
         let touches =
-            grid.corner_rule() == CornerRule::Cut || game.entity(asker).contains::<Stepping>();
-        let graze = if is_loose && touches { 0.15 } else { 1e-3 };
+            grid.corner_rule() == CornerRule::Cut || game.entity(requester).contains::<Stepping>();
+        let tolerance = if is_physics_body && touches {
+            0.15
+        } else {
+            1e-3
+        };
         let is_outside = [Vec3::ZERO, Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y]
             .iter()
-            .any(|nudge| is_open(after + *nudge * graze));
+            .any(|nudge| is_open(after + *nudge * tolerance));
         assert!(
             after.is_finite() && (is_outside || !is_open(before)),
             "{:?} went from {before} to {after} on {:?}, by {:?}",
-            game.entity(asker)
+            game.entity(requester)
                 .get_components::<(&NavAgent, Option<&Stepping>, Has<Avoidance>)>(),
             (grid.layout(), grid.corner_rule()),
-            game.path(asker)
+            game.path(requester)
         );
     }
 }
 
-/// Says what is wrong with an entity's answer, if anything is.
-fn fault(game: &Game, oracle: &GridOracle, asker: Entity) -> Option<String> {
-    let (request, status) = (game.get::<PathRequest>(asker)?, game.status(asker)?);
-    let agent = game.get::<NavAgent>(asker);
+/// Says what is wrong with an entity's result, if anything is.
+fn path_error(game: &Game, oracle: &GridOracle, requester: Entity) -> Option<String> {
+    let (request, status) = (game.get::<PathRequest>(requester)?, game.status(requester)?);
+    let agent = game.get::<NavAgent>(requester);
     let describe = |problem: String| {
         Some(format!(
             "{problem}: {agent:?} at {} with {request:?}, {:?}",
-            game.position(asker),
-            game.path(asker)
+            game.position(requester),
+            game.path(requester)
         ))
     };
     if status == PathStatus::Pending {
@@ -67,11 +81,11 @@ fn fault(game: &Game, oracle: &GridOracle, asker: Entity) -> Option<String> {
     let is_plain = request.search.is_none()
         && request.goal == Goal::at(goal)
         && agent.is_none_or(|agent| agent.radius == 0.0);
-    if !is_plain || game.get::<OnMap>(asker).is_some() {
+    if !is_plain || game.get::<OnMap>(requester).is_some() {
         return None;
     }
     let start = match agent {
-        Some(_) => nav.cell_at(game.position(asker)),
+        Some(_) => nav.cell_at(game.position(requester)),
         None => request.start.map(cell_of),
     };
     let start = start.filter(|&start| oracle.is_open(start))?;
@@ -80,7 +94,7 @@ fn fault(game: &Game, oracle: &GridOracle, asker: Entity) -> Option<String> {
         .find_path(start, goal, &default())
         .ok()
         .map(|path| path.cost());
-    let left = match game.path(asker) {
+    let left = match game.path(requester) {
         Some(path) if agent.is_some() && path.links().count() == 0 => {
             let cells: Vec<_> = path.cells().collect();
             let ahead = &cells[cells.iter().rposition(|&cell| cell == start)?..];
@@ -101,12 +115,12 @@ fn fault(game: &Game, oracle: &GridOracle, asker: Entity) -> Option<String> {
 }
 
 /// Stops the edits and the agents, and waits for the searches to end.
-fn rest(bustle: &mut Bustle) {
-    bustle.game.settings().search = default();
-    bustle.game.set_frame(0.0);
-    step_safely(bustle);
+fn finish_searches(simulation: &mut Simulation) {
+    simulation.game.settings().search = default();
+    simulation.game.set_frame(0.0);
+    step_safely(simulation);
     let mut quiet = 0;
-    bustle.game.run_until(|game| {
+    simulation.game.run_until(|game| {
         quiet = if game.stats().in_flight == 0 {
             quiet + 1
         } else {
@@ -114,18 +128,20 @@ fn rest(bustle: &mut Bustle) {
         };
         quiet > 40
     });
-    bustle.game.set_frame(1.0 / 16.0);
+    simulation.game.set_frame(1.0 / 16.0);
 }
 
-/// Waits for every answer to be the cheapest.
-fn settle(bustle: &mut Bustle) {
-    rest(bustle);
-    let Bustle { game, askers, .. } = bustle;
+/// Waits for the searches to end, and asserts that every path is the cheapest.
+fn assert_paths_become_optimal(simulation: &mut Simulation) {
+    finish_searches(simulation);
+    let Simulation {
+        game, requesters, ..
+    } = simulation;
     let (model, traveller) = (GridModel::of(game.nav().grid().unwrap().clone()), default());
     let oracle = GridOracle::new(&model, &traveller, None);
-    let faults: Vec<_> = askers
+    let faults: Vec<_> = requesters
         .iter()
-        .filter_map(|&asker| fault(game, &oracle, asker))
+        .filter_map(|&requester| path_error(game, &oracle, requester))
         .collect();
     assert!(
         faults.is_empty(),
@@ -145,17 +161,17 @@ fn memory() -> Option<usize> {
 }
 
 fn soak(&(seed, execution): &(u64, Execution)) -> String {
-    let mut bustle = Bustle::new(seed, ASKERS, execution);
-    bustle.game = bustle.game.unrecorded();
-    bustle.game.settings().frame_budget *= 4;
+    let mut simulation = Simulation::new(seed, REQUESTERS, execution);
+    simulation.game = simulation.game.unrecorded();
+    simulation.game.settings().frame_budget *= 4;
     let mut held = Vec::new();
     for _ in 0..3 * rounds() {
         for _ in 0..30 {
-            bustle.stir();
-            step_safely(&mut bustle);
-            assert!(bustle.game.stats().in_flight < 8 * ASKERS);
+            simulation.change_at_random();
+            step_safely(&mut simulation);
+            assert!(simulation.game.stats().in_flight < 8 * REQUESTERS);
         }
-        settle(&mut bustle);
+        assert_paths_become_optimal(&mut simulation);
         held.extend(memory());
     }
     if let (Some(early), Some(late)) = (held.get(held.len() / 3), held.last()) {
@@ -166,18 +182,20 @@ fn soak(&(seed, execution): &(u64, Execution)) -> String {
     }
 
     // Given time, every agent gets there or knows that it cannot.
-    let Bustle { game, askers, .. } = &mut bustle;
+    let Simulation {
+        game, requesters, ..
+    } = &mut simulation;
     game.set_frame(1.0);
-    askers.retain(|&asker| game.entity(asker).contains::<NavAgent>());
+    requesters.retain(|&requester| game.entity(requester).contains::<NavAgent>());
     let is_busy = |status| matches!(status, Some(PathStatus::Pending | PathStatus::Found));
-    let follows = |game: &Game, asker| {
-        game.get::<PathRequest>(asker)
+    let follows = |game: &Game, requester| {
+        game.get::<PathRequest>(requester)
             .is_some_and(|request| request.target.is_some())
     };
     game.run_until(|game| {
-        askers
+        requesters
             .iter()
-            .all(|&asker| !is_busy(game.status(asker)) || follows(game, asker))
+            .all(|&requester| !is_busy(game.status(requester)) || follows(game, requester))
     });
     format!(
         "{} searches, kilobytes held {held:?}",
@@ -186,36 +204,40 @@ fn soak(&(seed, execution): &(u64, Execution)) -> String {
 }
 
 #[test]
-fn a_restless_world_does_no_harm() {
+fn constant_change_leaks_no_memory_and_leaves_every_path_optimal() {
     let cases = [
         (1, (1, Execution::InFrame)),
         (3, (2, Execution::Background)),
         (1, (3, delayed(2))),
     ];
-    for report in
-        in_processes("soak::a_restless_world_does_no_harm", &cases, soak).unwrap_or_default()
+    for report in in_processes(
+        "soak::constant_change_leaks_no_memory_and_leaves_every_path_optimal",
+        &cases,
+        soak,
+    )
+    .unwrap_or_default()
     {
         println!("{report}");
     }
 }
 
 #[test]
-fn agents_that_avoid_step_or_are_moved_by_physics_come_to_no_harm() {
-    for_seeds(3, |dice| {
-        let mut bustle = Bustle::new(
-            dice.int(0, 1 << 30) as u64,
-            ASKERS / 4,
-            dice.pick(&EXECUTIONS),
+fn constant_change_puts_no_avoiding_stepping_or_physics_agent_in_a_wall() {
+    for_seeds(3, |rng| {
+        let mut simulation = Simulation::new(
+            rng.int(0, 1 << 30) as u64,
+            REQUESTERS / 4,
+            rng.pick(&EXECUTIONS),
         );
-        bustle.game = bustle.game.unrecorded().with_physics();
+        simulation.game = simulation.game.unrecorded().with_physics();
         for _ in 0..90 {
-            bustle.stir();
-            bustle.mix_gaits();
-            step_safely(&mut bustle);
+            simulation.change_at_random();
+            simulation.vary_movement();
+            step_safely(&mut simulation);
         }
-        rest(&mut bustle);
-        for &asker in &bustle.askers {
-            assert_ne!(bustle.game.status(asker), Some(PathStatus::Pending));
+        finish_searches(&mut simulation);
+        for &requester in &simulation.requesters {
+            assert_ne!(simulation.game.status(requester), Some(PathStatus::Pending));
         }
     });
 }

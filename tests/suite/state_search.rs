@@ -50,44 +50,48 @@ fn check_against_brute_force<C: StateCost>(cost_of: impl Fn(f64) -> C) {
     for seed in 0..600 {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let nodes = rng.random_range(1..30);
-        let dearest = [2.0, 10.0, 1e6][seed as usize % 3];
+        let highest = [2.0, 10.0, 1e6][seed as usize % 3];
         let mut steps: Steps<C> = vec![Vec::new(); nodes];
         for _ in 0..nodes * 3 {
-            let cost = cost_of(rng.random_range(-0.1_f64..1.0).max(0.0) * dearest);
+            let cost = cost_of(rng.random_range(-0.1_f64..1.0).max(0.0) * highest);
             steps[rng.random_range(0..nodes)].push((rng.random_range(0..nodes), cost));
         }
         let (to_go, fewest) = (
             brute_force(&steps, |cost| cost),
             brute_force(&steps, |_| 1.0)[0],
         );
-        // Never too high, but far from consistent.
-        let erratic: Vec<_> = to_go
+        // Admissible, but far from consistent.
+        let inconsistent: Vec<_> = to_go
             .iter()
             .map(|cost| cost * rng.random_range(0.01..1.0))
             .collect();
 
         let search = StateSearch::new(100_000);
         let cases = [
-            (search, &erratic, Some(1.0)),
+            (search, &inconsistent, Some(1.0)),
             (search, &to_go, Some(1.0)),
-            (search.with_weight(0.0), &erratic, Some(1.0)),
-            (search.with_weight(0.6), &erratic, Some(1.0)),
+            (search.with_weight(0.0), &inconsistent, Some(1.0)),
+            (search.with_weight(0.6), &inconsistent, Some(1.0)),
             (search.with_weight(2.5), &to_go, Some(2.5)),
             (
                 search.with_algorithm(Algorithm::Dijkstra),
-                &erratic,
+                &inconsistent,
                 Some(1.0),
             ),
             (
                 search.with_algorithm(Algorithm::BreadthFirst),
-                &erratic,
+                &inconsistent,
                 None,
             ),
-            (search.with_algorithm(Algorithm::DepthFirst), &erratic, None),
+            (
+                search.with_algorithm(Algorithm::DepthFirst),
+                &inconsistent,
+                None,
+            ),
         ];
         for (case, (search, estimates, bound)) in cases.into_iter().enumerate() {
             let estimate = |&node: &usize| cost_of(estimates[node]);
-            let answer = search.find(
+            let result = search.find(
                 0,
                 |&node| steps[node].clone(),
                 estimate,
@@ -95,13 +99,13 @@ fn check_against_brute_force<C: StateCost>(cost_of: impl Fn(f64) -> C) {
             );
             if to_go[0].is_infinite() {
                 assert_eq!(
-                    answer,
+                    result,
                     Err(StateError::Unreachable),
                     "seed {seed}, case {case}"
                 );
                 continue;
             }
-            let path = answer.unwrap();
+            let path = result.unwrap();
             assert_walkable(&steps, &path);
             if let Some(bound) = bound {
                 assert!(
@@ -144,24 +148,21 @@ fn the_budget_is_exactly_the_number_of_states_expanded() {
 #[test]
 fn bad_numbers_are_errors_that_name_the_value_and_the_state() {
     let search = StateSearch::new(100);
-    let complaint = |search: StateSearch, cost: f64, estimate: f64| {
-        let answer = search.find(0, |&n| [(n + 1, cost)], |_| estimate, |&n| n == 5);
-        answer.unwrap_err().to_string()
+    let message = |search: StateSearch, cost: f64, estimate: f64| {
+        let result = search.find(0, |&n| [(n + 1, cost)], |_| estimate, |&n| n == 5);
+        result.unwrap_err().to_string()
     };
     for bad in [-1.0, f64::NAN, f64::INFINITY, 2e9] {
         assert!(
-            complaint(search, bad, 0.0).starts_with(&format!("the step from 0 to 1 costs {bad},"))
+            message(search, bad, 0.0).starts_with(&format!("the step from 0 to 1 costs {bad},"))
         );
     }
-    assert!(complaint(search, 4e8, 0.0).starts_with("the step from 2 to 3"));
+    assert!(message(search, 4e8, 0.0).starts_with("the step from 2 to 3"));
     for bad in [-1.0, f32::NAN] {
         assert!(
-            complaint(search, 1.0, bad.into())
-                .starts_with(&format!("the estimate for 0 is {bad},"))
+            message(search, 1.0, bad.into()).starts_with(&format!("the estimate for 0 is {bad},"))
         );
-        assert!(
-            complaint(search.with_weight(bad), 1.0, 0.0).contains(&format!("weight is {bad},"))
-        );
+        assert!(message(search.with_weight(bad), 1.0, 0.0).contains(&format!("weight is {bad},")));
     }
 }
 
@@ -173,11 +174,11 @@ fn the_hardest_eight_puzzle_takes_31_moves() {
             .unwrap()
     };
     let search = StateSearch::new(200_000);
-    let (exact, hasty) = (solve(search), solve(search.with_weight(2.0)));
+    let (exact, weighted) = (solve(search), solve(search.with_weight(2.0)));
     let blind = solve(search.with_algorithm(Algorithm::BreadthFirst));
     assert_eq!((exact.cost, blind.cost), (31.0, 31.0));
-    assert!(hasty.cost <= 62.0);
-    assert!(hasty.nodes_expanded < exact.nodes_expanded);
+    assert!(weighted.cost <= 62.0);
+    assert!(weighted.nodes_expanded < exact.nodes_expanded);
     assert!(exact.nodes_expanded * 10 < blind.nodes_expanded);
 }
 
@@ -192,18 +193,18 @@ fn a_puzzle_with_two_tiles_swapped_has_no_solution() {
 }
 
 #[test]
-fn the_example_roads_give_the_cheapest_route_at_cost_8() {
+fn the_example_roads_give_the_cheapest_path_at_cost_8() {
     let nav = roads::map().unwrap();
     for (name, algorithm) in roads::ALGORITHMS {
-        let route = roads::describe_route(&nav, Vec2::splat(4.0), algorithm);
+        let text = roads::describe_route(&nav, Vec2::splat(4.0), algorithm);
         assert!(
-            route.starts_with("(0,0), ") && route.contains("(4,4); cost "),
-            "{name}: {route}"
+            text.starts_with("(0,0), ") && text.contains("(4,4); cost "),
+            "{name}: {text}"
         );
         if matches!(algorithm, Algorithm::AStar | Algorithm::Dijkstra) {
             assert!(
-                route.starts_with("(0,0), (2,0), (4,0), (4,2), (4,4); cost 8;"),
-                "{route}"
+                text.starts_with("(0,0), (2,0), (4,0), (4,2), (4,4); cost 8;"),
+                "{text}"
             );
         }
         assert_eq!(
@@ -214,7 +215,7 @@ fn the_example_roads_give_the_cheapest_route_at_cost_8() {
 }
 
 #[test]
-fn a_perfect_estimate_expands_only_the_route() {
+fn a_perfect_heuristic_expands_only_the_path() {
     let onward = |&(x, y): &(i32, i32)| [((x + 1, y), 1), ((x, y + 1), 1), ((x - 1, y), 1)];
     let to_go = |&(x, y): &(i32, i32)| (x - 90).abs() + (y - 70).abs();
     let path = StateSearch::new(160).find((0, 0), onward, to_go, |place| to_go(place) == 0);

@@ -6,32 +6,32 @@ use bevy::prelude::*;
 use bevy_navgraph::{prelude::*, requests::Execution};
 
 use crate::support::{
-    app::drawn,
-    throng::{Throng, open},
+    app::ascii_grid,
+    crowd::{Crowd, open_grid},
 };
 
-fn piece() -> (NavAgent, Stepping) {
+fn stepping_agent() -> (NavAgent, Stepping) {
     (NavAgent::new(4.0), Stepping::default())
 }
 
-fn board(map: impl Into<NavGraph>) -> Throng {
-    let mut throng = Throng::on(map);
-    throng.app.insert_resource(StepClock::manual());
-    throng
+fn manually_stepped(map: impl Into<NavGraph>) -> Crowd {
+    let mut crowd = Crowd::on(map);
+    crowd.app.insert_resource(StepClock::manual());
+    crowd
 }
 
-fn step(throng: &mut Throng) {
-    throng.resource_mut::<StepClock>().step();
+fn step(crowd: &mut Crowd) {
+    crowd.resource_mut::<StepClock>().step();
 }
 
 /// Steps until all have arrived, and checks every step.
 #[track_caller]
-fn play(throng: &mut Throng, most_steps: u32) {
-    throng.update();
-    let mut before = throng.positions();
-    step(throng);
-    throng.finish_watching(most_steps as f32 / 60.0, |throng| {
-        let after = throng.positions();
+fn step_until_arrived(crowd: &mut Crowd, most_steps: u32) {
+    crowd.update();
+    let mut before = crowd.positions();
+    step(crowd);
+    crowd.finish_watching(most_steps as f32 / 60.0, |crowd| {
+        let after = crowd.positions();
         let key = |point: Vec3| (point * 64.0).round().as_ivec3();
         let places: HashSet<_> = after.iter().map(|&point| key(point)).collect();
         assert_eq!(places.len(), after.len(), "two share a cell");
@@ -45,7 +45,7 @@ fn play(throng: &mut Throng, most_steps: u32) {
                 .all(|(a, b)| a.xy().distance(b.xy()) < 1.5)
         );
         before = after;
-        step(throng);
+        step(crowd);
     });
 }
 
@@ -59,104 +59,104 @@ fn crowds_swap_rooms_on_every_kind_of_grid() {
         rooms().with_layout(Layout::HexOddRows),
         rooms().with_layout(Layout::Isometric),
     ] {
-        let mut throng = board(grid);
+        let mut crowd = manually_stepped(grid);
         for index in 0..100 {
             let (left, y) = (11 - index / 10, 2 + index % 10);
-            throng.send([left, y], [30 - left, y], piece());
-            throng.send([30 - left, y], [left, y], piece());
+            crowd.spawn_agent([left, y], [30 - left, y], stepping_agent());
+            crowd.spawn_agent([30 - left, y], [left, y], stepping_agent());
         }
-        play(&mut throng, 600);
+        step_until_arrived(&mut crowd, 600);
     }
 }
 
 #[test]
 fn a_dead_end_is_cleared_by_backing_out() {
-    let mut throng = board(drawn("#.#####/......./#.#####"));
-    throng.send([3, 1], [6, 1], piece());
-    throng.spawn(throng.centre(5, 1), piece());
-    throng.spawn(throng.centre(6, 1), piece());
-    play(&mut throng, 40);
-    assert_eq!(throng.position(throng.agents[0]), throng.centre(6, 1));
+    let mut crowd = manually_stepped(ascii_grid("#.#####/......./#.#####"));
+    crowd.spawn_agent([3, 1], [6, 1], stepping_agent());
+    crowd.spawn(crowd.centre(5, 1), stepping_agent());
+    crowd.spawn(crowd.centre(6, 1), stepping_agent());
+    step_until_arrived(&mut crowd, 40);
+    assert_eq!(crowd.position(crowd.agents[0]), crowd.centre(6, 1));
 }
 
 #[test]
 fn two_pass_in_a_corridor_with_one_alcove() {
-    let mut throng = board(drawn("##.######/........."));
-    throng.send([0, 0], [8, 0], piece());
-    throng.send([8, 0], [0, 0], piece());
-    play(&mut throng, 40);
+    let mut crowd = manually_stepped(ascii_grid("##.######/........."));
+    crowd.spawn_agent([0, 0], [8, 0], stepping_agent());
+    crowd.spawn_agent([8, 0], [0, 0], stepping_agent());
+    step_until_arrived(&mut crowd, 40);
 }
 
 #[test]
-fn two_who_cannot_pass_say_so() {
-    let mut throng = board(open(4, 1));
-    throng.send([0, 0], [3, 0], piece());
-    throng.send([3, 0], [0, 0], piece());
+fn two_that_cannot_pass_trigger_stuck() {
+    let mut crowd = manually_stepped(open_grid(4, 1));
+    crowd.spawn_agent([0, 0], [3, 0], stepping_agent());
+    crowd.spawn_agent([3, 0], [0, 0], stepping_agent());
     for _ in 0..40 {
-        step(&mut throng);
-        throng.update();
+        step(&mut crowd);
+        crowd.update();
     }
-    assert_eq!(throng.stuck().len(), 2);
+    assert_eq!(crowd.stuck().len(), 2);
 }
 
 #[test]
 fn those_of_higher_priority_are_gone_round() {
-    let mut throng = board(open(7, 5).with_neighbourhood(Neighbourhood::Four));
+    let mut crowd = manually_stepped(open_grid(7, 5).with_neighbourhood(Neighbourhood::Four));
     for y in 1..4 {
-        throng.spawn(
-            throng.centre(3, y),
+        crowd.spawn(
+            crowd.centre(3, y),
             (NavAgent::new(4.0), Stepping::default().with_priority(1)),
         );
     }
-    let guards = throng.positions();
-    throng.send([0, 2], [6, 2], piece());
-    play(&mut throng, 16);
-    assert_eq!(throng.positions()[..3], guards);
+    let guards = crowd.positions();
+    crowd.spawn_agent([0, 2], [6, 2], stepping_agent());
+    step_until_arrived(&mut crowd, 16);
+    assert_eq!(crowd.positions()[..3], guards);
 }
 
 #[test]
-fn a_heap_is_spread_out_and_settles_round_one_goal() {
-    let mut throng = board(open(30, 15));
+fn agents_spawned_on_one_cell_spread_out_and_gather_round_one_goal() {
+    let mut crowd = manually_stepped(open_grid(30, 15));
     for _ in 0..60 {
-        throng.send([4, 7], [22, 7], piece());
+        crowd.spawn_agent([4, 7], [22, 7], stepping_agent());
     }
-    play(&mut throng, 80);
+    step_until_arrived(&mut crowd, 80);
     assert!(
-        throng
+        crowd
             .positions()
             .iter()
-            .all(|point| point.distance(throng.centre(22, 7)) < 9.0)
+            .all(|point| point.distance(crowd.centre(22, 7)) < 9.0)
     );
 }
 
 #[test]
-fn a_step_waits_for_routes_and_nothing_moves_without_one() {
-    let mut throng = board(open(9, 2));
-    throng.settings().execution = Execution::Deterministic { delay: 5 };
-    let quick = throng.send([0, 0], [8, 0], piece());
-    let slow = throng.send(
+fn a_step_waits_for_paths_and_nothing_moves_without_one() {
+    let mut crowd = manually_stepped(open_grid(9, 2));
+    crowd.settings().execution = Execution::Deterministic { delay: 5 };
+    let quick = crowd.spawn_agent([0, 0], [8, 0], stepping_agent());
+    let slow = crowd.spawn_agent(
         [0, 1],
         [8, 1],
         (NavAgent::new(4.0), Stepping::default().with_rest(1)),
     );
-    (0..4).for_each(|_| step(&mut throng));
-    throng.run(1.0);
-    assert_eq!(throng.position(quick), throng.centre(4, 0));
+    (0..4).for_each(|_| step(&mut crowd));
+    crowd.run(1.0);
+    assert_eq!(crowd.position(quick), crowd.centre(4, 0));
     assert_eq!(
-        throng.get::<Stepping>(slow).place(),
+        crowd.get::<Stepping>(slow).place(),
         Some(IVec2::new(2, 1).into())
     );
-    assert!(throng.resource::<StepClock>().is_at_rest());
+    assert!(crowd.resource::<StepClock>().is_at_rest());
 }
 
 #[test]
 fn on_a_timer_agents_slide_from_cell_to_cell() {
     for agent in [NavAgent::new(6.0), NavAgent::new(6.0).velocity_only()] {
-        let mut throng = Throng::on(open(9, 1));
-        let agent = throng.send([0, 0], [8, 0], (agent, Stepping::default()));
+        let mut crowd = Crowd::on(open_grid(9, 1));
+        let agent = crowd.spawn_agent([0, 0], [8, 0], (agent, Stepping::default()));
         let mut last = 0.5;
-        throng.finish_watching(2.5, |throng| {
-            let x = throng.position(agent).x;
+        crowd.finish_watching(2.5, |crowd| {
+            let x = crowd.position(agent).x;
             assert!((-1e-4..0.14).contains(&(x - last)), "from {last} to {x}");
             last = x;
         });
@@ -166,18 +166,18 @@ fn on_a_timer_agents_slide_from_cell_to_cell() {
 
 #[test]
 fn walls_that_land_and_moves_by_the_game_keep_one_to_a_cell() {
-    let mut throng = board(open(8, 3));
-    let walker = throng.send([0, 1], [7, 1], piece());
-    let (buried, moved) = (
-        throng.spawn(throng.centre(4, 1), piece()),
-        throng.spawn(throng.centre(6, 0), piece()),
+    let mut crowd = manually_stepped(open_grid(8, 3));
+    let walker = crowd.spawn_agent([0, 1], [7, 1], stepping_agent());
+    let (walled_in, moved) = (
+        crowd.spawn(crowd.centre(4, 1), stepping_agent()),
+        crowd.spawn(crowd.centre(6, 0), stepping_agent()),
     );
-    throng.update();
-    throng.paint(4, 1, NavTerrain::BLOCKED);
-    let onto_walker = Transform::from_translation(throng.position(walker));
-    throng.entity_mut(moved).insert(onto_walker);
-    play(&mut throng, 15);
-    assert_ne!(throng.position(buried), throng.centre(4, 1));
+    crowd.update();
+    crowd.set_terrain(4, 1, NavTerrain::BLOCKED);
+    let onto_walker = Transform::from_translation(crowd.position(walker));
+    crowd.entity_mut(moved).insert(onto_walker);
+    step_until_arrived(&mut crowd, 15);
+    assert_ne!(crowd.position(walled_in), crowd.centre(4, 1));
 }
 
 #[test]
@@ -186,18 +186,18 @@ fn a_link_is_one_step() {
     let upstairs = |x, y| GridCell::new(x, y, 1);
     grid.add_link(NavLink::new(IVec2::new(3, 1), upstairs(3, 1), 1.0))
         .unwrap();
-    let mut throng = board(grid.clone());
+    let mut crowd = manually_stepped(grid.clone());
     for y in 0..3 {
-        throng.spawn(
-            throng.centre(0, y),
-            (piece(), PathRequest::to(upstairs(0, y))),
+        crowd.spawn(
+            crowd.centre(0, y),
+            (stepping_agent(), PathRequest::to(upstairs(0, y))),
         );
-        throng.spawn(
+        crowd.spawn(
             grid.cell_centre(upstairs(0, y)),
-            (piece(), PathRequest::to(IVec2::new(0, y))),
+            (stepping_agent(), PathRequest::to(IVec2::new(0, y))),
         );
     }
-    play(&mut throng, 40);
+    step_until_arrived(&mut crowd, 40);
 }
 
 #[test]
@@ -208,38 +208,38 @@ fn agents_take_one_waypoint_each() {
     for &tip in &ids[1..] {
         roads.connect(ids[0], tip, 1.0).unwrap();
     }
-    let mut throng = board(roads);
-    throng.spawn(points[1], (piece(), PathRequest::to(ids[2])));
-    throng.spawn(points[2], (piece(), PathRequest::to(ids[1])));
-    play(&mut throng, 15);
+    let mut crowd = manually_stepped(roads);
+    crowd.spawn(points[1], (stepping_agent(), PathRequest::to(ids[2])));
+    crowd.spawn(points[2], (stepping_agent(), PathRequest::to(ids[1])));
+    step_until_arrived(&mut crowd, 15);
 }
 
 #[test]
 fn one_that_physics_moves_turns_back_from_a_cell_that_is_walled_ahead_of_it() {
-    let mut throng = board(open(4, 1));
+    let mut crowd = manually_stepped(open_grid(4, 1));
     let agent = (NavAgent::new(1.0).velocity_only(), Stepping::default());
-    let agent = throng.send([0, 0], [3, 0], agent);
-    step(&mut throng);
-    throng.run(0.3);
-    assert!(throng.position(agent).x > 0.7);
-    throng.paint(1, 0, NavTerrain::BLOCKED);
-    throng.run(1.0);
+    let agent = crowd.spawn_agent([0, 0], [3, 0], agent);
+    step(&mut crowd);
+    crowd.run(0.3);
+    assert!(crowd.position(agent).x > 0.7);
+    crowd.set_terrain(1, 0, NavTerrain::BLOCKED);
+    crowd.run(1.0);
     assert_eq!(
-        throng.get::<Stepping>(agent).place(),
+        crowd.get::<Stepping>(agent).place(),
         Some(IVec2::ZERO.into())
     );
 }
 
 #[test]
 fn those_that_physics_moves_find_room_round_a_corner() {
-    let mut throng = board(drawn("..../###./...."));
+    let mut crowd = manually_stepped(ascii_grid("..../###./...."));
     let agent = (NavAgent::new(4.0).velocity_only(), Stepping::default());
     for _ in 0..9 {
-        throng.spawn(throng.centre(0, 0), agent);
+        crowd.spawn(crowd.centre(0, 0), agent);
     }
-    throng.run(1.0);
-    for &agent in &throng.agents {
-        let cell = throng.nav().grid().unwrap().cell_at(throng.position(agent));
-        assert_eq!(throng.get::<Stepping>(agent).place(), cell.map(Place::from));
+    crowd.run(1.0);
+    for &agent in &crowd.agents {
+        let cell = crowd.nav().grid().unwrap().cell_at(crowd.position(agent));
+        assert_eq!(crowd.get::<Stepping>(agent).place(), cell.map(Place::from));
     }
 }

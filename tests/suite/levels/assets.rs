@@ -9,21 +9,24 @@ fn a_request_waits_for_the_level_whichever_plugin_comes_first() {
     });
     for mut game in [ours_first, Game::new("last")] {
         let level = game.level("level.tmx", walled(ORTHOGONAL, ".../.#./..."));
-        let asker = game
+        let requester = game
             .app
             .world_mut()
             .spawn(PathRequest::between(IVec2::ZERO, IVec2::splat(2)))
             .id();
         game.app.update();
-        assert_eq!(game.app.world().get(asker), Some(&PathStatus::Pending));
+        assert_eq!(game.app.world().get(requester), Some(&PathStatus::Pending));
         game.app.insert_resource(level);
-        game.until(|game| game.app.world().get(asker) == Some(&PathStatus::Found));
-        assert_eq!(game.app.world().get::<NavPath>(asker).unwrap().cost(), 4.0);
+        game.until(|game| game.app.world().get(requester) == Some(&PathStatus::Found));
+        assert_eq!(
+            game.app.world().get::<NavPath>(requester).unwrap().cost(),
+            4.0
+        );
     }
 }
 
 #[test]
-fn saving_the_file_or_its_tileset_reroutes_an_agent() {
+fn saving_the_file_or_its_tileset_makes_an_agent_repath() {
     let mut game = Game::with("watched", true, |app, assets| {
         app.add_plugins((assets, NavGraphPlugin::default()))
     });
@@ -32,12 +35,12 @@ fn saving_the_file_or_its_tileset_reroutes_an_agent() {
     game.save("sets/things.tsx", &tileset);
     game.enter(game.level("maps/a.tmx", map), "...../.###./.....");
 
-    let order = (
+    let bundle = (
         Transform::default(),
         NavAgent::new(0.0),
         PathRequest::to(Vec2::X * 64.0),
     );
-    let agent = game.app.world_mut().spawn(order).id();
+    let agent = game.app.world_mut().spawn(bundle).id();
     let cost = |game: &Game| game.app.world().get::<NavPath>(agent).map(NavPath::cost);
     game.until(|game| cost(game) == Some(4.0));
 

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::support::{
     OnFailure,
-    dice::{Dice, for_seeds},
+    rng::{TestRng, for_seeds},
 };
 
 type Files = Vec<(&'static str, Vec<u8>)>;
@@ -280,7 +280,7 @@ fn tilesets_and_templates_cannot_exhaust_memory_or_the_stack() {
     assert_says(&error_of(&files), &["things.tsx: line 5", "'id'"]);
 }
 
-fn mutate(bytes: &mut Vec<u8>, dice: &mut Dice) {
+fn mutate(bytes: &mut Vec<u8>, rng: &mut TestRng) {
     const NUMBERS: [&str; 14] = [
         "0",
         "-1",
@@ -300,21 +300,21 @@ fn mutate(bytes: &mut Vec<u8>, dice: &mut Dice) {
     if bytes.is_empty() {
         return;
     }
-    let at = dice.index(bytes.len());
-    let span = at..(at + dice.index(40)).min(bytes.len());
-    match dice.index(10) {
-        0 => bytes[at] ^= 1 << dice.index(8),
-        1 => bytes[at] = bytes[dice.index(bytes.len())],
+    let at = rng.index(bytes.len());
+    let span = at..(at + rng.index(40)).min(bytes.len());
+    match rng.index(10) {
+        0 => bytes[at] ^= 1 << rng.index(8),
+        1 => bytes[at] = bytes[rng.index(bytes.len())],
         2 => drop(bytes.drain(span)),
         3 => {
-            let (copy, to) = (bytes[span].to_vec(), dice.index(bytes.len()));
+            let (copy, to) = (bytes[span].to_vec(), rng.index(bytes.len()));
             bytes.splice(to..to, copy);
         }
         4 => {
             let mut lines = Vec::from_iter(bytes.split(|&byte| byte == b'\n'));
-            let line = lines.remove(dice.index(lines.len()));
-            for _ in 0..dice.index(3) {
-                lines.insert(dice.index(lines.len() + 1), line);
+            let line = lines.remove(rng.index(lines.len()));
+            for _ in 0..rng.index(3) {
+                lines.insert(rng.index(lines.len() + 1), line);
             }
             *bytes = lines.join(&b'\n');
         }
@@ -329,7 +329,7 @@ fn mutate(bytes: &mut Vec<u8>, dice: &mut Dice) {
                     .iter()
                     .take_while(|byte| byte.is_ascii_digit())
                     .count();
-            bytes.splice(start..end, dice.pick(&NUMBERS).bytes());
+            bytes.splice(start..end, rng.pick(&NUMBERS).bytes());
         }
     }
 }
@@ -338,11 +338,11 @@ fn mutate(bytes: &mut Vec<u8>, dice: &mut Dice) {
 fn mutated_files_never_panic_or_take_more_memory_than_their_map() {
     let samples = samples();
     let (mut loaded, mut refused) = (0, 0);
-    for_seeds(12_000, |dice| {
-        let mut files = dice.pick(&samples);
-        for _ in 0..dice.int(1, 3) {
-            let file = dice.index(files.len());
-            mutate(&mut files[file].1, dice);
+    for_seeds(12_000, |rng| {
+        let mut files = rng.pick(&samples);
+        for _ in 0..rng.int(1, 3) {
+            let file = rng.index(files.len());
+            mutate(&mut files[file].1, rng);
         }
         let _shown = OnFailure(|| {
             String::from_iter(

@@ -1,4 +1,4 @@
-//! A headless game with a fixed clock, and a record of what the plugin has told it.
+//! A headless game with a fixed clock, and a log of the events that the plugin triggers.
 
 use std::time::{Duration, Instant};
 
@@ -17,12 +17,12 @@ use bevy_navgraph::{
 pub const FRAME: f32 = 1.0 / 64.0;
 
 /// How long a test waits for other threads, on a machine that may be very busy.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// The most frames that a wait takes when no other thread is involved.
-const MOST_FRAMES: usize = 20_000;
+const MAX_FRAMES: usize = 20_000;
 
-/// Answers on the frame that asks, a few frames later, and whenever the pool has them.
+/// Results arrive on the frame of the request, three frames later, or whenever a worker finishes.
 pub const EXECUTIONS: [Execution; 3] = [delayed(0), delayed(3), Execution::Background];
 
 pub const fn delayed(delay: u32) -> Execution {
@@ -36,23 +36,23 @@ pub fn centre(x: i32, y: i32) -> Vec3 {
 
 /// An event that an entity was sent.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Heard {
+pub enum NavEvent {
     Found,
-    Replanned,
+    Repathed,
     Failed(PathError),
     Arrived(Arrival),
-    Link,
+    LinkReached,
     Stuck,
 }
 
 #[derive(Resource, Default)]
-struct Log(EntityHashMap<Vec<Heard>>);
+struct Log(EntityHashMap<Vec<NavEvent>>);
 
-fn record<E: EntityEvent>(app: &mut App, heard: fn(&E) -> Heard) {
+fn record<E: EntityEvent>(app: &mut App, convert: fn(&E) -> NavEvent) {
     app.add_observer(move |event: On<E>, log: Option<ResMut<Log>>| {
         if let Some(mut log) = log {
             let events = log.0.entry(event.event_target()).or_default();
-            events.push(heard(&event));
+            events.push(convert(&event));
         }
     });
 }
@@ -65,7 +65,7 @@ fn integrate(mut agents: Query<(&NavAgent, &DesiredVelocity, &mut Transform)>, t
     }
 }
 
-/// It dereferences to its `World`. By default, answers come on the frame that asks.
+/// It dereferences to its `World`. By default, results arrive on the frame of the request.
 pub struct Game {
     pub app: App,
 }
@@ -91,13 +91,15 @@ impl Game {
         app.add_plugins((TaskPoolPlugin::default(), TimePlugin, plugin))
             .init_resource::<Log>();
         record(&mut app, |found: &PathFound| match found.is_replan {
-            true => Heard::Replanned,
-            false => Heard::Found,
+            true => NavEvent::Repathed,
+            false => NavEvent::Found,
         });
-        record(&mut app, |failed: &PathFailed| Heard::Failed(failed.error));
-        record(&mut app, |end: &Arrived| Heard::Arrived(end.arrival));
-        record(&mut app, |_: &LinkReached| Heard::Link);
-        record(&mut app, |_: &Stuck| Heard::Stuck);
+        record(&mut app, |failed: &PathFailed| {
+            NavEvent::Failed(failed.error)
+        });
+        record(&mut app, |end: &Arrived| NavEvent::Arrived(end.arrival));
+        record(&mut app, |_: &LinkReached| NavEvent::LinkReached);
+        record(&mut app, |_: &Stuck| NavEvent::Stuck);
         let mut game = Self { app }.executing(delayed(0));
         game.resource_mut::<Time<Virtual>>()
             .set_max_delta(Duration::from_secs(60));
@@ -113,8 +115,8 @@ impl Game {
     }
 
     /// A game on a text map, whose rows may be parted by `/`.
-    pub fn drawn(rows: &str) -> Self {
-        Self::on(drawn(rows))
+    pub fn from_ascii(rows: &str) -> Self {
+        Self::on(ascii_grid(rows))
     }
 
     pub fn executing(mut self, execution: Execution) -> Self {
@@ -156,7 +158,7 @@ impl Game {
         (0..frames).for_each(|_| self.step());
     }
 
-    /// Runs frames until `is_done`, which is asked after each. Returns how many that took.
+    /// Runs frames until `is_done`, which is called after each. Returns how many that took.
     #[track_caller]
     pub fn run_until(&mut self, mut is_done: impl FnMut(&mut Self) -> bool) -> usize {
         let (began, mut frames) = (Instant::now(), 0);
@@ -171,7 +173,7 @@ impl Game {
                 std::thread::sleep(Duration::from_micros(200));
             }
             assert!(
-                began.elapsed() < PATIENCE && (is_threaded || frames < MOST_FRAMES),
+                began.elapsed() < TIMEOUT && (is_threaded || frames < MAX_FRAMES),
                 "still waiting after {frames} frames"
             );
         }
@@ -179,7 +181,7 @@ impl Game {
 
     /// Runs at least one frame, and on until the entity's request is not pending.
     #[track_caller]
-    pub fn answer(&mut self, entity: Entity) -> PathStatus {
+    pub fn wait_for_result(&mut self, entity: Entity) -> PathStatus {
         self.run_until(|game| game.status(entity) != Some(PathStatus::Pending));
         self.status(entity).expect("it has a request")
     }
@@ -187,31 +189,31 @@ impl Game {
     /// Runs until the agent arrives, and returns where it was at first and after each frame.
     #[track_caller]
     pub fn walk(&mut self, agent: Entity) -> Vec<Vec3> {
-        let mut trail = vec![self.position(agent)];
+        let mut trajectory = vec![self.position(agent)];
         self.run_until(|game| {
-            trail.push(game.position(agent));
+            trajectory.push(game.position(agent));
             game.status(agent) == Some(PathStatus::Arrived)
         });
-        trail
+        trajectory
     }
 
-    /// Spawns an agent at `start` that is bound for `goal`.
-    pub fn send(&mut self, agent: NavAgent, start: Vec3, goal: impl Into<Goal>) -> Entity {
+    /// Spawns an agent at `start` with a request for `goal`.
+    pub fn spawn_agent(&mut self, agent: NavAgent, start: Vec3, goal: impl Into<Goal>) -> Entity {
         let start = Transform::from_translation(start);
         self.spawn((agent, start, PathRequest::to(goal))).id()
     }
 
     /// Inserts a request, or anything else.
-    pub fn give(&mut self, entity: Entity, bundle: impl Bundle) {
+    pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
         self.entity_mut(entity).insert(bundle);
     }
 
     /// Writes the entity's translation.
-    pub fn put(&mut self, entity: Entity, position: Vec3) {
+    pub fn set_position(&mut self, entity: Entity, position: Vec3) {
         self.get_mut::<Transform>(entity).unwrap().translation = position;
     }
 
-    pub fn paint(&mut self, x: i32, y: i32, terrain: NavTerrain) {
+    pub fn set_terrain(&mut self, x: i32, y: i32, terrain: NavTerrain) {
         self.nav_mut().set_terrain(ivec2(x, y), terrain).unwrap();
     }
 
@@ -245,7 +247,7 @@ impl Game {
     }
 
     /// Every event that the entity has been sent, in order.
-    pub fn heard(&self, entity: Entity) -> &[Heard] {
+    pub fn events(&self, entity: Entity) -> &[NavEvent] {
         let events = self.resource::<Log>().0.get(&entity);
         events.map_or(&[], Vec::as_slice)
     }
@@ -259,6 +261,6 @@ impl Game {
 }
 
 /// A grid from a text map, whose rows may be parted by `/`.
-pub fn drawn(rows: &str) -> NavGrid {
+pub fn ascii_grid(rows: &str) -> NavGrid {
     NavGrid::from_ascii(&rows.replace('/', "\n")).unwrap()
 }

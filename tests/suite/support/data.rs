@@ -56,7 +56,7 @@ impl ScenarioSet {
         })
     }
 
-    /// Asserts that a route joins the scenario's ends by legal steps, at the published length.
+    /// Asserts that a path joins the scenario's ends by legal steps, at the published length.
     pub fn assert_solves(&self, scenario: &Scenario, path: &NavPath) {
         let is_open = |cell: IVec2| self.grid.terrain(cell) == Some(NavTerrain::OPEN);
         let cells: Vec<_> = path.cells().map(GridCell::xy).collect();
@@ -87,10 +87,10 @@ impl ScenarioSet {
     }
 }
 
-/// Amsterdam's streets, with solved questions.
+/// Amsterdam's streets, with solved queries.
 pub struct Streets {
     pub graph: WaypointGraph,
-    /// The start, the goal and the cheapest cost, if there is a route.
+    /// The start, the goal and the cheapest cost, if there is a path.
     pub queries: Vec<(WaypointId, WaypointId, Option<f32>)>,
 }
 

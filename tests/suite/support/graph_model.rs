@@ -6,8 +6,8 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use super::{
-    dice::{Dice, Prices, plain_prices},
     outline::Outline,
+    rng::{TerrainCosts, TestRng, default_costs},
 };
 
 /// Waypoints lie within this distance of the origin along each axis.
@@ -22,31 +22,31 @@ pub struct GraphModel {
     pub positions: Vec<Option<Vec3>>,
     pub edges: BTreeMap<(usize, usize), f32>,
     pub obstacles: BTreeMap<u64, (NavTerrain, Outline)>,
-    pub profiles: Vec<Prices>,
+    pub profiles: Vec<TerrainCosts>,
     is_flat: bool,
-    /// The share of edges that cost what they please, zero included, whatever their length.
-    lawless: f64,
+    /// The share of edges whose cost is unrelated to their length, and may be zero.
+    arbitrary_cost: f64,
     one_way: f64,
 }
 
 impl GraphModel {
     /// A graph of 2 to `most` waypoints, with no obstacles yet.
-    pub fn random(dice: &mut Dice, most: i32) -> Self {
-        let plane = dice.pick(&[NavPlane::XY, NavPlane::XZ]);
+    pub fn random(rng: &mut TestRng, most: i32) -> Self {
+        let plane = rng.pick(&[NavPlane::XY, NavPlane::XZ]);
         let mut model = Self {
             nav: WaypointGraph::new().with_plane(plane).into(),
             ids: Vec::new(),
             positions: Vec::new(),
             edges: BTreeMap::new(),
             obstacles: BTreeMap::new(),
-            profiles: vec![plain_prices(); 3],
-            is_flat: dice.chance(0.5),
-            lawless: dice.pick(&[0.0, 0.0, 0.1, 1.0]),
-            one_way: dice.pick(&[0.0, 0.1, 0.9]),
+            profiles: vec![default_costs(); 3],
+            is_flat: rng.chance(0.5),
+            arbitrary_cost: rng.pick(&[0.0, 0.0, 0.1, 1.0]),
+            one_way: rng.pick(&[0.0, 0.1, 0.9]),
         };
-        (0..dice.int(2, most)).for_each(|_| model.add(dice));
-        (0..model.ids.len() * dice.pick(&[1, 2, 4])).for_each(|_| model.connect(dice));
-        (1..3).for_each(|id| model.set_random_profile(dice, id));
+        (0..rng.int(2, most)).for_each(|_| model.add(rng));
+        (0..model.ids.len() * rng.pick(&[1, 2, 4])).for_each(|_| model.connect(rng));
+        (1..3).for_each(|id| model.set_random_profile(rng, id));
         model
     }
 
@@ -68,17 +68,17 @@ impl GraphModel {
         self.positions[node].expect("the waypoint has not been removed")
     }
 
-    pub fn random_node(&self, dice: &mut Dice) -> usize {
-        dice.pick(&self.nodes().collect::<Vec<_>>())
+    pub fn random_node(&self, rng: &mut TestRng) -> usize {
+        rng.pick(&self.nodes().collect::<Vec<_>>())
     }
 
-    pub fn random_point(&self, dice: &mut Dice) -> Vec3 {
+    pub fn random_point(&self, rng: &mut TestRng) -> Vec3 {
         let height = if self.is_flat {
             2.0
         } else {
-            dice.real(-5.0, 5.0)
+            rng.real(-5.0, 5.0)
         };
-        let point = dice.offset(SPREAD).extend(height).as_vec3();
+        let point = rng.offset(SPREAD).extend(height).as_vec3();
         if self.nav.plane() == NavPlane::XZ {
             point.xzy()
         } else {
@@ -86,28 +86,28 @@ impl GraphModel {
         }
     }
 
-    fn add(&mut self, dice: &mut Dice) {
-        let position = self.random_point(dice);
+    fn add(&mut self, rng: &mut TestRng) {
+        let position = self.random_point(rng);
         let id = self.graph_mut().add(position).unwrap();
         self.ids.push(id);
         self.positions.push(Some(position));
     }
 
     /// Joins a waypoint to one that is likely to be near, and may be itself.
-    fn connect(&mut self, dice: &mut Dice) {
-        let from = self.random_node(dice);
+    fn connect(&mut self, rng: &mut TestRng) {
+        let from = self.random_node(rng);
         let length = |to: usize| self.position(from).distance(self.position(to));
-        let choices = (0..1 + self.ids.len() / 12).map(|_| self.random_node(dice));
+        let choices = (0..1 + self.ids.len() / 12).map(|_| self.random_node(rng));
         let to = choices
             .min_by(|&a, &b| length(a).total_cmp(&length(b)))
             .unwrap();
-        let cost = match dice.chance(self.lawless) {
-            true => dice.pick(&[0.0, 0.0, 0.01, 1.0, 7.0, 50_000.0]),
-            false => length(to) * dice.pick(&[1.0, 1.0, 1.3]),
+        let cost = match rng.chance(self.arbitrary_cost) {
+            true => rng.pick(&[0.0, 0.0, 0.01, 1.0, 7.0, 50_000.0]),
+            false => length(to) * rng.pick(&[1.0, 1.0, 1.3]),
         };
         let (a, b) = (self.ids[from], self.ids[to]);
         self.edges.insert((from, to), cost);
-        if dice.chance(self.one_way) {
+        if rng.chance(self.one_way) {
             self.graph_mut().connect_one_way(a, b, cost).unwrap();
         } else {
             self.graph_mut().connect(a, b, cost).unwrap();
@@ -115,18 +115,18 @@ impl GraphModel {
         }
     }
 
-    fn set_random_profile(&mut self, dice: &mut Dice, id: usize) {
-        let (profile, prices) = dice.profile();
+    fn set_random_profile(&mut self, rng: &mut TestRng, id: usize) {
+        let (profile, costs) = rng.profile();
         self.nav.set_profile(ProfileId(id as u8), profile).unwrap();
-        self.profiles[id] = prices;
+        self.profiles[id] = costs;
     }
 
     /// Makes one random edit.
-    pub fn edit(&mut self, dice: &mut Dice) {
-        let (node, obstacle) = (self.random_node(dice), dice.index(4) as u64);
+    pub fn edit(&mut self, rng: &mut TestRng) {
+        let (node, obstacle) = (self.random_node(rng), rng.index(4) as u64);
         let id = self.ids[node];
-        match dice.index(11) {
-            0 => self.add(dice),
+        match rng.index(11) {
+            0 => self.add(rng),
             1 if self.nodes().count() > 1 => {
                 self.graph_mut().remove(id).unwrap();
                 self.positions[node] = None;
@@ -134,15 +134,15 @@ impl GraphModel {
                     .retain(|&(from, to), _| from != node && to != node);
             }
             2 => {
-                let position = self.random_point(dice);
+                let position = self.random_point(rng);
                 self.graph_mut().set_position(id, position).unwrap();
                 self.positions[node] = Some(position);
             }
             3 | 4 if !self.edges.is_empty() => {
-                let (from, to) = *self.edges.keys().nth(dice.index(self.edges.len())).unwrap();
+                let (from, to) = *self.edges.keys().nth(rng.index(self.edges.len())).unwrap();
                 let (a, b) = (self.ids[from], self.ids[to]);
                 self.edges.remove(&(from, to));
-                if dice.chance(self.one_way) {
+                if rng.chance(self.one_way) {
                     self.graph_mut().disconnect_one_way(a, b).unwrap();
                 } else {
                     self.graph_mut().disconnect(a, b).unwrap();
@@ -150,13 +150,13 @@ impl GraphModel {
                 }
             }
             5..=7 => {
-                let terrain = if dice.chance(0.3) {
+                let terrain = if rng.chance(0.3) {
                     NavTerrain::BLOCKED
                 } else {
-                    dice.terrain()
+                    rng.terrain()
                 };
-                let centre = dice.offset(SPREAD);
-                let outline = Outline::random(dice, centre, 6.0);
+                let centre = rng.offset(SPREAD);
+                let outline = Outline::random(rng, centre, 6.0);
                 self.nav
                     .place_obstacle(obstacle, outline.shape.clone(), terrain, 0)
                     .unwrap();
@@ -166,8 +166,8 @@ impl GraphModel {
                 self.nav.remove_obstacle(obstacle);
                 self.obstacles.remove(&obstacle);
             }
-            9 => self.set_random_profile(dice, node % 3),
-            _ => self.connect(dice),
+            9 => self.set_random_profile(rng, node % 3),
+            _ => self.connect(rng),
         }
     }
 
@@ -188,17 +188,17 @@ impl GraphModel {
     }
 
     /// A traveller of any profile, which may price, avoid and ignore things.
-    pub fn random_traveller(&self, dice: &mut Dice) -> Traveller {
-        let mut traveller = Traveller::default().with_profile(ProfileId(dice.pick(&[0, 0, 1, 2])));
-        for _ in 0..dice.pick(&[0, 0, 0, 0, 1, 5]) {
-            let price = dice.pick(&[0.001, 0.5, 30.0]);
-            traveller = traveller.pricing(self.ids[self.random_node(dice)], price);
+    pub fn random_traveller(&self, rng: &mut TestRng) -> Traveller {
+        let mut traveller = Traveller::default().with_profile(ProfileId(rng.pick(&[0, 0, 1, 2])));
+        for _ in 0..rng.pick(&[0, 0, 0, 0, 1, 5]) {
+            let price = rng.pick(&[0.001, 0.5, 30.0]);
+            traveller = traveller.pricing(self.ids[self.random_node(rng)], price);
         }
-        for _ in 0..dice.pick(&[0, 0, 0, 0, 1, 3]) {
-            traveller = traveller.avoiding([self.ids[self.random_node(dice)]]);
+        for _ in 0..rng.pick(&[0, 0, 0, 0, 1, 3]) {
+            traveller = traveller.avoiding([self.ids[self.random_node(rng)]]);
         }
-        if dice.chance(0.25) {
-            traveller = traveller.ignoring(dice.index(4) as u64);
+        if rng.chance(0.25) {
+            traveller = traveller.ignoring(rng.index(4) as u64);
         }
         traveller
     }

@@ -1,4 +1,4 @@
-//! A waypoint graph as one traveller should meet it, and the judging of its routes.
+//! A reference implementation of a waypoint graph for one traveller, which checks paths.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
@@ -6,8 +6,8 @@ use bevy_navgraph::prelude::*;
 use super::{
     assert_close,
     graph_model::GraphModel,
-    grid_question::Reach,
-    network::{Network, assert_settles, least},
+    grid_query::Reach,
+    network::{Network, assert_nearest, least},
     tiling::flatten,
 };
 
@@ -44,17 +44,17 @@ impl<'a> GraphOracle<'a> {
         nodes
     }
 
-    /// The cost of the dearest terrain on a straight line, unless one cannot be crossed.
+    /// The cost of the most expensive terrain on a straight line, unless one cannot be crossed.
     pub fn terrain_cost(&self, from: Vec3, to: Vec3) -> Option<f64> {
         let line = [from, to].map(|end| flatten(self.model.nav.plane(), end));
-        let prices = &self.model.profiles[usize::from(self.traveller.profile.0)];
-        let mut dearest: Option<f64> = None;
+        let costs = &self.model.profiles[usize::from(self.traveller.profile.0)];
+        let mut highest: Option<f64> = None;
         for (&id, (terrain, outline)) in &self.model.obstacles {
             if self.traveller.ignored != Some(id.into()) && outline.touches(&line) {
-                dearest = Some(prices[usize::from(terrain.0)]?.max(dearest.unwrap_or(0.0)));
+                highest = Some(costs[usize::from(terrain.0)]?.max(highest.unwrap_or(0.0)));
             }
         }
-        dearest.or(prices[1])
+        highest.or(costs[1])
     }
 
     fn can_go(&self, from: Vec3, node: usize) -> bool {
@@ -101,7 +101,7 @@ impl<'a> GraphOracle<'a> {
         gaps.fold(f32::INFINITY, f32::min)
     }
 
-    /// The nodes on which a route from `start` meets a goal.
+    /// The nodes on which a path from `start` meets a goal.
     pub fn ends(&self, start: Option<Place>, goals: &[Place], reach: Reach) -> Vec<usize> {
         let open = || self.model.nodes().filter(|&node| self.is_open(node));
         let anchors = goals.iter().filter_map(|&goal| self.anchor(goal));
@@ -131,35 +131,36 @@ impl<'a> GraphOracle<'a> {
         }
     }
 
-    /// Asserts that the route follows edges, costs their sum and passes no obstacle that stops the
+    /// Asserts that the path follows edges, costs their sum and passes no obstacle that stops the
     /// traveller. Returns its nodes.
-    pub fn walk(&self, network: &Network, path: &NavPath) -> Vec<usize> {
-        let route: Vec<_> = path.waypoints().map(|id| self.model.node(id)).collect();
-        let edges = route
+    pub fn assert_legal(&self, network: &Network, path: &NavPath) -> Vec<usize> {
+        let nodes: Vec<_> = path.waypoints().map(|id| self.model.node(id)).collect();
+        let edges = nodes
             .array_windows()
             .map(|&[from, to]| network.edge(from, to));
         assert_close(path.cost(), edges.sum::<f64>());
         let mut points = path.points().iter();
-        let mut positions = route.iter().map(|&node| self.model.position(node));
+        let mut positions = nodes.iter().map(|&node| self.model.position(node));
         assert!(points.len() == 1 || positions.all(|at| points.any(|&point| point == at)));
-        assert!(path.points().len() <= route.len() + 2 && path.cells().next().is_none());
+        assert!(path.points().len() <= nodes.len() + 2 && path.cells().next().is_none());
         for &[from, to] in path.points().array_windows() {
             assert!(
                 self.terrain_cost(from, to).is_some(),
                 "{from} to {to} is barred"
             );
         }
-        route
+        nodes
     }
 
-    /// Asserts that `answer` is an error where there is no route, and otherwise a good enough one.
-    pub fn judge(
+    /// Asserts that `result` is an error where there is no path, and otherwise a path within the
+    /// cost bound of `settings`.
+    pub fn assert_correct(
         &self,
-        (start, goals, reach, settles): (Place, &[Place], Reach, bool),
+        (start, goals, reach, allow_partial): (Place, &[Place], Reach, bool),
         settings: &SearchSettings,
-        answer: &Result<NavPath, PathError>,
+        result: &Result<NavPath, PathError>,
     ) {
-        let error = answer.as_ref().err().copied();
+        let error = result.as_ref().err().copied();
         let Some(first) = self.anchor(start) else {
             return assert_eq!(error, Some(PathError::StartBlocked(start)));
         };
@@ -169,8 +170,8 @@ impl<'a> GraphOracle<'a> {
             least(&costs, &ends).is_finite(),
             matches!(reach, Reach::Beyond(_)),
         );
-        if !is_met && !settles {
-            // An open goal that no edge leads to is not a blocked one.
+        if !is_met && !allow_partial {
+            // An open goal that no edge leads to is `Unreachable`, not `GoalBlocked`.
             let is_open =
                 reach == Reach::NextTo && goals.iter().any(|&goal| self.anchor(goal).is_some());
             return match ends.is_empty() && !flees && !is_open {
@@ -178,13 +179,13 @@ impl<'a> GraphOracle<'a> {
                 false => assert_eq!(error, Some(PathError::Unreachable)),
             };
         }
-        let path = answer.as_ref().expect("there is a route");
-        let route = self.walk(&network, path);
+        let path = result.as_ref().expect("there is a path");
+        let nodes = self.assert_legal(&network, path);
         let (last, end) = (
-            route[route.len() - 1],
+            nodes[nodes.len() - 1],
             path.points()[path.points().len() - 1],
         );
-        assert_eq!((route[0], path.points()[0]), (first, self.point(start)));
+        assert_eq!((nodes[0], path.points()[0]), (first, self.point(start)));
         assert_eq!(path.is_partial(), !is_met);
         if is_met {
             assert!(ends.contains(&last));
@@ -197,8 +198,8 @@ impl<'a> GraphOracle<'a> {
             }
         } else {
             let gap = |node| (0, self.gap(self.model.position(node), goals).into());
-            ends = assert_settles(&costs, last, flees, gap);
+            ends = assert_nearest(&costs, last, flees, gap);
         }
-        network.assert_promise_kept(&self.model.nav, settings, &route, path.cost(), &ends);
+        network.assert_within_bound(&self.model.nav, settings, &nodes, path.cost(), &ends);
     }
 }

@@ -9,20 +9,20 @@ use bevy_navgraph::{
 };
 
 use super::{
-    dice::{Dice, Prices, plain_prices},
     outline::Outline,
+    rng::{TerrainCosts, TestRng, default_costs},
     tiling::{LAYOUTS, Tiling, shifted},
 };
 
 /// Which features a random grid and its edits use.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mix {
+pub enum GridKind {
     /// Walls and open ground under the default rules, where the fastest methods apply.
-    Plain,
+    Uniform,
     /// Terrain costs too.
-    Costly,
+    Weighted,
     /// Every layout and rule, with floors, links and profiles.
-    Everything,
+    AllFeatures,
 }
 
 /// A clone is a snapshot of both the map and the record.
@@ -31,8 +31,8 @@ pub struct GridModel {
     pub nav: NavGraph,
     pub tiling: Tiling,
     pub links: BTreeMap<LinkId, NavLink>,
-    pub profiles: Vec<Prices>,
-    mix: Mix,
+    pub profiles: Vec<TerrainCosts>,
+    kind: GridKind,
     terrain: Vec<NavTerrain>,
     /// Each obstacle's terrain, and the cells that it covers.
     obstacles: BTreeMap<u64, (NavTerrain, Vec<usize>)>,
@@ -45,8 +45,8 @@ impl GridModel {
         Self {
             tiling,
             links: grid.links().map(|(id, link)| (id, link.clone())).collect(),
-            profiles: vec![plain_prices()],
-            mix: Mix::Plain,
+            profiles: vec![default_costs()],
+            kind: GridKind::Uniform,
             terrain: tiling
                 .cells()
                 .map(|cell| grid.terrain(cell).unwrap())
@@ -57,49 +57,53 @@ impl GridModel {
     }
 
     /// A grid with sides of 1 to `side` cells.
-    pub fn random(dice: &mut Dice, mix: Mix, side: i32) -> Self {
-        let size = ivec2(dice.int(1, side), dice.int(1, side));
-        Self::random_of_size(dice, mix, size.as_uvec2())
+    pub fn random(rng: &mut TestRng, kind: GridKind, side: i32) -> Self {
+        let size = ivec2(rng.int(1, side), rng.int(1, side));
+        Self::random_of_size(rng, kind, size.as_uvec2())
     }
 
-    pub fn random_of_size(dice: &mut Dice, mix: Mix, size: UVec2) -> Self {
-        let is_rich = mix == Mix::Everything;
-        let floors = if is_rich { dice.pick(&[1, 1, 2, 3]) } else { 1 };
-        let walls = dice.pick(&[0.0, 0.01, 0.03, 0.1, 0.25, 0.4]);
-        let rough = if mix == Mix::Plain {
+    pub fn random_of_size(rng: &mut TestRng, kind: GridKind, size: UVec2) -> Self {
+        let has_all_features = kind == GridKind::AllFeatures;
+        let floors = if has_all_features {
+            rng.pick(&[1, 1, 2, 3])
+        } else {
+            1
+        };
+        let walls = rng.pick(&[0.0, 0.01, 0.03, 0.1, 0.25, 0.4]);
+        let rough = if kind == GridKind::Uniform {
             0.0
         } else {
-            dice.pick(&[0.0, 0.05, 0.6])
+            rng.pick(&[0.0, 0.05, 0.6])
         };
         let mut terrain = Vec::new();
         terrain.resize_with((size.element_product() * floors) as usize, || {
-            match (dice.chance(walls), dice.chance(rough)) {
+            match (rng.chance(walls), rng.chance(rough)) {
                 (true, _) => NavTerrain::BLOCKED,
-                (_, true) => dice.terrain(),
+                (_, true) => rng.terrain(),
                 _ => NavTerrain::OPEN,
             }
         });
         let at = |cell: GridCell| (cell.floor * size.y as i32 + cell.y) * size.x as i32 + cell.x;
         let mut grid =
             NavGrid::from_floors(size, floors, |cell| terrain[at(cell) as usize]).unwrap();
-        if dice.chance(0.6) {
-            grid = scattered(dice, grid);
+        if rng.chance(0.6) {
+            grid = randomly_placed(rng, grid);
         }
-        if is_rich {
-            grid = with_random_rules(dice, grid);
+        if has_all_features {
+            grid = with_random_rules(rng, grid);
         }
         let mut model = Self {
-            mix,
+            kind,
             terrain,
             ..Self::of(grid)
         };
-        for _ in 0..dice.index(6) {
-            model.edit(dice);
+        for _ in 0..rng.index(6) {
+            model.edit(rng);
         }
-        if is_rich {
-            (1..3).for_each(|id| model.set_random_profile(dice, id));
-            for _ in 0..dice.pick(&[0, 0, 2, 6, 30]) {
-                model.add_random_link(dice);
+        if has_all_features {
+            (1..3).for_each(|id| model.set_random_profile(rng, id));
+            for _ in 0..rng.pick(&[0, 0, 2, 6, 30]) {
+                model.add_random_link(rng);
             }
         }
         model
@@ -109,8 +113,8 @@ impl GridModel {
         self.nav.grid().unwrap()
     }
 
-    pub fn random_cell(&self, dice: &mut Dice) -> GridCell {
-        self.tiling.cell(dice.index(self.terrain.len()))
+    pub fn random_cell(&self, rng: &mut TestRng) -> GridCell {
+        self.tiling.cell(rng.index(self.terrain.len()))
     }
 
     /// Each cell's terrain, under every obstacle but `ignored`.
@@ -142,36 +146,40 @@ impl GridModel {
     }
 
     /// Makes one random edit.
-    pub fn edit(&mut self, dice: &mut Dice) {
-        let terrain = match (dice.chance(0.6), self.mix) {
+    pub fn edit(&mut self, rng: &mut TestRng) {
+        let terrain = match (rng.chance(0.6), self.kind) {
             (true, _) => NavTerrain::BLOCKED,
-            (_, Mix::Plain) => NavTerrain::OPEN,
-            _ => dice.terrain(),
+            (_, GridKind::Uniform) => NavTerrain::OPEN,
+            _ => rng.terrain(),
         };
-        let cell = self.random_cell(dice);
-        match dice.index(if self.mix == Mix::Everything { 10 } else { 7 }) {
+        let cell = self.random_cell(rng);
+        match rng.index(if self.kind == GridKind::AllFeatures {
+            10
+        } else {
+            7
+        }) {
             0 | 1 => self.fill(cell, cell, terrain),
             2 | 3 => {
-                let reach = dice.pick(&[ivec2(3, 3), ivec2(60, 0), ivec2(0, 60)]);
-                let far = ivec2(dice.int(0, reach.x), dice.int(0, reach.y));
+                let reach = rng.pick(&[ivec2(3, 3), ivec2(60, 0), ivec2(0, 60)]);
+                let far = ivec2(rng.int(0, reach.x), rng.int(0, reach.y));
                 let room = self.tiling.cell(self.terrain.len() - 1).xy() - cell.xy();
                 self.fill(cell, shifted(cell, far.min(room)), terrain);
             }
-            4 | 5 => self.place_random_obstacle(dice, cell, terrain),
+            4 | 5 => self.place_random_obstacle(rng, cell, terrain),
             6 => {
-                let id = dice.index(4) as u64;
+                let id = rng.index(4) as u64;
                 self.nav.remove_obstacle(id);
                 self.obstacles.remove(&id);
             }
-            7 => self.add_random_link(dice),
+            7 => self.add_random_link(rng),
             8 => {
                 if let Some((id, link)) = self.links.pop_first() {
                     assert_eq!(self.nav.grid_mut().unwrap().remove_link(id), Ok(link));
                 }
             }
             _ => {
-                let id = dice.index(self.profiles.len());
-                self.set_random_profile(dice, id);
+                let id = rng.index(self.profiles.len());
+                self.set_random_profile(rng, id);
             }
         }
     }
@@ -189,11 +197,11 @@ impl GridModel {
         }
     }
 
-    fn place_random_obstacle(&mut self, dice: &mut Dice, near: GridCell, terrain: NavTerrain) {
-        let (tiling, id) = (self.tiling, dice.index(4) as u64);
-        let centre = tiling.flat(tiling.centre(near) + dice.offset(1.0));
-        let size = tiling.scale() * dice.pick(&[0.5, 2.0]);
-        let outline = Outline::random(dice, centre, size);
+    fn place_random_obstacle(&mut self, rng: &mut TestRng, near: GridCell, terrain: NavTerrain) {
+        let (tiling, id) = (self.tiling, rng.index(4) as u64);
+        let centre = tiling.flat(tiling.centre(near) + rng.offset(1.0));
+        let size = tiling.scale() * rng.pick(&[0.5, 2.0]);
+        let outline = Outline::random(rng, centre, size);
         let is_covered = |&index: &usize| {
             let cell = tiling.cell(index);
             // A shape that only grazes a cell leaves it alone.
@@ -214,42 +222,42 @@ impl GridModel {
             .unwrap();
     }
 
-    fn add_random_link(&mut self, dice: &mut Dice) {
-        let cost = dice.pick(&[0.0, 0.125, 1.0, 3.5, 20.0, 100_000.0]);
-        let mut link = NavLink::new(self.random_cell(dice), self.random_cell(dice), cost);
-        link.one_way = dice.chance(0.4);
-        if dice.chance(0.2) {
-            link = link.only_for([ProfileId(dice.index(3) as u8)]);
+    fn add_random_link(&mut self, rng: &mut TestRng) {
+        let cost = rng.pick(&[0.0, 0.125, 1.0, 3.5, 20.0, 100_000.0]);
+        let mut link = NavLink::new(self.random_cell(rng), self.random_cell(rng), cost);
+        link.one_way = rng.chance(0.4);
+        if rng.chance(0.2) {
+            link = link.only_for([ProfileId(rng.index(3) as u8)]);
         }
         let id = self.nav.grid_mut().unwrap().add_link(link.clone()).unwrap();
         self.links.insert(id, link);
     }
 
-    fn set_random_profile(&mut self, dice: &mut Dice, id: usize) {
-        let (profile, prices) = dice.profile();
+    fn set_random_profile(&mut self, rng: &mut TestRng, id: usize) {
+        let (profile, costs) = rng.profile();
         self.nav.set_profile(ProfileId(id as u8), profile).unwrap();
         self.profiles
             .resize(self.profiles.len().max(id + 1), Vec::new());
-        self.profiles[id] = prices;
+        self.profiles[id] = costs;
     }
 
     /// A traveller of any profile and radius, which may price, avoid and ignore things.
-    pub fn random_traveller(&self, dice: &mut Dice) -> Traveller {
-        let radius = match dice.chance(0.6) {
+    pub fn random_traveller(&self, rng: &mut TestRng) -> Traveller {
+        let radius = match rng.chance(0.6) {
             true => 0.0,
-            false => dice.pick(&[0.2, 0.45, 0.5, 0.7, 1.0, 1.1, 1.5, 2.0]),
+            false => rng.pick(&[0.2, 0.45, 0.5, 0.7, 1.0, 1.1, 1.5, 2.0]),
         };
         let mut traveller = Traveller::default()
-            .with_profile(ProfileId(dice.index(self.profiles.len()) as u8))
+            .with_profile(ProfileId(rng.index(self.profiles.len()) as u8))
             .with_radius((radius * self.tiling.scale()) as f32);
-        for _ in 0..dice.pick(&[0, 0, 0, 0, 0, 1, 8]) {
-            traveller = traveller.pricing(self.random_cell(dice), dice.pick(&[0.0, 0.5, 30.0]));
+        for _ in 0..rng.pick(&[0, 0, 0, 0, 0, 1, 8]) {
+            traveller = traveller.pricing(self.random_cell(rng), rng.pick(&[0.0, 0.5, 30.0]));
         }
-        for _ in 0..dice.pick(&[0, 0, 0, 0, 0, 1, 8]) {
-            traveller = traveller.avoiding([self.random_cell(dice)]);
+        for _ in 0..rng.pick(&[0, 0, 0, 0, 0, 1, 8]) {
+            traveller = traveller.avoiding([self.random_cell(rng)]);
         }
-        if dice.chance(0.2) {
-            traveller = traveller.ignoring(dice.index(4) as u64);
+        if rng.chance(0.2) {
+            traveller = traveller.ignoring(rng.index(4) as u64);
         }
         traveller
     }
@@ -274,27 +282,27 @@ impl GridModel {
 }
 
 /// The grid, somewhere else in the world.
-fn scattered(dice: &mut Dice, grid: NavGrid) -> NavGrid {
-    let size = dice.pick(&[0.3, 1.0, 16.0]);
-    let origin = dice.offset(10.0).extend(dice.real(-3.0, 3.0)).as_vec3();
-    grid.with_first_cell(ivec2(dice.int(-20, 5), dice.int(-20, 5)))
-        .with_cell_extent(vec2(size, size * dice.pick(&[1.0, 1.0, 0.5])))
+fn randomly_placed(rng: &mut TestRng, grid: NavGrid) -> NavGrid {
+    let size = rng.pick(&[0.3, 1.0, 16.0]);
+    let origin = rng.offset(10.0).extend(rng.real(-3.0, 3.0)).as_vec3();
+    grid.with_first_cell(ivec2(rng.int(-20, 5), rng.int(-20, 5)))
+        .with_cell_extent(vec2(size, size * rng.pick(&[1.0, 1.0, 0.5])))
         .with_origin(origin * size)
-        .with_floor_height(dice.pick(&[1.0, 2.5]))
-        .with_plane(dice.pick(&[NavPlane::XY, NavPlane::XZ]))
+        .with_floor_height(rng.pick(&[1.0, 2.5]))
+        .with_plane(rng.pick(&[NavPlane::XY, NavPlane::XZ]))
 }
 
-fn with_random_rules(dice: &mut Dice, grid: NavGrid) -> NavGrid {
-    let layouts = dice.pick(&[2, LAYOUTS.len()]);
+fn with_random_rules(rng: &mut TestRng, grid: NavGrid) -> NavGrid {
+    let layouts = rng.pick(&[2, LAYOUTS.len()]);
     let corners = [CornerRule::Avoid, CornerRule::Cut, CornerRule::Squeeze];
-    grid.with_layout(dice.pick(&LAYOUTS[..layouts]))
-        .with_neighbourhood(dice.pick(&[
+    grid.with_layout(rng.pick(&LAYOUTS[..layouts]))
+        .with_neighbourhood(rng.pick(&[
             Neighbourhood::Eight,
             Neighbourhood::Eight,
             Neighbourhood::Four,
         ]))
-        .with_corner_rule(dice.pick(&corners))
-        .with_diagonal_cost(dice.pick(&[
+        .with_corner_rule(rng.pick(&corners))
+        .with_diagonal_cost(rng.pick(&[
             DiagonalCost::RootTwo,
             DiagonalCost::RootTwo,
             DiagonalCost::One,

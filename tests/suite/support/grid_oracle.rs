@@ -1,4 +1,4 @@
-//! A grid as one traveller should meet it, worked out the slow way.
+//! A reference implementation of a grid for one traveller: costs, clearance and legal steps.
 
 use std::f64::consts::SQRT_2;
 
@@ -13,7 +13,7 @@ use super::{
 };
 
 /// How far a traveller may overlap a wall, in cells, to allow for rounding.
-pub const GRAZE: f64 = 2e-3;
+pub const WALL_TOLERANCE: f64 = 2e-3;
 
 pub struct GridOracle<'a> {
     pub model: &'a GridModel,
@@ -30,13 +30,13 @@ pub struct GridOracle<'a> {
 impl<'a> GridOracle<'a> {
     /// The traveller does not avoid `start`.
     pub fn new(model: &'a GridModel, traveller: &'a Traveller, start: Option<GridCell>) -> Self {
-        let (tiling, prices) = (
+        let (tiling, terrain_costs) = (
             &model.tiling,
             &model.profiles[usize::from(traveller.profile.0)],
         );
         let surface = model.surface(traveller.ignored).into_iter();
         let mut costs: Vec<_> = surface
-            .map(|terrain| prices[usize::from(terrain.0)])
+            .map(|terrain| terrain_costs[usize::from(terrain.0)])
             .collect();
         for &(place, price) in &traveller.priced {
             let cost = &mut costs[tiling.index(cell_of(place)).unwrap()];
@@ -88,12 +88,12 @@ impl<'a> GridOracle<'a> {
     }
 
     /// Where the traveller stands on a cell, in unit space: on a corner, if its width is even.
-    pub fn stance(&self, cell: GridCell) -> DVec2 {
+    pub fn anchor_point(&self, cell: GridCell) -> DVec2 {
         self.tiling.centre(cell) + if self.width % 2 == 0 { 0.5 } else { 0.0 }
     }
 
     pub fn position(&self, cell: GridCell) -> Vec3 {
-        self.tiling.world(self.stance(cell), cell.floor)
+        self.tiling.world(self.anchor_point(cell), cell.floor)
     }
 
     /// The cells that the traveller covers from `cell`.
@@ -101,9 +101,9 @@ impl<'a> GridOracle<'a> {
         let rings = self.width / 2;
         let near = block(rings).map(move |by| shifted(cell, by));
         near.filter(move |&near| {
-            let apart = self.tiling.centre(near) - self.stance(cell);
+            let apart = self.tiling.centre(near) - self.anchor_point(cell);
             if self.tiling.is_hex() {
-                // Up to six rings, a circle parts each from the next.
+                // For up to six rings of hexagons, a circle separates each ring from the next.
                 return apart.length() < f64::from(rings) + 1e-6;
             }
             (apart.abs() - 0.5).max(DVec2::ZERO).length() < f64::from(self.width) / 2.0
@@ -113,7 +113,7 @@ impl<'a> GridOracle<'a> {
     /// The open cell by which the traveller leaves or reaches a unit point of `cell`.
     pub fn anchor(&self, cell: GridCell, unit: DVec2) -> Option<GridCell> {
         self.cost(cell)?;
-        let gap = |near: &GridCell| self.stance(*near) - unit;
+        let gap = |near: &GridCell| self.anchor_point(*near) - unit;
         let is_near = |near: &GridCell| match (self.width, self.tiling.is_hex()) {
             (1, _) => *near == cell,
             (_, true) => gap(near).length() < 0.999,
@@ -212,7 +212,7 @@ impl<'a> GridOracle<'a> {
     /// Whether the traveller can go straight between two unit points.
     pub fn is_clear(&self, from: DVec2, to: DVec2, floor: i32) -> bool {
         let clearance = self.clearance(from, to, floor, 1.0);
-        clearance > 0.0 && clearance >= self.radius - GRAZE
+        clearance > 0.0 && clearance >= self.radius - WALL_TOLERANCE
     }
 }
 

@@ -1,23 +1,24 @@
-//! What the tests share: seeded maps and questions, and a slow, plain judge of the answers.
+//! What the tests share: a headless app, seeded maps and queries, and oracles that check results.
 //!
-//! The judge uses none of the crate's geometry or search, so that a fault cannot hide in both.
+//! The oracles are slow reference implementations. They use none of the crate's geometry or search,
+//! so that a fault cannot hide in both.
 
 pub mod app;
-pub mod bustle;
+pub mod cases;
+pub mod crowd;
 pub mod data;
-pub mod dice;
-pub mod drawing;
 pub mod graph_model;
 pub mod graph_oracle;
 pub mod grid_model;
 pub mod grid_oracle;
-pub mod grid_question;
-pub mod grid_walk;
+pub mod grid_path;
+pub mod grid_query;
 pub mod network;
 pub mod outline;
 pub mod physics;
 pub mod process;
-pub mod throng;
+pub mod rng;
+pub mod simulation;
 pub mod tiling;
 
 /// Whether two costs agree to the 1 part in 10⁵ that the crate promises.

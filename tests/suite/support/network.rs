@@ -1,4 +1,4 @@
-//! Dijkstra's algorithm from the textbook, and what it says that a route may cost.
+//! Dijkstra's algorithm from the textbook, and the bounds that it puts on a path's cost.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
@@ -49,17 +49,17 @@ impl Network {
         edges.map(|edge| edge.1).fold(f64::INFINITY, f64::min)
     }
 
-    /// Asserts that `route`, whose legal steps add up to `cost`, is as good a way to one of `ends`
-    /// as `settings` promise.
-    pub fn assert_promise_kept(
+    /// Asserts that the path through `nodes`, whose steps add up to `cost`, reaches one of `ends`
+    /// within the suboptimality bound of `settings`.
+    pub fn assert_within_bound(
         &self,
         nav: &NavGraph,
         settings: &SearchSettings,
-        route: &[usize],
+        nodes: &[usize],
         cost: f32,
         ends: &[usize],
     ) {
-        let best = |network: &Self| least(&network.costs_from(route[0]), ends);
+        let best = |network: &Self| least(&network.costs_from(nodes[0]), ends);
         let factor = match settings.algorithm {
             Algorithm::DepthFirst => return,
             Algorithm::BreadthFirst => {
@@ -67,7 +67,7 @@ impl Network {
                     |edges: &Vec<(usize, f64)>| edges.iter().map(|e| (e.0, 1.0)).collect();
                 let fewest = best(&Self(self.0.iter().map(as_step).collect()));
                 return assert!(
-                    (route.len() - 1) as f64 <= fewest,
+                    (nodes.len() - 1) as f64 <= fewest,
                     "{fewest} steps would do"
                 );
             }
@@ -78,7 +78,7 @@ impl Network {
         let most = best(self) * factor;
         assert!(
             f64::from(cost) <= most || is_close(cost, most),
-            "the route costs {cost}, and should cost at most {most}"
+            "the path costs {cost}, and should cost at most {most}"
         );
     }
 }
@@ -106,7 +106,7 @@ pub type Gap = (u32, f64);
 
 /// Asserts that of the nodes that can be reached, `end` has the least gap (the greatest, when
 /// fleeing), and returns all that tie for that.
-pub fn assert_settles(
+pub fn assert_nearest(
     costs: &[f64],
     end: usize,
     flees: bool,

@@ -1,4 +1,4 @@
-//! Plane geometry for judging: random shapes, and distances between outlines.
+//! Plane geometry for the oracles: random shapes, and distances between outlines.
 
 use std::f64::consts::TAU;
 
@@ -8,7 +8,7 @@ use bevy::{
 };
 use bevy_navgraph::prelude::*;
 
-use super::dice::Dice;
+use super::rng::TestRng;
 
 pub fn distance_to_segment(point: DVec2, from: DVec2, to: DVec2) -> f64 {
     if (point - from).dot(to - from) <= 0.0 {
@@ -64,9 +64,9 @@ pub struct Outline {
 
 impl Outline {
     /// A circle, capsule, rectangle or concave polygon that lies within `2 * size` of `centre`.
-    pub fn random(dice: &mut Dice, centre: DVec2, size: f64) -> Self {
-        let [a, b] = [(); 2].map(|()| (dice.real(0.05, 1.0) * size) as f32);
-        let (shape, core, rounding): (NavShape, Vec<Vec2>, f32) = match dice.index(4) {
+    pub fn random(rng: &mut TestRng, centre: DVec2, size: f64) -> Self {
+        let [a, b] = [(); 2].map(|()| (rng.real(0.05, 1.0) * size) as f32);
+        let (shape, core, rounding): (NavShape, Vec<Vec2>, f32) = match rng.index(4) {
             0 => (Circle::new(a).into(), vec![Vec2::ZERO], a),
             1 => {
                 let core = vec![vec2(0.0, -b), vec2(0.0, b)];
@@ -78,12 +78,12 @@ impl Outline {
             }
             _ => {
                 let spike = |n| DVec2::from_angle(f64::from(n) * TAU / 7.0) * size;
-                let star = (0..7).map(|n| (spike(n) * dice.real(0.2, 2.0)).as_vec2());
+                let star = (0..7).map(|n| (spike(n) * rng.real(0.2, 2.0)).as_vec2());
                 let star: Vec<_> = star.collect();
                 (Polygon::new(star.clone()).into(), star, 0.0)
             }
         };
-        let pose = Affine2::from_angle_translation(dice.real(0.0, TAU) as f32, centre.as_vec2());
+        let pose = Affine2::from_angle_translation(rng.real(0.0, TAU) as f32, centre.as_vec2());
         let posed = |vertex| pose.transform_point2(vertex).as_dvec2();
         Self {
             shape: shape.transformed(pose),

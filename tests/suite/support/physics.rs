@@ -5,17 +5,17 @@ use bevy_navgraph::prelude::*;
 
 use super::app::FRAME;
 
-/// A body that takes up its desired velocity by a share on each frame.
+/// A body whose velocity moves towards the desired one by a fixed share on each frame.
 #[derive(Component)]
 pub struct Motor {
-    grip: f32,
+    response: f32,
     velocity: Vec3,
 }
 
 impl Motor {
-    pub fn new(grip: f32) -> Self {
+    pub fn new(response: f32) -> Self {
         Self {
-            grip,
+            response,
             velocity: Vec3::ZERO,
         }
     }
@@ -23,7 +23,7 @@ impl Motor {
 
 pub fn drive(mut bodies: Query<(&mut Transform, &mut Motor, &DesiredVelocity)>) {
     for (mut transform, mut motor, desired) in &mut bodies {
-        motor.velocity = motor.velocity.lerp(desired.0, motor.grip);
+        motor.velocity = motor.velocity.lerp(desired.0, motor.response);
         transform.translation += motor.velocity * FRAME;
     }
 }

@@ -3,12 +3,12 @@
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use super::app::{Game, Heard};
+use super::app::{Game, NavEvent};
 
 pub const RADIUS: f32 = 0.35;
 
 #[derive(Deref, DerefMut)]
-pub struct Throng {
+pub struct Crowd {
     #[deref]
     game: Game,
     pub agents: Vec<Entity>,
@@ -18,15 +18,15 @@ pub struct Throng {
     overlaps: usize,
 }
 
-pub fn walker() -> (NavAgent, Avoidance) {
+pub fn avoiding_agent() -> (NavAgent, Avoidance) {
     (NavAgent::new(4.0).with_radius(RADIUS), Avoidance::default())
 }
 
-pub fn open(width: u32, height: u32) -> NavGrid {
+pub fn open_grid(width: u32, height: u32) -> NavGrid {
     NavGrid::new(UVec2::new(width, height)).unwrap()
 }
 
-impl Throng {
+impl Crowd {
     pub fn on(map: impl Into<NavGraph>) -> Self {
         let mut game = Game::on(map).with_physics();
         game.set_frame(1.0 / 60.0);
@@ -41,21 +41,23 @@ impl Throng {
 
     /// Each agent that has arrived and how, once for each time.
     pub fn arrivals(&self) -> Vec<(Entity, Arrival)> {
-        let arrival = |(agent, heard)| match heard {
-            Heard::Arrived(how) => Some((agent, how)),
+        let arrival = |(agent, event)| match event {
+            NavEvent::Arrived(how) => Some((agent, how)),
             _ => None,
         };
-        self.events().filter_map(arrival).collect()
+        self.all_events().filter_map(arrival).collect()
     }
 
-    /// Each agent that has said it is stuck, once for each time.
+    /// Each agent that has triggered `Stuck`, once for each time.
     pub fn stuck(&self) -> Vec<Entity> {
-        let stuck = self.events().filter(|&(_, heard)| heard == Heard::Stuck);
+        let stuck = self
+            .all_events()
+            .filter(|&(_, event)| event == NavEvent::Stuck);
         stuck.map(|(agent, _)| agent).collect()
     }
 
-    fn events(&self) -> impl Iterator<Item = (Entity, Heard)> {
-        let of = |&agent| self.heard(agent).iter().map(move |&heard| (agent, heard));
+    fn all_events(&self) -> impl Iterator<Item = (Entity, NavEvent)> {
+        let of = |&agent| self.events(agent).iter().map(move |&event| (agent, event));
         self.agents.iter().flat_map(of)
     }
 
@@ -77,8 +79,8 @@ impl Throng {
         self.game.spawn(bundle).id()
     }
 
-    /// Spawns an agent on one cell, bound for another.
-    pub fn send(&mut self, from: [i32; 2], to: [i32; 2], bundle: impl Bundle) -> Entity {
+    /// Spawns an agent on one cell, with a request for another.
+    pub fn spawn_agent(&mut self, from: [i32; 2], to: [i32; 2], bundle: impl Bundle) -> Entity {
         let request = PathRequest::to(IVec2::from(to));
         self.spawn(self.centre(from[0], from[1]), (bundle, request))
     }
@@ -129,7 +131,7 @@ impl Throng {
         }
     }
 
-    /// Runs until every agent that was given an order has arrived, calling `watch` after each frame.
+    /// Runs until every agent that was given a request has arrived, calling `watch` after each frame.
     #[track_caller]
     pub fn finish_watching(&mut self, within_seconds: f32, mut watch: impl FnMut(&mut Self)) {
         let mut late = Vec::new();

@@ -1,11 +1,11 @@
-//! Small cases, drawn on one line.
+//! Shorthand for small, hand-written cases.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 /// The grid, start and goal of a text map in which `/` parts the rows, and `S` and `G` stand on
 /// open ground.
-pub fn drawn(drawing: &str) -> (NavGrid, IVec2, IVec2) {
+pub fn ascii_case(drawing: &str) -> (NavGrid, IVec2, IVec2) {
     let find = |mark: char| {
         let mut rows = drawing.rsplit('/').zip(0..);
         let found = rows.find_map(|(row, y)| Some(ivec2(row.trim().find(mark)? as i32, y)));
@@ -33,11 +33,11 @@ pub fn smoothed() -> SearchSettings {
     }
 }
 
-/// The cost of an answer, to three decimals.
-pub fn cost(answer: Result<NavPath, PathError>) -> Result<f32, PathError> {
-    answer.map(|path| (path.cost() * 1e3).round() / 1e3)
+/// The cost of a result, to three decimals.
+pub fn cost(result: Result<NavPath, PathError>) -> Result<f32, PathError> {
+    result.map(|path| (path.cost() * 1e3).round() / 1e3)
 }
 
 pub fn last_cell(path: &NavPath) -> IVec2 {
-    path.cells().last().expect("the route is on a grid").xy()
+    path.cells().last().expect("the path is on a grid").xy()
 }

@@ -1,37 +1,37 @@
-//! Random questions about a grid, and the judging of their answers.
+//! Random path queries on a grid, and the checking of their results.
 
 use bevy::{math::DVec2, prelude::*};
 use bevy_navgraph::{prelude::*, route::Method};
 
 use super::{
     OnFailure,
-    dice::Dice,
     grid_model::GridModel,
     grid_oracle::GridOracle,
-    network::{Gap, assert_settles, least},
+    network::{Gap, assert_nearest, least},
+    rng::TestRng,
     tiling::shifted,
 };
 
-/// A place, and where it is.
+/// A start or goal, with its cell and its point in unit space.
 #[derive(Clone, Copy, Debug)]
-pub struct Spot {
+pub struct Endpoint {
     pub place: Place,
     pub cell: GridCell,
     pub unit: DVec2,
 }
 
-impl Spot {
+impl Endpoint {
     pub fn on(model: &GridModel, cell: GridCell) -> Self {
         let (place, unit) = (cell.into(), model.tiling.centre(cell));
         Self { place, cell, unit }
     }
 
     /// A world point somewhere in `cell`.
-    pub fn within(model: &GridModel, cell: GridCell, dice: &mut Dice) -> Self {
+    pub fn within(model: &GridModel, cell: GridCell, rng: &mut TestRng) -> Self {
         let tiling = &model.tiling;
         let reach = if tiling.is_hex() { 0.34 } else { 0.49 };
-        let point = tiling.world(tiling.centre(cell) + dice.offset(reach), cell.floor);
-        let place = match (cell.floor == 0 && dice.chance(0.5), tiling.plane) {
+        let point = tiling.world(tiling.centre(cell) + rng.offset(reach), cell.floor);
+        let place = match (cell.floor == 0 && rng.chance(0.5), tiling.plane) {
             (true, NavPlane::XZ) => point.xz().into(),
             (true, _) => point.xy().into(),
             (false, _) => point.into(),
@@ -41,7 +41,7 @@ impl Spot {
     }
 }
 
-/// How a route's end must lie to the goal's places.
+/// How a path's end must lie to the goal's places.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reach {
     At,
@@ -52,13 +52,13 @@ pub enum Reach {
 
 impl Reach {
     /// Any kind, with a distance of up to `most`.
-    pub fn random(dice: &mut Dice, most: f64) -> Self {
-        let distance = dice.real(0.0, most) as f32;
+    pub fn random(rng: &mut TestRng, most: f64) -> Self {
+        let distance = rng.real(0.0, most) as f32;
         let (within, beyond) = (Self::Within(distance), Self::Beyond(distance));
-        dice.pick(&[Self::At, Self::At, Self::NextTo, within, beyond])
+        rng.pick(&[Self::At, Self::At, Self::NextTo, within, beyond])
     }
 
-    pub fn goal(self, places: impl IntoIterator<Item = Place>, settles: bool) -> Goal {
+    pub fn goal(self, places: impl IntoIterator<Item = Place>, allow_partial: bool) -> Goal {
         let goal = Goal::any_of(places);
         let goal = match self {
             Self::At => goal,
@@ -66,107 +66,113 @@ impl Reach {
             Self::Within(distance) => goal.within(distance),
             Self::Beyond(distance) => goal.beyond(distance),
         };
-        if settles { goal.or_nearest() } else { goal }
+        if allow_partial {
+            goal.or_nearest()
+        } else {
+            goal
+        }
     }
 }
 
 #[derive(Clone, Debug)]
-pub struct Question {
-    pub start: Spot,
-    pub goals: Vec<Spot>,
+pub struct GridQuery {
+    pub start: Endpoint,
+    pub goals: Vec<Endpoint>,
     pub reach: Reach,
-    pub settles: bool,
+    pub allow_partial: bool,
 }
 
-impl Question {
+impl GridQuery {
     /// From one cell to another. Both are likely to be open.
-    pub fn simple(oracle: &GridOracle, dice: &mut Dice) -> Self {
-        let [start, goal] = [(); 2].map(|()| Spot::on(oracle.model, oracle.likely_open(dice)));
+    pub fn simple(oracle: &GridOracle, rng: &mut TestRng) -> Self {
+        let [start, goal] = [(); 2].map(|()| Endpoint::on(oracle.model, oracle.likely_open(rng)));
         Self {
             start,
             goals: vec![goal],
             reach: Reach::At,
-            settles: false,
+            allow_partial: false,
         }
     }
 
     /// With any kind of goal, and places that may be off-centre, blocked or off the map.
-    pub fn random(oracle: &GridOracle, dice: &mut Dice) -> Self {
+    pub fn random(oracle: &GridOracle, rng: &mut TestRng) -> Self {
         let model = oracle.model;
-        let spot = |dice: &mut Dice| {
-            let cell = match dice.index(12) {
+        let endpoint = |rng: &mut TestRng| {
+            let cell = match rng.index(12) {
                 0 => shifted(
-                    model.random_cell(dice),
-                    ivec2(dice.int(-9, 9), dice.int(-9, 9)),
+                    model.random_cell(rng),
+                    ivec2(rng.int(-9, 9), rng.int(-9, 9)),
                 ),
-                1 => model.random_cell(dice),
-                _ => oracle.likely_open(dice),
+                1 => model.random_cell(rng),
+                _ => oracle.likely_open(rng),
             };
-            match dice.chance(0.5) {
-                true => Spot::on(model, cell),
-                false => Spot::within(model, cell, dice),
+            match rng.chance(0.5) {
+                true => Endpoint::on(model, cell),
+                false => Endpoint::within(model, cell, rng),
             }
         };
         Self {
-            start: spot(dice),
-            goals: (0..dice.pick(&[1, 1, 1, 2, 3, 20]))
-                .map(|_| spot(dice))
+            start: endpoint(rng),
+            goals: (0..rng.pick(&[1, 1, 1, 2, 3, 20]))
+                .map(|_| endpoint(rng))
                 .collect(),
-            reach: Reach::random(dice, model.tiling.scale() * 9.0),
-            settles: dice.chance(0.4),
+            reach: Reach::random(rng, model.tiling.scale() * 9.0),
+            allow_partial: rng.chance(0.4),
         }
     }
 
     pub fn goal(&self) -> Goal {
-        self.reach
-            .goal(self.goals.iter().map(|spot| spot.place), self.settles)
+        self.reach.goal(
+            self.goals.iter().map(|endpoint| endpoint.place),
+            self.allow_partial,
+        )
     }
 
-    /// Asks it of the model's map, and asserts that the answer is right. Returns the method that
-    /// found a route, if one did.
-    pub fn ask(
+    /// Runs it on the model's map, and asserts that the result is right. Returns the method that
+    /// found a path, if one did.
+    pub fn check(
         &self,
         model: &GridModel,
         traveller: &Traveller,
         settings: &SearchSettings,
     ) -> Option<Method> {
         let navigator = model.nav.navigator(traveller);
-        let answer = navigator.find_path(self.start.place, self.goal(), settings);
+        let result = navigator.find_path(self.start.place, self.goal(), settings);
         let _note = OnFailure(|| {
             let map = model.describe();
-            format!("{map}{traveller:?}\n{settings:?}\n{self:?}\n{answer:?}")
+            format!("{map}{traveller:?}\n{settings:?}\n{self:?}\n{result:?}")
         });
         let oracle = GridOracle::new(model, traveller, Some(self.start.cell));
-        oracle.judge(self, settings, &answer);
-        answer.as_ref().ok().map(NavPath::method)
+        oracle.assert_correct(self, settings, &result);
+        result.as_ref().ok().map(NavPath::method)
     }
 }
 
 impl GridOracle<'_> {
-    pub fn likely_open(&self, dice: &mut Dice) -> GridCell {
+    pub fn likely_open(&self, rng: &mut TestRng) -> GridCell {
         let open = (0..8)
-            .map(|_| self.model.random_cell(dice))
+            .map(|_| self.model.random_cell(rng))
             .find(|&cell| self.is_open(cell));
-        open.unwrap_or_else(|| self.model.random_cell(dice))
+        open.unwrap_or_else(|| self.model.random_cell(rng))
     }
 
-    /// Where the traveller is when it is at a spot, in unit space.
-    fn point(&self, spot: &Spot) -> DVec2 {
-        match (spot.place, self.anchor(spot.cell, spot.unit)) {
-            (Place::Cell(_), Some(anchor)) => self.stance(anchor),
-            _ => spot.unit,
+    /// Where the traveller is when it is at a endpoint, in unit space.
+    fn point(&self, endpoint: &Endpoint) -> DVec2 {
+        match (endpoint.place, self.anchor(endpoint.cell, endpoint.unit)) {
+            (Place::Cell(_), Some(anchor)) => self.anchor_point(anchor),
+            _ => endpoint.unit,
         }
     }
 
-    fn gap(&self, unit: DVec2, floor: i32, goal: &Spot) -> Gap {
+    fn gap(&self, unit: DVec2, floor: i32, goal: &Endpoint) -> Gap {
         let [here, there] = [unit, self.point(goal)].map(|unit| self.tiling.flat(unit));
         (floor.abs_diff(goal.cell.floor), here.distance(there))
     }
 
-    /// The cell by which a route can end exactly on a spot.
-    fn entrance(&self, goal: &Spot) -> Option<GridCell> {
+    /// The cell by which a path can end exactly on a endpoint.
+    fn entrance(&self, goal: &Endpoint) -> Option<GridCell> {
         self.anchor(goal.cell, goal.unit).filter(|&anchor| {
-            let (from, to) = (self.stance(anchor), self.point(goal));
+            let (from, to) = (self.anchor_point(anchor), self.point(goal));
             let is_clear_by = |turn| {
                 [from, to]
                     .iter()
@@ -177,14 +183,16 @@ impl GridOracle<'_> {
         })
     }
 
-    /// The nodes on which a route from `start` meets a goal.
-    pub fn ends(&self, start: Option<&Spot>, goals: &[Spot], reach: Reach) -> Vec<usize> {
+    /// The nodes on which a path from `start` meets a goal.
+    pub fn ends(&self, start: Option<&Endpoint>, goals: &[Endpoint], reach: Reach) -> Vec<usize> {
         let open = || self.tiling.cells().filter(|&cell| self.is_open(cell));
         let entrances = goals.iter().filter_map(|goal| self.entrance(goal));
         let by_distance = |distance: f32, inside: bool| {
             let first = start.and_then(|at| Some((self.anchor(at.cell, at.unit)?, self.point(at))));
-            let stances = open().map(|cell| (cell, self.stance(cell))).chain(first);
-            stances.filter_map(move |(cell, unit)| {
+            let anchor_points = open()
+                .map(|cell| (cell, self.anchor_point(cell)))
+                .chain(first);
+            anchor_points.filter_map(move |(cell, unit)| {
                 let is_near = |goal| self.gap(unit, cell.floor, goal) <= (0, distance.into());
                 (goals.iter().any(is_near) == inside).then_some(cell)
             })
@@ -206,22 +214,23 @@ impl GridOracle<'_> {
         cells.into_iter().map(|cell| self.node(cell)).collect()
     }
 
-    /// Asserts that `answer`, which is not smoothed, is the right error or a good enough route.
-    pub fn judge(
+    /// Asserts that `result`, which is not smoothed, is the right error, or a legal path within
+    /// the cost bound of `settings`.
+    pub fn assert_correct(
         &self,
-        question: &Question,
+        query: &GridQuery,
         settings: &SearchSettings,
-        answer: &Result<NavPath, PathError>,
+        result: &Result<NavPath, PathError>,
     ) {
-        let Question {
+        let GridQuery {
             start,
             goals,
             reach,
-            settles,
-        } = question;
-        let is_inside = |spot: &Spot| self.tiling.index(spot.cell).is_some();
+            allow_partial,
+        } = query;
+        let is_inside = |endpoint: &Endpoint| self.tiling.index(endpoint.cell).is_some();
         let Some(first) = self.anchor(start.cell, start.unit) else {
-            return match answer {
+            return match result {
                 Err(PathError::StartBlocked(place)) if is_inside(start) => {
                     assert_eq!(*place, start.place)
                 }
@@ -237,7 +246,7 @@ impl GridOracle<'_> {
             least(&costs, &ends).is_finite(),
             matches!(reach, Reach::Beyond(_)),
         );
-        if !is_met && !settles {
+        if !is_met && !allow_partial {
             // If the goal itself is out of bounds too, either reason is true.
             let is_either =
                 matches!(reach, Reach::Within(_)) && self.ends(None, goals, Reach::At).is_empty();
@@ -245,7 +254,7 @@ impl GridOracle<'_> {
                 && goals
                     .iter()
                     .any(|goal| self.anchor(goal.cell, goal.unit).is_some());
-            return match answer {
+            return match result {
                 Err(PathError::Unreachable) if is_either && !ends.is_empty() => {}
                 Err(error) if flees || is_shut_in || !ends.is_empty() && !is_either => {
                     assert_eq!(*error, PathError::Unreachable)
@@ -256,12 +265,12 @@ impl GridOracle<'_> {
             };
         }
 
-        let path = answer.as_ref().expect("there is a route");
-        self.walk(path);
-        let route: Vec<_> = path.cells().map(|cell| self.node(cell)).collect();
-        let (last, points) = (route[route.len() - 1], path.points());
+        let path = result.as_ref().expect("there is a path");
+        self.assert_legal(path);
+        let nodes: Vec<_> = path.cells().map(|cell| self.node(cell)).collect();
+        let (last, points) = (nodes[nodes.len() - 1], path.points());
         let [from, to] = [0, points.len() - 1].map(|at| self.tiling.unit(points[at]));
-        assert_eq!(route[0], self.node(first));
+        assert_eq!(nodes[0], self.node(first));
         assert!(
             from.0.distance(self.point(start)) < 1e-3,
             "it starts at {from:?}"
@@ -288,12 +297,14 @@ impl GridOracle<'_> {
             };
             assert!(ends_well, "it ends at {to:?}");
         } else {
-            ends = assert_settles(&costs, last, flees, |node| {
+            ends = assert_nearest(&costs, last, flees, |node| {
                 let cell = self.tiling.cell(node);
                 let nearer = |a: Gap, b: Gap| if b < a { b } else { a };
-                gaps(self.stance(cell), cell.floor).reduce(nearer).unwrap()
+                gaps(self.anchor_point(cell), cell.floor)
+                    .reduce(nearer)
+                    .unwrap()
             });
         }
-        network.assert_promise_kept(&self.model.nav, settings, &route, path.cost(), &ends);
+        network.assert_within_bound(&self.model.nav, settings, &nodes, path.cost(), &ends);
     }
 }

@@ -1,4 +1,4 @@
-//! On random waypoint graphs, through random edits, every answer agrees with a plain Dijkstra.
+//! On random waypoint graphs, through random edits, every result agrees with a plain Dijkstra.
 
 use std::collections::HashSet;
 
@@ -7,74 +7,78 @@ use bevy_navgraph::{prelude::*, route::Method};
 
 use crate::support::{
     OnFailure, assert_close,
-    dice::{Dice, for_seeds},
     graph_model::{GraphModel, SPREAD},
     graph_oracle::GraphOracle,
-    grid_question::Reach,
+    grid_query::Reach,
     network::{assert_lists, least},
+    rng::{TestRng, for_seeds},
 };
 
 /// Runs `check` on graphs of up to `most` waypoints, and on their older snapshots, between edits.
-fn play(seeds: u64, most: i32, mut check: impl FnMut(&GraphModel, &Traveller, &mut Dice)) {
-    for_seeds(seeds, |dice| {
-        let mut model = GraphModel::random(dice, most);
+fn check_through_edits(
+    seeds: u64,
+    most: i32,
+    mut check: impl FnMut(&GraphModel, &Traveller, &mut TestRng),
+) {
+    for_seeds(seeds, |rng| {
+        let mut model = GraphModel::random(rng, most);
         let mut snapshots = vec![model.clone()];
         for _ in 0..5 {
-            let older = &snapshots[dice.index(snapshots.len())];
-            for asked in [&model, older, &model] {
-                let traveller = asked.random_traveller(dice);
-                if dice.chance(0.5) {
-                    asked.nav.navigator(&traveller).prepare().unwrap();
+            let older = &snapshots[rng.index(snapshots.len())];
+            for queried in [&model, older, &model] {
+                let traveller = queried.random_traveller(rng);
+                if rng.chance(0.5) {
+                    queried.nav.navigator(&traveller).prepare().unwrap();
                 }
                 let _note = OnFailure(|| format!("{traveller:?}"));
-                check(asked, &traveller, dice);
+                check(queried, &traveller, rng);
             }
             snapshots.push(model.clone());
-            (0..dice.int(1, 4)).for_each(|_| model.edit(dice));
+            (0..rng.int(1, 4)).for_each(|_| model.edit(rng));
             model.assert_graph_matches();
         }
     });
 }
 
-fn random_place(model: &GraphModel, dice: &mut Dice) -> Place {
-    match dice.chance(0.7) {
-        true => model.ids[model.random_node(dice)].into(),
-        false => model.random_point(dice).into(),
+fn random_place(model: &GraphModel, rng: &mut TestRng) -> Place {
+    match rng.chance(0.7) {
+        true => model.ids[model.random_node(rng)].into(),
+        false => model.random_point(rng).into(),
     }
 }
 
-fn random_goals(model: &GraphModel, dice: &mut Dice) -> (Vec<Place>, Reach) {
-    let goals = (0..dice.pick(&[1, 1, 1, 3, 12])).map(|_| random_place(model, dice));
-    (goals.collect(), Reach::random(dice, SPREAD))
+fn random_goals(model: &GraphModel, rng: &mut TestRng) -> (Vec<Place>, Reach) {
+    let goals = (0..rng.pick(&[1, 1, 1, 3, 12])).map(|_| random_place(model, rng));
+    (goals.collect(), Reach::random(rng, SPREAD))
 }
 
-fn ask(
+fn check_query(
     model: &GraphModel,
     traveller: &Traveller,
-    dice: &mut Dice,
+    rng: &mut TestRng,
     is_simple: bool,
 ) -> Option<Method> {
-    let (start, settings) = (random_place(model, dice), dice.settings());
-    let ((goals, reach), settles) = match is_simple {
-        true => ((vec![random_place(model, dice)], Reach::At), false),
-        false => (random_goals(model, dice), dice.chance(0.4)),
+    let (start, settings) = (random_place(model, rng), rng.settings());
+    let ((goals, reach), allow_partial) = match is_simple {
+        true => ((vec![random_place(model, rng)], Reach::At), false),
+        false => (random_goals(model, rng), rng.chance(0.4)),
     };
-    let goal = reach.goal(goals.clone(), settles);
-    let answer = model
+    let goal = reach.goal(goals.clone(), allow_partial);
+    let result = model
         .nav
         .navigator(traveller)
         .find_path(start, goal.clone(), &settings);
-    let _note = OnFailure(|| format!("{start:?}\n{goal:?}\n{settings:?}\n{answer:?}"));
+    let _note = OnFailure(|| format!("{start:?}\n{goal:?}\n{settings:?}\n{result:?}"));
     let oracle = GraphOracle::new(model, traveller, Some(start));
-    oracle.judge((start, &goals, reach, settles), &settings, &answer);
-    answer.as_ref().ok().map(NavPath::method)
+    oracle.assert_correct((start, &goals, reach, allow_partial), &settings, &result);
+    result.as_ref().ok().map(NavPath::method)
 }
 
 #[test]
-fn every_method_answers_some_questions() {
+fn every_method_finds_some_paths() {
     let mut methods = HashSet::new();
-    play(150, 50, |model, traveller, dice| {
-        methods.extend(ask(model, traveller, dice, true))
+    check_through_edits(150, 50, |model, traveller, rng| {
+        methods.extend(check_query(model, traveller, rng, true))
     });
     for method in [
         Method::AStar,
@@ -82,15 +86,15 @@ fn every_method_answers_some_questions() {
         Method::BreadthFirst,
         Method::DepthFirst,
     ] {
-        assert!(methods.contains(&method), "{method:?} answered nothing");
+        assert!(methods.contains(&method), "{method:?} found no path");
     }
 }
 
 #[test]
 fn every_kind_of_goal_is_met() {
     for most in [4, 40] {
-        play(120, most, |model, traveller, dice| {
-            _ = ask(model, traveller, dice, false)
+        check_through_edits(120, most, |model, traveller, rng| {
+            _ = check_query(model, traveller, rng, false)
         });
     }
 }
@@ -98,18 +102,18 @@ fn every_kind_of_goal_is_met() {
 /// Waypoints are stored 128 to a chunk.
 #[test]
 fn graphs_may_span_several_chunks() {
-    play(8, 400, |model, traveller, dice| {
+    check_through_edits(8, 400, |model, traveller, rng| {
         for is_simple in [true, true, false] {
-            ask(model, traveller, dice, is_simple);
+            check_query(model, traveller, rng, is_simple);
         }
     });
 }
 
 #[test]
 fn reachability_and_sight_are_right() {
-    play(80, 30, |model, traveller, dice| {
+    check_through_edits(80, 30, |model, traveller, rng| {
         let navigator = model.nav.navigator(traveller);
-        let (start, (goals, reach)) = (random_place(model, dice), random_goals(model, dice));
+        let (start, (goals, reach)) = (random_place(model, rng), random_goals(model, rng));
         let reaches = |traveller: &Traveller, exempt| {
             let oracle = GraphOracle::new(model, traveller, exempt);
             let costs = oracle
@@ -125,14 +129,14 @@ fn reachability_and_sight_are_right() {
             Ok(reaches(traveller, Some(start)))
         );
 
-        let walls = [(); 2].map(|()| model.ids[model.random_node(dice)]);
+        let walls = [(); 2].map(|()| model.ids[model.random_node(rng)]);
         let is_cut_off = !reaches(&traveller.clone().avoiding(walls), None);
         assert_eq!(
             navigator.would_cut_off(start, goal(), walls),
             Ok(is_cut_off)
         );
 
-        let [from, to] = [(); 2].map(|()| model.random_point(dice));
+        let [from, to] = [(); 2].map(|()| model.random_point(rng));
         let is_clear = GraphOracle::new(model, traveller, None)
             .terrain_cost(from, to)
             .is_some();
@@ -142,9 +146,9 @@ fn reachability_and_sight_are_right() {
 
 #[test]
 fn a_movement_range_holds_all_that_its_budget_reaches() {
-    play(80, 30, |model, traveller, dice| {
-        let start = random_place(model, dice);
-        let budget = dice.pick(&[0.0, 11.37, 47.71, f32::INFINITY]);
+    check_through_edits(80, 30, |model, traveller, rng| {
+        let start = random_place(model, rng);
+        let budget = rng.pick(&[0.0, 11.37, 47.71, f32::INFINITY]);
         let oracle = GraphOracle::new(model, traveller, Some(start));
         let range = model.nav.navigator(traveller).movement_range(start, budget);
         let Some(first) = oracle.anchor(start) else {
@@ -159,10 +163,10 @@ fn a_movement_range_holds_all_that_its_budget_reaches() {
             &costs,
             range.iter().map(|(place, cost)| (model.node(place), cost)),
         );
-        let (place, cost) = dice.pick(&range.iter().collect::<Vec<_>>());
+        let (place, cost) = rng.pick(&range.iter().collect::<Vec<_>>());
         let path = range.path_to(place).unwrap();
         assert_eq!(
-            oracle.walk(&network, &path).last(),
+            oracle.assert_legal(&network, &path).last(),
             Some(&model.node(place))
         );
         assert_close(path.cost(), cost);
@@ -171,8 +175,8 @@ fn a_movement_range_holds_all_that_its_budget_reaches() {
 
 #[test]
 fn a_distance_field_leads_to_the_nearest_source() {
-    play(80, 30, |model, traveller, dice| {
-        let (goals, reach) = random_goals(model, dice);
+    check_through_edits(80, 30, |model, traveller, rng| {
+        let (goals, reach) = random_goals(model, rng);
         let oracle = GraphOracle::new(model, traveller, None);
         let (network, ends) = (oracle.network(), oracle.ends(None, &goals, reach));
         let field = model
@@ -188,9 +192,9 @@ fn a_distance_field_leads_to_the_nearest_source() {
             &costs,
             field.iter().map(|(place, cost)| (model.node(place), cost)),
         );
-        let (place, cost) = dice.pick(&field.iter().collect::<Vec<_>>());
+        let (place, cost) = rng.pick(&field.iter().collect::<Vec<_>>());
         let path = field.path_from(place).unwrap();
-        assert!(ends.contains(oracle.walk(&network, &path).last().unwrap()));
+        assert!(ends.contains(oracle.assert_legal(&network, &path).last().unwrap()));
         assert_close(path.cost(), cost);
     });
 }

@@ -1,10 +1,10 @@
-//! The names that games are written against, with the prelude alone.
+//! The prelude alone is enough to build, edit and search a map, and to make requests.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 #[test]
-fn maps_are_built_edited_and_asked_without_an_app() -> Result {
+fn maps_are_built_edited_and_searched_without_an_app() -> Result {
     let grid = NavGrid::from_fn(UVec2::new(64, 64), |_: IVec2| NavTerrain::OPEN)?;
     let mut nav = NavGraph::from(grid);
     nav.set_terrain(IVec2::new(3, 9), NavTerrain::BLOCKED)?;
@@ -20,8 +20,8 @@ fn maps_are_built_edited_and_asked_without_an_app() -> Result {
         weight: 1.5,
         ..default()
     };
-    let answer: Result<NavPath, PathError> = nav.find_path(IVec2::ZERO, IVec2::new(9, 0), &search);
-    let path = answer?;
+    let result: Result<NavPath, PathError> = nav.find_path(IVec2::ZERO, IVec2::new(9, 0), &search);
+    let path = result?;
     assert_eq!((path.cost(), path.length()), (9.0, 9.0));
     assert_eq!(
         path.points(),
@@ -42,7 +42,7 @@ fn maps_are_built_edited_and_asked_without_an_app() -> Result {
 }
 
 #[test]
-fn every_kind_of_request_is_answered_with_default_settings() -> Result {
+fn every_kind_of_request_completes_with_default_settings() -> Result {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, NavGraphPlugin::default()));
     app.insert_resource(NavGraph::from(NavGrid::new(UVec2::splat(10))?));
@@ -54,21 +54,21 @@ fn every_kind_of_request_is_answered_with_default_settings() -> Result {
     world.spawn((NavAgent::new(4.0), PathRequest::follow(player).within(1.5)));
     world.spawn((NavAgent::new(4.0).with_radius(0.35), Avoidance::default()));
 
-    let mut answers = world.query::<(&PathStatus, Option<&NavPath>)>();
+    let mut results = world.query::<(&PathStatus, Option<&NavPath>)>();
     let began = std::time::Instant::now();
-    while answers
+    while results
         .iter(app.world())
         .any(|(status, _)| *status == PathStatus::Pending)
     {
         assert!(began.elapsed().as_secs() < 60, "a request is still pending");
         app.update();
     }
-    let is_answered = |answer: &(&PathStatus, Option<&NavPath>)| {
+    let is_complete = |result: &(&PathStatus, Option<&NavPath>)| {
         matches!(
-            answer,
+            result,
             (PathStatus::Found, Some(_)) | (PathStatus::Arrived, None)
         )
     };
-    assert_eq!(answers.iter(app.world()).filter(is_answered).count(), 3);
+    assert_eq!(results.iter(app.world()).filter(is_complete).count(), 3);
     Ok(())
 }

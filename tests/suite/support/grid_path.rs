@@ -1,30 +1,30 @@
-//! Walking a grid route cell by cell and point by point.
+//! Checks that a grid path is legal, cell by cell and segment by segment.
 
 use bevy::{math::DVec2, prelude::*};
 use bevy_navgraph::prelude::*;
 
 use super::{
     assert_close,
-    grid_oracle::{GRAZE, GridOracle},
+    grid_oracle::{GridOracle, WALL_TOLERANCE},
     tiling::PITCH,
 };
 
 impl GridOracle<'_> {
     /// Asserts that every step is legal, that the cost is their sum, and that the line through the
     /// points keeps off the walls.
-    pub fn walk(&self, path: &NavPath) {
-        let cost = self.walk_cells(path, |from, to| {
+    pub fn assert_legal(&self, path: &NavPath) {
+        let cost = self.checked_cost(path, |from, to| {
             let step = self.steps(from).find(|step| step.0 == to);
             step.unwrap_or_else(|| panic!("no step leads from {from} to {to}"))
                 .1
         });
         assert_close(path.cost(), cost);
-        self.walk_points(path);
+        self.assert_clear_of_walls(path);
     }
 
-    /// As [`Self::walk`], for a route whose lines may run at any angle.
-    pub fn walk_smoothed(&self, path: &NavPath) {
-        self.walk_cells(path, |from, to| {
+    /// As [`Self::assert_legal`], for a path whose lines may run at any angle.
+    pub fn assert_legal_smoothed(&self, path: &NavPath) {
+        self.checked_cost(path, |from, to| {
             let touches = self.tiling.neighbours(from, true).any(|near| near == to);
             assert!(
                 touches && self.is_open(to) && self.passes_corner(from, to),
@@ -32,7 +32,7 @@ impl GridOracle<'_> {
             );
             0.0
         });
-        self.walk_points(path);
+        self.assert_clear_of_walls(path);
     }
 
     fn is_at(&self, point: Vec3, cell: GridCell) -> bool {
@@ -40,7 +40,7 @@ impl GridOracle<'_> {
     }
 
     /// The sum of the links, and of what `step` says of every other move.
-    fn walk_cells(&self, path: &NavPath, step: impl Fn(GridCell, GridCell) -> f64) -> f64 {
+    fn checked_cost(&self, path: &NavPath, step: impl Fn(GridCell, GridCell) -> f64) -> f64 {
         // A loop and a fold take different code through the iterator.
         let mut cells = Vec::new();
         path.cells().for_each(|cell| cells.push(cell));
@@ -77,39 +77,39 @@ impl GridOracle<'_> {
         sum
     }
 
-    /// The legs that are not links: their ends in unit space, and their floor.
-    pub fn legs(&self, path: &NavPath) -> Vec<(DVec2, DVec2, i32)> {
+    /// The segments that are not links: their ends in unit space, and their floor.
+    pub fn segments(&self, path: &NavPath) -> Vec<(DVec2, DVec2, i32)> {
         let walked =
             (1..path.points().len()).filter(|&end| path.links().all(|(far, _)| far != end));
-        let leg = |end: usize| {
+        let segment = |end: usize| {
             let [from, to] = [end - 1, end].map(|at| self.tiling.unit(path.points()[at]));
             assert_eq!(from.1, to.1, "it changes floor without a link");
             (from.0, to.0, to.1)
         };
-        walked.map(leg).collect()
+        walked.map(segment).collect()
     }
 
-    fn walk_points(&self, path: &NavPath) {
+    fn assert_clear_of_walls(&self, path: &NavPath) {
         // One hexagon holds a traveller as wide as itself, though its sides are shorter than that.
         let room = match self.tiling.is_hex() && self.width == 1 {
             true => self.radius.min(PITCH / 3.0),
             false => self.radius,
         };
-        for (index, (from, to, floor)) in self.legs(path).into_iter().enumerate() {
-            let leg = || format!("the leg from {from} to {to}, in cells,");
+        for (index, (from, to, floor)) in self.segments(path).into_iter().enumerate() {
+            let segment = || format!("the segment from {from} to {to}, in cells,");
             assert!(
                 self.clearance(from, to, floor, 0.995) > 0.0,
                 "{} enters a wall",
-                leg()
+                segment()
             );
             // A traveller may be asked to start where it does not fit.
             let is_squeezed = index == 0 && !self.is_clear(from, from, floor);
             if room > 0.0 && !is_squeezed {
                 let clearance = self.clearance(from, to, floor, 1.0);
                 assert!(
-                    clearance >= room - 2.0 * GRAZE,
+                    clearance >= room - 2.0 * WALL_TOLERANCE,
                     "{} is {clearance} from a wall",
-                    leg()
+                    segment()
                 );
             }
         }

@@ -1,4 +1,4 @@
-//! Seeded chance.
+//! Seeded random numbers, settings and profiles.
 
 use bevy::{math::DVec2, prelude::*};
 use bevy_navgraph::prelude::*;
@@ -14,7 +14,7 @@ pub const ALGORITHMS: [Algorithm; 5] = [
     Algorithm::DepthFirst,
 ];
 
-/// What `NAVGRAPH_ROUNDS` multiplies the length of seeded tests by, for a longer hunt.
+/// What `NAVGRAPH_ROUNDS` multiplies the length of seeded tests by, to try more cases.
 pub fn rounds() -> u64 {
     std::env::var("NAVGRAPH_ROUNDS").map_or(1, |rounds| {
         rounds.parse().expect("NAVGRAPH_ROUNDS is a whole number")
@@ -22,16 +22,16 @@ pub fn rounds() -> u64 {
 }
 
 /// Runs `test` with each of `count` seeds, times [`rounds`], and names the one that fails.
-pub fn for_seeds(count: u64, mut test: impl FnMut(&mut Dice)) {
+pub fn for_seeds(count: u64, mut test: impl FnMut(&mut TestRng)) {
     for seed in 0..count * rounds() {
         let _note = OnFailure(|| format!("seed {seed}"));
-        test(&mut Dice::new(seed));
+        test(&mut TestRng::new(seed));
     }
 }
 
-pub struct Dice(Xoshiro256PlusPlus);
+pub struct TestRng(Xoshiro256PlusPlus);
 
-impl Dice {
+impl TestRng {
     pub fn new(seed: u64) -> Self {
         Self(Xoshiro256PlusPlus::seed_from_u64(seed))
     }
@@ -77,31 +77,31 @@ impl Dice {
         }
     }
 
-    /// A terrain other than a wall, from the few that [`Self::profile`] prices.
+    /// A terrain other than a wall, from the few that [`Self::profile`] gives costs to.
     pub fn terrain(&mut self) -> NavTerrain {
         NavTerrain(self.pick(&[1, 2, 3, 9, 255]))
     }
 
     /// A profile, and what each terrain costs under it.
-    pub fn profile(&mut self) -> (NavProfile, Prices) {
-        let (mut profile, mut prices) = (NavProfile::default(), plain_prices());
+    pub fn profile(&mut self) -> (NavProfile, TerrainCosts) {
+        let (mut profile, mut costs) = (NavProfile::default(), default_costs());
         for _ in 0..self.int(1, 3) {
             let terrain = self.terrain();
             let cost = self.pick(&[0.001, 0.25, 0.333, 0.5, 1.0, 1.5, 7.0, 1000.0]);
             let is_wall = terrain != NavTerrain::OPEN && self.chance(0.4);
-            prices[usize::from(terrain.0)] = (!is_wall).then_some(cost);
+            costs[usize::from(terrain.0)] = (!is_wall).then_some(cost);
             profile = match is_wall {
                 true => profile.without(terrain),
                 false => profile.with_cost(terrain, cost as f32).unwrap(),
             };
         }
-        (profile, prices)
+        (profile, costs)
     }
 }
 
 /// What each terrain costs, if it can be crossed.
-pub type Prices = Vec<Option<f64>>;
+pub type TerrainCosts = Vec<Option<f64>>;
 
-pub fn plain_prices() -> Prices {
+pub fn default_costs() -> TerrainCosts {
     (0..256).map(|n| (n > 0).then_some(n.into())).collect()
 }
