@@ -1,40 +1,22 @@
 //! Every integration test, in one binary so that Bevy is linked once.
-mod agent_crossings;
-mod agent_following;
-mod agent_velocity;
-mod agent_walking;
-mod bad_input;
-mod blocked_ends;
-mod corners_and_costs;
-mod crowds;
-mod debugging;
-mod dependency_order;
+//!
+//! The folders are those of `src/`. The files beside this one test the crate as a whole, and
+//! `support/` holds what the tests share.
+
+mod agents;
+mod debug;
 mod determinism;
-mod flow_fields;
-mod graph_paths;
-mod grid_paths;
-mod grid_queries;
-mod idle_agents;
-mod indexes;
-mod jams;
-mod levels;
-mod limits;
-mod map_edits;
-mod momentum;
-mod obstacle_entities;
-mod pausing_and_saving;
-mod places;
+mod formats;
+mod grid;
+mod index;
+mod model;
+mod nav_graph;
+mod plan;
 mod prelude;
-mod public_data;
-mod quadtrees;
-mod request_edits;
-mod request_lifecycle;
-mod request_workers;
-mod search_settings;
-mod smoothing;
+mod requests;
+mod search;
 mod soak;
-mod state_search;
-mod stepping;
 mod support;
-mod text_formats;
-mod turn_planning;
+mod turns;
+mod waypoints;
+mod world;

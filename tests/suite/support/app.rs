@@ -45,6 +45,9 @@ pub enum NavEvent {
     Stuck,
 }
 
+/// The agent has arrived on its goal itself.
+pub const ARRIVED: NavEvent = NavEvent::Arrived(Arrival::Goal);
+
 #[derive(Resource, Default)]
 struct Log(EntityHashMap<Vec<NavEvent>>);
 
@@ -244,6 +247,11 @@ impl Game {
 
     pub fn path(&self, entity: Entity) -> Option<&NavPath> {
         self.get(entity)
+    }
+
+    #[track_caller]
+    pub fn path_cost(&self, entity: Entity) -> f32 {
+        self.path(entity).expect("it has a path").cost()
     }
 
     /// Every event that the entity has been sent, in order.

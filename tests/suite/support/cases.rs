@@ -41,3 +41,11 @@ pub fn cost(result: Result<NavPath, PathError>) -> Result<f32, PathError> {
 pub fn last_cell(path: &NavPath) -> IVec2 {
     path.cells().last().expect("the path is on a grid").xy()
 }
+
+/// Two waypoints 1 apart, joined at a cost of 2.
+pub fn waypoint_pair() -> (WaypointGraph, WaypointId, WaypointId) {
+    let mut graph = WaypointGraph::new();
+    let [a, b] = [Vec3::ZERO, Vec3::X].map(|at| graph.add(at).unwrap());
+    graph.connect(a, b, 2.0).unwrap();
+    (graph, a, b)
+}

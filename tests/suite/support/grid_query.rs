@@ -82,6 +82,9 @@ pub struct GridQuery {
     pub allow_partial: bool,
 }
 
+/// [`GridQuery::simple`] or [`GridQuery::random`].
+pub type QueryGenerator = fn(&GridOracle, &mut TestRng) -> GridQuery;
+
 impl GridQuery {
     /// From one cell to another. Both are likely to be open.
     pub fn simple(oracle: &GridOracle, rng: &mut TestRng) -> Self {

@@ -4,6 +4,7 @@
 //! so that a fault cannot hide in both.
 
 pub mod app;
+pub mod bad_input;
 pub mod cases;
 pub mod crowd;
 pub mod data;
@@ -13,6 +14,8 @@ pub mod grid_model;
 pub mod grid_oracle;
 pub mod grid_path;
 pub mod grid_query;
+pub mod indexing;
+pub mod levels;
 pub mod network;
 pub mod outline;
 pub mod physics;

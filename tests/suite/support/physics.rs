@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use super::app::FRAME;
+use super::app::{FRAME, Game};
 
 /// A body whose velocity moves towards the desired one by a fixed share on each frame.
 #[derive(Component)]
@@ -53,4 +53,13 @@ pub fn collide(mut bodies: Query<&mut Transform, With<Motor>>, nav: Res<NavGraph
             }
         }
     }
+}
+
+/// Spawns an agent that a [`Motor`] moves. Call it once for a game: it adds [`drive`].
+pub fn spawn_body(game: &mut Game, start: Vec3, request: PathRequest, response: f32) -> Entity {
+    game.app.add_systems(PostUpdate, drive);
+    let motor = Motor::new(response);
+    let start = Transform::from_translation(start);
+    game.spawn((NavAgent::new(5.0).velocity_only(), start, request, motor))
+        .id()
 }

@@ -1,0 +1,18 @@
+//! Agents that move along their paths.
+
+mod avoidance;
+mod components;
+mod displacement;
+mod idle;
+mod jams;
+mod links;
+mod momentum;
+mod pausing;
+mod repathing;
+mod stepping;
+mod velocity;
+mod walking;
+mod waypoint_edges;
+
+/// Cells (2, 0) and (4, 0) are 14 steps apart, round a wall.
+const BEND: &str = "......./.#####./...#...";

@@ -1,0 +1,84 @@
+//! The lines that the gizmos draw, without a window.
+
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
+
+use super::with_gizmos;
+use crate::support::{
+    app::{Game, ascii_grid, centre},
+    tiling::LAYOUTS,
+};
+
+/// The ends of all separate lines, and the points of all strips.
+fn lines(game: &mut Game) -> (Vec<Vec3>, Vec<Vec3>) {
+    game.steps(3);
+    let (mut ends, mut strips) = (Vec::new(), Vec::new());
+    for (_, gizmo) in game.resource::<Assets<GizmoAsset>>().iter() {
+        ends.extend(&gizmo.list_positions);
+        strips.extend(
+            gizmo
+                .strip_positions
+                .iter()
+                .filter(|point| point.is_finite()),
+        );
+    }
+    (ends, strips)
+}
+
+#[test]
+fn a_wall_is_outlined_on_every_layout_plane_and_floor() {
+    let wall = GridCell::new(2, 1, 1);
+    for (layout, plane) in LAYOUTS
+        .into_iter()
+        .flat_map(|it| [(it, NavPlane::XY), (it, NavPlane::XZ)])
+    {
+        let grid = NavGrid::from_floors(uvec2(5, 4), 2, |cell| NavTerrain((cell != wall).into()));
+        let grid = grid.unwrap().with_layout(layout).with_plane(plane);
+        let corners: Vec<_> = grid.cell_corners(wall).collect();
+        let (ends, _) = lines(&mut with_gizmos(grid));
+        for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            let is_side =
+                |line: &&[Vec3]| line[0].midpoint(line[1]).distance(from.midpoint(to)) < 1e-4;
+            assert_eq!(
+                ends.chunks(2).filter(is_side).count(),
+                1,
+                "{layout:?} on {plane:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_large_map_is_drawn_only_near_the_camera() {
+    let mut game = with_gizmos(NavGrid::new(UVec2::splat(1000)).unwrap());
+    let eye = vec3(700.0, 300.0, 0.0);
+    game.spawn((Camera::default(), GlobalTransform::from_translation(eye)));
+    let (ends, _) = lines(&mut game);
+    assert!(!ends.is_empty());
+    assert!(ends.iter().all(|end| end.distance(eye) < 110.0));
+}
+
+#[test]
+fn a_one_way_edge_has_an_arrowhead_and_lines_follow_edits() {
+    let mut graph = WaypointGraph::new();
+    let [a, b] = [Vec3::ZERO, Vec3::X].map(|at| graph.add(at).unwrap());
+    graph.connect(a, b, 1.0).unwrap();
+    let mut game = with_gizmos(graph);
+    assert_eq!(lines(&mut game).0, [Vec3::ZERO, Vec3::X]);
+    game.nav_mut()
+        .waypoints_mut()
+        .unwrap()
+        .disconnect_one_way(b, a)
+        .unwrap();
+    assert_eq!(lines(&mut game).0.len(), 6);
+}
+
+#[test]
+fn only_so_many_paths_of_a_crowd_are_drawn() {
+    let mut game = with_gizmos(ascii_grid("....."));
+    game.spawn_batch((0..1000).map(|_| PathRequest::between(centre(0, 0), centre(4, 0))));
+    assert_eq!(
+        lines(&mut game).1.len(),
+        NavGizmos::default().max_routes * 2
+    );
+}

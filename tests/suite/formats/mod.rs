@@ -1,0 +1,11 @@
+//! Reading and writing maps.
+
+mod bad_files;
+mod bundled;
+mod images;
+pub mod ldtk;
+pub mod nav_ron;
+mod public_data;
+mod text;
+mod tiled_layouts;
+pub mod tiled_walls;

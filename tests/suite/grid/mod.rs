@@ -1,0 +1,12 @@
+//! Paths and other queries on grids.
+
+mod bad_input;
+mod clearance;
+mod corners;
+mod costs;
+mod jps;
+mod limits;
+mod paths;
+mod public_data;
+mod queries;
+mod smoothing;

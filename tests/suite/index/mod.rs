@@ -1,0 +1,4 @@
+//! Landmarks, hub labels and the cache of views.
+
+mod edits;
+mod memory_budget;

@@ -1,0 +1,4 @@
+//! What every map has: places and obstacles.
+
+mod obstacles;
+mod places;

@@ -1,0 +1,4 @@
+//! From a goal to the end of a path.
+
+mod blocked_ends;
+mod goals;

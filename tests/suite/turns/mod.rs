@@ -1,0 +1,3 @@
+//! Choosing moves in turn-based games.
+
+mod policies;

@@ -1,0 +1,8 @@
+//! Paths and other queries on waypoint graphs.
+
+mod bad_input;
+mod cases;
+mod limits;
+mod public_data;
+mod quadtrees;
+mod queries;

@@ -1,0 +1,7 @@
+//! Obstacle entities, level assets and index builds, in a running app.
+
+mod index_builds;
+mod level_app;
+mod level_loader;
+mod levels;
+mod obstacles;
