@@ -1,23 +1,47 @@
 #![doc = include_str!("manual_links.md")]
 #![doc = include_str!("../README.md")]
 
-mod accel;
 pub mod agents;
 pub mod debug;
 pub mod formats;
+mod grid;
+mod index;
 #[cfg(any(doc, doctest))]
 pub mod manual;
-pub mod map;
+mod model;
+mod nav_graph;
+mod plan;
 mod plugin;
 pub mod requests;
-pub mod route;
 mod schedule;
 pub mod search;
+mod task;
 pub mod turns;
+mod waypoints;
 pub mod world;
 
 pub use plugin::NavGraphPlugin;
 pub use schedule::NavSystems;
+
+/// Grids and waypoint graphs, and the profiles, shapes and places that go with them.
+pub mod map {
+    pub use crate::{
+        grid::{CornerRule, DiagonalCost, Layout, LinkId, NavGrid, NavLink, Neighbourhood},
+        model::{
+            GridCell, InvalidValue, MapError, NavPlane, NavProfile, NavShape, NavTerrain,
+            ObstacleId, Place, ProfileId, Quantity, Traveller,
+        },
+        waypoints::{Quadtree, QuadtreeError, WaypointGraph, WaypointId},
+    };
+}
+
+/// Querying a map: goals, paths, ranges and distance fields.
+pub mod route {
+    pub use crate::{
+        model::{Goal, MapExtent, Method, NavPath, PathError},
+        nav_graph::{DistanceField, IndexStatus, NavGraph, Navigator, PathTree},
+    };
+}
 
 /// What most games need.
 pub mod prelude {

@@ -5,11 +5,10 @@ use bevy::{
     prelude::*,
 };
 
-use super::{body::Body, crowd::Headway};
+use super::{avoidance::Headway, transform_sync::TransformSync};
 use crate::{
-    map::{InvalidValue, Quantity},
-    requests::Rider,
-    route::NavPath,
+    model::{InvalidValue, NavPath, Quantity},
+    requests::PathFollower,
 };
 
 /// Walks the entity along the route of its `PathRequest`, by distance, so that no speed or frame
@@ -20,8 +19,8 @@ use crate::{
 /// there, and steps out of any wall that it finds itself in.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
-#[require(Transform, DesiredVelocity, RouteProgress, Rider, Body)]
-#[component(on_remove = dismount)]
+#[require(Transform, DesiredVelocity, RouteProgress, PathFollower, TransformSync)]
+#[component(on_remove = on_remove_agent)]
 #[non_exhaustive]
 pub struct NavAgent {
     /// In world units a second. A negative or non-finite speed fails the request.
@@ -99,7 +98,7 @@ impl NavAgent {
     }
 }
 
-fn dismount(mut world: DeferredWorld, context: HookContext) {
+fn on_remove_agent(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut velocity) = world.get_mut::<DesiredVelocity>(context.entity) {
         velocity.0 = Vec3::ZERO;
     }
@@ -107,7 +106,7 @@ fn dismount(mut world: DeferredWorld, context: HookContext) {
         if let Ok(mut entity) = world.get_entity_mut(context.entity)
             && !entity.contains::<NavAgent>()
         {
-            entity.remove::<(Rider, Body, Headway, RouteProgress)>();
+            entity.remove::<(PathFollower, TransformSync, Headway, RouteProgress)>();
         }
     });
 }

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use super::{Arrival, Arrived};
 use crate::{
-    requests::{PathRequest, PathStatus, Standing},
-    route::NavPath,
+    model::NavPath,
+    requests::{PathRequest, PathStatus, RequestState},
 };
 
 impl Arrival {
@@ -24,21 +24,21 @@ pub(super) fn arrive(entity: Entity, arrival: Arrival) -> impl Command {
         let Ok(mut agent) = world.get_entity_mut(entity) else {
             return;
         };
-        let Ok((request, mut status, mut standing)) =
-            agent.get_components_mut::<(&PathRequest, &mut PathStatus, &mut Standing)>()
+        let Ok((request, mut status, mut state)) =
+            agent.get_components_mut::<(&PathRequest, &mut PathStatus, &mut RequestState)>()
         else {
             return;
         };
-        if *status == PathStatus::Arrived || !standing.may_arrive() || !standing.is_for(request) {
+        if *status == PathStatus::Arrived || !state.may_arrive() || !state.is_for(request) {
             return;
         }
         *status = PathStatus::Arrived;
-        standing.rest();
+        state.rest();
         if request.target.is_some() {
             agent.remove::<NavPath>();
         } else {
-            standing.is_fulfilled = true;
-            agent.remove::<(PathRequest, NavPath, Standing)>();
+            state.is_fulfilled = true;
+            agent.remove::<(PathRequest, NavPath, RequestState)>();
         }
         world.trigger(Arrived { entity, arrival });
     }

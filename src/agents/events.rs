@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::map::LinkId;
+use crate::grid::LinkId;
 
 /// The agent has reached the end of its route. Its `NavPath` is gone, and so is its `PathRequest`,
 /// unless that follows an entity.

@@ -2,9 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::{DesiredVelocity, Held, NavAgent, body::Body, crowd::Steering};
+use super::{DesiredVelocity, Held, NavAgent, avoidance::Steering, transform_sync::TransformSync};
 use crate::{
-    map::NavPlane,
+    model::NavPlane,
     requests::{LiveMaps, OnMap},
 };
 
@@ -32,7 +32,7 @@ impl Facing {
     pub(super) fn direction(
         &self,
         transform: &Transform,
-        body: &Body,
+        body: &TransformSync,
         plane: NavPlane,
     ) -> Option<Vec2> {
         let front = self.front.map_or(plane.to_world(Vec2::Y, 0.0), Vec3::from);
@@ -52,7 +52,7 @@ pub(super) fn angle_between(from: Vec2, to: Vec2) -> f32 {
 pub(super) fn face_the_way(
     mut agents: Query<
         (
-            (&Facing, &NavAgent, &DesiredVelocity, &Body),
+            (&Facing, &NavAgent, &DesiredVelocity, &TransformSync),
             (Option<&Steering>, Option<&OnMap>),
             &mut Transform,
         ),

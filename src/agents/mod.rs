@@ -2,21 +2,21 @@
 
 mod agent;
 mod arrival;
-mod bearings;
-mod body;
-mod crowd;
-mod escape;
+mod avoidance;
 mod events;
 mod facing;
-mod order;
+mod request_ref;
 mod steer;
 mod stepping;
+mod sync;
+mod transform_sync;
+mod unstuck;
 mod walk;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub use agent::{AgentMode, DesiredVelocity, Held, NavAgent, RouteProgress};
-pub use crowd::Avoidance;
+pub use avoidance::Avoidance;
 pub use events::{Arrival, Arrived, LinkReached, Stuck};
 pub use facing::Facing;
 pub use stepping::{StepClock, Stepping};
@@ -40,18 +40,18 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .add_systems(
             schedule,
             (
-                bearings::take_bearings
+                sync::sync_positions
                     .after(track_maps)
                     .before(collect_requests)
                     .in_set(NavSystems::Collect),
                 (
-                    crowd::enlist_agents,
-                    crowd::free_jammed_agents.after(bearings::take_bearings),
+                    avoidance::enlist_agents,
+                    avoidance::free_jammed_agents.after(sync::sync_positions),
                 )
                     .in_set(NavSystems::Collect),
                 (
                     stepping::step_agents,
-                    crowd::drive_agents.run_if(any_with_component::<crowd::Steering>),
+                    avoidance::steer_agents.run_if(any_with_component::<avoidance::Steering>),
                     walk::move_agents,
                     facing::face_the_way,
                 )

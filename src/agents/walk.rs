@@ -5,13 +5,14 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use super::{
     AgentMode, Arrival, DesiredVelocity, Held, LinkReached, NavAgent, RouteProgress,
     arrival::arrive,
-    bearings::notice_displacement,
-    body::{Body, Commitment, Means},
+    sync::notice_displacement,
+    transform_sync::{TransformSync, Traversal, TraversalKind},
 };
 use crate::{
-    map::{Place, WaypointId},
-    requests::{LiveMaps, Maps, OnMap, PathRequest, Rider, Standing, traveller_of},
-    route::{Footing, Leg, NavGraph, NavPath},
+    model::{NavPath, Place, Segment},
+    nav_graph::{MapSurface, NavGraph},
+    requests::{LiveMaps, Maps, OnMap, PathFollower, PathRequest, RequestState, traveller_of},
+    waypoints::WaypointId,
 };
 
 #[derive(QueryData)]
@@ -20,17 +21,21 @@ pub(super) struct Mover {
     entity: Entity,
     agent: &'static NavAgent,
     transform: &'static mut Transform,
-    body: &'static mut Body,
-    rider: &'static mut Rider,
+    body: &'static mut TransformSync,
+    follower: &'static mut PathFollower,
     velocity: &'static mut DesiredVelocity,
     progress: &'static mut RouteProgress,
-    order: Option<(&'static PathRequest, &'static Standing, &'static NavPath)>,
+    request_ref: Option<(
+        &'static PathRequest,
+        &'static RequestState,
+        &'static NavPath,
+    )>,
     on_map: Option<&'static OnMap>,
     is_held: Has<Held>,
 }
 
 /// What ended an agent's move before its time was up.
-pub(super) enum Halt {
+pub(super) enum WalkEnd {
     AtLink(LinkReached),
     AtEnd,
 }
@@ -38,8 +43,8 @@ pub(super) enum Halt {
 /// One agent on one frame.
 pub(super) struct Walker<'a> {
     pub entity: Entity,
-    pub rider: &'a mut Rider,
-    pub commitment: &'a mut Option<Commitment>,
+    pub follower: &'a mut PathFollower,
+    pub traversal: &'a mut Option<Traversal>,
     pub nav: &'a NavGraph,
     pub request: Option<&'a PathRequest>,
     pub path: Option<&'a NavPath>,
@@ -62,80 +67,85 @@ pub(super) fn move_agents(
             mover.body.is_driven = false;
             continue;
         }
-        let has_somewhere_to_go = mover.order.is_some() || mover.body.commitment.is_some();
+        let has_somewhere_to_go = mover.request_ref.is_some() || mover.body.traversal.is_some();
         let may_move = has_somewhere_to_go
             && !mover.is_held
             && !mover.body.was_held
             && mover.agent.fault().is_none();
         let map = may_move.then(|| mover.on_map.map_or(default_map, |on| find(Some(on.0))));
         let map = map.flatten().filter(|&(nav, checked)| {
-            let is_edited = |commitment: Commitment| {
+            let is_edited = |traversal: Traversal| {
                 let terrain =
-                    |nav: &NavGraph| nav.grid()?.terrain(nav.grid()?.cell_at(commitment.point)?);
+                    |nav: &NavGraph| nav.grid()?.terrain(nav.grid()?.cell_at(traversal.point)?);
                 terrain(nav) != terrain(checked.nav())
             };
             // What has happened since it took its bearings must wait until it has taken them again.
-            mover.rider.seen == checked.version() && !mover.body.commitment.is_some_and(is_edited)
+            mover.follower.seen == checked.version() && !mover.body.traversal.is_some_and(is_edited)
         });
         let Some((nav, checked)) = map else {
             mover.velocity.set_if_neq(DesiredVelocity::default());
             continue;
         };
-        let (body, rider, mode) = (&mut *mover.body, &mut *mover.rider, mover.agent.mode);
-        notice_displacement(&mover.transform, body, rider, nav);
+        let (body, follower, mode) = (&mut *mover.body, &mut *mover.follower, mover.agent.mode);
+        notice_displacement(&mover.transform, body, follower, nav);
         let is_map_unchecked = nav.revision() != checked.nav().revision();
         // An edit that is undone before the next snapshot would otherwise go unnoticed.
-        rider.is_displaced |= is_map_unchecked;
-        let origin = rider.position;
+        follower.is_displaced |= is_map_unchecked;
+        let origin = follower.position;
         let mut walker = Walker {
             entity: mover.entity,
-            rider,
-            commitment: &mut body.commitment,
+            follower,
+            traversal: &mut body.traversal,
             nav,
-            request: mover.order.map(|(request, ..)| request),
-            path: mover.order.map(|(.., path)| path),
+            request: mover.request_ref.map(|(request, ..)| request),
+            path: mover.request_ref.map(|(.., path)| path),
             is_map_unchecked,
         };
-        if let Some(teleport) = walker.commitment.filter(|commitment| {
-            commitment.means == Means::Teleport && mover.agent.speed * seconds > 0.0
+        if let Some(teleport) = walker.traversal.filter(|traversal| {
+            traversal.kind == TraversalKind::Teleport && mover.agent.speed * seconds > 0.0
         }) {
-            walker.rider.position = teleport.point;
-            walker.fulfil_commitment();
+            walker.follower.position = teleport.point;
+            walker.end_traversal();
         }
-        let from = walker.rider.position;
+        let from = walker.follower.position;
         let (velocity, halt) = match mode {
             AgentMode::Velocity => walker.steer(mover.agent.speed, seconds),
             AgentMode::Transform => {
                 let halt = walker.walk(mover.agent.speed * seconds);
                 (
-                    ((walker.rider.position - from) / seconds)
+                    ((walker.follower.position - from) / seconds)
                         .map(|part| if part.is_finite() { part } else { 0.0 }),
                     halt,
                 )
             }
         };
-        if rider.position != origin {
-            body.write(&mut mover.transform, nav.plane(), origin, rider.position);
+        if follower.position != origin {
+            body.write(&mut mover.transform, nav.plane(), origin, follower.position);
         }
-        if let (Some((.., path)), Some(_), None) = (mover.order, nav.waypoints(), body.commitment) {
-            note_edge(path, rider, &mut body.came_from);
+        if let (Some((.., path)), Some(_), None) =
+            (mover.request_ref, nav.waypoints(), body.traversal)
+        {
+            note_edge(path, follower, &mut body.came_from);
         }
-        let is_on_link = body
-            .commitment
-            .is_some_and(|commitment| matches!(commitment.means, Means::Link | Means::Teleport));
+        let is_on_link = body.traversal.is_some_and(|traversal| {
+            matches!(
+                traversal.kind,
+                TraversalKind::Link | TraversalKind::Teleport
+            )
+        });
         let next = if is_on_link {
-            rider.next.saturating_sub(1).max(1)
+            follower.next.saturating_sub(1).max(1)
         } else {
-            rider.next
+            follower.next
         };
         mover.progress.set_if_neq(RouteProgress {
-            position: rider.position,
+            position: follower.position,
             next,
         });
         mover.velocity.set_if_neq(DesiredVelocity(velocity));
-        match (halt, mover.order) {
-            (Some(Halt::AtLink(reached)), _) => commands.trigger(reached),
-            (Some(Halt::AtEnd), Some((_, standing, path))) if standing.may_arrive() => {
+        match (halt, mover.request_ref) {
+            (Some(WalkEnd::AtLink(reached)), _) => commands.trigger(reached),
+            (Some(WalkEnd::AtEnd), Some((_, state, path))) if state.may_arrive() => {
                 commands.queue(arrive(mover.entity, Arrival::at_end_of(path)));
             }
             _ => {}
@@ -145,112 +155,115 @@ pub(super) fn move_agents(
 
 impl Walker<'_> {
     /// Moves `distance` along the route, or as far as it can.
-    fn walk(&mut self, mut distance: f32) -> Option<Halt> {
-        if let Some(commitment) = *self.commitment {
-            let reached = step(self.rider.position, commitment.point, &mut distance);
-            self.rider.position = reached;
-            if reached != commitment.point {
+    fn walk(&mut self, mut distance: f32) -> Option<WalkEnd> {
+        if let Some(traversal) = *self.traversal {
+            let reached = step(self.follower.position, traversal.point, &mut distance);
+            self.follower.position = reached;
+            if reached != traversal.point {
                 return None;
             }
-            self.fulfil_commitment();
+            self.end_traversal();
         }
-        let path = self.path.filter(|_| !self.rider.must_wait)?;
-        while let Some(&point) = path.points().get(self.rider.next) {
-            if matches!(path.stops[self.rider.next].leg, Leg::Link(_)) {
+        let path = self.path.filter(|_| !self.follower.must_wait)?;
+        while let Some(&point) = path.points().get(self.follower.next) {
+            if matches!(path.corridor[self.follower.next].segment, Segment::Link(_)) {
                 return self.enter_link(path);
             }
-            let reached = step(self.rider.position, point, &mut distance);
+            let reached = step(self.follower.position, point, &mut distance);
             if !self.may_go(path, reached) {
                 return None;
             }
-            self.rider.position = reached;
+            self.follower.position = reached;
             if reached != point {
                 return None;
             }
-            self.rider.next += 1;
-            self.rider.is_adrift = false;
+            self.follower.next += 1;
+            self.follower.is_off_path = false;
         }
-        (!self.rider.is_adrift).then_some(Halt::AtEnd)
+        (!self.follower.is_off_path).then_some(WalkEnd::AtEnd)
     }
 
-    pub fn fulfil_commitment(&mut self) {
+    pub fn end_traversal(&mut self) {
         // Both ends of a link may have been blocked while it was on it.
-        self.rider.is_displaced |= self
-            .commitment
+        self.follower.is_displaced |= self
+            .traversal
             .take()
-            .is_some_and(|done| done.means == Means::Link);
-        self.rider.bound_for = None;
+            .is_some_and(|done| done.kind == TraversalKind::Link);
+        self.follower.committed_to = None;
     }
 
     /// Runs `test` on the map as this agent meets it.
-    pub fn with_footing(&self, test: impl FnOnce(&Footing) -> bool) -> bool {
-        let traveller = traveller_of(self.entity, self.request, Some(self.rider), self.nav);
-        let start = self.path.map(|path| path.stops[0].place);
+    pub fn with_surface(&self, test: impl FnOnce(&MapSurface) -> bool) -> bool {
+        let traveller = traveller_of(self.entity, self.request, Some(self.follower), self.nav);
+        let start = self.path.map(|path| path.corridor[0].place);
         self.nav
             .navigator(&traveller)
-            .footing(start)
-            .is_ok_and(|footing| test(&footing))
+            .surface(start)
+            .is_ok_and(|surface| test(&surface))
     }
 
     /// Whether it is safe to go on along the current leg as far as `point`. If not, it asks for a new
     /// route. A route that is known to be sound costs nothing here.
     #[inline]
     pub fn may_go(&mut self, path: &NavPath, point: Vec3) -> bool {
-        let Rider {
+        let PathFollower {
             position,
             next,
-            is_adrift,
-            is_wary,
+            is_off_path,
+            may_be_blocked,
             ..
-        } = *self.rider;
-        let leg = path.stops[next].leg;
-        if !(is_adrift || is_wary || self.is_map_unchecked || leg == Leg::Unchecked) {
+        } = *self.follower;
+        let leg = path.corridor[next].segment;
+        if !(is_off_path || may_be_blocked || self.is_map_unchecked || leg == Segment::Forced) {
             return true;
         }
-        let is_safe = self.with_footing(|footing| match footing {
+        let is_safe = self.with_surface(|surface| match surface {
             // Its commitment has already taken it there.
-            Footing::Grid(_) if leg == Leg::Unchecked && position == point => true,
-            Footing::Grid(_) if is_adrift || leg == Leg::Unchecked => {
-                footing.is_clear(position, path.points()[next])
+            MapSurface::Grid(_) if leg == Segment::Forced && position == point => true,
+            MapSurface::Grid(_) if is_off_path || leg == Segment::Forced => {
+                surface.is_clear(position, path.points()[next])
             }
-            Footing::Grid(_) => {
-                footing.leg_cost(path, next).is_some()
-                    || !matches!(leg, Leg::Link(_)) && footing.is_clear(position, point)
+            MapSurface::Grid(_) => {
+                surface.segment_cost(path, next).is_some()
+                    || !matches!(leg, Segment::Link(_)) && surface.is_clear(position, point)
             }
-            Footing::Graph(_) if leg == Leg::Unchecked => {
-                !is_adrift && footing.is_clear(position, point)
+            MapSurface::Graph(_) if leg == Segment::Forced => {
+                !is_off_path && surface.is_clear(position, point)
             }
-            Footing::Graph(_) => !is_adrift && footing.leg_cost(path, next).is_some(),
+            MapSurface::Graph(_) => !is_off_path && surface.segment_cost(path, next).is_some(),
         });
         // A blocked route is being re-planned already.
-        self.rider.needs_route |= !is_safe && !is_wary && !is_adrift;
+        self.follower.needs_repath |= !is_safe && !may_be_blocked && !is_off_path;
         is_safe
     }
 
     /// Commits the agent to the link ahead. It waits out this frame, so that the game can take over.
-    pub fn enter_link(&mut self, path: &NavPath) -> Option<Halt> {
-        let (stop, to) = (path.stops[self.rider.next], path.points()[self.rider.next]);
-        let Leg::Link(link) = stop.leg else {
+    pub fn enter_link(&mut self, path: &NavPath) -> Option<WalkEnd> {
+        let (stop, to) = (
+            path.corridor[self.follower.next],
+            path.points()[self.follower.next],
+        );
+        let Segment::Link(link) = stop.segment else {
             return None;
         };
-        if self.rider.is_adrift || !self.may_go(path, to) {
+        if self.follower.is_off_path || !self.may_go(path, to) {
             return None;
         }
         let teleports = self.nav.grid()?.link(link)?.teleports;
-        let from = path.points()[self.rider.next - 1];
-        *self.commitment = Some(Commitment {
-            origin: (path.stops[self.rider.next - 1].place, from),
+        let from = path.points()[self.follower.next - 1];
+        *self.traversal = Some(Traversal {
+            origin: (path.corridor[self.follower.next - 1].place, from),
             place: stop.place,
             point: to,
-            means: if teleports {
-                Means::Teleport
+            kind: if teleports {
+                TraversalKind::Teleport
             } else {
-                Means::Link
+                TraversalKind::Link
             },
         });
-        self.rider.bound_for = Some(stop.place);
-        self.rider.next += 1;
-        Some(Halt::AtLink(LinkReached {
+        self.follower.committed_to = Some(stop.place);
+        self.follower.next += 1;
+        Some(WalkEnd::AtLink(LinkReached {
             entity: self.entity,
             link,
             from,
@@ -260,15 +273,22 @@ impl Walker<'_> {
 }
 
 /// Remembers which edge of a waypoint graph the agent is on, which outlasts its route.
-pub(super) fn note_edge(path: &NavPath, rider: &mut Rider, came_from: &mut Option<WaypointId>) {
-    if rider.is_adrift || rider.must_wait {
+pub(super) fn note_edge(
+    path: &NavPath,
+    follower: &mut PathFollower,
+    came_from: &mut Option<WaypointId>,
+) {
+    if follower.is_off_path || follower.must_wait {
         return;
     }
-    let behind = rider.next.clamp(1, path.stops.len()) - 1;
-    (*came_from, rider.bound_for) = match (path.stops[behind].place, path.stops.get(rider.next)) {
-        (_, Some(ahead)) if ahead.leg == Leg::Unchecked => return,
+    let behind = follower.next.clamp(1, path.corridor.len()) - 1;
+    (*came_from, follower.committed_to) = match (
+        path.corridor[behind].place,
+        path.corridor.get(follower.next),
+    ) {
+        (_, Some(ahead)) if ahead.segment == Segment::Forced => return,
         (Place::Waypoint(from), Some(ahead))
-            if ahead.leg == Leg::Steps && rider.position != path.points()[behind] =>
+            if ahead.segment == Segment::Steps && follower.position != path.points()[behind] =>
         {
             (Some(from), Some(ahead.place))
         }

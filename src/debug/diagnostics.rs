@@ -7,8 +7,9 @@ use bevy::{
 };
 
 use crate::{
+    model::Method,
+    nav_graph::NavGraph,
     requests::{NavMap, NavStats},
-    route::{Method, NavGraph},
 };
 
 /// Measures the plugin on every frame, for `LogDiagnosticsPlugin` and other readers of Bevy's

@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 
-use crate::map::{MapError, NavGrid, NavTerrain};
+use crate::{
+    grid::NavGrid,
+    model::{MapError, NavTerrain},
+};
 
 /// What a layer says of a cell. One number, so that painting a row needs no branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,7 +4,7 @@ use std::{fmt::Display, path::PathBuf};
 
 use thiserror::Error;
 
-use crate::map::MapError;
+use crate::model::MapError;
 
 /// Why a file could not be read as a map. Lines and columns count from 1, from the top left.
 #[derive(Clone, Debug, PartialEq, Error)]

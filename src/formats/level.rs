@@ -12,10 +12,7 @@ use super::{
     files::{fetch, text_of},
     png,
 };
-use crate::{
-    map::{NavGrid, Revision},
-    route::NavGraph,
-};
+use crate::{grid::NavGrid, model::Revision, nav_graph::NavGraph};
 
 /// A level's file, read. `NavLevel` takes a handle to one; [`Self::read`] needs no `App`.
 ///
@@ -120,7 +117,7 @@ impl LevelAsset {
         let map = match (&self.content, name) {
             // With indexes of its own, which the asset would otherwise keep alive.
             (Content::Map(map), None) => Ok(NavGraph {
-                workshop: default(),
+                cache: default(),
                 ..NavGraph::clone(map)
             }),
             (Content::Map(_), Some(name)) => Err(FormatError::unusable(format_args!(

@@ -6,7 +6,7 @@ use super::{
     FormatError,
     rows::{numbered_lines, read_rows},
 };
-use crate::map::{NavGrid, NavTerrain};
+use crate::{grid::NavGrid, model::NavTerrain};
 
 impl NavGrid {
     /// Reads a Moving AI `.map` as its scenarios do: `.`, `G` and `S` are open, and `@`, `O`, `T` and

@@ -1,7 +1,7 @@
 //! What designers mean by the names of their layers and values.
 
 use super::LevelSettings;
-use crate::map::NavTerrain;
+use crate::model::NavTerrain;
 
 const NEGATIONS: &[&str] = &["no", "non", "not", "un"];
 const WALLS: &[&str] = &[

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use image::{DynamicImage, ImageDecoder, Limits, codecs::png::PngDecoder};
 
 use super::{FormatError, LevelSettings};
-use crate::map::NavGrid;
+use crate::grid::NavGrid;
 
 /// Deflate shrinks by at most 1032 to 1, and a pixel takes at least one bit.
 const MOST_PIXELS_PER_BYTE: u64 = 1032 * 8;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::FormatError;
-use crate::map::{NavGrid, NavTerrain};
+use crate::{grid::NavGrid, model::NavTerrain};
 
 /// Without any byte-order mark. A carriage return alone ends a line too.
 fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::map::NavTerrain;
+use crate::model::NavTerrain;
 
 /// What counts as a wall, and as each terrain, in a level's file. Names match in any letter case.
 ///

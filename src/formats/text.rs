@@ -6,7 +6,7 @@ use super::{
     FormatError,
     rows::{numbered_lines, read_rows},
 };
-use crate::map::{NavGrid, NavTerrain};
+use crate::{grid::NavGrid, model::NavTerrain};
 
 impl NavGrid {
     /// Reads a map drawn as text: `.` is open, `#` is blocked and a digit is that terrain. The last

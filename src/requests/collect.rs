@@ -5,14 +5,14 @@ use std::sync::Arc;
 use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
-    Execution, FlowField, Maps, NavSettings, NavStats, OnMap, PathStatus, Placement, Workers,
-    asker::Asker,
-    maps::Tracked,
+    Execution, FlowField, Maps, NavSettings, NavStats, OnMap, PathStatus, Workers, WorldTransforms,
+    job::{JobHandle, SearchJob},
+    maps::MapHistory,
     pursuit::Pursuit,
-    ticket::{Claim, Ticket},
+    repath::RequestData,
 };
 use crate::{
-    route::{NavPath, PathError},
+    model::{NavPath, PathError},
     search::SearchSettings,
 };
 
@@ -23,8 +23,8 @@ const RECHECKS_A_FRAME: u32 = 256;
 const INTAKE: u32 = 2048;
 
 pub(crate) fn collect_requests(
-    mut askers: Query<Asker>,
-    placement: Placement,
+    mut requests: Query<RequestData>,
+    transforms: WorldTransforms,
     existing: Query<()>,
     mut fields: Query<&mut FlowField>,
     maps: Res<Maps>,
@@ -42,15 +42,15 @@ pub(crate) fn collect_requests(
         && std::mem::replace(&mut *last_search, settings.search) != settings.search;
     let (default_map, mut rechecks) = (maps.get(None), RECHECKS_A_FRAME);
     let (mut taken_in, mut is_full) = (0u32, false);
-    for mut asker in &mut askers {
-        let key = OnMap::key(asker.on_map);
+    for mut data in &mut requests {
+        let key = OnMap::key(data.on_map);
         let map = key.map_or(default_map, |_| maps.get(key));
-        let version = map.map_or(0, Tracked::version);
-        if !has_new_defaults && asker.is_undisturbed(key, version) {
+        let version = map.map_or(0, MapHistory::version);
+        if !has_new_defaults && data.is_undisturbed(key, version) {
             continue;
         }
         // The rest of a burst waits for the next frame, unless it is urgent.
-        if asker.standing.asked.is_none() && asker.request.priority <= 0 {
+        if data.state.asked.is_none() && data.request.priority <= 0 {
             if is_full {
                 continue;
             }
@@ -59,20 +59,19 @@ pub(crate) fn collect_requests(
                 && !settings.execution.is_deterministic()
                 && began.elapsed() > settings.frame_budget / 4;
         }
-        if let Some(field) = asker.request.field {
-            asker.notice_field(fields.get(field).map_or(0, FlowField::stamp));
+        if let Some(field) = data.request.field {
+            data.notice_field(fields.get(field).map_or(0, FlowField::goal_id));
         }
-        asker.notice_request(key, has_new_defaults);
-        if (asker.standing.seen != version || asker.standing.needs_survey) && asker.notice_map(map)
-        {
-            commands.entity(asker.entity).try_remove::<NavPath>();
+        data.notice_request(key, has_new_defaults);
+        if (data.state.seen != version || data.state.needs_validation) && data.notice_map(map) {
+            commands.entity(data.entity).try_remove::<NavPath>();
         }
         let nav = match (map, key) {
             (Some(_), _)
-                if asker
-                    .rider
+                if data
+                    .follower
                     .as_ref()
-                    .is_some_and(|rider| rider.seen != version) =>
+                    .is_some_and(|follower| follower.seen != version) =>
             {
                 continue;
             }
@@ -82,36 +81,32 @@ pub(crate) fn collect_requests(
             }
             (None, _) => continue,
         };
-        if nav.is_err() && *asker.status != PathStatus::Pending {
+        if nav.is_err() && *data.status != PathStatus::Pending {
             continue;
         }
-        let target = map.and_then(|map| asker.notice_target(map.nav(), &placement, tick));
-        let Some(mut is_recheck) = asker.wants_search((rechecks > 0).then_some(horizon)) else {
+        let target = map.and_then(|map| data.notice_target(map.nav(), &transforms, tick));
+        let Some(mut is_recheck) = data.wants_search((rechecks > 0).then_some(horizon)) else {
             continue;
         };
-        let start = asker.start(&placement);
+        let start = data.start(&transforms);
         if is_recheck {
             rechecks -= 1;
-            asker.standing.next_recheck = tick + u64::from(settings.recheck_interval.max(1));
+            data.state.next_recheck = tick + u64::from(settings.recheck_interval.max(1));
             // Routes with different ends cannot be compared.
-            let standing = &*asker.standing;
-            is_recheck = (asker.rider.is_some() || start == standing.planned_start)
-                && standing
-                    .pursuit
-                    .as_deref()
-                    .is_none_or(Pursuit::is_on_target);
+            let state = &*data.state;
+            is_recheck = (data.follower.is_some() || start == state.planned_start)
+                && state.pursuit.as_deref().is_none_or(Pursuit::is_on_target);
         }
-        let question =
-            nav.and_then(|map| asker.question(start, target, map, &settings, &mut fields));
-        let is_idle_check = is_recheck && *asker.status == PathStatus::Found;
-        let ticket = Arc::new(Ticket {
-            entity: asker.entity,
-            question,
+        let query = nav.and_then(|map| data.query(start, target, map, &settings, &mut fields));
+        let is_idle_check = is_recheck && *data.status == PathStatus::Found;
+        let job = Arc::new(SearchJob {
+            entity: data.entity,
+            query,
             is_recheck,
             priority: if is_idle_check {
                 i32::MIN
             } else {
-                asker.request.priority.into()
+                data.request.priority.into()
             },
             due: match settings.execution {
                 Execution::Deterministic { delay } => Some(tick + u64::from(delay)),
@@ -120,19 +115,19 @@ pub(crate) fn collect_requests(
             answer: default(),
             is_cancelled: default(),
             restarts: default(),
-            _census: workers.census.clone(),
+            _in_flight: workers.in_flight_counter.clone(),
         });
-        let standing = &mut *asker.standing;
-        (standing.is_outdated, standing.is_doubtful) = (false, false);
-        standing.planned_start = start;
-        match (target, &mut standing.pursuit) {
+        let state = &mut *data.state;
+        (state.is_outdated, state.is_doubtful) = (false, false);
+        state.planned_start = start;
+        match (target, &mut state.pursuit) {
             (Some(Ok(target)), pursuit) => pursuit
                 .get_or_insert_with(|| Pursuit::new(target).into())
                 .note_search(tick),
             (_, pursuit) => *pursuit = None,
         }
-        standing.search = Some(Claim(ticket.clone()));
-        workers.submit(ticket);
+        state.search = Some(JobHandle(job.clone()));
+        workers.submit(job);
         stats.searches += 1;
     }
     if rechecks > 0 {

@@ -5,14 +5,14 @@ use std::{mem::discriminant, sync::Arc, time::Duration};
 use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
-    NavSettings, NavStats, PathFailed, PathFound, PathRequest, PathStatus, Rider, Standing,
-    Workers,
-    ruling::{Ruling, Sequel, rule},
-    ticket::Ticket,
+    NavSettings, NavStats, PathFailed, PathFollower, PathFound, PathRequest, PathStatus,
+    RequestState, Workers,
+    job::SearchJob,
+    validation::{Sequel, Validation, validate},
 };
 use crate::{
-    route::{NavPath, PathError},
-    search::lock,
+    model::{NavPath, PathError},
+    task::lock,
 };
 
 /// Answers delivered between looks at the clock, and so the least that any frame delivers.
@@ -22,7 +22,7 @@ const BATCH: usize = 8;
 const LONGEST_BUDGET: Duration = Duration::from_secs(3600);
 
 /// One at a time and with the whole world, since an observer of one may change anything about the next.
-pub(super) fn deliver_answers(world: &mut World) {
+pub(super) fn deliver_results(world: &mut World) {
     let NavSettings {
         execution,
         frame_budget,
@@ -36,14 +36,14 @@ pub(super) fn deliver_answers(world: &mut World) {
     let began = Instant::now();
     workers.dispatch(execution);
     workers.search_in_frame(execution, began + share.mul_f32(0.75));
-    while let Some(ticket) = world.resource_mut::<Workers>().next_due() {
-        deliver(world, &ticket);
+    while let Some(job) = world.resource_mut::<Workers>().next_due() {
+        deliver(world, &job);
     }
     for count in 1.. {
-        let Some(ticket) = world.resource_mut::<Workers>().next_answered() else {
+        let Some(job) = world.resource_mut::<Workers>().next_answered() else {
             break;
         };
-        deliver(world, &ticket);
+        deliver(world, &job);
         if count % BATCH == 0 && began.elapsed() >= share {
             break;
         }
@@ -51,11 +51,8 @@ pub(super) fn deliver_answers(world: &mut World) {
     world.resource_mut::<NavStats>().in_flight = world.resource::<Workers>().in_flight();
 }
 
-fn deliver(world: &mut World, ticket: &Arc<Ticket>) {
-    let Some(answer) = lock(&ticket.answer)
-        .take()
-        .filter(|_| !ticket.is_cancelled())
-    else {
+fn deliver(world: &mut World, job: &Arc<SearchJob>) {
+    let Some(answer) = lock(&job.answer).take().filter(|_| !job.is_cancelled()) else {
         return;
     };
     if let Ok(path) = &answer.result {
@@ -64,43 +61,43 @@ fn deliver(world: &mut World, ticket: &Arc<Ticket>) {
         stats.nodes_expanded += u64::from(path.nodes_expanded());
         stats.search_time += path.search_time();
     }
-    let Ok(asker) = world.get_entity(ticket.entity) else {
+    let Ok(data) = world.get_entity(job.entity) else {
         return;
     };
-    let Ok((standing, request)) = asker.get_components::<(&Standing, &PathRequest)>() else {
+    let Ok((state, request)) = data.get_components::<(&RequestState, &PathRequest)>() else {
         return;
     };
-    let is_newest = (standing.search.as_ref()).is_some_and(|claim| Arc::ptr_eq(&claim.0, ticket));
+    let is_newest = (state.search.as_ref()).is_some_and(|claim| Arc::ptr_eq(&claim.0, job));
     // The game may have changed the request since it was collected.
-    let is_current = is_newest && standing.is_for(request);
+    let is_current = is_newest && state.is_for(request);
     let mut sequel = Sequel::default();
-    let ruling = rule(world, asker, ticket, answer, &mut sequel);
+    let validation = validate(world, data, job, answer, &mut sequel);
 
-    let mut asker = world.entity_mut(ticket.entity);
-    let Ok((mut standing, rider)) =
-        asker.get_components_mut::<(&mut Standing, Option<&mut Rider>)>()
+    let mut data = world.entity_mut(job.entity);
+    let Ok((mut state, follower)) =
+        data.get_components_mut::<(&mut RequestState, Option<&mut PathFollower>)>()
     else {
         return;
     };
-    standing.superseded = None;
-    standing.needs_survey |= sequel.needs_survey;
+    state.superseded = None;
+    state.needs_validation |= sequel.needs_validation;
     if is_newest {
-        (standing.search, standing.is_restless) = (None, false);
-        standing.is_outdated |= sequel.is_outdated || !is_current;
-        standing.is_doubtful |= sequel.is_doubtful;
+        (state.search, state.is_restless) = (None, false);
+        state.is_outdated |= sequel.is_outdated || !is_current;
+        state.is_doubtful |= sequel.is_doubtful;
     }
-    if let Some(mut rider) = rider {
-        rider.is_displaced |= sequel.is_in_wall;
-        rider.must_wait |= matches!(ruling, Ruling::Outrun) && !ticket.is_recheck;
+    if let Some(mut follower) = follower {
+        follower.is_displaced |= sequel.is_in_wall;
+        follower.must_wait |= matches!(validation, Validation::Outrun) && !job.is_recheck;
     }
-    match ruling {
-        Ruling::Adopt(path) => adopt(asker, path, ticket, is_current),
-        Ruling::Fail(error) if is_current => fail(asker, error),
-        Ruling::Fail(_) | Ruling::Keep => {}
-        _ if ticket.is_recheck && !sequel.is_in_wall => standing.is_doubtful = true,
-        Ruling::Missed | Ruling::Outrun | Ruling::AskAgain => {
-            standing.is_outdated |= is_newest;
-            standing.has_missed |= matches!(ruling, Ruling::Missed);
+    match validation {
+        Validation::Accept(path) => accept(data, path, job, is_current),
+        Validation::Fail(error) if is_current => fail(data, error),
+        Validation::Fail(_) | Validation::Keep => {}
+        _ if job.is_recheck && !sequel.is_in_wall => state.is_doubtful = true,
+        Validation::Missed | Validation::Outrun | Validation::AskAgain => {
+            state.is_outdated |= is_newest;
+            state.has_missed |= matches!(validation, Validation::Missed);
         }
     }
     // What observers have ordered must be done before the next answer is looked at.
@@ -108,47 +105,51 @@ fn deliver(world: &mut World, ticket: &Arc<Ticket>) {
 }
 
 /// A route that is not `current` answers an older question, and is walked without a word.
-fn adopt(mut asker: EntityWorldMut, path: NavPath, ticket: &Ticket, is_current: bool) {
-    let (Ok(question), Ok((mut standing, mut status, rider))) = (
-        &ticket.question,
-        asker.get_components_mut::<(&mut Standing, &mut PathStatus, Option<&mut Rider>)>(),
+fn accept(mut data: EntityWorldMut, path: NavPath, job: &SearchJob, is_current: bool) {
+    let (Ok(query), Ok((mut state, mut status, follower))) = (
+        &job.query,
+        data.get_components_mut::<(
+            &mut RequestState,
+            &mut PathStatus,
+            Option<&mut PathFollower>,
+        )>(),
     ) else {
         return;
     };
-    let asked = standing.asked.as_ref().unwrap_or(&question.request);
-    match rider {
-        Some(mut rider) => {
-            rider.begin_route();
-            rider.is_wary = !is_current && asked.traveller != question.request.traveller;
+    let asked = state.asked.as_ref().unwrap_or(&query.request);
+    match follower {
+        Some(mut follower) => {
+            follower.begin_path();
+            follower.may_be_blocked = !is_current && asked.traveller != query.request.traveller;
         }
         None if !is_current => return,
         None => {}
     }
-    standing.is_route_current = Arc::ptr_eq(asked, &question.request);
-    standing.has_missed = false;
-    if let Some(pursuit) = &mut standing.pursuit {
-        pursuit.aim = question.target;
+    state.is_route_current = Arc::ptr_eq(asked, &query.request);
+    state.has_missed = false;
+    if let Some(pursuit) = &mut state.pursuit {
+        pursuit.aim = query.target;
     }
     let found = is_current.then(|| {
         status.set_if_neq(PathStatus::Found);
         PathFound {
-            entity: ticket.entity,
-            is_replan: std::mem::replace(&mut standing.has_had_route, true),
+            entity: job.entity,
+            is_replan: std::mem::replace(&mut state.has_had_route, true),
         }
     });
-    asker.insert(path);
+    data.insert(path);
     if let Some(found) = found {
-        asker.into_world_mut().trigger(found);
+        data.into_world_mut().trigger(found);
     }
 }
 
-fn fail(mut asker: EntityWorldMut, error: PathError) {
-    let Ok((mut standing, mut status)) =
-        asker.get_components_mut::<(&mut Standing, &mut PathStatus)>()
+fn fail(mut data: EntityWorldMut, error: PathError) {
+    let Ok((mut state, mut status)) =
+        data.get_components_mut::<(&mut RequestState, &mut PathStatus)>()
     else {
         return;
     };
-    standing.has_missed = false;
+    state.has_missed = false;
     let is_news = match (*status, error) {
         (PathStatus::Failed(PathError::InvalidSettings(old)), PathError::InvalidSettings(new)) => {
             old.quantity != new.quantity
@@ -157,9 +158,9 @@ fn fail(mut asker: EntityWorldMut, error: PathError) {
         _ => true,
     };
     status.set_if_neq(PathStatus::Failed(error));
-    let entity = asker.id();
-    asker.remove::<NavPath>();
+    let entity = data.id();
+    data.remove::<NavPath>();
     if is_news {
-        asker.into_world_mut().trigger(PathFailed { entity, error });
+        data.into_world_mut().trigger(PathFailed { entity, error });
     }
 }

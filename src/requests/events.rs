@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::route::PathError;
+use crate::model::PathError;
 
 /// The entity has a new `NavPath`.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use bevy::{prelude::*, tasks::futures_lite::future::poll_once};
 
-use super::{Execution, Maps, NavSettings, OnMap, Workers, maps::Tracked};
+use super::{Execution, Maps, NavSettings, OnMap, Workers, maps::MapHistory};
 use crate::{
-    map::{Footprint, Place, Revision, Traveller},
-    route::{DistanceField, Footing, Goal, NavGraph, NavPath, PathError},
-    search::{Gradual, finish, pause},
+    grid::Footprint,
+    model::{Goal, NavPath, PathError, Place, Revision, Traveller},
+    nav_graph::{DistanceField, MapSurface, NavGraph},
+    task::{SharedLazy, block_on, yield_now},
 };
 
 /// Radii are rounded up to this share of a cell, so that agents of many sizes share a few fields.
@@ -28,63 +29,63 @@ pub struct FlowField {
     /// Whom [`Self::next`], [`Self::direction`] and [`Self::distances`] answer for.
     pub traveller: Traveller,
     #[reflect(ignore, clone)]
-    shelf: Shelf,
+    cache: FieldCache,
 }
 
 #[derive(Clone, Default)]
-struct Shelf {
+struct FieldCache {
     /// The goal that the editions lead to.
     goal: Option<Arc<Goal>>,
     /// Names that goal among those of all fields. Never zero, once there is one.
-    stamp: u64,
+    goal_id: u64,
     /// The newest for each map and kind of traveller.
-    editions: Vec<Arc<Edition>>,
+    fields: Vec<Arc<CachedField>>,
     /// The one that the game reads.
-    published: Option<Arc<Edition>>,
+    published: Option<Arc<CachedField>>,
     /// The one that will replace it.
-    coming: Option<Arc<Edition>>,
+    coming: Option<Arc<CachedField>>,
     /// The version of the field's own map on the last tick, and when an edition was last asked for.
     seen: u64,
     asked_at: u64,
 }
 
 /// The field for one kind of traveller on one version of a map.
-pub(super) struct Edition {
+pub(super) struct CachedField {
     map: Option<Entity>,
     traveller: Traveller,
-    stamp: u64,
+    goal_id: u64,
     pub version: u64,
     pub revision: Revision,
     /// With whether it leads only as near the goal as it can.
-    field: Gradual<Result<(DistanceField, bool), PathError>>,
+    field: SharedLazy<Result<(DistanceField, bool), PathError>>,
 }
 
 /// What a request that follows a field takes to its worker.
 pub(super) struct Flow {
     pub goal: Arc<Goal>,
     /// `None` for a traveller whose map is all its own.
-    pub edition: Option<Arc<Edition>>,
+    pub cached: Option<Arc<CachedField>>,
 }
 
-impl Edition {
+impl CachedField {
     /// `None` where the field has no route. Only a search can say why, or find the nearest place.
-    pub async fn route(&self, start: Place, smooth: bool) -> Option<NavPath> {
+    pub async fn plan(&self, start: Place, smooth: bool) -> Option<NavPath> {
         let (field, is_partial) = self.field.get().await.as_ref().ok()?;
-        let mut path = field.route_from(start, smooth)?;
+        let mut path = field.smoothed_path_from(start, smooth)?;
         path.partial = *is_partial;
         Some(path)
     }
 }
 
-async fn flood(
+async fn build_field(
     nav: NavGraph,
     traveller: Traveller,
     goal: Arc<Goal>,
 ) -> Result<(DistanceField, bool), PathError> {
     let (navigator, mut exact) = (nav.navigator(&traveller), Goal::clone(&goal));
-    exact.settles = false;
+    exact.allow_partial = false;
     match navigator.field(&exact).await {
-        Err(_) if goal.settles => Ok((navigator.field(&goal).await?, true)),
+        Err(_) if goal.allow_partial => Ok((navigator.field(&goal).await?, true)),
         field => Ok((field?, false)),
     }
 }
@@ -95,7 +96,7 @@ fn kind_of(traveller: &Traveller, nav: &NavGraph) -> Option<Traveller> {
     if *traveller != kind.clone().with_radius(traveller.radius) {
         return None;
     }
-    let Footing::Grid(ground) = Footing::new(nav, traveller, None).ok()? else {
+    let MapSurface::Grid(ground) = MapSurface::new(nav, traveller, None).ok()? else {
         return Some(kind);
     };
     let rounded = (ground.radius / RADIUS_STEP).ceil() * RADIUS_STEP;
@@ -112,7 +113,7 @@ impl FlowField {
         Self {
             goal: goal.into(),
             traveller: default(),
-            shelf: default(),
+            cache: default(),
         }
     }
 
@@ -125,7 +126,7 @@ impl FlowField {
     /// The newest finished field, or why there is none, once there has been time to make one. It may
     /// be a few frames behind the map and the goal.
     pub fn distances(&self) -> Option<Result<&DistanceField, PathError>> {
-        let field = self.shelf.published.as_ref()?.field.ready()?;
+        let field = self.cache.published.as_ref()?.field.ready()?;
         Some(
             field
                 .as_ref()
@@ -149,8 +150,8 @@ impl FlowField {
         Dir3::new(step).ok()
     }
 
-    pub(super) fn stamp(&self) -> u64 {
-        self.shelf.stamp
+    pub(super) fn goal_id(&self) -> u64 {
+        self.cache.goal_id
     }
 
     /// For `traveller`, on the map that `key` names.
@@ -158,111 +159,117 @@ impl FlowField {
         &mut self,
         traveller: &Traveller,
         key: Option<Entity>,
-        map: &Tracked,
+        map: &MapHistory,
         execution: Execution,
     ) -> Option<Flow> {
-        let goal = self.shelf.goal.clone()?;
-        let edition = kind_of(traveller, map.nav())
-            .map(|kind| self.shelf.edition(&goal, kind, key, map, execution));
-        Some(Flow { goal, edition })
+        let goal = self.cache.goal.clone()?;
+        let cached = kind_of(traveller, map.nav())
+            .map(|kind| self.cache.cached(&goal, kind, key, map, execution));
+        Some(Flow { goal, cached })
     }
 }
 
-impl Shelf {
-    fn edition(
+impl FieldCache {
+    fn cached(
         &mut self,
         goal: &Arc<Goal>,
         traveller: Traveller,
         key: Option<Entity>,
-        map: &Tracked,
+        map: &MapHistory,
         execution: Execution,
-    ) -> Arc<Edition> {
+    ) -> Arc<CachedField> {
         let is_for_it =
-            |edition: &Arc<Edition>| edition.map == key && edition.traveller == traveller;
+            |cached: &Arc<CachedField>| cached.map == key && cached.traveller == traveller;
         // On a map that never rests, starting afresh for each edit would finish nothing.
-        let serves = |edition: &&Arc<Edition>| {
-            let is_under_way = edition.field.ready().is_none() && edition.version >= map.born;
-            edition.version == map.version() || is_under_way && !execution.is_deterministic()
+        let serves = |cached: &&Arc<CachedField>| {
+            let is_under_way =
+                cached.field.ready().is_none() && cached.version >= map.first_version;
+            cached.version == map.version() || is_under_way && !execution.is_deterministic()
         };
-        if let Some(edition) = self
-            .editions
+        if let Some(cached) = self
+            .fields
             .iter()
             .find(|each| is_for_it(each))
             .filter(serves)
         {
-            return edition.clone();
+            return cached.clone();
         }
-        self.editions.retain(|edition| !is_for_it(edition));
-        let edition = Arc::new(Edition {
+        self.fields.retain(|cached| !is_for_it(cached));
+        let cached = Arc::new(CachedField {
             map: key,
-            stamp: self.stamp,
+            goal_id: self.goal_id,
             version: map.version(),
             revision: map.nav().revision(),
-            field: Gradual::new(flood(map.nav().clone(), traveller.clone(), goal.clone())),
+            field: SharedLazy::new(build_field(
+                map.nav().clone(),
+                traveller.clone(),
+                goal.clone(),
+            )),
             traveller,
         });
-        self.editions.push(edition.clone());
-        edition
+        self.fields.push(cached.clone());
+        cached
     }
 }
 
-pub(super) fn tend_fields(
+pub(super) fn update_fields(
     mut fields: Query<(&mut FlowField, Option<&OnMap>)>,
     maps: Res<Maps>,
     settings: Res<NavSettings>,
     mut workers: ResMut<Workers>,
-    mut stamps: Local<u64>,
+    mut last_goal_id: Local<u64>,
 ) {
     for (mut field, on_map) in &mut fields {
         let (is_changed, key, tick) = (field.is_changed(), OnMap::key(on_map), workers.tick);
         let FlowField {
             goal,
             traveller,
-            shelf,
+            cache,
         } = field.bypass_change_detection();
-        if is_changed && shelf.goal.as_deref() != Some(goal) {
-            *stamps += 1;
-            (shelf.goal, shelf.stamp) = (Some(Arc::new(goal.clone())), *stamps);
-            shelf.editions.clear();
+        if is_changed && cache.goal.as_deref() != Some(goal) {
+            *last_goal_id += 1;
+            (cache.goal, cache.goal_id) = (Some(Arc::new(goal.clone())), *last_goal_id);
+            cache.fields.clear();
         }
-        shelf.editions.retain(|edition| {
-            let is_wanted =
-                |map: &Tracked| edition.version == map.version() || edition.field.ready().is_none();
-            maps.get(edition.map).is_some_and(is_wanted)
+        cache.fields.retain(|cached| {
+            let is_wanted = |map: &MapHistory| {
+                cached.version == map.version() || cached.field.ready().is_none()
+            };
+            maps.get(cached.map).is_some_and(is_wanted)
         });
-        let (Some(map), Some(goal)) = (maps.get(key), shelf.goal.clone()) else {
-            (shelf.published, shelf.coming) = (None, None);
+        let (Some(map), Some(goal)) = (maps.get(key), cache.goal.clone()) else {
+            (cache.published, cache.coming) = (None, None);
             continue;
         };
 
-        let is_map_at_rest = std::mem::replace(&mut shelf.seen, map.version()) == map.version();
-        let is_wanted = shelf.published.as_ref().is_none_or(|old| {
-            let has_waited = tick >= shelf.asked_at + u64::from(settings.recheck_interval);
+        let is_map_at_rest = std::mem::replace(&mut cache.seen, map.version()) == map.version();
+        let is_wanted = cache.published.as_ref().is_none_or(|old| {
+            let has_waited = tick >= cache.asked_at + u64::from(settings.recheck_interval);
             // A radius of NaN is never equal to itself, and must not start a field on every frame.
             let is_for_another = old.traveller != *traveller && (is_changed || has_waited);
-            old.stamp != shelf.stamp
+            old.goal_id != cache.goal_id
                 || is_for_another
                 || old.version != map.version() && (is_map_at_rest || has_waited)
         });
-        if is_wanted && shelf.coming.is_none() {
-            let edition = shelf.edition(&goal, traveller.clone(), key, map, settings.execution);
-            let weak = Arc::downgrade(&edition);
-            workers.add_chore(async move {
-                while let Some(edition) = weak.upgrade()
-                    && poll_once(edition.field.get()).await.is_none()
+        if is_wanted && cache.coming.is_none() {
+            let cached = cache.cached(&goal, traveller.clone(), key, map, settings.execution);
+            let weak = Arc::downgrade(&cached);
+            workers.add_background_job(async move {
+                while let Some(cached) = weak.upgrade()
+                    && poll_once(cached.field.get()).await.is_none()
                 {
-                    pause().await;
+                    yield_now().await;
                 }
             });
-            (shelf.coming, shelf.asked_at) = (Some(edition), tick);
+            (cache.coming, cache.asked_at) = (Some(cached), tick);
         }
-        let is_due = |edition: &mut Arc<Edition>| match settings.execution {
-            Execution::Deterministic { delay } => tick >= shelf.asked_at + u64::from(delay),
-            _ => edition.field.ready().is_some(),
+        let is_due = |cached: &mut Arc<CachedField>| match settings.execution {
+            Execution::Deterministic { delay } => tick >= cache.asked_at + u64::from(delay),
+            _ => cached.field.ready().is_some(),
         };
-        if let Some(edition) = shelf.coming.take_if(is_due) {
-            let _ = finish(edition.field.get());
-            shelf.published = Some(edition);
+        if let Some(cached) = cache.coming.take_if(is_due) {
+            let _ = block_on(cached.field.get());
+            cache.published = Some(cached);
             field.set_changed();
         }
     }

@@ -6,19 +6,23 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    route::{Changes, NavGraph},
-    search::lock,
+    nav_graph::{Changes, NavGraph},
+    task::lock,
 };
 
 /// A map on an entity, beside the [`NavGraph`] resource. Requests, agents and obstacles choose it with
 /// [`OnMap`]. The entity's `Transform` does not move it.
 #[derive(Component, Clone, Debug, Deref, DerefMut, Reflect)]
 #[reflect(opaque, Component, Clone)]
+// Saved scenes name it by this path.
+#[type_path = "bevy_navgraph::requests::maps"]
 pub struct NavMap(pub NavGraph);
 
 /// Puts this entity's request, agent and obstacle on another entity's [`NavMap`].
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component, PartialEq)]
+// Saved scenes name it by this path.
+#[type_path = "bevy_navgraph::requests::maps"]
 pub struct OnMap(#[entities] pub Entity);
 
 impl OnMap {
@@ -67,22 +71,22 @@ pub(crate) struct Snapshot {
 /// Where workers find a map's newest snapshot.
 pub(crate) type Newest = Arc<Mutex<Arc<Snapshot>>>;
 
-pub(crate) struct Tracked {
+pub(crate) struct MapHistory {
     pub snapshot: Arc<Snapshot>,
     pub newest: Newest,
     /// The version before this one, and what has changed since.
     last_step: Option<(u64, Changes)>,
     /// The first version whose cells or waypoints mean what they do now.
-    pub born: u64,
+    pub first_version: u64,
     /// The last version in which something got cheaper.
-    pub cheapened: u64,
+    pub last_decrease: u64,
 }
 
-impl Tracked {
+impl MapHistory {
     fn new(snapshot: Arc<Snapshot>) -> Self {
         Self {
-            born: snapshot.version,
-            cheapened: snapshot.version,
+            first_version: snapshot.version,
+            last_decrease: snapshot.version,
             newest: Arc::new(Mutex::new(snapshot.clone())),
             snapshot,
             last_step: None,
@@ -111,8 +115,8 @@ impl Tracked {
             *self = Self::new(snapshot);
             return;
         }
-        if changes.any_cheaper {
-            self.cheapened = snapshot.version;
+        if changes.any_decrease {
+            self.last_decrease = snapshot.version;
         }
         self.last_step = Some((self.version(), changes));
         *lock(&self.newest) = snapshot.clone();
@@ -123,18 +127,18 @@ impl Tracked {
 /// Every map, as it was at the start of `NavSystems::Collect`.
 #[derive(Resource, Default)]
 pub(crate) struct Maps {
-    tracked: FxHashMap<Option<Entity>, Tracked>,
+    tracked: FxHashMap<Option<Entity>, MapHistory>,
     /// Rises whenever any map appears, changes or goes.
     pub version: u64,
 }
 
 impl Maps {
     #[inline]
-    pub fn get(&self, key: Option<Entity>) -> Option<&Tracked> {
+    pub fn get(&self, key: Option<Entity>) -> Option<&MapHistory> {
         self.tracked.get(&key)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Tracked> {
+    pub fn iter(&self) -> impl Iterator<Item = &MapHistory> {
         self.tracked.values()
     }
 }
@@ -168,7 +172,7 @@ pub(crate) fn track_maps(live: LiveMaps, mut maps: ResMut<Maps>) {
         });
         match known {
             Some(known) => known.advance(snapshot),
-            None => _ = tracked.insert(key, Tracked::new(snapshot)),
+            None => _ = tracked.insert(key, MapHistory::new(snapshot)),
         }
     }
 }

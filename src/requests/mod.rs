@@ -1,22 +1,22 @@
 //! Asking through the ECS: a [`PathRequest`] is answered off the main thread, and kept true.
 
-mod asker;
 mod collect;
 mod deliver;
 mod events;
 mod flow;
-mod lanes;
+mod follower;
+mod index_builds;
+mod job;
 mod maps;
-mod placement;
 mod pursuit;
+mod repath;
 mod request;
-mod rider;
-mod ruling;
+mod scheduler;
 mod settings;
-mod standing;
+mod state;
 mod stats;
-mod ticket;
-mod upkeep;
+mod transforms;
+mod validation;
 mod workers;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
@@ -24,17 +24,17 @@ use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 pub(crate) use collect::collect_requests;
 pub use events::{PathFailed, PathFound};
 pub use flow::FlowField;
+pub(crate) use follower::{PathFollower, traveller_of};
 pub(crate) use maps::{LiveMaps, Maps, track_maps};
 pub use maps::{NavMap, OnMap};
-pub(crate) use placement::Placement;
 pub use request::{PathRequest, PathStatus};
-pub(crate) use rider::{Rider, traveller_of};
 pub use settings::{Execution, NavSettings};
-pub(crate) use standing::Standing;
+pub(crate) use state::RequestState;
 pub use stats::NavStats;
+pub(crate) use transforms::WorldTransforms;
 pub(crate) use workers::Workers;
 
-use crate::{NavSystems, route::NavPath};
+use crate::{NavSystems, model::NavPath};
 
 pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     app.init_resource::<NavSettings>()
@@ -53,13 +53,13 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
             (
                 (
                     track_maps,
-                    upkeep::keep_indexes_up,
-                    flow::tend_fields,
+                    index_builds::build_indexes,
+                    flow::update_fields,
                     collect_requests,
                 )
                     .chain()
                     .in_set(NavSystems::Collect),
-                deliver::deliver_answers.in_set(NavSystems::Deliver),
+                deliver::deliver_results.in_set(NavSystems::Deliver),
             ),
         );
 }

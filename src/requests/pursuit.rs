@@ -2,14 +2,14 @@
 
 use bevy::prelude::*;
 
-use crate::route::{NavGraph, Reach};
+use crate::{model::Reach, nav_graph::NavGraph};
 
 /// A moving target is planned for again once it has moved this share of its distance.
 const SLACK: f32 = 0.1;
 
 /// The fewest ticks between plans for a moving target. It must also keep still for this long to have
 /// stopped, since one that moves on a fixed step rests between steps.
-const BEAT: u64 = 6;
+const REPATH_INTERVAL: u64 = 6;
 
 /// What a request knows of the entity that it follows. Positions are at the map's own height.
 pub(super) struct Pursuit {
@@ -59,7 +59,7 @@ impl Pursuit {
         tick: u64,
     ) -> bool {
         if !is_same(std::mem::replace(&mut self.target, target), target) {
-            self.stops_at = tick + BEAT;
+            self.stops_at = tick + REPATH_INTERVAL;
         }
         let meets = |point: Vec3| {
             let gap = target - point;
@@ -77,7 +77,7 @@ impl Pursuit {
             true => !self.is_met,
             false => self.has_stopped || !is_slight && !follower.route_end.is_some_and(meets),
         };
-        is_worth_it && tick >= planned_at + BEAT && !is_same(target, planned)
+        is_worth_it && tick >= planned_at + REPATH_INTERVAL && !is_same(target, planned)
     }
 
     pub fn note_search(&mut self, tick: u64) {

@@ -5,10 +5,9 @@ use bevy::{
     prelude::*,
 };
 
-use super::Standing;
+use super::RequestState;
 use crate::{
-    map::{Place, ProfileId, Traveller},
-    route::{Goal, NavPath, PathError},
+    model::{Goal, NavPath, PathError, Place, ProfileId, Traveller},
     search::{CustomHeuristic, SearchSettings},
 };
 
@@ -20,7 +19,7 @@ use crate::{
 /// Removing it cancels the search and removes the status and the route. Until there is a map, it waits.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
-#[require(PathStatus, Standing)]
+#[require(PathStatus, RequestState)]
 #[component(on_insert = mark_pending, on_remove = withdraw)]
 #[non_exhaustive]
 pub struct PathRequest {
@@ -176,23 +175,22 @@ fn mark_pending(mut world: DeferredWorld, context: HookContext) {
     let mut entity = world.entity_mut(context.entity);
     let is_news = entity.get::<PathStatus>() != Some(&PathStatus::Pending)
         && !entity
-            .get_components::<(&Standing, &PathRequest)>()
-            .is_ok_and(|(standing, request)| standing.is_for(request));
+            .get_components::<(&RequestState, &PathRequest)>()
+            .is_ok_and(|(state, request)| state.is_for(request));
     if is_news {
         if let Some(mut status) = entity.get_mut::<PathStatus>() {
             *status = PathStatus::Pending;
         }
         // Another insert may restore the old request before the plugin looks.
-        if let Some(mut standing) = entity.get_mut::<Standing>() {
-            standing.is_outdated = true;
+        if let Some(mut state) = entity.get_mut::<RequestState>() {
+            state.is_outdated = true;
         }
     }
 }
 
 fn withdraw(mut world: DeferredWorld, context: HookContext) {
-    let standing = world.get_mut::<Standing>(context.entity);
-    let is_fulfilled =
-        standing.is_some_and(|mut standing| std::mem::take(&mut *standing).is_fulfilled);
+    let state = world.get_mut::<RequestState>(context.entity);
+    let is_fulfilled = state.is_some_and(|mut state| std::mem::take(&mut *state).is_fulfilled);
     if is_fulfilled {
         return;
     }
@@ -200,7 +198,7 @@ fn withdraw(mut world: DeferredWorld, context: HookContext) {
         if let Ok(mut entity) = world.get_entity_mut(context.entity)
             && !entity.contains::<PathRequest>()
         {
-            entity.remove::<(PathStatus, NavPath, Standing)>();
+            entity.remove::<(PathStatus, NavPath, RequestState)>();
         }
     });
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
-use crate::route::Method;
+use crate::model::Method;
 
 /// What the plugin has done so far.
 #[derive(Resource, Clone, Debug, Default)]

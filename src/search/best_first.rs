@@ -3,7 +3,7 @@
 use super::{
     Algorithm, Cost, Node, SearchSettings,
     buckets::Buckets,
-    frontier::{Frontier, Heap, Keep, Queue, Stack},
+    open_list::{Heap, Keep, OpenList, Queue, Stack},
     records::{Records, Via},
 };
 
@@ -42,13 +42,13 @@ pub(crate) trait Target {
 
     /// A chance to fetch what the estimates of nodes a little past this one will read.
     #[inline(always)]
-    fn anticipate(&self, _node: Node) {}
+    fn prefetch(&self, _node: Node) {}
 }
 
 /// No goal: the search floods everything that it can reach.
-pub(crate) struct Nowhere;
+pub(crate) struct NoGoal;
 
-impl Target for Nowhere {
+impl Target for NoGoal {
     const IS_BLIND: bool = true;
 
     fn is_goal(&self, _: Node) -> bool {
@@ -62,26 +62,26 @@ impl Target for Nowhere {
 
 /// The order in which nodes are expanded.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Order {
+pub(crate) enum OpenListKind {
     /// By cost plus weighted estimate, to within `width`. Exact, for a weight of at most 1.
-    Rough {
+    Buckets {
         weight: f32,
         width: Cost,
     },
     /// By cost plus weighted estimate. Without `reopen` each node is expanded once, which keeps a
     /// greedy search quick and, under a consistent estimate, within `weight` of the cheapest.
-    Sorted {
+    Heap {
         weight: f32,
         reopen: bool,
     },
     #[default]
-    OldestFirst,
-    NewestFirst,
+    Queue,
+    Stack,
 }
 
-impl Order {
+impl OpenListKind {
     /// Strictly by cost plus estimate.
-    pub const EXACT: Self = Self::Sorted {
+    pub const EXACT: Self = Self::Heap {
         weight: 1.0,
         reopen: true,
     };
@@ -90,25 +90,25 @@ impl Order {
     /// the caller withholds if the estimate is not consistent.
     pub fn of(settings: &SearchSettings, cheapest_step: Option<Cost>) -> Self {
         let weight = match settings.algorithm {
-            Algorithm::BreadthFirst => return Self::OldestFirst,
-            Algorithm::DepthFirst => return Self::NewestFirst,
+            Algorithm::BreadthFirst => return Self::Queue,
+            Algorithm::DepthFirst => return Self::Stack,
             Algorithm::Dijkstra => 0.0,
             Algorithm::Auto | Algorithm::AStar => settings.weight,
         };
         let reopen = weight <= 1.0;
         match cheapest_step {
-            Some(step) if weight == 0.0 => Self::flood(step),
-            Some(step) if reopen => Self::Rough {
+            Some(step) if weight == 0.0 => Self::dijkstra(step),
+            Some(step) if reopen => Self::Buckets {
                 weight,
                 width: step / 6,
             },
-            _ => Self::Sorted { weight, reopen },
+            _ => Self::Heap { weight, reopen },
         }
     }
 
     /// Dijkstra's order. No step stays within its bucket, so no node is expanded twice (Dial, 1969).
-    pub fn flood(cheapest_step: Cost) -> Self {
-        Self::Rough {
+    pub fn dijkstra(cheapest_step: Cost) -> Self {
+        Self::Buckets {
             weight: 0.0,
             width: cheapest_step,
         }
@@ -128,7 +128,7 @@ pub(crate) enum Outcome {
 #[derive(Default)]
 pub(crate) struct Search {
     state: State,
-    order: Order,
+    open_list_kind: OpenListKind,
     buckets: Buckets,
     heap: Heap,
     queue: Queue,
@@ -150,25 +150,25 @@ struct State {
 
 impl Search {
     /// Begins a search of a graph whose nodes are all below `nodes`.
-    pub fn reset(&mut self, nodes: usize, order: Order) {
+    pub fn reset(&mut self, nodes: usize, open_list_kind: OpenListKind) {
         let state = &mut self.state;
         state.starts.clear();
         (state.nodes, state.expanded) = (nodes, 0);
         (state.keeps_explored, state.cost_limit) = (false, Cost::MAX);
-        self.restart(order);
+        self.restart(open_list_kind);
     }
 
-    fn restart(&mut self, order: Order) {
+    fn restart(&mut self, open_list_kind: OpenListKind) {
         let state = &mut self.state;
         state.records.reset(state.nodes);
         state.explored.clear();
         (state.best_goal, state.has_begun) = (None, false);
-        self.order = order;
-        match order {
-            Order::Rough { width, .. } => self.buckets.reset(width),
-            Order::Sorted { .. } => self.heap.clear(),
-            Order::OldestFirst => self.queue.0.clear(),
-            Order::NewestFirst => self.stack.0.clear(),
+        self.open_list_kind = open_list_kind;
+        match open_list_kind {
+            OpenListKind::Buckets { width, .. } => self.buckets.reset(width),
+            OpenListKind::Heap { .. } => self.heap.clear(),
+            OpenListKind::Queue => self.queue.0.clear(),
+            OpenListKind::Stack => self.stack.0.clear(),
         }
     }
 
@@ -189,17 +189,17 @@ impl Search {
     /// Expands up to `allowance` more nodes.
     pub fn run(&mut self, graph: &mut impl Graph, target: &impl Target, allowance: u32) -> Outcome {
         // Edges far cheaper than a bucket is wide can have nodes reopened without end.
-        if let Order::Rough { weight, .. } = self.order
+        if let OpenListKind::Buckets { weight, .. } = self.open_list_kind
             && self.state.expanded as usize > self.state.nodes * 3
         {
-            self.restart(Order::Sorted {
+            self.restart(OpenListKind::Heap {
                 weight,
                 reopen: true,
             });
         }
         let state = &mut self.state;
-        match self.order {
-            Order::Rough { weight, .. } => run(
+        match self.open_list_kind {
+            OpenListKind::Buckets { weight, .. } => run(
                 state,
                 &mut self.buckets,
                 graph,
@@ -208,7 +208,7 @@ impl Search {
                 false,
                 allowance,
             ),
-            Order::Sorted { weight, reopen } => run(
+            OpenListKind::Heap { weight, reopen } => run(
                 state,
                 &mut self.heap,
                 graph,
@@ -217,8 +217,8 @@ impl Search {
                 !reopen,
                 allowance,
             ),
-            Order::OldestFirst => run(state, &mut self.queue, graph, target, 0.0, true, allowance),
-            Order::NewestFirst => run(state, &mut self.stack, graph, target, 0.0, true, allowance),
+            OpenListKind::Queue => run(state, &mut self.queue, graph, target, 0.0, true, allowance),
+            OpenListKind::Stack => run(state, &mut self.stack, graph, target, 0.0, true, allowance),
         }
     }
 
@@ -247,7 +247,7 @@ impl Search {
 /// One call of [`Search::run`], with every type known.
 struct Run<'a, F, T> {
     state: &'a mut State,
-    frontier: &'a mut F,
+    open_list: &'a mut F,
     target: &'a T,
     weight: f64,
 }
@@ -257,24 +257,24 @@ struct Run<'a, F, T> {
 #[inline(never)]
 fn run(
     state: &mut State,
-    frontier: &mut impl Frontier,
+    open_list: &mut impl OpenList,
     graph: &mut impl Graph,
     target: &impl Target,
     weight: f32,
-    seal: bool,
+    never_reopen: bool,
     allowance: u32,
 ) -> Outcome {
     let weight = weight.into();
     Run {
         state,
-        frontier,
+        open_list,
         target,
         weight,
     }
-    .go(graph, seal, allowance)
+    .go(graph, never_reopen, allowance)
 }
 
-impl<F: Frontier, T: Target> Run<'_, F, T> {
+impl<F: OpenList, T: Target> Run<'_, F, T> {
     #[inline(always)]
     fn weighted_estimate(&self, node: Node) -> Cost {
         if T::IS_BLIND {
@@ -290,7 +290,7 @@ impl<F: Frontier, T: Target> Run<'_, F, T> {
     }
 
     #[inline(always)]
-    fn go(mut self, graph: &mut impl Graph, seal: bool, mut allowance: u32) -> Outcome {
+    fn go(mut self, graph: &mut impl Graph, never_reopen: bool, mut allowance: u32) -> Outcome {
         if !std::mem::replace(&mut self.state.has_begun, true) {
             for index in (0..self.state.starts.len()).rev() {
                 let (node, cost) = self.state.starts[index];
@@ -298,18 +298,18 @@ impl<F: Frontier, T: Target> Run<'_, F, T> {
             }
         }
         while allowance > 0 {
-            let Some(node) = self.frontier.pop() else {
+            let Some(node) = self.open_list.pop() else {
                 let goal = self.state.best_goal;
                 return goal.map_or(Outcome::Exhausted, |(goal, _)| Outcome::Found(goal));
             };
-            let Some((mut cost, via)) = self.state.records.close(node, seal) else {
+            let Some((mut cost, via)) = self.state.records.close(node, never_reopen) else {
                 continue;
             };
             if F::KEEP != Keep::Cheapest {
                 cost = 0;
             }
             if let Some((goal, best)) = self.state.best_goal.filter(|_| !T::IS_BLIND) {
-                if !self.frontier.may_beat(best) {
+                if !self.open_list.may_beat(best) {
                     return Outcome::Found(goal);
                 }
                 if cost + self.weighted_estimate(node) >= best {
@@ -317,7 +317,7 @@ impl<F: Frontier, T: Target> Run<'_, F, T> {
                 }
             }
             if self.target.is_goal(node) {
-                if !self.frontier.may_beat(cost) {
+                if !self.open_list.may_beat(cost) {
                     return Outcome::Found(node);
                 }
                 self.state.best_goal = Some((node, cost));
@@ -328,14 +328,14 @@ impl<F: Frontier, T: Target> Run<'_, F, T> {
             }
             allowance -= 1;
             self.state.expanded += 1;
-            self.target.anticipate(node);
+            self.target.prefetch(node);
             graph.expand(node, cost, via, &mut self);
         }
         Outcome::Paused
     }
 }
 
-impl<F: Frontier, T: Target> Neighbours for Run<'_, F, T> {
+impl<F: OpenList, T: Target> Neighbours for Run<'_, F, T> {
     #[inline(always)]
     fn records(&mut self) -> &mut Records {
         &mut self.state.records
@@ -353,6 +353,6 @@ impl<F: Frontier, T: Target> Neighbours for Run<'_, F, T> {
             Keep::First => records.open(node, 0, via),
             Keep::Last => records.open_provisionally(node, via),
         }
-        self.frontier.push(node, cost, estimate);
+        self.open_list.push(node, cost, estimate);
     }
 }

@@ -2,14 +2,14 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use super::{Cost, Node, frontier::Frontier};
+use super::{Cost, Node, open_list::OpenList};
 
 const RING: usize = 2048;
 
 /// A ring of last-in-first-out buckets, each `2^shift` wide.
 ///
 /// Within a bucket the order is arbitrary, so a search is exact only if it reopens nodes and goes on
-/// until [`Frontier::may_beat`] says no. Newest first breaks ties towards the goal.
+/// until [`OpenList::may_beat`] says no. Newest first breaks ties towards the goal.
 pub(super) struct Buckets {
     ring: Box<[Vec<Node>; RING]>,
     /// Which buckets may hold something. Dear terrain leaves long runs of empty ones.
@@ -77,7 +77,7 @@ impl Buckets {
     }
 }
 
-impl Frontier for Buckets {
+impl OpenList for Buckets {
     #[inline(always)]
     fn push(&mut self, node: Node, cost: Cost, estimate: Cost) {
         let bucket = ((cost + estimate) >> self.shift).max(self.current);

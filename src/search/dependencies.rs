@@ -42,14 +42,14 @@ where
     T: Clone + Eq + Hash,
     I: IntoIterator<Item = T>,
 {
-    let mut order = Vec::new();
+    let mut open_list_kind = Vec::new();
     let mut progress = FxHashMap::from_iter([(goal.clone(), Progress::Waiting(0))]);
     // A stack of our own, since a long chain would overflow the call stack.
     let mut chain = vec![(needs(&goal).into_iter(), goal)];
     while let Some((mut unmet, thing)) = chain.pop() {
         let Some(need) = unmet.next() else {
             progress.insert(thing.clone(), Progress::Ordered);
-            order.push(thing);
+            open_list_kind.push(thing);
             continue;
         };
         chain.push((unmet, thing));
@@ -65,5 +65,5 @@ where
             }
         }
     }
-    Ok(order)
+    Ok(open_list_kind)
 }

@@ -2,27 +2,23 @@
 //! [`dependency_order`]). Nothing here knows what a map is.
 
 // One best-first loop serves them all. A search is three choices: a `Graph` that yields neighbours,
-// a `Target` that recognises and estimates the goal, and an `Order` in which to visit what is found.
+// a `Target` that recognises and estimates the goal, and an `OpenListKind` in which to visit what is found.
 
 mod best_first;
 mod buckets;
 mod dependencies;
-mod discovery;
-mod frontier;
+mod implicit_graph;
 mod node_map;
+mod open_list;
 mod records;
-mod scratch;
 mod settings;
-mod slices;
 mod states;
 
-pub(crate) use best_first::{Graph, Neighbours, Nowhere, Order, Outcome, Search, Target};
+pub(crate) use best_first::{Graph, Neighbours, NoGoal, OpenListKind, Outcome, Search, Target};
 pub use dependencies::{DependencyCycle, dependency_order};
 pub(crate) use node_map::NodeMap;
 pub(crate) use records::{Records, Via};
-pub(crate) use scratch::Pool;
 pub use settings::{Algorithm, CustomHeuristic, Heuristic, SearchSettings};
-pub(crate) use slices::{Gradual, finish, lock, pause, run_until};
 pub use states::{StateCost, StateError, StateGraph, StatePath, StateSearch};
 
 /// A node's index in the graph being searched.

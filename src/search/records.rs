@@ -28,14 +28,14 @@ pub(crate) struct Records {
     words: Vec<u64>,
     parents: Vec<Node>,
     base: u64,
-    dearest: Cost,
+    max_cost: Cost,
 }
 
 impl Records {
     /// Forgets the last search.
     pub fn reset(&mut self, nodes: usize) {
-        self.base += (self.dearest + 1) << FLAG_BITS;
-        self.dearest = 0;
+        self.base += (self.max_cost + 1) << FLAG_BITS;
+        self.max_cost = 0;
         if self.words.len() < nodes || self.base >= 1 << 62 {
             // Zeroed memory is mapped only where it is touched.
             self.words = vec![0; nodes];
@@ -75,7 +75,7 @@ impl Records {
 
     #[inline(always)]
     pub fn open(&mut self, node: Node, cost: Cost, via: Via) {
-        self.dearest = self.dearest.max(cost);
+        self.max_cost = self.max_cost.max(cost);
         self.words[node as usize] = self.base + (cost << FLAG_BITS) + u64::from(via.0);
     }
 
@@ -90,17 +90,17 @@ impl Records {
         self.parents[node as usize] = parent;
     }
 
-    /// Closes a node and returns its cost, unless it was closed already. A node that is `sealed`
+    /// Closes a node and returns its cost, unless it was closed already. A node that is `never_reopen`
     /// is left with a cost of zero, which nothing can improve on.
     #[inline(always)]
-    pub fn close(&mut self, node: Node, sealed: bool) -> Option<(Cost, Via)> {
+    pub fn close(&mut self, node: Node, never_reopen: bool) -> Option<(Cost, Via)> {
         let slot = &mut self.words[node as usize];
         let word = *slot;
         if word & CLOSED != 0 {
             return None;
         }
         let via = word & VIA_MASK;
-        *slot = CLOSED | if sealed { self.base | via } else { word };
+        *slot = CLOSED | if never_reopen { self.base | via } else { word };
         Some((word.wrapping_sub(self.base) >> FLAG_BITS, Via(via as u8)))
     }
 

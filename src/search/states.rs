@@ -4,7 +4,7 @@ use std::{hash::Hash, marker::PhantomData};
 
 use thiserror::Error;
 
-use super::{Algorithm, NODE_BITS, SearchSettings, discovery};
+use super::{Algorithm, NODE_BITS, SearchSettings, implicit_graph};
 
 /// A number type that costs and estimates may have.
 ///
@@ -169,7 +169,7 @@ impl StateSearch {
             weight: self.weight,
             ..Default::default()
         };
-        discovery::explore(graph, start, &settings, self.node_budget)
+        implicit_graph::explore(graph, start, &settings, self.node_budget)
     }
 
     /// Finds a way from `start` to a state that passes `is_goal`. The closures are the functions of

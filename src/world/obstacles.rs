@@ -8,9 +8,9 @@ use bevy::{
 use rustc_hash::FxHashMap;
 
 use crate::{
-    map::{MapError, NavShape, NavTerrain, ObstacleId, Revision},
-    requests::{NavMap, OnMap, Placement, Rider},
-    route::NavGraph,
+    model::{MapError, NavShape, NavTerrain, ObstacleId, Revision},
+    nav_graph::NavGraph,
+    requests::{NavMap, OnMap, PathFollower, WorldTransforms},
 };
 
 /// Blocks the cells under a shape, or stamps a terrain on them, wherever the entity's `Transform`
@@ -87,7 +87,7 @@ pub(super) fn stamp_obstacles(
         Option<&OnMap>,
         &mut Stamped,
     )>,
-    placement: Placement,
+    transforms: WorldTransforms,
     resource: Option<ResMut<NavGraph>>,
     mut on_entities: Query<(Entity, &mut NavMap)>,
     mut removed: ResMut<Removed>,
@@ -146,7 +146,7 @@ pub(super) fn stamp_obstacles(
         let Some((is_strange, nav)) = maps.get_mut(&key).filter(|_| !is_disabled) else {
             continue;
         };
-        let frame = placement.frame(parent);
+        let frame = transforms.frame(parent);
         if !(*is_strange
             || obstacle.is_changed()
             || transform.is_changed()
@@ -172,20 +172,20 @@ pub(super) fn stamp_obstacles(
 pub(super) fn note_carriers(
     obstacles: Query<Entity, (With<NavObstacle>, With<ChildOf>)>,
     parents: Query<&ChildOf>,
-    mut riders: Query<&mut Rider>,
+    mut followers: Query<&mut PathFollower>,
     mut carriers: Local<Vec<Entity>>,
 ) {
     for carrier in carriers.drain(..) {
-        if let Ok(mut rider) = riders.get_mut(carrier) {
-            rider.carried = None;
+        if let Ok(mut follower) = followers.get_mut(carrier) {
+            follower.carried = None;
         }
     }
     for obstacle in &obstacles {
         let mut ancestors = parents.iter_ancestors(obstacle);
-        if let Some(carrier) = ancestors.find(|&ancestor| riders.contains(ancestor))
-            && let Ok(mut rider) = riders.get_mut(carrier)
+        if let Some(carrier) = ancestors.find(|&ancestor| followers.contains(ancestor))
+            && let Ok(mut follower) = followers.get_mut(carrier)
         {
-            rider.carried = Some(obstacle);
+            follower.carried = Some(obstacle);
             carriers.push(carrier);
         }
     }

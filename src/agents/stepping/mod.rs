@@ -1,12 +1,12 @@
 //! Agents that move a cell at a time, all together, and never share one.
 
-mod board;
+mod agent;
 mod clock;
-mod pace;
-mod piece;
-mod planner;
-mod trail;
+mod graph;
+mod node_path;
+mod pibt;
+mod system;
 
+pub use agent::Stepping;
 pub use clock::StepClock;
-pub(super) use pace::step_agents;
-pub use piece::Stepping;
+pub(super) use system::step_agents;

@@ -6,12 +6,11 @@ use smallvec::SmallVec;
 
 use super::NavGizmos;
 use crate::{
-    map::{
-        GridCell, NavGrid, NavPlane, NavTerrain, Place, Revision, WaypointGraph, WaypointId,
-        cells_in,
-    },
+    grid::{NavGrid, cells_in},
+    model::{GridCell, NavPlane, NavTerrain, Place, Revision},
+    nav_graph::{Map, NavGraph},
     requests::NavMap,
-    route::{Map, NavGraph},
+    waypoints::{WaypointGraph, WaypointId},
 };
 
 const MAX_CELLS: u32 = 128 * 128;

@@ -5,9 +5,9 @@ use bevy::prelude::*;
 use super::NavGizmos;
 use crate::{
     agents::RouteProgress,
-    map::Place,
+    model::{NavPath, Place},
+    nav_graph::NavGraph,
     requests::{LiveMaps, OnMap},
-    route::{NavGraph, NavPath},
 };
 
 /// The most points of routes that a frame draws.

@@ -5,7 +5,7 @@ use bevy_egui::egui::{ComboBox, DragValue, Grid, Slider, SliderClamping, Ui};
 use crate::{
     agents::NavAgent,
     debug::NavGizmos,
-    route::NavGraph,
+    nav_graph::NavGraph,
     search::{Algorithm, Heuristic, SearchSettings},
 };
 

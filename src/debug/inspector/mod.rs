@@ -12,7 +12,7 @@ use bevy::prelude::*;
 use bevy_egui::{EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
 use super::{NavGizmosPlugin, gizmos::Drawing};
-use crate::{map::Place, requests::NavSettings};
+use crate::{model::Place, requests::NavSettings};
 use replay::Replay;
 use study::Study;
 

@@ -10,8 +10,8 @@ use super::{NavInspector, controls, figures, selection::OwnSearch, totals};
 use crate::{
     agents::NavAgent,
     debug::NavGizmos,
+    nav_graph::NavGraph,
     requests::{LiveMaps, NavSettings, NavStats, OnMap, PathRequest},
-    route::NavGraph,
     search::SearchSettings,
 };
 

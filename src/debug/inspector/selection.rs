@@ -8,11 +8,11 @@ use super::{NavInspector, study::Question};
 use crate::{
     agents::RouteProgress,
     debug::gizmos::{BoldGizmos, NavGizmos, draw_explored, draw_route},
-    map::Place,
+    model::{NavPath, PathError, Place},
     requests::{
-        FlowField, LiveMaps, NavSettings, OnMap, PathRequest, Placement, Rider, traveller_of,
+        FlowField, LiveMaps, NavSettings, OnMap, PathFollower, PathRequest, WorldTransforms,
+        traveller_of,
     },
-    route::{NavPath, PathError},
     search::SearchSettings,
 };
 
@@ -47,11 +47,11 @@ pub(super) struct Asked {
 /// comparable while it walks.
 pub(super) fn study_selected(
     mut inspector: ResMut<NavInspector>,
-    askers: Query<(Option<&PathRequest>, Option<&Rider>, Option<&OnMap>)>,
+    askers: Query<(Option<&PathRequest>, Option<&PathFollower>, Option<&OnMap>)>,
     routed: Query<Entity, (With<PathRequest>, With<NavPath>)>,
     fields: Query<&FlowField>,
     maps: LiveMaps,
-    placement: Placement,
+    transforms: WorldTransforms,
     settings: Res<NavSettings>,
     time: Res<Time<Real>>,
     mut asked: Local<Asked>,
@@ -66,8 +66,8 @@ pub(super) fn study_selected(
         .filter(|&entity| askers.contains(entity))
         .or_else(|| routed.iter().next());
     let found = selected.and_then(|entity| {
-        let (request, rider, on_map) = askers.get(entity).ok()?;
-        Some((entity, request, rider, maps.get(OnMap::key(on_map))?))
+        let (request, follower, on_map) = askers.get(entity).ok()?;
+        Some((entity, request, follower, maps.get(OnMap::key(on_map))?))
     });
     let is_same_subject = found.is_some_and(|(entity, .., nav)| {
         asked.entity == Some(entity) && study.nav().is_some_and(|old| old.has_same_places_as(nav))
@@ -76,7 +76,7 @@ pub(super) fn study_selected(
         study.clear();
         (*replay, *asked) = default();
     }
-    let Some((entity, request, rider, nav)) = found else {
+    let Some((entity, request, follower, nav)) = found else {
         return;
     };
 
@@ -96,10 +96,10 @@ pub(super) fn study_selected(
             .question()
             .filter(|_| !(is_new || is_due && (has_lost_start || request.target.is_some())));
         let ends = kept.map(|old| (old.start, old.goal.clone())).or_else(|| {
-            let named = request.start.filter(|_| rider.is_none());
-            let start = named.or_else(|| placement.position(entity).map(Place::Point))?;
+            let named = request.start.filter(|_| follower.is_none());
+            let start = named.or_else(|| transforms.position(entity).map(Place::Point))?;
             let goal = match request.target {
-                Some(target) => request.goal.moved_to(placement.position(target)?.into()),
+                Some(target) => request.goal.moved_to(transforms.position(target)?.into()),
                 None => field.map_or(&request.goal, |field| &field.goal).clone(),
             };
             Some((start, goal))
@@ -108,7 +108,7 @@ pub(super) fn study_selected(
             let question = Question {
                 start,
                 goal,
-                traveller: traveller_of(entity, Some(request), rider, nav).into_owned(),
+                traveller: traveller_of(entity, Some(request), follower, nav).into_owned(),
                 heuristic: request.heuristic.clone(),
             };
             let is_outdated = study.question() != Some(&question)

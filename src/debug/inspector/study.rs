@@ -5,9 +5,10 @@ use std::{pin::Pin, sync::Mutex, time::Duration};
 use bevy::{platform::time::Instant, prelude::*};
 
 use crate::{
-    map::{Place, Traveller},
-    route::{Goal, NavGraph, NavPath, PathError},
-    search::{Algorithm, CustomHeuristic, SearchSettings, lock, run_until},
+    model::{Goal, NavPath, PathError, Place, Traveller},
+    nav_graph::NavGraph,
+    search::{Algorithm, CustomHeuristic, SearchSettings},
+    task::{lock, run_until},
 };
 
 /// The weights that are plotted, closest together where the curves bend.
@@ -168,7 +169,7 @@ impl Study {
             let heuristic = question.heuristic.as_ref().filter(|_| job != Job::Optimum);
             let navigator = nav.navigator(&question.traveller).with_heuristic(heuristic);
             navigator
-                .route(question.start, &question.goal, &settings)
+                .plan(question.start, &question.goal, &settings)
                 .await
         };
         Some(Running {

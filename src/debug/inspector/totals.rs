@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use bevy_egui::egui::{Grid, ProgressBar, Ui};
 
-use crate::{debug::diagnostics::mebibytes, requests::NavStats, route::NavGraph};
+use crate::{debug::diagnostics::mebibytes, nav_graph::NavGraph, requests::NavStats};
 
 pub(super) fn show(ui: &mut Ui, stats: &NavStats, nav: Option<&NavGraph>) {
     Grid::new("totals")

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::json::LayerDefinition;
 use crate::{
     formats::{LevelSettings, canvas::Mark, names::sounds_like_ground},
-    map::NavTerrain,
+    model::NavTerrain,
 };
 
 /// The values of one layer.

@@ -19,7 +19,7 @@ use super::{
     level::Content,
     names::listed,
 };
-use crate::map::NavGrid;
+use crate::grid::NavGrid;
 pub(super) use project::Project;
 
 /// The largest cell, in pixels.

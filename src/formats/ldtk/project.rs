@@ -12,7 +12,8 @@ use crate::{
         canvas::{Canvas, Mark},
         names::{is_among, listed},
     },
-    map::{NavGrid, NavTerrain},
+    grid::NavGrid,
+    model::NavTerrain,
 };
 
 /// So high that the depth of a sprite leaves it on the first floor.

@@ -7,10 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     formats::{FormatError, text::usual_terrain},
-    map::{
-        CornerRule, DiagonalCost, GridCell, Layout, MapError, NavGrid, NavLink, NavPlane,
-        NavTerrain, Neighbourhood,
-    },
+    grid::{CornerRule, DiagonalCost, Layout, NavGrid, NavLink, Neighbourhood},
+    model::{GridCell, MapError, NavPlane, NavTerrain},
 };
 
 #[derive(Serialize, Deserialize)]

@@ -14,8 +14,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use self::{grid::SavedGrid, profile::SavedProfile, waypoints::SavedWaypoints};
 use super::FormatError;
 use crate::{
-    map::{NavGrid, NavShape, NavTerrain, ObstacleId, ProfileId, WaypointGraph},
-    route::{Map, NavGraph},
+    grid::NavGrid,
+    model::{NavShape, NavTerrain, ObstacleId, ProfileId},
+    nav_graph::{Map, NavGraph},
+    waypoints::WaypointGraph,
 };
 
 const VERSION: u32 = 1;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::map::{MapError, NavProfile, NavTerrain};
+use crate::model::{MapError, NavProfile, NavTerrain};
 
 /// How a profile differs from the default one, or from the impassable one.
 #[derive(Default, Serialize, Deserialize)]

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     formats::FormatError,
-    map::{NavPlane, WaypointGraph, WaypointId},
+    model::NavPlane,
+    waypoints::{WaypointGraph, WaypointId},
 };
 
 #[derive(Serialize, Deserialize)]

@@ -12,7 +12,8 @@ use tiled::{Map, Orientation, StaggerAxis, StaggerIndex};
 use super::data::TileData;
 use crate::{
     formats::FormatError,
-    map::{Geometry, Lattice, Layout, NavGrid, NavPlane, Quantity, outermost},
+    grid::{Geometry, Lattice, Layout, NavGrid, outermost},
+    model::{NavPlane, Quantity},
 };
 
 /// The side of the chunks that `bevy_ecs_tiled` sizes an infinite map by.

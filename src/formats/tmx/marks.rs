@@ -9,7 +9,7 @@ use crate::{
         canvas::Mark,
         names::{is_among, is_same, sounds_like_wall},
     },
-    map::NavTerrain,
+    model::NavTerrain,
 };
 
 /// What one thing's properties and class say.

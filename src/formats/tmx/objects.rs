@@ -7,7 +7,7 @@ use super::{
     frame::Frame,
     marks::{Effect, LayerRules},
 };
-use crate::map::{NavShape, NavTerrain};
+use crate::model::{NavShape, NavTerrain};
 
 /// Half the width of a line, in cells. One drawn along the grid's lines blocks both sides, not neither.
 const LINE_RADIUS: f32 = 0.01;

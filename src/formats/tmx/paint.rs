@@ -17,7 +17,8 @@ use crate::{
         canvas::{Canvas, Mark},
         names::listed,
     },
-    map::{NavGrid, NavTerrain, Obstacle, ObstacleId, cells_in},
+    grid::{NavGrid, cells_in},
+    model::{NavTerrain, Obstacle, ObstacleId},
 };
 
 /// The bits above these say how a tile is flipped or turned.

@@ -9,10 +9,9 @@ use bevy::prelude::*;
 
 use super::NavLevel;
 use crate::{
-    accel::Workshop,
     formats::LevelAsset,
-    map::{NavProfile, ObstacleId, ProfileId, Revision},
-    route::NavGraph,
+    model::{NavProfile, ObstacleId, ProfileId, Revision},
+    nav_graph::{NavGraph, SearchCache},
 };
 
 #[derive(Resource, Default)]
@@ -23,7 +22,7 @@ pub(in crate::world) struct Following {
     /// paused.
     tried: Option<Revision>,
     /// Tells the level's map from one that the game has put in its place.
-    installed: Weak<Workshop>,
+    installed: Weak<SearchCache>,
     /// The profiles that the level's map came with.
     given: BTreeMap<ProfileId, NavProfile>,
     /// Those that the game set on it, or on an earlier level's.
@@ -65,7 +64,7 @@ impl Following {
             }
         }
         nav.memory_budget = self.memory_budget.unwrap_or(nav.memory_budget);
-        self.installed = Arc::downgrade(&nav.workshop);
+        self.installed = Arc::downgrade(&nav.cache);
         nav
     }
 
@@ -95,7 +94,7 @@ pub(super) fn on_remove(
     mut commands: Commands,
 ) {
     let installed = following.installed.as_ptr();
-    let nav = nav.filter(|nav| Arc::as_ptr(&nav.workshop) == installed);
+    let nav = nav.filter(|nav| Arc::as_ptr(&nav.cache) == installed);
     following.leave(nav.as_deref(), &mut commands);
 }
 

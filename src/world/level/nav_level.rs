@@ -6,8 +6,9 @@ use bevy::prelude::*;
 
 use crate::{
     formats::LevelAsset,
-    map::{MapError, NavGrid, NavPlane, NavProfile, ProfileId},
-    route::NavGraph,
+    grid::NavGrid,
+    model::{MapError, NavPlane, NavProfile, ProfileId},
+    nav_graph::NavGraph,
 };
 
 /// The level that the [`NavGraph`] resource is made from.

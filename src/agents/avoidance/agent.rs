@@ -1,0 +1,92 @@
+//! What the members of a crowd know of each other.
+
+use bevy::math::Vec2;
+
+use super::spatial_hash::Disc;
+
+/// Who gives way to whom: the lower to the higher.
+///
+/// Of two equals on the move, the one with less far to go leads. Giving way only widens that
+/// difference, so no two members take turns at pushing each other back. Only one that is cornered
+/// overturns that order, by making a higher claim.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct RightOfWay(u64);
+
+impl RightOfWay {
+    /// Of a member that cannot be moved.
+    pub const FIXED: Self = Self(u64::MAX << 8 | Self::HOPS);
+    /// How many members a push passes through.
+    const HOPS: u64 = 12;
+
+    pub fn new(priority: i16, boost: u8, distance_left: Option<f32>) -> Self {
+        let urgency = distance_left.map_or(0, |left| u64::from(!left.to_bits()) << 8 | Self::HOPS);
+        let boost = distance_left.map_or(0, |_| u64::from(boost));
+        Self(u64::from(priority.cast_unsigned() ^ 0x8000) << 48 | boost << 40 | urgency)
+    }
+
+    pub fn boost(self) -> u8 {
+        (self.0 >> 40) as u8
+    }
+
+    pub fn passed_on(self) -> Option<Self> {
+        (self.0 & 0xFF > 0).then(|| Self(self.0 - 1))
+    }
+}
+
+/// What a member carries from one step to the next.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Motion {
+    pub velocity: Vec2,
+    /// The velocity that it would have if those of lower rank were out of its way.
+    pub drive: Vec2,
+    /// The rank of whoever is pushing it.
+    pub inherited: RightOfWay,
+    /// How far it looks beyond the least, in its own radii.
+    pub sight: f32,
+    /// How much it bears right for oncoming traffic, from 0 to 1.
+    pub veer: f32,
+    /// Whether anyone is near.
+    pub has_company: bool,
+    /// Whether it touches a member of its party who has arrived.
+    pub touches_arrived: bool,
+    /// Whether it touches the one whom it follows, or one who is on its goal and will not make room.
+    pub is_goal_taken: bool,
+    /// The seconds since it, or anyone that it is queueing with, last got anywhere.
+    pub stillness: f32,
+}
+
+impl Motion {
+    /// Of a member that something else moves.
+    pub fn observed(velocity: Vec2) -> Self {
+        Self {
+            velocity,
+            drive: velocity,
+            ..Self::default()
+        }
+    }
+}
+
+/// An agent, as its neighbours see it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct AvoidanceAgent {
+    pub disc: Disc,
+    pub height: f32,
+    pub speed: f32,
+    pub preferred_velocity: Vec2,
+    /// Where it will stop, while it is on its way.
+    pub goal: Option<Vec2>,
+    pub right_of_way: RightOfWay,
+    pub name: u64,
+    /// Shared by those who have one goal. Those who follow a member have its name.
+    pub goal_group: u64,
+    pub is_settled: bool,
+    pub motion: Motion,
+    /// Where its walls begin and end in the crowd's list.
+    pub walls: [u32; 2],
+}
+
+impl AvoidanceAgent {
+    pub fn effective_right_of_way(&self) -> RightOfWay {
+        self.right_of_way.max(self.motion.inherited)
+    }
+}

@@ -1,0 +1,169 @@
+//! Region labels: which cells of a grid can reach which, without a search.
+
+use std::{ops::Range, sync::Arc};
+
+use bevy::prelude::*;
+
+use super::{
+    bits::Bits, lattice::Lattice, link_edges::LinkEdges, movement::Movement, view::GridView,
+};
+use crate::{
+    index::{Components, UnionFind},
+    search::Node,
+    task::yield_now,
+};
+
+/// Labels are kept for runs of open cells, not for cells: a game map has a few thousand.
+pub(crate) struct Runs {
+    lattice: Lattice,
+    /// The first node of each run and the one after its last, in memory order.
+    runs: Vec<[Node; 2]>,
+    /// Where each row's runs begin.
+    rows: Vec<u32>,
+}
+
+pub(crate) struct GridComponents {
+    cell_runs: Runs,
+    components: Components,
+}
+
+impl Runs {
+    fn row(&self, row: u32) -> Range<usize> {
+        self.rows[row as usize] as usize..self.rows[row as usize + 1] as usize
+    }
+
+    /// The run that holds an open node.
+    #[inline]
+    fn run_of(&self, node: Node) -> u32 {
+        let row = self.row(self.lattice.position(node).y);
+        (row.start + self.runs[row].partition_point(|&[_, end]| end <= node)) as u32
+    }
+
+    fn read_row(&mut self, open: &Bits, row: u32) {
+        let stride = self.lattice.stride as usize;
+        let mut start = None;
+        for (first, len) in Bits::windows(row as usize * stride + 1..(row as usize + 1) * stride) {
+            let flips = (open.upward(first) ^ open.upward(first - 1)) & ((1 << len) - 1);
+            for node in Bits::ones(flips).map(|bit| (first + bit) as Node) {
+                match start.take() {
+                    None => start = Some(node),
+                    Some(start) => self.runs.push([start, node]),
+                }
+            }
+        }
+        self.rows.push(self.runs.len() as u32);
+    }
+
+    /// Merges the runs of `row` with those below that a step joins them to.
+    fn join_rows(&self, row: u32, movement: Movement, sets: &mut UnionFind) {
+        let stride = self.lattice.stride;
+        // Runs that only touch at a corner have a wall on both sides of the step between them.
+        let squeezes = |from: Node, x: i32| {
+            let step = IVec2::new(x, 1);
+            movement.clears_corners(step, |_| false)
+                && movement.is_step(self.lattice.cell(from).xy(), step)
+        };
+        let (mut below, mut above) = (self.row(row - 1), self.row(row));
+        while !below.is_empty() && !above.is_empty() {
+            let [low_start, low_end] = self.runs[below.start];
+            let [start, end] = self.runs[above.start].map(|node| node - stride);
+            let joined = (start < low_end && low_start < end)
+                || (start == low_end && squeezes(low_end - 1, 1))
+                || (end == low_start && squeezes(low_start, -1));
+            if joined {
+                sets.merge(below.start as u32, above.start as u32);
+            }
+            // The next run of either row starts at least one cell past this one's end.
+            if low_end <= end {
+                below.start += 1
+            } else {
+                above.start += 1
+            }
+        }
+    }
+}
+
+impl GridComponents {
+    /// Takes copies of what it needs, so that it can outlive the view.
+    pub fn build(view: &GridView) -> impl Future<Output = Self> + Send + use<> {
+        Self::label(
+            view.lattice,
+            view.movement,
+            view.open.clone(),
+            view.link_edges.clone(),
+        )
+    }
+
+    async fn label(
+        lattice: Lattice,
+        movement: Movement,
+        open: Bits,
+        links: Arc<LinkEdges>,
+    ) -> Self {
+        let mut cell_runs = Runs {
+            lattice,
+            runs: Vec::new(),
+            rows: vec![0, 0],
+        };
+        let mut sets = UnionFind::default();
+        for row in 1..lattice.rows() {
+            cell_runs.read_row(&open, row);
+            sets.grow_to(cell_runs.runs.len());
+            cell_runs.join_rows(row, movement, &mut sets);
+            if row % 16 == 0 {
+                yield_now().await;
+            }
+        }
+        let mut one_way = Vec::new();
+        for (from, ways) in links
+            .forward
+            .iter()
+            .filter(|&(from, _)| open.get(from as usize))
+        {
+            for way in ways.iter().filter(|way| open.get(way.to as usize)) {
+                let ends = (cell_runs.run_of(from), cell_runs.run_of(way.to));
+                let mut ways_back = links.forward.get(way.to).into_iter().flatten();
+                if ways_back.any(|back| back.id == way.id) {
+                    sets.merge(ends.0, ends.1);
+                } else {
+                    one_way.push(ends);
+                }
+            }
+        }
+        Self {
+            cell_runs,
+            components: sets.finish(one_way),
+        }
+    }
+
+    pub fn runs(&self) -> usize {
+        self.cell_runs.runs.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.runs() * 8 + self.components.bytes()
+    }
+
+    /// Whether a route leads from `start` to any of `goals`. All must be open.
+    #[inline]
+    pub fn connects(&self, start: Node, mut goals: impl Iterator<Item = Node>) -> bool {
+        let reaches = self.components.reach_from(self.cell_runs.run_of(start));
+        goals.any(|goal| reaches(self.cell_runs.run_of(goal)))
+    }
+
+    /// A function from a row to those of its runs that can be reached from `start`.
+    pub fn runs_reached_from(
+        &self,
+        start: Node,
+    ) -> impl Fn(u32, &mut Vec<Range<Node>>) + Send + Sync {
+        let reaches = self.components.reach_from(self.cell_runs.run_of(start));
+        move |row, found| {
+            let reached = self.cell_runs.row(row).filter(|&run| reaches(run as u32));
+            found.extend(
+                reached
+                    .map(|run| self.cell_runs.runs[run])
+                    .map(|[start, end]| start..end),
+            );
+        }
+    }
+}

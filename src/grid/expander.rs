@@ -1,0 +1,274 @@
+//! A grid view as a graph to search.
+
+use bevy::prelude::*;
+
+use super::{
+    bits::Bits,
+    canonical::{ALL_TURNS, CANONICAL_TURNS, Turns},
+    lattice::cells_in,
+    movement::{DIRECTIONS, STRAIGHT, direction_of},
+    surface::GridSurface,
+    view::GridView,
+};
+use crate::{
+    model::CellCost,
+    search::{Cost, Graph, Neighbours, Node, NodeMap, Via},
+};
+
+#[derive(Clone, Copy, Debug)]
+struct Patched {
+    steps: u8,
+    cell_cost: CellCost,
+    is_open: bool,
+}
+
+/// The few nodes where one traveller's map differs from the view that it shares.
+#[derive(Debug, Default)]
+pub(crate) struct Patch {
+    nodes: NodeMap<Patched>,
+    min_cell_cost: Option<CellCost>,
+    /// Whether it opens a node that the view has closed.
+    pub opens: bool,
+    /// Whether it closes a node that the view has open.
+    pub closes: bool,
+}
+
+impl Patch {
+    #[inline]
+    pub fn new(surface: &GridSurface, view: &GridView) -> Self {
+        let mut patch = Self::default();
+        for (node, &cell_cost) in surface.overrides.iter() {
+            patch.add(surface, view, node, cell_cost);
+        }
+        patch
+    }
+
+    fn add(&mut self, surface: &GridSurface, view: &GridView, node: Node, cell_cost: CellCost) {
+        let centre = view.lattice.cell(node);
+        let same_walls = (cell_cost > 0) == (view.cell_cost(node) > 0);
+        let reach = if same_walls {
+            0
+        } else {
+            surface.footprint.reach() as i32 + 1
+        };
+        for offset in cells_in(IRect::new(-reach, -reach, reach, reach)) {
+            let cell = centre.offset(offset);
+            if let Some(node) = view.lattice.node(cell)
+                && self.nodes.get(node).is_none()
+            {
+                let (is_open, was_open) = (surface.is_open(cell), view.open.get(node as usize));
+                self.opens |= is_open && !was_open;
+                self.closes |= was_open && !is_open;
+                let (steps, cell_cost) = (surface.legal_steps(cell), surface.cell_cost(cell));
+                self.nodes.entry(
+                    node,
+                    Patched {
+                        steps,
+                        cell_cost,
+                        is_open,
+                    },
+                );
+            }
+        }
+        if cell_cost > 0 {
+            self.min_cell_cost = Some(
+                self.min_cell_cost
+                    .map_or(cell_cost, |least| least.min(cell_cost)),
+            );
+        }
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = Node> {
+        self.nodes.iter().map(|(node, _)| node)
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+}
+
+/// The steps and links of a view, under a patch.
+#[derive(Clone, Copy)]
+pub(crate) struct GridExpander<'a> {
+    pub view: &'a GridView,
+    patch: &'a Patch,
+    /// Follows each step from its end to its start, for costs *to* where the search began.
+    backward: bool,
+    offsets: [i32; 8],
+    lengths: [Cost; 8],
+    /// Each direction's cost, if it is the same everywhere.
+    uniform: Option<[Cost; 8]>,
+    has_links: bool,
+    turns: &'static Turns,
+    /// The view's own, held here so that the loop need not reach through it.
+    legal: &'a [u8],
+    terrain: &'a [u8],
+    cell_costs: &'a [CellCost; 256],
+    stride: u32,
+    is_patched: bool,
+}
+
+impl<'a> GridExpander<'a> {
+    pub fn new(view: &'a GridView, patch: &'a Patch, backward: bool) -> Self {
+        let lengths = DIRECTIONS.map(|step| Cost::from(view.movement.length(step)));
+        Self {
+            view,
+            patch,
+            backward,
+            offsets: DIRECTIONS.map(|step| view.lattice.offset(step)),
+            lengths,
+            uniform: (view.is_uniform() && patch.is_empty())
+                .then(|| lengths.map(|length| length * Cost::from(view.cost_range.0))),
+            has_links: !view.link_edges.forward.is_empty(),
+            turns: &ALL_TURNS,
+            legal: &view.steps,
+            terrain: &view.terrain,
+            cell_costs: view.profile.cell_costs(),
+            stride: view.lattice.stride,
+            is_patched: !patch.is_empty(),
+        }
+    }
+
+    /// Under octile rules, leaves out the steps that no canonical route takes across even ground.
+    /// Only a search that finds every node's cheapest cost may do so.
+    pub fn canonical(mut self) -> Self {
+        if self.view.movement.is_octile() {
+            self.turns = &CANONICAL_TURNS;
+        }
+        self
+    }
+
+    pub fn min_cell_cost(&self) -> CellCost {
+        self.view
+            .cost_range
+            .0
+            .min(self.patch.min_cell_cost.unwrap_or(CellCost::MAX))
+    }
+
+    pub fn cheapest_step(&self) -> Cost {
+        Cost::from(self.min_cell_cost()) * Cost::from(STRAIGHT)
+    }
+
+    /// The cheapest step or link.
+    pub fn cheapest_edge(&self) -> Cost {
+        self.cheapest_step()
+            .min(self.view.link_edges.cheapest.unwrap_or(Cost::MAX))
+    }
+
+    pub fn is_open(&self, node: Node) -> bool {
+        let patched = self.patch.nodes.get(node);
+        patched.map_or_else(
+            || self.view.open.get(node as usize),
+            |patched| patched.is_open,
+        )
+    }
+
+    #[inline(always)]
+    fn legal(&self, node: Node) -> u8 {
+        let patched = self
+            .is_patched
+            .then(|| self.patch.nodes.get(node))
+            .flatten();
+        patched.map_or_else(|| self.legal[node as usize], |patched| patched.steps)
+    }
+
+    /// Whether every step of a run between two positions is legal, and onto a cell of this rate.
+    pub fn is_run_at(&self, cell_cost: CellCost, from: UVec2, to: UVec2) -> bool {
+        let apart = to.as_ivec2() - from.as_ivec2();
+        let direction = direction_of(apart.x.signum(), apart.y.signum());
+        let mut node = self.view.lattice.node_at(from);
+        (0..apart.abs().max_element()).all(|_| {
+            let is_legal = self.legal(node) >> direction & 1 == 1;
+            node = node.wrapping_add_signed(self.offsets[usize::from(direction)]);
+            is_legal && self.cell_cost(node) == cell_cost
+        })
+    }
+
+    #[inline(always)]
+    fn cell_cost(&self, node: Node) -> CellCost {
+        self.patch
+            .nodes
+            .get(node)
+            .map_or_else(|| self.view.cell_cost(node), |patched| patched.cell_cost)
+    }
+
+    /// The steps worth trying from a node, and the cost in each direction.
+    #[inline(always)]
+    fn steps_from(&self, node: Node, via: Via) -> (u8, [Cost; 8]) {
+        let legal = self.legal(node);
+        let across_even_ground = self.turns[usize::from(via.0 & 15)][usize::from(legal)];
+        if let Some(costs) = self.uniform {
+            return (across_even_ground, costs);
+        }
+        let costs = |cell_costs: [CellCost; 8]| {
+            std::array::from_fn(|d| Cost::from(cell_costs[d]) * self.lengths[d])
+        };
+        if self.is_patched {
+            let paid = |offset| {
+                if self.backward {
+                    node
+                } else {
+                    node.wrapping_add_signed(offset)
+                }
+            };
+            return (
+                legal,
+                costs(self.offsets.map(|offset| self.cell_cost(paid(offset)))),
+            );
+        }
+        let (first, stride) = (node as usize - 1, self.stride as usize);
+        let row = |first: usize| {
+            <[u8; 3]>::try_from(&self.terrain[first..first + 3]).expect("three cells")
+        };
+        let (below, level, above) = (row(first - stride), row(first), row(first + stride));
+        let around = [
+            below[0], below[1], below[2], level[0], level[2], above[0], above[1], above[2],
+        ];
+        let is_even = u64::from_le_bytes(around) == u64::from_le_bytes([level[1]; 8]);
+        let paid = if self.backward { [level[1]; 8] } else { around };
+        let wanted = std::hint::select_unpredictable(is_even, across_even_ground, legal);
+        (
+            wanted,
+            costs(std::array::from_fn(|d| {
+                self.cell_costs[usize::from(paid[d])]
+            })),
+        )
+    }
+
+    #[inline(always)]
+    fn cross_links(&self, node: Node, cost: Cost, neighbours: &mut impl Neighbours) {
+        let link_edges = &self.view.link_edges;
+        let ways = if self.backward {
+            &link_edges.backward
+        } else {
+            &link_edges.forward
+        };
+        for way in ways.get(node).into_iter().flatten() {
+            if self.is_open(way.to) {
+                neighbours.offer(way.to, cost + way.cost, Via::EDGE, node);
+            }
+        }
+    }
+}
+
+impl Graph for GridExpander<'_> {
+    #[inline(always)]
+    fn expand(&mut self, node: Node, cost: Cost, via: Via, neighbours: &mut impl Neighbours) {
+        let (legal, steps) = self.steps_from(node, via);
+        let costs: [Cost; 8] = std::array::from_fn(|d| cost + steps[d]);
+        // Testing all eight at once costs less than the branches that testing each would mispredict.
+        let (records, stride) = (neighbours.records(), self.stride);
+        let below = records.improves_row(node - stride - 1, [costs[0], costs[1], costs[2]]);
+        let level = records.improves_row(node - 1, [costs[3], 0, costs[4]]);
+        let above = records.improves_row(node + stride - 1, [costs[5], costs[6], costs[7]]);
+        let better = below | (level & 1) << 3 | (level & 4) << 2 | above << 5;
+        for direction in Bits::ones(u64::from(better as u8 & legal)) {
+            let next = node.wrapping_add_signed(self.offsets[direction & 7]);
+            neighbours.accept(next, costs[direction & 7], Via(direction as u8));
+        }
+        if self.has_links {
+            self.cross_links(node, cost, neighbours);
+        }
+    }
+}

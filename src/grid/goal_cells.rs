@@ -1,0 +1,164 @@
+//! The cells of a grid that lie beside, round or nearest something.
+
+use bevy::{math::bounding::Aabb2d, prelude::*};
+
+use super::{
+    expander::GridExpander, lattice::cells_in, movement::DIRECTIONS, planner::GridPlanner,
+};
+use crate::{
+    model::GridCell,
+    plan::{AnyEnd, End, Planner},
+    search::{Node, OpenListKind, Outcome},
+    task::yield_now,
+};
+
+/// The most cells that are flooded to learn whether a goal is shut in.
+const MAX_ENCLOSURE: u32 = 1024;
+
+impl GridPlanner<'_> {
+    fn open_node(&self, cell: GridCell) -> Option<Node> {
+        self.lattice()
+            .node(cell)
+            .filter(|_| self.surface.is_open(cell))
+    }
+
+    /// The open nodes where the traveller is one step from `solid`, and not on it.
+    pub fn beside(&self, solid: GridCell) -> Vec<Node> {
+        let (movement, footprint) = (self.surface.movement, self.surface.footprint);
+        let reach = footprint.reach() as i32 + 1;
+        let is_beside = |&cell: &IVec2| {
+            let covered = || {
+                footprint
+                    .offsets(movement.layout, cell)
+                    .map(|offset| cell + offset)
+            };
+            covered().all(|part| part != solid.xy())
+                && covered().any(|part| {
+                    let step = solid.xy() - part;
+                    DIRECTIONS.contains(&step) && movement.is_step(part, step)
+                })
+        };
+        let near = cells_in(IRect::from_center_half_size(
+            solid.xy(),
+            IVec2::splat(reach),
+        ));
+        near.filter(is_beside)
+            .filter_map(|cell| self.open_node(solid.with_xy(cell)))
+            .collect()
+    }
+
+    /// The open nodes within one step of a circle, or inside it too if `filled`, and those that a link
+    /// leads to. It takes time for the circle's rim, not its area.
+    pub fn ring(&self, centre: Vec3, distance: f32, filled: bool) -> Vec<Node> {
+        let geometry = self.surface.geometry();
+        let longest_step = geometry.cell_size.max_element() * 1.5;
+        let reach = Vec2::splat((distance + longest_step * 2.0).min(1e12));
+        let flat_centre = geometry.plane.to_map(centre).0;
+        let cells = self
+            .lattice()
+            .clip(geometry.cells_near(Aabb2d::new(flat_centre, reach)));
+        let floor = geometry.floor_of(centre);
+        let mut nodes = Vec::new();
+        for y in cells.min.y..=cells.max.y {
+            let mut x = cells.min.x;
+            while x <= cells.max.x {
+                let cell = GridCell { x, y, floor };
+                let outside = self.gap(self.surface.position(cell), centre).1 - distance;
+                let steps_away = if filled { outside } else { outside.abs() } / longest_step;
+                if steps_away <= 1.0 {
+                    nodes.extend(self.open_node(cell));
+                }
+                x += (steps_away - 1.0).clamp(1.0, 1e6) as i32;
+            }
+        }
+        let exits = self.cached.view.link_edges.backward.iter();
+        nodes.extend(exits.filter_map(|(exit, _)| self.open_node(self.lattice().cell(exit))));
+        nodes
+    }
+
+    /// Whether a short flood back from the ends runs dry before it comes to `start`.
+    pub fn are_enclosed(&self, start: End, ends: &[End]) -> bool {
+        if ends.len() >= MAX_ENCLOSURE as usize {
+            return false;
+        }
+        let mut steps = GridExpander::new(&self.cached.view, &self.patch, true);
+        let mut search = self.cache().searches.lease();
+        search.reset(
+            self.lattice().nodes(),
+            OpenListKind::dijkstra(steps.cheapest_step()),
+        );
+        ends.iter().for_each(|end| search.start_at(end.node, 0));
+        search.run(&mut steps, &AnyEnd::new(&[start], |_| 0), MAX_ENCLOSURE) == Outcome::Exhausted
+    }
+
+    /// The cells at the ends of each reachable run: two at each, since a row of hexagons zigzags.
+    pub async fn ends_of_runs(&self, start: Node) -> Vec<Node> {
+        let reached_runs = self.cached.components().await.runs_reached_from(start);
+        let (mut found, mut runs) = (Vec::new(), Vec::new());
+        for row in 1..self.lattice().rows() {
+            reached_runs(row, &mut runs);
+            for mut run in runs.drain(..) {
+                let ends = [run.next(), run.next(), run.next_back(), run.next_back()];
+                found.extend(ends.into_iter().flatten());
+            }
+            if row % 64 == 0 {
+                yield_now().await;
+            }
+        }
+        found
+    }
+
+    /// Reachable nodes that include the nearest to `target`. Rows are read outwards from it, run by run.
+    pub async fn scan_component(&self, start: Node, target: Vec3) -> Vec<Node> {
+        let (lattice, geometry) = (self.lattice(), self.surface.geometry());
+        let reached_runs = self.cached.components().await.runs_reached_from(start);
+        let target_cell = geometry.layout.cell_at(geometry.unit_of(target)) - lattice.first;
+        let home_floor = geometry.floor_of(target);
+        let mut floors: Vec<i32> = (0..lattice.floors as i32).collect();
+        floors.sort_by_key(|floor| floor.abs_diff(home_floor));
+        let mut rows: Vec<i32> = (0..lattice.size.y as i32).collect();
+        rows.sort_by_key(|row| row.abs_diff(target_cell.y));
+
+        let (mut found, mut runs) = (Vec::new(), Vec::new());
+        let mut best = (u32::MAX, f32::INFINITY);
+        for floor in floors {
+            for (scanned, &row) in rows.iter().enumerate() {
+                // Rows of any layout are at least this far apart, and a cell is less than two wide.
+                let least = (row.abs_diff(target_cell.y) as f32 - 2.0)
+                    * 0.86
+                    * geometry.least_scale() as f32;
+                if (floor.abs_diff(home_floor), least) > best {
+                    break;
+                }
+                let first = lattice.node_at(UVec2::new(
+                    1,
+                    (floor * (lattice.size.y as i32 + 1) + row + 1) as u32,
+                ));
+                reached_runs(lattice.position(first).y, &mut runs);
+                let origin = self.position(first);
+                let along = (self
+                    .surface
+                    .position(lattice.cell(first).offset(IVec2::X * 2))
+                    - origin)
+                    / 2.0;
+                let foot = i64::from(first)
+                    + ((target - origin).dot(along) / along.length_squared()).clamp(-1e6, 1e6)
+                        as i64;
+                for run in runs.drain(..) {
+                    let on_run = |node: i64| node.clamp(run.start.into(), i64::from(run.end) - 1);
+                    for node in on_run(on_run(foot) - 2)..=on_run(on_run(foot) + 2) {
+                        let gap = self.gap(self.position(node as Node), target);
+                        if gap <= (best.0, best.1 * 1.001) {
+                            found.push(node as Node);
+                            best = if gap < best { gap } else { best };
+                        }
+                    }
+                }
+                if scanned % 16 == 15 {
+                    yield_now().await;
+                }
+            }
+        }
+        found
+    }
+}

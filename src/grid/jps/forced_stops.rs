@@ -1,0 +1,168 @@
+//! The cells that a jump must not pass, though no wall or corner is there.
+
+use bevy::prelude::*;
+
+use crate::{
+    grid::{bits::Bits, lattice::Lattice},
+    search::{Node, NodeMap},
+};
+
+/// Shorter walks spend more on the queue than they save in jumps.
+const LONGEST_DETOUR: u32 = 24;
+
+/// A cell, and its index when cells are counted along the rows and up the columns.
+#[derive(Clone, Copy)]
+pub(crate) struct JumpCell {
+    pub(crate) node: Node,
+    pub(crate) by_column: u32,
+    pub(crate) position: UVec2,
+}
+
+impl JumpCell {
+    #[inline(always)]
+    pub fn of(lattice: &Lattice, node: Node) -> Self {
+        let position = lattice.position(node);
+        Self {
+            node,
+            by_column: position.x * lattice.rows() + position.y,
+            position,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn index<const VERTICAL: bool>(&self) -> u32 {
+        if VERTICAL { self.by_column } else { self.node }
+    }
+}
+
+pub(crate) trait Stops: Copy {
+    /// Whether one lies in the column of `at`, or else in its row.
+    fn is_in_line<const VERTICAL: bool>(&self, at: JumpCell) -> bool;
+
+    fn is_at(&self, at: JumpCell) -> bool;
+
+    /// How many straight steps lead to the next one. One on another line lies past the border.
+    fn ahead<const VERTICAL: bool, const RISING: bool>(&self, from: JumpCell) -> u32;
+
+    /// How far a diagonal is walked before its rest is queued, since it may lead nowhere useful.
+    fn diagonal_reach(&self, _from: JumpCell, _step: IVec2) -> u32 {
+        LONGEST_DETOUR
+    }
+}
+
+/// For finding every corner that a cell's jumps lead to.
+#[derive(Clone, Copy)]
+pub(crate) struct NoStops;
+
+impl Stops for NoStops {
+    fn is_in_line<const VERTICAL: bool>(&self, _: JumpCell) -> bool {
+        false
+    }
+
+    fn is_at(&self, _: JumpCell) -> bool {
+        false
+    }
+
+    fn ahead<const VERTICAL: bool, const RISING: bool>(&self, _: JumpCell) -> u32 {
+        u32::MAX
+    }
+
+    fn diagonal_reach(&self, _: JumpCell, _: IVec2) -> u32 {
+        u32::MAX
+    }
+}
+
+/// One goal.
+impl Stops for JumpCell {
+    #[inline(always)]
+    fn is_in_line<const VERTICAL: bool>(&self, at: JumpCell) -> bool {
+        let axis = usize::from(!VERTICAL);
+        self.position[axis] == at.position[axis]
+    }
+
+    #[inline(always)]
+    fn is_at(&self, at: JumpCell) -> bool {
+        self.node == at.node
+    }
+
+    #[inline(always)]
+    fn ahead<const VERTICAL: bool, const RISING: bool>(&self, from: JumpCell) -> u32 {
+        let (goal, here) = (self.index::<VERTICAL>(), from.index::<VERTICAL>());
+        match RISING {
+            true => goal.wrapping_sub(here),
+            false => here.wrapping_sub(goal),
+        }
+    }
+
+    #[inline(always)]
+    fn diagonal_reach(&self, from: JumpCell, step: IVec2) -> u32 {
+        let ahead = (self.position.as_ivec2() - from.position.as_ivec2()) * step;
+        LONGEST_DETOUR + ahead.min_element().max(0) as u32
+    }
+}
+
+/// Any number of cells.
+pub(crate) struct ForcedStops {
+    nodes: NodeMap<()>,
+    /// Their indexes along the rows and up the columns, sorted.
+    orders: [Vec<u32>; 2],
+    /// The rows that hold any, and the columns.
+    lines: [Bits; 2],
+}
+
+impl ForcedStops {
+    pub fn new(lattice: &Lattice, listed: impl Iterator<Item = Node>) -> Self {
+        let mut forced_stops = Self {
+            nodes: default(),
+            orders: default(),
+            lines: [lattice.rows(), lattice.stride].map(|lines| Bits::new(lines as usize)),
+        };
+        for spot in listed.map(|node| JumpCell::of(lattice, node)) {
+            forced_stops.nodes.entry(spot.node, ());
+            forced_stops.orders[0].push(spot.node);
+            forced_stops.orders[1].push(spot.by_column);
+            forced_stops.lines[0].write(spot.position.y as usize, 1, 1);
+            forced_stops.lines[1].write(spot.position.x as usize, 1, 1);
+        }
+        forced_stops
+            .orders
+            .iter_mut()
+            .for_each(|order| order.sort_unstable());
+        forced_stops
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, node: Node) -> bool {
+        self.nodes.get(node).is_some()
+    }
+}
+
+impl Stops for &ForcedStops {
+    #[inline(always)]
+    fn is_in_line<const VERTICAL: bool>(&self, at: JumpCell) -> bool {
+        self.lines[usize::from(VERTICAL)].get(at.position[usize::from(!VERTICAL)] as usize)
+    }
+
+    #[inline(always)]
+    fn is_at(&self, at: JumpCell) -> bool {
+        self.contains(at.node)
+    }
+
+    #[inline(always)]
+    fn ahead<const VERTICAL: bool, const RISING: bool>(&self, from: JumpCell) -> u32 {
+        if !self.is_in_line::<VERTICAL>(from) {
+            return u32::MAX;
+        }
+        let (order, here) = (
+            &self.orders[usize::from(VERTICAL)],
+            from.index::<VERTICAL>(),
+        );
+        let (behind, beyond) = order.split_at(order.partition_point(|&index| index < here));
+        let next = if RISING {
+            beyond.first()
+        } else {
+            behind.last()
+        };
+        next.map_or(u32::MAX, |index| index.abs_diff(here))
+    }
+}

@@ -1,0 +1,83 @@
+//! The cells that a straight line crosses.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::layout::Layout;
+
+/// Walks a segment of unit space from cell to cell, leaving out the first. Where the segment passes
+/// exactly through a corner of squares, it takes one diagonal step.
+#[derive(Clone, Debug)]
+pub(crate) struct LineCells {
+    layout: Layout,
+    axial: IVec2,
+    end: IVec2,
+    /// From the segment's start to the centre of the current cell.
+    centre: DVec2,
+    /// The sides that the segment can leave by.
+    exits: [Option<Exit>; 3],
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Exit {
+    step: IVec2,
+    normal: DVec2,
+    /// The share of the segment that it takes to advance 1 along the normal.
+    pace: f64,
+}
+
+impl LineCells {
+    pub fn new(layout: Layout, from: DVec2, to: DVec2) -> Self {
+        let start = layout.cell_at(from);
+        let mut exits = layout.sides().iter().filter_map(|&step| {
+            let normal = layout.basis() * step.as_dvec2();
+            let advance = normal.dot(to - from);
+            (advance > 1e-9).then(|| Exit {
+                step,
+                normal,
+                pace: advance.recip(),
+            })
+        });
+        Self {
+            layout,
+            axial: layout.to_axial(start),
+            end: layout.to_axial(layout.cell_at(to)),
+            centre: layout.centre(start) - from,
+            exits: std::array::from_fn(|_| exits.next()),
+        }
+    }
+
+    pub fn between_cells(layout: Layout, from: IVec2, to: IVec2) -> Self {
+        Self::new(layout, layout.centre(from), layout.centre(to))
+    }
+}
+
+impl Iterator for LineCells {
+    type Item = IVec2;
+
+    fn next(&mut self) -> Option<IVec2> {
+        const TIE: f64 = 1e-11;
+        let (mut soonest, mut step) = (f64::INFINITY, IVec2::ZERO);
+        let remaining = self.end - self.axial;
+        if remaining == IVec2::ZERO {
+            return None;
+        }
+        for exit in self.exits.iter().flatten() {
+            // A segment that ends on a border must not be carried across it.
+            if !self.layout.is_hex() && exit.step.dot(remaining) <= 0 {
+                continue;
+            }
+            let share = (0.5 + self.centre.dot(exit.normal)) * exit.pace;
+            if share < soonest - TIE {
+                (soonest, step) = (share, exit.step);
+            } else if share < soonest + TIE && !self.layout.is_hex() {
+                step += exit.step;
+            }
+        }
+        if soonest > 1.0 + TIE {
+            step = remaining;
+        }
+        self.axial += step;
+        self.centre += self.layout.basis() * step.as_dvec2();
+        Some(self.layout.from_axial(self.axial))
+    }
+}

@@ -1,0 +1,182 @@
+//! From the nodes that a search of a grid passed to a route in the world.
+
+use bevy::prelude::*;
+
+use super::{
+    link_edges::LinkEdges,
+    movement::{COST_UNIT, CornerRule, DIAGONAL, STRAIGHT, in_cells},
+    smoothing::smooth,
+    surface::GridSurface,
+    view::GridView,
+};
+use crate::{
+    model::{GridCell, NavPath, PathPoint, Segment},
+    search::{Cost, Node},
+};
+
+/// The bends of a route, from its first cell to its last.
+pub(crate) struct CellPath(Vec<PathPoint>);
+
+impl CellPath {
+    /// On a plain view, from the positions of its ends and bends.
+    #[inline]
+    pub fn of_bends(view: &GridView, bends: &[UVec2]) -> Self {
+        let cost_of = |length| f64::from(length) * f64::from(view.cost_range.0) / COST_UNIT as f64;
+        let (steps, lattice, mut from) =
+            ([STRAIGHT, DIAGONAL].map(cost_of), view.lattice, bends[0]);
+        let path_point = |&to: &UVec2| {
+            let apart = (to.as_ivec2() - std::mem::replace(&mut from, to).as_ivec2()).abs();
+            let cost = f64::from(apart.max_element()) * steps[usize::from(apart.x == apart.y)];
+            PathPoint::new(lattice.cell_at(to), Segment::Steps, cost as f32)
+        };
+        Self(bends.iter().map(path_point).collect())
+    }
+
+    /// From hops listed last to first: a node, the node before it, and whether a step joins them
+    /// and not a link.
+    pub fn of_hops(
+        surface: &GridSurface,
+        link_edges: &LinkEdges,
+        start: Node,
+        hops: impl Iterator<Item = (Node, (Node, bool))>,
+    ) -> Self {
+        let (lattice, layout) = (&surface.geometry().lattice, surface.movement.layout);
+        let mut segments: Vec<(GridCell, Segment, Cost)> = Vec::new();
+        let mut heading = None;
+        for (node, (before, is_step)) in hops {
+            let (cell, previous) = (lattice.cell(node), lattice.cell(before));
+            if let Some(link) = link_edges.between(before, node).filter(|_| !is_step) {
+                segments.push((cell, Segment::Link(link.id), link.cost));
+                heading = None;
+                continue;
+            }
+            let cost = surface.step_cost(previous, cell);
+            let step = Some(layout.to_axial(cell.xy()) - layout.to_axial(previous.xy()));
+            match segments.last_mut() {
+                Some((_, _, sum)) if step == heading => *sum += cost,
+                _ => segments.push((cell, Segment::Steps, cost)),
+            }
+            heading = step;
+        }
+        segments.push((lattice.cell(start), Segment::Steps, 0));
+        Self(
+            segments
+                .into_iter()
+                .rev()
+                .map(|(cell, segment, cost)| PathPoint::new(cell, segment, in_cells(cost)))
+                .collect(),
+        )
+    }
+
+    /// The route from `start`, a point of the first cell, to `goal`, a point of the last.
+    #[inline]
+    pub fn into_path(
+        self,
+        surface: &GridSurface,
+        start: Vec3,
+        goal: Vec3,
+        smoothed: bool,
+    ) -> NavPath {
+        let corridor = if smoothed {
+            smooth(surface, &self.0)
+        } else {
+            self.0
+        };
+        let mut points = Vec::with_capacity(corridor.len() + 1);
+        surface.add_positions(corridor.iter().map(cell_of), &mut points);
+        let mut path = NavPath::new(points, corridor, surface.movement.layout);
+        if path.corridor.len() == 1 && start != goal {
+            path.insert(1, path.points[0], path.corridor[0]);
+        }
+        if path.points[0] != start {
+            move_end(&mut path, surface, 0, start);
+        }
+        let last = path.points.len() - 1;
+        if path.points[last] != goal {
+            move_end(&mut path, surface, last, goal);
+        }
+        // Moving the ends of a route within one cell can leave two points on its centre.
+        if path.points.len() <= 6
+            && let Some(twin) = (1..path.points.len()).find(|&at| {
+                path.points[at] == path.points[at - 1]
+                    && path.corridor[at].cost == 0.0
+                    && !matches!(path.corridor[at].segment, Segment::Link(_))
+            })
+        {
+            path.points.remove(twin);
+            path.corridor.remove(twin);
+        }
+        path
+    }
+}
+
+#[inline(always)]
+pub(crate) fn cell_of(path_point: &PathPoint) -> GridCell {
+    path_point.cell().expect("a grid's route stops on cells")
+}
+
+/// Moves the first or last point of a route off its cell's centre, with as little detour as is safe.
+fn move_end(path: &mut NavPath, surface: &GridSurface, end: usize, point: Vec3) {
+    if path.points.len() == 1 {
+        path.points[0] = point;
+        return;
+    }
+    let (inner, segment) = if end == 0 { (1, 1) } else { (end - 1, end) };
+    let (cell, inner_cell) = (cell_of(&path.corridor[end]), cell_of(&path.corridor[inner]));
+    let (movement, kind) = (surface.movement, path.corridor[segment].segment);
+    let is_clear = |to: Vec3| surface.is_clear(point, to, cell.floor);
+
+    // Between any points of a run's first and last squares, a line stays on the cells that it needs.
+    let is_hull_open =
+        surface.radius == 0.0 && !movement.layout.is_hex() && movement.corners == CornerRule::Avoid;
+    if kind == Segment::Steps && is_hull_open {
+        path.points[end] = point;
+        return;
+    }
+    if !matches!(kind, Segment::Link(_)) && is_clear(path.points[inner]) {
+        (path.points[end], path.corridor[segment].segment) = (point, Segment::Line);
+        return;
+    }
+    // Failing that, it joins the run at the next cell, or at its own.
+    let layout = movement.layout;
+    let step = (layout.to_axial(inner_cell.xy()) - layout.to_axial(cell.xy())).signum();
+    let next = cell.with_xy(layout.from_axial(layout.to_axial(cell.xy()) + step));
+    let joins_next =
+        kind == Segment::Steps && next != inner_cell && is_clear(surface.position(next));
+    let join = if joins_next { next } else { cell };
+    let (from, to) = if end == 0 { (cell, join) } else { (join, cell) };
+    let cost = surface.line_cost(from, to).map_or(0.0, in_cells);
+    let is_straight = is_clear(surface.position(join));
+    let corner_point = (!is_straight)
+        .then(|| surface.corner_point(cell, point))
+        .flatten();
+    let short_segment = if is_straight || corner_point.is_some() {
+        Segment::Line
+    } else {
+        Segment::Steps
+    };
+    let long_cost = (path.corridor[segment].cost - cost).max(0.0);
+    path.points[end] = point;
+    if end == 0 {
+        path.corridor[1].cost = long_cost;
+        path.insert(
+            1,
+            surface.position(join),
+            PathPoint::new(join, short_segment, cost),
+        );
+    } else {
+        path.corridor[end] = PathPoint::new(cell, short_segment, cost);
+        path.insert(
+            end,
+            surface.position(join),
+            PathPoint::new(join, kind, long_cost),
+        );
+    }
+    if let Some(corner_point) = corner_point {
+        path.insert(
+            end + 1,
+            corner_point,
+            PathPoint::new(cell, Segment::Line, 0.0),
+        );
+    }
+}

@@ -1,0 +1,130 @@
+//! The cells between a route's bends, worked out as they are asked for.
+
+use bevy::prelude::*;
+
+use super::{layout::Layout, line_cells::LineCells};
+use crate::model::{GridCell, PathPoint, Segment};
+
+#[derive(Clone)]
+pub(crate) struct Cells<'a> {
+    corridor: std::slice::Iter<'a, PathPoint>,
+    layout: Layout,
+    at: GridCell,
+    has_begun: bool,
+    step: IVec2,
+    steps_left: u32,
+    trace: Option<Box<LineCells>>,
+}
+
+impl<'a> Cells<'a> {
+    #[inline(always)]
+    pub fn new(corridor: &'a [PathPoint], layout: Layout) -> Self {
+        Self {
+            corridor: corridor.iter(),
+            layout,
+            at: GridCell::default(),
+            has_begun: false,
+            step: IVec2::ZERO,
+            steps_left: 0,
+            trace: None,
+        }
+    }
+
+    #[inline(always)]
+    fn next_segment(&mut self) -> Option<GridCell> {
+        loop {
+            if let Some(trace) = &mut self.trace {
+                if let Some(cell) = trace.next() {
+                    self.at = self.at.with_xy(cell);
+                    return Some(self.at);
+                }
+                self.trace = None;
+            }
+            let path_point = self.corridor.next()?;
+            let Some(to) = path_point.cell() else {
+                continue;
+            };
+            if !self.has_begun || matches!(path_point.segment, Segment::Link(_) | Segment::Forced) {
+                if std::mem::replace(&mut self.has_begun, true) && self.at == to {
+                    continue;
+                }
+                self.at = to;
+                return Some(to);
+            }
+            if path_point.segment == Segment::Line || self.layout.is_hex() {
+                self.trace = Some(Box::new(LineCells::between_cells(
+                    self.layout,
+                    self.at.xy(),
+                    to.xy(),
+                )));
+            } else if to != self.at {
+                let apart = to.xy() - self.at.xy();
+                (self.step, self.steps_left) =
+                    (apart.signum(), apart.abs().max_element() as u32 - 1);
+                self.at = self.at.offset(self.step);
+                return Some(self.at);
+            }
+        }
+    }
+}
+
+impl Iterator for Cells<'_> {
+    type Item = GridCell;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<GridCell> {
+        if self.steps_left == 0 {
+            return self.next_segment();
+        }
+        self.steps_left -= 1;
+        self.at = self.at.offset(self.step);
+        Some(self.at)
+    }
+
+    /// Exact for runs on squares, so that collecting the cells allocates once.
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let run_end = self
+            .has_begun
+            .then(|| self.at.xy() + self.step * self.steps_left as i32);
+        let corridor = if self.trace.is_none() {
+            self.corridor.as_slice()
+        } else {
+            &[]
+        };
+        (
+            self.steps_left as usize + least_cells(run_end, corridor),
+            None,
+        )
+    }
+
+    #[inline]
+    fn fold<B, F: FnMut(B, GridCell) -> B>(mut self, mut state: B, mut visit: F) -> B {
+        loop {
+            let (mut at, step) = (self.at, self.step);
+            for _ in 0..std::mem::take(&mut self.steps_left) {
+                at = at.offset(step);
+                state = visit(state, at);
+            }
+            self.at = at;
+            match self.next_segment() {
+                Some(cell) => state = visit(state, cell),
+                None => return state,
+            }
+        }
+    }
+}
+
+/// No more than the number of cells after `at` along `corridor`. It takes no reference to the iterator,
+/// whose fields can then stay in registers.
+#[inline(never)]
+fn least_cells(mut at: Option<IVec2>, corridor: &[PathPoint]) -> usize {
+    let least = |path_point: &PathPoint| {
+        let to = path_point.cell()?.xy();
+        let apart = at
+            .replace(to)
+            .map_or(1, |from| (to - from).abs().max_element());
+        matches!(path_point.segment, Segment::Steps | Segment::Line).then_some(apart as usize)
+    };
+    corridor.iter().filter_map(least).sum()
+}

@@ -1,0 +1,150 @@
+//! Exact tests of points and lines against walls, for what does not keep to cell centres.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::{lattice::cells_in, line_cells::LineCells, surface::GridSurface};
+use crate::model::{GridCell, distance_to_polygon, edges, nearest_on_segment};
+
+/// How far a traveller may overlap a wall, in cells, so that one that exactly fits is let through
+/// whatever rounding has done to its position.
+const TOLERANCE: f64 = 2e-3;
+
+/// A line between hexagons' centres can run exactly along a wall, so it must keep this far off.
+const HEX_CLEARANCE: f64 = 0.01;
+
+/// How far a traveller in a wall looks for a way out, in cells.
+const ESCAPE_REACH: i32 = 128;
+
+impl GridSurface<'_> {
+    /// The outline of each impassable cell that a traveller within `cell` could touch.
+    fn walls_near(
+        &self,
+        cell: GridCell,
+    ) -> impl Iterator<Item = impl Iterator<Item = [DVec2; 2]> + Clone> {
+        let layout = self.movement.layout;
+        let reach = (self.radius * if layout.is_hex() { 1.2 } else { 1.0 }) as i32 + 1;
+        cells_in(IRect::from_center_half_size(cell.xy(), IVec2::splat(reach)))
+            .filter(move |&near| self.cell_cost(cell.with_xy(near)) == 0)
+            .map(move |wall| {
+                edges(
+                    layout
+                        .corners()
+                        .map(move |corner| corner + layout.centre(wall)),
+                )
+            })
+    }
+
+    /// Whether the traveller can go straight between two world points of one floor without touching
+    /// a wall.
+    pub fn is_clear(&self, from: Vec3, to: Vec3, floor: i32) -> bool {
+        let layout = self.movement.layout;
+        let (segment, radius) = match [from, to].map(|end| self.geometry().exact_centre(end)) {
+            [Some(from), Some(to)] if layout.is_hex() => {
+                ([from, to], self.radius.max(HEX_CLEARANCE))
+            }
+            [Some(from), Some(to)] => ([from, to], self.radius),
+            _ => (
+                [from, to].map(|end| self.geometry().unit_of(end)),
+                self.radius,
+            ),
+        };
+        let has_room = |cell: GridCell| {
+            self.cell_cost(cell) > 0
+                && (radius <= TOLERANCE
+                    || (self.walls_near(cell))
+                        .all(|wall| distance_to_polygon(wall, segment) >= radius - TOLERANCE))
+        };
+        let first = layout.cell_at(segment[0]);
+        let mut at = GridCell::new(first.x, first.y, floor);
+        has_room(at)
+            && LineCells::new(layout, segment[0], segment[1]).all(|next| {
+                let is_open = |offset| self.cell_cost(at.offset(offset)) > 0;
+                let passes = self.movement.clears_corners(next - at.xy(), is_open);
+                at = at.with_xy(next);
+                passes && has_room(at)
+            })
+    }
+
+    /// As [`Self::is_clear`], for the traveller's centre alone.
+    pub fn is_centre_clear(&self, from: Vec3, to: Vec3, floor: i32) -> bool {
+        let centre = Self {
+            radius: 0.0,
+            ..self.clone()
+        };
+        centre.is_clear(from, to, floor)
+    }
+
+    /// Where a wide traveller can turn between `anchor` and a point near it, for when the straight
+    /// line would clip a corner.
+    pub fn corner_point(&self, anchor: GridCell, point: Vec3) -> Option<Vec3> {
+        let (anchor_point, unit) = (
+            self.anchor_point(anchor.xy()),
+            self.geometry().unit_of(point),
+        );
+        let ends = [self.position(anchor), point];
+        [anchor_point.with_x(unit.x), anchor_point.with_y(unit.y)]
+            .map(|corner_point| self.geometry().world_of(corner_point, anchor.floor))
+            .into_iter()
+            .find(|&corner_point| {
+                ends.iter()
+                    .all(|&end| self.is_clear(end, corner_point, anchor.floor))
+            })
+    }
+
+    /// The point nearest `wish` that the traveller fits on and can reach straight from `anchor`.
+    pub fn nearest_fit(&self, anchor: GridCell, wish: Vec3) -> Vec3 {
+        let (geometry, centre) = (self.geometry(), self.position(anchor));
+        let mut point = geometry.unit_of(wish);
+        // A push off one wall may lead into the other side of a corner.
+        for _ in 0..4 {
+            let sides = self.walls_near(anchor).flatten();
+            let contacts = sides.map(|side| nearest_on_segment(side, point));
+            let nearest = contacts.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)));
+            match nearest.filter(|contact| contact.distance(point) < self.radius) {
+                Some(contact) => {
+                    let inward = (self.anchor_point(anchor.xy()) - contact).normalize_or_zero();
+                    point = contact + (point - contact).normalize_or(inward) * self.radius;
+                }
+                None => break,
+            }
+        }
+        let point = geometry.world_of(point, anchor.floor);
+        if self.is_clear(centre, point, anchor.floor) {
+            point
+        } else {
+            centre
+        }
+    }
+
+    /// The open and allowed cell nearest a point of `cell`. Of equally near ones, that nearest `toward`.
+    pub fn nearest_open(
+        &self,
+        cell: GridCell,
+        point: Vec3,
+        toward: Vec3,
+        is_allowed: impl Fn(GridCell) -> bool,
+    ) -> Option<GridCell> {
+        let scale = self.geometry().least_scale() as f32;
+        let mut best: Option<(f32, GridCell)> = None;
+        for ring in 0..=ESCAPE_REACH {
+            // No cell of a ring is nearer than this, under any layout.
+            if best.is_some_and(|(gap, _)| gap < (ring - 2) as f32 * 0.8 * scale) {
+                break;
+            }
+            let sides = (-ring..=ring).flat_map(|n| [(n, -ring), (n, ring), (-ring, n), (ring, n)]);
+            for near in sides.map(|offset| cell.offset(offset.into())) {
+                if self.is_open(near) {
+                    let position = self.position(near);
+                    let bias = (position - point)
+                        .normalize_or_zero()
+                        .dot((toward - point).normalize_or_zero());
+                    let gap = position.distance(point) - bias * scale * 1e-3;
+                    if best.is_none_or(|(least, _)| gap < least) && is_allowed(near) {
+                        best = Some((gap, near));
+                    }
+                }
+            }
+        }
+        best.map(|(_, cell)| cell)
+    }
+}

@@ -1,0 +1,105 @@
+//! Pulling a grid route taut, into lines at any angle.
+
+use super::{
+    movement::in_cells, path_builder::cell_of, path_cells::Cells, surface::GridSurface,
+    swept_line::SweptLine,
+};
+use crate::{
+    model::{GridCell, PathPoint, Segment},
+    search::Cost,
+};
+
+/// The same route with each stretch between links straightened.
+pub(crate) fn smooth(surface: &GridSurface, corridor: &[PathPoint]) -> Vec<PathPoint> {
+    let mut smoothed = Vec::new();
+    for stretch in corridor.chunk_by(|_, next| next.segment == Segment::Steps) {
+        smoothed.push(stretch[0]);
+        smoothed.extend(Stretch::new(surface, stretch).straightened());
+    }
+    smoothed
+}
+
+struct Stretch<'a> {
+    surface: &'a GridSurface<'a>,
+    /// Each cell, and the cost from the first.
+    cells: Vec<(GridCell, Cost)>,
+}
+
+impl<'a> Stretch<'a> {
+    fn new(surface: &'a GridSurface<'a>, corridor: &[PathPoint]) -> Self {
+        let cells = Cells::new(corridor, surface.movement.layout).scan(
+            (cell_of(&corridor[0]), 0),
+            |(at, sum), cell| {
+                *sum += surface.step_cost(*at, cell);
+                *at = cell;
+                Some((cell, *sum))
+            },
+        );
+        Self {
+            surface,
+            cells: cells.collect(),
+        }
+    }
+
+    /// The leg from one cell to a later one and its cost, if it is clear and no dearer than `limit`.
+    fn shortcut(&self, from: usize, to: usize, limit: Cost) -> Option<(Segment, Cost)> {
+        let (surface, start, end) = (self.surface, self.cells[from].0, self.cells[to].0);
+        let by_cells = || surface.line_cost(start, end).filter(|&cost| cost <= limit);
+        if surface.movement.run_between(start.xy(), end.xy()).is_some() {
+            return Some((Segment::Steps, by_cells()?));
+        }
+        let is_clear = |_: &Cost| {
+            surface.radius == 0.0 && !surface.movement.layout.is_hex()
+                || surface.is_clear(surface.position(start), surface.position(end), end.floor)
+        };
+        let cost = match surface.swept_line(start, end) {
+            SweptLine::Even(cell_cost) => surface.slant_cost(start.xy(), end.xy(), cell_cost),
+            SweptLine::Blocked => return None,
+            SweptLine::Unknown => by_cells().filter(is_clear)?,
+        };
+        (cost <= limit).then_some((Segment::Line, cost))
+    }
+
+    /// A far cell that `from` has a shortcut to. Doubling and then halving the reach finds one in
+    /// few tests, though not always the farthest.
+    fn far_shortcut(&self, from: usize) -> (usize, Segment, Cost) {
+        let walked = |to: usize| self.cells[to].1 - self.cells[from].1;
+        let last = self.cells.len() - 1;
+        let mut best = (from + 1, Segment::Steps, walked(from + 1));
+        let mut failed = last + 1;
+        while best.0 + 1 < failed {
+            let to = if failed > last {
+                (2 * best.0 - from).min(last)
+            } else {
+                best.0.midpoint(failed)
+            };
+            match self.shortcut(from, to, walked(to)) {
+                Some((segment, cost)) => best = (to, segment, cost),
+                None => failed = to,
+            }
+        }
+        best
+    }
+
+    /// The stops after the first.
+    fn straightened(self) -> impl Iterator<Item = PathPoint> {
+        let mut segments = vec![(0, Segment::Steps, 0)];
+        while let Some(&(from, ..)) = segments.last().filter(|(at, ..)| at + 1 < self.cells.len()) {
+            let mut next = self.far_shortcut(from);
+            // A bend that the new end can do without is dropped.
+            while let [.., (before, ..), (_, _, cost)] = segments[..]
+                && let Some((segment, cost)) = self.shortcut(before, next.0, cost + next.2)
+            {
+                segments.pop();
+                next = (next.0, segment, cost);
+            }
+            segments.push(next);
+        }
+        segments
+            .into_iter()
+            .skip(1)
+            .map(move |(at, segment, cost)| {
+                PathPoint::new(self.cells[at].0, segment, in_cells(cost))
+            })
+    }
+}

@@ -1,0 +1,267 @@
+//! A grid as one traveller meets it, read cell by cell.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::{
+    footprint::Footprint,
+    geometry::Geometry,
+    lattice::cells_in,
+    layout::Layout,
+    line_cells::LineCells,
+    movement::{CornerRule, DiagonalCost, Movement, STRAIGHT},
+    nav_grid::NavGrid,
+};
+use crate::{
+    model::{
+        CellCost, GridCell, InvalidValue, NavProfile, NavTerrain, Place, ProfileId, Traveller,
+        to_cell_cost,
+    },
+    search::{Cost, Node, NodeMap},
+};
+
+/// Answers questions about a few cells straight from the grid, with nothing built. A search reads a
+/// [`GridView`](super::GridView), which holds the same answers for every cell.
+#[derive(Clone)]
+pub(crate) struct GridSurface<'a> {
+    pub grid: &'a NavGrid,
+    pub profile_id: ProfileId,
+    pub profile: &'a NavProfile,
+    pub movement: Movement,
+    pub footprint: Footprint,
+    /// In unit space.
+    pub radius: f64,
+    /// The cells where this traveller's rate is not its profile's.
+    pub overrides: NodeMap<CellCost>,
+}
+
+impl<'a> GridSurface<'a> {
+    /// `start` is exempt from the traveller's avoided places.
+    #[inline]
+    pub fn new(
+        grid: &'a NavGrid,
+        traveller: &Traveller,
+        profile: &'a NavProfile,
+        start: Option<Place>,
+    ) -> Result<Self, InvalidValue> {
+        grid.check()?;
+        traveller.check()?;
+        let mut surface = Self {
+            grid,
+            profile_id: traveller.profile,
+            profile,
+            movement: grid.movement,
+            footprint: Footprint::ONE_CELL,
+            radius: 0.0,
+            overrides: NodeMap::default(),
+        };
+        if traveller.radius > 0.0 {
+            surface.radius = f64::from(traveller.radius) / grid.geometry.least_scale();
+            surface.footprint = Footprint::of(surface.radius, grid.layout())?;
+            surface.movement.corners = CornerRule::Avoid;
+        }
+        if traveller.ignored.is_some()
+            || !traveller.priced.is_empty()
+            || !traveller.avoided.is_empty()
+        {
+            surface.override_for(traveller, start);
+        }
+        Ok(surface)
+    }
+
+    fn override_for(&mut self, traveller: &Traveller, start: Option<Place>) {
+        let grid = self.grid;
+        if let Some(own) = traveller.ignored.and_then(|id| grid.obstacles.get(id)) {
+            let cells = grid.geometry.cells_near(own.shape.bounds());
+            for (node, terrain) in grid.restamped(cells, own.floor, Some(own.id)) {
+                self.overrides.entry(node, self.profile.cell_cost(terrain));
+            }
+        }
+        for &(place, price) in &traveller.priced {
+            if let Some(cell) = grid.cell_at(place)
+                && self.cell_cost(cell) > 0
+            {
+                // Repeated prices add up, as far as the range that costs are proved to fit.
+                self.set_cell_cost(
+                    cell,
+                    (self.cell_cost(cell) + to_cell_cost(price)).min(to_cell_cost(2000.0)),
+                );
+            }
+        }
+        let start = start.and_then(|start| grid.cell_at(start));
+        for cell in traveller
+            .avoided
+            .iter()
+            .filter_map(|&place| grid.cell_at(place))
+        {
+            if Some(cell) != start {
+                self.set_cell_cost(cell, 0);
+            }
+        }
+    }
+
+    pub fn set_cell_cost(&mut self, cell: GridCell, cell_cost: CellCost) {
+        if let Some(node) = self.geometry().lattice.node(cell) {
+            *self.overrides.entry(node, 0) = cell_cost;
+        }
+    }
+
+    #[inline]
+    pub fn geometry(&self) -> &'a Geometry {
+        &self.grid.geometry
+    }
+
+    /// Zero if the cell is impassable or off the grid.
+    #[inline(always)]
+    pub fn cell_cost(&self, cell: GridCell) -> CellCost {
+        match self.geometry().lattice.node(cell) {
+            Some(node) => self.cell_cost_of(node),
+            None => 0,
+        }
+    }
+
+    #[inline(always)]
+    fn cell_cost_of(&self, node: Node) -> CellCost {
+        match self.overrides.get(node) {
+            Some(&cell_cost) => cell_cost,
+            None => self
+                .profile
+                .cell_cost(NavTerrain(*self.grid.stamped_terrain.get(node as usize))),
+        }
+    }
+
+    /// Whether the traveller can stand on `cell`.
+    #[inline]
+    pub fn is_open(&self, cell: GridCell) -> bool {
+        self.cell_cost(cell) > 0 && (self.footprint == Footprint::ONE_CELL || self.has_room(cell))
+    }
+
+    fn has_room(&self, cell: GridCell) -> bool {
+        let mut covered = self.footprint.offsets(self.movement.layout, cell.xy());
+        covered.all(|offset| self.cell_cost(cell.offset(offset)) > 0)
+    }
+
+    /// A bit for each legal step from `cell`, in the order of [`DIRECTIONS`](super::DIRECTIONS).
+    pub fn legal_steps(&self, cell: GridCell) -> u8 {
+        let block = cells_in(IRect::new(-1, -1, 1, 1)).zip(0..);
+        let around = block.map(|(offset, bit)| u32::from(self.is_open(cell.offset(offset))) << bit);
+        self.movement.legal_steps(cell.xy(), around.sum())
+    }
+
+    /// Where the traveller stands when it is on `cell`, in unit space.
+    #[inline]
+    pub fn anchor_point(&self, cell: IVec2) -> DVec2 {
+        self.movement.layout.centre(cell) + self.footprint.shift()
+    }
+
+    /// Where the traveller stands when it is on `cell`, in the world.
+    #[inline]
+    pub fn position(&self, cell: GridCell) -> Vec3 {
+        self.geometry().shifted_centre(cell, self.footprint.shift())
+    }
+
+    /// Adds the [`Self::position`] of each cell to `points`.
+    #[inline(always)]
+    pub fn add_positions(&self, cells: impl Iterator<Item = GridCell>, points: &mut Vec<Vec3>) {
+        let (geometry, shift) = (*self.geometry(), self.footprint.shift());
+        // With the layout known, the commonest case compiles to a loop without branches.
+        if let layout @ Layout::Square = geometry.layout {
+            let geometry = Geometry { layout, ..geometry };
+            points.extend(cells.map(move |cell| geometry.shifted_centre(cell, shift)));
+        } else {
+            points.extend(cells.map(|cell| self.position(cell)));
+        }
+    }
+
+    /// The open cell from which a traveller at `point`, which lies in `cell`, sets off.
+    #[inline]
+    pub fn anchor(&self, cell: GridCell, point: Vec3) -> Option<GridCell> {
+        if self.footprint == Footprint::ONE_CELL {
+            return self.is_open(cell).then_some(cell);
+        }
+        // A wide traveller can fit at a point and not on its cell. No wall lies between it and an
+        // open cell this near.
+        let layout = self.movement.layout;
+        // The corners of a cell tie for its centre, and rounding must not choose between them.
+        let centre = self.geometry().exact_centre(point);
+        let unit = centre.unwrap_or_else(|| self.geometry().unit_of(point));
+        let gap = |near: &GridCell| self.anchor_point(near.xy()) - unit;
+        let steps = |gap: DVec2| match layout.is_hex() {
+            true => gap.length(),
+            false => gap.abs().max_element(),
+        };
+        let around = cells_in(IRect::new(-1, -1, 1, 1)).map(|offset| cell.offset(-offset));
+        let mut near: Vec<_> = around.filter(|near| steps(gap(near)) < 0.999).collect();
+        near.sort_by(|a, b| gap(a).length_squared().total_cmp(&gap(b).length_squared()));
+        near.into_iter()
+            .find(|&near| self.cell_cost(cell) > 0 && self.is_open(near))
+    }
+
+    /// The cost of a step between neighbours, whether or not it is legal.
+    #[inline]
+    pub fn step_cost(&self, from: GridCell, to: GridCell) -> Cost {
+        Cost::from(self.cell_cost(to)) * Cost::from(self.movement.length(to.xy() - from.xy()))
+    }
+
+    /// [`Self::line_cost`] for `count` steps across squares, by node: routes are held against each edit.
+    fn run_cost(&self, from: GridCell, to: GridCell, step: IVec2, count: i32) -> Option<Cost> {
+        let lattice = &self.geometry().lattice;
+        let (mut node, mut cell_costs) = (lattice.node(to).and(lattice.node(from))?, 0);
+        for _ in 0..count {
+            let cell_cost =
+                |offset| self.cell_cost_of(node.wrapping_add_signed(lattice.offset(offset)));
+            let entered = Some(cell_cost(step)).filter(|&entered| {
+                entered > 0
+                    && self
+                        .movement
+                        .clears_corners(step, |side| cell_cost(side) > 0)
+            })?;
+            cell_costs += Cost::from(entered);
+            node = node.wrapping_add_signed(lattice.offset(step));
+        }
+        Some(cell_costs * Cost::from(self.movement.length(step)))
+    }
+
+    /// The cost of going straight from one cell to another of its floor, if nothing is in the way.
+    ///
+    /// A line that repeats one step costs the sum of its steps. Any other costs its length times the
+    /// dearest cell that it enters.
+    pub fn line_cost(&self, from: GridCell, to: GridCell) -> Option<Cost> {
+        let (movement, layout) = (self.movement, self.movement.layout);
+        let (mut at, mut sum, mut dearest) = (from, 0, 0);
+        let mut enter = |next: IVec2| {
+            let step = next - at.xy();
+            let is_open = |offset| self.is_open(at.offset(offset));
+            (is_open(step) && movement.clears_corners(step, is_open)).then(|| {
+                at = at.with_xy(next);
+                let cell_cost = self.cell_cost(at);
+                sum += Cost::from(cell_cost) * Cost::from(movement.length(step));
+                dearest = dearest.max(cell_cost);
+            })
+        };
+        if !self.is_open(from) {
+            return None;
+        }
+        if let Some((step, count)) = movement.run_between(from.xy(), to.xy()) {
+            if self.footprint == Footprint::ONE_CELL && !layout.is_hex() {
+                return self.run_cost(from, to, step, count);
+            }
+            let first = layout.to_axial(from.xy());
+            (1..=count).try_for_each(|taken| enter(layout.from_axial(first + step * taken)))?;
+            return Some(sum);
+        }
+        LineCells::between_cells(layout, from.xy(), to.xy()).try_for_each(enter)?;
+        Some(self.slant_cost(from.xy(), to.xy(), dearest))
+    }
+
+    /// The cost at `cell_cost` of a line that repeats no one step.
+    pub fn slant_cost(&self, from: IVec2, to: IVec2, cell_cost: CellCost) -> Cost {
+        let (movement, layout) = (self.movement, self.movement.layout);
+        let apart = layout.to_axial(to) - layout.to_axial(from);
+        let length = if movement.has_diagonals() && movement.diagonal == DiagonalCost::One {
+            apart.abs().max_element().into()
+        } else {
+            (layout.basis() * apart.as_dvec2()).length()
+        };
+        (length * f64::from(cell_cost) * f64::from(STRAIGHT)) as Cost
+    }
+}

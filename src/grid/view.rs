@@ -1,0 +1,289 @@
+//! A grid as one kind of traveller meets it, in the flat arrays that searches read.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::{
+    area::{Area, YieldBudget, add_stretch, bands},
+    bits::Bits,
+    footprint::Footprint,
+    lattice::Lattice,
+    link_edges::{LinkEdge, LinkEdges},
+    movement::Movement,
+    nav_grid::{CHUNK, NavGrid},
+    surface::GridSurface,
+};
+use crate::{
+    model::{CellCost, CostChange, NavProfile, NavTerrain, ProfileId, Revision},
+    search::Node,
+    task::yield_now,
+};
+
+#[derive(Clone)]
+pub(crate) struct GridView {
+    pub lattice: Lattice,
+    pub movement: Movement,
+    footprint: Footprint,
+    profile_id: ProfileId,
+    pub profile: NavProfile,
+    pub terrain: Vec<u8>,
+    /// Where the traveller can stand.
+    pub open: Bits,
+    /// For each node, a bit for each legal step.
+    pub steps: Vec<u8>,
+    pub link_edges: Arc<LinkEdges>,
+    /// The lowest and highest rate of any passable cell.
+    pub cost_range: (CellCost, CellCost),
+    passable: Bits,
+    terrain_counts: Box<[u32; 256]>,
+    /// The revision of each chunk of the grid that `terrain` was copied from.
+    copied: Vec<Revision>,
+    /// [`Movement::legal_steps`] for each parity and 3×3 block.
+    step_table: Arc<[[u8; 512]; 2]>,
+}
+
+/// What [`GridView::catch_up`] changed.
+#[derive(Default)]
+pub(crate) struct Refreshed {
+    /// Holds every node that opened or closed.
+    pub areas: Vec<Area>,
+    pub opened: bool,
+    pub closed: bool,
+    pub relinked: bool,
+}
+
+impl GridView {
+    /// A view of solid wall, for [`Self::catch_up`] to fill.
+    pub fn blank(surface: &GridSurface) -> Self {
+        let (lattice, movement) = (surface.geometry().lattice, surface.movement);
+        let nodes = lattice.nodes();
+        let table = |cell| std::array::from_fn(|around| movement.legal_steps(cell, around as u32));
+        Self {
+            lattice,
+            movement,
+            footprint: surface.footprint,
+            profile_id: surface.profile_id,
+            profile: surface.profile.clone(),
+            terrain: vec![0; nodes.next_multiple_of(CHUNK)],
+            open: Bits::new(nodes),
+            steps: vec![0; nodes],
+            link_edges: default(),
+            cost_range: (1, 1),
+            passable: Bits::new(nodes),
+            terrain_counts: Box::new([0; 256]),
+            copied: vec![Revision::default(); nodes.div_ceil(CHUNK)],
+            step_table: Arc::new([table(IVec2::ZERO), table(IVec2::ONE)]),
+        }
+    }
+
+    /// Whether [`Self::catch_up`] can turn this into the view of `surface`.
+    pub fn can_become(&self, surface: &GridSurface) -> bool {
+        (self.lattice, self.movement, self.footprint)
+            == (
+                surface.geometry().lattice,
+                surface.movement,
+                surface.footprint,
+            )
+            && self.profile == *surface.profile
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.terrain.len() + self.steps.len() + self.open.bytes() * 2
+    }
+
+    #[inline(always)]
+    pub fn cell_cost(&self, node: Node) -> CellCost {
+        self.profile
+            .cell_cost(NavTerrain(self.terrain[node as usize]))
+    }
+
+    /// Whether every passable cell costs the same.
+    pub fn is_uniform(&self) -> bool {
+        self.cost_range.0 == self.cost_range.1
+    }
+
+    /// Whether every route costs the same both ways.
+    pub fn is_symmetric(&self) -> bool {
+        let has_way_back = |from, way: &LinkEdge| {
+            self.link_edges
+                .between(way.to, from)
+                .is_some_and(|back| back.cost <= way.cost)
+        };
+        self.is_uniform()
+            && self
+                .link_edges
+                .forward
+                .iter()
+                .all(|(from, ways)| ways.iter().all(|way| has_way_back(from, way)))
+    }
+
+    /// In time proportional to the chunks that have been edited.
+    pub fn cost_change_since(&self, indexed_view: &Self) -> CostChange {
+        if (self.lattice, self.movement, self.footprint)
+            != (
+                indexed_view.lattice,
+                indexed_view.movement,
+                indexed_view.footprint,
+            )
+        {
+            return CostChange::Decreased;
+        }
+        let is_same_profile = self.profile == indexed_view.profile;
+        let edited = (0..self.copied.len())
+            .filter(|&chunk| !is_same_profile || self.copied[chunk] != indexed_view.copied[chunk]);
+        let blocks = edited.flat_map(|chunk| (chunk * CHUNK..(chunk + 1) * CHUNK).step_by(128));
+        let differs = |&first: &usize| {
+            !is_same_profile || self.terrain[first..][..128] != indexed_view.terrain[first..][..128]
+        };
+        let cells = blocks
+            .filter(differs)
+            .flat_map(|first| first as Node..first as Node + 128);
+        let cells = cells.map(|node| {
+            CostChange::of_cell_cost(indexed_view.cell_cost(node), self.cell_cost(node))
+        });
+
+        let relinked = [self, indexed_view]
+            .into_iter()
+            .filter(|_| self.link_edges.revision != indexed_view.link_edges.revision);
+        let ways = relinked.flat_map(|view| view.link_edges.forward.iter());
+        let links = ways
+            .flat_map(|(from, ways)| ways.iter().map(move |way| (from, way.to)))
+            .map(|(from, to)| {
+                let [old, new] = [indexed_view, self]
+                    .map(|view| view.link_edges.between(from, to).map(|way| way.cost));
+                CostChange::of(old, new)
+            });
+        CostChange::worst(cells.chain(links))
+    }
+
+    /// Brings the view in line with `grid`, older or newer, in time proportional to the difference.
+    pub async fn catch_up(&mut self, grid: &NavGrid) -> Refreshed {
+        let mut refreshed = Refreshed::default();
+        if self.link_edges.revision != grid.links.revision {
+            self.link_edges = Arc::new(LinkEdges::of(grid, self.profile_id));
+            (refreshed.opened, refreshed.closed, refreshed.relinked) = (true, true, true);
+        }
+        let (mut dirty, mut copied) = (Vec::new(), 0usize);
+        for (index, (revision, terrain)) in grid.stamped_terrain.chunks().enumerate() {
+            if self.copied[index] != revision {
+                self.copied[index] = revision;
+                self.copy_chunk(index * CHUNK, terrain, &mut dirty);
+                copied += 1;
+                if copied.is_multiple_of(4) {
+                    yield_now().await;
+                }
+            }
+        }
+        let present = self.profile.cell_costs().iter().zip(&*self.terrain_counts);
+        let present = present.map(|(&cell_cost, &count)| if count > 0 { cell_cost } else { 0 });
+        let (least, most) = present.fold((CellCost::MAX, 1), |(least, most), cell_cost| {
+            (least.min(cell_cost.wrapping_sub(1)), most.max(cell_cost))
+        });
+        self.cost_range = (least.saturating_add(1).min(most), most);
+
+        let bands = |area: &Area, margin| bands(self.lattice.grow(area, margin));
+        let reach = self.footprint.reach();
+        refreshed.areas = dirty.iter().flat_map(|area| bands(area, reach)).collect();
+        let mut yield_budget = YieldBudget::default();
+        for area in &refreshed.areas {
+            let (opened, closed) = self.refresh_open(area);
+            refreshed.opened |= opened;
+            refreshed.closed |= closed;
+            yield_budget.spend(area).await;
+        }
+        for area in &refreshed.areas {
+            self.refresh_steps(&self.lattice.grow(area, 1));
+            yield_budget.spend(area).await;
+        }
+        refreshed
+    }
+
+    /// Copies terrain, and notes in `dirty` where passability changed.
+    fn copy_chunk(&mut self, first: usize, terrain: &[u8], dirty: &mut Vec<Area>) {
+        let cell_costs = *self.profile.cell_costs();
+        let olds = self.terrain[first..first + CHUNK].as_chunks_mut::<32>().0;
+        let blocks = olds.iter_mut().zip(terrain.as_chunks::<32>().0);
+        for (first, (old, new)) in (first..).step_by(32).zip(blocks) {
+            if old == new {
+                continue;
+            }
+            let mut passable = 0;
+            for (bit, (&old, &new)) in old.iter().zip(new).enumerate() {
+                if old != new {
+                    // Walls are not counted, so their entry is free to wrap.
+                    self.terrain_counts[usize::from(old)] =
+                        self.terrain_counts[usize::from(old)].wrapping_sub(1);
+                    self.terrain_counts[usize::from(new)] =
+                        self.terrain_counts[usize::from(new)].wrapping_add(1);
+                }
+                passable |= u64::from(cell_costs[usize::from(new)] > 0) << bit;
+            }
+            *old = *new;
+            let changed = self.passable.write(first, 32, passable);
+            if changed != 0 {
+                let ends = [changed.trailing_zeros(), changed.ilog2()];
+                add_stretch(
+                    dirty,
+                    &self.lattice,
+                    ends.map(|bit| self.lattice.position(first as Node + bit)),
+                );
+            }
+        }
+    }
+
+    /// Returns whether any node opened, and whether any closed.
+    fn refresh_open(&mut self, area: &Area) -> (bool, bool) {
+        let (lattice, layout) = (self.lattice, self.movement.layout);
+        let covered = [IVec2::ZERO, IVec2::ONE].map(|cell| {
+            let offsets = self.footprint.offsets(layout, cell);
+            offsets
+                .map(|offset| lattice.offset(offset) as isize)
+                .collect::<SmallVec<[_; 16]>>()
+        });
+        let (mut opened, mut closed) = (false, false);
+        for (first, len) in area.spans(lattice.stride).flat_map(Bits::windows) {
+            // A footprint that hangs over an edge of the grid takes in the border, which is wall.
+            let fits = |parity: usize| {
+                let windows = covered[parity]
+                    .iter()
+                    .map(|&offset| self.passable.window(first, offset));
+                windows.fold(u64::MAX, |all, window| all & window)
+            };
+            const EVERY_OTHER: u64 = 0x5555_5555_5555_5555;
+            let open = match self.parities(first) {
+                [even, odd] if even == odd => fits(even),
+                [even, odd] => fits(even) & EVERY_OTHER | fits(odd) & !EVERY_OTHER,
+            };
+            let changed = self.open.write(first, len, open);
+            opened |= changed & open != 0;
+            closed |= changed & !open != 0;
+        }
+        (opened, closed)
+    }
+
+    /// The parities of a node and of the next.
+    fn parities(&self, node: usize) -> [usize; 2] {
+        let cell = self.lattice.cell(node as Node).xy();
+        [cell, cell + IVec2::X].map(|cell| self.movement.layout.parity(cell))
+    }
+
+    fn refresh_steps(&mut self, area: &Area) {
+        let stride = self.lattice.stride as isize;
+        for span in area.spans(self.lattice.stride) {
+            // Each node also reads the bit on either side of it.
+            for first in span.clone().step_by(Bits::WINDOW - 2) {
+                let [below, level, above] =
+                    [-stride, 0, stride].map(|row| self.open.window(first, row - 1));
+                let parities = self.parities(first);
+                let last = span.end.min(first + Bits::WINDOW - 2);
+                for (bit, steps) in self.steps[first..last].iter_mut().enumerate() {
+                    let around =
+                        (below >> bit & 7) | (level >> bit & 7) << 3 | (above >> bit & 7) << 6;
+                    *steps = self.step_table[parities[bit & 1] & 1][around as usize];
+                }
+            }
+        }
+    }
+}

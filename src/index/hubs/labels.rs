@@ -1,0 +1,230 @@
+//! Finished labels, and the join that answers a query.
+
+use smallvec::SmallVec;
+
+use super::{
+    labelling::{Branch, Entry},
+    network::Adjacency,
+};
+use crate::{
+    index::prefetch::prefetch,
+    search::{Cost, Node},
+    task::yield_now,
+};
+
+/// A word of the tally is a round, a distance and the index of an entry.
+const ENTRY_BITS: u32 = 24;
+const ENTRY_MASK: u64 = (1 << ENTRY_BITS) - 1;
+const ROUND_SHIFT: u32 = 56;
+
+/// Four stored distances must add up within 32 bits.
+const DISTANCE_BITS: u32 = 30;
+
+struct Side {
+    /// Each entry is a distance above a hub's number, as the tally has them.
+    labels: Adjacency<u64>,
+    /// By entry. Apart from the rest, since a query reads just one.
+    branches: Vec<u32>,
+}
+
+pub(crate) struct HubLabels {
+    /// Distances to hubs, then from them. They are the same side if the network is symmetric.
+    sides: Vec<Side>,
+    branches: Vec<Branch>,
+    /// How many low bits each distance has lost.
+    shift: u32,
+}
+
+/// A node by which one end of a query joins the network, and its cost from or to that end.
+pub(crate) type Entrance = (Node, Cost);
+
+/// The cheapest way found from a start to a goal.
+#[derive(Clone, Copy)]
+pub(crate) struct Meeting {
+    /// Short of the truth by less than [`HubLabels::error`].
+    pub cost: Cost,
+    from: u32,
+    to: u32,
+}
+
+/// By hub, the cheapest way to it from the start. Each query's round is below the last's, so what
+/// older ones left loses every comparison.
+#[derive(Default)]
+pub(crate) struct HubDistances {
+    words: Vec<u64>,
+    round: u64,
+}
+
+impl HubLabels {
+    pub(super) const MOST_ENTRIES: usize = 1 << ENTRY_BITS;
+
+    pub(super) async fn pack(labels: Vec<Vec<Vec<Entry>>>, mut branches: Vec<Branch>) -> Self {
+        let mut longest = 1;
+        for labels in labels.iter().flat_map(|side| side.chunks(256)) {
+            longest = labels
+                .iter()
+                .flatten()
+                .fold(longest, |longest, entry| entry.distance.max(longest));
+            yield_now().await;
+        }
+        // The spare bit leaves room for entrances as long as any label.
+        let shift = (longest.ilog2() + 2).saturating_sub(DISTANCE_BITS);
+        let mut sides = Vec::new();
+        for labels in labels {
+            let entries = labels.iter().map(Vec::len).sum();
+            let mut side = Side {
+                labels: Adjacency::default(),
+                branches: Vec::with_capacity(entries),
+            };
+            side.labels.items.reserve_exact(entries);
+            for (node, label) in labels.into_iter().enumerate() {
+                side.labels.push(
+                    label
+                        .iter()
+                        .map(|entry| entry.distance >> shift << ENTRY_BITS | u64::from(entry.hub)),
+                );
+                side.branches.extend(label.iter().map(|entry| entry.branch));
+                if node % 256 == 0 {
+                    yield_now().await;
+                }
+            }
+            sides.push(side);
+        }
+        branches.shrink_to_fit();
+        Self {
+            sides,
+            branches,
+            shift,
+        }
+    }
+
+    /// Lets each branch skip its parent wherever `may_skip` passes their names and the grandparent's.
+    pub async fn shorten(&mut self, may_skip: impl Fn([u32; 3]) -> bool) {
+        for index in 0..self.branches.len() {
+            let branch = self.branches[index];
+            let parent = self.branches[branch.parent as usize];
+            if parent.parent != branch.parent
+                && may_skip([
+                    branch.node,
+                    parent.node,
+                    self.branches[parent.parent as usize].node,
+                ])
+            {
+                self.branches[index].parent = parent.parent;
+            }
+            if index % 1024 == 0 {
+                yield_now().await;
+            }
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let sides = self
+            .sides
+            .iter()
+            .map(|side| side.labels.bytes() + side.branches.len() * 4);
+        sides.sum::<usize>() + self.branches.len() * size_of::<Branch>()
+    }
+
+    /// A bound on what rounding takes from a [`Meeting::cost`].
+    pub fn error(&self) -> Cost {
+        (4 << self.shift) - 4
+    }
+
+    /// Whether entrances that cost this much can be joined.
+    #[inline]
+    pub fn admits(&self, entrance: Cost) -> bool {
+        entrance >> self.shift < 1 << DISTANCE_BITS
+    }
+
+    /// Asks for the labels of a start's entrances and a goal's, so that they arrive together.
+    #[inline]
+    pub fn fetch(&self, starts: &[Entrance], goals: &[Entrance]) {
+        const ENTRIES_A_LINE: usize = 8;
+        for (side, entrances) in [
+            (&self.sides[0], starts),
+            (&self.sides[self.sides.len() - 1], goals),
+        ] {
+            for &(node, _) in entrances {
+                let first = side.labels.span(node).start;
+                (0..4).for_each(|line| prefetch(&side.labels.items, first + line * ENTRIES_A_LINE));
+            }
+        }
+    }
+
+    /// Begins a query from a start with these entrances.
+    #[inline]
+    pub fn scan_forward(&self, hub_distances: &mut HubDistances, entrances: &[Entrance]) {
+        let labels = &self.sides[0].labels;
+        if hub_distances.round == 0 || hub_distances.words.len() < labels.nodes() {
+            hub_distances.round = 255;
+            hub_distances.words.clear();
+            hub_distances
+                .words
+                .resize(labels.nodes(), hub_distances.round << ROUND_SHIFT);
+        }
+        hub_distances.round -= 1;
+        let words = &mut hub_distances.words[..];
+        for &(node, cost) in entrances {
+            let span = labels.span(node);
+            let first = (hub_distances.round << ROUND_SHIFT)
+                + (cost >> self.shift << ENTRY_BITS)
+                + span.start as u64;
+            for (base, &entry) in (first..).zip(&labels.items[span]) {
+                let word = &mut words[(entry & ENTRY_MASK) as usize];
+                *word = (base + (entry & !ENTRY_MASK)).min(*word);
+            }
+        }
+    }
+
+    /// The cheapest way from the start that was left to a goal with these entrances.
+    #[inline]
+    pub fn scan_backward(
+        &self,
+        hub_distances: &HubDistances,
+        entrances: &[Entrance],
+    ) -> Option<Meeting> {
+        let (labels, words) = (
+            &self.sides[self.sides.len() - 1].labels,
+            &hub_distances.words[..],
+        );
+        // With the start's entry masked out, the low bits are free to carry the goal's.
+        let mut best = u64::MAX;
+        for &(node, cost) in entrances {
+            let span = labels.span(node);
+            let first = (cost >> self.shift << ENTRY_BITS) + span.start as u64;
+            for (base, &entry) in (first..).zip(&labels.items[span]) {
+                let word = words[(entry & ENTRY_MASK) as usize];
+                best = best.min((word & !ENTRY_MASK) + (entry & !ENTRY_MASK) + base);
+            }
+        }
+        let to = best & ENTRY_MASK;
+        (best >> ROUND_SHIFT == hub_distances.round).then(|| Meeting {
+            cost: Cost::from((best >> ENTRY_BITS) as u32) << self.shift,
+            from: (words[(labels.items[to as usize] & ENTRY_MASK) as usize] & ENTRY_MASK) as u32,
+            to: to as u32,
+        })
+    }
+
+    /// Adds to `names` those of the nodes from the start's entrance to the goal's.
+    #[inline]
+    pub fn route(&self, meeting: Meeting, names: &mut Vec<u32>) {
+        let entries = [(0, meeting.from), (self.sides.len() - 1, meeting.to)];
+        let mut at = entries.map(|(side, entry)| self.sides[side].branches[entry as usize]);
+        let mut downhill = SmallVec::<[u32; 128]>::new();
+        // Both climbs step together, so that each waits for memory while the other does.
+        loop {
+            let [up, down] = at.map(|at| self.branches[at as usize]);
+            if up.parent != at[0] {
+                names.push(up.node);
+            }
+            if down.parent != at[1] {
+                downhill.push(down.node);
+            }
+            if std::mem::replace(&mut at, [up.parent, down.parent]) == at {
+                names.push(up.node);
+                return names.extend(downhill.iter().rev());
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Where a route should end.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::place::Place;
+
+/// Where a route should end. Anything that names a [`Place`] converts to the goal of reaching it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_navgraph::prelude::*;
+/// let nav = NavGraph::from(NavGrid::from_ascii("....#")?);
+/// let wall = Goal::at(IVec2::new(4, 0));
+/// let path = nav.find_path(IVec2::ZERO, wall.or_nearest(), &default())?;
+/// assert!(path.is_partial());
+/// assert_eq!(path.cost(), 3.0);
+/// # Ok::<(), BevyError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(PartialEq, Serialize, Deserialize)]
+pub struct Goal {
+    places: Places,
+    pub(crate) reach: Reach,
+    #[serde(rename = "settles")]
+    pub(crate) allow_partial: bool,
+}
+
+/// A single place, which most goals are, needs no allocation.
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+enum Places {
+    One(Place),
+    Many(Vec<Place>),
+}
+
+/// How a route's end must lie to the goal's places.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+pub(crate) enum Reach {
+    At,
+    Within(f32),
+    NextTo,
+    Beyond(f32),
+}
+
+impl<P: Into<Place>> From<P> for Goal {
+    #[inline]
+    fn from(place: P) -> Self {
+        Self::at(place)
+    }
+}
+
+impl Goal {
+    /// One place.
+    #[inline]
+    pub fn at(place: impl Into<Place>) -> Self {
+        Self {
+            places: Places::One(place.into()),
+            reach: Reach::At,
+            allow_partial: false,
+        }
+    }
+
+    /// Whichever of these places is cheapest to reach. Those that are blocked or off the map are
+    /// passed over; `NavPath::goal_index` tells which was chosen.
+    pub fn any_of(places: impl IntoIterator<Item = impl Into<Place>>) -> Self {
+        Self {
+            places: Places::Many(places.into_iter().map(Into::into).collect()),
+            reach: Reach::At,
+            allow_partial: false,
+        }
+    }
+
+    /// Ends anywhere within `distance` world units of the goal, on its floor. The goal may be solid,
+    /// and a wall may lie between.
+    pub fn within(mut self, distance: f32) -> Self {
+        self.reach = Reach::Within(distance);
+        self
+    }
+
+    /// Ends one step from the goal, which may be solid. For a building, list its cells in
+    /// [`Self::any_of`].
+    pub fn next_to(mut self) -> Self {
+        self.reach = Reach::NextTo;
+        self
+    }
+
+    /// Flees: ends at the cheapest place that is more than `distance` world units from all of the
+    /// goal's places, or on another floor.
+    pub fn beyond(mut self, distance: f32) -> Self {
+        self.reach = Reach::Beyond(distance);
+        self
+    }
+
+    /// If the goal cannot be reached, ends as near it as can be (as far, when fleeing), and marks the
+    /// route partial. Of equally near places it takes the cheapest.
+    pub fn or_nearest(mut self) -> Self {
+        self.allow_partial = true;
+        self
+    }
+
+    /// The places that the goal was made from.
+    #[inline]
+    pub fn places(&self) -> &[Place] {
+        match &self.places {
+            Places::One(place) => std::slice::from_ref(place),
+            Places::Many(places) => places,
+        }
+    }
+
+    /// The same kind of goal, somewhere else.
+    pub(crate) fn moved_to(&self, place: Place) -> Self {
+        Self {
+            places: Places::One(place),
+            ..*self
+        }
+    }
+}

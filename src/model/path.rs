@@ -1,0 +1,233 @@
+//! A route, and how it was found.
+
+use std::{fmt, time::Duration};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{cell::GridCell, map_error::Quantity, path_error::PathError, place::Place};
+use crate::{
+    grid::{Cells, Layout, LinkId},
+    plan::BUDGET_SLACK,
+    waypoints::WaypointId,
+};
+
+/// How a route was found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Method {
+    /// Nothing lay between the ends.
+    StraightLine,
+    /// A look-up in an index of hub labels, with no search.
+    HubLabels,
+    /// Jump point search.
+    JumpPoints,
+    /// A*, guided by an index of landmarks.
+    Landmarks,
+    /// A*, cell by cell or edge by edge.
+    #[default]
+    AStar,
+    /// Dijkstra's algorithm, or a tree or field that it made.
+    Dijkstra,
+    /// Breadth-first search.
+    BreadthFirst,
+    /// Depth-first search.
+    DepthFirst,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::StraightLine => "straight line",
+            Self::HubLabels => "hub labels",
+            Self::JumpPoints => "jump points",
+            Self::Landmarks => "landmarks",
+            Self::AStar => "A*",
+            Self::Dijkstra => "Dijkstra",
+            Self::BreadthFirst => "breadth-first search",
+            Self::DepthFirst => "depth-first search",
+        })
+    }
+}
+
+/// What joins a point of a route to the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+pub(crate) enum Segment {
+    /// One step, repeated. On a waypoint graph, one edge.
+    Steps,
+    /// A straight line that was tested against the walls themselves.
+    Line,
+    Link(LinkId),
+    /// Something that an agent is already committed to, such as stepping out of a wall.
+    #[serde(rename = "Unchecked")]
+    Forced,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+pub(crate) struct PathPoint {
+    /// The cell or waypoint that the point belongs to.
+    pub place: Place,
+    #[serde(rename = "leg")]
+    pub segment: Segment,
+    /// The cost of the leg that ends here.
+    pub cost: f32,
+}
+
+impl PathPoint {
+    #[inline]
+    pub fn new(place: impl Into<Place>, segment: Segment, cost: f32) -> Self {
+        Self {
+            place: place.into(),
+            segment,
+            cost,
+        }
+    }
+
+    #[inline]
+    pub fn cell(&self) -> Option<GridCell> {
+        match self.place {
+            Place::Cell(cell) => Some(cell),
+            _ => None,
+        }
+    }
+}
+
+/// A route. It always has at least one point.
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Serialize, Deserialize)]
+// Saved scenes name it by this path.
+#[type_path = "bevy_navgraph::route::path"]
+pub struct NavPath {
+    pub(crate) points: Vec<Vec3>,
+    /// One for each point.
+    #[serde(rename = "stops")]
+    pub(crate) corridor: Vec<PathPoint>,
+    pub(crate) layout: Layout,
+    pub(crate) cost: f32,
+    pub(crate) partial: bool,
+    pub(crate) goal_index: u32,
+    pub(crate) method: Method,
+    pub(crate) expanded: u32,
+    pub(crate) time: Duration,
+    pub(crate) explored: Vec<Place>,
+}
+
+impl NavPath {
+    #[inline]
+    pub(crate) fn new(points: Vec<Vec3>, corridor: Vec<PathPoint>, layout: Layout) -> Self {
+        let mut path = Self {
+            points,
+            corridor,
+            layout,
+            cost: 0.0,
+            partial: false,
+            goal_index: 0,
+            method: Method::Dijkstra,
+            expanded: 0,
+            time: Duration::ZERO,
+            explored: Vec::new(),
+        };
+        path.add_up_cost();
+        path
+    }
+
+    #[inline]
+    pub(crate) fn add_up_cost(&mut self) {
+        self.cost = self
+            .corridor
+            .iter()
+            .map(|path_point| f64::from(path_point.cost))
+            .sum::<f64>() as f32;
+    }
+
+    pub(crate) fn insert(&mut self, index: usize, point: Vec3, path_point: PathPoint) {
+        self.points.insert(index, point);
+        self.corridor.insert(index, path_point);
+    }
+
+    /// The route, if a movement range of this budget holds its end.
+    pub(crate) fn within_range(self, range: f32) -> Result<Self, PathError> {
+        let cost = self.cost;
+        let is_within = f64::from(cost) <= f64::from(Quantity::Budget.check(range)?) * BUDGET_SLACK;
+        is_within
+            .then_some(self)
+            .ok_or(PathError::OutOfRange { cost, range })
+    }
+
+    /// The sum of its steps: in cells on a grid, and of edge costs on a waypoint graph.
+    pub fn cost(&self) -> f32 {
+        self.cost
+    }
+
+    /// Its length in world units.
+    pub fn length(&self) -> f32 {
+        self.points
+            .windows(2)
+            .map(|segment| f64::from(segment[0].distance(segment[1])))
+            .sum::<f64>() as f32
+    }
+
+    /// The start, every bend and the goal, in world space.
+    pub fn points(&self) -> &[Vec3] {
+        &self.points
+    }
+
+    /// Every cell crossed, in order. There are none on a waypoint graph.
+    #[inline]
+    pub fn cells(&self) -> impl Iterator<Item = GridCell> + Clone {
+        Cells::new(&self.corridor, self.layout)
+    }
+
+    /// Every waypoint passed, in order. There are none on a grid.
+    pub fn waypoints(&self) -> impl Iterator<Item = WaypointId> + Clone {
+        let mut last = None;
+        self.corridor
+            .iter()
+            .filter_map(move |path_point| match path_point.place {
+                Place::Waypoint(id) if last.replace(id) != Some(id) => Some(id),
+                _ => None,
+            })
+    }
+
+    /// Each link crossed, with the index in [`Self::points`] of its far end.
+    pub fn links(&self) -> impl Iterator<Item = (usize, LinkId)> {
+        self.corridor
+            .iter()
+            .enumerate()
+            .filter_map(|(index, path_point)| match path_point.segment {
+                Segment::Link(id) => Some((index, id)),
+                _ => None,
+            })
+    }
+
+    /// Whether it ends only as near the goal as it could.
+    pub fn is_partial(&self) -> bool {
+        self.partial
+    }
+
+    /// Which of the goal's places it leads to.
+    pub fn goal_index(&self) -> usize {
+        self.goal_index as usize
+    }
+
+    /// How it was found.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// How many nodes the search expanded.
+    pub fn nodes_expanded(&self) -> u32 {
+        self.expanded
+    }
+
+    /// How long the search ran, not counting any wait in a queue.
+    pub fn search_time(&self) -> Duration {
+        self.time
+    }
+
+    /// The cells or waypoints that the search expanded, in order. Empty unless
+    /// `SearchSettings::record_explored` was set. With landmarks, a search may begin at the goal.
+    pub fn explored(&self) -> &[Place] {
+        &self.explored
+    }
+}

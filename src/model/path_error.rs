@@ -1,0 +1,86 @@
+//! Why there is no route.
+
+use bevy::prelude::*;
+use thiserror::Error;
+
+use super::{map_error::InvalidValue, place::Place, profile::ProfileId};
+
+/// Why a question has no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Error, Reflect)]
+#[non_exhaustive]
+pub enum PathError {
+    /// Both ends are open, and no route joins them.
+    #[error("no route leads from the start to the goal")]
+    Unreachable,
+    /// The traveller cannot stand at the start.
+    #[error("the start, {0}, is blocked")]
+    StartBlocked(Place),
+    /// The traveller cannot stand at the goal.
+    #[error("the goal, {0}, is blocked; `or_nearest` or `next_to` would route up to it")]
+    GoalBlocked(Place),
+    /// The start is off the map, not finite, or of the other kind of map.
+    #[error("the start, {place}, is outside {map}")]
+    StartOutside {
+        /// The start.
+        place: Place,
+        /// What it should have been in.
+        map: MapExtent,
+    },
+    /// The goal is off the map, not finite, or of the other kind of map.
+    #[error("the goal, {place}, is outside {map}")]
+    GoalOutside {
+        /// The goal.
+        place: Place,
+        /// What it should have been in.
+        map: MapExtent,
+    },
+    /// The goal is a list of no places.
+    #[error("the goal lists no places")]
+    NoGoal,
+    /// The request names no start, and its entity has no position.
+    #[error(
+        "the request has no start: give its entity a `Transform`, or use `PathRequest::between`"
+    )]
+    NoStart,
+    /// The entity that was followed has despawned, or has no position.
+    #[error("the target, {0}, has despawned or has no `Transform`")]
+    TargetVanished(Entity),
+    /// The entity whose field was followed has despawned, or has no `FlowField`.
+    #[error("the field's entity, {0}, has despawned or has no `FlowField`")]
+    FieldVanished(Entity),
+    /// The entity that `OnMap` names has despawned.
+    #[error("the map's entity, {0}, has despawned")]
+    MapVanished(Entity),
+    /// The route costs more than the request's range.
+    #[error("the route costs {cost}, which is past the range of {range}")]
+    OutOfRange {
+        /// What the route costs.
+        cost: f32,
+        /// The most that it was allowed to.
+        range: f32,
+    },
+    /// The search reached its node budget. There may still be a route.
+    #[error("the search gave up at its budget of {0} nodes; a route may still exist")]
+    BudgetSpent(u32),
+    /// A number in the question, or one that the grid was built with, is out of range.
+    #[error(transparent)]
+    InvalidSettings(#[from] InvalidValue),
+    /// The map has no such profile.
+    #[error("the map has no profile {}; add it with `NavGraph::set_profile`", .0.0)]
+    UnknownProfile(ProfileId),
+    /// The game's own heuristic panicked.
+    #[error("the custom heuristic panicked")]
+    HeuristicPanicked,
+}
+
+/// How big a map is, for saying that something is not on it.
+#[derive(Clone, Copy, Debug, PartialEq, Error, Reflect)]
+#[non_exhaustive]
+pub enum MapExtent {
+    /// A grid of this size.
+    #[error("the {}×{} grid", .0.x, .0.y)]
+    Grid(UVec2),
+    /// A graph of this many waypoints.
+    #[error("the graph of {0} waypoints")]
+    Waypoints(u32),
+}

@@ -1,0 +1,20 @@
+//! [`NavGraph`] and [`Navigator`]: the only code that asks which kind a map is.
+
+mod changes;
+mod distance_field;
+mod indexing;
+mod map;
+mod navigator;
+mod path_tree;
+mod search_cache;
+mod surface;
+
+pub(crate) use changes::{Changes, margin};
+pub use distance_field::DistanceField;
+pub use indexing::IndexStatus;
+pub(crate) use map::Map;
+pub use map::NavGraph;
+pub use navigator::Navigator;
+pub use path_tree::PathTree;
+pub(crate) use search_cache::SearchCache;
+pub(crate) use surface::MapSurface;

@@ -1,0 +1,136 @@
+//! The partial route, for a goal that cannot be met.
+
+use bevy::prelude::*;
+
+use super::{
+    planner::{End, Planner},
+    search_options::SearchOptions,
+    solve::{Ends, rounding, search},
+};
+use crate::{
+    model::{NavPath, PathError, Reach},
+    search::Node,
+    task::yield_now,
+};
+
+/// How many rings of cells round a wish are tried, each with a search, before the map is flooded.
+const GUESSES: usize = 4;
+
+/// A node to end on, and the index and the point of the wish that it is measured from.
+type Candidate = (Node, u32, Vec3);
+
+/// The route that ends nearest a wish, or farthest from all when fleeing.
+pub(crate) async fn partial_path(
+    planner: &impl Planner,
+    start: End,
+    targets: &[(u32, Vec3)],
+    reach: Reach,
+    options: SearchOptions<'_>,
+) -> Result<NavPath, PathError> {
+    let flees = matches!(reach, Reach::Beyond(_));
+    let path_to = async |candidates: &[Candidate]| {
+        let end = |&(node, index, target): &Candidate| End {
+            node,
+            point: if flees {
+                planner.position(node)
+            } else {
+                planner.partial_end(node, target)
+            },
+            index,
+        };
+        let ends: Ends = candidates.iter().map(end).collect();
+        let mut path = search(planner, start, &ends, options).await?;
+        path.partial = true;
+        Ok(path)
+    };
+    let mut candidates = Vec::new();
+    for &(index, target) in targets.iter().filter(|_| !flees) {
+        let near = planner.near_in_component(start.node, target).await;
+        candidates.extend(near.into_iter().flatten().map(|node| (node, index, target)));
+    }
+    if let (&[(index, target)], true, false) = (targets, candidates.is_empty(), flees) {
+        // With no labels to ask, the nearest open cells are still likely to be within reach.
+        let close_by = planner.close_by(target).into_iter();
+        let mut untried: Vec<_> = close_by.map(|node| (node, index, target)).collect();
+        for _ in 0..GUESSES {
+            let mut nearest = untried.clone();
+            keep_best(planner, &mut nearest, false);
+            if nearest.is_empty() {
+                break;
+            }
+            match path_to(&nearest).await {
+                Err(PathError::Unreachable) => untried.retain(|it| !nearest.contains(it)),
+                Err(_) => break,
+                found => return found,
+            }
+        }
+    }
+    if candidates.is_empty() {
+        candidates = best_reachable(planner, start.node, targets, flees).await;
+    }
+    keep_best(planner, &mut candidates, flees);
+    path_to(&candidates).await
+}
+
+/// Of all that `start` reaches, the nodes nearest a wish, or farthest from all.
+async fn best_reachable(
+    planner: &impl Planner,
+    start: Node,
+    targets: &[(u32, Vec3)],
+    farthest: bool,
+) -> Vec<Candidate> {
+    let best_of = async |nodes: &[Node]| {
+        let mut best = Vec::new();
+        for nodes in nodes.chunks(1024) {
+            best.extend(
+                nodes
+                    .iter()
+                    .map(|&node| nearest_target(planner, node, targets)),
+            );
+            keep_best(planner, &mut best, farthest);
+            yield_now().await;
+        }
+        best
+    };
+    if farthest
+        && targets.len() == 1
+        && let Some(extremes) = planner.extremes(start).await
+    {
+        return best_of(&extremes).await;
+    }
+    let mut search = planner.cache().searches.lease();
+    planner
+        .dijkstra(&mut search, &[(start, 0.0)], f32::INFINITY, false)
+        .await;
+    best_of(search.explored()).await
+}
+
+fn nearest_target(planner: &impl Planner, node: Node, targets: &[(u32, Vec3)]) -> Candidate {
+    let position = planner.position(node);
+    let gaps = targets
+        .iter()
+        .map(|&(index, target)| (planner.gap(position, target), index, target));
+    let nearest = gaps.reduce(|best, next| if next.0 < best.0 { next } else { best });
+    let (_, index, target) = nearest.expect("a goal with no wishes is an error");
+    (node, index, target)
+}
+
+/// Keeps the candidates that are nearest their wishes, or farthest, to within rounding.
+fn keep_best(planner: &impl Planner, candidates: &mut Vec<Candidate>, farthest: bool) {
+    let gap = |&(node, _, target): &Candidate| planner.gap(planner.position(node), target);
+    let gaps = candidates.iter().map(gap);
+    if let Some(best) = gaps.reduce(|best, next| {
+        if (next < best) != farthest {
+            next
+        } else {
+            best
+        }
+    }) {
+        candidates.retain(|candidate| {
+            let (floors, distance) = gap(candidate);
+            // Both distances are rounded.
+            let slack = 2.0 * rounding(candidate.2, best.1);
+            floors == best.0 && (distance == best.1 || (distance - best.1).abs() <= slack)
+        });
+    }
+}

@@ -1,0 +1,71 @@
+//! A waypoint view as a graph to search.
+
+use super::{
+    surface::GraphSurface,
+    view::{GraphView, ROUNDING_MARGIN},
+};
+use crate::search::{Cost, Graph, Neighbours, Node, Via};
+
+/// The edges of a view, as one traveller pays for them.
+#[derive(Clone, Copy)]
+pub(crate) struct GraphExpander<'a> {
+    pub view: &'a GraphView,
+    surface: &'a GraphSurface<'a>,
+    /// Follows each edge from its end to its start, for costs *to* where the search began.
+    backward: bool,
+    pub unit: f32,
+}
+
+impl<'a> GraphExpander<'a> {
+    pub fn new(view: &'a GraphView, surface: &'a GraphSurface<'a>, backward: bool) -> Self {
+        let special = surface
+            .special
+            .iter()
+            .flat_map(|(node, ())| surface.edges(node, false));
+        Self {
+            view,
+            surface,
+            backward,
+            unit: view.unit(special.map(|(_, cost)| cost)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn in_units(&self, cost: f32) -> Cost {
+        (cost * self.unit) as i64 as Cost
+    }
+
+    pub fn typical_cost(&self) -> Cost {
+        self.in_units(self.view.typical_cost())
+    }
+
+    /// No route costs this traveller less than this for each world unit between its ends.
+    pub fn least_cost_per_length(&self) -> f32 {
+        let special = self.surface.special.iter().flat_map(|(node, ())| {
+            let length = move |to| {
+                self.surface
+                    .position(node)
+                    .distance(self.surface.position(to))
+            };
+            self.surface
+                .edges(node, false)
+                .map(move |(to, cost)| cost * ROUNDING_MARGIN / length(to))
+        });
+        special.fold(self.view.least_cost_per_length(), f32::min)
+    }
+}
+
+impl Graph for GraphExpander<'_> {
+    #[inline(always)]
+    fn expand(&mut self, node: Node, cost: Cost, _: Via, neighbours: &mut impl Neighbours) {
+        if self.surface.special.get(node).is_some() {
+            for (to, edge) in self.surface.edges(node, self.backward) {
+                neighbours.offer(to, cost + self.in_units(edge), Via::EDGE, node);
+            }
+        } else {
+            for &(to, edge) in self.view.edges(node, self.backward) {
+                neighbours.offer(to, cost + self.in_units(edge), Via::EDGE, node);
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! A waypoint graph in space: what is near a point, and which edges obstacles cross.
+
+use bevy::{
+    math::bounding::{Aabb2d, IntersectsVolume},
+    prelude::*,
+};
+use rstar::AABB;
+use smallvec::SmallVec;
+
+use super::graph::{IN, OUT, WaypointGraph};
+use crate::{
+    model::{NavTerrain, Obstacle, ObstacleId, Obstacles, ProfileId, Revision, stamped},
+    search::Node,
+};
+
+impl WaypointGraph {
+    /// The height of every waypoint above the plane, if they have only ever had one.
+    pub(crate) fn level(&self) -> Option<f32> {
+        let [low, high] = [self.extent.0, self.extent.1].map(|end| self.plane().to_map(end).1);
+        (low == high).then_some(low)
+    }
+
+    pub(crate) fn nearest_first(&self, point: Vec3) -> impl Iterator<Item = Node> {
+        let found = point
+            .is_finite()
+            .then(|| self.tree.nearest_neighbor_iter(point.as_dvec3().into()));
+        found.into_iter().flatten().map(|located| located.data)
+    }
+
+    pub(crate) fn nodes_within(&self, point: Vec3, distance: f32) -> impl Iterator<Item = Node> {
+        let reach = (f64::from(distance) * 1.000_01).powi(2);
+        self.tree
+            .locate_within_distance(point.as_dvec3().into(), reach)
+            .map(|located| located.data)
+    }
+
+    /// Where the edges into `node` start, whatever obstacles lie on them.
+    pub(crate) fn nodes_leading_to(&self, node: Node) -> impl Iterator<Item = Node> {
+        self.slot(node).edges[IN].iter().map(|edge| edge.other)
+    }
+
+    /// The terrain of each obstacle, other than `ignored`, on a straight line.
+    pub(super) fn stamps_between(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        ignored: Option<ObstacleId>,
+    ) -> SmallVec<[NavTerrain; 8]> {
+        if self.obstacles.is_empty() {
+            return SmallVec::new();
+        }
+        let [from, to] = [from, to].map(|end| self.plane().to_map(end).0);
+        let bounds = Aabb2d {
+            min: from.min(to),
+            max: from.max(to),
+        };
+        let crossed = self
+            .obstacles
+            .near(bounds, ignored)
+            .filter(|near| near.shape.touches(from, to));
+        crossed.map(|obstacle| obstacle.terrain).collect()
+    }
+
+    /// What obstacles make of a straight line, and whether another terrain lies on it too.
+    pub(super) fn terrain_between(&self, from: Vec3, to: Vec3) -> (NavTerrain, bool) {
+        let stamps = self.stamps_between(from, to, None);
+        let top = stamped(NavTerrain::OPEN, stamps.iter().copied());
+        (
+            top,
+            top != NavTerrain::BLOCKED && stamps.iter().any(|&stamp| stamp != top),
+        )
+    }
+
+    /// Every waypoint that an edge across the obstacle could start from.
+    pub(super) fn nodes_around(&self, obstacle: &Obstacle) -> Vec<Node> {
+        let Aabb2d { min, max } = obstacle.shape.bounds();
+        let reach = self.longest_edge * 1.001;
+        let [low, high] = [(min - reach, f32::MIN), (max + reach, f32::MAX)]
+            .map(|(corner, height)| self.plane().to_world(corner, height).as_dvec3().into());
+        let found = self.tree.locate_in_envelope(AABB::from_corners(low, high));
+        found.map(|located| located.data).collect()
+    }
+
+    pub(crate) fn replace_obstacle(&mut self, id: ObstacleId, new: Option<Obstacle>) {
+        for obstacle in Obstacles::replace(&mut self.obstacles, id, new)
+            .into_iter()
+            .flatten()
+        {
+            // Even with no edge crossed, it may hide a waypoint from a point.
+            self.revision = Revision::fresh();
+            self.restamp_edges_of(self.nodes_around(&obstacle), Some(obstacle.shape.bounds()));
+        }
+    }
+
+    /// The graph without the obstacles that make an edge dearer for `profile`, other than fixed ones.
+    pub(crate) fn with_lowest_costs(&self, profile: ProfileId) -> Self {
+        let mut graph = self.clone();
+        let cost = |terrain| {
+            self.profiles
+                .get(profile)
+                .and_then(|profile| profile.cost(terrain))
+                .unwrap_or(f32::INFINITY)
+        };
+        for obstacle in self
+            .obstacles
+            .iter()
+            .filter(|obstacle| !matches!(obstacle.id, ObstacleId::Fixed(_)))
+        {
+            if cost(obstacle.terrain) > cost(NavTerrain::OPEN) {
+                graph.replace_obstacle(obstacle.id, None);
+            }
+        }
+        graph
+    }
+
+    /// With `changed`, only the edges that may cross those bounds.
+    pub(super) fn restamp_edges_of(&mut self, nodes: Vec<Node>, changed: Option<Aabb2d>) {
+        for from in nodes {
+            for index in 0..self.slot(from).edges[OUT].len() {
+                let edge = self.slot(from).edges[OUT][index];
+                let [start, end] = [from, edge.other].map(|node| self.slot(node).position);
+                let [a, b] = [start, end].map(|end| self.plane().to_map(end).0);
+                let (min, max) = (a.min(b), a.max(b));
+                if changed.is_some_and(|changed| !changed.intersects(&Aabb2d { min, max })) {
+                    continue;
+                }
+                if edge.is_mixed || self.terrain_between(start, end) != (edge.terrain, false) {
+                    self.write_edge(from, edge.other, edge.cost);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! A waypoint graph as one profile meets it, in the flat arrays that searches read.
+
+use std::ops::Range;
+
+use bevy::prelude::*;
+
+use super::{
+    graph::{CHUNK, WaypointId},
+    surface::GraphSurface,
+};
+use crate::{
+    model::{CostChange, NavProfile, Revision},
+    search::Node,
+    task::yield_now,
+};
+
+/// Lowers an estimate by more than rounding in distances and in costs can have raised it.
+pub(super) const ROUNDING_MARGIN: f32 = 0.999_996;
+
+/// What the edges that start in one chunk of waypoints add up to.
+#[derive(Clone, Copy, Debug)]
+struct Summary {
+    total: f64,
+    /// How many edges cost anything, and the sum of their costs' logarithms.
+    count: usize,
+    magnitude: f64,
+    least_positive: f32,
+    least_cost_per_length: f32,
+}
+
+impl Summary {
+    const NO_EDGES: Self = Self {
+        total: 0.0,
+        count: 0,
+        magnitude: 0.0,
+        least_positive: f32::INFINITY,
+        least_cost_per_length: f32::INFINITY,
+    };
+
+    fn of_edge(cost: f32, length: f32) -> Self {
+        let unless_zero = |value, test: f32| if test > 0.0 { value } else { f32::INFINITY };
+        Self {
+            total: cost.into(),
+            count: usize::from(cost > 0.0),
+            // The exponent is near enough, and the same on every machine.
+            magnitude: if cost > 0.0 {
+                f64::from(cost.to_bits() >> 23) - 127.0
+            } else {
+                0.0
+            },
+            least_positive: unless_zero(cost, cost),
+            least_cost_per_length: unless_zero(cost / length, length),
+        }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            total: self.total + other.total,
+            count: self.count + other.count,
+            magnitude: self.magnitude + other.magnitude,
+            least_positive: self.least_positive.min(other.least_positive),
+            least_cost_per_length: self.least_cost_per_length.min(other.least_cost_per_length),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Chunk {
+    revision: Revision,
+    summary: Summary,
+    /// Its part of each direction's arcs.
+    room: [Range<usize>; 2],
+}
+
+/// The edges in one direction, grouped by node.
+#[derive(Clone, Default)]
+struct Adjacency {
+    spans: Vec<[u32; 2]>,
+    arcs: Vec<(Node, f32)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct GraphView {
+    profile: NavProfile,
+    /// Forward, then backward.
+    directions: [Adjacency; 2],
+    /// By node. They lie together, since a route needs both.
+    pub waypoints: Vec<(Vec3, WaypointId)>,
+    chunks: Vec<Chunk>,
+    summary: Summary,
+}
+
+impl GraphView {
+    /// An empty view, for [`Self::catch_up`] to fill.
+    pub fn blank(surface: &GraphSurface) -> Self {
+        Self {
+            profile: surface.profile.clone(),
+            directions: default(),
+            waypoints: Vec::new(),
+            chunks: Vec::new(),
+            summary: Summary::NO_EDGES,
+        }
+    }
+
+    /// Whether [`Self::catch_up`] can turn this into the view of `surface`.
+    pub fn can_become(&self, surface: &GraphSurface) -> bool {
+        self.profile == *surface.profile && self.chunks.len() <= surface.graph.slots.chunks().len()
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.waypoints.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        let arcs: usize = self.directions.iter().map(|edges| edges.arcs.len()).sum();
+        self.nodes() * 36 + arcs * 8
+    }
+
+    /// The far end and the cost of each edge out of `node`, or into it.
+    #[inline(always)]
+    pub fn edges(&self, node: Node, backward: bool) -> &[(Node, f32)] {
+        let adjacency = &self.directions[usize::from(backward)];
+        let [start, end] = adjacency.spans[node as usize];
+        &adjacency.arcs[start as usize..end as usize]
+    }
+
+    #[inline(always)]
+    pub fn position(&self, node: Node) -> Vec3 {
+        self.waypoints[node as usize].0
+    }
+
+    /// The cost of the edge from one node to another, found in the shorter of the lists that hold it.
+    #[inline]
+    pub fn cost(&self, from: Node, to: Node) -> Option<f32> {
+        let (out, into) = (self.edges(from, false), self.edges(to, true));
+        let (edges, other) = if out.len() <= into.len() {
+            (out, to)
+        } else {
+            (into, from)
+        };
+        edges.iter().find(|edge| edge.0 == other).map(|edge| edge.1)
+    }
+
+    /// Whether every edge has a way back at the same cost.
+    pub async fn is_symmetric(&self) -> bool {
+        for first in (0..self.nodes() as Node).step_by(CHUNK) {
+            let is_two_way = |from| {
+                self.edges(from, false)
+                    .iter()
+                    .all(|&(to, cost)| self.cost(to, from) == Some(cost))
+            };
+            if !(first..first + CHUNK as Node).all(is_two_way) {
+                return false;
+            }
+            yield_now().await;
+        }
+        true
+    }
+
+    /// In time proportional to the chunks that have been edited.
+    pub fn cost_change_since(&self, indexed_view: &Self) -> CostChange {
+        if self.nodes() != indexed_view.nodes() {
+            return CostChange::Decreased;
+        }
+        let is_same_profile = self.profile == indexed_view.profile;
+        let is_edited = |&chunk: &usize| {
+            !is_same_profile || self.chunks[chunk].revision != indexed_view.chunks[chunk].revision
+        };
+        let nodes = (0..self.chunks.len())
+            .filter(is_edited)
+            .flat_map(|chunk| (chunk * CHUNK) as Node..((chunk + 1) * CHUNK) as Node);
+        CostChange::worst(
+            nodes
+                .filter(|&from| self.edges(from, false) != indexed_view.edges(from, false))
+                .flat_map(|from| {
+                    let ends = self
+                        .edges(from, false)
+                        .iter()
+                        .chain(indexed_view.edges(from, false));
+                    ends.map(move |&(to, _)| {
+                        CostChange::of(indexed_view.cost(from, to), self.cost(from, to))
+                    })
+                }),
+        )
+    }
+
+    /// No route costs less than this for each world unit between its ends.
+    pub fn least_cost_per_length(&self) -> f32 {
+        let least = self.summary.least_cost_per_length;
+        if least.is_finite() {
+            least * ROUNDING_MARGIN
+        } else {
+            0.0
+        }
+    }
+
+    /// Brings the view in line with `surface`, which must be those of a bare profile. Returns whether
+    /// any waypoint or edge may have changed.
+    pub async fn catch_up(&mut self, surface: &GraphSurface<'_>) -> bool {
+        let chunks = surface.graph.slots.chunks();
+        let unread = Chunk {
+            revision: Revision::default(),
+            summary: Summary::NO_EDGES,
+            room: [0..0, 0..0],
+        };
+        self.chunks.resize(chunks.len(), unread);
+        self.waypoints
+            .resize(chunks.len() * CHUNK, (Vec3::ZERO, WaypointId::VACANT));
+        let mut changed = false;
+        for (index, (revision, _)) in chunks.enumerate() {
+            if self.chunks[index].revision != revision {
+                self.chunks[index].revision = revision;
+                self.copy_chunk(surface, index);
+                changed = true;
+                yield_now().await;
+            }
+        }
+        self.summary = self
+            .chunks
+            .iter()
+            .fold(Summary::NO_EDGES, |all, chunk| all.and(chunk.summary));
+        changed
+    }
+
+    fn copy_chunk(&mut self, surface: &GraphSurface, index: usize) {
+        let nodes = (index * CHUNK) as Node..((index + 1) * CHUNK) as Node;
+        let chunk = &mut self.chunks[index];
+        for (side, (adjacency, room)) in self.directions.iter_mut().zip(&mut chunk.room).enumerate()
+        {
+            adjacency.spans.resize(self.waypoints.len(), [0; 2]);
+            let needed: usize = nodes
+                .clone()
+                .map(|node| surface.graph.slot(node).edges[side].len())
+                .sum();
+            if needed > room.len() {
+                // Doubling bounds the room that a growing chunk leaves behind.
+                *room = adjacency.arcs.len()..adjacency.arcs.len() + needed.max(room.len() * 2);
+                adjacency.arcs.resize(room.end, (0, 0.0));
+            }
+            let mut next = room.start;
+            for node in nodes.clone() {
+                let start = next;
+                for arc in surface.edges(node, side == 1) {
+                    adjacency.arcs[next] = arc;
+                    next += 1;
+                }
+                adjacency.spans[node as usize] = [start as u32, next as u32];
+            }
+        }
+        chunk.summary = Summary::NO_EDGES;
+        for node in nodes {
+            let position = surface.position(node);
+            self.waypoints[node as usize] = (position, surface.graph.id(node));
+            for (to, cost) in surface.edges(node, false) {
+                let edge = Summary::of_edge(cost, position.distance(surface.position(to)));
+                chunk.summary = chunk.summary.and(edge);
+            }
+        }
+    }
+
+    /// The number of integer units in a cost of 1: a power of two, high enough to keep the cheapest
+    /// edge to 1 part in 10⁶ and low enough that all edges together fit a [`Cost`](crate::search::Cost).
+    /// `extra` lists the costs of edges that a traveller sees differently.
+    pub fn unit(&self, extra: impl IntoIterator<Item = f32>) -> f32 {
+        let extra = extra.into_iter().map(|cost| Summary::of_edge(cost, 0.0));
+        let all = extra.fold(self.summary, Summary::and);
+        let wanted = (1 << 21) as f32 / all.least_positive.min(1e12);
+        let allowed = (1u64 << 56) as f64 / all.total.max(1e-12);
+        f32::from_bits(wanted.min(allowed as f32).to_bits() & f32::INFINITY.to_bits())
+    }
+
+    /// About what the middling edge costs, however far off the dearest and the cheapest are.
+    pub(super) fn typical_cost(&self) -> f32 {
+        let Summary {
+            magnitude, count, ..
+        } = self.summary;
+        let exponent = (magnitude / count.max(1) as f64).round() as i32;
+        f32::from_bits((exponent + 127).cast_unsigned() << 23)
+    }
+}
