@@ -8,12 +8,12 @@ use std::{
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_navgraph::prelude::*;
 
-use super::{Result, Tally};
-use crate::maps::{Board, Case};
+use super::{PathQuality, Result};
+use crate::maps::{ByteGrid, Case};
 
 pub const FRAME: Duration = Duration::from_micros(16_667);
 /// A game that has not had its answers by now never will.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// How many requests have been answered, one way or the other.
 #[derive(Resource, Default)]
@@ -76,9 +76,9 @@ pub fn until_answered(app: &mut App, count: usize, mut frame: impl FnMut(&mut Ap
         if answered >= count {
             return Ok(());
         }
-        if began.elapsed() > PATIENCE {
+        if began.elapsed() > TIMEOUT {
             return Err(
-                format!("{answered} of {count} requests were answered in {PATIENCE:?}").into(),
+                format!("{answered} of {count} requests were answered in {TIMEOUT:?}").into(),
             );
         }
         frame(app);
@@ -86,22 +86,24 @@ pub fn until_answered(app: &mut App, count: usize, mut frame: impl FnMut(&mut Ap
 }
 
 /// Walks the route of every request. The first few are also held to their `cheapest` costs.
-pub fn check_routes(
+pub fn check_paths(
     app: &App,
-    askers: &[Entity],
-    case: &Case<Board>,
+    entities: &[Entity],
+    case: &Case<ByteGrid>,
     cheapest: &[Option<u32>],
 ) -> Result {
-    for (index, (&asker, &query)) in askers.iter().zip(&case.queries).enumerate() {
-        let asker = app.world().entity(asker);
-        let answer = match (asker.get::<PathStatus>(), asker.get::<NavPath>()) {
+    for (index, (&entity, &query)) in entities.iter().zip(&case.queries).enumerate() {
+        let entity = app.world().entity(entity);
+        let result = match (entity.get::<PathStatus>(), entity.get::<NavPath>()) {
             (Some(PathStatus::Found), Some(path)) => Ok(path.clone()),
             (Some(&PathStatus::Failed(error)), None) => Err(error),
             (status, _) => return Err(format!("request {index} was left as {status:?}").into()),
         };
         match cheapest.get(index) {
-            Some(&cost) => Tally::default().add_ours(&case.space, query, cost, 1.0, &answer)?,
-            None => Tally::walk_ours(&case.space, query, &answer)?,
+            Some(&cost) => {
+                PathQuality::default().add_ours(&case.space, query, cost, 1.0, &result)?
+            }
+            None => PathQuality::check_legal(&case.space, query, &result)?,
         }
     }
     Ok(())
@@ -109,4 +111,4 @@ pub fn check_routes(
 
 /// A request's data without the plugin's hooks and required components, to measure the ECS alone.
 #[derive(Component)]
-pub struct Inert(#[expect(dead_code, reason = "only its size matters")] pub PathRequest);
+pub struct InertRequest(#[expect(dead_code, reason = "only its size matters")] pub PathRequest);

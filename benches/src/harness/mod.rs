@@ -2,12 +2,12 @@
 
 pub mod app;
 mod chart;
-mod duel;
+mod comparison;
 mod options;
-mod race;
-mod sheet;
+mod pair_comparison;
+mod path_quality;
+mod report;
 mod table;
-mod tally;
 mod timing;
 
 use std::{
@@ -18,13 +18,13 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-pub use duel::{Duel, OURS};
+pub use comparison::{Comparison, NOTHING_BUILT, PathOutput, READY};
 pub use options::Options;
-pub use race::{Listing, NOTHING_BUILT, READY, Race};
-pub use sheet::{Row, Sheet};
+pub use pair_comparison::{OURS, PairComparison};
+pub use path_quality::PathQuality;
+pub use report::{Report, Row};
 pub use table::{Table, bytes, duration, ratio};
-pub use tally::Tally;
-pub use timing::{Built, Timing, build};
+pub use timing::{BuildCost, Timing, measure_build};
 
 pub type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -63,7 +63,7 @@ impl Bench {
     }
 
     /// Says on the progress bar what is running.
-    pub fn doing(&self, work: impl Into<String>) {
+    pub fn set_status(&self, work: impl Into<String>) {
         self.progress.set_message(work.into());
     }
 
@@ -83,13 +83,13 @@ impl Bench {
     }
 
     /// Whether only our side runs, for a profiler.
-    pub fn spins(&self) -> bool {
+    pub fn is_profiling(&self) -> bool {
         self.options.spin.is_some()
     }
 
     /// Whether peers other than the `pathfinding` crate run.
     pub fn wants_peers(&self) -> bool {
-        !self.options.no_peers && !self.spins()
+        !self.options.no_peers && !self.is_profiling()
     }
 
     pub fn print(&self, table: &Table) {
@@ -101,8 +101,8 @@ impl Bench {
 
     /// Adds a line to the closing table of targets.
     pub fn target(&self, measure: &str, result: String, target: String, is_met: bool) {
-        let verdict = if is_met { "met" } else { "**missed**" };
-        let line = [measure.into(), result, target, verdict.into()];
+        let outcome = if is_met { "met" } else { "**missed**" };
+        let line = [measure.into(), result, target, outcome.into()];
         self.targets.borrow_mut().row(line);
     }
 

@@ -19,19 +19,19 @@ const REPEAT_FOR: Duration = Duration::from_millis(200);
 
 /// What it took to build something.
 #[derive(Clone, Copy)]
-pub struct Built {
+pub struct BuildCost {
     pub seconds: f64,
     /// The growth of the heap that outlasted the build.
     pub bytes: usize,
 }
 
 /// Runs `make` once, and measures it.
-pub fn build<T>(make: impl FnOnce() -> T) -> (T, Built) {
+pub fn measure_build<T>(make: impl FnOnce() -> T) -> (T, BuildCost) {
     let (before, began) = (ALLOCATOR.allocated(), Instant::now());
     let made = make();
     let seconds = began.elapsed().as_secs_f64();
     let bytes = ALLOCATOR.allocated().saturating_sub(before);
-    (made, Built { seconds, bytes })
+    (made, BuildCost { seconds, bytes })
 }
 
 /// Seconds for one query.
@@ -58,25 +58,25 @@ impl Timing {
 }
 
 impl Bench {
-    /// Times `ask` on each of `count` queries. `check` gets one answer to each, off the clock.
+    /// Times `run_query` on each of `count` queries. `check` gets one answer to each, off the clock.
     pub fn time<A>(
         &self,
         count: usize,
-        mut ask: impl FnMut(usize) -> A,
+        mut run_query: impl FnMut(usize) -> A,
         check: impl FnMut(usize, A) -> Result,
     ) -> Result<Timing> {
         if count == 0 {
             return Err("there are no queries to time".into());
         }
         if let Some(passes) = self.options.spin {
-            let mean = spin(passes, count, &mut ask);
+            let mean = spin(passes, count, &mut run_query);
             return Ok(Timing::of(vec![mean]));
         }
         let is_slow = |mean: f64| mean * count as f64 > REPEAT_FOR.as_secs_f64();
         // Checks between quick queries would disturb them, so their first pass has none.
-        let looks_quick = !is_slow(spin(1, 1, &mut |_| ask(count / 2)));
-        let unchecked = looks_quick.then(|| spin(1, count, &mut ask));
-        let checked = clock_each(count, &mut ask, check)?;
+        let looks_quick = !is_slow(spin(1, 1, &mut |_| run_query(count / 2)));
+        let unchecked = looks_quick.then(|| spin(1, count, &mut run_query));
+        let checked = time_each(count, &mut run_query, check)?;
         let first = unchecked.unwrap_or(checked.mean);
         if is_slow(checked.mean) {
             return Ok(Timing { first, ..checked });
@@ -84,39 +84,39 @@ impl Bench {
         // Reading the clock would show in a query of a microsecond, so the mean is of whole passes.
         let (began, mut passes) = (Instant::now(), Vec::new());
         while passes.len() < 3 || began.elapsed() < REPEAT_FOR {
-            passes.push(spin(1, count, &mut ask));
+            passes.push(spin(1, count, &mut run_query));
         }
         passes.sort_by(f64::total_cmp);
         Ok(Timing {
             mean: passes[passes.len() / 2],
-            p99: clock_each(count, &mut ask, |_, _| Ok(()))?.p99,
+            p99: time_each(count, &mut run_query, |_, _| Ok(()))?.p99,
             first,
         })
     }
 }
 
-fn clock_each<A>(
+fn time_each<A>(
     count: usize,
-    ask: &mut impl FnMut(usize) -> A,
+    run_query: &mut impl FnMut(usize) -> A,
     mut check: impl FnMut(usize, A) -> Result,
 ) -> Result<Timing> {
     let mut seconds = Vec::with_capacity(count);
     for index in 0..count {
         let began = Instant::now();
-        let answer = black_box(ask(black_box(index)));
+        let result = black_box(run_query(black_box(index)));
         seconds.push(began.elapsed().as_secs_f64());
-        check(index, answer)?;
+        check(index, result)?;
     }
     Ok(Timing::of(seconds))
 }
 
 /// The mean time of a query. Never inlined, so that a profiler can single it out.
 #[inline(never)]
-fn spin<A>(passes: u32, count: usize, ask: &mut impl FnMut(usize) -> A) -> f64 {
+fn spin<A>(passes: u32, count: usize, run_query: &mut impl FnMut(usize) -> A) -> f64 {
     let began = Instant::now();
     for _ in 0..passes {
         for index in 0..count {
-            black_box(ask(black_box(index)));
+            black_box(run_query(black_box(index)));
         }
     }
     began.elapsed().as_secs_f64() / (f64::from(passes) * count as f64)

@@ -4,79 +4,79 @@ use std::{fs, path::Path};
 
 use bevy_navgraph::{formats::Scenario, prelude::*};
 
-use super::{Board, Case, Query, Roads, Space, city, generate};
+use super::{ByteGrid, Case, Query, RoadGraph, Space, city, generate};
 use crate::harness::{Bench, Result};
 
 pub const QUERIES: usize = 300;
 
 /// A public map, and the generated one that stands in for it.
-pub struct Listed {
+pub struct StandardMap {
     /// Under `movingai/`, with no extension.
     file: &'static str,
-    stand_in: &'static str,
-    generate: fn() -> Board,
+    generated_name: &'static str,
+    generate: fn() -> ByteGrid,
 }
 
-const GAME_MAPS: [Listed; 6] = [
-    Listed {
+const GAME_MAPS: [StandardMap; 6] = [
+    StandardMap {
         file: "dao/brc202d",
-        stand_in: "tunnels",
+        generated_name: "tunnels",
         generate: || generate::caves(512, 24, 0.48),
     },
-    Listed {
+    StandardMap {
         file: "bg512/AR0011SR",
-        stand_in: "caverns",
+        generated_name: "caverns",
         generate: || generate::caves(512, 64, 0.42),
     },
-    Listed {
+    StandardMap {
         file: "sc1/Aftershock",
-        stand_in: "caves",
+        generated_name: "caves",
         generate: || generate::caves(512, 40, 0.4),
     },
     STREETS,
-    Listed {
+    StandardMap {
         file: "room/16room_000",
-        stand_in: "rooms",
+        generated_name: "rooms",
         generate: || generate::rooms(512, 16),
     },
-    Listed {
+    StandardMap {
         file: "maze/maze512-8-0",
-        stand_in: "maze",
+        generated_name: "maze",
         generate: || generate::maze(512, 8),
     },
 ];
 
-pub const STREETS: Listed = Listed {
+pub const STREETS: StandardMap = StandardMap {
     file: "street/Berlin_0_512",
-    stand_in: "streets",
+    generated_name: "streets",
     generate: || generate::streets(512),
 };
 
-pub const SPARSE_NOISE: Listed = Listed {
+pub const SPARSE_NOISE: StandardMap = StandardMap {
     file: "random/random512-10-0",
-    stand_in: "512×512, 10% walls",
+    generated_name: "512×512, 10% walls",
     generate: || generate::noise(512, 0.1),
 };
 
-impl Listed {
+impl StandardMap {
     pub fn name(&self, bench: &Bench) -> &'static str {
         match bench.options.data() {
             Some(_) => self.file.rsplit('/').next().unwrap_or(self.file),
-            None => self.stand_in,
+            None => self.generated_name,
         }
     }
 
-    pub fn load(&self, bench: &Bench) -> Result<Case<Board>> {
+    pub fn load(&self, bench: &Bench) -> Result<Case<ByteGrid>> {
         let count = bench.count(QUERIES);
         match bench.options.data() {
             Some(dir) => read(&dir.join(format!("movingai/{}.map", self.file)), count),
-            None => Ok(Case::random(self.stand_in, (self.generate)(), count)),
+            None => Ok(Case::random(self.generated_name, (self.generate)(), count)),
         }
     }
 }
 
 /// The six game maps, or those named by `--map`.
-pub fn game_maps(bench: &Bench) -> Result<Vec<Case<Board>>> {
+pub fn game_maps(bench: &Bench) -> Result<Vec<Case<ByteGrid>>> {
     if bench.options.map.is_empty() {
         let wanted = GAME_MAPS.iter().filter(|map| bench.wants(map.name(bench)));
         return wanted.map(|map| map.load(bench)).collect();
@@ -86,7 +86,7 @@ pub fn game_maps(bench: &Bench) -> Result<Vec<Case<Board>>> {
 }
 
 /// The map of streets, or the first named by `--map`, with `count` random queries.
-pub fn one_game_map(bench: &Bench, count: usize) -> Result<Case<Board>> {
+pub fn one_game_map(bench: &Bench, count: usize) -> Result<Case<ByteGrid>> {
     let Case { name, space, .. } = match bench.options.map.first() {
         Some(file) => read(file, 1)?,
         None => STREETS.load(bench)?,
@@ -98,7 +98,7 @@ pub fn one_game_map(bench: &Bench, count: usize) -> Result<Case<Board>> {
 pub const AMSTERDAM: usize = 68_213;
 
 /// Amsterdam with its published queries, or a generated city as large.
-pub fn town(bench: &Bench, count: usize) -> Result<Case<Roads>> {
+pub fn road_network(bench: &Bench, count: usize) -> Result<Case<RoadGraph>> {
     let Some(dir) = bench.options.data() else {
         return Ok(Case::random("generated town", city(AMSTERDAM, 0.0), count));
     };
@@ -129,7 +129,7 @@ pub fn town(bench: &Bench, count: usize) -> Result<Case<Roads>> {
     let points = points.iter().map(|&[_, x, y]| [x as f32, y as f32].into());
     Ok(Case {
         name: "Amsterdam".into(),
-        space: Roads::new(points.collect(), edges)?,
+        space: RoadGraph::new(points.collect(), edges)?,
         queries,
     })
 }
@@ -154,19 +154,19 @@ fn parse<T>(file: &Path, parser: impl FnOnce(&str) -> Result<T>) -> Result<T> {
 }
 
 /// A Moving AI map, with evenly spaced rows of its scenario, or random queries if it has none.
-fn read(file: &Path, count: usize) -> Result<Case<Board>> {
+fn read(file: &Path, count: usize) -> Result<Case<ByteGrid>> {
     let grid = parse(file, |text| Ok(NavGrid::from_moving_ai(text)?))?;
-    let board = Board::from_fn(grid.size(), |cell| grid.terrain(cell).map_or(0, |it| it.0));
+    let map = ByteGrid::from_fn(grid.size(), |cell| grid.terrain(cell).map_or(0, |it| it.0));
     let name = file.file_stem().unwrap_or_default().to_string_lossy();
     let scenario = file.with_added_extension("scen");
     let case = if scenario.exists() {
         Case {
             name: name.into(),
-            queries: parse(&scenario, |text| evenly_spaced(&board, text, count))?,
-            space: board,
+            queries: parse(&scenario, |text| evenly_spaced(&map, text, count))?,
+            space: map,
         }
     } else {
-        Case::random(&name, board, count)
+        Case::random(&name, map, count)
     };
     if case.queries.is_empty() {
         return Err(format!("{} has no open cell or no scenario row", file.display()).into());
@@ -174,13 +174,13 @@ fn read(file: &Path, count: usize) -> Result<Case<Board>> {
     Ok(case)
 }
 
-fn evenly_spaced(board: &Board, scenario: &str, count: usize) -> Result<Vec<Query>> {
+fn evenly_spaced(map: &ByteGrid, scenario: &str, count: usize) -> Result<Vec<Query>> {
     let rows = Scenario::read_all(scenario)?;
     let count = count.min(rows.len());
     let query = |index: usize| {
         let row = &rows[index * rows.len() / count];
-        let (start, goal) = (board.node(row.start), board.node(row.goal));
-        if board.is_open(start) && board.is_open(goal) {
+        let (start, goal) = (map.node(row.start), map.node(row.goal));
+        if map.is_open(start) && map.is_open(goal) {
             return Ok(Query { start, goal });
         }
         Err(format!("cell {} or {} is not open ground", row.start, row.goal).into())

@@ -4,24 +4,25 @@
 use bevy::prelude::*;
 use rand::RngExt;
 
-use super::{Node, Roads, seeded};
+use super::{Node, RoadGraph, seeded};
 
 const BLOCK: f32 = 200.0;
 /// Every so many streets, one is a straight and unbroken avenue.
 const AVENUES: u32 = 8;
-const WAYPOINTS_A_JUNCTION: f32 = 3.2;
+const WAYPOINTS_PER_JUNCTION: f32 = 3.2;
 
 /// A city of about this many waypoints. `one_way` is the share of side streets that are.
-pub fn city(waypoints: usize, one_way: f64) -> Roads {
-    let across = (waypoints as f32 / WAYPOINTS_A_JUNCTION).sqrt().round() as u32;
-    let (mut random, mut shaking) = (seeded(10), seeded(11));
-    let mut shake = |by: Vec2| Vec2::from_array(shaking.random()).mul_add(2.0 * by, -by) * BLOCK;
+pub fn city(waypoints: usize, one_way: f64) -> RoadGraph {
+    let across = (waypoints as f32 / WAYPOINTS_PER_JUNCTION).sqrt().round() as u32;
+    let (mut random, mut jitter_random) = (seeded(10), seeded(11));
+    let mut jitter =
+        |by: Vec2| Vec2::from_array(jitter_random.random()).mul_add(2.0 * by, -by) * BLOCK;
     let crossing = |node: Node| UVec2::new(node % across, node / across);
     let mut points: Vec<_> = (0..across * across)
         .map(crossing)
         .map(|at| {
             let is_avenue = (at % AVENUES).cmpeq(UVec2::ZERO);
-            at.as_vec2() * BLOCK + shake(Vec2::select(is_avenue, Vec2::ZERO, Vec2::splat(0.35)))
+            at.as_vec2() * BLOCK + jitter(Vec2::select(is_avenue, Vec2::ZERO, Vec2::splat(0.35)))
         })
         .collect();
 
@@ -36,7 +37,7 @@ pub fn city(waypoints: usize, one_way: f64) -> Roads {
             let (start, end) = (points[from as usize], points[to as usize]);
             let (mut stops, bends) = (vec![from], random.random_range(0..=3));
             for bend in 1..=bends {
-                let aside = shake(Vec2::splat(if is_avenue { 0.0 } else { 0.1 }));
+                let aside = jitter(Vec2::splat(if is_avenue { 0.0 } else { 0.1 }));
                 stops.push(points.len() as Node);
                 points.push(start.lerp(end, bend as f32 / (bends + 1) as f32) + aside);
             }
@@ -52,5 +53,5 @@ pub fn city(waypoints: usize, one_way: f64) -> Roads {
             }
         }
     }
-    Roads::new(points, edges).expect("every position and cost is finite")
+    RoadGraph::new(points, edges).expect("every position and cost is finite")
 }

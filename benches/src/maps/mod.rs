@@ -1,21 +1,21 @@
 //! The maps, in a form of the benchmark's own: peers search it, and every route is walked on it.
 
-mod board;
+mod byte_grid;
 pub mod catalogue;
 mod city;
+pub mod crowd_scenario;
 pub mod generate;
-pub mod hall;
+mod multi_floor_grid;
 pub mod queries;
-mod roads;
-mod tower;
+mod road_graph;
 
 use bevy_navgraph::prelude::*;
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
-pub use board::{Board, Moves};
+pub use byte_grid::{ByteGrid, Moves};
 pub use city::city;
-pub use roads::Roads;
-pub use tower::Tower;
+pub use multi_floor_grid::MultiFloorGrid;
+pub use road_graph::RoadGraph;
 
 pub type Node = u32;
 
@@ -25,17 +25,17 @@ pub trait Space {
     const UNIT: f64;
 
     /// One more than the highest node.
-    fn nodes(&self) -> u32;
+    fn node_count(&self) -> u32;
     /// Where one step from an open node leads, and what it costs.
     fn successors(&self, node: Node) -> impl Iterator<Item = (Node, u32)>;
     /// A lower bound on the cost between two nodes.
-    fn estimate(&self, from: Node, to: Node) -> u32;
+    fn heuristic(&self, from: Node, to: Node) -> u32;
     fn is_open(&self, node: Node) -> bool;
     fn place(&self, node: Node) -> Place;
     /// The nodes of one of our routes.
-    fn route(&self, path: &NavPath) -> Vec<Node>;
+    fn path_nodes(&self, path: &NavPath) -> Vec<Node>;
     /// Collects a route's cells or waypoints, as a caller who wants them all would.
-    fn list(path: &NavPath);
+    fn collect_path(path: &NavPath);
 
     /// The cost of a step, if it is legal.
     fn step(&self, from: Node, to: Node) -> Option<u32> {

@@ -4,12 +4,12 @@ use bevy::prelude::Vec2;
 use pathfinding::prelude::bfs_reach;
 use rand::RngExt;
 
-use super::{Board, Node, Query, Space, seeded};
+use super::{ByteGrid, Node, Query, Space, seeded};
 
 /// The largest set of nodes that one flood reaches.
-pub fn mainland(space: &impl Space) -> Vec<Node> {
-    let (mut is_seen, mut largest) = (vec![false; space.nodes() as usize], Vec::new());
-    for seed in 0..space.nodes() {
+pub fn largest_component(space: &impl Space) -> Vec<Node> {
+    let (mut is_seen, mut largest) = (vec![false; space.node_count() as usize], Vec::new());
+    for seed in 0..space.node_count() {
         if is_seen[seed as usize] || !space.is_open(seed) {
             continue;
         }
@@ -29,9 +29,9 @@ pub fn mainland(space: &impl Space) -> Vec<Node> {
 
 /// Between random places on the mainland. None, if nothing is open.
 pub fn anywhere(space: &impl Space, count: usize) -> Vec<Query> {
-    let (land, mut random) = (mainland(space), seeded(1));
-    let mut pick = || land[random.random_range(..land.len())];
-    let queries = (0..count).filter(|_| !land.is_empty()).map(|_| Query {
+    let (component, mut random) = (largest_component(space), seeded(1));
+    let mut pick = || component[random.random_range(..component.len())];
+    let queries = (0..count).filter(|_| !component.is_empty()).map(|_| Query {
         start: pick(),
         goal: pick(),
     });
@@ -39,12 +39,12 @@ pub fn anywhere(space: &impl Space, count: usize) -> Vec<Query> {
 }
 
 /// Between the same points of the map, whatever its size, each moved to the nearest mainland.
-pub fn to_scale(board: &Board, count: usize) -> Vec<Query> {
-    let (land, mut random) = (mainland(board), seeded(13));
+pub fn to_scale(map: &ByteGrid, count: usize) -> Vec<Query> {
+    let (component, mut random) = (largest_component(map), seeded(13));
     let mut pick = || {
-        let point = (Vec2::from_array(random.random()) * board.size.as_vec2()).as_ivec2();
-        let distance = |&node: &Node| board.cell(node).distance_squared(point);
-        land.iter().copied().min_by_key(distance)
+        let point = (Vec2::from_array(random.random()) * map.size.as_vec2()).as_ivec2();
+        let distance = |&node: &Node| map.cell(node).distance_squared(point);
+        component.iter().copied().min_by_key(distance)
     };
     let queries = (0..count).map(|_| {
         Some(Query {

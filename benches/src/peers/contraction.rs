@@ -3,18 +3,19 @@
 use fast_paths::InputGraph;
 
 use crate::{
-    harness::{Race, Result, Timing, build},
+    harness::{Comparison, Result, Timing, measure_build},
     maps::{Node, Space},
 };
 
 pub const NAME: &str = "fast_paths";
 
-pub fn enter(race: &mut Race<impl Space>) -> Result<Timing> {
-    let space = &race.case.space;
-    race.bench
-        .doing(format!("{}, building {NAME}", race.case.name));
+pub fn measure(comparison: &mut Comparison<impl Space>) -> Result<Timing> {
+    let space = &comparison.case.space;
+    comparison
+        .bench
+        .set_status(format!("{}, building {NAME}", comparison.case.name));
     // It gets only the nodes that have edges, numbered without gaps.
-    let (mut nodes, mut numbers) = (Vec::new(), vec![None; space.nodes() as usize]);
+    let (mut nodes, mut numbers) = (Vec::new(), vec![None; space.node_count() as usize]);
     let mut number = |node: Node| {
         *numbers[node as usize].get_or_insert_with(|| {
             nodes.push(node);
@@ -22,16 +23,16 @@ pub fn enter(race: &mut Race<impl Space>) -> Result<Timing> {
         })
     };
     let mut input = InputGraph::new();
-    for from in (0..space.nodes()).filter(|&node| space.is_open(node)) {
+    for from in (0..space.node_count()).filter(|&node| space.is_open(node)) {
         for (to, cost) in space.successors(from).filter(|step| step.0 != from) {
             // It drops an edge of weight zero.
             input.add_edge(number(from), number(to), cost.max(1) as usize);
         }
     }
     input.freeze();
-    let (graph, built) = build(|| fast_paths::prepare(&input));
+    let (graph, built) = measure_build(|| fast_paths::prepare(&input));
     let mut calculator = fast_paths::create_calculator(&graph);
-    race.peer(
+    comparison.peer(
         NAME,
         Some(built),
         |query| {

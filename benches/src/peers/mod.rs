@@ -1,30 +1,30 @@
 //! Other crates, each called in the way that suits it best.
 
+pub mod baseline;
 pub mod contraction;
-mod jump_points;
+mod jps;
 pub mod navmesh;
 #[cfg(feature = "northstar")]
 pub mod northstar;
-pub mod yardstick;
 
 use crate::{
-    harness::{Race, Result},
-    maps::Board,
+    harness::{Comparison, Result},
+    maps::ByteGrid,
 };
 
 /// Enters every peer that was asked for, and that can search this eight-neighbour grid.
-pub fn enter(race: &mut Race<Board>) -> Result {
-    if !race.bench.wants_peers() {
+pub fn measure(comparison: &mut Comparison<ByteGrid>) -> Result {
+    if !comparison.bench.wants_peers() {
         return Ok(());
     }
-    let board = &race.case.space;
-    if board.cells().all(|cell| board.cost_at(cell) <= 1) {
-        jump_points::enter(race)?;
+    let map = &comparison.case.space;
+    if map.cells().all(|cell| map.cost_at(cell) <= 1) {
+        jps::measure(comparison)?;
     }
     #[cfg(feature = "northstar")]
-    northstar::enter(race)?;
-    if race.bench.options.all_peers {
-        contraction::enter(race)?;
+    northstar::measure(comparison)?;
+    if comparison.bench.options.all_peers {
+        contraction::measure(comparison)?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use landmass::{
     Transform, XY,
 };
 
-use crate::maps::hall::{BAY, Hall, PILLAR, RADIUS, SPEED};
+use crate::maps::crowd_scenario::{CrowdScenario, PILLAR, RADIUS, SPEED, TILE};
 
 pub struct Landmass {
     world: Archipelago<XY>,
@@ -36,25 +36,25 @@ fn mesh(lines: &[f32]) -> NavigationMesh<XY> {
 }
 
 impl Landmass {
-    pub fn new(hall: &Hall) -> Self {
+    pub fn new(scenario: &CrowdScenario) -> Self {
         let mut world = Archipelago::new(ArchipelagoOptions::from_agent_radius(RADIUS));
         // A mesh bounds agents' centres. Each bay is an island, so that its bounds rule it out quickly.
         let (near, far) = (PILLAR.start as f32 - RADIUS, PILLAR.end as f32 + RADIUS);
-        let (bay, bays) = match hall.has_pillars {
-            true => (mesh(&[0.0, near, far, BAY as f32]), hall.bays),
-            false => (mesh(&[0.0, (hall.bays * BAY) as f32]), 1),
+        let (tile, tiles) = match scenario.has_pillars {
+            true => (mesh(&[0.0, near, far, TILE as f32]), scenario.tiles),
+            false => (mesh(&[0.0, (scenario.tiles * TILE) as f32]), 1),
         };
-        let bay = Arc::new(bay.validate().expect("rectangles are convex"));
-        for index in 0..bays * bays {
-            let translation = [index % bays, index / bays].map(|at| (at * BAY) as f32);
+        let tile = Arc::new(tile.validate().expect("rectangles are convex"));
+        for index in 0..tiles * tiles {
+            let translation = [index % tiles, index / tiles].map(|at| (at * TILE) as f32);
             let transform = Transform {
                 translation: translation.into(),
                 rotation: 0.0,
             };
-            world.add_island(Island::new(transform, bay.clone()));
+            world.add_island(Island::new(transform, tile.clone()));
         }
-        let agents = hall.errands.iter().map(|errand| {
-            let [start, goal] = errand.map(|end| end.to_array().into());
+        let agents = scenario.trips.iter().map(|trip| {
+            let [start, goal] = trip.map(|end| end.to_array().into());
             let mut agent = Agent::create(start, Default::default(), RADIUS, SPEED, SPEED);
             agent.current_target = Some(goal);
             world.add_agent(agent)

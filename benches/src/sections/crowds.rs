@@ -7,7 +7,7 @@ use bevy_navgraph::prelude::*;
 
 use crate::{
     harness::{Bench, Result, Table, app, duration, ratio},
-    maps::hall::{Hall, RADIUS, SPEED},
+    maps::crowd_scenario::{CrowdScenario, RADIUS, SPEED},
     peers::navmesh::Landmass,
 };
 
@@ -36,19 +36,19 @@ pub fn run(bench: &Bench) -> Result {
     ] {
         let name = format!("10,000 avoiding, {name}");
         if bench.wants(&name) {
-            race(
+            compare_with_landmass(
                 bench,
                 &mut table,
                 &name,
-                &Hall::new(CROWD, cells_each, has_pillars),
+                &CrowdScenario::new(CROWD, cells_each, has_pillars),
             )?;
         }
     }
     if bench.wants("growth") {
         let mut each = Vec::new();
         for (name, agents) in [("growth, 1,000", 1000), ("growth, 100,000", 100_000)] {
-            bench.doing(name);
-            let run = avoid(bench, &Hall::new(agents, 4.0, true))?;
+            bench.set_status(name);
+            let run = run_avoidance(bench, &CrowdScenario::new(agents, 4.0, true))?;
             table.row(run.row(name, "bevy_navgraph", None));
             each.push(run.seconds / agents as f64);
         }
@@ -60,8 +60,8 @@ pub fn run(bench: &Bench) -> Result {
     }
     let name = "1,000 one to a cell";
     if bench.wants(name) {
-        bench.doing(name);
-        let run = take_turns(&Hall::new(STEPPERS, 4.0, true))?;
+        bench.set_status(name);
+        let run = run_stepping(&CrowdScenario::new(STEPPERS, 4.0, true))?;
         table.row(run.row(name, "bevy_navgraph", None));
         bench.target(
             name,
@@ -74,21 +74,26 @@ pub fn run(bench: &Bench) -> Result {
     Ok(())
 }
 
-fn race(bench: &Bench, table: &mut Table, name: &str, hall: &Hall) -> Result {
-    bench.doing(name);
+fn compare_with_landmass(
+    bench: &Bench,
+    table: &mut Table,
+    name: &str,
+    scenario: &CrowdScenario,
+) -> Result {
+    bench.set_status(name);
     let peer = bench.wants_peers().then(|| {
         let step = |peer: &mut Landmass| peer.step(app::FRAME.as_secs_f32());
         let steps = STEPS.map(|steps| bench.count(steps));
         Run::of(
-            hall,
+            scenario,
             steps,
             stride(),
-            &mut Landmass::new(hall),
+            &mut Landmass::new(scenario),
             step,
             Landmass::positions,
         )
     });
-    let ours = avoid(bench, hall)?;
+    let ours = run_avoidance(bench, scenario)?;
     let speed_up = peer.as_ref().map(|peer| peer.seconds / ours.seconds);
     if let Some(peer) = peer {
         table.row(peer.row(name, "landmass", None));
@@ -117,7 +122,7 @@ struct Run {
 
 impl Run {
     fn of<S>(
-        hall: &Hall,
+        scenario: &CrowdScenario,
         [untimed, timed]: [usize; 2],
         stride: f32,
         subject: &mut S,
@@ -125,7 +130,7 @@ impl Run {
         positions: impl Fn(&S) -> Vec<Vec2>,
     ) -> Self {
         let left = |positions: &[Vec2]| {
-            let pairs = positions.iter().zip(&hall.errands);
+            let pairs = positions.iter().zip(&scenario.trips);
             pairs
                 .map(|(at, [_, goal])| f64::from(at.distance(*goal)))
                 .sum::<f64>()
@@ -147,10 +152,10 @@ impl Run {
         }
     }
 
-    fn row(&self, scene: &str, contender: &str, speed_up: Option<f64>) -> [String; 6] {
+    fn row(&self, scene: &str, implementation: &str, speed_up: Option<f64>) -> [String; 6] {
         [
             scene.into(),
-            contender.into(),
+            implementation.into(),
             duration(self.seconds),
             duration(self.seconds / self.ends.len() as f64),
             speed_up.map(ratio).unwrap_or_default(),
@@ -160,21 +165,21 @@ impl Run {
 }
 
 /// Gives everyone a route while time stands still, and then runs the steps.
-fn play(
-    hall: &Hall,
-    manner: impl Bundle + Copy,
+fn simulate(
+    scenario: &CrowdScenario,
+    movement: impl Bundle + Copy,
     steps: [usize; 2],
     stride: f32,
     step: impl FnMut(&mut App),
 ) -> Result<Run> {
-    let mut game = app::with_map(hall.nav());
+    let mut game = app::with_map(scenario.nav());
     game.insert_resource(StepClock::manual());
     app::start(&mut game);
-    let agents = hall.errands.iter().map(|&[start, goal]| {
+    let agents = scenario.trips.iter().map(|&[start, goal]| {
         let agent = NavAgent::new(SPEED).with_radius(RADIUS);
         (
             agent,
-            manner,
+            movement,
             Transform::from_translation(start.extend(0.0)),
             PathRequest::to(goal),
         )
@@ -183,7 +188,7 @@ fn play(
     game.world_mut().resource_mut::<Time<Virtual>>().pause();
     app::until_answered(&mut game, agents.len(), App::update)?;
     game.world_mut().resource_mut::<Time<Virtual>>().unpause();
-    let run = Run::of(hall, steps, stride, &mut game, step, |game| {
+    let run = Run::of(scenario, steps, stride, &mut game, step, |game| {
         let transforms = agents
             .iter()
             .filter_map(|&it| game.world().get::<Transform>(it));
@@ -192,21 +197,21 @@ fn play(
     match run
         .ends
         .iter()
-        .find(|at| !hall.is_open(at.floor().as_ivec2()))
+        .find(|at| !scenario.is_open(at.floor().as_ivec2()))
     {
         Some(at) => Err(format!("an agent is in a wall, at {at}").into()),
         None => Ok(run),
     }
 }
 
-fn avoid(bench: &Bench, hall: &Hall) -> Result<Run> {
+fn run_avoidance(bench: &Bench, scenario: &CrowdScenario) -> Result<Run> {
     let steps = STEPS.map(|steps| bench.count(steps));
-    play(hall, Avoidance::default(), steps, stride(), App::update)
+    simulate(scenario, Avoidance::default(), steps, stride(), App::update)
 }
 
-fn take_turns(hall: &Hall) -> Result<Run> {
+fn run_stepping(scenario: &CrowdScenario) -> Result<Run> {
     // Few enough that no one has arrived.
-    let run = play(hall, Stepping::default(), [2, 11], 1.0, |game| {
+    let run = simulate(scenario, Stepping::default(), [2, 11], 1.0, |game| {
         game.world_mut().resource_mut::<StepClock>().step();
         game.update();
     })?;

@@ -4,16 +4,16 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::{
-    harness::{Bench, OURS, Result, Row, Sheet, Tally, Timing},
-    maps::{Board, Case, Node, Query, Space, catalogue, queries},
+    harness::{Bench, OURS, PathQuality, Report, Result, Row, Timing},
+    maps::{ByteGrid, Case, Node, Query, Space, catalogue, queries},
 };
 
 const CELLS: usize = 100;
 
 /// Each cell is blocked by one edit and opened by the next, so a pass leaves the map as it was.
-struct Script(Vec<Node>);
+struct EditSequence(Vec<Node>);
 
-impl Script {
+impl EditSequence {
     fn len(&self) -> usize {
         self.0.len() * 2
     }
@@ -30,65 +30,65 @@ impl Script {
 }
 
 pub fn run(bench: &Bench) -> Result {
-    let mut sheet = Sheet::default();
+    let mut report = Report::default();
     for case in catalogue::game_maps(bench)? {
-        bench.doing(&case.name);
-        let spots = queries::anywhere(&case.space, bench.count(CELLS));
-        let script = Script(spots.iter().map(|spot| spot.goal).collect());
-        let peer = northstar(bench, &case.space, &script)?;
-        (sheet.rows)
+        bench.set_status(&case.name);
+        let samples = queries::anywhere(&case.space, bench.count(CELLS));
+        let sequence = EditSequence(samples.iter().map(|query| query.goal).collect());
+        let peer = northstar(bench, &case.space, &sequence)?;
+        (report.rows)
             .extend(peer.map(|peer| Row::new(&case.name, "bevy_northstar", peer, Some(peer))));
         let timing =
-            ours(bench, &case, &script).map_err(|error| format!("{}: {error}", case.name))?;
-        sheet.rows.push(Row::new(&case.name, OURS, timing, peer));
+            ours(bench, &case, &sequence).map_err(|error| format!("{}: {error}", case.name))?;
+        report.rows.push(Row::new(&case.name, OURS, timing, peer));
     }
-    sheet.expect_overall(OURS, 50.0);
+    report.expect_overall(OURS, 50.0);
     let note = "Ours is one edit of a prepared map, a snapshot while the last one is still held, and \
         a route of one step on the new snapshot, which brings its view up to date. Speed-ups are over \
         `set_nav` and `build` in bevy_northstar, which needs `--features northstar`.";
-    sheet.publish(bench, "One edit", note);
+    report.publish(bench, "One edit", note);
     Ok(())
 }
 
-fn ours(bench: &Bench, case: &Case<Board>, script: &Script) -> Result<Timing> {
-    let board = &case.space;
+fn ours(bench: &Bench, case: &Case<ByteGrid>, sequence: &EditSequence) -> Result<Timing> {
+    let map = &case.space;
     let is_untouched = |step: &Query| {
-        let (start, goal) = (board.cell(step.start), board.cell(step.goal));
+        let (start, goal) = (map.cell(step.start), map.cell(step.goal));
         (start - goal).abs().element_sum() == 1
-            && !script.0.contains(&step.start)
-            && !script.0.contains(&step.goal)
+            && !sequence.0.contains(&step.start)
+            && !sequence.0.contains(&step.goal)
     };
-    let step = queries::nearby(board, CELLS, 2)
+    let step = queries::nearby(map, CELLS, 2)
         .into_iter()
         .find(is_untouched);
     let step = step.ok_or("the map has too few open cells")?;
-    let (start, goal) = (board.place(step.start), board.place(step.goal));
+    let (start, goal) = (map.place(step.start), map.place(step.goal));
 
-    let mut nav = board.nav();
+    let mut nav = map.nav();
     nav.prepare();
-    let (mut held, mut next_edit) = (nav.clone(), script.edits());
+    let (mut previous_snapshot, mut next_edit) = (nav.clone(), sequence.edits());
     let edit = |_| {
         let (node, terrain) = next_edit();
-        let edited = nav.set_terrain(board.cell(node), NavTerrain(terrain));
+        let edited = nav.set_terrain(map.cell(node), NavTerrain(terrain));
         let snapshot = nav.clone();
-        let answer = snapshot.find_path(start, goal, &default());
+        let result = snapshot.find_path(start, goal, &default());
         let seen = snapshot
             .grid()
-            .and_then(|grid| grid.terrain(board.cell(node)));
-        held = snapshot;
-        (edited.is_ok() && seen == Some(NavTerrain(terrain)), answer)
+            .and_then(|grid| grid.terrain(map.cell(node)));
+        previous_snapshot = snapshot;
+        (edited.is_ok() && seen == Some(NavTerrain(terrain)), result)
     };
-    let cheapest = board.step(step.start, step.goal);
-    bench.time(script.len(), edit, |index, (is_seen, answer)| {
+    let cheapest = map.step(step.start, step.goal);
+    bench.time(sequence.len(), edit, |index, (is_seen, result)| {
         if !is_seen {
             return Err(format!("the snapshot does not show edit {index}").into());
         }
-        Tally::default().add_ours(board, step, cheapest, 1.0, &answer)
+        PathQuality::default().add_ours(map, step, cheapest, 1.0, &result)
     })
 }
 
 #[cfg(feature = "northstar")]
-fn northstar(bench: &Bench, board: &Board, script: &Script) -> Result<Option<Timing>> {
+fn northstar(bench: &Bench, map: &ByteGrid, sequence: &EditSequence) -> Result<Option<Timing>> {
     use bevy_northstar::prelude::Nav;
 
     use crate::peers::northstar;
@@ -96,7 +96,7 @@ fn northstar(bench: &Bench, board: &Board, script: &Script) -> Result<Option<Tim
     if !bench.wants_peers() {
         return Ok(None);
     }
-    let (mut grid, mut next_edit) = (northstar::grid(board, 1), script.edits());
+    let (mut grid, mut next_edit) = (northstar::grid(map, 1), sequence.edits());
     let edit = |_| {
         let (node, terrain) = next_edit();
         let nav = if terrain == 0 {
@@ -104,13 +104,13 @@ fn northstar(bench: &Bench, board: &Board, script: &Script) -> Result<Option<Tim
         } else {
             Nav::Passable(1)
         };
-        grid.set_nav(northstar::position(board, node), nav);
+        grid.set_nav(northstar::position(map, node), nav);
         grid.build();
     };
-    bench.time(script.len(), edit, |_, ()| Ok(())).map(Some)
+    bench.time(sequence.len(), edit, |_, ()| Ok(())).map(Some)
 }
 
 #[cfg(not(feature = "northstar"))]
-fn northstar(_: &Bench, _: &Board, _: &Script) -> Result<Option<Timing>> {
+fn northstar(_: &Bench, _: &ByteGrid, _: &EditSequence) -> Result<Option<Timing>> {
     Ok(None)
 }

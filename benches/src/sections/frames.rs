@@ -6,11 +6,11 @@ use bevy_navgraph::{prelude::*, requests::NavStats};
 use crate::{
     harness::{
         Bench, Result, Table, Timing,
-        app::{self, Inert},
+        app::{self, InertRequest},
         duration,
     },
-    maps::{Board, Case, Space, catalogue},
-    peers::yardstick,
+    maps::{ByteGrid, Case, Space, catalogue},
+    peers::baseline,
 };
 
 const CROWD: usize = 10_000;
@@ -22,15 +22,15 @@ const ORBIT_RADIUS: f32 = 12.0;
 /// A burst is run this many times, and the one with the median worst frame is reported.
 const BURSTS: usize = 5;
 /// How many of a burst's routes are held to the cheapest cost. All are walked.
-const JUDGED: usize = 100;
+const CHECKED_FOR_COST: usize = 100;
 
 /// The seconds that the plugin added to each frame, and what came of them.
-struct Scene {
+struct FrameTimes {
     added: Vec<f64>,
     outcome: String,
 }
 
-impl Scene {
+impl FrameTimes {
     fn worst(&self) -> f64 {
         self.added.iter().copied().fold(f64::MIN, f64::max)
     }
@@ -40,14 +40,14 @@ impl Scene {
     }
 }
 
-type Play = fn(&Stage) -> Result<Scene>;
+type RunScene = fn(&Fixture) -> Result<FrameTimes>;
 
 /// A figure of a scene, and the most seconds that it may be.
-type Limit = (&'static str, fn(&Scene) -> f64, f64);
+type Limit = (&'static str, fn(&FrameTimes) -> f64, f64);
 
-struct Stage<'a> {
+struct Fixture<'a> {
     bench: &'a Bench,
-    case: Case<Board>,
+    case: Case<ByteGrid>,
     /// The seconds of a frame with no plugin.
     bare_frame: f64,
 }
@@ -60,7 +60,7 @@ pub fn run(bench: &Bench) -> Result {
         .map(|_| app::paced_frame(&mut bare, |_| ()))
         .collect();
     frames.sort_by(f64::total_cmp);
-    let stage = Stage {
+    let fixture = Fixture {
         bench,
         case,
         bare_frame: frames[frames.len() / 2],
@@ -70,47 +70,51 @@ pub fn run(bench: &Bench) -> Result {
         "On {}, with default settings and no call to `prepare`. Figures are the time of `App::update` \
         less that of a game with no plugin, {}. A burst's first frame includes spawning the requests, less \
         the time to spawn their data alone.",
-        stage.case.name,
-        duration(stage.bare_frame)
+        fixture.case.name,
+        duration(fixture.bare_frame)
     );
     let columns = ["Scene", "Mean", "99th pct", "Worst", "Target", "Outcome"];
     let mut table = Table::new("Added to a frame", &columns).with_note(&note);
-    let scenes: [(_, Play, Option<Limit>); 4] = [
+    let scenes: [(_, RunScene, Option<Limit>); 4] = [
         (
             "10,000 requests in one frame",
             median_burst,
-            Some(("worst", Scene::worst, 4e-3)),
+            Some(("worst", FrameTimes::worst, 4e-3)),
         ),
-        ("10,000 idle agents", idle, None),
-        ("10,000 answered requests, left standing", standing, None),
+        ("10,000 idle agents", idle_agents, None),
+        (
+            "10,000 answered requests, left standing",
+            answered_requests,
+            None,
+        ),
         (
             "1,000 walking agents, 50 moving obstacles",
-            busy,
-            Some(("mean", Scene::mean, 2e-3)),
+            walking_agents,
+            Some(("mean", FrameTimes::mean, 2e-3)),
         ),
     ];
-    for (name, play, limit) in scenes.into_iter().filter(|scene| bench.wants(scene.0)) {
-        bench.doing(name);
-        let scene = play(&stage).map_err(|error| format!("{name}: {error}"))?;
+    for (name, run_scene, limit) in scenes.into_iter().filter(|scene| bench.wants(scene.0)) {
+        bench.set_status(name);
+        let times = run_scene(&fixture).map_err(|error| format!("{name}: {error}"))?;
         let target = limit.map(|(what, figure, most)| {
-            let (measure, figure) = (format!("{name}: added to the {what} frame"), figure(&scene));
+            let (measure, figure) = (format!("{name}: added to the {what} frame"), figure(&times));
             bench.target(&measure, duration(figure), duration(most), figure <= most);
             format!("{what} {}", duration(most))
         });
         table.row([
             name.into(),
-            duration(scene.mean()),
-            duration(Timing::of(scene.added.clone()).p99),
-            duration(scene.worst()),
+            duration(times.mean()),
+            duration(Timing::of(times.added.clone()).p99),
+            duration(times.worst()),
             target.unwrap_or_default(),
-            scene.outcome,
+            times.outcome,
         ]);
     }
     bench.print(&table);
     Ok(())
 }
 
-impl Stage<'_> {
+impl Fixture<'_> {
     fn game(&self) -> App {
         let mut game = app::with_map(self.case.space.nav());
         app::start(&mut game);
@@ -122,66 +126,66 @@ impl Stage<'_> {
     }
 
     /// The frames of a scene in which nothing happens, once it has settled.
-    fn quiet(&self, mut game: App) -> Scene {
+    fn idle_frames(&self, mut game: App) -> FrameTimes {
         let frames = (0..10 + self.bench.count(100)).map(|_| self.frame(&mut game));
-        Scene {
+        FrameTimes {
             added: frames.collect::<Vec<_>>().split_off(10),
             outcome: String::new(),
         }
     }
 
-    fn standing_at(&self, index: usize) -> Transform {
+    fn start_transform(&self, index: usize) -> Transform {
         let cell = self.case.space.cell(self.case.queries[index].start);
         Transform::from_translation((cell.as_vec2() + 0.5).extend(0.0))
     }
 }
 
-fn median_burst(stage: &Stage) -> Result<Scene> {
-    let Case { space, queries, .. } = &stage.case;
-    let judged = queries.iter().take(stage.bench.count(JUDGED));
-    let cheapest: Vec<_> = judged
-        .map(|&query| Some(yardstick::astar(space, query)?.1))
+fn median_burst(fixture: &Fixture) -> Result<FrameTimes> {
+    let Case { space, queries, .. } = &fixture.case;
+    let checked = queries.iter().take(fixture.bench.count(CHECKED_FOR_COST));
+    let cheapest: Vec<_> = checked
+        .map(|&query| Some(baseline::astar(space, query)?.1))
         .collect();
-    let bursts = (0..stage.bench.count(BURSTS)).map(|_| burst(stage, &cheapest));
+    let bursts = (0..fixture.bench.count(BURSTS)).map(|_| burst(fixture, &cheapest));
     let mut bursts = bursts.collect::<Result<Vec<_>>>()?;
     bursts.sort_by(|a, b| a.worst().total_cmp(&b.worst()));
     Ok(bursts.swap_remove(bursts.len() / 2))
 }
 
-fn burst(stage: &Stage, cheapest: &[Option<u32>]) -> Result<Scene> {
-    let (ends, mut bare) = (stage.case.ends(), app::bare());
+fn burst(fixture: &Fixture, cheapest: &[Option<u32>]) -> Result<FrameTimes> {
+    let (ends, mut bare) = (fixture.case.ends(), app::bare());
     app::start(&mut bare);
     let spawning = app::paced_frame(&mut bare, |bare| {
-        app::spawn_each(bare, app::requests(&ends).map(Inert));
+        app::spawn_each(bare, app::requests(&ends).map(InertRequest));
     });
 
-    let (mut game, mut askers) = (stage.game(), Vec::new());
+    let (mut game, mut entities) = (fixture.game(), Vec::new());
     let first = app::paced_frame(&mut game, |game| {
-        askers = app::spawn_each(game, app::requests(&ends))
+        entities = app::spawn_each(game, app::requests(&ends))
     });
     let mut added = vec![first - spawning];
-    app::until_answered(&mut game, CROWD, |game| added.push(stage.frame(game)))?;
-    app::check_routes(&game, &askers, &stage.case, cheapest)?;
+    app::until_answered(&mut game, CROWD, |game| added.push(fixture.frame(game)))?;
+    app::check_paths(&game, &entities, &fixture.case, cheapest)?;
     let outcome = format!(
         "first frame {}; all answered in {} frames",
         duration(added[0]),
         added.len()
     );
-    Ok(Scene { added, outcome })
+    Ok(FrameTimes { added, outcome })
 }
 
-fn idle(stage: &Stage) -> Result<Scene> {
-    let mut game = stage.game();
-    let agents = (0..CROWD).map(|index| (NavAgent::new(SPEED), stage.standing_at(index)));
+fn idle_agents(fixture: &Fixture) -> Result<FrameTimes> {
+    let mut game = fixture.game();
+    let agents = (0..CROWD).map(|index| (NavAgent::new(SPEED), fixture.start_transform(index)));
     app::spawn_each(&mut game, agents);
-    Ok(stage.quiet(game))
+    Ok(fixture.idle_frames(game))
 }
 
-fn standing(stage: &Stage) -> Result<Scene> {
-    let mut game = stage.game();
-    app::spawn_each(&mut game, app::requests(&stage.case.ends()));
+fn answered_requests(fixture: &Fixture) -> Result<FrameTimes> {
+    let mut game = fixture.game();
+    app::spawn_each(&mut game, app::requests(&fixture.case.ends()));
     app::until_answered(&mut game, CROWD, App::update)?;
-    Ok(stage.quiet(game))
+    Ok(fixture.idle_frames(game))
 }
 
 /// The middle of the circle that an obstacle goes round.
@@ -195,22 +199,22 @@ fn orbit(time: Res<Time>, mut obstacles: Query<(&Orbit, &mut Transform)>) {
     }
 }
 
-fn busy(stage: &Stage) -> Result<Scene> {
-    let (mut game, ends) = (stage.game(), stage.case.ends());
+fn walking_agents(fixture: &Fixture) -> Result<FrameTimes> {
+    let (mut game, ends) = (fixture.game(), fixture.case.ends());
     let mut goals = ends
         .into_iter()
         .map(|(_, goal)| PathRequest::to(goal))
         .cycle();
     let walkers = (0..WALKERS).zip(&mut goals);
     let walkers =
-        walkers.map(|(index, goal)| (NavAgent::new(SPEED), stage.standing_at(index), goal));
+        walkers.map(|(index, goal)| (NavAgent::new(SPEED), fixture.start_transform(index), goal));
     let walkers = app::spawn_each(&mut game, walkers);
     let obstacles = (WALKERS..WALKERS + OBSTACLES).map(|index| {
         let obstacle = match index % 2 {
             0 => NavObstacle::new(Circle::new(2.0)),
             _ => NavObstacle::new(Rectangle::new(5.0, 3.0)),
         };
-        (obstacle, Orbit(stage.standing_at(index).translation))
+        (obstacle, Orbit(fixture.start_transform(index).translation))
     });
     app::spawn_each(&mut game, obstacles);
     game.add_systems(Update, orbit.before(NavSystems::SyncMap));
@@ -220,7 +224,7 @@ fn busy(stage: &Stage) -> Result<Scene> {
         }
     });
 
-    let board = &stage.case.space;
+    let map = &fixture.case.space;
     let positions = |game: &App| -> Vec<Vec2> {
         let transforms = walkers
             .iter()
@@ -228,16 +232,16 @@ fn busy(stage: &Stage) -> Result<Scene> {
         transforms.map(|at| at.translation.xy()).collect()
     };
     for _ in 0..60 {
-        stage.frame(&mut game);
+        fixture.frame(&mut game);
     }
     let searches = |game: &App| game.world().resource::<NavStats>().searches;
     let (mut added, mut moves, searches_before) = (Vec::new(), 0, searches(&game));
-    for _ in 0..stage.bench.count(300) {
+    for _ in 0..fixture.bench.count(300) {
         let before = positions(&game);
-        added.push(stage.frame(&mut game));
+        added.push(fixture.frame(&mut game));
         for (was, at) in before.into_iter().zip(positions(&game)) {
             moves += usize::from(was != at);
-            if !board.is_open(board.node(at.floor().as_ivec2())) {
+            if !map.is_open(map.node(at.floor().as_ivec2())) {
                 return Err(format!("an agent is in a wall, at {at}").into());
             }
         }
@@ -247,5 +251,5 @@ fn busy(stage: &Stage) -> Result<Scene> {
         moves / added.len(),
         (searches(&game) - searches_before) / added.len() as u64
     );
-    Ok(Scene { added, outcome })
+    Ok(FrameTimes { added, outcome })
 }

@@ -3,10 +3,10 @@
 use bevy::prelude::default;
 use bevy_navgraph::prelude::*;
 
-use super::{search, toggling};
+use super::{edit_per_query, search};
 use crate::{
-    harness::{Bench, Listing, NOTHING_BUILT, READY, Race, Result, Sheet, duration},
-    maps::{Board, Case, catalogue},
+    harness::{Bench, Comparison, NOTHING_BUILT, PathOutput, READY, Report, Result, duration},
+    maps::{ByteGrid, Case, catalogue},
     peers,
 };
 
@@ -26,45 +26,45 @@ const TARGETS: [(&str, f64); 6] = [
 const PREPARE_SECONDS: f64 = 0.25;
 
 pub fn run(bench: &Bench) -> Result {
-    let (mut sheet, point) = (Sheet::default(), Traveller::default());
+    let (mut report, point) = (Report::default(), Traveller::default());
     for case in catalogue::game_maps(bench)? {
-        let mut race = Race::new(bench, &mut sheet, &case)?;
-        peers::enter(&mut race)?;
+        let mut comparison = Comparison::new(bench, &mut report, &case)?;
+        peers::measure(&mut comparison)?;
         let (nav, plain) = (case.space.nav(), search(Algorithm::AStar, 1.0));
-        race.ours(
+        comparison.ours(
             PLAIN,
             nav.navigator(&point),
             plain,
-            Listing::Everything,
+            PathOutput::AllNodes,
             None,
         )?;
-        let ready = race.auto(|| case.space.nav(), &point)?;
-        race.ours(
+        let ready = comparison.auto(|| case.space.nav(), &point)?;
+        comparison.ours(
             BENDS,
             ready.navigator(&point),
             default(),
-            Listing::Bends,
+            PathOutput::BendsOnly,
             None,
         )?;
-        toggling::enter(&mut race, EDITED, nav)?;
-        toggling::enter(&mut race, EDITED_READY, ready)?;
+        edit_per_query::measure(&mut comparison, EDITED, nav)?;
+        edit_per_query::measure(&mut comparison, EDITED_READY, ready)?;
     }
     for (name, target) in TARGETS {
-        sheet.expect_overall(name, target);
+        report.expect_overall(name, target);
     }
     let note = "Speed-ups are over `pathfinding::astar`. Every cell of a route is listed, unless the \
         row says otherwise. An edit blocks a cell of the last route and reopens the one blocked \
         before, and is timed with the query.";
-    sheet.publish(bench, "Game maps", note);
+    report.publish(bench, "Game maps", note);
 
-    let prepared = sheet.rows.iter().filter(|row| row.name == READY);
+    let prepared = report.rows.iter().filter(|row| row.name == READY);
     let seconds = prepared.filter_map(|row| Some(row.built?.seconds));
     if let Some(slowest) = seconds.reduce(f64::max) {
         let (result, target) = (duration(slowest), duration(PREPARE_SECONDS));
         let is_met = slowest <= PREPARE_SECONDS;
         bench.target("Game maps: the slowest `prepare`", result, target, is_met);
     }
-    plot(bench, &sheet);
+    plot(bench, &report);
     Ok(())
 }
 
@@ -73,19 +73,19 @@ pub fn run_with(
     bench: &Bench,
     title: &str,
     note: &str,
-    adapt: impl Fn(&mut Case<Board>),
+    adapt: impl Fn(&mut Case<ByteGrid>),
 ) -> Result {
-    let mut sheet = Sheet::default();
+    let mut report = Report::default();
     for mut case in catalogue::game_maps(bench)? {
         adapt(&mut case);
-        let mut race = Race::new(bench, &mut sheet, &case)?;
-        peers::enter(&mut race)?;
-        race.auto(|| case.space.nav(), &Traveller::default())?;
+        let mut comparison = Comparison::new(bench, &mut report, &case)?;
+        peers::measure(&mut comparison)?;
+        comparison.auto(|| case.space.nav(), &Traveller::default())?;
     }
     // No figure is set for these, but neither should be a loss.
-    sheet.expect_overall(NOTHING_BUILT, 1.0);
-    sheet.expect_overall(READY, 1.0);
-    sheet.publish(
+    report.expect_overall(NOTHING_BUILT, 1.0);
+    report.expect_overall(READY, 1.0);
+    report.publish(
         bench,
         title,
         &format!("{note} Speed-ups are over `pathfinding::astar`."),
@@ -93,10 +93,10 @@ pub fn run_with(
     Ok(())
 }
 
-fn plot(bench: &Bench, sheet: &Sheet) {
-    for row in sheet.means() {
+fn plot(bench: &Bench, report: &Report) {
+    for row in report.means() {
         let is_ours = TARGETS.iter().any(|&(name, _)| name == row.name);
-        let label = match row.tally.excess() * 100.0 {
+        let label = match row.quality.excess() * 100.0 {
             _ if is_ours => format!("bevy_navgraph: {}", row.name),
             ..-0.01 => format!("{} (cuts corners)", row.name),
             excess @ 0.01.. => format!("{} ({excess:.0}% too long)", row.name),

@@ -31,12 +31,12 @@ type Format = (
 );
 
 pub fn run(bench: &Bench) -> Result {
-    let board = generate::caves(SIDE, 32, 0.4);
+    let map = generate::caves(SIDE, 32, 0.4);
     let top_first = (0..SIDE as i32)
         .rev()
         .flat_map(|y| (0..SIDE as i32).map(move |x| IVec2::new(x, y)));
     let walls: Vec<u32> = top_first
-        .map(|cell| (board.cost_at(cell) == 0).into())
+        .map(|cell| (map.cost_at(cell) == 0).into())
         .collect();
     let formats: [Format; 5] = [
         (
@@ -58,7 +58,7 @@ pub fn run(bench: &Bench) -> Result {
         (
             "RON",
             "a.nav.ron",
-            board.nav().to_ron().into(),
+            map.nav().to_ron().into(),
             "ron",
             parse_ron,
         ),
@@ -78,7 +78,7 @@ pub fn run(bench: &Bench) -> Result {
         if !bench.wants(name) {
             continue;
         }
-        bench.doing(name);
+        bench.set_status(name);
         let load = |_| LevelAsset::read(file, &default(), |_| Ok(content.clone()))?.map();
         let loaded = bench.time(1, load, |_, nav| {
             let nav = nav?;
@@ -87,9 +87,9 @@ pub fn run(bench: &Bench) -> Result {
                     .and_then(|grid| grid.terrain(cell))
                     .map(|terrain| terrain == NavTerrain::BLOCKED)
             };
-            match board
+            match map
                 .cells()
-                .find(|&cell| is_wall(cell) != Some(board.cost_at(cell) == 0))
+                .find(|&cell| is_wall(cell) != Some(map.cost_at(cell) == 0))
             {
                 Some(cell) => Err(format!("{name}: cell {cell} was misread").into()),
                 None => Ok(()),

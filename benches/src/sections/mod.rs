@@ -2,6 +2,7 @@
 
 mod classic;
 mod crowds;
+mod edit_per_query;
 mod edits;
 mod features;
 mod frames;
@@ -15,8 +16,7 @@ mod short;
 mod streets;
 mod terrain;
 mod throughput;
-mod toggling;
-mod trees;
+mod tree_checks;
 mod unreachable;
 mod variety;
 

@@ -11,7 +11,7 @@ use pathfinding::prelude::{astar, bfs, dfs, dijkstra};
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::IteratorRandom};
 use rules::SlidingPuzzle;
 
-use crate::harness::{Bench, Duel, Result, Sheet};
+use crate::harness::{Bench, PairComparison, Report, Result};
 
 pub fn run(bench: &Bench) -> Result {
     use Algorithm::{AStar, BreadthFirst, DepthFirst, Dijkstra};
@@ -26,16 +26,16 @@ pub fn run(bench: &Bench) -> Result {
         tiles.swap(pair, pair + 1);
     }
 
-    let sheet = &mut Sheet::default();
-    race(bench, sheet, "3×3, A*", AStar, &small)?;
-    race(bench, sheet, "4×4, A*", AStar, &large)?;
-    race(bench, sheet, "3×3, Dijkstra", Dijkstra, few)?;
-    race(bench, sheet, "3×3, breadth-first", BreadthFirst, few)?;
-    race(bench, sheet, "3×3, depth-first", DepthFirst, &unsolvable)?;
+    let report = &mut Report::default();
+    compare(bench, report, "3×3, A*", AStar, &small)?;
+    compare(bench, report, "4×4, A*", AStar, &large)?;
+    compare(bench, report, "3×3, Dijkstra", Dijkstra, few)?;
+    compare(bench, report, "3×3, breadth-first", BreadthFirst, few)?;
+    compare(bench, report, "3×3, depth-first", DepthFirst, &unsolvable)?;
     let note = "Both sides call the same moves and estimate, and start each search with no memory. \
                 Depth-first gets puzzles with no solution, so that both visit the same states. \
                 The target is to be no slower, and the aim 2×.";
-    sheet.publish(bench, "Sliding puzzle", note);
+    report.publish(bench, "Sliding puzzle", note);
     Ok(())
 }
 
@@ -51,23 +51,23 @@ fn shuffled<const CELLS: usize>(count: usize, moves: usize) -> Vec<[u8; CELLS]> 
         .collect()
 }
 
-fn race<const CELLS: usize>(
+fn compare<const CELLS: usize>(
     bench: &Bench,
-    sheet: &mut Sheet,
+    report: &mut Report,
     case: &str,
     algorithm: Algorithm,
     starts: &[[u8; CELLS]],
 ) -> Result {
     let search = StateSearch::new(u32::MAX).with_algorithm(algorithm);
-    let duel = Duel {
+    let pair = PairComparison {
         bench,
-        sheet,
+        report,
         case: case.into(),
         peer: "pathfinding",
         count: starts.len(),
         target: 1.0,
     };
-    duel.run(
+    pair.run(
         |index| solve_by_peer(algorithm, starts[index]),
         |index| search.solve(&SlidingPuzzle, starts[index]),
         |index, theirs, ours, _| {
@@ -95,14 +95,14 @@ fn solve_by_peer<const CELLS: usize>(
     match algorithm {
         Algorithm::DepthFirst => dfs(start, moves, is_goal),
         Algorithm::BreadthFirst => bfs(&start, moves, is_goal),
-        Algorithm::Dijkstra => dijkstra(&start, priced, is_goal).map(|(route, _)| route),
-        _ => astar(&start, priced, estimate, is_goal).map(|(route, _)| route),
+        Algorithm::Dijkstra => dijkstra(&start, priced, is_goal).map(|(path, _)| path),
+        _ => astar(&start, priced, estimate, is_goal).map(|(path, _)| path),
     }
 }
 
-fn solves<const CELLS: usize>(start: [u8; CELLS], route: &[[u8; CELLS]]) -> bool {
+fn solves<const CELLS: usize>(start: [u8; CELLS], path: &[[u8; CELLS]]) -> bool {
     let is_move = |pair: &[_]| SlidingPuzzle::moves(pair[0]).any(|next| next == pair[1]);
-    route.first() == Some(&start)
-        && route.last() == Some(&SlidingPuzzle::SOLVED)
-        && route.windows(2).all(is_move)
+    path.first() == Some(&start)
+        && path.last() == Some(&SlidingPuzzle::SOLVED)
+        && path.windows(2).all(is_move)
 }

@@ -4,15 +4,17 @@ use bevy::prelude::default;
 use bevy_navgraph::prelude::*;
 
 use crate::{
-    harness::{Bench, NOTHING_BUILT, READY, Race, Result, Row, Sheet, Timing, build, ratio},
-    maps::{Board, Case, generate, queries},
+    harness::{
+        Bench, Comparison, NOTHING_BUILT, READY, Report, Result, Row, Timing, measure_build, ratio,
+    },
+    maps::{ByteGrid, Case, generate, queries},
 };
 
 const SIDES: [u32; 4] = [512, 1024, 2048, 4096];
 const QUERIES: usize = 10;
 const LOAD: &str = "New map, to its first answer";
 
-type Generator = fn(u32) -> Board;
+type Generator = fn(u32) -> ByteGrid;
 type Figure = fn(&Row) -> Option<f64>;
 
 pub fn run(bench: &Bench) -> Result {
@@ -20,7 +22,7 @@ pub fn run(bench: &Bench) -> Result {
         ("caves", |side| generate::caves(side, 40, 0.4)),
         ("rooms", |side| generate::rooms(side, 16)),
     ];
-    let mut sheet = Sheet::default();
+    let mut report = Report::default();
     for (kind, generate) in kinds {
         let name = |side: u32| format!("{kind}, {side}×{side}");
         for side in SIDES.into_iter().filter(|&side| bench.wants(&name(side))) {
@@ -30,29 +32,29 @@ pub fn run(bench: &Bench) -> Result {
                 queries: queries::to_scale(&space, bench.count(QUERIES)),
                 space,
             };
-            let mut race = Race::new(bench, &mut sheet, &case)?;
-            race.auto(|| case.space.nav(), &Traveller::default())?;
+            let mut comparison = Comparison::new(bench, &mut report, &case)?;
+            comparison.auto(|| case.space.nav(), &Traveller::default())?;
 
             let (start, goal) = case.ends()[0];
-            let ((_nav, answer), built) = build(|| {
+            let ((_nav, result), built) = measure_build(|| {
                 let nav = case.space.nav();
-                let answer = nav.find_path(start, goal, &default());
-                (nav, answer)
+                let result = nav.find_path(start, goal, &default());
+                (nav, result)
             });
-            answer?;
-            sheet.rows.push(Row {
+            result?;
+            report.rows.push(Row {
                 built: Some(built),
                 ..Row::new(&case.name, LOAD, Timing::of(vec![built.seconds]), None)
             });
         }
-        judge_growth(bench, &sheet, &name(SIDES[0]), &name(SIDES[3]));
+        check_growth(bench, &report, &name(SIDES[0]), &name(SIDES[3]));
     }
-    sheet.publish(bench, "Scaling", "Routes join the same points of each map, to scale. Speed-ups are over `pathfinding::astar`.");
+    report.publish(bench, "Scaling", "Routes join the same points of each map, to scale. Speed-ups are over `pathfinding::astar`.");
     Ok(())
 }
 
 /// Nothing should grow faster than the number of cells.
-fn judge_growth(bench: &Bench, sheet: &Sheet, small: &str, large: &str) {
+fn check_growth(bench: &Bench, report: &Report, small: &str, large: &str) {
     let cells = f64::from(SIDES[3] / SIDES[0]).powi(2);
     let figures: [(_, _, Figure); 6] = [
         (LOAD, "time", |row| Some(row.built?.seconds)),
@@ -64,7 +66,7 @@ fn judge_growth(bench: &Bench, sheet: &Sheet, small: &str, large: &str) {
     ];
     for (name, what, figure) in figures {
         let [small_figure, large_figure] =
-            [small, large].map(|case| figure(sheet.find(case, name)?));
+            [small, large].map(|case| figure(report.find(case, name)?));
         if let Some(growth) = large_figure
             .zip(small_figure)
             .map(|(large, small)| large / small)

@@ -3,7 +3,7 @@
 use bevy_navgraph::prelude::*;
 
 use crate::{
-    harness::{Bench, READY, Race, Result, Sheet, bytes},
+    harness::{Bench, Comparison, READY, Report, Result, bytes},
     maps::{Case, catalogue, city},
     peers::contraction,
 };
@@ -13,8 +13,8 @@ const QUERIES: usize = 200;
 const BUDGET: usize = 64 << 20;
 
 pub fn run(bench: &Bench) -> Result {
-    let (mut sheet, count) = (Sheet::default(), bench.count(QUERIES));
-    let mut cases = vec![catalogue::town(bench, count)?];
+    let (mut report, count) = (Report::default(), bench.count(QUERIES));
+    let mut cases = vec![catalogue::road_network(bench, count)?];
     let large = "generated city, 3.5 times the size";
     if bench.wants(large) {
         cases.push(Case::random(
@@ -24,11 +24,13 @@ pub fn run(bench: &Bench) -> Result {
         ));
     }
     for case in cases.iter().filter(|case| bench.wants(&case.name)) {
-        let mut race = Race::new(bench, &mut sheet, case)?;
-        let peer = bench.wants_peers().then(|| contraction::enter(&mut race));
-        race.auto(|| case.space.nav(), &Traveller::default())?;
+        let mut comparison = Comparison::new(bench, &mut report, case)?;
+        let peer = bench
+            .wants_peers()
+            .then(|| contraction::measure(&mut comparison));
+        comparison.auto(|| case.space.nav(), &Traveller::default())?;
 
-        let (peer, Some(ours)) = (peer.transpose()?, sheet.find(&case.name, READY)) else {
+        let (peer, Some(ours)) = (peer.transpose()?, report.find(&case.name, READY)) else {
             continue;
         };
         let measure = format!("Streets, {}: {READY}", case.name);
@@ -44,6 +46,6 @@ pub fn run(bench: &Bench) -> Result {
         }
     }
     let note = "Speed-ups are over `pathfinding::astar`. Every waypoint of a route is listed.";
-    sheet.publish(bench, "Streets", note);
+    report.publish(bench, "Streets", note);
     Ok(())
 }

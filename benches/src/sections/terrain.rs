@@ -4,8 +4,8 @@ use bevy_navgraph::prelude::*;
 
 use super::search;
 use crate::{
-    harness::{Bench, Listing, READY, Race, Result, Sheet},
-    maps::{Board, Case, catalogue::QUERIES, generate},
+    harness::{Bench, Comparison, PathOutput, READY, Report, Result},
+    maps::{ByteGrid, Case, catalogue::QUERIES, generate},
     peers,
 };
 
@@ -17,34 +17,34 @@ pub fn run(bench: &Bench) -> Result {
     if !bench.wants(PATCHES) {
         return Ok(());
     }
-    let (mut sheet, point) = (Sheet::default(), Traveller::default());
+    let (mut report, point) = (Report::default(), Traveller::default());
     let case = Case::random(PATCHES, generate::patches(512), bench.count(QUERIES));
-    let mut race = Race::new(bench, &mut sheet, &case)?;
-    peers::enter(&mut race)?;
-    let nav = race.auto(|| case.space.nav(), &point)?;
+    let mut comparison = Comparison::new(bench, &mut report, &case)?;
+    peers::measure(&mut comparison)?;
+    let nav = comparison.auto(|| case.space.nav(), &point)?;
 
-    bench.doing("choosing a weight");
+    bench.set_status("choosing a weight");
     let weight = largest_weight(&nav, &case)?;
     let name = format!("{READY}, weight {weight:.2}");
     let settings = search(Algorithm::Auto, weight);
-    race.ours(
+    comparison.ours(
         &name,
         nav.navigator(&point),
         settings,
-        Listing::Everything,
+        PathOutput::AllNodes,
         None,
     )?;
 
-    sheet.expect(PATCHES, READY, 40.0);
-    sheet.expect(PATCHES, &name, 500.0);
+    report.expect(PATCHES, READY, 40.0);
+    report.expect(PATCHES, &name, 500.0);
     let note = "Speed-ups are over `pathfinding::astar`. The weight is the largest, up to 5, that \
         leaves these routes at most 7% too long on average.";
-    sheet.publish(bench, "Terrain", note);
+    report.publish(bench, "Terrain", note);
     Ok(())
 }
 
 /// Bisects, in hundredths. Our own costs serve here, since the timed rows are checked.
-fn largest_weight(nav: &NavGraph, case: &Case<Board>) -> Result<f32> {
+fn largest_weight(nav: &NavGraph, case: &Case<ByteGrid>) -> Result<f32> {
     let costs = |weight: f32| -> Result<Vec<f64>> {
         let settings = search(Algorithm::Auto, weight);
         let cost = |(start, goal)| Ok(nav.find_path(start, goal, &settings)?.cost().into());

@@ -12,11 +12,11 @@ use indicatif::HumanCount;
 use crate::{
     harness::{
         Bench, Result, Table,
-        app::{self, Answered, Inert},
+        app::{self, Answered, InertRequest},
         duration, ratio,
     },
-    maps::{Board, Case, Node, catalogue},
-    peers::yardstick,
+    maps::{ByteGrid, Case, Node, catalogue},
+    peers::baseline,
 };
 
 const REQUESTS: usize = 100_000;
@@ -43,24 +43,24 @@ struct Run {
 }
 
 impl Run {
-    /// Times `ask`, and then frames, back to back, until all of its entities have their answers.
+    /// Times `spawn_requests`, and then frames, back to back, until all of its entities have their answers.
     fn of(
         game: &mut App,
-        ask: impl FnOnce(&mut App) -> Vec<Entity>,
+        spawn_requests: impl FnOnce(&mut App) -> Vec<Entity>,
     ) -> Result<(Self, Vec<Entity>)> {
         app::start(game);
         let (began, mut frames) = (Instant::now(), 0);
-        let askers = ask(game);
-        app::until_answered(game, askers.len(), |game| {
+        let entities = spawn_requests(game);
+        app::until_answered(game, entities.len(), |game| {
             game.update();
             frames += 1;
         })?;
         let run = Self {
-            requests: askers.len(),
+            requests: entities.len(),
             seconds: began.elapsed().as_secs_f64(),
             frames,
         };
-        Ok((run, askers))
+        Ok((run, entities))
     }
 
     fn each(&self) -> f64 {
@@ -91,8 +91,8 @@ pub fn run(bench: &Bench) -> Result {
     ];
     let mut table = Table::new("Throughput", &columns).with_note(&note);
 
-    bench.doing("a task for each request");
-    let tasks = (!bench.spins()).then(|| a_task_each(&case, sample));
+    bench.set_status("a task for each request");
+    let tasks = (!bench.is_profiling()).then(|| a_task_each(&case, sample));
     let (baseline, cheapest): (Option<Run>, _) = tasks.transpose()?.unzip();
     let mut report = |name: &str, run: &Run, target: Option<f64>| {
         let speed_up = baseline.as_ref().map(|tasks| tasks.each() / run.each());
@@ -113,7 +113,7 @@ pub fn run(bench: &Bench) -> Result {
         report("A task each, calling pathfinding::astar", tasks, None);
     }
 
-    let mut routes = Vec::new();
+    let mut paths = Vec::new();
     for (name, is_prepared) in [
         ("PathRequest, new map", false),
         ("PathRequest, ready", true),
@@ -121,24 +121,24 @@ pub fn run(bench: &Bench) -> Result {
         if !bench.wants_row(name) {
             continue;
         }
-        bench.doing(name);
+        bench.set_status(name);
         let nav = case.space.nav();
         if is_prepared {
             nav.prepare();
         }
         let mut game = app::with_map(nav);
-        let (run, askers) = Run::of(&mut game, |game| {
+        let (run, entities) = Run::of(&mut game, |game| {
             app::spawn_each(game, app::requests(&ends))
         })?;
         report(name, &run, is_prepared.then_some(TARGET));
         if let Some(cheapest) = &cheapest {
-            app::check_routes(&game, &askers, &case, cheapest)?;
-            let take = |asker: Entity| game.world_mut().entity_mut(asker).take::<NavPath>();
-            routes = askers.into_iter().filter_map(take).collect();
+            app::check_paths(&game, &entities, &case, cheapest)?;
+            let take = |entity: Entity| game.world_mut().entity_mut(entity).take::<NavPath>();
+            paths = entities.into_iter().filter_map(take).collect();
         }
     }
-    if !routes.is_empty() {
-        report("The ECS alone", &ecs_alone(&ends, routes)?, None);
+    if !paths.is_empty() {
+        report("The ECS alone", &ecs_alone(&ends, paths)?, None);
     }
     bench.print(&table);
     Ok(())
@@ -151,43 +151,44 @@ fn counting_done() -> App {
 }
 
 /// What a game would write by hand. Also returns the costs that it found.
-fn a_task_each(case: &Case<Board>, count: usize) -> Result<(Run, Vec<Option<u32>>)> {
+fn a_task_each(case: &Case<ByteGrid>, count: usize) -> Result<(Run, Vec<Option<u32>>)> {
     let poll = |mut tasks: Query<(Entity, &mut Searching)>, mut commands: Commands| {
         for (entity, mut task) in &mut tasks {
             if let Some(found) = check_ready(&mut task.0) {
-                let mut asker = commands.entity(entity);
-                asker
+                let mut entity = commands.entity(entity);
+                entity
                     .remove::<Searching>()
                     .insert(Searched(found))
                     .trigger(Done);
             }
         }
     };
-    let (mut game, board) = (counting_done(), Arc::new(case.space.clone()));
+    let (mut game, map) = (counting_done(), Arc::new(case.space.clone()));
     game.add_systems(Update, poll);
-    let (run, askers) = Run::of(&mut game, |game| {
+    let (run, entities) = Run::of(&mut game, |game| {
         let tasks = case.queries[..count].iter().map(|&query| {
-            let board = board.clone();
+            let map = map.clone();
             Searching(
-                AsyncComputeTaskPool::get().spawn(async move { yardstick::astar(&*board, query) }),
+                AsyncComputeTaskPool::get().spawn(async move { baseline::astar(&*map, query) }),
             )
         });
         app::spawn_each(game, tasks)
     })?;
-    let cost = |asker| Some(game.world().get::<Searched>(asker)?.0.as_ref()?.1);
-    Ok((run, askers.into_iter().map(cost).collect()))
+    let cost = |entity| Some(game.world().get::<Searched>(entity)?.0.as_ref()?.1);
+    Ok((run, entities.into_iter().map(cost).collect()))
 }
 
 /// Spawns the requests, and hands each one a route that was made beforehand.
-fn ecs_alone(ends: &[(Place, Place)], routes: Vec<NavPath>) -> Result<Run> {
+fn ecs_alone(ends: &[(Place, Place)], paths: Vec<NavPath>) -> Result<Run> {
     let (run, _) = Run::of(&mut counting_done(), |game| {
-        let requests = app::requests(ends).map(|request| (Inert(request), PathStatus::Pending));
-        let askers = app::spawn_each(game, requests);
-        for (&asker, route) in askers.iter().zip(routes) {
-            let mut asker = game.world_mut().entity_mut(asker);
-            asker.insert((PathStatus::Found, route)).trigger(Done);
+        let requests =
+            app::requests(ends).map(|request| (InertRequest(request), PathStatus::Pending));
+        let entities = app::spawn_each(game, requests);
+        for (&entity, path) in entities.iter().zip(paths) {
+            let mut entity = game.world_mut().entity_mut(entity);
+            entity.insert((PathStatus::Found, path)).trigger(Done);
         }
-        askers
+        entities
     })?;
     Ok(run)
 }

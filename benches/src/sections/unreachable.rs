@@ -11,14 +11,14 @@ use crate::{
 pub fn run(bench: &Bench) -> Result {
     let note = "Each goal is an open cell inside a ring of walls.";
     game::run_with(bench, "Unreachable goals", note, |case| {
-        let board = &mut case.space;
-        case.queries = queries::anywhere(board, bench.count(10));
+        let map = &mut case.space;
+        case.queries = queries::anywhere(map, bench.count(10));
         for query in &case.queries {
-            let goal = board.cell(query.goal);
+            let goal = map.cell(query.goal);
             for at in (0..9).filter(|&at| at != 4) {
-                board.set(board.node(goal + IVec2::new(at % 3, at / 3) - 1), 0);
+                map.set(map.node(goal + IVec2::new(at % 3, at / 3) - 1), 0);
             }
         }
-        (case.queries).retain(|query| board.is_open(query.start) && board.is_open(query.goal));
+        (case.queries).retain(|query| map.is_open(query.start) && map.is_open(query.goal));
     })
 }

@@ -4,9 +4,9 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::{
-    harness::{Bench, NOTHING_BUILT, READY, Race, Result, Sheet},
-    maps::{Board, Case, Moves, Space, Tower, catalogue, city, generate},
-    peers::yardstick,
+    harness::{Bench, Comparison, NOTHING_BUILT, READY, Report, Result},
+    maps::{ByteGrid, Case, Moves, MultiFloorGrid, Space, catalogue, city, generate},
+    peers::baseline,
 };
 
 const QUERIES: usize = 100;
@@ -18,31 +18,31 @@ const PROFILES: [(&str, [u8; 6]); 2] = [
     ("profile with impassable terrain", [0, 1, 1, 1, 1, 0]),
 ];
 
-struct Entries<'a> {
+struct Runner<'a> {
     bench: &'a Bench,
-    sheet: Sheet,
+    report: Report,
 }
 
-impl Entries<'_> {
+impl Runner<'_> {
     fn case(
         &mut self,
         case: &Case<impl Space>,
         nav: impl Fn() -> NavGraph,
-        who: &Traveller,
+        traveller: &Traveller,
     ) -> Result {
-        Race::new(self.bench, &mut self.sheet, case)?.auto(nav, who)?;
-        self.sheet.expect(&case.name, NOTHING_BUILT, 5.0);
-        self.sheet.expect(&case.name, READY, 20.0);
+        Comparison::new(self.bench, &mut self.report, case)?.auto(nav, traveller)?;
+        self.report.expect(&case.name, NOTHING_BUILT, 5.0);
+        self.report.expect(&case.name, READY, 20.0);
         Ok(())
     }
 
-    /// `space` is the map as `who` meets it.
+    /// `space` is the map as `traveller` meets it.
     fn add(
         &mut self,
         name: &str,
         space: impl Space,
         nav: impl Fn() -> NavGraph,
-        who: &Traveller,
+        traveller: &Traveller,
     ) -> Result {
         if !self.bench.wants(name) {
             return Ok(());
@@ -50,7 +50,7 @@ impl Entries<'_> {
         self.case(
             &Case::random(name, space, self.bench.count(QUERIES)),
             nav,
-            who,
+            traveller,
         )
     }
 }
@@ -61,8 +61,8 @@ pub fn run(bench: &Bench) -> Result {
         space: streets,
         ..
     } = catalogue::STREETS.load(bench)?;
-    let (sheet, point) = (Sheet::default(), Traveller::default());
-    let mut entries = Entries { bench, sheet };
+    let (report, point) = (Report::default(), Traveller::default());
+    let mut runner = Runner { bench, report };
 
     let layouts = [
         ("4 neighbours", Moves::Four),
@@ -70,23 +70,23 @@ pub fn run(bench: &Bench) -> Result {
         ("hexagons", Moves::Hex),
     ];
     for (name, moves) in layouts {
-        let board = streets.clone().with_moves(moves);
-        entries.add(name, board.clone(), || board.nav(), &point)?;
+        let map = streets.clone().with_moves(moves);
+        runner.add(name, map.clone(), || map.nav(), &point)?;
     }
-    let isometric = || streets.grid().with_layout(Layout::Isometric).into();
-    entries.add("isometric", streets.clone(), isometric, &point)?;
+    let isometric = || streets.nav_grid().with_layout(Layout::Isometric).into();
+    runner.add("isometric", streets.clone(), isometric, &point)?;
 
     let floors = vec![
         streets.clone(),
         generate::rooms(512, 16),
         generate::caves(512, 40, 0.4),
     ];
-    let tower = Tower::new(floors, 16);
-    let grid = tower.grid()?;
-    entries.add("three floors", tower, || grid.clone().into(), &point)?;
+    let building = MultiFloorGrid::new(floors, 16);
+    let grid = building.nav_grid()?;
+    runner.add("three floors", building, || grid.clone().into(), &point)?;
 
     let patched = generate::with_patches(&streets);
-    entries.add("weighted", patched.clone(), || patched.nav(), &point)?;
+    runner.add("weighted", patched.clone(), || patched.nav(), &point)?;
     for (name, costs) in PROFILES {
         let mut profile = NavProfile::impassable();
         for (terrain, cost) in (0..).zip(costs).filter(|&(_, cost)| cost > 0) {
@@ -98,37 +98,37 @@ pub fn run(bench: &Bench) -> Result {
             nav
         };
         let priced = patched.mapped(|_, terrain| costs[usize::from(terrain)]);
-        entries.add(name, priced, nav, &point.clone().with_profile(PROFILE))?;
+        runner.add(name, priced, nav, &point.clone().with_profile(PROFILE))?;
     }
 
     for width in [2, 3] {
         let wide = point.clone().with_radius(width as f32 / 2.0);
         let name = format!("agent {width} cells wide");
-        entries.add(&name, narrowed(&streets, width), || streets.nav(), &wide)?;
+        runner.add(&name, eroded(&streets, width), || streets.nav(), &wide)?;
     }
 
     let one_way = "50,000 waypoints, directed";
     if bench.wants(one_way) {
         let mut case = Case::random(one_way, city(50_000, 0.3), bench.count(QUERIES));
         // A dead end would cost the yardstick a search of the whole map, and flatter us.
-        (case.queries).retain(|&query| yardstick::astar(&case.space, query).is_some());
-        entries.case(&case, || case.space.nav(), &point)?;
+        (case.queries).retain(|&query| baseline::astar(&case.space, query).is_some());
+        runner.case(&case, || case.space.nav(), &point)?;
     }
 
     let note = format!(
         "Grids have the walls of {name}. Speed-ups are over `pathfinding::astar`, which is given a \
         map of its own for each profile and width, made off the clock."
     );
-    entries
-        .sheet
+    runner
+        .report
         .publish(bench, "Other maps and travellers", &note);
     Ok(())
 }
 
 /// Where an agent can stand. One up to three cells wide covers a whole square, and an even one has
 /// its centre on the top right corner of its cell.
-fn narrowed(board: &Board, width: i32) -> Board {
+fn eroded(map: &ByteGrid, width: i32) -> ByteGrid {
     let covered = |at: i32| IVec2::new(at % width, at / width) - (width - 1) / 2;
-    let fits = |cell: IVec2| (0..width * width).all(|at| board.cost_at(cell + covered(at)) > 0);
-    board.mapped(|cell, cost| cost * u8::from(fits(cell)))
+    let fits = |cell: IVec2| (0..width * width).all(|at| map.cost_at(cell + covered(at)) > 0);
+    map.mapped(|cell, cost| cost * u8::from(fits(cell)))
 }

@@ -3,59 +3,62 @@
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use super::{Site, block, centre, playing};
+use super::{Fixture, cells_around, centre, in_game};
 use crate::harness::Result;
 
 const AGENTS: usize = 200;
 const OBSTACLES: usize = 5;
 const FRAMES: usize = 60;
 
-pub fn time(site: &Site) -> Result {
+pub fn time(fixture: &Fixture) -> Result {
     let walker = NavAgent::new(4.0).with_radius(0.35);
-    let goal = |number: usize| PathRequest::to(site.spots[number % site.spots.len()]).or_nearest();
+    let goal = |number: usize| {
+        PathRequest::to(fixture.sample_cells[number % fixture.sample_cells.len()]).or_nearest()
+    };
     play(
-        site,
+        fixture,
         "200 agents, and 5 obstacles that move",
         |number, _| (walker, goal(number)),
     )?;
-    play(site, "… with `Avoidance`", |number, _| {
+    play(fixture, "… with `Avoidance`", |number, _| {
         (walker, goal(number), Avoidance::default())
     })?;
-    play(site, "… with `Stepping`", |number, _| {
+    play(fixture, "… with `Stepping`", |number, _| {
         (walker, goal(number), Stepping::default())
     })?;
-    play(site, "… with momentum and `Facing`", |number, _| {
+    play(fixture, "… with momentum and `Facing`", |number, _| {
         let car = walker.with_acceleration(8.0).with_turn_rate(4.0);
         (car, goal(number), Facing::default())
     })?;
-    play(site, "… that `follow` an obstacle", |_, obstacle| {
+    play(fixture, "… that `follow` an obstacle", |_, obstacle| {
         (walker, PathRequest::follow(obstacle).within(2.0))
     })
 }
 
 /// `agent` is told its number, and one of the obstacles.
 fn play<B: Bundle>(
-    site: &Site,
+    fixture: &Fixture,
     feature: &'static str,
     agent: impl Fn(usize, Entity) -> B,
 ) -> Result {
     let at = |cell| Transform::from_translation(centre(cell).extend(0.0));
-    let homes = block(site.trips[0].start, 15).filter(|&cell| site.board.cost_at(cell) > 0);
-    let homes: Vec<_> = homes.take(AGENTS).collect();
-    if homes.len() < AGENTS {
-        return Err(format!("there is room for only {} agents", homes.len()).into());
+    let starts =
+        cells_around(fixture.trips[0].start, 15).filter(|&cell| fixture.map.cost_at(cell) > 0);
+    let starts: Vec<_> = starts.take(AGENTS).collect();
+    if starts.len() < AGENTS {
+        return Err(format!("there is room for only {} agents", starts.len()).into());
     }
-    playing::both_ways(site, feature, |game| {
-        game.settle_on(site.ready.clone());
+    in_game::in_both_modes(fixture, feature, |game| {
+        game.insert_map(fixture.ready.clone());
         let world = game.app.world_mut();
         let rock = |&cell| {
             world
                 .spawn((NavObstacle::new(Circle::new(0.8)), at(cell)))
                 .id()
         };
-        let rocks: Vec<_> = site.spots[..OBSTACLES].iter().map(rock).collect();
-        for (number, &home) in homes.iter().enumerate() {
-            world.spawn((at(home), agent(number, rocks[number % OBSTACLES])));
+        let rocks: Vec<_> = fixture.sample_cells[..OBSTACLES].iter().map(rock).collect();
+        for (number, &start) in starts.iter().enumerate() {
+            world.spawn((at(start), agent(number, rocks[number % OBSTACLES])));
         }
         game.play(FRAMES, |world| {
             for &rock in &rocks {

@@ -3,50 +3,50 @@
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use super::{Column, Site, centre};
-use crate::harness::{Result, build};
+use super::{Column, Fixture, centre};
+use crate::harness::{Result, measure_build};
 
-pub const FIRST_ROUTE: &str = "A new map, and its first route";
+pub const FIRST_PATH: &str = "A new map, and its first route";
 pub const PREPARE: &str = "`prepare`, or the plugin's indexing";
 
-pub fn time(site: &Site) -> Result {
-    let (board, trip) = (&site.board, site.trips[0]);
-    site.once("`from_fn`", || Ok(board.grid()))?;
-    let symbols = board.cells().flat_map(|cell| {
-        let symbol = if board.cost_at(cell) > 0 { '.' } else { '#' };
+pub fn time(fixture: &Fixture) -> Result {
+    let (map, trip) = (&fixture.map, fixture.trips[0]);
+    fixture.measure_call("`from_fn`", || Ok(map.nav_grid()))?;
+    let symbols = map.cells().flat_map(|cell| {
+        let symbol = if map.cost_at(cell) > 0 { '.' } else { '#' };
         (cell.x == 0).then_some('\n').into_iter().chain([symbol])
     });
     let text: String = symbols.collect();
-    site.once("`from_ascii`", || Ok(NavGrid::from_ascii(&text)?))?;
-    let grid = board.grid();
-    site.once(FIRST_ROUTE, || {
+    fixture.measure_call("`from_ascii`", || Ok(NavGrid::from_ascii(&text)?))?;
+    let grid = map.nav_grid();
+    fixture.measure_call(FIRST_PATH, || {
         Ok(NavGraph::from(grid.clone()).find_path(trip.start, trip.goal, &default())?)
     })?;
-    let saved = site.unbuilt.to_ron();
-    site.once("`to_ron`", || Ok(site.unbuilt.to_ron()))?;
-    site.once("`from_ron`", || Ok(NavGraph::from_ron(&saved)?))?;
-    let ((), took) = build(|| site.ready.prepare());
-    site.note(PREPARE, Column::Direct, took.seconds);
-    edits(site, &grid)
+    let saved = fixture.unbuilt.to_ron();
+    fixture.measure_call("`to_ron`", || Ok(fixture.unbuilt.to_ron()))?;
+    fixture.measure_call("`from_ron`", || Ok(NavGraph::from_ron(&saved)?))?;
+    let ((), took) = measure_build(|| fixture.ready.prepare());
+    fixture.record(PREPARE, Column::Direct, took.seconds);
+    edits(fixture, &grid)
 }
 
 /// Each edit is made while a snapshot shares the map, as the plugin's does. The route after it pays
 /// for bringing the view up to date.
-fn edits(site: &Site, grid: &NavGrid) -> Result {
-    let start = site.trips[0].start;
+fn edits(fixture: &Fixture, grid: &NavGrid) -> Result {
+    let start = fixture.trips[0].start;
     let time = |feature, edit: &dyn Fn(&mut NavGraph, usize) -> Result| {
         let mut nav = NavGraph::from(grid.clone());
         let step = |nav: &NavGraph| nav.find_path(start, start + IVec2::X, &default());
         edit(&mut nav, 0)?;
         step(&nav)?;
-        site.clock(feature, Column::Direct, 2, |run| {
+        fixture.measure(feature, Column::Direct, 2, |run| {
             let snapshot = nav.clone();
             edit(&mut nav, run + 1)?;
             Ok((step(&nav)?, snapshot))
         })
     };
     // The quarter of the map that is farthest from the route.
-    let half = site.side as i32 / 2;
+    let half = fixture.side as i32 / 2;
     let corner = (1 - start / half) * half;
     let far = corner + half / 2;
     let terrain = |run: usize| NavTerrain(run as u8 % 2);
@@ -67,10 +67,10 @@ fn edits(site: &Site, grid: &NavGrid) -> Result {
         shift(nav, 0, 2.0, run)
     })?;
     time("… move one a tenth of the map wide", &|nav, run| {
-        shift(nav, 0, site.side as f32 / 20.0, run)
+        shift(nav, 0, fixture.side as f32 / 20.0, run)
     })?;
     time("… move one of 32 or 2,048 obstacles", &|nav, run| {
-        let others = 1..site.side as i32 * i32::from(run == 0);
+        let others = 1..fixture.side as i32 * i32::from(run == 0);
         for id in others {
             let cell = corner + 2 + IVec2::new(id * 37, id * 101 / 7) % (half - 4);
             let shape = NavShape::from(Circle::new(0.4)).at(centre(cell));
@@ -87,7 +87,13 @@ fn edits(site: &Site, grid: &NavGrid) -> Result {
         let link = grid.links().next().map(|(id, _)| id);
         match link {
             Some(id) => _ = grid.remove_link(id)?,
-            None => _ = grid.add_link(NavLink::new(site.spots[0], site.spots[1], 5.0))?,
+            None => {
+                _ = grid.add_link(NavLink::new(
+                    fixture.sample_cells[0],
+                    fixture.sample_cells[1],
+                    5.0,
+                ))?
+            }
         }
         Ok(())
     })

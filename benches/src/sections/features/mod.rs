@@ -2,9 +2,9 @@
 
 mod agents;
 mod editing;
-mod playing;
-mod questions;
-mod routes;
+mod in_game;
+mod other_queries;
+mod paths;
 mod waypoints;
 
 use std::{cell::RefCell, hint::black_box};
@@ -14,8 +14,8 @@ use bevy_navgraph::prelude::*;
 use rand::RngExt;
 
 use crate::{
-    harness::{Bench, Result, Table, build, duration},
-    maps::{Board, generate, queries, seeded},
+    harness::{Bench, Result, Table, duration, measure_build},
+    maps::{ByteGrid, generate, queries, seeded},
 };
 
 /// The side of each map, and how many trips are made on it.
@@ -45,7 +45,7 @@ const COLUMNS: [Column; 5] = [
 ];
 
 /// A feature's figures, by map and column.
-type Line = (&'static str, [[String; COLUMNS.len()]; SIZES.len()]);
+type FeatureRow = (&'static str, [[String; COLUMNS.len()]; SIZES.len()]);
 
 #[derive(Clone, Copy)]
 struct Trip {
@@ -56,35 +56,35 @@ struct Trip {
 }
 
 /// One of the maps, and where its figures go.
-struct Site<'a> {
+struct Fixture<'a> {
     bench: &'a Bench,
-    lines: &'a RefCell<Vec<Line>>,
+    rows: &'a RefCell<Vec<FeatureRow>>,
     size: usize,
     side: u32,
-    board: Board,
+    map: ByteGrid,
     unbuilt: NavGraph,
     ready: NavGraph,
     trips: Vec<Trip>,
     /// Cells of the mainland, away from the trips' ends.
-    spots: Vec<IVec2>,
+    sample_cells: Vec<IVec2>,
 }
 
 pub fn run(bench: &Bench) -> Result {
-    let lines = RefCell::default();
+    let rows = RefCell::default();
     for size in 0..SIZES.len() {
-        let site = Site::new(bench, &lines, size)?;
-        editing::time(&site)?;
-        routes::time(&site)?;
-        questions::time(&site)?;
-        waypoints::time(&site)?;
-        playing::time(&site)?;
-        agents::time(&site)?;
+        let fixture = Fixture::new(bench, &rows, size)?;
+        editing::time(&fixture)?;
+        paths::time(&fixture)?;
+        other_queries::time(&fixture)?;
+        waypoints::time(&fixture)?;
+        in_game::time(&fixture)?;
+        agents::time(&fixture)?;
     }
     let headings = SIZES.map(|(side, _)| COLUMNS.map(|column| format!("{side}: {column:?}")));
     let headings = headings.iter().flatten().map(String::as_str);
     let headings: Vec<_> = ["Feature"].into_iter().chain(headings).collect();
     let mut table = Table::new("Every feature", &headings).with_note(NOTE);
-    for (feature, figures) in lines.take() {
+    for (feature, figures) in rows.take() {
         let figures = figures.into_iter().flatten();
         table.row([feature.into()].into_iter().chain(figures));
     }
@@ -93,7 +93,7 @@ pub fn run(bench: &Bench) -> Result {
 }
 
 /// The cells up to `reach` steps from `centre`.
-fn block(centre: IVec2, reach: i32) -> impl Iterator<Item = IVec2> {
+fn cells_around(centre: IVec2, reach: i32) -> impl Iterator<Item = IVec2> {
     (-reach..=reach).flat_map(move |y| (-reach..=reach).map(move |x| centre + IVec2::new(x, y)))
 }
 
@@ -101,16 +101,17 @@ fn centre(cell: IVec2) -> Vec2 {
     cell.as_vec2() + 0.5
 }
 
-impl<'a> Site<'a> {
-    fn new(bench: &'a Bench, lines: &'a RefCell<Vec<Line>>, size: usize) -> Result<Self> {
+impl<'a> Fixture<'a> {
+    fn new(bench: &'a Bench, rows: &'a RefCell<Vec<FeatureRow>>, size: usize) -> Result<Self> {
         let (side, trips) = SIZES[size];
-        let board = generate::ruins(side);
-        let (land, mut random) = (queries::mainland(&board), seeded(21));
-        let mut roomy = std::iter::repeat_with(|| land[random.random_range(..land.len())])
-            .map(|node| board.cell(node))
-            .filter(|&cell| block(cell, 1).all(|near| board.cost_at(near) > 0));
-        let unbuilt = board.nav();
-        let ends = std::iter::from_fn(|| roomy.next().zip(roomy.next()));
+        let map = generate::ruins(side);
+        let (component, mut random) = (queries::largest_component(&map), seeded(21));
+        let mut clear_cells =
+            std::iter::repeat_with(|| component[random.random_range(..component.len())])
+                .map(|node| map.cell(node))
+                .filter(|&cell| cells_around(cell, 1).all(|near| map.cost_at(near) > 0));
+        let unbuilt = map.nav();
+        let ends = std::iter::from_fn(|| clear_cells.next().zip(clear_cells.next()));
         let trips = ends
             .filter(|(start, goal)| start.chebyshev_distance(*goal) > side / 4)
             .take(bench.count(trips))
@@ -126,39 +127,39 @@ impl<'a> Site<'a> {
             })
             .collect::<Result<Vec<_>>>()?;
         let is_end = |cell| trips.iter().any(|it| cell == it.start || cell == it.goal);
-        let spots = roomy.filter(|&cell| !is_end(cell)).take(20).collect();
+        let sample_cells = clear_cells.filter(|&cell| !is_end(cell)).take(20).collect();
         Ok(Self {
-            ready: board.nav(),
+            ready: map.nav(),
             bench,
-            lines,
+            rows,
             size,
             side,
-            board,
+            map,
             unbuilt,
             trips,
-            spots,
+            sample_cells,
         })
     }
 
     fn wants(&self, feature: &str) -> bool {
         let name = format!("{}: {feature}", self.side);
-        self.bench.doing(&name);
+        self.bench.set_status(&name);
         self.bench.wants(&name)
     }
 
-    fn note(&self, feature: &'static str, column: Column, seconds: f64) {
-        let mut lines = self.lines.borrow_mut();
-        let known = lines.iter().position(|line| line.0 == feature);
+    fn record(&self, feature: &'static str, column: Column, seconds: f64) {
+        let mut rows = self.rows.borrow_mut();
+        let known = rows.iter().position(|row| row.0 == feature);
         let at = known.unwrap_or_else(|| {
-            lines.push((feature, default()));
-            lines.len() - 1
+            rows.push((feature, default()));
+            rows.len() - 1
         });
-        lines[at].1[self.size][column as usize] = duration(seconds);
+        rows[at].1[self.size][column as usize] = duration(seconds);
     }
 
     /// Notes the mean time of `work`, which is told how often it has run. It runs in whole passes
     /// of `count`, so that a slow feature is timed on the same trips as a quick one.
-    fn clock<A>(
+    fn measure<A>(
         &self,
         feature: &'static str,
         column: Column,
@@ -172,28 +173,33 @@ impl<'a> Site<'a> {
         while seconds < REPEAT_FOR {
             let mut batch = runs..runs + runs.max(count);
             runs = batch.end;
-            let (outcome, took) =
-                build(|| batch.try_for_each(|run| work(run).map(|made| drop(black_box(made)))));
+            let (outcome, took) = measure_build(|| {
+                batch.try_for_each(|run| work(run).map(|made| drop(black_box(made))))
+            });
             outcome.map_err(|error| format!("{feature}: {error}"))?;
             seconds += took.seconds;
         }
-        self.note(feature, column, seconds / runs as f64);
+        self.record(feature, column, seconds / runs as f64);
         Ok(())
     }
 
     /// Notes the mean time of `work` over the trips, with nothing built.
-    fn each_trip<A>(
+    fn measure_trips<A>(
         &self,
         feature: &'static str,
         mut work: impl FnMut(Trip, usize) -> Result<A>,
     ) -> Result {
         let count = self.trips.len();
-        self.clock(feature, Column::Direct, count, |run| {
+        self.measure(feature, Column::Direct, count, |run| {
             work(self.trips[run % count], run)
         })
     }
 
-    fn once<A>(&self, feature: &'static str, mut work: impl FnMut() -> Result<A>) -> Result {
-        self.clock(feature, Column::Direct, 1, |_| work())
+    fn measure_call<A>(
+        &self,
+        feature: &'static str,
+        mut work: impl FnMut() -> Result<A>,
+    ) -> Result {
+        self.measure(feature, Column::Direct, 1, |_| work())
     }
 }

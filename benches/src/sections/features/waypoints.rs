@@ -4,39 +4,41 @@ use bevy::prelude::*;
 use bevy_navgraph::{map::Quadtree, prelude::*};
 use rand::RngExt;
 
-use super::{Site, centre};
+use super::{Fixture, centre};
 use crate::{harness::Result, maps::seeded};
 
-pub fn time(site: &Site) -> Result {
-    let (side, mut random) = (site.side as f32, seeded(22));
+pub fn time(fixture: &Fixture) -> Result {
+    let (side, mut random) = (fixture.side as f32, seeded(22));
     let rock = |_| {
         let shape = NavShape::from(Circle::new(random.random_range(1.0..3.0 + side / 128.0)));
         shape.at(Vec2::from_array(random.random()) * side)
     };
-    let rocks: Vec<_> = (0..site.side / 8).map(rock).collect();
+    let rocks: Vec<_> = (0..fixture.side / 8).map(rock).collect();
     let tree = Quadtree::new(Rect::new(0.0, 0.0, side, side), 1.0);
-    site.once("`Quadtree::build`, round 4 or 256 rocks", || {
+    fixture.measure_call("`Quadtree::build`, round 4 or 256 rocks", || {
         Ok(tree.build(rocks.clone())?)
     })?;
 
     let graph = tree.build(rocks)?;
     let point = |cell| centre(cell).extend(0.0);
     let nearest = |cell| graph.nearest(point(cell)).ok_or("there are no waypoints");
-    site.each_trip("… `nearest` waypoint", |trip, _| Ok(nearest(trip.start)?))?;
-    let route = |nav: &NavGraph, from, to| -> Result<NavPath> {
+    fixture.measure_trips("… `nearest` waypoint", |trip, _| Ok(nearest(trip.start)?))?;
+    let find_path = |nav: &NavGraph, from, to| -> Result<NavPath> {
         Ok(nav.find_path(nearest(from)?, Goal::at(point(to)).or_nearest(), &default())?)
     };
-    let (nav, start) = (NavGraph::from(graph.clone()), site.trips[0].start);
-    route(&nav, start, start)?;
-    site.each_trip("… a route", |trip, _| route(&nav, trip.start, trip.goal))?;
+    let (nav, start) = (NavGraph::from(graph.clone()), fixture.trips[0].start);
+    find_path(&nav, start, start)?;
+    fixture.measure_trips("… a route", |trip, _| {
+        find_path(&nav, trip.start, trip.goal)
+    })?;
 
     let time = |feature, edit: &dyn Fn(&mut NavGraph, IVec2, f32) -> Result| {
         let mut nav = NavGraph::from(graph.clone());
-        route(&nav, start, start)?;
-        site.each_trip(feature, |trip, run| {
+        find_path(&nav, start, start)?;
+        fixture.measure_trips(feature, |trip, run| {
             let snapshot = nav.clone();
-            edit(&mut nav, trip.goal, (run / site.trips.len() % 2) as f32)?;
-            Ok((route(&nav, start, start)?, snapshot))
+            edit(&mut nav, trip.goal, (run / fixture.trips.len() % 2) as f32)?;
+            Ok((find_path(&nav, start, start)?, snapshot))
         })
     };
     const NO_GRAPH: &str = "the map is not a graph";

@@ -22,24 +22,24 @@ pub enum Moves {
 }
 
 #[derive(Clone)]
-pub struct Board {
+pub struct ByteGrid {
     pub size: UVec2,
     pub moves: Moves,
     /// The cost of entering each cell, or 0 for a wall.
     costs: Vec<u8>,
 }
 
-impl Board {
+impl ByteGrid {
     pub fn from_fn(size: UVec2, mut cost: impl FnMut(IVec2) -> u8) -> Self {
-        let mut board = Self {
+        let mut map = Self {
             size,
             moves: Moves::Eight,
             costs: vec![0; (size + 2).element_product() as usize],
         };
-        for cell in board.cells() {
-            board.set(board.node(cell), cost(cell));
+        for cell in map.cells() {
+            map.set(map.node(cell), cost(cell));
         }
-        board
+        map
     }
 
     pub fn with_moves(self, moves: Moves) -> Self {
@@ -87,7 +87,7 @@ impl Board {
     }
 
     /// The same map, for `bevy_navgraph`.
-    pub fn grid(&self) -> NavGrid {
+    pub fn nav_grid(&self) -> NavGrid {
         let grid = NavGrid::from_fn(self.size, |cell| NavTerrain(self.cost_at(cell)))
             .expect("boards are no larger than a grid may be");
         match self.moves {
@@ -100,7 +100,7 @@ impl Board {
 
     /// A new map with nothing built.
     pub fn nav(&self) -> NavGraph {
-        self.grid().into()
+        self.nav_grid().into()
     }
 
     fn diagonal(&self) -> u32 {
@@ -111,10 +111,10 @@ impl Board {
     }
 }
 
-impl Space for Board {
+impl Space for ByteGrid {
     const UNIT: f64 = STRAIGHT as f64;
 
-    fn nodes(&self) -> u32 {
+    fn node_count(&self) -> u32 {
         self.costs.len() as u32
     }
 
@@ -153,7 +153,7 @@ impl Space for Board {
     }
 
     #[inline]
-    fn estimate(&self, from: Node, to: Node) -> u32 {
+    fn heuristic(&self, from: Node, to: Node) -> u32 {
         let (from, to) = (self.cell(from), self.cell(to));
         let apart = (to - from).abs().as_uvec2();
         match self.moves {
@@ -176,12 +176,12 @@ impl Space for Board {
         self.cell(node).into()
     }
 
-    fn route(&self, path: &NavPath) -> Vec<Node> {
+    fn path_nodes(&self, path: &NavPath) -> Vec<Node> {
         path.cells().map(|cell| self.node(cell.xy())).collect()
     }
 
     #[inline]
-    fn list(path: &NavPath) {
+    fn collect_path(path: &NavPath) {
         black_box(path.cells().collect::<Vec<_>>());
     }
 }

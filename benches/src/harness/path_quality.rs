@@ -12,8 +12,8 @@ const TOLERANCE: f64 = 1e-5;
 
 /// How one contender's routes compare with the cheapest.
 #[derive(Clone, Copy, Default)]
-pub struct Tally {
-    routes: u32,
+pub struct PathQuality {
+    paths: u32,
     excess: f64,
     /// Routes with a step that the map forbids, or with the wrong ends.
     illegal: u32,
@@ -21,31 +21,31 @@ pub struct Tally {
     missed: u32,
 }
 
-impl Tally {
+impl PathQuality {
     /// Walks a route. Returns its cost, if there is one and it is legal.
     pub fn add(
         &mut self,
         space: &impl Space,
         query: Query,
         cheapest: Option<u32>,
-        route: Option<&[Node]>,
+        nodes: Option<&[Node]>,
     ) -> Option<u64> {
-        let Some(route) = route else {
+        let Some(nodes) = nodes else {
             self.missed += u32::from(cheapest.is_some());
             return None;
         };
         let mut is_legal = cheapest.is_some()
-            && route.first() == Some(&query.start)
-            && route.last() == Some(&query.goal);
+            && nodes.first() == Some(&query.start)
+            && nodes.last() == Some(&query.goal);
         let mut cost = 0;
-        for pair in route.windows(2) {
+        for pair in nodes.windows(2) {
             let step = space.step(pair[0], pair[1]);
             is_legal &= step.is_some();
-            cost += u64::from(step.unwrap_or_else(|| space.estimate(pair[0], pair[1])));
+            cost += u64::from(step.unwrap_or_else(|| space.heuristic(pair[0], pair[1])));
         }
         self.illegal += u32::from(!is_legal);
         if let Some(cheapest) = cheapest.filter(|&cheapest| cheapest > 0) {
-            self.routes += 1;
+            self.paths += 1;
             self.excess += cost as f64 / f64::from(cheapest) - 1.0;
         }
         is_legal.then_some(cost)
@@ -59,22 +59,22 @@ impl Tally {
         query: Query,
         cheapest: Option<u32>,
         bound: f32,
-        answer: &std::result::Result<NavPath, PathError>,
+        result: &std::result::Result<NavPath, PathError>,
     ) -> Result {
         let (start, goal) = (space.place(query.start), space.place(query.goal));
         let wrong = |fault: String| Err(format!("from {start} to {goal}: {fault}").into());
-        let (path, cheapest) = match (answer, cheapest) {
+        let (path, cheapest) = match (result, cheapest) {
             (Ok(path), Some(cheapest)) => (path, cheapest),
             (Err(PathError::Unreachable), None) => return Ok(()),
             (Err(error), _) => return wrong(format!("wrongly answered \"{error}\"")),
             (Ok(_), None) => return wrong("found a route where there is none".into()),
         };
-        let route = space.route(path);
-        let Some(walked) = self.add(space, query, Some(cheapest), Some(&route)) else {
+        let nodes = space.path_nodes(path);
+        let Some(walked) = self.add(space, query, Some(cheapest), Some(&nodes)) else {
             return wrong("the route cannot be walked".into());
         };
         let (walked, cheapest) = (walked as f64 / S::UNIT, f64::from(cheapest) / S::UNIT);
-        if !Self::agrees(path.cost(), walked) {
+        if !Self::is_same_cost(path.cost(), walked) {
             return wrong(format!("claims {}, and costs {walked}", path.cost()));
         }
         if walked > cheapest * f64::from(bound.max(1.0)) * (1.0 + TOLERANCE) {
@@ -85,27 +85,27 @@ impl Tally {
 
     /// Fails unless one of our routes is legal and costs what it claims. For a query that no search
     /// has judged.
-    pub fn walk_ours(
+    pub fn check_legal(
         space: &impl Space,
         query: Query,
-        answer: &std::result::Result<NavPath, PathError>,
+        result: &std::result::Result<NavPath, PathError>,
     ) -> Result {
-        Self::default().add_ours(space, query, Some(u32::MAX), 1.0, answer)
+        Self::default().add_ours(space, query, Some(u32::MAX), 1.0, result)
     }
 
     /// Whether a cost that we reported is the true one.
-    pub fn agrees(reported: f32, truth: f64) -> bool {
+    pub fn is_same_cost(reported: f32, truth: f64) -> bool {
         (f64::from(reported) - truth).abs() <= truth * TOLERANCE
     }
 
     /// The mean share by which routes cost more than the cheapest.
     pub fn excess(&self) -> f64 {
-        self.excess / f64::from(self.routes.max(1))
+        self.excess / f64::from(self.paths.max(1))
     }
 
     pub fn merge(self, other: Self) -> Self {
         Self {
-            routes: self.routes + other.routes,
+            paths: self.paths + other.paths,
             excess: self.excess + other.excess,
             illegal: self.illegal + other.illegal,
             missed: self.missed + other.missed,
@@ -113,12 +113,12 @@ impl Tally {
     }
 }
 
-impl fmt::Display for Tally {
+impl fmt::Display for PathQuality {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = Vec::new();
         if self.excess().abs() > TOLERANCE {
             parts.push(format!("{:+.2}%", self.excess() * 100.0));
-        } else if self.routes > 0 {
+        } else if self.paths > 0 {
             parts.push("exact".into());
         }
         for (count, what) in [(self.illegal, "illegal"), (self.missed, "not found")] {
@@ -135,43 +135,63 @@ mod tests {
     use bevy::prelude::{IVec2, UVec2, default};
 
     use super::*;
-    use crate::{maps::Board, peers::yardstick};
+    use crate::{maps::ByteGrid, peers::baseline};
 
     /// A 3×3 board whose middle cell has this cost.
-    fn board(middle: u8) -> Board {
-        Board::from_fn(
+    fn map(middle: u8) -> ByteGrid {
+        ByteGrid::from_fn(
             UVec2::splat(3),
             |cell| if cell == IVec2::ONE { middle } else { 1 },
         )
     }
 
     /// Judges, on one board, the route across the middle that was found on another.
-    fn judge(searched: u8, walked: u8, bound: f32) -> std::result::Result<(), String> {
-        let (start, goal, truth) = (IVec2::new(0, 1), IVec2::new(2, 1), board(walked));
-        let answer = board(searched).nav().find_path(start, goal, &default());
+    fn check_across_middle(
+        searched: u8,
+        walked: u8,
+        bound: f32,
+    ) -> std::result::Result<(), String> {
+        let (start, goal, truth) = (IVec2::new(0, 1), IVec2::new(2, 1), map(walked));
+        let result = map(searched).nav().find_path(start, goal, &default());
         let query = Query {
             start: truth.node(start),
             goal: truth.node(goal),
         };
-        let cheapest = yardstick::astar(&truth, query).map(|found| found.1);
-        let verdict = Tally::default().add_ours(&truth, query, cheapest, bound, &answer);
-        verdict.map_err(|error| error.to_string())
+        let cheapest = baseline::astar(&truth, query).map(|found| found.1);
+        let outcome = PathQuality::default().add_ours(&truth, query, cheapest, bound, &result);
+        outcome.map_err(|error| error.to_string())
     }
 
     #[test]
-    fn a_route_through_a_wall_or_past_its_corner_fails() {
-        assert!(judge(1, 0, 9.0).unwrap_err().contains("cannot be walked"));
-        assert!(judge(9, 0, 9.0).unwrap_err().contains("cannot be walked"));
+    fn a_path_through_a_wall_or_past_its_corner_fails() {
+        assert!(
+            check_across_middle(1, 0, 9.0)
+                .unwrap_err()
+                .contains("cannot be walked")
+        );
+        assert!(
+            check_across_middle(9, 0, 9.0)
+                .unwrap_err()
+                .contains("cannot be walked")
+        );
     }
 
     #[test]
     fn a_false_cost_fails() {
-        assert!(judge(1, 2, 9.0).unwrap_err().contains("claims 2"));
+        assert!(
+            check_across_middle(1, 2, 9.0)
+                .unwrap_err()
+                .contains("claims 2")
+        );
     }
 
     #[test]
     fn a_detour_passes_only_within_the_bound() {
-        assert!(judge(0, 1, 1.0).unwrap_err().contains("the cheapest 2"));
-        assert_eq!(judge(0, 1, 2.0), Ok(()));
+        assert!(
+            check_across_middle(0, 1, 1.0)
+                .unwrap_err()
+                .contains("the cheapest 2")
+        );
+        assert_eq!(check_across_middle(0, 1, 2.0), Ok(()));
     }
 }

@@ -1,12 +1,12 @@
 //! One job, done by `bevy_navgraph` and by the `pathfinding` crate.
 
-use super::{Bench, Result, Row, Sheet, Tally};
+use super::{Bench, PathQuality, Report, Result, Row};
 
 pub const OURS: &str = "bevy_navgraph";
 
-pub struct Duel<'a> {
+pub struct PairComparison<'a> {
     pub bench: &'a Bench,
-    pub sheet: &'a mut Sheet,
+    pub report: &'a mut Report,
     pub case: String,
     /// The function that we are compared with.
     pub peer: &'a str,
@@ -15,39 +15,39 @@ pub struct Duel<'a> {
     pub target: f64,
 }
 
-impl Duel<'_> {
+impl PairComparison<'_> {
     /// Times both sides. `check` judges each of our answers, given the peer's.
     pub fn run<Theirs, Ours>(
         self,
         theirs: impl FnMut(usize) -> Theirs,
         ours: impl FnMut(usize) -> Ours,
-        mut check: impl FnMut(usize, &Theirs, Ours, &mut Tally) -> Result,
+        mut check: impl FnMut(usize, &Theirs, Ours, &mut PathQuality) -> Result,
     ) -> Result {
         let (bench, case) = (self.bench, &self.case);
         if !bench.wants(case) {
             return Ok(());
         }
-        bench.doing(case);
-        let (mut answers, mut baseline) = (Vec::new(), None);
-        if !bench.spins() {
-            let timing = bench.time(self.count, theirs, |_, answer| {
-                answers.push(answer);
+        bench.set_status(case);
+        let (mut peer_results, mut baseline) = (Vec::new(), None);
+        if !bench.is_profiling() {
+            let timing = bench.time(self.count, theirs, |_, result| {
+                peer_results.push(result);
                 Ok(())
             })?;
             baseline = Some(timing);
-            self.sheet
+            self.report
                 .rows
                 .push(Row::new(case, self.peer, timing, baseline));
         }
-        let mut tally = Tally::default();
-        let check = |index, answer| check(index, &answers[index], answer, &mut tally);
+        let mut quality = PathQuality::default();
+        let check = |index, result| check(index, &peer_results[index], result, &mut quality);
         let timing =
             (bench.time(self.count, ours, check)).map_err(|error| format!("{case}: {error}"))?;
-        self.sheet.rows.push(Row {
-            tally,
+        self.report.rows.push(Row {
+            quality,
             ..Row::new(case, OURS, timing, baseline)
         });
-        self.sheet.expect(case, OURS, self.target);
+        self.report.expect(case, OURS, self.target);
         Ok(())
     }
 }

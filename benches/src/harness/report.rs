@@ -1,6 +1,6 @@
 //! A section's results: a row for each contender on each map.
 
-use super::{Bench, Built, Table, Tally, Timing, bytes, duration, ratio};
+use super::{Bench, BuildCost, PathQuality, Table, Timing, bytes, duration, ratio};
 
 /// One contender on one map.
 #[derive(Clone)]
@@ -10,8 +10,8 @@ pub struct Row {
     pub timing: Timing,
     /// Over the section's baseline, if that ran.
     pub speed_up: Option<f64>,
-    pub tally: Tally,
-    pub built: Option<Built>,
+    pub quality: PathQuality,
+    pub built: Option<BuildCost>,
 }
 
 impl Row {
@@ -21,14 +21,14 @@ impl Row {
             name: name.into(),
             timing,
             speed_up: baseline.map(|baseline| baseline.mean / timing.mean),
-            tally: Tally::default(),
+            quality: PathQuality::default(),
             built: None,
         }
     }
 }
 
 #[derive(Default)]
-pub struct Sheet {
+pub struct Report {
     pub rows: Vec<Row>,
     /// A case (or `None` for the mean of all), a contender, and the speed-up that it should reach.
     targets: Vec<(Option<String>, String, f64)>,
@@ -36,7 +36,7 @@ pub struct Sheet {
 
 const MEAN: &str = "geometric mean";
 
-impl Sheet {
+impl Report {
     /// Sets the speed-up that a contender should reach in one case.
     pub fn expect(&mut self, case: &str, name: &str, target: f64) {
         self.targets.push((Some(case.into()), name.into(), target));
@@ -73,8 +73,8 @@ impl Sheet {
                     first: mean(|row| Some(row.timing.first)),
                 },
                 speed_up: first.speed_up.map(|_| mean(|row| row.speed_up)),
-                tally: rows().fold(Tally::default(), |all, row| all.merge(row.tally)),
-                built: first.built.map(|_| Built {
+                quality: rows().fold(PathQuality::default(), |all, row| all.merge(row.quality)),
+                built: first.built.map(|_| BuildCost {
                     seconds: mean(|row| Some(row.built?.seconds)),
                     bytes: mean(|row| Some(row.built?.bytes as f64)) as usize,
                 }),
@@ -100,7 +100,7 @@ impl Sheet {
         let mut table = Table::new(title, &columns).with_note(note);
         let has_means = self.targets.iter().any(|(case, ..)| case.is_none());
         let means = if has_means { self.means() } else { Vec::new() };
-        let checked = |seconds| (!bench.spins()).then(|| duration(seconds));
+        let checked = |seconds| (!bench.is_profiling()).then(|| duration(seconds));
         for row in self.rows.iter().chain(&means) {
             let target = self.targets.iter().find_map(|(case, name, target)| {
                 (case.as_deref().unwrap_or(MEAN) == row.case && *name == row.name)
@@ -118,7 +118,7 @@ impl Sheet {
                 checked(row.timing.first),
                 row.speed_up.map(ratio),
                 target.map(ratio),
-                Some(row.tally.to_string()),
+                Some(row.quality.to_string()),
                 row.built.map(|built| duration(built.seconds)),
                 row.built.map(|built| bytes(built.bytes)),
             ];

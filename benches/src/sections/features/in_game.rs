@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 use bevy_navgraph::{prelude::*, requests::Execution};
 
-use super::{Column, Site, editing, questions, routes::between};
-use crate::harness::{Result, app, build};
+use super::{Column, Fixture, editing, other_queries, paths::between};
+use crate::harness::{Result, app, measure_build};
 
 /// A game that has not got there in this many seconds never will.
-const PATIENCE: f64 = 120.0;
+const TIMEOUT: f64 = 120.0;
 /// The plugin builds no index for a map as small as the first.
 const LEAST_INDEXED_SIDE: u32 = 64;
 
@@ -15,7 +15,7 @@ pub struct Game {
     pub app: App,
     is_paced: bool,
     /// Whether the scene ends on an answer, so that its length means something.
-    is_awaited: bool,
+    ends_on_result: bool,
     /// The seconds of every frame so far, sleep included, and of the longest, sleep excluded.
     elapsed: f64,
     worst: f64,
@@ -30,14 +30,14 @@ impl Game {
         Self {
             app,
             is_paced: execution == Execution::Background,
-            is_awaited: true,
+            ends_on_result: true,
             elapsed: 0.0,
             worst: 0.0,
         }
     }
 
     /// Gives the game a map, off the clock.
-    pub fn settle_on(&mut self, nav: NavGraph) {
+    pub fn insert_map(&mut self, nav: NavGraph) {
         self.app.insert_resource(nav).update();
     }
 
@@ -47,7 +47,7 @@ impl Game {
         mut work: impl FnMut(&mut World),
         is_done: impl Fn(&World) -> bool,
     ) -> Result {
-        while self.elapsed < PATIENCE {
+        while self.elapsed < TIMEOUT {
             let seconds = if self.is_paced {
                 app::paced_frame(&mut self.app, |app| work(app.world_mut()))
             } else {
@@ -55,7 +55,7 @@ impl Game {
                     work(self.app.world_mut());
                     self.app.update();
                 };
-                build(frame).1.seconds
+                measure_build(frame).1.seconds
             };
             self.worst = self.worst.max(seconds);
             if is_done(self.app.world()) {
@@ -64,94 +64,101 @@ impl Game {
             }
             self.elapsed += seconds.max(app::FRAME.as_secs_f64() * f64::from(self.is_paced));
         }
-        Err(format!("it was not done in {PATIENCE} s").into())
+        Err(format!("it was not done in {TIMEOUT} s").into())
     }
 
     /// Runs this many frames, each of which begins with `work`.
     pub fn play(&mut self, frames: usize, mut work: impl FnMut(&mut World)) -> Result {
         (0..frames).try_for_each(|_| self.run(&mut work, |_| true))?;
-        self.is_awaited = false;
+        self.ends_on_result = false;
         Ok(())
     }
 
-    pub fn answer(&mut self, request: PathRequest) -> Result<NavPath> {
-        self.answer_amid(request, |_| ())
+    pub fn resolve(&mut self, request: PathRequest) -> Result<NavPath> {
+        self.resolve_with(request, |_| ())
     }
 
-    fn answer_amid(
+    fn resolve_with(
         &mut self,
         request: PathRequest,
         work: impl FnMut(&mut World),
     ) -> Result<NavPath> {
-        let asker = self.app.world_mut().spawn(request).id();
-        let status = |world: &World| world.get::<PathStatus>(asker).copied();
+        let entity = self.app.world_mut().spawn(request).id();
+        let status = |world: &World| world.get::<PathStatus>(entity).copied();
         self.run(work, |world| status(world) != Some(PathStatus::Pending))?;
         let world = self.app.world();
-        let path = world.get::<NavPath>(asker).cloned();
+        let path = world.get::<NavPath>(entity).cloned();
         Ok(path.ok_or_else(|| format!("the request was left as {:?}", status(world)))?)
     }
 }
 
 /// Plays a scene with worker threads, and then without.
-pub fn both_ways(
-    site: &Site,
+pub fn in_both_modes(
+    fixture: &Fixture,
     feature: &'static str,
     mut scene: impl FnMut(&mut Game) -> Result,
 ) -> Result {
-    if !site.wants(feature) {
+    if !fixture.wants(feature) {
         return Ok(());
     }
     for execution in [Execution::Background, Execution::InFrame] {
         let mut game = Game::new(execution);
         scene(&mut game).map_err(|error| format!("{feature}, {execution:?}: {error}"))?;
         if game.is_paced {
-            if game.is_awaited {
-                site.note(feature, Column::Answered, game.elapsed);
+            if game.ends_on_result {
+                fixture.record(feature, Column::Answered, game.elapsed);
             }
-            site.note(feature, Column::Frame, game.worst);
+            fixture.record(feature, Column::Frame, game.worst);
         } else {
-            site.note(feature, Column::Alone, game.worst);
+            fixture.record(feature, Column::Alone, game.worst);
         }
     }
     Ok(())
 }
 
-pub fn time(site: &Site) -> Result {
-    let trip = site.trips[0];
-    both_ways(site, editing::FIRST_ROUTE, |game| {
-        game.app.insert_resource(site.board.nav());
-        game.answer(between(trip)).map(drop)
+pub fn time(fixture: &Fixture) -> Result {
+    let trip = fixture.trips[0];
+    in_both_modes(fixture, editing::FIRST_PATH, |game| {
+        game.app.insert_resource(fixture.map.nav());
+        game.resolve(between(trip)).map(drop)
     })?;
-    if site.side >= LEAST_INDEXED_SIDE {
-        both_ways(site, editing::PREPARE, |game| {
-            game.app.insert_resource(site.board.nav());
+    if fixture.side >= LEAST_INDEXED_SIDE {
+        in_both_modes(fixture, editing::PREPARE, |game| {
+            game.app.insert_resource(fixture.map.nav());
             let status = |world: &World| world.resource::<NavGraph>().index_status();
             game.run(|_| (), |world| status(world).progress.is_some())?;
             game.run(|_| (), |world| status(world).progress.is_none())
         })?;
     }
-    both_ways(site, questions::FIELD, |game| {
-        game.settle_on(site.ready.clone());
+    in_both_modes(fixture, other_queries::FIELD, |game| {
+        game.insert_map(fixture.ready.clone());
         let field = game.app.world_mut().spawn(FlowField::to(trip.goal)).id();
         let mut request = PathRequest::along(field);
         request.start = Some(trip.start.into());
-        game.answer(request).map(drop)
+        game.resolve(request).map(drop)
     })?;
-    both_ways(site, "5 A* routes, with an edit on every frame", |game| {
-        let nav = site.board.nav();
-        nav.find_path(trip.start, trip.goal, &default())?;
-        game.settle_on(nav);
-        let mut terrains = [NavTerrain::BLOCKED, NavTerrain::OPEN].into_iter().cycle();
-        let mut edit = |world: &mut World| {
-            let (mut nav, terrain) = (world.resource_mut::<NavGraph>(), terrains.next());
-            nav.set_terrain(site.spots[0], terrain.expect("a cycle has no end"))
+    in_both_modes(
+        fixture,
+        "5 A* routes, with an edit on every frame",
+        |game| {
+            let nav = fixture.map.nav();
+            nav.find_path(trip.start, trip.goal, &default())?;
+            game.insert_map(nav);
+            let mut terrains = [NavTerrain::BLOCKED, NavTerrain::OPEN].into_iter().cycle();
+            let mut edit = |world: &mut World| {
+                let (mut nav, terrain) = (world.resource_mut::<NavGraph>(), terrains.next());
+                nav.set_terrain(
+                    fixture.sample_cells[0],
+                    terrain.expect("a cycle has no end"),
+                )
                 .expect("the spot is on the map");
-        };
-        // Plain A* is slow enough for edits to overtake it.
-        let slowly = crate::sections::search(Algorithm::AStar, 1.0);
-        for &trip in site.trips.iter().take(5) {
-            game.answer_amid(between(trip).with_search(slowly), &mut edit)?;
-        }
-        Ok(())
-    })
+            };
+            // Plain A* is slow enough for edits to overtake it.
+            let slowly = crate::sections::search(Algorithm::AStar, 1.0);
+            for &trip in fixture.trips.iter().take(5) {
+                game.resolve_with(between(trip).with_search(slowly), &mut edit)?;
+            }
+            Ok(())
+        },
+    )
 }

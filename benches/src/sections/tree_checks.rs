@@ -3,7 +3,7 @@
 use bevy_navgraph::{prelude::*, route::PathTree};
 
 use crate::{
-    harness::{Result, Tally},
+    harness::{PathQuality, Result},
     maps::{Node, Query, Space},
 };
 
@@ -23,7 +23,7 @@ pub fn check_costs<S: Space>(
     for &(node, cheapest) in truth {
         let (place, cheapest) = (space.place(node), f64::from(cheapest) / S::UNIT);
         let found = cost(place);
-        if !found.is_some_and(|found| Tally::agrees(found, cheapest)) {
+        if !found.is_some_and(|found| PathQuality::is_same_cost(found, cheapest)) {
             return Err(format!("{place} costs {cheapest}, and was given {found:?}").into());
         }
     }
@@ -40,13 +40,13 @@ pub fn check_tree(
     start: Node,
     truth: &[(Node, u32)],
     tree: &PathTree,
-    tally: &mut Tally,
+    quality: &mut PathQuality,
 ) -> Result {
     check_costs(space, truth, tree.len(), |place| tree.cost(place))?;
     sample(truth).try_for_each(|(goal, cheapest)| {
         let path = tree
             .path_to(space.place(goal))
             .ok_or(PathError::Unreachable);
-        tally.add_ours(space, Query { start, goal }, Some(cheapest), 1.0, &path)
+        quality.add_ours(space, Query { start, goal }, Some(cheapest), 1.0, &path)
     })
 }

@@ -8,7 +8,7 @@ use bevy_navgraph::prelude::*;
 use super::{Node, Space};
 
 /// No edge may cost less than the distance that it spans.
-pub struct Roads {
+pub struct RoadGraph {
     points: Vec<Vec2>,
     /// Where each node's edges begin, and then where the last one's end.
     firsts: Vec<u32>,
@@ -17,7 +17,7 @@ pub struct Roads {
     ids: Vec<WaypointId>,
 }
 
-impl Roads {
+impl RoadGraph {
     /// Of several edges from one node to another, the cheapest is kept.
     pub fn new(points: Vec<Vec2>, mut edges: Vec<(Node, Node, u32)>) -> Result<Self, MapError> {
         edges.retain(|edge| edge.0 != edge.1);
@@ -45,10 +45,10 @@ impl Roads {
     }
 }
 
-impl Space for Roads {
+impl Space for RoadGraph {
     const UNIT: f64 = 1.0;
 
-    fn nodes(&self) -> u32 {
+    fn node_count(&self) -> u32 {
         self.points.len() as u32
     }
 
@@ -59,7 +59,7 @@ impl Space for Roads {
     }
 
     #[inline]
-    fn estimate(&self, from: Node, to: Node) -> u32 {
+    fn heuristic(&self, from: Node, to: Node) -> u32 {
         self.points[from as usize].distance(self.points[to as usize]) as u32
     }
 
@@ -71,12 +71,12 @@ impl Space for Roads {
         self.ids[node as usize].into()
     }
 
-    fn route(&self, path: &NavPath) -> Vec<Node> {
+    fn path_nodes(&self, path: &NavPath) -> Vec<Node> {
         path.waypoints().map(|id| id.index() as Node).collect()
     }
 
     #[inline]
-    fn list(path: &NavPath) {
+    fn collect_path(path: &NavPath) {
         black_box(path.waypoints().collect::<Vec<_>>());
     }
 }
