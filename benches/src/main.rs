@@ -1,4 +1,4 @@
-//! Times `bevy_navgraph` beside its peers, on the same queries in one run, and checks every route.
+//! Times `bevy_navgraph` beside its peers, on the same queries in one run, and checks every path.
 
 mod harness;
 mod maps;

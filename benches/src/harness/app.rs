@@ -1,4 +1,4 @@
-//! A headless game, and the clock on its frames.
+//! A headless `App`, and the timing of its frames.
 
 use std::{
     thread,
@@ -12,10 +12,10 @@ use super::{PathQuality, Result};
 use crate::maps::{ByteGrid, Case};
 
 pub const FRAME: Duration = Duration::from_micros(16_667);
-/// A game that has not had its answers by now never will.
+/// Requests that are still pending after this long fail the run.
 const TIMEOUT: Duration = Duration::from_secs(120);
 
-/// How many requests have been answered, one way or the other.
+/// How many requests have ended in `PathFound` or `PathFailed`.
 #[derive(Resource, Default)]
 pub struct Answered(pub usize);
 
@@ -58,7 +58,8 @@ pub fn requests(ends: &[(Place, Place)]) -> impl Iterator<Item = PathRequest> {
     (ends.iter()).map(|&(start, goal)| PathRequest::between(start, goal))
 }
 
-/// The seconds that `work` and one update take. Then it sleeps out the frame, as a game would.
+/// The seconds that `work` and one update take. It then sleeps for the rest of the frame, as a game
+/// would.
 pub fn paced_frame(app: &mut App, work: impl FnOnce(&mut App)) -> f64 {
     let began = Instant::now();
     work(app);
@@ -85,7 +86,7 @@ pub fn until_answered(app: &mut App, count: usize, mut frame: impl FnMut(&mut Ap
     }
 }
 
-/// Walks the route of every request. The first few are also held to their `cheapest` costs.
+/// Validates the path of every request. Those with an entry in `cheapest` must also be optimal.
 pub fn check_paths(
     app: &App,
     entities: &[Entity],

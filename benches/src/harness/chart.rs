@@ -31,7 +31,7 @@ pub fn draw(mut bars: Vec<Bar>) -> Result<String> {
 <title>Speed on game maps, relative to pathfinding::astar</title>
 <rect width="{WIDTH}" height="{height}" rx="8" fill="#fff"/>
 <text x="20" y="30" font-size="17" font-weight="bold">Speed on game maps</text>
-<text x="20" y="51" fill="#616e7c">Times as fast as pathfinding::astar: geometric mean, logarithmic scale. Routes are exact unless marked.</text>
+<text x="20" y="51" fill="#616e7c">Times as fast as pathfinding::astar: geometric mean, logarithmic scale. Paths are exact unless marked.</text>
 "##
     );
     for power in low.ceil() as i32..=high.floor() as i32 {

@@ -1,4 +1,4 @@
-//! Several contenders on one map's queries.
+//! Times several pathfinders on one map's queries, against the baseline.
 
 use bevy_navgraph::{prelude::*, to_nodes::Navigator};
 
@@ -11,26 +11,27 @@ use crate::{
 pub const NOTHING_BUILT: &str = "Auto, nothing built";
 pub const READY: &str = "Auto, ready";
 
-/// How much of a route is read while the clock runs.
+/// How much of a path is read within the timed code.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PathOutput {
     /// Every cell or waypoint is collected into a new `Vec`, as the peers do.
     AllNodes,
+    /// Nothing is collected: the path is left as its turning points.
     BendsOnly,
 }
 
-/// One map's queries, with the yardstick's time and answers.
+/// One map's queries, with the baseline's time and optimal costs.
 pub struct Comparison<'a, S> {
     pub bench: &'a Bench,
     pub case: &'a Case<S>,
     report: &'a mut Report,
     baseline: Option<Timing>,
-    /// For each query, the cost of its cheapest route.
+    /// For each query, the cost of its cheapest path.
     pub cheapest: Vec<Option<u32>>,
 }
 
 impl<'a, S: Space> Comparison<'a, S> {
-    /// Runs the yardstick.
+    /// Runs the baseline.
     pub fn new(bench: &'a Bench, report: &'a mut Report, case: &'a Case<S>) -> Result<Self> {
         let mut comparison = Self {
             bench,
@@ -72,7 +73,7 @@ impl<'a, S: Space> Comparison<'a, S> {
         });
     }
 
-    /// Times a peer. `to_nodes` turns its answer into nodes, off the clock.
+    /// Times a peer. `to_nodes` converts its result, and is not timed.
     pub fn peer<A>(
         &mut self,
         name: &str,
@@ -101,7 +102,7 @@ impl<'a, S: Space> Comparison<'a, S> {
         Ok(timing)
     }
 
-    /// Times one of our rows, after one query to warm up. A wrong answer is an error.
+    /// Times one of our rows, after one query to warm up. A wrong result is an error.
     pub fn ours(
         &mut self,
         name: &str,

@@ -1,4 +1,4 @@
-//! What every section shares: options, progress, clocks, tables and the list of targets.
+//! What every section shares: options, progress, timers, tables and the list of targets.
 
 pub mod app;
 mod chart;
@@ -67,7 +67,7 @@ impl Bench {
         self.progress.set_message(work.into());
     }
 
-    /// How many queries to ask, where a full run asks `full`.
+    /// How many queries to run: `full`, or a fifth of it under `--quick`.
     pub fn count(&self, full: usize) -> usize {
         full.div_ceil(if self.options.quick { 5 } else { 1 })
     }
@@ -82,7 +82,7 @@ impl Bench {
         matches(&self.options.row, name)
     }
 
-    /// Whether only our side runs, for a profiler.
+    /// Whether `--spin` was given: only `bevy_navgraph` runs, with no checks.
     pub fn is_profiling(&self) -> bool {
         self.options.spin.is_some()
     }

@@ -9,7 +9,7 @@ use clap::{
 
 use crate::sections;
 
-/// Times bevy_navgraph beside its peers, checks every route, and prints Markdown tables.
+/// Times bevy_navgraph beside its peers, checks every path, and prints Markdown tables.
 #[derive(Parser)]
 pub struct Options {
     /// The sections to run [default: all]
@@ -32,7 +32,7 @@ pub struct Options {
     /// Of bevy_navgraph's rows, runs only those whose names contain TEXT
     #[arg(long, value_name = "TEXT")]
     pub row: Vec<String>,
-    /// Asks a fifth of the queries
+    /// Runs a fifth of the queries
     #[arg(long)]
     pub quick: bool,
     /// Adds the peers that take minutes to build

@@ -1,4 +1,4 @@
-//! One job, done by `bevy_navgraph` and by the `pathfinding` crate.
+//! Times one kind of query, as run by `bevy_navgraph` and by the `pathfinding` crate.
 
 use super::{Bench, PathQuality, Report, Result, Row};
 
@@ -12,11 +12,12 @@ pub struct PairComparison<'a> {
     pub peer: &'a str,
     /// How many queries there are.
     pub count: usize,
+    /// The speed-up that we should reach.
     pub target: f64,
 }
 
 impl PairComparison<'_> {
-    /// Times both sides. `check` judges each of our answers, given the peer's.
+    /// Times both sides. `check` validates each of our results against the peer's.
     pub fn run<Theirs, Ours>(
         self,
         theirs: impl FnMut(usize) -> Theirs,

@@ -1,4 +1,4 @@
-//! Walks routes, and keeps the score.
+//! Validates paths step by step, and compares their costs with the optimum.
 
 use std::fmt;
 
@@ -7,22 +7,23 @@ use bevy_navgraph::prelude::*;
 use super::Result;
 use crate::maps::{Node, Query, Space};
 
-/// How far a reported cost, an `f32`, may be from the cost of the walk.
+/// How far a reported cost, an `f32`, may be from the sum of its steps, as a fraction.
 const TOLERANCE: f64 = 1e-5;
 
-/// How one contender's routes compare with the cheapest.
+/// How one implementation's paths compare with the cheapest.
 #[derive(Clone, Copy, Default)]
 pub struct PathQuality {
     paths: u32,
+    /// The sum, over the paths, of the fraction by which each exceeds the optimum.
     excess: f64,
-    /// Routes with a step that the map forbids, or with the wrong ends.
+    /// Paths with a step that the map forbids, or with the wrong ends.
     illegal: u32,
-    /// Queries that have a route, and got none.
+    /// Queries that have a path, and got none.
     missed: u32,
 }
 
 impl PathQuality {
-    /// Walks a route. Returns its cost, if there is one and it is legal.
+    /// Validates and counts a path. Returns its cost, if there is one and it is legal.
     pub fn add(
         &mut self,
         space: &impl Space,
@@ -51,7 +52,7 @@ impl PathQuality {
         is_legal.then_some(cost)
     }
 
-    /// As [`Self::add`], but fails unless the route is legal, costs what it claims, and costs at
+    /// As [`Self::add`], but fails unless the path is legal, costs what it claims, and costs at
     /// most `bound` times the cheapest.
     pub fn add_ours<S: Space>(
         &mut self,
@@ -66,12 +67,12 @@ impl PathQuality {
         let (path, cheapest) = match (result, cheapest) {
             (Ok(path), Some(cheapest)) => (path, cheapest),
             (Err(PathError::Unreachable), None) => return Ok(()),
-            (Err(error), _) => return wrong(format!("wrongly answered \"{error}\"")),
-            (Ok(_), None) => return wrong("found a route where there is none".into()),
+            (Err(error), _) => return wrong(format!("wrongly failed with \"{error}\"")),
+            (Ok(_), None) => return wrong("found a path where there is none".into()),
         };
         let nodes = space.path_nodes(path);
         let Some(walked) = self.add(space, query, Some(cheapest), Some(&nodes)) else {
-            return wrong("the route cannot be walked".into());
+            return wrong("the path cannot be walked".into());
         };
         let (walked, cheapest) = (walked as f64 / S::UNIT, f64::from(cheapest) / S::UNIT);
         if !Self::is_same_cost(path.cost(), walked) {
@@ -83,8 +84,8 @@ impl PathQuality {
         Ok(())
     }
 
-    /// Fails unless one of our routes is legal and costs what it claims. For a query that no search
-    /// has judged.
+    /// Fails unless one of our paths is legal and costs what it claims. For a query whose optimal
+    /// cost is not known.
     pub fn check_legal(
         space: &impl Space,
         query: Query,
@@ -98,7 +99,7 @@ impl PathQuality {
         (f64::from(reported) - truth).abs() <= truth * TOLERANCE
     }
 
-    /// The mean share by which routes cost more than the cheapest.
+    /// The mean share by which paths cost more than the cheapest.
     pub fn excess(&self) -> f64 {
         self.excess / f64::from(self.paths.max(1))
     }
@@ -137,7 +138,7 @@ mod tests {
     use super::*;
     use crate::{maps::ByteGrid, peers::baseline};
 
-    /// A 3×3 board whose middle cell has this cost.
+    /// A 3×3 grid whose middle cell has this cost.
     fn map(middle: u8) -> ByteGrid {
         ByteGrid::from_fn(
             UVec2::splat(3),
@@ -145,7 +146,7 @@ mod tests {
         )
     }
 
-    /// Judges, on one board, the route across the middle that was found on another.
+    /// Finds a path across the middle of one grid, and validates it on another.
     fn check_across_middle(
         searched: u8,
         walked: u8,

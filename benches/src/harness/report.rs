@@ -1,8 +1,8 @@
-//! A section's results: a row for each contender on each map.
+//! A section's results: a row for each implementation on each map.
 
 use super::{Bench, BuildCost, PathQuality, Table, Timing, bytes, duration, ratio};
 
-/// One contender on one map.
+/// One implementation's results on one map.
 #[derive(Clone)]
 pub struct Row {
     pub case: String,
@@ -30,19 +30,20 @@ impl Row {
 #[derive(Default)]
 pub struct Report {
     pub rows: Vec<Row>,
-    /// A case (or `None` for the mean of all), a contender, and the speed-up that it should reach.
+    /// A case (or `None` for the mean of all), an implementation, and the speed-up that it should
+    /// reach.
     targets: Vec<(Option<String>, String, f64)>,
 }
 
 const MEAN: &str = "geometric mean";
 
 impl Report {
-    /// Sets the speed-up that a contender should reach in one case.
+    /// Sets the speed-up that an implementation should reach in one case.
     pub fn expect(&mut self, case: &str, name: &str, target: f64) {
         self.targets.push((Some(case.into()), name.into(), target));
     }
 
-    /// Sets the speed-up that a contender should reach over all cases.
+    /// Sets the speed-up that an implementation should reach over all cases.
     pub fn expect_overall(&mut self, name: &str, target: f64) {
         self.targets.push((None, name.into(), target));
     }
@@ -52,7 +53,7 @@ impl Report {
         rows.find(|row| row.case == case && row.name == name)
     }
 
-    /// Each contender's geometric mean over the cases.
+    /// Each implementation's geometric mean over the cases.
     pub fn means(&self) -> Vec<Row> {
         let mut means: Vec<Row> = Vec::new();
         for first in &self.rows {
@@ -87,7 +88,7 @@ impl Report {
     pub fn publish(&self, bench: &Bench, title: &str, note: &str) {
         let columns = [
             "Case",
-            "Contender",
+            "Implementation",
             "Mean",
             "99th pct",
             "First pass",

@@ -1,4 +1,4 @@
-//! Clocks, and the count of memory.
+//! Measures time and heap memory.
 
 use std::{
     alloc::System,
@@ -45,7 +45,7 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// Of one pass, with a time for each query.
+    /// Summarises one pass, given the time of each query.
     pub fn of(mut seconds: Vec<f64>) -> Self {
         seconds.sort_by(f64::total_cmp);
         let mean = seconds.iter().sum::<f64>() / seconds.len() as f64;
@@ -58,7 +58,7 @@ impl Timing {
 }
 
 impl Bench {
-    /// Times `run_query` on each of `count` queries. `check` gets one answer to each, off the clock.
+    /// Times `run_query` on each of `count` queries. `check` gets one result of each, and is not timed.
     pub fn time<A>(
         &self,
         count: usize,
@@ -81,7 +81,7 @@ impl Bench {
         if is_slow(checked.mean) {
             return Ok(Timing { first, ..checked });
         }
-        // Reading the clock would show in a query of a microsecond, so the mean is of whole passes.
+        // Reading the clock would distort a query of a microsecond, so whole passes are timed.
         let (began, mut passes) = (Instant::now(), Vec::new());
         while passes.len() < 3 || began.elapsed() < REPEAT_FOR {
             passes.push(spin(1, count, &mut run_query));

@@ -7,6 +7,7 @@ use bevy_navgraph::prelude::*;
 
 use super::{Node, Space};
 
+/// Integer step lengths, whose ratio is √2 to seven figures.
 const STRAIGHT: u32 = 2378;
 const DIAGONAL: u32 = 3363;
 
@@ -46,7 +47,7 @@ impl ByteGrid {
         Self { moves, ..self }
     }
 
-    /// A board of the same size, with a new cost for each cell.
+    /// A grid of the same size, with a new cost for each cell.
     pub fn mapped(&self, cost: impl Fn(IVec2, u8) -> u8) -> Self {
         Self::from_fn(self.size, |cell| cost(cell, self.cost_at(cell))).with_moves(self.moves)
     }
@@ -89,7 +90,7 @@ impl ByteGrid {
     /// The same map, for `bevy_navgraph`.
     pub fn nav_grid(&self) -> NavGrid {
         let grid = NavGrid::from_fn(self.size, |cell| NavTerrain(self.cost_at(cell)))
-            .expect("boards are no larger than a grid may be");
+            .expect("the benchmark's maps are within the limits of a grid");
         match self.moves {
             Moves::Eight => grid,
             Moves::King => grid.with_diagonal_cost(DiagonalCost::One),

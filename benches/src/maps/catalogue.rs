@@ -114,7 +114,7 @@ pub fn road_network(bench: &Bench, count: usize) -> Result<Case<RoadGraph>> {
     })?;
     let queries: Vec<_> = parse(&file("queries.tsv"), |text| {
         let rows = triples(text.split_once('\n').map_or("", |(_header, rows)| rows), "")?;
-        // A pair with no route is refused without a search, which would flatter us.
+        // A pair with no path fails without a search, which would inflate our speed-up.
         let solved = rows.into_iter().filter(|&[.., cost]| cost >= 0);
         let query = |[start, goal, _]: [i32; 3]| {
             Ok(Query {

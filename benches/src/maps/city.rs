@@ -11,7 +11,7 @@ const BLOCK: f32 = 200.0;
 const AVENUES: u32 = 8;
 const WAYPOINTS_PER_JUNCTION: f32 = 3.2;
 
-/// A city of about this many waypoints. `one_way` is the share of side streets that are.
+/// A city of about this many waypoints. `one_way` is the share of side streets that are one-way.
 pub fn city(waypoints: usize, one_way: f64) -> RoadGraph {
     let across = (waypoints as f32 / WAYPOINTS_PER_JUNCTION).sqrt().round() as u32;
     let (mut random, mut jitter_random) = (seeded(10), seeded(11));

@@ -1,4 +1,4 @@
-//! A square hall with a crowd in it, each of whom has an errand nearby.
+//! A square map for a crowd, with a start and a nearby goal for each agent.
 
 use std::collections::HashSet;
 
@@ -8,9 +8,9 @@ use rand::RngExt;
 
 use super::seeded;
 
-/// The hall is made of square bays this many cells wide.
+/// The map is made of square tiles this many cells wide.
 pub const TILE: i32 = 16;
-/// The cells of a bay that its pillar covers, along either axis.
+/// The cells of a tile that its pillar covers, along either axis.
 pub const PILLAR: std::ops::Range<i32> = 6..10;
 pub const RADIUS: f32 = 0.35;
 pub const SPEED: f32 = 4.0;
@@ -23,7 +23,7 @@ pub struct CrowdScenario {
 }
 
 impl CrowdScenario {
-    /// A hall of the size that gives each agent about so many cells.
+    /// Sizes the map so that it has about `cells_each` cells for each agent.
     pub fn new(agents: usize, cells_each: f32, has_pillars: bool) -> Self {
         let tiles = ((agents as f32 * cells_each).sqrt() / TILE as f32)
             .round()
@@ -59,6 +59,6 @@ impl CrowdScenario {
     pub fn nav(&self) -> NavGraph {
         let size = UVec2::splat((self.tiles * TILE) as u32);
         let grid = NavGrid::from_fn(size, |cell| NavTerrain(self.is_open(cell).into()));
-        grid.expect("a hall is not too large").into()
+        grid.expect("the map is not too large").into()
     }
 }

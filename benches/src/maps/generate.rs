@@ -34,7 +34,7 @@ pub fn patches(side: u32) -> ByteGrid {
     })
 }
 
-/// The walls of a square board, with [`patches`] for its open ground.
+/// The walls of a square grid, with [`patches`] for its open ground.
 pub fn with_patches(map: &ByteGrid) -> ByteGrid {
     let ground = patches(map.size.x);
     map.mapped(|cell, open| open * ground.cost_at(cell))

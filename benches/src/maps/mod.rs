@@ -1,4 +1,4 @@
-//! The maps, in a form of the benchmark's own: peers search it, and every route is walked on it.
+//! The maps, in a form of the benchmark's own: peers search it, and every path is validated on it.
 
 mod byte_grid;
 pub mod catalogue;
@@ -19,22 +19,22 @@ pub use road_graph::RoadGraph;
 
 pub type Node = u32;
 
-/// A graph with whole costs.
+/// A search space: a graph with integer costs.
 pub trait Space {
-    /// What `bevy_navgraph` calls a cost of 1.
+    /// The integer cost that equals a cost of 1 in `bevy_navgraph`.
     const UNIT: f64;
 
     /// One more than the highest node.
     fn node_count(&self) -> u32;
     /// Where one step from an open node leads, and what it costs.
     fn successors(&self, node: Node) -> impl Iterator<Item = (Node, u32)>;
-    /// A lower bound on the cost between two nodes.
+    /// An admissible heuristic: a lower bound on the cost between two nodes.
     fn heuristic(&self, from: Node, to: Node) -> u32;
     fn is_open(&self, node: Node) -> bool;
     fn place(&self, node: Node) -> Place;
-    /// The nodes of one of our routes.
+    /// The nodes of one of our paths.
     fn path_nodes(&self, path: &NavPath) -> Vec<Node>;
-    /// Collects a route's cells or waypoints, as a caller who wants them all would.
+    /// Collects a path's cells or waypoints, as a caller who wants them all would.
     fn collect_path(path: &NavPath);
 
     /// The cost of a step, if it is legal.
@@ -74,7 +74,7 @@ impl<S: Space> Case<S> {
     }
 }
 
-/// The same numbers on every machine.
+/// A random number generator that gives the same numbers on every machine.
 pub fn seeded(seed: u64) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed)
 }

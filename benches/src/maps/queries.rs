@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use super::{ByteGrid, Node, Query, Space, seeded};
 
-/// The largest set of nodes that one flood reaches.
+/// The nodes of the largest connected component.
 pub fn largest_component(space: &impl Space) -> Vec<Node> {
     let (mut is_seen, mut largest) = (vec![false; space.node_count() as usize], Vec::new());
     for seed in 0..space.node_count() {
@@ -16,8 +16,12 @@ pub fn largest_component(space: &impl Space) -> Vec<Node> {
         is_seen[seed as usize] = true;
         let (mut region, mut next) = (vec![seed], 0);
         while let Some(&node) = region.get(next) {
-            let around = space.successors(node).map(|step| step.0);
-            region.extend(around.filter(|&to| !std::mem::replace(&mut is_seen[to as usize], true)));
+            for (to, _) in space.successors(node) {
+                if !is_seen[to as usize] {
+                    is_seen[to as usize] = true;
+                    region.push(to);
+                }
+            }
             next += 1;
         }
         if region.len() > largest.len() {
@@ -27,7 +31,7 @@ pub fn largest_component(space: &impl Space) -> Vec<Node> {
     largest
 }
 
-/// Between random places on the mainland. None, if nothing is open.
+/// Queries between random nodes of the largest component. Empty if nothing is open.
 pub fn anywhere(space: &impl Space, count: usize) -> Vec<Query> {
     let (component, mut random) = (largest_component(space), seeded(1));
     let mut pick = || component[random.random_range(..component.len())];
@@ -38,7 +42,8 @@ pub fn anywhere(space: &impl Space, count: usize) -> Vec<Query> {
     queries.collect()
 }
 
-/// Between the same points of the map, whatever its size, each moved to the nearest mainland.
+/// Queries between the same relative positions, whatever the size of the map. Each end is moved to
+/// the nearest node of the largest component.
 pub fn to_scale(map: &ByteGrid, count: usize) -> Vec<Query> {
     let (component, mut random) = (largest_component(map), seeded(13));
     let mut pick = || {

@@ -1,4 +1,4 @@
-//! A directed graph in compressed rows: the quickest form for `pathfinding` to search.
+//! A directed graph in compressed sparse row form: the quickest form for `pathfinding` to search.
 
 use std::hint::black_box;
 

@@ -1,4 +1,4 @@
-//! The `pathfinding` crate's A*: the unit of every speed-up, and the judge of every cost.
+//! The `pathfinding` crate's A*: the baseline of every speed-up, and the reference for every cost.
 
 use crate::maps::{Node, Query, Space};
 

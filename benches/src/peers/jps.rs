@@ -1,4 +1,5 @@
-//! `grid_pathfinding`: jump point search. It always cuts corners, which the tally calls illegal.
+//! `grid_pathfinding`: jump point search. It always cuts corners, which `PathQuality` counts as
+//! illegal.
 
 use bevy::prelude::IVec2;
 use grid_pathfinding::PathingGrid;
@@ -13,7 +14,7 @@ pub fn measure(comparison: &mut Comparison<ByteGrid>) -> Result {
     let map = &comparison.case.space;
     let (grid, built) = measure_build(|| {
         let mut grid = PathingGrid::new(map.size.x as usize, map.size.y as usize, false);
-        // It is faster without.
+        // The crate is faster with this off.
         grid.improved_pruning = false;
         for cell in map.cells().filter(|&cell| map.cost_at(cell) == 0) {
             grid.set(cell.x, cell.y, true);

@@ -12,7 +12,7 @@ use crate::{
     maps::ByteGrid,
 };
 
-/// Enters every peer that was asked for, and that can search this eight-neighbour grid.
+/// Times every peer that was asked for, and that can search this eight-neighbour grid.
 pub fn measure(comparison: &mut Comparison<ByteGrid>) -> Result {
     if !comparison.bench.wants_peers() {
         return Ok(());

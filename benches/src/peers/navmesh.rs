@@ -1,4 +1,4 @@
-//! `landmass`, with its default options, on the fewest polygons that describe a hall.
+//! `landmass`, with its default options, on the fewest polygons that describe a crowd scenario.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ pub struct Landmass {
     agents: Vec<AgentId>,
 }
 
-/// The rectangles between `lines` along both axes, but for a middle one.
+/// The rectangles between `lines` along both axes, except the one at (1, 1), which is a pillar.
 fn mesh(lines: &[f32]) -> NavigationMesh<XY> {
     let side = lines.len();
     let rows = lines
@@ -38,7 +38,8 @@ fn mesh(lines: &[f32]) -> NavigationMesh<XY> {
 impl Landmass {
     pub fn new(scenario: &CrowdScenario) -> Self {
         let mut world = Archipelago::new(ArchipelagoOptions::from_agent_radius(RADIUS));
-        // A mesh bounds agents' centres. Each bay is an island, so that its bounds rule it out quickly.
+        // A mesh bounds agents' centres, so pillars grow by the radius. Each tile is an island, so
+        // that landmass can skip it by its bounding box.
         let (near, far) = (PILLAR.start as f32 - RADIUS, PILLAR.end as f32 + RADIUS);
         let (tile, tiles) = match scenario.has_pillars {
             true => (mesh(&[0.0, near, far, TILE as f32]), scenario.tiles),

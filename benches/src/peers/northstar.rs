@@ -12,7 +12,8 @@ use crate::{
 
 const CHUNK: u32 = 16;
 
-/// Its heuristic is scaled by 1000, so cells that cost 1 make it greedy, and 1000 make it careful.
+/// Its heuristic is scaled by 1000, so cells that cost 1 make it greedy, and cells that cost 1000
+/// cancel the scaling.
 const SCALES: [(&str, u32); 2] = [("bevy_northstar", 1000), ("bevy_northstar, greedy", 1)];
 
 pub fn position(map: &ByteGrid, node: Node) -> UVec3 {
@@ -51,7 +52,7 @@ pub fn measure(comparison: &mut Comparison<ByteGrid>) -> Result {
             |query, path| {
                 let path = path?;
                 let cells = path.path().iter().map(|at| map.node(at.xy().as_ivec2()));
-                // Its routes may leave out the start.
+                // Its paths may leave out the start.
                 let mut path: Vec<_> = [query.start].into_iter().chain(cells).collect();
                 path.dedup();
                 Some(path)

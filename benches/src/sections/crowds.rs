@@ -13,7 +13,7 @@ use crate::{
 
 const CROWD: usize = 10_000;
 const STEPPERS: usize = 1000;
-/// Steps taken before the clock starts, so that the crowd has met itself, and steps timed.
+/// The warm-up steps, in which agents begin to meet each other, and the timed steps.
 const STEPS: [usize; 2] = [60, 40];
 
 pub fn run(bench: &Bench) -> Result {
@@ -22,7 +22,7 @@ pub fn run(bench: &Bench) -> Result {
         their goals the agents got, as a share of what their speed allows.";
     let columns = [
         "Scene",
-        "Contender",
+        "Implementation",
         "Step",
         "An agent",
         "Speed-up",
@@ -109,12 +109,13 @@ fn compare_with_landmass(
     Ok(())
 }
 
+/// How far an agent moves in one frame at full speed.
 fn stride() -> f32 {
     SPEED * app::FRAME.as_secs_f32()
 }
 
 struct Run {
-    /// Of the median step.
+    /// The time of the median step.
     seconds: f64,
     progress: f32,
     ends: Vec<Vec2>,
@@ -164,7 +165,7 @@ impl Run {
     }
 }
 
-/// Gives everyone a route while time stands still, and then runs the steps.
+/// Gives every agent a path while virtual time is paused, and then runs the steps.
 fn simulate(
     scenario: &CrowdScenario,
     movement: impl Bundle + Copy,
@@ -210,7 +211,7 @@ fn run_avoidance(bench: &Bench, scenario: &CrowdScenario) -> Result<Run> {
 }
 
 fn run_stepping(scenario: &CrowdScenario) -> Result<Run> {
-    // Few enough that no one has arrived.
+    // Few enough steps that no agent arrives.
     let run = simulate(scenario, Stepping::default(), [2, 11], 1.0, |game| {
         game.world_mut().resource_mut::<StepClock>().step();
         game.update();

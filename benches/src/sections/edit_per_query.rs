@@ -21,13 +21,13 @@ impl ToggledMap {
         for (cell, terrain) in [(reopened, NavTerrain::OPEN), (cell, NavTerrain::BLOCKED)] {
             if let Some(cell) = cell {
                 let edit = self.nav.set_terrain(cell, terrain);
-                edit.expect("the cells of a route are on the map");
+                edit.expect("the cells of a path are on the map");
             }
         }
     }
 }
 
-/// For each query, the cell to block: the middle of our route for the query before.
+/// For each query, the cell to block: the middle of our path for the query before.
 fn cells_to_block(case: &Case<ByteGrid>) -> Vec<Option<IVec2>> {
     let mut toggled = ToggledMap {
         nav: case.space.nav(),
@@ -72,7 +72,7 @@ pub fn measure(comparison: &mut Comparison<ByteGrid>, name: &str, nav: NavGraph)
             cells_to_block[index].map(|at| map.node(at)),
         );
         blocked.inspect(|&node| map.set(node, 0));
-        // A wall makes nothing cheaper, so a route at the old cost needs no search to vouch for it.
+        // A wall makes nothing cheaper, so a legal path at the old optimal cost is still optimal.
         let mut cheapest = comparison.cheapest[index];
         let mut trial = PathQuality::default();
         if trial.add_ours(&map, query, cheapest, 1.0, &result).is_err() {

@@ -18,7 +18,7 @@ impl EditSequence {
         self.0.len() * 2
     }
 
-    /// Each call gives the next cell and its new terrain, round and round.
+    /// Each call gives the next cell and its new terrain, in a cycle.
     fn edits(&self) -> impl FnMut() -> (Node, u8) {
         let mut done = 0;
         move || {
@@ -44,7 +44,7 @@ pub fn run(bench: &Bench) -> Result {
     }
     report.expect_overall(OURS, 50.0);
     let note = "Ours is one edit of a prepared map, a snapshot while the last one is still held, and \
-        a route of one step on the new snapshot, which brings its view up to date. Speed-ups are over \
+        a path of one step on the new snapshot, which brings its view up to date. Speed-ups are over \
         `set_nav` and `build` in bevy_northstar, which needs `--features northstar`.";
     report.publish(bench, "One edit", note);
     Ok(())

@@ -21,10 +21,10 @@ const SPEED: f32 = 8.0;
 const ORBIT_RADIUS: f32 = 12.0;
 /// A burst is run this many times, and the one with the median worst frame is reported.
 const BURSTS: usize = 5;
-/// How many of a burst's routes are held to the cheapest cost. All are walked.
+/// How many of a burst's paths are checked to be optimal. All are checked to be legal.
 const CHECKED_FOR_COST: usize = 100;
 
-/// The seconds that the plugin added to each frame, and what came of them.
+/// The seconds that the plugin added to each frame of a scene, and a summary of what happened.
 struct FrameTimes {
     added: Vec<f64>,
     outcome: String,
@@ -125,7 +125,7 @@ impl Fixture<'_> {
         app::paced_frame(game, |_| ()) - self.bare_frame
     }
 
-    /// The frames of a scene in which nothing happens, once it has settled.
+    /// The frames of a scene in which nothing happens, after ten to warm up.
     fn idle_frames(&self, mut game: App) -> FrameTimes {
         let frames = (0..10 + self.bench.count(100)).map(|_| self.frame(&mut game));
         FrameTimes {

@@ -1,4 +1,4 @@
-//! The headline: routes of every length on game maps.
+//! The headline: paths of every length on game maps.
 
 use bevy::prelude::default;
 use bevy_navgraph::prelude::*;
@@ -52,8 +52,8 @@ pub fn run(bench: &Bench) -> Result {
     for (name, target) in TARGETS {
         report.expect_overall(name, target);
     }
-    let note = "Speed-ups are over `pathfinding::astar`. Every cell of a route is listed, unless the \
-        row says otherwise. An edit blocks a cell of the last route and reopens the one blocked \
+    let note = "Speed-ups are over `pathfinding::astar`. Every cell of a path is listed, unless the \
+        row says otherwise. An edit blocks a cell of the last path and reopens the one blocked \
         before, and is timed with the query.";
     report.publish(bench, "Game maps", note);
 
@@ -68,7 +68,7 @@ pub fn run(bench: &Bench) -> Result {
     Ok(())
 }
 
-/// Races on the game maps, once `adapt` has given each one other queries.
+/// Runs the comparison on the game maps, once `adapt` has given each one other queries.
 pub fn run_with(
     bench: &Bench,
     title: &str,
@@ -82,7 +82,7 @@ pub fn run_with(
         peers::measure(&mut comparison)?;
         comparison.auto(|| case.space.nav(), &Traveller::default())?;
     }
-    // No figure is set for these, but neither should be a loss.
+    // These have no target of their own, but must not be slower than the baseline.
     report.expect_overall(NOTHING_BUILT, 1.0);
     report.expect_overall(READY, 1.0);
     report.publish(

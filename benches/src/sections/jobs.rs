@@ -1,4 +1,4 @@
-//! The questions that games ask besides "from here to there".
+//! Queries other than point to point: the nearest of many goals, movement ranges and distance fields.
 
 use bevy::prelude::default;
 use bevy_navgraph::prelude::*;
@@ -13,7 +13,7 @@ use crate::{
 
 const TARGET: f64 = 5.0;
 const FIELD_TARGET: f64 = 8.0;
-/// Past this many goals, an estimate to each costs `pathfinding` more than it saves.
+/// Past this many goals, a heuristic that looks at each costs `pathfinding` more than it saves.
 const MAX_HEURISTIC_GOALS: usize = 32;
 
 struct Jobs<'a> {
@@ -152,7 +152,7 @@ impl Jobs<'_> {
 
     /// Only for a map whose steps cost the same both ways.
     fn field(&self, report: &mut Report, sources: usize) -> Result {
-        /// A node off the map that leads to every source for nothing.
+        /// A virtual node with a zero-cost edge to every source.
         const ROOT: Node = Node::MAX;
         let (space, point, count) = (&self.case.space, Traveller::default(), self.bench.count(10));
         let sets = self.scattered(count, sources);

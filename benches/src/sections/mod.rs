@@ -40,10 +40,10 @@ macro_rules! sections {
 pub const ALL: &[Section] = sections! {
     game: "Game maps: plain A*, nothing built, an edit before every query, and ready",
     noise: "Maps of scattered walls, and weighted A* on the larger",
-    terrain: "Patches of dear ground, exact and weighted",
+    terrain: "Patches of expensive ground, exact and weighted",
     streets: "Road networks, beside fast_paths",
     edits: "One edit until workers can see it, beside bevy_northstar",
-    short: "Short routes on the game maps",
+    short: "Short paths on the game maps",
     unreachable: "Goals that are walled in, on the game maps",
     classic: "Depth-first, breadth-first, Dijkstra, A* and whole trees, on grids and waypoints",
     variety: "Other layouts, floors, profiles, wide agents and one-way streets",

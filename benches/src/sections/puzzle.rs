@@ -32,7 +32,7 @@ pub fn run(bench: &Bench) -> Result {
     compare(bench, report, "3×3, Dijkstra", Dijkstra, few)?;
     compare(bench, report, "3×3, breadth-first", BreadthFirst, few)?;
     compare(bench, report, "3×3, depth-first", DepthFirst, &unsolvable)?;
-    let note = "Both sides call the same moves and estimate, and start each search with no memory. \
+    let note = "Both sides call the same moves and heuristic, and start each search with no memory. \
                 Depth-first gets puzzles with no solution, so that both visit the same states. \
                 The target is to be no slower, and the aim 2×.";
     report.publish(bench, "Sliding puzzle", note);
@@ -78,7 +78,7 @@ fn compare<const CELLS: usize>(
                 }
                 Err(error) => length.is_none() && error == StateError::Unreachable,
             };
-            let fault = || format!("the answer for {:?} is wrong", starts[index]).into();
+            let fault = || format!("the result for {:?} is wrong", starts[index]).into();
             is_right.then_some(()).ok_or_else(fault)
         },
     )

@@ -49,7 +49,7 @@ pub fn run(bench: &Bench) -> Result {
         }
         check_growth(bench, &report, &name(SIDES[0]), &name(SIDES[3]));
     }
-    report.publish(bench, "Scaling", "Routes join the same points of each map, to scale. Speed-ups are over `pathfinding::astar`.");
+    report.publish(bench, "Scaling", "Paths join the same points of each map, to scale. Speed-ups are over `pathfinding::astar`.");
     Ok(())
 }
 

@@ -45,7 +45,7 @@ pub fn run(bench: &Bench) -> Result {
             bench.target(&format!("{measure}, memory"), used, bytes(BUDGET), fits);
         }
     }
-    let note = "Speed-ups are over `pathfinding::astar`. Every waypoint of a route is listed.";
+    let note = "Speed-ups are over `pathfinding::astar`. Every waypoint of a path is listed.";
     report.publish(bench, "Streets", note);
     Ok(())
 }

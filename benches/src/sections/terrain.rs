@@ -10,7 +10,7 @@ use crate::{
 };
 
 const PATCHES: &str = "512×512 patches";
-/// By how much weighted routes may be too long, on average.
+/// By how much weighted paths may be too long, on average.
 const ALLOWED_EXCESS: f64 = 0.07;
 
 pub fn run(bench: &Bench) -> Result {
@@ -38,7 +38,7 @@ pub fn run(bench: &Bench) -> Result {
     report.expect(PATCHES, READY, 40.0);
     report.expect(PATCHES, &name, 500.0);
     let note = "Speed-ups are over `pathfinding::astar`. The weight is the largest, up to 5, that \
-        leaves these routes at most 7% too long on average.";
+        leaves these paths at most 7% too long on average.";
     report.publish(bench, "Terrain", note);
     Ok(())
 }

@@ -20,7 +20,7 @@ use crate::{
 };
 
 const REQUESTS: usize = 100_000;
-/// How many of them the yardstick answers.
+/// How many of them the baseline runs.
 const SAMPLE: usize = 500;
 const TARGET: f64 = 500.0;
 
@@ -35,7 +35,7 @@ struct Searched(Found);
 #[derive(EntityEvent)]
 struct Done(Entity);
 
-/// One way of answering the requests.
+/// The timing of one way to serve the requests.
 struct Run {
     requests: usize,
     seconds: f64,
@@ -43,7 +43,8 @@ struct Run {
 }
 
 impl Run {
-    /// Times `spawn_requests`, and then frames, back to back, until all of its entities have their answers.
+    /// Times `spawn_requests`, and then frames, back to back, until all of its entities have their
+    /// results.
     fn of(
         game: &mut App,
         spawn_requests: impl FnOnce(&mut App) -> Vec<Entity>,
@@ -75,13 +76,13 @@ pub fn run(bench: &Bench) -> Result {
     }
     let (ends, sample) = (case.ends(), bench.count(SAMPLE));
     let note = format!(
-        "Random routes on {}, all asked at once, with frames run back to back. Every route is walked, \
-        and the first {sample}, which are all that the tasks answer, are held to the cheapest cost. The \
+        "Random paths on {}, all requested at once, with frames run back to back. Every path is validated, \
+        and the first {sample}, which are all that the tasks run, are checked to be optimal. The \
         last row is the most that the ECS allows: the same spawns, inserts and events, with no plugin.",
         case.name
     );
     let columns = [
-        "Contender",
+        "Implementation",
         "Requests",
         "In all",
         "Each",
@@ -178,7 +179,7 @@ fn a_task_each(case: &Case<ByteGrid>, count: usize) -> Result<(Run, Vec<Option<u
     Ok((run, entities.into_iter().map(cost).collect()))
 }
 
-/// Spawns the requests, and hands each one a route that was made beforehand.
+/// Spawns the requests, and hands each one a path that was made beforehand.
 fn ecs_alone(ends: &[(Place, Place)], paths: Vec<NavPath>) -> Result<Run> {
     let (run, _) = Run::of(&mut counting_done(), |game| {
         let requests =

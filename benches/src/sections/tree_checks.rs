@@ -1,4 +1,4 @@
-//! Checks answers that cover many places at once: trees, ranges and fields.
+//! Checks results that cover many places at once: trees, ranges and fields.
 
 use bevy_navgraph::{prelude::*, route::PathTree};
 
@@ -7,10 +7,10 @@ use crate::{
     maps::{Node, Query, Space},
 };
 
-/// Every cost is compared, and about this many of the routes are walked.
+/// Every cost is compared, and about this many of the paths are validated.
 const WALKED: usize = 16;
 
-/// Fails unless an answer of `len` places holds just those of `truth`, at the same costs.
+/// Fails unless a result of `len` places holds just those of `truth`, at the same costs.
 pub fn check_costs<S: Space>(
     space: &S,
     truth: &[(Node, u32)],
@@ -30,7 +30,7 @@ pub fn check_costs<S: Space>(
     Ok(())
 }
 
-/// The places whose routes are walked.
+/// The places whose paths are validated.
 pub fn sample(truth: &[(Node, u32)]) -> impl Iterator<Item = (Node, u32)> {
     truth.iter().copied().step_by(truth.len() / WALKED + 1)
 }

@@ -1,4 +1,4 @@
-//! Goals with no route, which make a plain search flood the map.
+//! Goals with no path, which make a plain search flood the map.
 
 use bevy::prelude::IVec2;
 

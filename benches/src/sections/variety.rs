@@ -36,7 +36,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// `space` is the map as `traveller` meets it.
+    /// `space` is the map with `traveller`'s costs and width applied.
     fn add(
         &mut self,
         name: &str,
@@ -110,14 +110,14 @@ pub fn run(bench: &Bench) -> Result {
     let one_way = "50,000 waypoints, directed";
     if bench.wants(one_way) {
         let mut case = Case::random(one_way, city(50_000, 0.3), bench.count(QUERIES));
-        // A dead end would cost the yardstick a search of the whole map, and flatter us.
+        // An unreachable goal would make the baseline search the whole map, and inflate our speed-up.
         (case.queries).retain(|&query| baseline::astar(&case.space, query).is_some());
         runner.case(&case, || case.space.nav(), &point)?;
     }
 
     let note = format!(
         "Grids have the walls of {name}. Speed-ups are over `pathfinding::astar`, which is given a \
-        map of its own for each profile and width, made off the clock."
+        map of its own for each profile and width, made before the timing starts."
     );
     runner
         .report
@@ -125,8 +125,8 @@ pub fn run(bench: &Bench) -> Result {
     Ok(())
 }
 
-/// Where an agent can stand. One up to three cells wide covers a whole square, and an even one has
-/// its centre on the top right corner of its cell.
+/// The cells where an agent `width` cells wide can stand. One up to three cells wide covers a whole
+/// square, and one of even width has its centre on the top right corner of its cell.
 fn eroded(map: &ByteGrid, width: i32) -> ByteGrid {
     let covered = |at: i32| IVec2::new(at % width, at / width) - (width - 1) / 2;
     let fits = |cell: IVec2| (0..width * width).all(|at| map.cost_at(cell + covered(at)) > 0);

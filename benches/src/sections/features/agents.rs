@@ -35,7 +35,7 @@ pub fn time(fixture: &Fixture) -> Result {
     })
 }
 
-/// `agent` is told its number, and one of the obstacles.
+/// `agent` makes an agent's components from its number and one of the obstacles.
 fn play<B: Bundle>(
     fixture: &Fixture,
     feature: &'static str,

@@ -6,7 +6,7 @@ use bevy_navgraph::prelude::*;
 use super::{Column, Fixture, centre};
 use crate::harness::{Result, measure_build};
 
-pub const FIRST_PATH: &str = "A new map, and its first route";
+pub const FIRST_PATH: &str = "A new map, and its first path";
 pub const PREPARE: &str = "`prepare`, or the plugin's indexing";
 
 pub fn time(fixture: &Fixture) -> Result {
@@ -30,7 +30,7 @@ pub fn time(fixture: &Fixture) -> Result {
     edits(fixture, &grid)
 }
 
-/// Each edit is made while a snapshot shares the map, as the plugin's does. The route after it pays
+/// Each edit is made while a snapshot shares the map, as the plugin's does. The path after it pays
 /// for bringing the view up to date.
 fn edits(fixture: &Fixture, grid: &NavGrid) -> Result {
     let start = fixture.trips[0].start;
@@ -45,12 +45,12 @@ fn edits(fixture: &Fixture, grid: &NavGrid) -> Result {
             Ok((step(&nav)?, snapshot))
         })
     };
-    // The quarter of the map that is farthest from the route.
+    // The quarter of the map that is farthest from the path.
     let half = fixture.side as i32 / 2;
     let corner = (1 - start / half) * half;
     let far = corner + half / 2;
     let terrain = |run: usize| NavTerrain(run as u8 % 2);
-    time("Edit a cell, and find a short route", &|nav, run| {
+    time("Edit a cell, and find a short path", &|nav, run| {
         Ok(nav.set_terrain(far, terrain(run))?)
     })?;
     time("… fill 8×8 cells", &|nav, run| {

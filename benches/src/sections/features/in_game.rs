@@ -1,4 +1,4 @@
-//! Features as a game meets them: how long an answer takes, and the worst frame until then.
+//! Features through the ECS: how long a result takes to arrive, and the worst frame until then.
 
 use bevy::prelude::*;
 use bevy_navgraph::{prelude::*, requests::Execution};
@@ -6,7 +6,7 @@ use bevy_navgraph::{prelude::*, requests::Execution};
 use super::{Column, Fixture, editing, other_queries, paths::between};
 use crate::harness::{Result, app, measure_build};
 
-/// A game that has not got there in this many seconds never will.
+/// A scene that has not finished in this many seconds fails the run.
 const TIMEOUT: f64 = 120.0;
 /// The plugin builds no index for a map as small as the first.
 const LEAST_INDEXED_SIDE: u32 = 64;
@@ -14,7 +14,7 @@ const LEAST_INDEXED_SIDE: u32 = 64;
 pub struct Game {
     pub app: App,
     is_paced: bool,
-    /// Whether the scene ends on an answer, so that its length means something.
+    /// Whether the scene ends when a result arrives, so that its duration is a latency.
     ends_on_result: bool,
     /// The seconds of every frame so far, sleep included, and of the longest, sleep excluded.
     elapsed: f64,
@@ -36,7 +36,7 @@ impl Game {
         }
     }
 
-    /// Gives the game a map, off the clock.
+    /// Inserts a map, in a frame that is not timed.
     pub fn insert_map(&mut self, nav: NavGraph) {
         self.app.insert_resource(nav).update();
     }
@@ -137,28 +137,24 @@ pub fn time(fixture: &Fixture) -> Result {
         request.start = Some(trip.start.into());
         game.resolve(request).map(drop)
     })?;
-    in_both_modes(
-        fixture,
-        "5 A* routes, with an edit on every frame",
-        |game| {
-            let nav = fixture.map.nav();
-            nav.find_path(trip.start, trip.goal, &default())?;
-            game.insert_map(nav);
-            let mut terrains = [NavTerrain::BLOCKED, NavTerrain::OPEN].into_iter().cycle();
-            let mut edit = |world: &mut World| {
-                let (mut nav, terrain) = (world.resource_mut::<NavGraph>(), terrains.next());
-                nav.set_terrain(
-                    fixture.sample_cells[0],
-                    terrain.expect("a cycle has no end"),
-                )
-                .expect("the spot is on the map");
-            };
-            // Plain A* is slow enough for edits to overtake it.
-            let slowly = crate::sections::search(Algorithm::AStar, 1.0);
-            for &trip in fixture.trips.iter().take(5) {
-                game.resolve_with(between(trip).with_search(slowly), &mut edit)?;
-            }
-            Ok(())
-        },
-    )
+    in_both_modes(fixture, "5 A* paths, with an edit on every frame", |game| {
+        let nav = fixture.map.nav();
+        nav.find_path(trip.start, trip.goal, &default())?;
+        game.insert_map(nav);
+        let mut terrains = [NavTerrain::BLOCKED, NavTerrain::OPEN].into_iter().cycle();
+        let mut edit = |world: &mut World| {
+            let (mut nav, terrain) = (world.resource_mut::<NavGraph>(), terrains.next());
+            nav.set_terrain(
+                fixture.sample_cells[0],
+                terrain.expect("a cycle has no end"),
+            )
+            .expect("the cell is on the map");
+        };
+        // Plain A* is slow enough for edits to arrive while it runs.
+        let slowly = crate::sections::search(Algorithm::AStar, 1.0);
+        for &trip in fixture.trips.iter().take(5) {
+            game.resolve_with(between(trip).with_search(slowly), &mut edit)?;
+        }
+        Ok(())
+    })
 }

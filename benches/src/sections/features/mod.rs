@@ -51,21 +51,22 @@ type FeatureRow = (&'static str, [[String; COLUMNS.len()]; SIZES.len()]);
 struct Trip {
     start: IVec2,
     goal: IVec2,
-    /// A cell half way along a cheapest route.
+    /// A cell half way along a cheapest path.
     middle: IVec2,
 }
 
-/// One of the maps, and where its figures go.
+/// One of the maps with its test data, and the table rows that its figures go into.
 struct Fixture<'a> {
     bench: &'a Bench,
     rows: &'a RefCell<Vec<FeatureRow>>,
+    /// An index into [`SIZES`].
     size: usize,
     side: u32,
     map: ByteGrid,
     unbuilt: NavGraph,
     ready: NavGraph,
     trips: Vec<Trip>,
-    /// Cells of the mainland, away from the trips' ends.
+    /// Cells of the largest component, away from the trips' ends.
     sample_cells: Vec<IVec2>,
 }
 
@@ -157,7 +158,7 @@ impl<'a> Fixture<'a> {
         rows[at].1[self.size][column as usize] = duration(seconds);
     }
 
-    /// Notes the mean time of `work`, which is told how often it has run. It runs in whole passes
+    /// Records the mean time of `work`, which is given the number of the run. It runs in whole passes
     /// of `count`, so that a slow feature is timed on the same trips as a quick one.
     fn measure<A>(
         &self,
@@ -183,7 +184,7 @@ impl<'a> Fixture<'a> {
         Ok(())
     }
 
-    /// Notes the mean time of `work` over the trips, with nothing built.
+    /// Records the mean time of `work` over the trips, with nothing built.
     fn measure_trips<A>(
         &self,
         feature: &'static str,

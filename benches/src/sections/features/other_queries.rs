@@ -1,4 +1,4 @@
-//! The questions whose answer is not one route.
+//! Queries whose result is not one path: reachability, raycasts, ranges and fields.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
@@ -9,7 +9,7 @@ use crate::{harness::Result, maps::generate};
 pub const FIELD: &str = "`distance_field`, or a `FlowField`";
 
 fn expect(result: bool, expected: bool) -> Result {
-    let wrong = || format!("the answer should be {expected}").into();
+    let wrong = || format!("the result should be {expected}").into();
     (result == expected).then_some(()).ok_or_else(wrong)
 }
 
@@ -41,7 +41,7 @@ pub fn time(fixture: &Fixture) -> Result {
     fixture.measure_call(FIELD, || Ok(navigator.distance_field(goal)?))?;
     let field = navigator.distance_field(goal)?;
     fixture.measure_trips("… `path_from`", |trip, _| {
-        Ok(field.path_from(trip.start).ok_or("there is no route")?)
+        Ok(field.path_from(trip.start).ok_or("there is no path")?)
     })?;
     fixture.measure_call("… `fleeing`", || Ok(field.fleeing()))
 }

@@ -1,4 +1,4 @@
-//! Each kind of route, asked for directly and through the ECS.
+//! Each kind of path, requested directly and through the ECS.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
@@ -34,7 +34,7 @@ pub fn time(fixture: &Fixture) -> Result {
         fixture.side as f32 / 16.0,
     );
     let by = |trip, traveller| between(trip).with_traveller(traveller);
-    time("A route", &between)?;
+    time("A path", &between)?;
     let smooth = SearchSettings {
         smooth: true,
         ..default()
@@ -77,7 +77,7 @@ pub fn time(fixture: &Fixture) -> Result {
     on_other_maps(fixture)
 }
 
-/// The routes that need a map or a view of their own, which is not prepared.
+/// The paths that need a map or a view of their own, which is not prepared.
 fn on_other_maps(fixture: &Fixture) -> Result {
     let time = |feature, nav, request: &dyn Fn(Trip) -> PathRequest| {
         time_on(fixture, feature, &nav, None, request)
@@ -129,7 +129,7 @@ fn time_on(
     let mut costs = vec![None; requests.len()];
     let mut check = |trip: usize, path: &NavPath| -> Result {
         let cost = *costs[trip].get_or_insert(path.cost());
-        // Equally cheap routes are not equally short once they are smoothed.
+        // Equally cheap paths are not equally short once they are smoothed.
         let is_smoothed = requests[trip].search.is_some_and(|search| search.smooth);
         if !is_smoothed && (cost - path.cost()).abs() > cost * 1e-4 {
             return Err(format!("trip {trip} cost {cost}, and then {}", path.cost()).into());

@@ -28,7 +28,7 @@ pub fn time(fixture: &Fixture) -> Result {
     };
     let (nav, start) = (NavGraph::from(graph.clone()), fixture.trips[0].start);
     find_path(&nav, start, start)?;
-    fixture.measure_trips("… a route", |trip, _| {
+    fixture.measure_trips("… a path", |trip, _| {
         find_path(&nav, trip.start, trip.goal)
     })?;
 
@@ -42,14 +42,11 @@ pub fn time(fixture: &Fixture) -> Result {
         })
     };
     const NO_GRAPH: &str = "the map is not a graph";
-    time(
-        "… edit an edge, and find a short route",
-        &|nav, at, by| {
-            let (graph, from) = (nav.waypoints_mut().ok_or(NO_GRAPH)?, nearest(at)?);
-            let (to, _) = graph.edges(from).next().ok_or("a waypoint has no edge")?;
-            Ok(graph.connect(from, to, side + by)?)
-        },
-    )?;
+    time("… edit an edge, and find a short path", &|nav, at, by| {
+        let (graph, from) = (nav.waypoints_mut().ok_or(NO_GRAPH)?, nearest(at)?);
+        let (to, _) = graph.edges(from).next().ok_or("a waypoint has no edge")?;
+        Ok(graph.connect(from, to, side + by)?)
+    })?;
     time("… move a waypoint", &|nav, at, by| {
         let graph = nav.waypoints_mut().ok_or(NO_GRAPH)?;
         Ok(graph.set_position(nearest(at)?, point(at) + Vec3::X * by)?)
