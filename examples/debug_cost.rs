@@ -24,7 +24,7 @@ const FRAME: Duration = Duration::from_micros(16_667);
 
 /// Each setting is timed for a stretch of frames, in turn, so that all meet the same game.
 const ROUNDS: usize = 8;
-const STRETCH: usize = 30;
+const FRAMES_PER_ROUND: usize = 30;
 
 /// What is on: the gizmos, and the panel.
 const SETTINGS: [(&str, [bool; 2]); 3] = [
@@ -35,7 +35,7 @@ const SETTINGS: [(&str, [bool; 2]); 3] = [
 
 fn main() -> Result {
     let mut app = game()?;
-    (0..STRETCH * 4).for_each(|_| _ = frame(&mut app));
+    (0..FRAMES_PER_ROUND * 4).for_each(|_| _ = frame(&mut app));
     let mut times = SETTINGS.map(|_| Vec::new());
     for _ in 0..ROUNDS {
         for ((_, [gizmos, panel]), times) in SETTINGS.into_iter().zip(&mut times) {
@@ -43,7 +43,7 @@ fn main() -> Result {
             world.resource_mut::<NavInspector>().is_open = panel;
             let mut store = world.resource_mut::<GizmoConfigStore>();
             store.config_mut::<NavGizmos>().0.enabled = gizmos;
-            times.extend((0..STRETCH).map(|_| frame(&mut app)));
+            times.extend((0..FRAMES_PER_ROUND).map(|_| frame(&mut app)));
         }
     }
 
@@ -84,8 +84,8 @@ fn game() -> Result<App> {
         NavTerrain((!is_pillar(cell)).into())
     })?;
     let open: Vec<_> = grid.cells().filter(|cell| !is_pillar(cell.xy())).collect();
-    let mut dice = Xoshiro256PlusPlus::seed_from_u64(0);
-    let ends: Vec<_> = open.sample(&mut dice, AGENTS * 2).collect();
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let ends: Vec<_> = open.sample(&mut rng, AGENTS * 2).collect();
     for &[&start, &goal] in ends.as_chunks().0 {
         let place = Transform::from_translation(grid.cell_centre(start));
         app.world_mut()

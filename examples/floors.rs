@@ -39,7 +39,7 @@ const STOREY: f32 = 2.0;
 const GLOW: Color = Color::srgb(0.3, 0.95, 1.0);
 
 #[derive(Resource)]
-struct Dice(Xoshiro256PlusPlus);
+struct SeededRng(Xoshiro256PlusPlus);
 
 fn main() {
     let caption = "Stairs go both ways. The teleporter only leads down.";
@@ -49,7 +49,7 @@ fn main() {
             NavGraphPlugin::default(),
         ))
         .add_plugins(NavGizmosPlugin)
-        .insert_resource(Dice(Xoshiro256PlusPlus::seed_from_u64(1)))
+        .insert_resource(SeededRng(Xoshiro256PlusPlus::seed_from_u64(1)))
         .add_systems(Startup, (make_map, make_scenery, make_agents).chain())
         .add_systems(Update, (wander, draw_teleporter))
         .add_observer(count_jumps)
@@ -86,21 +86,21 @@ fn make_map(mut commands: Commands) -> Result {
     Ok(())
 }
 
-fn random_spot(nav: &NavGraph, dice: &mut Dice) -> Option<Vec3> {
+fn random_position(nav: &NavGraph, rng: &mut SeededRng) -> Option<Vec3> {
     let grid = nav.grid()?;
     let open = grid.cells().filter(|&cell| drawn_at(cell) == b'.');
-    Some(grid.cell_centre(open.choose(&mut dice.0)?))
+    Some(grid.cell_centre(open.choose(&mut rng.0)?))
 }
 
 /// The height of a point picks its floor.
 fn wander(
     idle: Query<Entity, (With<NavAgent>, Without<PathRequest>)>,
     nav: Res<NavGraph>,
-    mut dice: ResMut<Dice>,
+    mut rng: ResMut<SeededRng>,
     mut commands: Commands,
 ) {
     for entity in &idle {
-        if let Some(goal) = random_spot(&nav, &mut dice) {
+        if let Some(goal) = random_position(&nav, &mut rng) {
             commands.entity(entity).insert(PathRequest::to(goal));
         }
     }
@@ -136,7 +136,7 @@ fn count_jumps(
 
 fn make_agents(
     nav: Res<NavGraph>,
-    mut dice: ResMut<Dice>,
+    mut rng: ResMut<SeededRng>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
     mut commands: Commands,
@@ -147,8 +147,8 @@ fn make_agents(
             .build()
             .translated_by(Vec3::Y * 0.42),
     );
-    for spot in (0..9).filter_map(|_| random_spot(&nav, &mut dice)) {
-        let mut agent = commands.spawn((NavAgent::new(2.5), Transform::from_translation(spot)));
+    for position in (0..9).filter_map(|_| random_position(&nav, &mut rng)) {
+        let mut agent = commands.spawn((NavAgent::new(2.5), Transform::from_translation(position)));
         let paint = materials.add(NavGizmos::route_colour(agent.id()));
         agent.insert((Mesh3d(body.clone()), MeshMaterial3d(paint)));
     }

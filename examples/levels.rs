@@ -14,7 +14,7 @@ const MUD: NavTerrain = NavTerrain(3);
 const AGENT_COLOUR: Color = Color::srgb(0.1, 0.45, 0.85);
 
 #[derive(Resource)]
-struct Dice(Xoshiro256PlusPlus);
+struct SeededRng(Xoshiro256PlusPlus);
 
 #[derive(Component)]
 struct Ground;
@@ -22,7 +22,7 @@ struct Ground;
 fn main() {
     App::new()
         .add_plugins((DefaultPlugins, NavGraphPlugin::default()))
-        .insert_resource(Dice(SeedableRng::seed_from_u64(1)))
+        .insert_resource(SeededRng(SeedableRng::seed_from_u64(1)))
         .add_systems(Startup, (spawn_camera, next_level))
         .add_systems(
             Update,
@@ -31,7 +31,7 @@ fn main() {
                 draw_ground.run_if(resource_exists_and_changed::<NavGraph>),
                 wander.run_if(resource_exists::<NavGraph>),
                 call_agents.run_if(input_just_pressed(MouseButton::Left)),
-                draw_routes,
+                draw_paths,
             )
                 .chain()
                 .after(NavSystems::Move),
@@ -71,7 +71,7 @@ fn next_level(
 fn wander(
     nav: Res<NavGraph>,
     agents: Query<(Entity, Option<&PathStatus>), With<NavAgent>>,
-    mut dice: ResMut<Dice>,
+    mut rng: ResMut<SeededRng>,
     mut commands: Commands,
 ) {
     let Some(grid) = nav.grid() else { return };
@@ -79,7 +79,7 @@ fn wander(
         let open = grid
             .cells()
             .filter(|&cell| grid.terrain(cell) != Some(NavTerrain::BLOCKED));
-        open.choose(&mut dice.0).map(|cell| grid.cell_centre(cell))
+        open.choose(&mut rng.0).map(|cell| grid.cell_centre(cell))
     };
     if agents.is_empty() {
         for start in (0..6).filter_map(|_| anywhere()) {
@@ -166,7 +166,7 @@ fn draw_ground(
     });
 }
 
-fn draw_routes(agents: Query<(&RouteProgress, &NavPath)>, mut gizmos: Gizmos) {
+fn draw_paths(agents: Query<(&RouteProgress, &NavPath)>, mut gizmos: Gizmos) {
     for (progress, path) in &agents {
         gizmos.linestrip(progress.points_left(path), AGENT_COLOUR);
     }

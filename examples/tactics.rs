@@ -80,7 +80,7 @@ fn main() {
         .add_plugins((support::window("Tactics", ""), NavGraphPlugin::default()))
         .init_resource::<Range>()
         .add_systems(Startup, set_up)
-        .add_systems(Update, (find_range, give_orders, light_range).chain())
+        .add_systems(Update, (find_range, select_or_move, light_range).chain())
         .add_systems(EguiPrimaryContextPass, label)
         .run();
 }
@@ -172,7 +172,7 @@ fn find_range(
     Ok(())
 }
 
-fn give_orders(
+fn select_or_move(
     nav: Res<NavGraph>,
     range: Res<Range>,
     pointer: Res<Pointer>,
@@ -199,8 +199,8 @@ fn give_orders(
         gizmos.linestrip(path.points().iter().copied(), Color::WHITE);
         gizmos.lineloop(grid.cell_corners(cell), Color::WHITE);
         if is_click {
-            let order = PathRequest::to(cell).with_traveller(traveller(unit, &units));
-            commands.entity(selected.0).insert(order);
+            let request = PathRequest::to(cell).with_traveller(traveller(unit, &units));
+            commands.entity(selected.0).insert(request);
         }
     }
     Ok(())

@@ -47,7 +47,7 @@ fn main() {
         .add_systems(Startup, set_up)
         .add_systems(
             Update,
-            (wave, build, shoot, draw_route).before(NavSystems::SyncMap),
+            (wave, build, shoot, draw_path).before(NavSystems::SyncMap),
         )
         .add_observer(|arrived: On<Arrived>, mut commands: Commands| {
             commands.entity(arrived.entity).despawn();
@@ -179,6 +179,6 @@ fn shoot(
     }
 }
 
-fn draw_route(route: Single<&NavPath, Without<Creep>>, mut gizmos: Gizmos) {
-    gizmos.linestrip(route.points().iter().copied(), CREEP.with_alpha(0.4));
+fn draw_path(path: Single<&NavPath, Without<Creep>>, mut gizmos: Gizmos) {
+    gizmos.linestrip(path.points().iter().copied(), CREEP.with_alpha(0.4));
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use bevy_navgraph::prelude::*;
 
-use crate::{scenes::InScene, wanderers::Cast};
+use crate::{scenes::InScene, wanderers::AgentSettings};
 
 /// Where the two armies start. Each marches to the other's camp and back, until it is given an order.
 #[derive(Component)]
@@ -36,7 +36,7 @@ pub fn plugin(app: &mut App) {
     .add_systems(
         Update,
         (
-            muster.run_if(resource_changed::<Cast>),
+            sync_units.run_if(resource_changed::<AgentSettings>),
             march,
             drop_unused_fields,
         )
@@ -47,30 +47,30 @@ pub fn plugin(app: &mut App) {
 }
 
 /// Sends `units` to `goal`, along one field.
-pub fn order(commands: &mut Commands, units: impl IntoIterator<Item = Entity>, goal: Vec2) {
+pub fn send_to(commands: &mut Commands, units: impl IntoIterator<Item = Entity>, goal: Vec2) {
     let field = commands
         .spawn((InScene, FlowField::to(Goal::at(goal).or_nearest())))
         .id();
-    let straightened = SearchSettings {
+    let smoothed = SearchSettings {
         smooth: true,
         ..default()
     };
     for unit in units {
-        (commands.entity(unit)).insert(PathRequest::along(field).with_search(straightened));
+        (commands.entity(unit)).insert(PathRequest::along(field).with_search(smoothed));
     }
 }
 
-fn muster(
-    cast: Res<Cast>,
+fn sync_units(
+    agent_settings: Res<AgentSettings>,
     camps: Single<&Camps>,
     nav: Res<NavGraph>,
     mut units: Query<(Entity, &Unit, &mut NavAgent)>,
     mut commands: Commands,
 ) {
-    let build = NavAgent::new(cast.speed).with_radius(cast.radius);
+    let wanted = NavAgent::new(agent_settings.speed).with_radius(agent_settings.radius);
     for (entity, unit, mut agent) in &mut units {
-        agent.set_if_neq(build);
-        if unit.number >= cast.agents {
+        agent.set_if_neq(wanted);
+        if unit.number >= agent_settings.agents {
             commands.entity(entity).despawn();
         }
     }
@@ -81,17 +81,17 @@ fn muster(
         // A sunflower's seeds fill a disc evenly, however many there are.
         let seed =
             |index: u16| Vec2::from_angle(f32::from(index) * 2.399_963) * f32::from(index).sqrt();
-        let is_open = |&spot: &Vec2| {
-            grid.cell_at(spot).and_then(|cell| grid.terrain(cell)) == Some(NavTerrain::OPEN)
+        let is_open = |&position: &Vec2| {
+            grid.cell_at(position).and_then(|cell| grid.terrain(cell)) == Some(NavTerrain::OPEN)
         };
-        let spots = (0..u16::MAX)
+        let positions = (0..u16::MAX)
             .map(|index| camp + seed(index) * 0.52)
             .filter(is_open);
-        let recruits = (army..cast.agents).step_by(2).zip(spots);
-        for (number, spot) in recruits.filter(|&(number, _)| number >= present) {
+        let starts = (army..agent_settings.agents).step_by(2).zip(positions);
+        for (number, position) in starts.filter(|&(number, _)| number >= present) {
             commands.spawn((
-                (InScene, Transform::from_translation(spot.extend(0.0))),
-                (build, Avoidance::default(), Facing::default()),
+                (InScene, Transform::from_translation(position.extend(0.0))),
+                (wanted, Avoidance::default(), Facing::default()),
                 Unit {
                     number,
                     camp: Some(army),
@@ -113,18 +113,18 @@ fn march(
                 && unit.camp.is_some()
                 && matches!(status, Some(PathStatus::Found | PathStatus::Pending))
         });
-        let mut columns = [Vec::new(), Vec::new()];
+        let mut groups = [Vec::new(), Vec::new()];
         for (entity, mut unit, status) in &mut units {
             let is_ready =
                 status.is_none() || status == Some(&PathStatus::Arrived) && !is_under_way;
             if let Some(camp) = unit.camp.filter(|_| unit.army() == army && is_ready) {
                 unit.camp = Some(1 - camp);
-                columns[1 - camp].push(entity);
+                groups[1 - camp].push(entity);
             }
         }
-        for (column, camp) in columns.into_iter().zip(camps.0) {
-            if !column.is_empty() {
-                order(&mut commands, column, camp);
+        for (group, camp) in groups.into_iter().zip(camps.0) {
+            if !group.is_empty() {
+                send_to(&mut commands, group, camp);
             }
         }
     }

@@ -9,9 +9,9 @@ use bevy_navgraph::{
 };
 
 use crate::{
+    map_info::MapInfo,
     options::Options,
-    scenes::{Current, Trouble},
-    stage::Stage,
+    scenes::{CurrentScene, LoadError},
     wanderers::Arrivals,
 };
 
@@ -20,29 +20,29 @@ const TICK: Duration = Duration::from_millis(20);
 pub fn add(app: &mut App, assets: AssetPlugin) {
     app.add_plugins((MinimalPlugins, LogPlugin::default(), assets))
         .insert_resource(TimeUpdateStrategy::ManualDuration(TICK))
-        .add_systems(Startup, wait_for_answers)
+        .add_systems(Startup, make_deterministic)
         .add_systems(
             Last,
             (
-                give_up.run_if(resource_exists::<Trouble>),
-                finish.run_if(resource_exists::<Stage>),
+                exit_with_error.run_if(resource_exists::<LoadError>),
+                finish.run_if(resource_exists::<MapInfo>),
             ),
         );
 }
 
 /// Simulated time would otherwise outrun the searches. It also makes a seed give one result.
-fn wait_for_answers(mut settings: ResMut<NavSettings>) {
+fn make_deterministic(mut settings: ResMut<NavSettings>) {
     settings.execution = Execution::Deterministic { delay: 1 };
 }
 
-fn give_up(trouble: Res<Trouble>, mut exit: MessageWriter<AppExit>) {
-    eprintln!("error: {}", trouble.0);
+fn exit_with_error(load_error: Res<LoadError>, mut exit: MessageWriter<AppExit>) {
+    eprintln!("error: {}", load_error.0);
     exit.write(AppExit::error());
 }
 
 fn finish(
     options: Res<Options>,
-    current: Res<Current>,
+    current: Res<CurrentScene>,
     arrivals: Res<Arrivals>,
     stats: Res<NavStats>,
     agents: Query<(), With<NavAgent>>,

@@ -5,10 +5,10 @@
 
 mod armies;
 mod headless;
-mod movers;
+mod map_info;
+mod moving_obstacles;
 mod options;
 mod scenes;
-mod stage;
 mod view;
 mod wanderers;
 
@@ -23,9 +23,9 @@ use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
 /// Decides the generated maps and the agents' goals.
 #[derive(Resource, Deref, DerefMut)]
-struct Dice(Xoshiro256PlusPlus);
+struct SeededRng(Xoshiro256PlusPlus);
 
-impl Dice {
+impl SeededRng {
     fn new(seed: u64) -> Self {
         Self(Xoshiro256PlusPlus::seed_from_u64(seed))
     }
@@ -56,10 +56,10 @@ fn main() -> AppExit {
     app.add_plugins((
         NavGraphPlugin::default(),
         scenes::plugin,
-        stage::plugin,
+        map_info::plugin,
         wanderers::plugin,
         armies::plugin,
-        movers::plugin,
+        moving_obstacles::plugin,
     ))
     .insert_resource(NavSettings {
         // Plain A* shows what the weight does. `Auto`, which games get by default, is far faster.

@@ -8,7 +8,7 @@ use clap::{
     builder::{PossibleValuesParser, RangedU64ValueParser},
 };
 
-use crate::{scenes::SCENES, wanderers::Cast};
+use crate::{scenes::SCENES, wanderers::AgentSettings};
 
 /// Agents walk round a level while a panel tunes their search.
 #[derive(Parser, Resource, Clone)]
@@ -24,10 +24,10 @@ pub struct Options {
     #[arg(long, default_value_t = 0)]
     pub seed: u64,
     /// How many agents wander, in place of the scene's own number.
-    #[arg(long, value_parser = RangedU64ValueParser::<usize>::new().range(0..=Cast::MAX_AGENTS as u64))]
+    #[arg(long, value_parser = RangedU64ValueParser::<usize>::new().range(0..=AgentSettings::MAX_AGENTS as u64))]
     pub agents: Option<usize>,
     /// Their speed in cells a second, in place of the scene's own.
-    #[arg(long, value_parser = within(0.0..=Cast::MAX_SPEED))]
+    #[arg(long, value_parser = within(0.0..=AgentSettings::MAX_SPEED))]
     pub speed: Option<f32>,
     /// The weight that A* starts with.
     #[arg(long, default_value_t = 1.0, value_parser = within(0.0..=5.0))]

@@ -5,11 +5,11 @@ use std::time::Duration;
 use bevy::{prelude::*, time::common_conditions::on_timer};
 use bevy_navgraph::prelude::*;
 
-use crate::{Dice, armies::Camps, scenes::InScene, stage::Stage};
+use crate::{SeededRng, armies::Camps, map_info::MapInfo, scenes::InScene};
 
 /// The wanderers that there should be.
 #[derive(Resource, Clone, Copy, PartialEq)]
-pub struct Cast {
+pub struct AgentSettings {
     pub agents: usize,
     /// In cells a second.
     pub speed: f32,
@@ -17,7 +17,7 @@ pub struct Cast {
     pub radius: f32,
 }
 
-impl Cast {
+impl AgentSettings {
     pub const MAX_AGENTS: usize = 10_000;
     pub const MAX_SPEED: f32 = 200.0;
 
@@ -35,7 +35,7 @@ pub struct Wanderer {
     /// From 0. The first takes long journeys, which make the best ones to study.
     pub number: usize,
     goals_given: usize,
-    has_had_route: bool,
+    has_had_path: bool,
 }
 
 /// Places that the first wanderer visits in turn, in place of random ones. It starts on the first.
@@ -54,45 +54,46 @@ pub fn plugin(app: &mut App) {
         .add_observer(
             |found: On<PathFound>, mut wanderers: Query<&mut Wanderer>| {
                 if let Ok(mut wanderer) = wanderers.get_mut(found.entity) {
-                    wanderer.has_had_route = true;
+                    wanderer.has_had_path = true;
                 }
             },
         )
         .add_systems(
             Update,
-            (match_numbers, match_build, retry, give_goals)
+            (sync_agent_count, apply_speed_and_radius, retry, give_goals)
                 .chain()
                 .before(NavSystems::SyncMap)
                 .run_if(not(any_with_component::<Camps>))
-                .run_if(resource_exists::<Stage>.and_then(resource_exists::<NavGraph>)),
+                .run_if(resource_exists::<MapInfo>.and_then(resource_exists::<NavGraph>)),
         );
 }
 
-fn stop_on(tour: &Query<&Tour>, wanderer: usize, turn: usize) -> Option<Vec3> {
+fn tour_stop(tour: &Query<&Tour>, wanderer: usize, turn: usize) -> Option<Vec3> {
     let Tour(stops) = tour.single().ok().filter(|_| wanderer == 0)?;
     Some(stops[turn % stops.len()].extend(0.0))
 }
 
-fn match_numbers(
-    cast: Res<Cast>,
+fn sync_agent_count(
+    agent_settings: Res<AgentSettings>,
     wanderers: Query<(Entity, &Wanderer)>,
     tour: Query<&Tour>,
-    stage: Res<Stage>,
+    map_info: Res<MapInfo>,
     nav: Res<NavGraph>,
-    mut dice: ResMut<Dice>,
+    mut rng: ResMut<SeededRng>,
     mut commands: Commands,
 ) {
     let present = wanderers.count();
-    if present > cast.agents {
+    if present > agent_settings.agents {
         for (entity, _) in wanderers
             .iter()
-            .filter(|(_, each)| each.number >= cast.agents)
+            .filter(|(_, each)| each.number >= agent_settings.agents)
         {
             commands.entity(entity).despawn();
         }
     }
-    for number in present..cast.agents {
-        let Some(spot) = stop_on(&tour, number, 0).or_else(|| stage.random_spot(&nav, &mut dice))
+    for number in present..agent_settings.agents {
+        let Some(position) =
+            tour_stop(&tour, number, 0).or_else(|| map_info.random_position(&nav, &mut rng))
         else {
             return;
         };
@@ -102,22 +103,26 @@ fn match_numbers(
             Wanderer {
                 number,
                 goals_given: 0,
-                has_had_route: false,
+                has_had_path: false,
             },
-            Transform::from_translation(spot),
-            NavAgent::new(cast.speed * stage.cell).with_radius(cast.radius * stage.cell),
+            Transform::from_translation(position),
+            NavAgent::new(agent_settings.speed * map_info.cell)
+                .with_radius(agent_settings.radius * map_info.cell),
         ));
     }
 }
 
 /// Writes only what has changed, so that an agent that was tweaked alone keeps the rest.
-fn match_build(
-    cast: Res<Cast>,
-    stage: Res<Stage>,
+fn apply_speed_and_radius(
+    agent_settings: Res<AgentSettings>,
+    map_info: Res<MapInfo>,
     mut agents: Query<&mut NavAgent, With<Wanderer>>,
     mut applied: Local<Vec2>,
 ) {
-    let (speed, radius) = (cast.speed * stage.cell, cast.radius * stage.cell);
+    let (speed, radius) = (
+        agent_settings.speed * map_info.cell,
+        agent_settings.radius * map_info.cell,
+    );
     let before = std::mem::replace(&mut *applied, Vec2::new(speed, radius));
     if speed != before.x {
         agents.iter_mut().for_each(|mut agent| agent.speed = speed);
@@ -132,18 +137,18 @@ fn match_build(
 fn give_goals(
     mut idle: Query<(Entity, &mut Wanderer, &Transform), Without<PathRequest>>,
     tour: Query<&Tour>,
-    stage: Res<Stage>,
+    map_info: Res<MapInfo>,
     nav: Res<NavGraph>,
-    mut dice: ResMut<Dice>,
+    mut rng: ResMut<SeededRng>,
     mut commands: Commands,
 ) {
     for (entity, mut wanderer, transform) in &mut idle {
         wanderer.goals_given += 1;
         let candidates = if wanderer.number == 0 { 6 } else { 1 };
-        let spots = (0..candidates).filter_map(|_| stage.random_spot(&nav, &mut dice));
-        let distance = |spot: &Vec3| spot.distance(transform.translation);
-        let farthest = spots.max_by(|a, b| distance(a).total_cmp(&distance(b)));
-        if let Some(goal) = stop_on(&tour, wanderer.number, wanderer.goals_given).or(farthest) {
+        let positions = (0..candidates).filter_map(|_| map_info.random_position(&nav, &mut rng));
+        let distance = |position: &Vec3| position.distance(transform.translation);
+        let farthest = positions.max_by(|a, b| distance(a).total_cmp(&distance(b)));
+        if let Some(goal) = tour_stop(&tour, wanderer.number, wanderer.goals_given).or(farthest) {
             commands.entity(entity).insert(PathRequest::to(goal));
         }
     }
@@ -152,21 +157,21 @@ fn give_goals(
 /// Drops goals that have no route. One that began in a sealed pocket, or that a reloaded map has left
 /// outside, is also moved.
 fn retry_failures(
-    mut askers: Query<(Entity, &Wanderer, &PathStatus, &mut Transform)>,
-    stage: Res<Stage>,
+    mut agents: Query<(Entity, &Wanderer, &PathStatus, &mut Transform)>,
+    map_info: Res<MapInfo>,
     nav: Res<NavGraph>,
-    mut dice: ResMut<Dice>,
+    mut rng: ResMut<SeededRng>,
     mut commands: Commands,
 ) {
-    for (entity, wanderer, status, mut transform) in &mut askers {
+    for (entity, wanderer, status, mut transform) in &mut agents {
         let PathStatus::Failed(error) = status else {
             continue;
         };
         commands.entity(entity).remove::<PathRequest>();
-        if (!wanderer.has_had_route || matches!(error, PathError::StartOutside { .. }))
-            && let Some(spot) = stage.random_spot(&nav, &mut dice)
+        if (!wanderer.has_had_path || matches!(error, PathError::StartOutside { .. }))
+            && let Some(position) = map_info.random_position(&nav, &mut rng)
         {
-            transform.translation = spot;
+            transform.translation = position;
         }
     }
 }

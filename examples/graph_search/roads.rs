@@ -57,9 +57,9 @@ pub fn describe_route(nav: &NavGraph, goal: Vec2, algorithm: Algorithm) -> Strin
                 .points()
                 .iter()
                 .map(|point| format!("({},{})", point.x, point.y));
-            let route = points.collect::<Vec<_>>().join(", ");
+            let listed = points.collect::<Vec<_>>().join(", ");
             format!(
-                "{route}; cost {}; {} nodes expanded",
+                "{listed}; cost {}; {} nodes expanded",
                 path.cost(),
                 path.nodes_expanded()
             )

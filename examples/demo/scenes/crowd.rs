@@ -5,15 +5,15 @@ use bevy_navgraph::prelude::*;
 use rand::RngExt;
 
 use super::Scene;
-use crate::{Dice, armies::Camps, wanderers::Cast};
+use crate::{SeededRng, armies::Camps, wanderers::AgentSettings};
 
 pub const SCENE: Scene = Scene {
     name: "crowd",
     title: "Crowd",
     hint: "Each army follows one flow field. Drag a box round some units, and send them elsewhere.",
-    cast: Cast {
+    agent_settings: AgentSettings {
         radius: 0.35,
-        ..Cast::new(1500, 5.0)
+        ..AgentSettings::new(1500, 5.0)
     },
     set_up,
 };
@@ -22,14 +22,14 @@ const SIZE: IVec2 = ivec2(168, 112);
 const GATES: [std::ops::Range<i32>; 3] = [18..30, 48..64, 82..94];
 
 fn set_up(world: &mut World) -> Result {
-    let mut dice = world.resource_mut::<Dice>();
+    let mut rng = world.resource_mut::<SeededRng>();
     let rocks: Vec<_> = (0..22)
         .map(|index| {
             let side = if index % 2 == 0 { -1 } else { 1 };
-            let x = SIZE.x / 2 + side * dice.random_range(12..38);
+            let x = SIZE.x / 2 + side * rng.random_range(12..38);
             (
-                ivec2(x, dice.random_range(6..SIZE.y - 6)),
-                dice.random_range(3..14),
+                ivec2(x, rng.random_range(6..SIZE.y - 6)),
+                rng.random_range(3..14),
             )
         })
         .collect();

@@ -12,14 +12,14 @@ use bevy::{
 };
 use bevy_navgraph::{formats::LevelAsset, prelude::*};
 
-use super::{Scene, Trouble};
-use crate::{options::Options, wanderers::Cast};
+use super::{LoadError, Scene};
+use crate::{options::Options, wanderers::AgentSettings};
 
 pub const SCENE: Scene = Scene {
     name: "file",
     title: "Your map",
     hint: "Save the file in its editor, and the agents take the new routes.",
-    cast: Cast::new(24, 8.0),
+    agent_settings: AgentSettings::new(24, 8.0),
     set_up,
 };
 
@@ -91,14 +91,14 @@ fn report(
         .any(|event| event.is_added(id) || event.is_modified(id))
     {
         match levels.get(id).map(LevelAsset::map) {
-            Some(Err(error)) => commands.insert_resource(Trouble::of(error)),
-            _ => commands.remove_resource::<Trouble>(),
+            Some(Err(error)) => commands.insert_resource(LoadError::of(error)),
+            _ => commands.remove_resource::<LoadError>(),
         }
     }
     if let Some(failure) = failures.read().last() {
         commands.insert_resource(match &failure.error {
-            AssetLoadError::AssetLoaderError(error) => Trouble::of(error.error()),
-            error => Trouble::of(error),
+            AssetLoadError::AssetLoaderError(error) => LoadError::of(error.error()),
+            error => LoadError::of(error),
         });
     }
 }

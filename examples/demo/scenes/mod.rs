@@ -12,10 +12,10 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::{
-    Dice,
+    SeededRng,
+    map_info::MapInfo,
     options::Options,
-    stage::Stage,
-    wanderers::{Arrivals, Cast},
+    wanderers::{AgentSettings, Arrivals},
 };
 
 /// In the order of the panel's tabs. The first is the default.
@@ -35,7 +35,7 @@ pub struct Scene {
     /// What to look for, in a line.
     pub hint: &'static str,
     /// The wanderers that it starts with.
-    pub cast: Cast,
+    pub agent_settings: AgentSettings,
     /// Inserts a `NavGraph`, and spawns whatever else it wants with [`InScene`], observers included.
     /// Every `NavAgent` is drawn, and can be selected.
     pub set_up: fn(&mut World) -> Result,
@@ -43,7 +43,7 @@ pub struct Scene {
 
 /// The scene that is open. Writing it opens one afresh.
 #[derive(Resource, Deref)]
-pub struct Current(pub &'static Scene);
+pub struct CurrentScene(pub &'static Scene);
 
 /// Despawned when the scene closes.
 #[derive(Component, Default)]
@@ -51,9 +51,9 @@ pub struct InScene;
 
 /// Why the scene's map could not be made.
 #[derive(Resource)]
-pub struct Trouble(pub String);
+pub struct LoadError(pub String);
 
-impl Trouble {
+impl LoadError {
     /// A `BevyError` may print a backtrace after its first line.
     fn of(error: impl ToString) -> Self {
         Self(error.to_string().lines().next().unwrap_or_default().into())
@@ -61,7 +61,7 @@ impl Trouble {
 }
 
 /// The scenes on offer: the file that `--map` names, if any, then the rest.
-pub fn on_offer(options: &Options) -> impl Iterator<Item = &'static Scene> + use<> {
+pub fn available(options: &Options) -> impl Iterator<Item = &'static Scene> + use<> {
     let file = options.map.is_some().then_some(&file::SCENE);
     file.into_iter().chain(SCENES.iter().copied())
 }
@@ -69,10 +69,10 @@ pub fn on_offer(options: &Options) -> impl Iterator<Item = &'static Scene> + use
 pub fn plugin(app: &mut App) {
     let options = app.world().resource::<Options>();
     let first =
-        on_offer(options).find(|scene| options.map.is_some() || scene.name == options.scene);
-    app.insert_resource(Current(first.unwrap_or(SCENES[0])))
+        available(options).find(|scene| options.map.is_some() || scene.name == options.scene);
+    app.insert_resource(CurrentScene(first.unwrap_or(SCENES[0])))
         .add_plugins(file::plugin)
-        .add_systems(PreUpdate, open.run_if(resource_changed::<Current>));
+        .add_systems(PreUpdate, open.run_if(resource_changed::<CurrentScene>));
 }
 
 fn open(world: &mut World, mut has_opened: Local<bool>) {
@@ -83,23 +83,23 @@ fn open(world: &mut World, mut has_opened: Local<bool>) {
     }
     file::close(world);
     world.remove_resource::<NavGraph>();
-    world.remove_resource::<Stage>();
-    world.remove_resource::<Trouble>();
+    world.remove_resource::<MapInfo>();
+    world.remove_resource::<LoadError>();
 
     let (scene, options) = (
-        world.resource::<Current>().0,
+        world.resource::<CurrentScene>().0,
         world.resource::<Options>().clone(),
     );
-    let mut cast = scene.cast;
+    let mut agent_settings = scene.agent_settings;
     if !std::mem::replace(&mut *has_opened, true) {
-        cast.agents = options.agents.unwrap_or(cast.agents);
-        cast.speed = options.speed.unwrap_or(cast.speed);
+        agent_settings.agents = options.agents.unwrap_or(agent_settings.agents);
+        agent_settings.speed = options.speed.unwrap_or(agent_settings.speed);
     }
-    world.insert_resource(cast);
-    world.insert_resource(Dice::new(options.seed));
+    world.insert_resource(agent_settings);
+    world.insert_resource(SeededRng::new(options.seed));
     world.insert_resource(Arrivals::default());
     if let Err(error) = (scene.set_up)(world) {
-        world.insert_resource(Trouble::of(error));
+        world.insert_resource(LoadError::of(error));
     }
     world.flush();
 }

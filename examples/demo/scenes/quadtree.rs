@@ -8,15 +8,15 @@ use rand::RngExt;
 
 use super::Scene;
 use crate::{
-    Dice,
-    wanderers::{Cast, Tour},
+    SeededRng,
+    wanderers::{AgentSettings, Tour},
 };
 
 pub const SCENE: Scene = Scene {
     name: "quadtree",
     title: "Quadtree",
     hint: "No grid: a quadtree puts waypoints close together only near obstacles.",
-    cast: Cast::new(24, 7.0),
+    agent_settings: AgentSettings::new(24, 7.0),
     set_up,
 };
 
@@ -32,11 +32,11 @@ const TOUR: &[Vec2] = &[
 ];
 
 fn set_up(world: &mut World) -> Result {
-    let mut dice = world.resource_mut::<Dice>();
+    let mut rng = world.resource_mut::<SeededRng>();
     let mut islands: Vec<(Vec2, f32)> = Vec::new();
     for _ in 0..1000 {
-        let centre = SIZE * vec2(dice.random_range(0.1..0.9), dice.random_range(0.14..0.86));
-        let radius = dice.random_range(300.0..800.0);
+        let centre = SIZE * vec2(rng.random_range(0.1..0.9), rng.random_range(0.14..0.86));
+        let radius = rng.random_range(300.0..800.0);
         let is_apart = |&(other, its_radius): &(Vec2, f32)| {
             other.distance(centre) > radius + its_radius + 500.0
         };
@@ -46,7 +46,7 @@ fn set_up(world: &mut World) -> Result {
     }
     let shapes = islands.into_iter().map(|(centre, radius)| {
         let shore = (0..9).map(|corner| {
-            Vec2::from_angle(corner as f32 / 9.0 * TAU) * radius * dice.random_range(0.65..1.0)
+            Vec2::from_angle(corner as f32 / 9.0 * TAU) * radius * rng.random_range(0.65..1.0)
         });
         NavShape::from(Polygon::new(shore)).at(centre)
     });

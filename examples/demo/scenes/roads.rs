@@ -7,15 +7,15 @@ use bevy_navgraph::prelude::*;
 
 use super::Scene;
 use crate::{
-    movers::Mover,
-    wanderers::{Cast, Tour},
+    moving_obstacles::MovingObstacle,
+    wanderers::{AgentSettings, Tour},
 };
 
 pub const SCENE: Scene = Scene {
     name: "roads",
     title: "One-way roads",
     hint: "A waypoint graph. The arrows are one-way edges, and the roadworks close whatever they cross.",
-    cast: Cast::new(30, 7.0),
+    agent_settings: AgentSettings::new(30, 7.0),
     set_up,
 };
 
@@ -56,7 +56,7 @@ fn set_up(world: &mut World) -> Result {
         inner = junctions;
     }
     world.insert_resource(NavGraph::from(graph));
-    world.spawn(Mover::sliding(
+    world.spawn(MovingObstacle::sliding(
         Circle::new(2.0),
         vec2(-34.0, -10.0),
         vec2(34.0, 12.0),

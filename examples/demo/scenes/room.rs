@@ -4,13 +4,13 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use super::Scene;
-use crate::wanderers::{Cast, Tour};
+use crate::wanderers::{AgentSettings, Tour};
 
 pub const SCENE: Scene = Scene {
     name: "room",
     title: "20×20 room",
     hint: "Pick an algorithm and press Replay to watch it search, node by node.",
-    cast: Cast::new(3, 2.0),
+    agent_settings: AgentSettings::new(3, 2.0),
     set_up,
 };
 

@@ -5,15 +5,15 @@ use bevy_navgraph::prelude::*;
 
 use super::Scene;
 use crate::{
-    movers::Mover,
-    wanderers::{Cast, Tour},
+    moving_obstacles::MovingObstacle,
+    wanderers::{AgentSettings, Tour},
 };
 
 pub const SCENE: Scene = Scene {
     name: "valley",
     title: "Valley",
     hint: "Drag the weight slider: the shaded cells are what A* explored for the white route.",
-    cast: Cast::new(48, 6.0),
+    agent_settings: AgentSettings::new(48, 6.0),
     set_up,
 };
 
@@ -31,14 +31,14 @@ fn set_up(world: &mut World) -> Result {
     let grid = NavGrid::from_ascii(include_str!("../../../assets/demo/valley.txt"))?;
     world.insert_resource(NavGraph::from(grid));
     world.spawn_batch([
-        Mover::turning(Capsule2d::new(0.6, 11.0), vec2(79.5, 18.5), 24.0),
-        Mover::sliding(
+        MovingObstacle::turning(Capsule2d::new(0.6, 11.0), vec2(79.5, 18.5), 24.0),
+        MovingObstacle::sliding(
             Rectangle::new(2.0, 5.0),
             vec2(40.0, 22.5),
             vec2(40.0, 34.5),
             14.0,
         ),
-        Mover::sliding(
+        MovingObstacle::sliding(
             Rectangle::new(5.0, 2.0),
             vec2(7.5, 31.0),
             vec2(30.5, 31.0),

@@ -9,12 +9,12 @@ use bevy_navgraph::prelude::*;
 
 use super::{
     camera::View,
-    pointer::{MapInput, pixel, sense},
+    pointer::{MapInput, pixel, read_input},
 };
-use crate::armies::{Camps, Unit, order};
+use crate::armies::{Camps, Unit, send_to};
 
 const ARMIES: [Color; 2] = [Color::srgb(0.35, 0.72, 1.0), Color::srgb(1.0, 0.52, 0.36)];
-const CHOSEN: Color = Color::srgb(0.75, 1.0, 0.55);
+const SELECTED: Color = Color::srgb(0.75, 1.0, 0.55);
 const FLOW: Color = Color::srgba(0.6, 0.55, 1.0, 0.22);
 /// The logical pixels between the field's arrows, at least.
 const ARROW_SPACING: f32 = 22.0;
@@ -22,23 +22,23 @@ const ARROW_SPACING: f32 = 22.0;
 /// One of the units that the next order is for.
 #[derive(Component)]
 #[component(storage = "SparseSet")]
-struct Chosen;
+struct Selected;
 
 #[derive(Resource)]
-struct Kit {
+struct UnitAssets {
     body: Handle<Mesh>,
     armies: [Handle<ColorMaterial>; 2],
-    chosen: Handle<ColorMaterial>,
+    selected: Handle<ColorMaterial>,
 }
 
-impl FromWorld for Kit {
+impl FromWorld for UnitAssets {
     fn from_world(world: &mut World) -> Self {
         let rim = (0..9).map(|corner| Vec2::from_angle(2.4 + corner as f32 * 0.578) * 0.85);
         let teardrop = ConvexPolygon::new_unchecked(rim.chain([Vec2::Y * 1.2]));
         Self {
             body: world.add_asset(teardrop),
             armies: ARMIES.map(|colour| world.add_asset(colour)),
-            chosen: world.add_asset(CHOSEN),
+            selected: world.add_asset(SELECTED),
         }
     }
 }
@@ -49,55 +49,57 @@ struct Arrows;
 pub fn plugin(app: &mut App) {
     let mut thin = GizmoConfig::default();
     thin.line.width = 1.0;
-    app.init_resource::<Kit>()
+    app.init_resource::<UnitAssets>()
         .insert_gizmo_config(Arrows, thin)
-        .add_observer(|_: On<Add, Camps>, store: ResMut<GizmoConfigStore>| {
-            show_routes(store, false)
-        })
+        .add_observer(|_: On<Add, Camps>, store: ResMut<GizmoConfigStore>| show_paths(store, false))
         .add_observer(|_: On<Remove, Camps>, store: ResMut<GizmoConfigStore>| {
-            show_routes(store, true)
+            show_paths(store, true)
         })
         .add_systems(
             Update,
-            (dress, draw_field.run_if(resource_exists::<NavGraph>)).after(NavSystems::Move),
+            (
+                add_unit_meshes,
+                draw_field.run_if(resource_exists::<NavGraph>),
+            )
+                .after(NavSystems::Move),
         )
         .add_systems(
             EguiPrimaryContextPass,
-            (choose, command)
-                .after(sense)
+            (select_units, send_selected)
+                .after(read_input)
                 .run_if(any_with_component::<Camps>.and_then(resource_exists::<MapInput>)),
         );
 }
 
 /// A crowd's routes would hide its field.
-fn show_routes(mut store: ResMut<GizmoConfigStore>, is_shown: bool) {
+fn show_paths(mut store: ResMut<GizmoConfigStore>, is_shown: bool) {
     store.config_mut::<NavGizmos>().1.routes = is_shown;
 }
 
-fn dress(
+fn add_unit_meshes(
     mut units: Query<(Entity, &Unit, &NavAgent, &mut Transform, Has<Mesh2d>), Changed<NavAgent>>,
-    kit: Res<Kit>,
+    assets: Res<UnitAssets>,
     mut commands: Commands,
 ) {
-    for (entity, unit, agent, mut transform, is_dressed) in &mut units {
+    for (entity, unit, agent, mut transform, has_mesh) in &mut units {
         // Avoidance gives an agent with no radius this one.
         transform.scale = Vec3::splat(if agent.radius > 0.0 {
             agent.radius
         } else {
             0.35
         });
-        if !is_dressed {
-            let paint = MeshMaterial2d(kit.armies[unit.army()].clone());
+        if !has_mesh {
+            let material = MeshMaterial2d(assets.armies[unit.army()].clone());
             commands
                 .entity(entity)
-                .insert((Mesh2d(kit.body.clone()), paint));
+                .insert((Mesh2d(assets.body.clone()), material));
         }
     }
 }
 
 /// Draws the field that the chosen units follow, or else the first army's.
 fn draw_field(
-    units: Query<(&Unit, &PathRequest, Has<Chosen>)>,
+    units: Query<(&Unit, &PathRequest, Has<Selected>)>,
     fields: Query<&FlowField>,
     nav: Res<NavGraph>,
     view: Res<View>,
@@ -105,7 +107,7 @@ fn draw_field(
 ) {
     let shown = units
         .iter()
-        .min_by_key(|&(unit, _, is_chosen)| (!is_chosen, unit.army()));
+        .min_by_key(|&(unit, _, is_selected)| (!is_selected, unit.army()));
     let field = shown.and_then(|(_, request, _)| fields.get(request.field?).ok());
     let (Some(field), Some(grid)) = (field, nav.grid()) else {
         return;
@@ -125,10 +127,10 @@ fn draw_field(
     }
 }
 
-fn choose(
+fn select_units(
     map: Res<MapInput>,
     view: Res<View>,
-    kit: Res<Kit>,
+    assets: Res<UnitAssets>,
     mut units: Query<(
         Entity,
         &Unit,
@@ -165,31 +167,31 @@ fn choose(
         view.point_at(pixel(area.min)),
         view.point_at(pixel(area.max)),
     );
-    for (entity, unit, transform, mut paint) in &mut units {
+    for (entity, unit, transform, mut material) in &mut units {
         if area.contains(transform.translation.xy()) {
-            commands.entity(entity).insert(Chosen);
-            paint.0 = kit.chosen.clone();
-        } else if paint.0 == kit.chosen {
-            commands.entity(entity).remove::<Chosen>();
-            paint.0 = kit.armies[unit.army()].clone();
+            commands.entity(entity).insert(Selected);
+            material.0 = assets.selected.clone();
+        } else if material.0 == assets.selected {
+            commands.entity(entity).remove::<Selected>();
+            material.0 = assets.armies[unit.army()].clone();
         }
     }
 }
 
-fn command(
+fn send_selected(
     map: Res<MapInput>,
     view: Res<View>,
-    mut chosen: Query<(Entity, &mut Unit), With<Chosen>>,
+    mut selected: Query<(Entity, &mut Unit), With<Selected>>,
     mut commands: Commands,
 ) {
     if let Some(pointer) = map
         .interact_pointer_pos()
         .filter(|_| map.secondary_clicked())
     {
-        let units = chosen.iter_mut().map(|(entity, mut unit)| {
+        let units = selected.iter_mut().map(|(entity, mut unit)| {
             unit.camp = None;
             entity
         });
-        order(&mut commands, units, view.point_at(pixel(pointer)));
+        send_to(&mut commands, units, view.point_at(pixel(pointer)));
     }
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use crate::stage::Stage;
+use crate::map_info::MapInfo;
 
 /// The room that the panels leave for the map: left and top, then right and bottom.
 const MARGINS: [Vec2; 2] = [vec2(10.0, 94.0), vec2(330.0, 52.0)];
@@ -45,10 +45,10 @@ impl View {
     }
 
     pub fn zoom(&mut self, factor: f32, about: Vec2, cell: f32) {
-        let held = self.point_at(about);
+        let anchor = self.point_at(about);
         let whole = Self::fitting(self.fitted, self.window).scale;
         self.scale = (self.scale / factor).clamp(whole.min(cell / 120.0), whole * 3.0);
-        self.centre += held - self.point_at(about);
+        self.centre += anchor - self.point_at(about);
     }
 }
 
@@ -62,21 +62,21 @@ pub fn plugin(app: &mut App) {
         .add_systems(Startup, |mut commands: Commands| {
             _ = commands.spawn(Camera2d)
         })
-        .add_systems(Update, aim.run_if(resource_exists::<Stage>));
+        .add_systems(Update, update_camera.run_if(resource_exists::<MapInfo>));
 }
 
-fn aim(
-    stage: Res<Stage>,
+fn update_camera(
+    map_info: Res<MapInfo>,
     window: Single<&Window>,
     mut view: ResMut<View>,
     camera: Single<(&mut Transform, &mut Projection), With<Camera2d>>,
 ) {
-    if (view.fitted, view.window) != (stage.bounds, window.size()) {
-        *view = View::fitting(stage.bounds, window.size());
+    if (view.fitted, view.window) != (map_info.bounds, window.size()) {
+        *view = View::fitting(map_info.bounds, window.size());
     }
     let (mut transform, mut projection) = camera.into_inner();
-    *transform = Transform::from_translation(stage.plane.to_world(view.centre, 0.0))
-        .with_rotation(facing(stage.plane));
+    *transform = Transform::from_translation(map_info.plane.to_world(view.centre, 0.0))
+        .with_rotation(facing(map_info.plane));
     if let Projection::Orthographic(projection) = &mut *projection {
         projection.scale = view.scale;
     }

@@ -8,7 +8,7 @@ use bevy::{
 use bevy_navgraph::prelude::*;
 
 use super::camera::facing;
-use crate::stage::Stage;
+use crate::map_info::MapInfo;
 
 /// The longest side that WebGL 2 is sure to allow.
 const MAX_SIDE: f32 = 2048.0;
@@ -23,12 +23,12 @@ pub struct Canvas {
 impl Canvas {
     /// A clear canvas, of up to `detail` texels across a cell. Higher layers are drawn on top.
     pub fn bundle(
-        stage: &Stage,
+        map_info: &MapInfo,
         detail: f32,
         layer: f32,
         images: &mut Assets<Image>,
     ) -> impl Bundle {
-        let cells = stage.bounds.size() / stage.cell;
+        let cells = map_info.bounds.size() / map_info.cell;
         let most = MAX_SIDE / cells.max_element();
         let detail = if most < 1.0 {
             most
@@ -52,16 +52,17 @@ impl Canvas {
         image.sampler.get_or_init_descriptor().mag_filter = ImageFilterMode::Nearest;
         let image = images.add(image);
         // Sprites are sorted by Z alone, whichever way the camera looks.
-        let position = stage.plane.to_world(stage.bounds.center(), -500.0) + Vec3::Z * layer * 1e-3;
+        let position =
+            map_info.plane.to_world(map_info.bounds.center(), -500.0) + Vec3::Z * layer * 1e-3;
         (
             Sprite {
-                custom_size: Some(stage.bounds.size()),
+                custom_size: Some(map_info.bounds.size()),
                 ..Sprite::from_image(image.clone())
             },
-            Transform::from_translation(position).with_rotation(facing(stage.plane)),
+            Transform::from_translation(position).with_rotation(facing(map_info.plane)),
             Self {
                 image,
-                bounds: stage.bounds,
+                bounds: map_info.bounds,
                 size,
             },
         )

@@ -4,10 +4,10 @@ use bevy::prelude::*;
 use bevy_navgraph::{debug::NavInspector, prelude::*};
 
 use super::{canvas::Canvas, theme};
-use crate::stage::Stage;
+use crate::map_info::MapInfo;
 
 /// The most explored cells that one frame shades.
-const SHADED_A_FRAME: usize = 60_000;
+const MAX_PAINTED_PER_FRAME: usize = 60_000;
 
 /// The brush has changed this cell.
 #[derive(Message)]
@@ -17,7 +17,7 @@ pub struct Repaint(pub GridCell);
 struct Terrain;
 
 #[derive(Component, Default)]
-struct Shade {
+struct ExploredOverlay {
     version: u64,
     painted: usize,
 }
@@ -26,17 +26,19 @@ pub fn plugin(app: &mut App) {
     app.add_message::<Repaint>().add_systems(
         Update,
         (
-            lay_out.run_if(resource_exists_and_changed::<Stage>.or_else(resource_removed::<Stage>)),
+            spawn_canvases.run_if(
+                resource_exists_and_changed::<MapInfo>.or_else(resource_removed::<MapInfo>),
+            ),
             paint_terrain,
-            paint_shade,
+            paint_explored,
         )
             .chain()
             .after(NavSystems::Move),
     );
 }
 
-fn lay_out(
-    stage: Option<Res<Stage>>,
+fn spawn_canvases(
+    map_info: Option<Res<MapInfo>>,
     nav: Option<Res<NavGraph>>,
     old: Query<Entity, With<Canvas>>,
     mut images: ResMut<Assets<Image>>,
@@ -46,7 +48,7 @@ fn lay_out(
 ) {
     old.iter()
         .for_each(|entity| commands.entity(entity).despawn());
-    let (Some(stage), Some(nav)) = (stage, nav) else {
+    let (Some(map_info), Some(nav)) = (map_info, nav) else {
         return;
     };
     // Gizmos draw waypoint graphs and links, and textures the rest.
@@ -58,14 +60,17 @@ fn lay_out(
         let detail = (1280.0 / grid.size().max_element() as f32)
             .clamp(1.0, 48.0)
             .round();
-        let (terrain, shade) = match grid.layout() {
+        let (terrain, overlay) = match grid.layout() {
             Layout::Square => (detail, 1.0),
             _ => (detail * 2.0, detail * 2.0),
         };
-        commands.spawn((Terrain, Canvas::bundle(&stage, terrain, 0.0, &mut images)));
         commands.spawn((
-            Shade::default(),
-            Canvas::bundle(&stage, shade, 1.0, &mut images),
+            Terrain,
+            Canvas::bundle(&map_info, terrain, 0.0, &mut images),
+        ));
+        commands.spawn((
+            ExploredOverlay::default(),
+            Canvas::bundle(&map_info, overlay, 1.0, &mut images),
         ));
     }
 }
@@ -105,30 +110,30 @@ fn paint_terrain(
     }
 }
 
-fn paint_shade(
-    canvas: Single<(&Canvas, &mut Shade)>,
+fn paint_explored(
+    canvas: Single<(&Canvas, &mut ExploredOverlay)>,
     nav: If<Res<NavGraph>>,
     inspector: Res<NavInspector>,
     gizmos: Res<GizmoConfigStore>,
     mut images: ResMut<Assets<Image>>,
 ) {
-    let (canvas, mut shade) = canvas.into_inner();
+    let (canvas, mut overlay) = canvas.into_inner();
     let (config, drawn) = gizmos.config::<NavGizmos>();
     let wanted = if config.enabled && drawn.explored {
         inspector.explored_shown()
     } else {
         0
     };
-    if (shade.version, shade.painted) == (inspector.explored_version(), wanted) {
+    if (overlay.version, overlay.painted) == (inspector.explored_version(), wanted) {
         return;
     }
     let (Some(grid), Some(mut image)) = (nav.grid(), images.get_mut(&canvas.image)) else {
         return;
     };
     let texels = image.data.get_or_insert_default();
-    if shade.version != inspector.explored_version() || shade.painted > wanted {
+    if overlay.version != inspector.explored_version() || overlay.painted > wanted {
         texels.fill(0);
-        (shade.version, shade.painted) = (inspector.explored_version(), 0);
+        (overlay.version, overlay.painted) = (inspector.explored_version(), 0);
     }
     let palette: [_; 256] = std::array::from_fn(|step| {
         let colour = NavGizmos::explored_colour(step as f32 / 255.0);
@@ -136,13 +141,13 @@ fn paint_shade(
     });
     let (places, end) = (
         inspector.explored(),
-        wanted.min(shade.painted + SHADED_A_FRAME),
+        wanted.min(overlay.painted + MAX_PAINTED_PER_FRAME),
     );
-    for order in shade.painted..end {
+    for order in overlay.painted..end {
         // For a frame after a scene closes, the places are still the old map's.
         if let Some(cell) = grid.cell_at(places[order]).filter(|cell| cell.floor == 0) {
             canvas.paint(texels, grid, cell, palette[order * 256 / places.len()]);
         }
     }
-    shade.painted = end;
+    overlay.painted = end;
 }

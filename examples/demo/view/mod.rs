@@ -1,10 +1,10 @@
 //! All that needs a window.
 
 mod armies;
-mod bodies;
 mod camera;
 mod canvas;
 mod ground;
+mod meshes;
 mod panel;
 mod pointer;
 mod report;
@@ -37,7 +37,7 @@ pub fn add(app: &mut App, assets: AssetPlugin) {
         (
             camera::plugin,
             ground::plugin,
-            bodies::plugin,
+            meshes::plugin,
             armies::plugin,
         ),
         (

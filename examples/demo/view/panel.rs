@@ -10,14 +10,14 @@ use bevy_navgraph::prelude::*;
 use super::{pointer::Brush, theme};
 use crate::{
     armies::Camps,
-    movers::{Mover, MoversAreOn},
+    moving_obstacles::{MovingObstacle, ObstaclesEnabled},
     options::Options,
-    scenes::{self, Current, Trouble},
-    wanderers::{Arrivals, Cast},
+    scenes::{self, CurrentScene, LoadError},
+    wanderers::{AgentSettings, Arrivals},
 };
 
 /// What the inspector and the margins take of the window's width.
-const BESIDE: f32 = 354.0;
+const RESERVED_WIDTH: f32 = 354.0;
 
 const CONTROLS: [(&str, &str); 6] = [
     ("Click", "select an agent"),
@@ -38,7 +38,7 @@ const ARMY_CONTROLS: [(&str, &str); 3] = [
 pub fn plugin(app: &mut App) {
     app.add_systems(
         EguiPrimaryContextPass,
-        (set_theme, top_bar, bottom_bar, trouble).chain(),
+        (set_theme, top_bar, bottom_bar, error_window).chain(),
     );
 }
 
@@ -55,7 +55,7 @@ fn bar(context: &egui::Context, corner: Align2, contents: impl FnOnce(&mut Ui)) 
         .anchor(corner, inwards)
         .show(context, |ui| {
             egui::Frame::window(ui.style()).show(ui, |ui| {
-                ui.set_width((context.content_rect().width() - BESIDE).max(240.0));
+                ui.set_width((context.content_rect().width() - RESERVED_WIDTH).max(240.0));
                 contents(ui);
             });
         });
@@ -65,16 +65,16 @@ fn top_bar(
     mut contexts: EguiContexts,
     options: Res<Options>,
     arrivals: Res<Arrivals>,
-    movers: Query<(), With<Mover>>,
-    mut current: ResMut<Current>,
-    mut cast: ResMut<Cast>,
-    mut movers_are_on: ResMut<MoversAreOn>,
+    obstacles: Query<(), With<MovingObstacle>>,
+    mut current: ResMut<CurrentScene>,
+    mut agent_settings: ResMut<AgentSettings>,
+    mut obstacles_enabled: ResMut<ObstaclesEnabled>,
 ) -> Result {
     bar(contexts.ctx_mut()?, Align2::LEFT_TOP, |ui| {
         ui.horizontal_wrapped(|ui| {
             ui.label(RichText::new("bevy_navgraph").size(17.0).strong());
             ui.add_space(12.0);
-            for scene in scenes::on_offer(&options) {
+            for scene in scenes::available(&options) {
                 let title = RichText::new(scene.title).size(14.0);
                 if ui
                     .selectable_label(scene.name == current.name, title)
@@ -86,19 +86,19 @@ fn top_bar(
         });
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().slider_width = 120.0;
-            let Cast {
+            let AgentSettings {
                 agents,
                 speed,
                 radius,
-            } = &mut *cast;
+            } = &mut *agent_settings;
             let sliders = [
                 (
                     "Agents",
-                    Slider::new(agents, 0..=Cast::MAX_AGENTS).logarithmic(true),
+                    Slider::new(agents, 0..=AgentSettings::MAX_AGENTS).logarithmic(true),
                 ),
                 (
                     "Speed",
-                    Slider::new(speed, 0.0..=Cast::MAX_SPEED)
+                    Slider::new(speed, 0.0..=AgentSettings::MAX_SPEED)
                         .logarithmic(true)
                         .smallest_positive(0.5),
                 ),
@@ -114,8 +114,8 @@ fn top_bar(
                 ui.add(slider);
                 ui.add_space(10.0);
             }
-            let switch = egui::Checkbox::new(&mut movers_are_on.0, "Moving obstacles");
-            ui.add_enabled(!movers.is_empty(), switch);
+            let switch = egui::Checkbox::new(&mut obstacles_enabled.0, "Moving obstacles");
+            ui.add_enabled(!obstacles.is_empty(), switch);
             ui.add_space(10.0);
             ui.weak(format!("{} arrived", arrivals.0));
         });
@@ -154,14 +154,14 @@ fn bottom_bar(
     Ok(())
 }
 
-fn trouble(mut contexts: EguiContexts, trouble: If<Res<Trouble>>) -> Result {
+fn error_window(mut contexts: EguiContexts, load_error: If<Res<LoadError>>) -> Result {
     egui::Window::new("The map could not be loaded")
-        .anchor(Align2::CENTER_CENTER, [-BESIDE / 2.0, 0.0])
+        .anchor(Align2::CENTER_CENTER, [-RESERVED_WIDTH / 2.0, 0.0])
         .collapsible(false)
         .resizable(false)
         .show(contexts.ctx_mut()?, |ui| {
             ui.set_width(520.0);
-            ui.colored_label(ui.visuals().warn_fg_color, &trouble.0.0);
+            ui.colored_label(ui.visuals().warn_fg_color, &load_error.0.0);
             ui.weak("It is tried again when the file is saved.");
         });
     Ok(())

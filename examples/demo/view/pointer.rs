@@ -7,8 +7,8 @@ use bevy_egui::{
 };
 use bevy_navgraph::{debug::NavInspector, prelude::*};
 
-use super::{bodies::drawn_radius, camera::View, ground::Repaint};
-use crate::{armies::Camps, stage::Stage};
+use super::{camera::View, ground::Repaint, meshes::drawn_radius};
+use crate::{armies::Camps, map_info::MapInfo};
 
 /// The terrain that dragging paints.
 #[derive(Resource)]
@@ -33,18 +33,18 @@ pub fn plugin(app: &mut App) {
     app.insert_resource(Brush(NavTerrain::BLOCKED)).add_systems(
         EguiPrimaryContextPass,
         (
-            sense,
-            steer_view,
+            read_input,
+            pan_and_zoom,
             command_agents.run_if(not(any_with_component::<Camps>)),
             paint,
         )
             .chain()
-            .run_if(resource_exists::<Stage>.and_then(resource_exists::<NavGraph>)),
+            .run_if(resource_exists::<MapInfo>.and_then(resource_exists::<NavGraph>)),
     );
 }
 
 /// The map is an egui widget behind all the others, so a click on a panel never reaches it.
-pub fn sense(mut contexts: EguiContexts, mut commands: Commands) -> Result {
+pub fn read_input(mut contexts: EguiContexts, mut commands: Commands) -> Result {
     let context = contexts.ctx_mut()?;
     let backdrop = egui::Area::new("map".into()).order(egui::Order::Background);
     let map = backdrop.fixed_pos(Pos2::ZERO).show(context, |ui| {
@@ -58,7 +58,7 @@ pub fn pixel(position: Pos2) -> Vec2 {
     vec2(position.x, position.y)
 }
 
-fn steer_view(map: Res<MapInput>, stage: Res<Stage>, mut view: ResMut<View>) {
+fn pan_and_zoom(map: Res<MapInput>, map_info: Res<MapInfo>, mut view: ResMut<View>) {
     if map.dragged_by(PointerButton::Secondary) || map.dragged_by(PointerButton::Middle) {
         view.pan(pixel(map.drag_delta().to_pos2()));
     }
@@ -66,7 +66,7 @@ fn steer_view(map: Res<MapInput>, stage: Res<Stage>, mut view: ResMut<View>) {
         let zoom = |input: &egui::InputState| {
             input.zoom_delta() * (input.smooth_scroll_delta.y / 250.0).exp()
         };
-        view.zoom(map.ctx.input(zoom), pixel(position), stage.cell);
+        view.zoom(map.ctx.input(zoom), pixel(position), map_info.cell);
     }
     if !map.ctx.egui_wants_keyboard_input() && map.ctx.input(|input| input.key_pressed(Key::F)) {
         view.fit();
@@ -76,7 +76,7 @@ fn steer_view(map: Res<MapInput>, stage: Res<Stage>, mut view: ResMut<View>) {
 fn command_agents(
     map: Res<MapInput>,
     agents: Query<(Entity, &NavAgent, &Transform)>,
-    stage: Res<Stage>,
+    map_info: Res<MapInfo>,
     view: Res<View>,
     mut inspector: ResMut<NavInspector>,
     mut commands: Commands,
@@ -87,8 +87,12 @@ fn command_agents(
     let point = view.point_at(pixel(position));
     if map.clicked() {
         let gaps = agents.iter().map(|(entity, agent, transform)| {
-            let distance = stage.plane.to_map(transform.translation).0.distance(point);
-            (entity, distance - drawn_radius(agent, &stage, &view))
+            let distance = map_info
+                .plane
+                .to_map(transform.translation)
+                .0
+                .distance(point);
+            (entity, distance - drawn_radius(agent, &map_info, &view))
         });
         // Generous, since the target is moving.
         let near = gaps.filter(|&(_, gap)| gap < 14.0 * view.scale);
@@ -99,8 +103,8 @@ fn command_agents(
         && let Some(Ok((entity, _, transform))) =
             inspector.selected.map(|entity| agents.get(entity))
     {
-        let (_, height) = stage.plane.to_map(transform.translation);
-        let goal = stage.plane.to_world(point, height);
+        let (_, height) = map_info.plane.to_map(transform.translation);
+        let goal = map_info.plane.to_world(point, height);
         commands
             .entity(entity)
             .insert(PathRequest::to(goal).or_nearest());
@@ -110,7 +114,7 @@ fn command_agents(
 fn paint(
     map: Res<MapInput>,
     brush: Res<Brush>,
-    stage: Res<Stage>,
+    map_info: Res<MapInfo>,
     view: Res<View>,
     mut nav: ResMut<NavGraph>,
     mut repaints: MessageWriter<Repaint>,
@@ -132,7 +136,7 @@ fn paint(
     let [from, to] = [from, to].map(|end| view.point_at(pixel(end)));
 
     // Points of the stroke, close enough together to miss no cell.
-    let (step, radius) = (stage.cell * 0.4, Brush::RADIUS * view.scale);
+    let (step, radius) = (map_info.cell * 0.4, Brush::RADIUS * view.scale);
     let (along, across) = (
         (from.distance(to) / step) as i32 + 1,
         (radius / step) as i32,
@@ -143,7 +147,7 @@ fn paint(
         for side in -across..=across {
             let point = from + heading.rotate(ivec2(forward, side).as_vec2() * step);
             if ivec2(forward - forward.clamp(0, along), side).length_squared() <= across * across {
-                cells.extend(grid.cell_at(stage.plane.to_world(point, 0.0)));
+                cells.extend(grid.cell_at(map_info.plane.to_world(point, 0.0)));
             }
         }
     }

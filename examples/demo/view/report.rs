@@ -9,13 +9,13 @@ pub fn plugin(app: &mut App) {
 
 fn report(
     found: On<PathFound>,
-    routes: Query<(&PathRequest, &NavPath)>,
+    paths: Query<(&PathRequest, &NavPath)>,
     inspector: Res<NavInspector>,
     settings: Res<NavSettings>,
     mut reported: Local<Option<SearchSettings>>,
 ) {
     if inspector.selected == Some(found.entity)
-        && let Ok((request, path)) = routes.get(found.entity)
+        && let Ok((request, path)) = paths.get(found.entity)
     {
         let search = request.search.unwrap_or(settings.search);
         if reported.replace(search) != Some(search) {

@@ -6,16 +6,16 @@ use bevy::{
 };
 use bevy_navgraph::debug::NavInspector;
 
-use crate::{options::Options, scenes::Trouble, stage::Stage};
+use crate::{map_info::MapInfo, options::Options, scenes::LoadError};
 
 /// Time for the agents to set off, and frames for the panels to settle.
 const WAIT: (f32, u32) = (2.0, 20);
 /// The longest wait for the inspector's plots, in seconds.
-const PATIENCE: f32 = 30.0;
+const TIMEOUT: f32 = 30.0;
 
 pub fn plugin(app: &mut App) {
     if app.world().resource::<Options>().screenshot.is_some() {
-        let has_opened = resource_exists::<Stage>.or_else(resource_exists::<Trouble>);
+        let has_opened = resource_exists::<MapInfo>.or_else(resource_exists::<LoadError>);
         app.add_systems(Update, take.run_if(has_opened));
     }
 }
@@ -29,7 +29,7 @@ fn take(
 ) {
     *waited = (waited.0 + time.delta_secs(), waited.1 + 1);
     let is_ready = waited.0 >= WAIT.0 && waited.1 >= WAIT.1 && !inspector.is_searching();
-    if (is_ready || waited.0 >= PATIENCE) && !std::mem::replace(&mut *is_taken, true) {
+    if (is_ready || waited.0 >= TIMEOUT) && !std::mem::replace(&mut *is_taken, true) {
         commands.spawn(Screenshot::primary_window()).observe(save);
     }
 }
@@ -38,7 +38,7 @@ fn take(
 fn save(
     captured: On<ScreenshotCaptured>,
     options: Res<Options>,
-    trouble: Option<Res<Trouble>>,
+    load_error: Option<Res<LoadError>>,
     mut exit: MessageWriter<AppExit>,
 ) -> Result {
     let path = options
@@ -55,7 +55,7 @@ fn save(
         Ok(()) => println!("Saved {}", path.display()),
         Err(error) => eprintln!("error: cannot save {}: {error}", path.display()),
     }
-    exit.write(if saved.is_ok() && trouble.is_none() {
+    exit.write(if saved.is_ok() && load_error.is_none() {
         AppExit::Success
     } else {
         AppExit::error()

@@ -14,7 +14,7 @@ const fn rgb(red: u8, green: u8, blue: u8) -> Srgba {
 
 pub const BACKDROP: Srgba = rgb(13, 16, 25);
 pub const WALL: Srgba = rgb(104, 117, 153);
-pub const MOVER: Srgba = rgb(240, 150, 70);
+pub const MOVING_OBSTACLE: Srgba = rgb(240, 150, 70);
 pub const ACCENT: Color32 = Color32::from_rgb(112, 84, 220);
 
 pub fn terrain(terrain: NavTerrain) -> Srgba {

@@ -9,18 +9,18 @@ use crate::scenes::InScene;
 
 /// Whether the scene's moving obstacles are on the map.
 #[derive(Resource)]
-pub struct MoversAreOn(pub bool);
+pub struct ObstaclesEnabled(pub bool);
 
 #[derive(Component)]
 #[require(InScene, Transform)]
-pub struct Mover {
+pub struct MovingObstacle {
     pub shape: NavShape,
     ends: [Vec2; 2],
     turns: f32,
     period: f32,
 }
 
-impl Mover {
+impl MovingObstacle {
     /// Goes there and back in `period` seconds.
     pub fn sliding(shape: impl Into<NavShape>, from: Vec2, to: Vec2, period: f32) -> Self {
         Self {
@@ -41,27 +41,27 @@ impl Mover {
 }
 
 pub fn plugin(app: &mut App) {
-    app.insert_resource(MoversAreOn(true))
-        .add_systems(Update, drive.before(NavSystems::SyncMap));
+    app.insert_resource(ObstaclesEnabled(true))
+        .add_systems(Update, move_obstacles.before(NavSystems::SyncMap));
 }
 
 /// Writing the `Transform` is all that it takes: the plugin stamps the map and re-plans routes.
-fn drive(
-    are_on: Res<MoversAreOn>,
+fn move_obstacles(
+    enabled: Res<ObstaclesEnabled>,
     time: Res<Time>,
-    mut movers: Query<(Entity, &Mover, &mut Transform, Has<NavObstacle>)>,
+    mut obstacles: Query<(Entity, &MovingObstacle, &mut Transform, Has<NavObstacle>)>,
     mut commands: Commands,
 ) {
-    for (entity, mover, mut transform, is_on) in &mut movers {
-        let phase = time.elapsed_secs() / mover.period * TAU;
-        let [from, to] = mover.ends;
+    for (entity, obstacle, mut transform, is_on) in &mut obstacles {
+        let phase = time.elapsed_secs() / obstacle.period * TAU;
+        let [from, to] = obstacle.ends;
         transform.translation = from.lerp(to, 0.5 - 0.5 * phase.cos()).extend(0.0);
-        transform.rotation = Quat::from_rotation_z(phase * mover.turns);
-        match (is_on, are_on.0) {
+        transform.rotation = Quat::from_rotation_z(phase * obstacle.turns);
+        match (is_on, enabled.0) {
             (false, true) => {
                 _ = commands
                     .entity(entity)
-                    .insert(NavObstacle::new(mover.shape.clone()))
+                    .insert(NavObstacle::new(obstacle.shape.clone()))
             }
             (true, false) => _ = commands.entity(entity).remove::<NavObstacle>(),
             _ => {}

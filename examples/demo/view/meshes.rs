@@ -12,7 +12,10 @@ use super::{
     camera::{View, facing},
     theme,
 };
-use crate::{armies::Unit, movers::Mover, scenes::InScene, stage::Stage, wanderers::Wanderer};
+use crate::{
+    armies::Unit, map_info::MapInfo, moving_obstacles::MovingObstacle, scenes::InScene,
+    wanderers::Wanderer,
+};
 
 /// The disc of the agent that is its parent.
 #[derive(Component)]
@@ -20,51 +23,52 @@ struct Body;
 
 /// An obstacle that came with the map.
 #[derive(Component)]
-struct Fixture;
+struct MapObstacle;
 
 pub fn plugin(app: &mut App) {
     app.add_observer(select_first).add_systems(
         Update,
         (
-            dress_fixtures.run_if(resource_exists_and_changed::<Stage>),
-            (dress_movers, show_movers).chain(),
-            (dress_agents, size_agents).chain(),
+            spawn_map_obstacle_meshes.run_if(resource_exists_and_changed::<MapInfo>),
+            (add_obstacle_meshes, show_moving_obstacles).chain(),
+            (add_agent_meshes, size_agents).chain(),
             mark_selected,
         )
             .after(NavSystems::Move)
-            .run_if(resource_exists::<Stage>.and_then(resource_exists::<NavGraph>)),
+            .run_if(resource_exists::<MapInfo>.and_then(resource_exists::<NavGraph>)),
     );
 }
 
 /// An agent's drawn radius: its own, unless that would be too small to see.
-pub fn drawn_radius(agent: &NavAgent, stage: &Stage, view: &View) -> f32 {
+pub fn drawn_radius(agent: &NavAgent, map_info: &MapInfo, view: &View) -> f32 {
     let least = (view.scale * 5.5)
-        .min(stage.cell * 0.5)
+        .min(map_info.cell * 0.5)
         .max(view.scale * 3.5);
-    agent.radius.max(stage.cell * 0.3).max(least)
+    agent.radius.max(map_info.cell * 0.3).max(least)
 }
 
-fn dress_agents(
+fn add_agent_meshes(
     agents: Query<Entity, (With<NavAgent>, Without<Visibility>, Without<Unit>)>,
-    stage: Res<Stage>,
+    map_info: Res<MapInfo>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
     mut disc: Local<Option<Handle<Mesh>>>,
-    mut paints: Local<HashMap<[u8; 4], Handle<ColorMaterial>>>,
+    mut by_colour: Local<HashMap<[u8; 4], Handle<ColorMaterial>>>,
     mut commands: Commands,
 ) {
     let disc = disc.get_or_insert_with(|| meshes.add(Circle::new(1.0).mesh().resolution(20)));
     for entity in &agents {
         let colour = NavGizmos::route_colour(entity);
-        let paint = paints.entry(colour.to_srgba().to_u8_array());
+        let material = by_colour.entry(colour.to_srgba().to_u8_array());
         commands
             .entity(entity)
             .insert(Visibility::default())
             .with_child((
                 Body,
                 Mesh2d(disc.clone()),
-                MeshMaterial2d(paint.or_insert_with(|| materials.add(colour)).clone()),
-                Transform::from_translation(stage.plane.up()).with_rotation(facing(stage.plane)),
+                MeshMaterial2d(material.or_insert_with(|| materials.add(colour)).clone()),
+                Transform::from_translation(map_info.plane.up())
+                    .with_rotation(facing(map_info.plane)),
             ));
     }
 }
@@ -72,12 +76,12 @@ fn dress_agents(
 fn size_agents(
     mut bodies: Query<(&ChildOf, &mut Transform), With<Body>>,
     agents: Query<&NavAgent>,
-    stage: Res<Stage>,
+    map_info: Res<MapInfo>,
     view: Res<View>,
 ) {
     for (child_of, transform) in &mut bodies {
         if let Ok(agent) = agents.get(child_of.parent()) {
-            let scale = Vec3::splat(drawn_radius(agent, &stage, &view));
+            let scale = Vec3::splat(drawn_radius(agent, &map_info, &view));
             transform
                 .map_unchanged(|it| &mut it.scale)
                 .set_if_neq(scale);
@@ -99,9 +103,9 @@ fn fill(shape: &NavShape) -> Mesh {
     .with_inserted_indices(Indices::U32(triangles.collect()))
 }
 
-fn dress_fixtures(
+fn spawn_map_obstacle_meshes(
     nav: Res<NavGraph>,
-    old: Query<Entity, With<Fixture>>,
+    old: Query<Entity, With<MapObstacle>>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
     mut commands: Commands,
@@ -111,7 +115,7 @@ fn dress_fixtures(
     for (id, shape, terrain, _) in nav.obstacles() {
         if matches!(id, ObstacleId::Fixed(_)) {
             commands.spawn((
-                (InScene, Fixture),
+                (InScene, MapObstacle),
                 Mesh2d(meshes.add(fill(shape))),
                 MeshMaterial2d(materials.add(Color::from(theme::terrain(terrain)))),
                 Transform::from_rotation(facing(nav.plane())),
@@ -120,23 +124,25 @@ fn dress_fixtures(
     }
 }
 
-fn dress_movers(
-    movers: Query<(Entity, &Mover), Without<Mesh2d>>,
+fn add_obstacle_meshes(
+    obstacles: Query<(Entity, &MovingObstacle), Without<Mesh2d>>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
     mut commands: Commands,
 ) {
-    for (entity, mover) in &movers {
+    for (entity, obstacle) in &obstacles {
         commands.entity(entity).insert((
-            Mesh2d(meshes.add(fill(&mover.shape))),
-            MeshMaterial2d(materials.add(Color::from(theme::MOVER))),
+            Mesh2d(meshes.add(fill(&obstacle.shape))),
+            MeshMaterial2d(materials.add(Color::from(theme::MOVING_OBSTACLE))),
             Visibility::default(),
         ));
     }
 }
 
-fn show_movers(mut movers: Query<(&mut Visibility, Has<NavObstacle>), With<Mover>>) {
-    for (mut visibility, is_on) in &mut movers {
+fn show_moving_obstacles(
+    mut obstacles: Query<(&mut Visibility, Has<NavObstacle>), With<MovingObstacle>>,
+) {
+    for (mut visibility, is_on) in &mut obstacles {
         visibility.set_if_neq(if is_on {
             Visibility::Inherited
         } else {
@@ -162,7 +168,7 @@ fn select_first(
 fn mark_selected(
     inspector: Res<NavInspector>,
     agents: Query<(&NavAgent, &Transform, Option<&NavPath>)>,
-    stage: Res<Stage>,
+    map_info: Res<MapInfo>,
     view: Res<View>,
     mut gizmos: Gizmos,
 ) {
@@ -170,8 +176,8 @@ fn mark_selected(
     else {
         return;
     };
-    let at = |point| Isometry3d::new(point, facing(stage.plane));
-    let radius = drawn_radius(agent, &stage, &view) + 4.0 * view.scale;
+    let at = |point| Isometry3d::new(point, facing(map_info.plane));
+    let radius = drawn_radius(agent, &map_info, &view) + 4.0 * view.scale;
     gizmos.circle(at(transform.translation), radius, Color::WHITE);
     if let Some(&goal) = path.and_then(|path| path.points().last()) {
         for pixels in [2.0, 8.0] {

@@ -4,11 +4,11 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 use rand::{RngExt, seq::IndexedRandom};
 
-use crate::Dice;
+use crate::SeededRng;
 
 /// It is inserted afresh with each map.
 #[derive(Resource)]
-pub struct Stage {
+pub struct MapInfo {
     pub plane: NavPlane,
     /// As the map is drawn: right and up.
     pub bounds: Rect,
@@ -20,12 +20,12 @@ pub struct Stage {
 pub fn plugin(app: &mut App) {
     app.add_observer(
         |_: On<Insert, NavGraph>, nav: Res<NavGraph>, mut commands: Commands| {
-            commands.insert_resource(Stage::of(&nav));
+            commands.insert_resource(MapInfo::of(&nav));
         },
     );
 }
 
-impl Stage {
+impl MapInfo {
     fn of(nav: &NavGraph) -> Self {
         let plane = nav.plane();
         let waypoints = nav
@@ -51,19 +51,19 @@ impl Stage {
     }
 
     /// A waypoint, or the centre of an open cell of the lowest floor, unless none turns up.
-    pub fn random_spot(&self, nav: &NavGraph, dice: &mut Dice) -> Option<Vec3> {
+    pub fn random_position(&self, nav: &NavGraph, rng: &mut SeededRng) -> Option<Vec3> {
         let Some(grid) = nav.grid() else {
-            return self.waypoints.choose(&mut dice.0).copied();
+            return self.waypoints.choose(&mut rng.0).copied();
         };
         (0..200).find_map(|tries| {
             let offset = grid.size().map(|side| side - 1).as_ivec2().to_array();
             let cell =
-                grid.first_cell() + IVec2::from(offset.map(|last| dice.random_range(0..=last)));
+                grid.first_cell() + IVec2::from(offset.map(|last| rng.random_range(0..=last)));
             // Plain ground is preferred to rivers.
             let terrain = grid.terrain(cell)?;
-            let will_do =
+            let is_suitable =
                 terrain == NavTerrain::OPEN || tries > 20 && terrain != NavTerrain::BLOCKED;
-            will_do.then(|| grid.cell_centre(cell))
+            is_suitable.then(|| grid.cell_centre(cell))
         })
     }
 }
