@@ -22,7 +22,8 @@ const AGENTS: usize = 10_000;
 const SIDE: u32 = 512;
 const FRAME: Duration = Duration::from_micros(16_667);
 
-/// Each setting is timed for a stretch of frames, in turn, so that all meet the same game.
+/// Each setting is timed for a stretch of frames, in turn, so that all are measured under the same
+/// load.
 const ROUNDS: usize = 8;
 const FRAMES_PER_ROUND: usize = 30;
 

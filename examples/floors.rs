@@ -1,4 +1,5 @@
-//! Agents wander over three floors in 3D, by two flights of stairs and a one-way teleporter.
+//! Agents wander over three floors in 3D, by two flights of stairs and a one-way teleporter. Both
+//! are off-mesh links.
 
 mod support;
 
@@ -163,7 +164,8 @@ fn make_scenery(
 ) -> Result {
     let grid = nav.grid().ok_or("the building is a grid")?;
     let (lines, drawn) = gizmos.config_mut::<NavGizmos>();
-    (lines.line.width, drawn.map) = (3.0, false);
+    lines.line.width = 3.0;
+    drawn.map = false;
 
     let cube = meshes.add(Cuboid::default());
     let mut block = |top: Vec3, size: Vec3, paint: &Handle<StandardMaterial>| {

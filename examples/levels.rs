@@ -59,7 +59,7 @@ fn next_level(
         keep
     };
     if let Some(path) = next.path() {
-        window.title = format!("assets/{path}: save it to reroute. Space changes the level");
+        window.title = format!("assets/{path}: save it to update the map. Space changes the level");
     }
     commands.insert_resource(NavLevel::new(next));
     for agent in &agents {

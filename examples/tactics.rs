@@ -54,7 +54,7 @@ const KINDS: [Kind; 3] = [
     },
 ];
 
-/// Its place in [`KINDS`].
+/// Its index in [`KINDS`].
 #[derive(Component)]
 struct Unit(u8);
 

@@ -1,4 +1,4 @@
-//! Creeps walk round the towers that you build, and a tower that would seal their route is refused.
+//! Creeps walk round the towers that you build, and a tower that would seal their path is refused.
 
 mod support;
 
@@ -83,7 +83,7 @@ fn set_up(mut commands: Commands) -> Result {
         }),
     ));
     commands.insert_resource(NavGraph::from(grid));
-    // With no agent nothing moves, but the route is kept up to date.
+    // With no agent nothing moves, but the path is kept up to date.
     commands.spawn(PathRequest::between(GATE, BASE));
     Ok(())
 }
@@ -134,7 +134,7 @@ fn build(
     let refusal = if standing.is_some() {
         None
     } else if seals(GATE.into())? {
-        Some("Refused: a tower there would seal the route.")
+        Some("Refused: a tower there would seal the path.")
     } else if creeps
         .iter()
         .any(|creep| seals(creep.translation.into()) == Ok(true))

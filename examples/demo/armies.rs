@@ -1,4 +1,5 @@
-//! Units that avoid each other and march along flow fields. They stand in for the wanderers.
+//! Units that avoid each other and march along flow fields. In a scene with [`Camps`] they replace
+//! the wanderers.
 
 use std::time::Duration;
 
@@ -7,7 +8,8 @@ use bevy_navgraph::prelude::*;
 
 use crate::{scenes::InScene, wanderers::AgentSettings};
 
-/// Where the two armies start. Each marches to the other's camp and back, until it is given an order.
+/// Where the two armies start. Each marches to the other's camp and back, until the player sends it
+/// elsewhere.
 #[derive(Component)]
 #[require(InScene)]
 pub struct Camps(pub [Vec2; 2]);
@@ -15,7 +17,7 @@ pub struct Camps(pub [Vec2; 2]);
 #[derive(Component)]
 pub struct Unit {
     number: usize,
-    /// The camp that it last set out for, while it has had no order from the player.
+    /// The camp that it last set out for, or `None` once the player has sent it somewhere.
     pub camp: Option<usize>,
 }
 
@@ -26,7 +28,7 @@ impl Unit {
 }
 
 pub fn plugin(app: &mut App) {
-    // Ten thousand orders at once would take seconds to deliver within the default budget.
+    // Ten thousand paths at once would take seconds to deliver within the default budget.
     app.add_observer(|_: On<Add, Camps>, mut settings: ResMut<NavSettings>| {
         settings.frame_budget = Duration::from_millis(10);
     })
@@ -60,6 +62,7 @@ pub fn send_to(commands: &mut Commands, units: impl IntoIterator<Item = Entity>,
     }
 }
 
+/// Spawns, despawns and updates units to match the [`AgentSettings`].
 fn sync_units(
     agent_settings: Res<AgentSettings>,
     camps: Single<&Camps>,
@@ -78,7 +81,8 @@ fn sync_units(
         return;
     };
     for (army, camp) in camps.0.into_iter().enumerate() {
-        // A sunflower's seeds fill a disc evenly, however many there are.
+        // A golden-angle spiral, like a sunflower's seeds, fills a disc evenly, however many points
+        // it has.
         let seed =
             |index: u16| Vec2::from_angle(f32::from(index) * 2.399_963) * f32::from(index).sqrt();
         let is_open = |&position: &Vec2| {
@@ -101,7 +105,7 @@ fn sync_units(
     }
 }
 
-/// Recruits set off at once, and the rest when all of their army have arrived.
+/// New units set off at once, and the rest when all of their army have arrived.
 fn march(
     camps: Single<&Camps>,
     mut units: Query<(Entity, &mut Unit, Option<&PathStatus>)>,

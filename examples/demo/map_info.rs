@@ -6,7 +6,7 @@ use rand::{RngExt, seq::IndexedRandom};
 
 use crate::SeededRng;
 
-/// It is inserted afresh with each map.
+/// The plane, extent and scale of the open map. It is replaced whenever the map is.
 #[derive(Resource)]
 pub struct MapInfo {
     pub plane: NavPlane,
@@ -50,7 +50,8 @@ impl MapInfo {
         }
     }
 
-    /// A waypoint, or the centre of an open cell of the lowest floor, unless none turns up.
+    /// A random waypoint, or the centre of a random open cell of the lowest floor. `None` if 200
+    /// tries find no open cell.
     pub fn random_position(&self, nav: &NavGraph, rng: &mut SeededRng) -> Option<Vec3> {
         let Some(grid) = nav.grid() else {
             return self.waypoints.choose(&mut rng.0).copied();

@@ -1,4 +1,4 @@
-//! Obstacles that slide and turn.
+//! Dynamic obstacles that slide and turn.
 
 use std::f32::consts::TAU;
 
@@ -45,7 +45,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(Update, move_obstacles.before(NavSystems::SyncMap));
 }
 
-/// Writing the `Transform` is all that it takes: the plugin stamps the map and re-plans routes.
+/// Writing the `Transform` is all that it takes: the plugin updates the map, and agents repath.
 fn move_obstacles(
     enabled: Res<ObstaclesEnabled>,
     time: Res<Time>,

@@ -7,7 +7,7 @@ use bevy_navgraph::prelude::*;
 
 use crate::{SeededRng, armies::Camps, map_info::MapInfo, scenes::InScene};
 
-/// The wanderers that there should be.
+/// How many agents there should be, and their speed and radius. The panel's sliders edit it.
 #[derive(Resource, Clone, Copy, PartialEq)]
 pub struct AgentSettings {
     pub agents: usize,
@@ -32,7 +32,7 @@ impl AgentSettings {
 
 #[derive(Component)]
 pub struct Wanderer {
-    /// From 0. The first takes long journeys, which make the best ones to study.
+    /// From 0. The first takes long journeys, which make the best ones to inspect.
     pub number: usize,
     goals_given: usize,
     has_had_path: bool,
@@ -154,8 +154,8 @@ fn give_goals(
     }
 }
 
-/// Drops goals that have no route. One that began in a sealed pocket, or that a reloaded map has left
-/// outside, is also moved.
+/// Drops goals that have no path. An agent that began in an enclosed area, or that a reloaded map
+/// has left outside, is also moved.
 fn retry_failures(
     mut agents: Query<(Entity, &Wanderer, &PathStatus, &mut Transform)>,
     map_info: Res<MapInfo>,

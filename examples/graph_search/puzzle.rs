@@ -51,7 +51,8 @@ impl<const CELLS: usize> StateGraph for SlidingPuzzle<CELLS> {
         Self::moves(*tiles).map(|next| (next, 1))
     }
 
-    /// A move takes one tile one cell, so it needs at least as many as the tiles are from home.
+    /// The sum of the tiles' Manhattan distances from home. It is admissible, since a move takes
+    /// one tile one cell.
     fn estimate(&self, tiles: &Self::State) -> u32 {
         let placed = tiles.iter().enumerate().filter(|&(_, &tile)| tile != 0);
         placed

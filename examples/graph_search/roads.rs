@@ -14,7 +14,7 @@ pub const ALGORITHMS: [(&str, Algorithm); 4] = [
 pub const ISLAND: Vec2 = Vec2::new(0.0, 4.0);
 
 /// Two-way roads and their costs. The one from (4,0) to (4,2) is cheaper than its length, so plain
-/// distance would be too high an estimate; A* scales it down by itself.
+/// distance would not be an admissible heuristic; A* scales it down by itself.
 const ROADS: [([f32; 2], [f32; 2], f32); 8] = [
     ([0.0, 0.0], [2.0, 0.0], 3.0),
     ([0.0, 0.0], [0.0, 2.0], 2.0),
@@ -45,7 +45,7 @@ fn junction(graph: &mut WaypointGraph, [x, y]: [f32; 2]) -> Result<WaypointId, M
     existing.map_or_else(|| graph.add(point), Ok)
 }
 
-/// The route from (0,0) to `goal`, in words.
+/// The path from (0,0) to `goal`, in words.
 pub fn describe_route(nav: &NavGraph, goal: Vec2, algorithm: Algorithm) -> String {
     let search = SearchSettings {
         algorithm,

@@ -18,7 +18,7 @@ use crate::{options::Options, wanderers::AgentSettings};
 pub const SCENE: Scene = Scene {
     name: "file",
     title: "Your map",
-    hint: "Save the file in its editor, and the agents take the new routes.",
+    hint: "Save the file in its editor, and the agents take the new paths.",
     agent_settings: AgentSettings::new(24, 8.0),
     set_up,
 };
@@ -73,7 +73,8 @@ pub fn close(world: &mut World) {
 fn reload_if_saved(mut watched: ResMut<Watched>, server: Res<AssetServer>) {
     let stamp = watched.read_stamp();
     // Some editors remove the file for a moment as they save it.
-    if stamp.is_some() && std::mem::replace(&mut watched.stamp, stamp) != stamp {
+    if stamp.is_some() && stamp != watched.stamp {
+        watched.stamp = stamp;
         server.reload(AssetPath::from_path_buf(watched.path.clone()));
     }
 }

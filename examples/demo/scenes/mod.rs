@@ -34,7 +34,7 @@ pub struct Scene {
     pub title: &'static str,
     /// What to look for, in a line.
     pub hint: &'static str,
-    /// The wanderers that it starts with.
+    /// The number, speed and radius of the agents that it starts with.
     pub agent_settings: AgentSettings,
     /// Inserts a `NavGraph`, and spawns whatever else it wants with [`InScene`], observers included.
     /// Every `NavAgent` is drawn, and can be selected.
@@ -60,7 +60,7 @@ impl LoadError {
     }
 }
 
-/// The scenes on offer: the file that `--map` names, if any, then the rest.
+/// The scenes to choose from: the file that `--map` names, if any, then the rest.
 pub fn available(options: &Options) -> impl Iterator<Item = &'static Scene> + use<> {
     let file = options.map.is_some().then_some(&file::SCENE);
     file.into_iter().chain(SCENES.iter().copied())
@@ -91,7 +91,9 @@ fn open(world: &mut World, mut has_opened: Local<bool>) {
         world.resource::<Options>().clone(),
     );
     let mut agent_settings = scene.agent_settings;
-    if !std::mem::replace(&mut *has_opened, true) {
+    // The command line overrides only the first scene.
+    if !*has_opened {
+        *has_opened = true;
         agent_settings.agents = options.agents.unwrap_or(agent_settings.agents);
         agent_settings.speed = options.speed.unwrap_or(agent_settings.speed);
     }

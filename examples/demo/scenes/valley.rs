@@ -12,12 +12,12 @@ use crate::{
 pub const SCENE: Scene = Scene {
     name: "valley",
     title: "Valley",
-    hint: "Drag the weight slider: the shaded cells are what A* explored for the white route.",
+    hint: "Drag the weight slider: the shaded cells are what A* explored for the white path.",
     agent_settings: AgentSettings::new(48, 6.0),
     set_up,
 };
 
-/// Journeys that make A* work for its answer.
+/// Stops between which A* has to expand many nodes.
 const TOUR: &[Vec2] = &[
     vec2(30.5, 5.5),
     vec2(74.5, 50.5),

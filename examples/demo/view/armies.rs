@@ -19,7 +19,7 @@ const FLOW: Color = Color::srgba(0.6, 0.55, 1.0, 0.22);
 /// The logical pixels between the field's arrows, at least.
 const ARROW_SPACING: f32 = 22.0;
 
-/// One of the units that the next order is for.
+/// A unit that the next right-click sends.
 #[derive(Component)]
 #[component(storage = "SparseSet")]
 struct Selected;
@@ -71,7 +71,7 @@ pub fn plugin(app: &mut App) {
         );
 }
 
-/// A crowd's routes would hide its field.
+/// A crowd's paths would hide its field.
 fn show_paths(mut store: ResMut<GizmoConfigStore>, is_shown: bool) {
     store.config_mut::<NavGizmos>().1.routes = is_shown;
 }
@@ -97,7 +97,7 @@ fn add_unit_meshes(
     }
 }
 
-/// Draws the field that the chosen units follow, or else the first army's.
+/// Draws the field that the selected units follow, or else the first army's.
 fn draw_field(
     units: Query<(&Unit, &PathRequest, Has<Selected>)>,
     fields: Query<&FlowField>,

@@ -1,4 +1,4 @@
-//! A grid as two textures: its terrain, and the shade of what the studied search explored.
+//! A grid as two textures: its terrain, and an overlay of the cells that the inspected search expanded.
 
 use bevy::prelude::*;
 use bevy_navgraph::{debug::NavInspector, prelude::*};
@@ -6,7 +6,7 @@ use bevy_navgraph::{debug::NavInspector, prelude::*};
 use super::{canvas::Canvas, theme};
 use crate::map_info::MapInfo;
 
-/// The most explored cells that one frame shades.
+/// The most explored cells that one frame paints.
 const MAX_PAINTED_PER_FRAME: usize = 60_000;
 
 /// The brush has changed this cell.
@@ -133,7 +133,8 @@ fn paint_explored(
     let texels = image.data.get_or_insert_default();
     if overlay.version != inspector.explored_version() || overlay.painted > wanted {
         texels.fill(0);
-        (overlay.version, overlay.painted) = (inspector.explored_version(), 0);
+        overlay.version = inspector.explored_version();
+        overlay.painted = 0;
     }
     let palette: [_; 256] = std::array::from_fn(|step| {
         let colour = NavGizmos::explored_colour(step as f32 / 255.0);

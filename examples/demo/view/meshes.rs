@@ -89,7 +89,7 @@ fn size_agents(
     }
 }
 
-/// A fan from the middle, which fills any shape that can all be seen from there.
+/// A triangle fan from the middle, which fills any star-shaped outline.
 fn fill(shape: &NavShape) -> Mesh {
     let mut vertices: Vec<_> = shape.outline().iter().map(|at| at.extend(0.0)).collect();
     let count = vertices.len() as u32;

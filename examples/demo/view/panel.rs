@@ -28,7 +28,7 @@ const CONTROLS: [(&str, &str); 6] = [
     ("F", "fit"),
 ];
 
-/// In place of the first three, among armies.
+/// These replace the first three in a scene with armies.
 const ARMY_CONTROLS: [(&str, &str); 3] = [
     ("Drag", "select"),
     ("Right-click", "send"),
@@ -43,7 +43,8 @@ pub fn plugin(app: &mut App) {
 }
 
 fn set_theme(mut contexts: EguiContexts, mut is_set: Local<bool>) -> Result {
-    if !std::mem::replace(&mut *is_set, true) {
+    if !*is_set {
+        *is_set = true;
         contexts.ctx_mut()?.all_styles_mut(theme::apply);
     }
     Ok(())

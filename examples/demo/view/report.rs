@@ -18,9 +18,10 @@ fn report(
         && let Ok((request, path)) = paths.get(found.entity)
     {
         let search = request.search.unwrap_or(settings.search);
-        if reported.replace(search) != Some(search) {
+        if *reported != Some(search) {
+            *reported = Some(search);
             println!(
-                "{:?} at weight {:.2} expanded {} nodes for a route that costs {:.1}",
+                "{:?} at weight {:.2} expanded {} nodes for a path that costs {:.1}",
                 search.algorithm,
                 search.weight,
                 path.nodes_expanded(),

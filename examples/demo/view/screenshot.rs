@@ -29,7 +29,8 @@ fn take(
 ) {
     *waited = (waited.0 + time.delta_secs(), waited.1 + 1);
     let is_ready = waited.0 >= WAIT.0 && waited.1 >= WAIT.1 && !inspector.is_searching();
-    if (is_ready || waited.0 >= TIMEOUT) && !std::mem::replace(&mut *is_taken, true) {
+    if (is_ready || waited.0 >= TIMEOUT) && !*is_taken {
+        *is_taken = true;
         commands.spawn(Screenshot::primary_window()).observe(save);
     }
 }

@@ -49,7 +49,8 @@ pub fn apply(style: &mut egui::Style) {
         (&mut widgets.active, ACCENT),
     ];
     for (widget, fill) in fills {
-        (widget.bg_fill, widget.weak_bg_fill) = (fill, fill);
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
     }
     style.spacing.item_spacing.y = 4.0;
     style.interaction.selectable_labels = false;
