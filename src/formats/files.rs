@@ -47,22 +47,22 @@ pub(super) fn line_breaks(bytes: &[u8]) -> usize {
 
 /// `path` with each `..` resolved, as the asset server's watcher spells it.
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
-pub(super) fn tidied(path: &Path) -> std::path::PathBuf {
+pub(super) fn normalise(path: &Path) -> std::path::PathBuf {
     use std::path::{Component, PathBuf};
 
-    let mut tidy = PathBuf::new();
+    let mut normal = PathBuf::new();
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
-            _ => tidy.push(part),
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            _ => normal.push(part),
         }
     }
-    tidy
+    normal
 }
 
 /// The file that `file` means by `relative`.
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
-pub(super) fn beside(file: &Path, relative: &str) -> std::path::PathBuf {
-    tidied(&file.with_file_name("").join(relative))
+pub(super) fn resolve_relative(file: &Path, relative: &str) -> std::path::PathBuf {
+    normalise(&file.with_file_name("").join(relative))
 }

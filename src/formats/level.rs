@@ -78,13 +78,13 @@ impl LevelAsset {
         settings: &LevelSettings,
         files: &mut impl Files,
     ) -> Result<Self, LevelError> {
-        let blame = |cause: FormatError| cause.in_file(path);
+        let in_this_file = |cause: FormatError| cause.in_file(path);
         let bytes = fetch(files, path).await;
-        let bytes = bytes.map_err(|cause| blame(FormatError::unusable(cause)))?;
+        let bytes = bytes.map_err(|cause| in_this_file(FormatError::unusable(cause)))?;
         if bytes.is_empty() {
-            return Err(blame(FormatError::unusable("the file is empty")));
+            return Err(in_this_file(FormatError::unusable("the file is empty")));
         }
-        let text = || text_of(&bytes).map_err(blame);
+        let text = || text_of(&bytes).map_err(in_this_file);
         let character = |character| settings.characters.get(&character).copied();
         let extension = path.extension().unwrap_or_default().to_string_lossy();
         let map = match extension.to_lowercase().as_str() {
@@ -99,7 +99,7 @@ impl LevelAsset {
             "map" => NavGrid::from_moving_ai_with(text()?, character).map(NavGraph::from),
             other => Err(FormatError::unusable(advice_on(other))),
         };
-        Ok(Self::new(path, map.map_err(blame)?))
+        Ok(Self::new(path, map.map_err(in_this_file)?))
     }
 
     /// The level's map. For an LDtk project that is every level of its first world, laid out.

@@ -50,12 +50,12 @@ fn mentions(name: &str, words: &[&str]) -> bool {
 }
 
 #[cfg(feature = "tiled")]
-pub(super) fn sounds_like_wall(name: &str) -> bool {
+pub(super) fn is_wall_name(name: &str) -> bool {
     mentions(name, WALLS) && !mentions(name, NEGATIONS)
 }
 
 #[cfg(feature = "ldtk")]
-pub(super) fn sounds_like_ground(name: &str) -> bool {
+pub(super) fn is_ground_name(name: &str) -> bool {
     match (mentions(name, WALLS), mentions(name, NEGATIONS)) {
         (false, false) => mentions(name, GROUND),
         (is_wall, is_negated) => is_wall && is_negated,

@@ -9,7 +9,7 @@ use super::{FormatError, LevelSettings};
 use crate::grid::NavGrid;
 
 /// Deflate shrinks by at most 1032 to 1, and a pixel takes at least one bit.
-const MOST_PIXELS_PER_BYTE: u64 = 1032 * 8;
+const MAX_PIXELS_PER_BYTE: u64 = 1032 * 8;
 const OPAQUE_FROM: u8 = 128;
 
 pub(super) fn read(bytes: &[u8], settings: &LevelSettings) -> Result<NavGrid, FormatError> {
@@ -21,7 +21,7 @@ pub(super) fn read(bytes: &[u8], settings: &LevelSettings) -> Result<NavGrid, Fo
         .windows(4)
         .rev()
         .any(|chunk_name| chunk_name == b"IEND");
-    if !has_end || u64::from(size.element_product()) > bytes.len() as u64 * MOST_PIXELS_PER_BYTE {
+    if !has_end || u64::from(size.element_product()) > bytes.len() as u64 * MAX_PIXELS_PER_BYTE {
         return Err(FormatError::unusable(format_args!(
             "the PNG image of {}×{} pixels is cut short, at {} bytes",
             size.x,

@@ -33,7 +33,7 @@ pub(crate) trait Neighbours {
 /// What a search is looking for.
 pub(crate) trait Target {
     /// Whether it has no goal and no estimate, so that the loop can leave both out.
-    const IS_BLIND: bool = false;
+    const IS_UNINFORMED: bool = false;
 
     fn is_goal(&self, node: Node) -> bool;
 
@@ -49,7 +49,7 @@ pub(crate) trait Target {
 pub(crate) struct NoGoal;
 
 impl Target for NoGoal {
-    const IS_BLIND: bool = true;
+    const IS_UNINFORMED: bool = true;
 
     fn is_goal(&self, _: Node) -> bool {
         false
@@ -271,13 +271,13 @@ fn run(
         target,
         weight,
     }
-    .go(graph, never_reopen, allowance)
+    .expand_nodes(graph, never_reopen, allowance)
 }
 
 impl<F: OpenList, T: Target> Run<'_, F, T> {
     #[inline(always)]
     fn weighted_estimate(&self, node: Node) -> Cost {
-        if T::IS_BLIND {
+        if T::IS_UNINFORMED {
             0
         } else if self.weight == 1.0 {
             self.target.estimate(node)
@@ -290,7 +290,12 @@ impl<F: OpenList, T: Target> Run<'_, F, T> {
     }
 
     #[inline(always)]
-    fn go(mut self, graph: &mut impl Graph, never_reopen: bool, mut allowance: u32) -> Outcome {
+    fn expand_nodes(
+        mut self,
+        graph: &mut impl Graph,
+        never_reopen: bool,
+        mut allowance: u32,
+    ) -> Outcome {
         if !std::mem::replace(&mut self.state.has_begun, true) {
             for index in (0..self.state.starts.len()).rev() {
                 let (node, cost) = self.state.starts[index];
@@ -308,7 +313,7 @@ impl<F: OpenList, T: Target> Run<'_, F, T> {
             if F::KEEP != Keep::Cheapest {
                 cost = 0;
             }
-            if let Some((goal, best)) = self.state.best_goal.filter(|_| !T::IS_BLIND) {
+            if let Some((goal, best)) = self.state.best_goal.filter(|_| !T::IS_UNINFORMED) {
                 if !self.open_list.may_beat(best) {
                     return Outcome::Found(goal);
                 }

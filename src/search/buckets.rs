@@ -47,7 +47,7 @@ impl Buckets {
     }
 
     #[inline(always)]
-    fn file(&mut self, bucket: u64, node: Node) {
+    fn insert(&mut self, bucket: u64, node: Node) {
         let slot = bucket as usize % RING;
         self.ring[slot].push(node);
         self.used[slot / 64] |= 1 << (slot % 64);
@@ -71,7 +71,7 @@ impl Buckets {
             && bucket < self.current + RING as u64
         {
             self.overflow.pop();
-            self.file(bucket, node);
+            self.insert(bucket, node);
         }
         Some(())
     }
@@ -82,7 +82,7 @@ impl OpenList for Buckets {
     fn push(&mut self, node: Node, cost: Cost, estimate: Cost) {
         let bucket = ((cost + estimate) >> self.shift).max(self.current);
         if bucket - self.current < RING as u64 {
-            self.file(bucket, node);
+            self.insert(bucket, node);
         } else {
             self.overflow.push(Reverse((bucket, node)));
         }

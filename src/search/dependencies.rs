@@ -14,7 +14,7 @@ pub struct DependencyCycle<T> {
     pub members: Vec<T>,
 }
 
-enum Progress {
+enum Visit {
     /// At this depth in the chain of things that are waiting for their needs.
     Waiting(usize),
     Ordered,
@@ -42,28 +42,28 @@ where
     T: Clone + Eq + Hash,
     I: IntoIterator<Item = T>,
 {
-    let mut open_list_kind = Vec::new();
-    let mut progress = FxHashMap::from_iter([(goal.clone(), Progress::Waiting(0))]);
+    let mut order = Vec::new();
+    let mut visits = FxHashMap::from_iter([(goal.clone(), Visit::Waiting(0))]);
     // A stack of our own, since a long chain would overflow the call stack.
     let mut chain = vec![(needs(&goal).into_iter(), goal)];
-    while let Some((mut unmet, thing)) = chain.pop() {
+    while let Some((mut unmet, item)) = chain.pop() {
         let Some(need) = unmet.next() else {
-            progress.insert(thing.clone(), Progress::Ordered);
-            open_list_kind.push(thing);
+            visits.insert(item.clone(), Visit::Ordered);
+            order.push(item);
             continue;
         };
-        chain.push((unmet, thing));
-        match progress.get(&need) {
-            Some(Progress::Ordered) => {}
-            Some(&Progress::Waiting(depth)) => {
+        chain.push((unmet, item));
+        match visits.get(&need) {
+            Some(Visit::Ordered) => {}
+            Some(&Visit::Waiting(depth)) => {
                 let members = chain.drain(depth..).map(|(_, member)| member).collect();
                 return Err(DependencyCycle { members });
             }
             None => {
-                progress.insert(need.clone(), Progress::Waiting(chain.len()));
+                visits.insert(need.clone(), Visit::Waiting(chain.len()));
                 chain.push((needs(&need).into_iter(), need));
             }
         }
     }
-    Ok(open_list_kind)
+    Ok(order)
 }

@@ -42,7 +42,7 @@ pub(super) fn explore<G: StateGraph>(
         graph,
         tie_break,
         states: RefCell::default(),
-        ending: OnceCell::new(),
+        early_result: OnceCell::new(),
     };
     let mut expander = StateExpander {
         table: &table,
@@ -51,7 +51,7 @@ pub(super) fn explore<G: StateGraph>(
         successors: Vec::new(),
         expanded: 0,
         budget,
-        ends_on_sight: open_list_kind == OpenListKind::Queue,
+        tests_goal_on_generation: open_list_kind == OpenListKind::Queue,
     };
     let start = expander
         .interner
@@ -64,8 +64,8 @@ pub(super) fn explore<G: StateGraph>(
     let StateExpander {
         steps, expanded, ..
     } = expander;
-    let goal = match (table.ending.into_inner(), outcome) {
-        (Some(ending), _) => ending?,
+    let goal = match (table.early_result.into_inner(), outcome) {
+        (Some(early_result), _) => early_result?,
         (None, Outcome::Found(goal)) => goal,
         (None, Outcome::Exhausted) => return Err(StateError::Unreachable),
         (None, Outcome::Paused) => return Err(StateError::BudgetSpent(budget)),
@@ -89,13 +89,13 @@ struct StateTable<'a, G: StateGraph> {
     /// Indexed by node.
     states: RefCell<Vec<G::State>>,
     /// The answer, if it came before the loop had one.
-    ending: OnceCell<Result<Node, StateError<G::State>>>,
+    early_result: OnceCell<Result<Node, StateError<G::State>>>,
 }
 
 impl<G: StateGraph> StateTable<'_, G> {
     #[cold]
-    fn end(&self, ending: Result<Node, StateError<G::State>>) {
-        self.ending.get_or_init(|| ending);
+    fn stop_with(&self, early_result: Result<Node, StateError<G::State>>) {
+        self.early_result.get_or_init(|| early_result);
     }
 }
 
@@ -103,7 +103,8 @@ impl<G: StateGraph> Target for StateTable<'_, G> {
     /// Once there is an ending, any node will do to stop the loop.
     #[inline(always)]
     fn is_goal(&self, node: Node) -> bool {
-        self.ending.get().is_some() || self.graph.is_goal(&self.states.borrow()[node as usize])
+        self.early_result.get().is_some()
+            || self.graph.is_goal(&self.states.borrow()[node as usize])
     }
 
     #[inline(always)]
@@ -115,7 +116,7 @@ impl<G: StateGraph> Target for StateTable<'_, G> {
             return units + (units / UNIT).min(TIE_RANKS - 1) * self.tie_break;
         }
         let state = state.clone();
-        self.end(Err(StateError::InvalidEstimate { state, estimate }));
+        self.stop_with(Err(StateError::InvalidEstimate { state, estimate }));
         0
     }
 }
@@ -155,7 +156,7 @@ struct StateExpander<'a, G: StateGraph> {
     expanded: u32,
     budget: u32,
     /// Breadth-first, the first way found to a goal is the best, which saves expanding a layer.
-    ends_on_sight: bool,
+    tests_goal_on_generation: bool,
 }
 
 impl<G: StateGraph> Graph for StateExpander<'_, G> {
@@ -163,7 +164,7 @@ impl<G: StateGraph> Graph for StateExpander<'_, G> {
     fn expand(&mut self, node: Node, so_far: Cost, _: Via, neighbours: &mut impl Neighbours) {
         let table = self.table;
         if self.expanded == self.budget {
-            return table.end(Err(StateError::BudgetSpent(self.budget)));
+            return table.stop_with(Err(StateError::BudgetSpent(self.budget)));
         }
         self.expanded += 1;
         let parent = neighbours.records().parent(node);
@@ -177,7 +178,7 @@ impl<G: StateGraph> Graph for StateExpander<'_, G> {
             let total = so_far.saturating_add(in_units(cost));
             if !(cost >= 0.0 && total <= in_units(StateSearch::MAX_COST)) {
                 let from = states[node as usize].clone();
-                return table.end(Err(StateError::InvalidCost { from, to, cost }));
+                return table.stop_with(Err(StateError::InvalidCost { from, to, cost }));
             }
             // Most moves can be undone, and going straight back never helps.
             if to == states[parent as usize] {
@@ -187,7 +188,7 @@ impl<G: StateGraph> Graph for StateExpander<'_, G> {
             drop(states);
             if next as usize == self.steps.len() {
                 if next as usize == StateSearch::MAX_STATES {
-                    return table.end(Err(StateError::TooManyStates));
+                    return table.stop_with(Err(StateError::TooManyStates));
                 }
                 self.steps.push(step);
                 neighbours.records().grow_to(self.steps.len());
@@ -198,8 +199,8 @@ impl<G: StateGraph> Graph for StateExpander<'_, G> {
             }
             neighbours.records().set_parent(next, node);
             neighbours.accept(next, total, Via::EDGE);
-            if self.ends_on_sight && table.is_goal(next) {
-                return table.end(Ok(next));
+            if self.tests_goal_on_generation && table.is_goal(next) {
+                return table.stop_with(Ok(next));
             }
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::platform::time::Instant;
 use thiserror::Error;
 
-use super::{Policy, TurnState, after, choices};
+use super::{Policy, TurnState, available_actions, state_after};
 
 /// Looks `depth` turns ahead, keeping the `width` best lines of play after each, and picks the first
 /// action of the best. A beam that holds every line to the end of the game plays perfectly.
@@ -25,13 +25,13 @@ pub struct EmptyBeam {
 }
 
 /// Where some turns of play lead, and the action that began them.
-struct Line<S: TurnState> {
+struct Candidate<S: TurnState> {
     first: S::Action,
     score: S::Score,
     state: S,
 }
 
-impl<S: TurnState> Line<S> {
+impl<S: TurnState> Candidate<S> {
     fn new(first: S::Action, state: S) -> Self {
         Self {
             first,
@@ -72,26 +72,28 @@ impl<S: TurnState> Policy<S> for BeamPolicy {
         let timer = self.time_limit.map(|limit| (Instant::now(), limit));
         let is_late = || timer.is_some_and(|(start, limit)| start.elapsed() >= limit);
 
-        let mut lines: Vec<_> = choices(state)
-            .map(|action| Line::new(action.clone(), after(state, &action)))
+        let mut beam: Vec<_> = available_actions(state)
+            .map(|action| Candidate::new(action.clone(), state_after(state, &action)))
             .collect();
         // Lines that have ended leave the beam to those that can still improve.
         let mut best_ended = None;
         'deeper: for _ in 1..self.depth {
             // The sort is stable, so of equal lines the one that scored sooner stays ahead.
-            lines.sort_by(|a, b| b.score.cmp(&a.score));
-            let mut longer = Vec::new();
+            beam.sort_by(|a, b| b.score.cmp(&a.score));
+            let mut next_beam = Vec::new();
             let mut room = self.width;
-            for line in &lines {
+            for candidate in &beam {
                 if is_late() {
                     break 'deeper;
                 }
-                let before = longer.len();
-                let onward = choices(&line.state).map(|action| after(&line.state, &action));
-                longer.extend(onward.map(|state| Line::new(line.first.clone(), state)));
-                if longer.len() == before {
-                    let ended = Line::new(line.first.clone(), line.state.clone());
-                    best_ended = Line::better(best_ended, ended);
+                let before = next_beam.len();
+                let onward = available_actions(&candidate.state)
+                    .map(|action| state_after(&candidate.state, &action));
+                next_beam
+                    .extend(onward.map(|state| Candidate::new(candidate.first.clone(), state)));
+                if next_beam.len() == before {
+                    let ended = Candidate::new(candidate.first.clone(), candidate.state.clone());
+                    best_ended = Candidate::better(best_ended, ended);
                     continue;
                 }
                 room -= 1;
@@ -99,12 +101,12 @@ impl<S: TurnState> Policy<S> for BeamPolicy {
                     break;
                 }
             }
-            lines = longer;
-            if lines.is_empty() {
+            beam = next_beam;
+            if beam.is_empty() {
                 break;
             }
         }
-        let best = lines.into_iter().fold(best_ended, Line::better);
-        best.map(|line| line.first)
+        let best = beam.into_iter().fold(best_ended, Candidate::better);
+        best.map(|candidate| candidate.first)
     }
 }

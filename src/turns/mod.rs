@@ -43,12 +43,12 @@ pub trait Policy<S: TurnState> {
 }
 
 /// The legal actions, or none in a game that is over.
-fn choices<S: TurnState>(state: &S) -> impl Iterator<Item = S::Action> {
+fn available_actions<S: TurnState>(state: &S) -> impl Iterator<Item = S::Action> {
     let actions = (!state.is_over()).then(|| state.legal_actions());
     actions.into_iter().flatten()
 }
 
-fn after<S: TurnState>(state: &S, action: &S::Action) -> S {
+fn state_after<S: TurnState>(state: &S, action: &S::Action) -> S {
     let mut next = state.clone();
     next.advance(action);
     next

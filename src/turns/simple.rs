@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::IteratorRandom};
 
-use super::{Policy, TurnState, after, choices};
+use super::{Policy, TurnState, available_actions, state_after};
 
 /// Picks any legal action, each as likely as the next.
 #[derive(Clone, Debug)]
@@ -19,7 +19,7 @@ impl RandomPolicy {
 
 impl<S: TurnState> Policy<S> for RandomPolicy {
     fn choose(&mut self, state: &S) -> Option<S::Action> {
-        choices(state).choose(&mut self.0)
+        available_actions(state).choose(&mut self.0)
     }
 }
 
@@ -29,6 +29,6 @@ pub struct GreedyPolicy;
 
 impl<S: TurnState> Policy<S> for GreedyPolicy {
     fn choose(&mut self, state: &S) -> Option<S::Action> {
-        choices(state).min_by_key(|action| Reverse(after(state, action).score()))
+        available_actions(state).min_by_key(|action| Reverse(state_after(state, action).score()))
     }
 }

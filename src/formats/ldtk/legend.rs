@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::json::LayerDefinition;
 use crate::{
-    formats::{LevelSettings, canvas::Mark, names::sounds_like_ground},
+    formats::{LevelSettings, canvas::Mark, names::is_ground_name},
     model::NavTerrain,
 };
 
@@ -31,22 +31,22 @@ impl<'a> Legend<'a> {
             names: names.collect(),
             low: [Mark::OUTSIDE; 256],
         };
-        legend.low = std::array::from_fn(|value| legend.work_out(value as u32));
+        legend.low = std::array::from_fn(|value| legend.compute_mark(value as u32));
         legend
     }
 
     #[inline]
     pub fn mark(&self, value: u32) -> Mark {
-        (self.low.get(value as usize).copied()).unwrap_or_else(|| self.work_out(value))
+        (self.low.get(value as usize).copied()).unwrap_or_else(|| self.compute_mark(value))
     }
 
-    fn work_out(&self, value: u32) -> Mark {
+    fn compute_mark(&self, value: u32) -> Mark {
         let name = self.names.get(&value);
         let chosen = name.and_then(|name| self.settings.terrain_named(name));
         match chosen.or(self.settings.values.get(&value).copied()) {
             Some(terrain) => Mark::of(terrain),
             None if value == 0 => Mark::OUTSIDE,
-            None if name.is_some_and(|name| sounds_like_ground(name)) => Mark::PLAIN,
+            None if name.is_some_and(|name| is_ground_name(name)) => Mark::PLAIN,
             None => Mark::WALL,
         }
     }

@@ -15,7 +15,7 @@ use self::{
 };
 use super::{
     Files, FormatError, LevelAsset, LevelError, LevelSettings,
-    files::{beside, fetch, text_of},
+    files::{fetch, resolve_relative, text_of},
     level::Content,
     names::listed,
 };
@@ -31,10 +31,10 @@ pub(super) async fn read(
     settings: &LevelSettings,
     files: &mut impl Files,
 ) -> Result<LevelAsset, LevelError> {
-    let blame = |cause: FormatError| cause.in_file(path);
-    let mut json: json::Project = json::parse(text).map_err(blame)?;
+    let in_this_file = |cause: FormatError| cause.in_file(path);
+    let mut json: json::Project = json::parse(text).map_err(in_this_file)?;
     let definitions = &json.defs.layers;
-    let legends = legends(definitions, settings).map_err(blame)?;
+    let legends = legends(definitions, settings).map_err(in_this_file)?;
     if json.worlds.is_empty() {
         json.worlds.push(json::World {
             identifier: "World".into(),
@@ -126,7 +126,7 @@ async fn read_level(
     let place = format!("level {:?}", level.identifier);
     let mut file = project.to_owned();
     if let (None, Some(relative)) = (&level.layer_instances, &level.external_rel_path) {
-        file = beside(project, relative);
+        file = resolve_relative(project, relative);
         let bytes = fetch(files, &file).await.map_err(|cause| {
             FormatError::at(&place, format_args!("cannot read {relative:?}: {cause}"))
                 .in_file(project)

@@ -98,23 +98,23 @@ impl Project {
     pub(super) fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         for world in &self.worlds {
-            let lines = self.lines(&world.levels);
-            let is_askew = |level: &&Level| {
+            let alignment_point = self.alignment_point(&world.levels);
+            let is_misaligned = |level: &&Level| {
                 level.layers.iter().any(|layer| {
                     layer.cell % self.cell != 0
-                        || (level.start_of(layer) - lines) % self.cell != I64Vec2::ZERO
+                        || (level.start_of(layer) - alignment_point) % self.cell != I64Vec2::ZERO
                 })
             };
-            let askew: Vec<_> = world
+            let misaligned: Vec<_> = world
                 .levels
                 .iter()
-                .filter(is_askew)
+                .filter(is_misaligned)
                 .map(|level| &*level.names[0])
                 .collect();
-            if !askew.is_empty() {
+            if !misaligned.is_empty() {
                 warnings.push(format!(
                     "layers of {} lie off the grid of {} pixels, so their walls block every cell that they touch",
-                    listed(askew),
+                    listed(misaligned),
                     self.cell
                 ));
             }
@@ -123,7 +123,7 @@ impl Project {
     }
 
     /// A point where the grid's lines cross: the corner of the first of the finest layers.
-    fn lines(&self, levels: &[Level]) -> I64Vec2 {
+    fn alignment_point(&self, levels: &[Level]) -> I64Vec2 {
         let corner = levels.first().and_then(|level| {
             let finest = level.layers.iter().find(|layer| layer.cell == self.cell)?;
             Some(level.start_of(finest))
@@ -140,7 +140,7 @@ impl Project {
             (min, max) = (min.min(level.corner), max.max(level.corner + level.size));
         }
         let cell = I64Vec2::splat(self.cell);
-        let min = min - (min - self.lines(levels)).rem_euclid(cell);
+        let min = min - (min - self.alignment_point(levels)).rem_euclid(cell);
         let size = (max - min + cell - 1) / cell;
         let size = size.min(I64Vec2::splat(u32::MAX.into())).as_uvec2();
 

@@ -97,7 +97,7 @@ impl<'a> Block<'a> {
         self.listed.is_empty() && self.text.trim().is_empty()
     }
 
-    pub fn fault(&self, cause: impl Display) -> FormatError {
+    pub fn error(&self, cause: impl Display) -> FormatError {
         FormatError::on_line(self.line, cause)
     }
 
@@ -126,14 +126,14 @@ impl<'a> Block<'a> {
 
     fn miscounted(&self, found: impl Display) -> FormatError {
         let UVec2 { x, y } = self.size;
-        self.fault(format_args!(
+        self.error(format_args!(
             "{x}×{y} takes {} tiles, but the data holds {found}",
             x * y
         ))
     }
 
     fn undecodable(&self, cause: impl Display) -> FormatError {
-        self.fault(format_args!("the tile data is broken: {cause}"))
+        self.error(format_args!("the tile data is broken: {cause}"))
     }
 
     fn base64(&self) -> Result<Vec<u8>, FormatError> {

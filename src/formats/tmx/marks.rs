@@ -7,27 +7,27 @@ use crate::{
     formats::{
         LevelSettings,
         canvas::Mark,
-        names::{is_among, is_same, sounds_like_wall},
+        names::{is_among, is_same, is_wall_name},
     },
     model::NavTerrain,
 };
 
 /// What one thing's properties and class say.
 #[derive(Clone, Copy, Default)]
-struct Claims {
+struct TerrainProperties {
     is_wall: Option<bool>,
     cost: Option<NavTerrain>,
     /// The terrain that the settings give its class.
     class: Option<NavTerrain>,
 }
 
-impl Claims {
+impl TerrainProperties {
     fn read(
         properties: &Properties,
         class: &str,
         settings: &LevelSettings,
     ) -> Result<Self, String> {
-        let mut claims = Self {
+        let mut declared = Self {
             class: settings.terrain_named(class),
             ..default()
         };
@@ -41,16 +41,16 @@ impl Claims {
                 .as_ref()
                 .is_some_and(|cost| is_same(name, cost))
             {
-                claims.cost = claims.cost.max(Some(terrain_of(name, value)?));
+                declared.cost = declared.cost.max(Some(terrain_of(name, value)?));
             } else if is_among(name, &settings.wall_properties) {
-                claims.is_wall = claims.is_wall.max(truth_of(value));
+                declared.is_wall = declared.is_wall.max(parse_flag(value));
             } else if is_among(name, &settings.ground_properties) {
-                claims.is_wall = claims
+                declared.is_wall = declared
                     .is_wall
-                    .max(truth_of(value).map(|is_ground| !is_ground));
+                    .max(parse_flag(value).map(|is_ground| !is_ground));
             }
         }
-        Ok(claims)
+        Ok(declared)
     }
 
     fn or(self, other: Self) -> Self {
@@ -63,9 +63,9 @@ impl Claims {
 }
 
 /// Any word but a denial is true, so that `collision = "full"` marks a wall.
-fn truth_of(value: &str) -> Option<bool> {
-    let denials = ["false", "no", "off", "none", "0"];
-    (!value.trim().is_empty()).then(|| !denials.iter().any(|denial| is_same(value, denial)))
+fn parse_flag(value: &str) -> Option<bool> {
+    let falsy = ["false", "no", "off", "none", "0"];
+    (!value.trim().is_empty()).then(|| !falsy.iter().any(|word| is_same(value, word)))
 }
 
 fn terrain_of(name: &str, value: &str) -> Result<NavTerrain, String> {
@@ -83,7 +83,7 @@ fn terrain_of(name: &str, value: &str) -> Result<NavTerrain, String> {
 #[derive(Clone, Copy)]
 pub(super) struct LayerRules<'a> {
     settings: &'a LevelSettings,
-    claims: Claims,
+    declared: TerrainProperties,
     pub is_read: bool,
     /// In the editor's pixels.
     pub offset: Vec2,
@@ -101,7 +101,7 @@ impl<'a> LayerRules<'a> {
     pub fn outermost(settings: &'a LevelSettings) -> Self {
         Self {
             settings,
-            claims: default(),
+            declared: default(),
             is_read: false,
             offset: Vec2::ZERO,
         }
@@ -109,18 +109,18 @@ impl<'a> LayerRules<'a> {
 
     pub fn within(self, layer: &Layer) -> Result<Self, String> {
         let settings = self.settings;
-        let mut claims = Claims::read(&layer.properties, &layer.user_type, settings)?;
-        claims.is_wall = match &settings.wall_layers {
+        let mut declared = TerrainProperties::read(&layer.properties, &layer.user_type, settings)?;
+        declared.is_wall = match &settings.wall_layers {
             Some(names) if is_among(&layer.name, names) => Some(true),
-            Some(_) => claims.is_wall,
+            Some(_) => declared.is_wall,
             None => {
-                let by_name = sounds_like_wall(&layer.name) || sounds_like_wall(&layer.user_type);
-                claims.is_wall.or(by_name.then_some(true))
+                let by_name = is_wall_name(&layer.name) || is_wall_name(&layer.user_type);
+                declared.is_wall.or(by_name.then_some(true))
             }
         };
         Ok(Self {
             settings,
-            claims: claims.or(self.claims),
+            declared: declared.or(self.declared),
             is_read: self.is_read || settings.reads_layer(&layer.name),
             offset: self.offset + Vec2::new(layer.offset_x, layer.offset_y),
         })
@@ -132,10 +132,11 @@ impl<'a> LayerRules<'a> {
         object: Option<&ObjectData>,
         tile: Option<&TileData>,
     ) -> Result<Effect, String> {
-        let (settings, layer) = (self.settings, self.claims);
-        let of_object =
-            object.map(|object| Claims::read(&object.properties, &object.user_type, settings));
-        let of_tile = tile.map(|tile| Claims::read(&tile.properties, &tile.user_type, settings));
+        let (settings, layer) = (self.settings, self.declared);
+        let of_object = object
+            .map(|object| TerrainProperties::read(&object.properties, &object.user_type, settings));
+        let of_tile =
+            tile.map(|tile| TerrainProperties::read(&tile.properties, &tile.user_type, settings));
         let own = (of_object.transpose()?.unwrap_or_default())
             .or(of_tile.transpose()?.unwrap_or_default());
         let all = own.or(layer);

@@ -5,12 +5,12 @@
 //! that a file claims, reads no XML tiles, and needs C for zstd.
 
 mod data;
-mod frame;
+mod layout;
 mod marks;
 mod objects;
-mod outline;
 mod paint;
 mod parse;
+mod skeleton;
 
 use std::path::Path;
 
@@ -22,8 +22,8 @@ pub(super) async fn read(
     settings: &LevelSettings,
     files: &mut impl Files,
 ) -> Result<LevelAsset, LevelError> {
-    let (outline, tiles) = outline::read(text).map_err(|cause| cause.in_file(path))?;
-    let map = parse::parse(path, outline, files).await?;
+    let (skeleton, tiles) = skeleton::read(text).map_err(|cause| cause.in_file(path))?;
+    let map = parse::parse(path, skeleton, files).await?;
     let (grid, warnings) =
         paint::paint(&map, &tiles, settings).map_err(|cause| cause.in_file(path))?;
     let mut level = LevelAsset::new(path, grid);

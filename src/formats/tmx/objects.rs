@@ -4,7 +4,7 @@ use bevy::{math::Affine2, prelude::*};
 use tiled::{Object, ObjectAlignment, ObjectData, ObjectShape, ObjectTile};
 
 use super::{
-    frame::Frame,
+    layout::TileLayout,
     marks::{Effect, LayerRules},
 };
 use crate::model::{NavShape, NavTerrain};
@@ -13,10 +13,10 @@ use crate::model::{NavShape, NavTerrain};
 const LINE_RADIUS: f32 = 0.01;
 
 /// The shapes that an object stamps on the map, and their terrain.
-pub(super) fn stamps(
+pub(super) fn obstacle_shapes(
     object: &Object,
     rules: &LayerRules,
-    frame: &Frame,
+    tile_layout: &TileLayout,
 ) -> Result<Option<(Vec<NavShape>, NavTerrain)>, String> {
     let shown = object.get_tile();
     let tile = shown.and_then(|shown| shown.get_tile());
@@ -30,14 +30,18 @@ pub(super) fn stamps(
     let Some(terrain) = terrain else {
         return Ok(None);
     };
-    let position = frame
+    let position = tile_layout
         .projection()
         .transform_point2(Vec2::new(object.x, object.y));
-    let placed = frame.pixels_to_world() * turned_at(position + rules.offset, object);
+    let placed = tile_layout.pixels_to_world() * turned_at(position + rules.offset, object);
     let shapes = match (shown, collision) {
-        (None, _) => outlines(&object.shape, placed * frame.projection(), frame),
+        (None, _) => outlines(
+            &object.shape,
+            placed * tile_layout.projection(),
+            tile_layout,
+        ),
         (Some(shown), None) => {
-            let (image, size) = image_of(object, &shown, frame);
+            let (image, size) = image_of(object, &shown, tile_layout);
             vec![
                 NavShape::from(Rectangle::from_size(size))
                     .at(size / 2.0)
@@ -45,12 +49,12 @@ pub(super) fn stamps(
             ]
         }
         (Some(shown), Some(collision)) => {
-            let image = placed * image_of(object, &shown, frame).0;
+            let image = placed * image_of(object, &shown, tile_layout).0;
             let parts = collision.object_data().iter().flat_map(|part| {
                 outlines(
                     &part.shape,
                     image * turned_at(Vec2::new(part.x, part.y), part),
-                    frame,
+                    tile_layout,
                 )
             });
             parts.collect()
@@ -64,7 +68,7 @@ fn turned_at(position: Vec2, object: &ObjectData) -> Affine2 {
 }
 
 /// From the pixels of a tile's image to those of the object that shows it, and the image's size.
-fn image_of(object: &ObjectData, shown: &ObjectTile, frame: &Frame) -> (Affine2, Vec2) {
+fn image_of(object: &ObjectData, shown: &ObjectTile, tile_layout: &TileLayout) -> (Affine2, Vec2) {
     let tileset = shown.get_tileset();
     let own = match shown.get_tile().and_then(|tile| tile.image_rect) {
         Some(rect) => IVec2::new(rect.width, rect.height).as_vec2(),
@@ -84,7 +88,7 @@ fn image_of(object: &ObjectData, shown: &ObjectTile, frame: &Frame) -> (Affine2,
         ObjectAlignment::Left => (0.0, 0.5),
         ObjectAlignment::Center => (0.5, 0.5),
         ObjectAlignment::Right => (1.0, 0.5),
-        ObjectAlignment::Unspecified if frame.is_isometric() => (0.5, 1.0),
+        ObjectAlignment::Unspecified if tile_layout.is_isometric() => (0.5, 1.0),
         ObjectAlignment::Unspecified | ObjectAlignment::BottomLeft => (0.0, 1.0),
         ObjectAlignment::Bottom => (0.5, 1.0),
         ObjectAlignment::BottomRight => (1.0, 1.0),
@@ -102,19 +106,19 @@ fn image_of(object: &ObjectData, shown: &ObjectTile, frame: &Frame) -> (Affine2,
     (transform, own)
 }
 
-fn outlines(shape: &ObjectShape, to_world: Affine2, frame: &Frame) -> Vec<NavShape> {
+fn outlines(shape: &ObjectShape, to_world: Affine2, tile_layout: &TileLayout) -> Vec<NavShape> {
     let line = |from: Vec2, to: Vec2| {
         let (from, to) = (
             to_world.transform_point2(from),
             to_world.transform_point2(to),
         );
-        let radius = frame.geometry.cell_size.max_element() * LINE_RADIUS;
+        let radius = tile_layout.geometry.cell_size.max_element() * LINE_RADIUS;
         let angle = Vec2::Y.angle_to((to - from).normalize_or(Vec2::Y));
         NavShape::from(Capsule2d::new(radius, from.distance(to)))
             .transformed(Affine2::from_angle_translation(angle, from.midpoint(to)))
     };
     let point = || {
-        let geometry = &frame.geometry;
+        let geometry = &tile_layout.geometry;
         // A point on a corner of the grid belongs to the tile that starts there.
         let inside = to_world.transform_point2(Vec2::splat(0.01));
         let cell = geometry

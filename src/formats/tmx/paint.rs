@@ -7,9 +7,9 @@ use tiled::{Layer, LayerType, Map};
 
 use super::{
     data::{Block, TileData},
-    frame::Frame,
+    layout::TileLayout,
     marks::{Effect, LayerRules},
-    objects::stamps,
+    objects::obstacle_shapes,
 };
 use crate::{
     formats::{
@@ -24,7 +24,7 @@ use crate::{
 /// The bits above these say how a tile is flipped or turned.
 const ID_BITS: u32 = 0x0fff_ffff;
 /// How many tiles' marks are remembered, by the low bits of their ids.
-const REMEMBERED: usize = 4096;
+const MARK_CACHE_SIZE: usize = 4096;
 
 /// The grid, and any warnings.
 pub(super) fn paint(
@@ -32,31 +32,31 @@ pub(super) fn paint(
     data: &TileData,
     settings: &LevelSettings,
 ) -> Result<(NavGrid, Vec<String>), FormatError> {
-    let frame = &Frame::of(map, data)?;
-    let background = if frame.is_staggered() {
+    let tile_layout = &TileLayout::of(map, data)?;
+    let background = if tile_layout.is_staggered() {
         Mark::OUTSIDE
     } else {
         Mark::EMPTY
     };
     let mut painter = Painter {
         map,
-        frame,
+        tile_layout,
         first_gids: &data.first_gids,
         tile_layers: data.layers.iter(),
-        canvas: Canvas::new(frame.geometry.lattice.size, 1, background)?,
+        canvas: Canvas::new(tile_layout.geometry.lattice.size, 1, background)?,
         objects: Vec::new(),
         names: Vec::new(),
         has_wall: false,
     };
-    data.check_if_sparse(frame.geometry.lattice.size.element_product())?;
+    data.check_if_sparse(tile_layout.geometry.lattice.size.element_product())?;
     painter.layers(&mut map.layers(), LayerRules::outermost(settings))?;
-    if frame.is_staggered() {
-        for tile in cells_in(frame.tiles) {
+    if tile_layout.is_staggered() {
+        for tile in cells_in(tile_layout.tiles) {
             painter.mark(tile, Vec2::ZERO, Mark::EMPTY);
         }
     }
 
-    let mut grid = frame.place(painter.canvas.into_grid(settings.empty)?);
+    let mut grid = tile_layout.place(painter.canvas.into_grid(settings.empty)?);
     grid.check().map_err(FormatError::unusable)?;
     for object in painter.objects {
         grid.replace_obstacle(object.id, Some(object));
@@ -76,7 +76,7 @@ pub(super) fn paint(
 
 struct Painter<'a> {
     map: &'a Map,
-    frame: &'a Frame,
+    tile_layout: &'a TileLayout,
     first_gids: &'a [u32],
     tile_layers: slice::Iter<'a, Vec<Block<'a>>>,
     canvas: Canvas,
@@ -123,7 +123,7 @@ impl<'a> Painter<'a> {
     }
 
     fn object(&mut self, object: &tiled::Object, rules: &LayerRules) -> Result<(), String> {
-        let Some((shapes, terrain)) = stamps(object, rules, self.frame)? else {
+        let Some((shapes, terrain)) = obstacle_shapes(object, rules, self.tile_layout)? else {
             return Ok(());
         };
         self.has_wall |= terrain == NavTerrain::BLOCKED;
@@ -141,7 +141,7 @@ impl<'a> Painter<'a> {
 
     fn tiles(&mut self, blocks: &[Block], rules: &LayerRules) -> Result<(), FormatError> {
         // Id 0, which is no tile, is where every entry starts.
-        let mut remembered = [(0, Mark::OUTSIDE); REMEMBERED];
+        let mut cache = [(0, Mark::OUTSIDE); MARK_CACHE_SIZE];
         let mut marks = Vec::new();
         for block in blocks {
             if self.map.infinite() && block.corner.is_none() {
@@ -153,7 +153,7 @@ impl<'a> Painter<'a> {
             for (y, row) in (0..).zip(rows) {
                 for (mark, &id) in marks.iter_mut().zip(row) {
                     let id = u32::from_le_bytes(id) & ID_BITS;
-                    let entry = &mut remembered[id as usize % REMEMBERED];
+                    let entry = &mut cache[id as usize % MARK_CACHE_SIZE];
                     if entry.0 != id {
                         *entry = (id, self.mark_of(id, rules)?);
                     }
@@ -191,7 +191,7 @@ impl<'a> Painter<'a> {
     }
 
     fn row(&mut self, first: IVec2, offset: Vec2, marks: &[Mark]) {
-        if offset != Vec2::ZERO || self.frame.is_staggered() {
+        if offset != Vec2::ZERO || self.tile_layout.is_staggered() {
             for (x, &mark) in (first.x..)
                 .zip(marks)
                 .filter(|&(_, &mark)| mark != Mark::OUTSIDE)
@@ -200,7 +200,7 @@ impl<'a> Painter<'a> {
             }
             return;
         }
-        let first = (first - self.frame.tiles.min).as_uvec2();
+        let first = (first - self.tile_layout.tiles.min).as_uvec2();
         let cells = &mut self.canvas.row(0, first.y)[first.x as usize..];
         for (cell, &mark) in cells.iter_mut().zip(marks) {
             cell.paint(mark);
@@ -208,8 +208,8 @@ impl<'a> Painter<'a> {
     }
 
     fn mark(&mut self, tile: IVec2, offset: Vec2, mark: Mark) {
-        let lattice = &self.frame.geometry.lattice;
-        let cell = (self.frame.cell_under(tile, offset) - lattice.first).as_uvec2();
+        let lattice = &self.tile_layout.geometry.lattice;
+        let cell = (self.tile_layout.cell_under(tile, offset) - lattice.first).as_uvec2();
         if cell.cmplt(lattice.size).all() {
             self.canvas.row(0, lattice.size.y - 1 - cell.y)[cell.x as usize].paint(mark);
         }

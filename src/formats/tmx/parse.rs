@@ -8,10 +8,10 @@ use std::{
     slice,
 };
 
-use super::outline::{self, Excerpt, Outline};
+use super::skeleton::{self, Excerpt, Skeleton};
 use crate::formats::{
     Files, FormatError, LevelError,
-    files::{beside, fetch, text_of, tidied},
+    files::{fetch, normalise, resolve_relative, text_of},
 };
 
 /// A map, a template, its tileset and that tileset's template are as deep as real files go.
@@ -19,55 +19,55 @@ const MAX_OPEN_FILES: usize = 6;
 
 pub(super) async fn parse(
     path: &Path,
-    map: Outline,
+    map: Skeleton,
     files: &mut impl Files,
 ) -> Result<tiled::Map, LevelError> {
-    let mut outlines = BTreeMap::from([(tidied(path), map)]);
-    let mut unsearched = vec![tidied(path)];
-    while let Some(file) = unsearched.pop() {
-        let references = outlines
+    let mut skeletons = BTreeMap::from([(normalise(path), map)]);
+    let mut pending = vec![normalise(path)];
+    while let Some(file) = pending.pop() {
+        let references = skeletons
             .get_mut(&file)
-            .map(|outline| std::mem::take(&mut outline.references));
+            .map(|skeleton| std::mem::take(&mut skeleton.references));
         for Excerpt { line, text } in references.unwrap_or_default() {
-            let other = beside(&file, &text);
-            if outlines.contains_key(&other) {
+            let other = resolve_relative(&file, &text);
+            if skeletons.contains_key(&other) {
                 continue;
             }
             let bytes = fetch(files, &other).await.map_err(|cause| {
                 FormatError::on_line(line, format_args!("cannot read {text:?}: {cause}"))
                     .in_file(&file)
             })?;
-            let read = text_of(&bytes).and_then(outline::read);
-            outlines.insert(
+            let read = text_of(&bytes).and_then(skeleton::read);
+            skeletons.insert(
                 other.clone(),
                 read.map_err(|cause| cause.in_file(&other))?.0,
             );
-            unsearched.push(other);
+            pending.push(other);
         }
     }
-    let shelf = Shelf {
-        outlines: &outlines,
-        place: &Cell::new((path, 1)),
+    let reader = SkeletonReader {
+        skeletons: &skeletons,
+        position: &Cell::new((path, 1)),
         open: &Cell::new(0),
     };
-    tiled::Loader::with_reader(shelf)
+    tiled::Loader::with_reader(reader)
         .load_tmx_map(path)
         .map_err(|cause| {
-            let (file, line) = shelf.place.get();
+            let (file, line) = reader.position.get();
             FormatError::on_line(line, cause).in_file(file)
         })
 }
 
 /// Serves outlines a tag at a time, since `tiled` does not say where it failed.
 #[derive(Clone, Copy)]
-struct Shelf<'a, 'b> {
-    outlines: &'a BTreeMap<PathBuf, Outline>,
+struct SkeletonReader<'a, 'b> {
+    skeletons: &'a BTreeMap<PathBuf, Skeleton>,
     /// The file and line of the last tag served.
-    place: &'b Cell<(&'a Path, usize)>,
+    position: &'b Cell<(&'a Path, usize)>,
     open: &'b Cell<usize>,
 }
 
-impl<'a, 'b> tiled::ResourceReader for Shelf<'a, 'b> {
+impl<'a, 'b> tiled::ResourceReader for SkeletonReader<'a, 'b> {
     type Resource = OpenFile<'a, 'b>;
     type Error = io::Error;
 
@@ -75,20 +75,20 @@ impl<'a, 'b> tiled::ResourceReader for Shelf<'a, 'b> {
         if self.open.get() == MAX_OPEN_FILES {
             return Err(io::Error::other("the file refers back to itself"));
         }
-        let found = self.outlines.get_key_value(&tidied(path));
-        let (path, outline) = found.ok_or(io::ErrorKind::NotFound)?;
+        let found = self.skeletons.get_key_value(&normalise(path));
+        let (path, skeleton) = found.ok_or(io::ErrorKind::NotFound)?;
         self.open.update(|open| open + 1);
         Ok(OpenFile {
-            shelf: *self,
+            reader: *self,
             path,
-            tags: outline.tags.iter(),
+            tags: skeleton.tags.iter(),
             unread: &[],
         })
     }
 }
 
 struct OpenFile<'a, 'b> {
-    shelf: Shelf<'a, 'b>,
+    reader: SkeletonReader<'a, 'b>,
     path: &'a Path,
     tags: slice::Iter<'a, Excerpt>,
     unread: &'a [u8],
@@ -99,7 +99,7 @@ impl Read for OpenFile<'_, '_> {
         if self.unread.is_empty()
             && let Some(tag) = self.tags.next()
         {
-            self.shelf.place.set((self.path, tag.line));
+            self.reader.position.set((self.path, tag.line));
             self.unread = tag.text.as_bytes();
         }
         self.unread.read(buffer)
@@ -108,6 +108,6 @@ impl Read for OpenFile<'_, '_> {
 
 impl Drop for OpenFile<'_, '_> {
     fn drop(&mut self) {
-        self.shelf.open.update(|open| open - 1);
+        self.reader.open.update(|open| open - 1);
     }
 }

@@ -23,7 +23,7 @@ const MAX_TILES: u64 = 1 << 28;
 /// How far from tile (0, 0) a chunk may lie.
 const MAX_REACH: u32 = 1_000_000;
 
-pub(super) struct Frame {
+pub(super) struct TileLayout {
     orientation: Orientation,
     tile: DVec2,
     /// 0 if columns are staggered, 1 if rows are.
@@ -37,7 +37,7 @@ pub(super) struct Frame {
     pub geometry: Geometry,
 }
 
-impl Frame {
+impl TileLayout {
     pub fn of(map: &Map, data: &TileData) -> Result<Self, FormatError> {
         let in_header = |cause| FormatError::at("the <map> element", cause);
         if map.orientation == Orientation::Oblique && (map.skew_x, map.skew_y) != (0, 0) {
@@ -55,7 +55,7 @@ impl Frame {
         (Quantity::CellSize.check_all(&[tile.x as f32, tile.y as f32, pitch as f32]))
             .map_err(|cause| in_header(cause.to_string()))?;
         let tiles = extent(map, data)?;
-        let mut frame = Self {
+        let mut tile_layout = Self {
             orientation: map.orientation,
             tile,
             axis,
@@ -73,12 +73,12 @@ impl Frame {
         };
         match map.orientation {
             Orientation::Orthogonal | Orientation::Oblique => {
-                frame.geometry.origin = (tile / -2.0).as_vec2().extend(0.0);
+                tile_layout.geometry.origin = (tile / -2.0).as_vec2().extend(0.0);
             }
-            Orientation::Isometric | Orientation::Staggered => frame.lay_diamonds(),
-            Orientation::Hexagonal => frame.lay_hexagons(),
+            Orientation::Isometric | Orientation::Staggered => tile_layout.lay_diamonds(),
+            Orientation::Hexagonal => tile_layout.lay_hexagons(),
         }
-        Ok(frame)
+        Ok(tile_layout)
     }
 
     fn lay_diamonds(&mut self) {
@@ -173,19 +173,19 @@ fn extent(map: &Map, data: &TileData) -> Result<IRect, FormatError> {
         match (block.corner, map.infinite()) {
             (None, true) if block.is_blank() => continue,
             (None, true) => {
-                return Err(block.fault("the map is infinite, but this data has no chunks"));
+                return Err(block.error("the map is infinite, but this data has no chunks"));
             }
-            (Some(_), false) => return Err(block.fault("the map is not infinite, but has a chunk")),
+            (Some(_), false) => return Err(block.error("the map is not infinite, but has a chunk")),
             (None, false) if block.size != declared => {
                 let (UVec2 { x, y }, width, height) = (block.size, map.width, map.height);
-                return Err(block.fault(format_args!(
+                return Err(block.error(format_args!(
                     "the layer is {x}×{y}, but the map is {width}×{height}"
                 )));
             }
             (None, false) => {}
             (Some(corner), true) => {
                 if corner.x.unsigned_abs().max(corner.y.unsigned_abs()) > MAX_REACH {
-                    return Err(block.fault(format_args!(
+                    return Err(block.error(format_args!(
                         "the chunk at {corner} is over {MAX_REACH} tiles out"
                     )));
                 }
@@ -193,10 +193,10 @@ fn extent(map: &Map, data: &TileData) -> Result<IRect, FormatError> {
                 last = last.max(corner.as_i64vec2() + block.size.as_i64vec2() - 1);
             }
         }
-        NavGrid::check_size(block.size, 1).map_err(|cause| block.fault(cause))?;
+        NavGrid::check_size(block.size, 1).map_err(|cause| block.error(cause))?;
         total += u64::from(block.size.element_product());
         if total > MAX_TILES {
-            return Err(block.fault(format_args!(
+            return Err(block.error(format_args!(
                 "the layers hold over {MAX_TILES} tiles in all"
             )));
         }

@@ -21,14 +21,14 @@ pub(super) struct Excerpt {
 }
 
 #[derive(Default)]
-pub(super) struct Outline {
+pub(super) struct Skeleton {
     /// A well-formed document.
     pub tags: Vec<Excerpt>,
     /// The paths of its tilesets and templates.
     pub references: Vec<Excerpt>,
 }
 
-pub(super) fn read(text: &str) -> Result<(Outline, TileData<'_>), FormatError> {
+pub(super) fn read(text: &str) -> Result<(Skeleton, TileData<'_>), FormatError> {
     if text.trim_start().starts_with('{') {
         return Err(FormatError::unusable(
             "Tiled's JSON formats are not read; save maps as `.tmx`, tilesets as `.tsx` and \
@@ -42,13 +42,13 @@ pub(super) fn read(text: &str) -> Result<(Outline, TileData<'_>), FormatError> {
         reader,
         counted: 0,
         line: 1,
-        outline: default(),
+        skeleton: default(),
         tiles: default(),
     };
     loop {
         if let Event::Start(root) = splitter.next()? {
             splitter.element("", &root, 0)?;
-            return Ok((splitter.outline, splitter.tiles));
+            return Ok((splitter.skeleton, splitter.tiles));
         }
     }
 }
@@ -59,12 +59,12 @@ struct Splitter<'a> {
     /// The bytes whose line breaks are in `line`.
     counted: usize,
     line: usize,
-    outline: Outline,
+    skeleton: Skeleton,
     tiles: TileData<'a>,
 }
 
 impl<'a> Splitter<'a> {
-    fn fault(&self, cause: impl Display) -> FormatError {
+    fn error(&self, cause: impl Display) -> FormatError {
         FormatError::on_line(self.line, cause)
     }
 
@@ -74,8 +74,8 @@ impl<'a> Splitter<'a> {
         self.line += line_breaks(&self.text.as_bytes()[self.counted..read]);
         self.counted = read;
         match event {
-            Ok(Event::Eof) => Err(self.fault("the file ends too soon")),
-            other => other.map_err(|cause| self.fault(cause)),
+            Ok(Event::Eof) => Err(self.error("the file ends too soon")),
+            other => other.map_err(|cause| self.error(cause)),
         }
     }
 
@@ -94,19 +94,19 @@ impl<'a> Splitter<'a> {
 
     fn optional<T: FromStr>(&self, tag: &BytesStart, name: &str) -> Result<Option<T>, FormatError> {
         let found = tag.try_get_attribute(name);
-        let Some(attribute) = found.map_err(|cause| self.fault(cause))? else {
+        let Some(attribute) = found.map_err(|cause| self.error(cause))? else {
             return Ok(None);
         };
         let value = attribute
             .unescape_value()
-            .map_err(|cause| self.fault(cause))?;
+            .map_err(|cause| self.error(cause))?;
         let refuse = |_| FormatError::unexpected(self.line, format!("a valid `{name}`"), &value);
         value.parse().map(Some).map_err(refuse)
     }
 
     fn required<T: FromStr>(&self, tag: &BytesStart, name: &str) -> Result<T, FormatError> {
         self.optional(tag, name)?
-            .ok_or_else(|| self.fault(format_args!("`{name}` is missing")))
+            .ok_or_else(|| self.error(format_args!("`{name}` is missing")))
     }
 
     fn size(&self, tag: &BytesStart) -> Result<UVec2, FormatError> {
@@ -118,7 +118,7 @@ impl<'a> Splitter<'a> {
 
     fn keep(&mut self, text: String) {
         let line = self.line;
-        self.outline.tags.push(Excerpt { line, text });
+        self.skeleton.tags.push(Excerpt { line, text });
     }
 
     /// Keeps `tag` without the attributes in `dropped`. `ending` closes it.
@@ -130,7 +130,7 @@ impl<'a> Splitter<'a> {
     ) -> Result<(), FormatError> {
         let mut text = format!("<{}", String::from_utf8_lossy(tag.name().as_ref()));
         for attribute in tag.attributes() {
-            let attribute = attribute.map_err(|cause| self.fault(cause))?;
+            let attribute = attribute.map_err(|cause| self.error(cause))?;
             let key = String::from_utf8_lossy(attribute.key.as_ref());
             // The `tiled` crate would take `other:width` for `width`.
             if !dropped.contains(&&*key) && !key.contains(':') {
@@ -151,13 +151,13 @@ impl<'a> Splitter<'a> {
     fn refer(&mut self, tag: &BytesStart, attribute: &str) -> Result<bool, FormatError> {
         let (line, path) = (self.line, self.optional::<String>(tag, attribute)?);
         let refers = path.is_some();
-        (self.outline.references).extend(path.map(|text| Excerpt { line, text }));
+        (self.skeleton.references).extend(path.map(|text| Excerpt { line, text }));
         Ok(refers)
     }
 
     fn element(&mut self, parent: &str, tag: &BytesStart, depth: usize) -> Result<(), FormatError> {
         if depth > MAX_DEPTH {
-            return Err(self.fault(format_args!("elements are nested over {MAX_DEPTH} deep")));
+            return Err(self.error(format_args!("elements are nested over {MAX_DEPTH} deep")));
         }
         let name = String::from_utf8_lossy(tag.name().into_inner());
         let has = |attribute: &str| matches!(tag.try_get_attribute(attribute), Ok(Some(_)));
@@ -224,7 +224,7 @@ impl<'a> Splitter<'a> {
                 .map(Option::unwrap_or_default)
         };
         let encoding = Encoding::named(&word("encoding")?, &word("compression")?);
-        let encoding = encoding.map_err(|cause| self.fault(cause))?;
+        let encoding = encoding.map_err(|cause| self.error(cause))?;
         self.block(Block::new(self.line, None, size, encoding))
     }
 
@@ -234,7 +234,7 @@ impl<'a> Splitter<'a> {
         loop {
             match self.next()? {
                 Event::Text(text) => {
-                    block.append(text.unescape().map_err(|cause| self.fault(cause))?)
+                    block.append(text.unescape().map_err(|cause| self.error(cause))?)
                 }
                 Event::CData(text) => {
                     block.append(Cow::Owned(String::from_utf8_lossy(&text).into()))
