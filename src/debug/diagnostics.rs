@@ -22,9 +22,9 @@ impl NavDiagnosticsPlugin {
     pub const SEARCHES: DiagnosticPath = DiagnosticPath::const_new("navgraph/searches");
     /// Searches that are queued, running or waiting to be delivered.
     pub const IN_FLIGHT: DiagnosticPath = DiagnosticPath::const_new("navgraph/in_flight");
-    /// Nodes expanded for the routes delivered in the frame.
+    /// Nodes expanded for the paths delivered in the frame.
     pub const NODES_EXPANDED: DiagnosticPath = DiagnosticPath::const_new("navgraph/nodes_expanded");
-    /// Milliseconds of searching for the routes delivered in the frame, on whichever thread.
+    /// Milliseconds of searching for the paths delivered in the frame, on whichever thread.
     pub const SEARCH_TIME: DiagnosticPath = DiagnosticPath::const_new("navgraph/search_time");
 
     /// How far the indexes have got, in percent: the least advanced of those being built, or else
@@ -33,8 +33,9 @@ impl NavDiagnosticsPlugin {
     /// The MiB that the views and indexes of all maps take.
     pub const MEMORY: DiagnosticPath = DiagnosticPath::const_new("navgraph/memory");
 
-    /// Routes delivered in the frame that `method` found, such as `navgraph/routes/JumpPoints`. It
-    /// appears with the method's first route.
+    /// Paths delivered in the frame that `method` found, such as `navgraph/routes/JumpPoints`. It
+    /// appears with the method's first path.
+    #[doc(alias = "paths_by")]
     pub fn routes_by(method: Method) -> DiagnosticPath {
         DiagnosticPath::new(format!("navgraph/routes/{method:?}"))
     }

@@ -3,7 +3,7 @@
 //! | Plugin | Feature | Shows |
 //! |---|---|---|
 //! | [`NavDiagnosticsPlugin`] | none | figures, through Bevy's diagnostics |
-//! | `NavGizmosPlugin` | `gizmos` | the map, obstacles, routes and explored cells |
+//! | `NavGizmosPlugin` | `gizmos` | the map, obstacles, paths and explored cells |
 //! | `NavInspectorPlugin` | `inspector` | all of that, and a panel that tunes searches and agents |
 
 mod diagnostics;

@@ -7,7 +7,7 @@ use crate::{
     model::{MapError, NavTerrain},
 };
 
-/// What a layer says of a cell. One number, so that painting a row needs no branch.
+/// What a layer puts on a cell. It is one number, so that painting a row needs no branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Mark(u16);
 
@@ -16,7 +16,7 @@ impl Mark {
     pub const OUTSIDE: Self = Self(0);
     /// Nothing is drawn on it.
     pub const EMPTY: Self = Self(1);
-    /// Something is, which leaves any terrain beneath as it was.
+    /// Something with no terrain is drawn on it, which leaves any terrain beneath as it was.
     pub const PLAIN: Self = Self(2);
     pub const WALL: Self = Self::of(NavTerrain::BLOCKED);
 

@@ -61,7 +61,7 @@ pub(super) fn normalise(path: &Path) -> std::path::PathBuf {
     normal
 }
 
-/// The file that `file` means by `relative`.
+/// Resolves `relative` against the folder of `file`.
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 pub(super) fn resolve_relative(file: &Path, relative: &str) -> std::path::PathBuf {
     normalise(&file.with_file_name("").join(relative))

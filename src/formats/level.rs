@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{grid::NavGrid, model::Revision, nav_graph::NavGraph};
 
-/// A level's file, read. `NavLevel` takes a handle to one; [`Self::read`] needs no `App`.
+/// A parsed level file. `NavLevel` takes a handle to one; [`Self::read`] needs no `App`.
 ///
 /// | Extension | Format | Feature |
 /// |---|---|---|
@@ -25,6 +25,7 @@ use crate::{grid::NavGrid, model::Revision, nav_graph::NavGraph};
 /// | `.txt` | Text, as [`NavGrid::from_ascii`] reads it | |
 /// | `.map` | Moving AI | |
 #[derive(Asset, TypePath, Clone, Debug)]
+#[doc(alias("tiled", "tmx", "ldtk"))]
 pub struct LevelAsset {
     file: PathBuf,
     content: Content,
@@ -115,7 +116,7 @@ impl LevelAsset {
 
     pub(crate) fn part(&self, name: Option<&str>) -> Result<NavGraph, LevelError> {
         let map = match (&self.content, name) {
-            // With indexes of its own, which the asset would otherwise keep alive.
+            // A fresh cache, or the asset would keep the indexes of every map made from it alive.
             (Content::Map(map), None) => Ok(NavGraph {
                 cache: default(),
                 ..NavGraph::clone(map)

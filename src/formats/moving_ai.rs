@@ -11,6 +11,7 @@ use crate::{grid::NavGrid, model::NavTerrain};
 impl NavGrid {
     /// Reads a Moving AI `.map` as its scenarios do: `.`, `G` and `S` are open, and `@`, `O`, `T` and
     /// `W` are blocked. The last line is row 0.
+    #[doc(alias = "movingai")]
     pub fn from_moving_ai(text: &str) -> Result<Self, FormatError> {
         Self::from_moving_ai_with(text, |_| None)
     }
@@ -73,7 +74,7 @@ fn read_header<'a>(
     Err(FormatError::Empty)
 }
 
-/// One row of a Moving AI `.scen` file: a question, and the length of its cheapest route.
+/// One row of a Moving AI `.scen` file: a query, and the length of its cheapest path.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Scenario {
@@ -88,7 +89,7 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// Reads every row of a `.scen` file, whether tabs or spaces part its fields.
+    /// Reads every row of a `.scen` file, whether tabs or spaces separate its fields.
     pub fn read_all(text: &str) -> Result<Vec<Self>, FormatError> {
         let is_version = |row: &str| {
             row.get(..7)

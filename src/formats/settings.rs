@@ -35,6 +35,7 @@ pub struct LevelSettings {
     /// Images: a pixel is a wall if its brightness, from 0 to 255, is below this.
     pub dark_below: u8,
     /// Images: terrains for sRGB colours, in place of brightness. Any other colour is an error.
+    #[doc(alias("colors", "colours"))]
     pub palette: Vec<([u8; 3], NavTerrain)>,
     /// Text and Moving AI maps: terrains for characters.
     pub characters: BTreeMap<char, NavTerrain>,

@@ -1,4 +1,4 @@
-//! The one loop behind every algorithm.
+//! The best-first search loop. A*, Dijkstra, JPS, breadth-first and depth-first search all run on it.
 
 use super::{
     Algorithm, Cost, Node, SearchSettings,
@@ -7,7 +7,7 @@ use super::{
     records::{Records, Via},
 };
 
-/// Something to search.
+/// The successor function of a search.
 pub(crate) trait Graph {
     /// Offers each neighbour of `node`, which was reached for `cost`.
     fn expand(&mut self, node: Node, cost: Cost, via: Via, neighbours: &mut impl Neighbours);
@@ -17,10 +17,10 @@ pub(crate) trait Graph {
 pub(crate) trait Neighbours {
     fn records(&mut self) -> &mut Records;
 
-    /// Files a node that [`Records::improves`] has already passed.
+    /// Opens a node. The caller has checked [`Records::improves`], and set any parent.
     fn accept(&mut self, node: Node, cost: Cost, via: Via);
 
-    /// Files `node` as a child of `parent`, if `cost` is the best yet.
+    /// Relaxes an edge: opens `node` as a child of `parent`, if `cost` is its lowest so far.
     #[inline(always)]
     fn offer(&mut self, node: Node, cost: Cost, via: Via, parent: Node) {
         if self.records().improves(node, cost) {
@@ -30,22 +30,22 @@ pub(crate) trait Neighbours {
     }
 }
 
-/// What a search is looking for.
+/// The goal test and the heuristic of a search.
 pub(crate) trait Target {
-    /// Whether it has no goal and no estimate, so that the loop can leave both out.
+    /// Whether it has no goal and no heuristic, so that the loop can leave both out.
     const IS_UNINFORMED: bool = false;
 
     fn is_goal(&self, node: Node) -> bool;
 
-    /// The cost still to go, at most 2⁵⁸.
+    /// The heuristic: an estimate of the cost still to go, at most 2⁵⁸.
     fn estimate(&self, node: Node) -> Cost;
 
-    /// A chance to fetch what the estimates of nodes a little past this one will read.
+    /// Called before a node is expanded, to prefetch what the heuristic will read for nodes near it.
     #[inline(always)]
     fn prefetch(&self, _node: Node) {}
 }
 
-/// No goal: the search floods everything that it can reach.
+/// No goal: the search expands every node that it can reach.
 pub(crate) struct NoGoal;
 
 impl Target for NoGoal {
@@ -60,34 +60,32 @@ impl Target for NoGoal {
     }
 }
 
-/// The order in which nodes are expanded.
+/// Which open list a search uses, and so the order in which it expands nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum OpenListKind {
-    /// By cost plus weighted estimate, to within `width`. Exact, for a weight of at most 1.
-    Buckets {
-        weight: f32,
-        width: Cost,
-    },
-    /// By cost plus weighted estimate. Without `reopen` each node is expanded once, which keeps a
-    /// greedy search quick and, under a consistent estimate, within `weight` of the cheapest.
-    Heap {
-        weight: f32,
-        reopen: bool,
-    },
+    /// A bucket queue: by cost plus weighted heuristic, to within `width`. Exact, for a weight of
+    /// at most 1.
+    Buckets { weight: f32, width: Cost },
+    /// A binary heap: by cost plus weighted heuristic. Without `reopen` each node is expanded once,
+    /// which keeps a greedy search quick and, under a consistent heuristic, within `weight` of the
+    /// cheapest.
+    Heap { weight: f32, reopen: bool },
+    /// First in, first out: breadth-first search.
     #[default]
     Queue,
+    /// Last in, first out: depth-first search.
     Stack,
 }
 
 impl OpenListKind {
-    /// Strictly by cost plus estimate.
+    /// Strictly by cost plus heuristic.
     pub const EXACT: Self = Self::Heap {
         weight: 1.0,
         reopen: true,
     };
 
-    /// The order that `settings` ask for. Buckets are used where `cheapest_step` is known, which
-    /// the caller withholds if the estimate is not consistent.
+    /// The open list for `settings`. Buckets need `cheapest_step`; the caller passes `None` if the
+    /// heuristic is not consistent.
     pub fn of(settings: &SearchSettings, cheapest_step: Option<Cost>) -> Self {
         let weight = match settings.algorithm {
             Algorithm::BreadthFirst => return Self::Queue,
@@ -106,7 +104,8 @@ impl OpenListKind {
         }
     }
 
-    /// Dijkstra's order. No step stays within its bucket, so no node is expanded twice (Dial, 1969).
+    /// Dijkstra's algorithm on a bucket queue (Dial, 1969). No bucket is wider than the cheapest
+    /// step, so no node is expanded twice.
     pub fn dijkstra(cheapest_step: Cost) -> Self {
         Self::Buckets {
             weight: 0.0,
@@ -141,6 +140,7 @@ struct State {
     nodes: usize,
     starts: Vec<(Node, Cost)>,
     has_begun: bool,
+    /// The cheapest goal popped so far. A bucket queue may still hold a cheaper path to one.
     best_goal: Option<(Node, Cost)>,
     expanded: u32,
     keeps_explored: bool,
@@ -153,8 +153,10 @@ impl Search {
     pub fn reset(&mut self, nodes: usize, open_list_kind: OpenListKind) {
         let state = &mut self.state;
         state.starts.clear();
-        (state.nodes, state.expanded) = (nodes, 0);
-        (state.keeps_explored, state.cost_limit) = (false, Cost::MAX);
+        state.nodes = nodes;
+        state.expanded = 0;
+        state.keeps_explored = false;
+        state.cost_limit = Cost::MAX;
         self.restart(open_list_kind);
     }
 
@@ -162,7 +164,8 @@ impl Search {
         let state = &mut self.state;
         state.records.reset(state.nodes);
         state.explored.clear();
-        (state.best_goal, state.has_begun) = (None, false);
+        state.best_goal = None;
+        state.has_begun = false;
         self.open_list_kind = open_list_kind;
         match open_list_kind {
             OpenListKind::Buckets { width, .. } => self.buckets.reset(width),
@@ -181,14 +184,15 @@ impl Search {
         self.state.keeps_explored = true;
     }
 
-    /// Leaves out nodes whose cost and weighted estimate come to more than `limit`.
+    /// Prunes nodes whose cost plus weighted heuristic exceeds `limit`.
     pub fn limit_cost(&mut self, limit: Cost) {
         self.state.cost_limit = limit;
     }
 
     /// Expands up to `allowance` more nodes.
     pub fn run(&mut self, graph: &mut impl Graph, target: &impl Target, allowance: u32) -> Outcome {
-        // Edges far cheaper than a bucket is wide can have nodes reopened without end.
+        // If edges are far cheaper than a bucket is wide, nodes can be reopened very many times.
+        // The search then restarts on the heap.
         if let OpenListKind::Buckets { weight, .. } = self.open_list_kind
             && self.state.expanded as usize > self.state.nodes * 3
         {
@@ -222,7 +226,7 @@ impl Search {
         }
     }
 
-    /// Costs are kept only by orders that reopen nodes; parents by all.
+    /// Costs are kept only by open lists that reopen nodes; parents by all.
     pub fn records(&self) -> &Records {
         &self.state.records
     }
@@ -296,7 +300,8 @@ impl<F: OpenList, T: Target> Run<'_, F, T> {
         never_reopen: bool,
         mut allowance: u32,
     ) -> Outcome {
-        if !std::mem::replace(&mut self.state.has_begun, true) {
+        if !self.state.has_begun {
+            self.state.has_begun = true;
             for index in (0..self.state.starts.len()).rev() {
                 let (node, cost) = self.state.starts[index];
                 self.offer(node, cost, Via::START, node);

@@ -1,4 +1,4 @@
-//! A priority queue that sorts only roughly, and so takes constant time.
+//! A bucket queue: an open list that sorts only by bucket, and so takes constant time.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
@@ -12,9 +12,9 @@ const RING: usize = 2048;
 /// until [`OpenList::may_beat`] says no. Newest first breaks ties towards the goal.
 pub(super) struct Buckets {
     ring: Box<[Vec<Node>; RING]>,
-    /// Which buckets may hold something. Dear terrain leaves long runs of empty ones.
+    /// Which buckets may hold something. Expensive terrain leaves long runs of empty ones.
     used: [u64; RING / 64],
-    /// What lies beyond the ring's reach, such as the far side of a dear link.
+    /// Nodes beyond the ring's last bucket, such as the far end of an expensive link.
     overflow: BinaryHeap<Reverse<(u64, Node)>>,
     current: u64,
     shift: u32,

@@ -1,4 +1,4 @@
-//! The order in which to get things that need other things.
+//! Topological sorting: the order in which to get things that need other things.
 
 use std::hash::Hash;
 
@@ -34,6 +34,7 @@ enum Visit {
 /// });
 /// assert_eq!(order, Ok(vec!["ore", "forge", "iron", "sword"]));
 /// ```
+#[doc(alias("topological_sort", "toposort"))]
 pub fn dependency_order<T, I>(
     goal: T,
     mut needs: impl FnMut(&T) -> I,

@@ -1,4 +1,5 @@
-//! Numbers a [`StateGraph`]'s states as they turn up, so that the best-first loop can search them.
+//! Numbers a [`StateGraph`]'s states as they are generated, so that the best-first loop can search
+//! them.
 
 use std::{
     cell::{OnceCell, RefCell},
@@ -13,12 +14,13 @@ use super::{
     StateError, StateGraph, StatePath, StateSearch, Target, Via,
 };
 
-/// A cost of 1. It is as fine as lets [`StateSearch::MAX_COST`] fit the loop's 58 bits.
+/// A cost of 1 in fixed point: the finest unit at which [`StateSearch::MAX_COST`] fits the loop's
+/// 58 bits.
 const UNIT: Cost = 1 << 28;
 
-/// Whole costs tie often, and A* expands far fewer states if it takes the one with the lowest estimate
-/// first. So each whole number gets this many buckets, and the estimate picks one. That adds less
-/// than 1 to it, which cannot put a dearer route ahead of a cheaper one.
+/// Integer costs tie often, and A* expands far fewer states if it takes the one with the lowest
+/// estimate first. So each whole number gets this many buckets, and the estimate picks one. That
+/// adds less than 1 to it, which cannot put a more expensive path ahead of a cheaper one.
 const TIE_RANKS: Cost = 64;
 
 #[inline(always)]
@@ -88,7 +90,7 @@ struct StateTable<'a, G: StateGraph> {
     tie_break: Cost,
     /// Indexed by node.
     states: RefCell<Vec<G::State>>,
-    /// The answer, if it came before the loop had one.
+    /// An error, or a goal that was found before the loop popped it.
     early_result: OnceCell<Result<Node, StateError<G::State>>>,
 }
 
@@ -100,7 +102,7 @@ impl<G: StateGraph> StateTable<'_, G> {
 }
 
 impl<G: StateGraph> Target for StateTable<'_, G> {
-    /// Once there is an ending, any node will do to stop the loop.
+    /// Once there is an early result, every node counts as a goal, which stops the loop.
     #[inline(always)]
     fn is_goal(&self, node: Node) -> bool {
         self.early_result.get().is_some()
@@ -126,7 +128,7 @@ impl<G: StateGraph> Target for StateTable<'_, G> {
 struct StateInterner(HashTable<(Node, u32)>);
 
 impl StateInterner {
-    /// The place of `state` in `states`, to which it is added if it is new.
+    /// The index of `state` in `states`, to which it is added if it is new.
     #[inline(always)]
     fn node_of<S: Eq + Hash>(&mut self, state: S, states: &mut Vec<S>) -> Node {
         let hash = FxBuildHasher.hash_one(&state);
@@ -151,11 +153,13 @@ struct StateExpander<'a, G: StateGraph> {
     interner: StateInterner,
     /// What the step from its parent costs, for each node.
     steps: Vec<G::Cost>,
-    /// Those of the state being expanded. Making them all first lets their look-ups overlap.
+    /// The successors of the state being expanded. Generating them all first lets their look-ups
+    /// overlap.
     successors: Vec<(G::State, G::Cost)>,
     expanded: u32,
     budget: u32,
-    /// Breadth-first, the first way found to a goal is the best, which saves expanding a layer.
+    /// In breadth-first search the first path found to a goal is the best, so testing nodes as they
+    /// are generated saves expanding a layer.
     tests_goal_on_generation: bool,
 }
 

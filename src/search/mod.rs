@@ -2,7 +2,7 @@
 //! [`dependency_order`]). Nothing here knows what a map is.
 
 // One best-first loop serves them all. A search is three choices: a `Graph` that yields neighbours,
-// a `Target` that recognises and estimates the goal, and an `OpenListKind` in which to visit what is found.
+// a `Target` with the goal test and the heuristic, and an `OpenListKind` that orders the expansions.
 
 mod best_first;
 mod buckets;

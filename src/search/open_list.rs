@@ -1,4 +1,4 @@
-//! The nodes that have been found but not expanded, and which of them comes next.
+//! Open lists: the nodes that have been generated but not expanded, and which of them comes next.
 
 use std::{
     cmp::Reverse,
@@ -7,7 +7,7 @@ use std::{
 
 use super::{Cost, NODE_BITS, Node};
 
-/// Which way to a node is kept when it is found more than once.
+/// Which path to a node is kept when it is generated more than once.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Keep {
     Cheapest,
@@ -29,7 +29,7 @@ pub(super) trait OpenList {
     }
 }
 
-/// Lowest cost plus estimate first.
+/// A binary heap: lowest cost plus heuristic first.
 #[derive(Default)]
 pub(super) struct Heap {
     /// The lowest key is kept out of the heap: the next node is often the one just pushed.
@@ -50,7 +50,7 @@ impl OpenList for Heap {
     #[inline(always)]
     fn push(&mut self, node: Node, cost: Cost, estimate: Cost) {
         // A float with 31 bits of mantissa sorts as an integer and leaves room for the node. Ties go
-        // to the highest node, which in a graph made on the way is the newest and so the deepest.
+        // to the highest node, which in an implicit graph is the newest and so the deepest.
         let priority = ((cost + estimate + 1) as i64 as f64).to_bits() - 1f64.to_bits();
         let key = (priority << 5 | NODE_MASK) ^ u64::from(node);
         if let Some(other) = self.lowest.replace(key) {

@@ -1,4 +1,4 @@
-//! What a search has learnt about each node.
+//! A search's record of each node: its cost from the start, its parent, and whether it is closed.
 
 use super::{Cost, Node};
 
@@ -22,7 +22,7 @@ const FLAGS: u64 = CLOSED | VIA_MASK;
 ///
 /// Each search starts its `base` above every word written before. A stale word then wraps round to
 /// a huge cost, so nothing is cleared between searches and one comparison tests for an improvement.
-/// Graphs must keep the cost of any route under 2⁵⁸.
+/// Graphs must keep the cost of any path under 2⁵⁸.
 #[derive(Default)]
 pub(crate) struct Records {
     words: Vec<u64>,
@@ -32,7 +32,7 @@ pub(crate) struct Records {
 }
 
 impl Records {
-    /// Forgets the last search.
+    /// Discards the records of the last search.
     pub fn reset(&mut self, nodes: usize) {
         self.base += (self.max_cost + 1) << FLAG_BITS;
         self.max_cost = 0;
@@ -90,8 +90,8 @@ impl Records {
         self.parents[node as usize] = parent;
     }
 
-    /// Closes a node and returns its cost, unless it was closed already. A node that is `never_reopen`
-    /// is left with a cost of zero, which nothing can improve on.
+    /// Closes a node and returns its cost, unless it was closed already. With `never_reopen` the
+    /// node is left with a cost of zero, which nothing can improve on.
     #[inline(always)]
     pub fn close(&mut self, node: Node, never_reopen: bool) -> Option<(Cost, Via)> {
         let slot = &mut self.words[node as usize];

@@ -33,21 +33,24 @@ macro_rules! state_costs {
 state_costs!(true: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 state_costs!(false: f32, f64);
 
-/// A graph that is never stored, for [`StateSearch::solve`]. [`StateSearch::find`] takes the same
-/// three functions as closures.
+/// An implicit graph, which is never stored, for [`StateSearch::solve`]. [`StateSearch::find`]
+/// takes the same three functions as closures.
 pub trait StateGraph {
     /// A node of the graph.
     type State: Clone + Eq + Hash;
-    /// What steps are priced in.
+    /// The type of a step's cost.
     type Cost: StateCost;
 
     /// The states one step on from `state`, each with the cost of that step.
+    #[doc(alias("neighbors", "neighbours"))]
     fn successors(
         &self,
         state: &Self::State,
     ) -> impl IntoIterator<Item = (Self::State, Self::Cost)>;
 
-    /// The cost still to go, for A*. If it can be too high, the route may not be the cheapest.
+    /// The heuristic for A*: an estimate of the cost still to go. If it can overestimate, the path
+    /// may not be the cheapest.
+    #[doc(alias = "heuristic")]
     fn estimate(&self, _state: &Self::State) -> Self::Cost {
         Self::Cost::default()
     }
@@ -74,7 +77,7 @@ pub struct StateSearch {
     node_budget: u32,
 }
 
-/// A way from the start to a goal.
+/// A path from the start to a goal.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StatePath<S> {
@@ -86,23 +89,23 @@ pub struct StatePath<S> {
     pub nodes_expanded: u32,
 }
 
-/// Why a [`StateSearch`] has no answer.
+/// Why a [`StateSearch`] found no path.
 #[derive(Clone, Debug, PartialEq, Error)]
 #[non_exhaustive]
 pub enum StateError<S> {
     /// Every state that can be reached was tried.
-    #[error("no route leads from the start to a goal")]
+    #[error("no path leads from the start to a goal")]
     Unreachable,
     /// The search reached its node budget.
-    #[error("the search gave up at its budget of {0} nodes; a route may still exist")]
+    #[error("the search gave up at its budget of {0} nodes; a path may still exist")]
     BudgetSpent(u32),
     /// The search met more than [`StateSearch::MAX_STATES`].
     #[error("the search met more than {} states", StateSearch::MAX_STATES)]
     TooManyStates,
-    /// A step's cost is negative or NaN, or takes a route past [`StateSearch::MAX_COST`].
+    /// A step's cost is negative or NaN, or takes a path past [`StateSearch::MAX_COST`].
     #[error(
         "the step from {from:?} to {to:?} costs {cost}, but must cost 0 or more, \
-         and a whole route at most 1e9"
+         and a whole path at most 1e9"
     )]
     InvalidCost {
         /// Where the step starts.
@@ -129,7 +132,7 @@ impl StateSearch {
     /// The most states that one search can hold.
     pub const MAX_STATES: usize = 1 << NODE_BITS;
 
-    /// The most that a route may cost.
+    /// The most that a path may cost.
     pub const MAX_COST: f64 = 1e9;
 
     /// An A* search that gives up after expanding `node_budget` states.
@@ -141,21 +144,21 @@ impl StateSearch {
         }
     }
 
-    /// Sets the order in which states are explored. `Auto` is A*, which alone uses the estimate.
+    /// Sets the order in which states are explored. `Auto` is A*, which alone uses the heuristic.
     pub fn with_algorithm(mut self, algorithm: Algorithm) -> Self {
         self.algorithm = algorithm;
         self
     }
 
-    /// Sets what A* multiplies its estimate by. Above 1 it explores less, and the route costs at
-    /// most `weight` times the cheapest, provided that no step lowers the estimate by more than
-    /// that step costs.
+    /// Sets what A* multiplies its heuristic by. Above 1 it explores less, and the path costs at
+    /// most `weight` times the cheapest, provided that the heuristic is consistent: no step lowers
+    /// it by more than that step costs.
     pub fn with_weight(mut self, weight: f32) -> Self {
         self.weight = weight;
         self
     }
 
-    /// Finds a way from `start` to a goal of `graph`.
+    /// Finds a path from `start` to a goal of `graph`.
     pub fn solve<G: StateGraph>(
         &self,
         graph: &G,
@@ -172,8 +175,8 @@ impl StateSearch {
         implicit_graph::explore(graph, start, &settings, self.node_budget)
     }
 
-    /// Finds a way from `start` to a state that passes `is_goal`. The closures are the functions of
-    /// a [`StateGraph`]; with no estimate, pass `|_| 0` or `|_| 0.0`.
+    /// Finds a path from `start` to a state that passes `is_goal`. The closures are the functions of
+    /// a [`StateGraph`]; with no heuristic, pass `|_| 0` or `|_| 0.0`.
     pub fn find<S, C, I>(
         &self,
         start: S,

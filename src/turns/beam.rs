@@ -10,6 +10,7 @@ use super::{Policy, TurnState, available_actions, state_after};
 /// Looks `depth` turns ahead, keeping the `width` best lines of play after each, and picks the first
 /// action of the best. A beam that holds every line to the end of the game plays perfectly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(alias = "beam_search")]
 pub struct BeamPolicy {
     width: usize,
     depth: usize,
@@ -24,7 +25,7 @@ pub struct EmptyBeam {
     depth: usize,
 }
 
-/// Where some turns of play lead, and the action that began them.
+/// The state at the end of a line of play, and the action that began it.
 struct Candidate<S: TurnState> {
     first: S::Action,
     score: S::Score,
@@ -40,7 +41,7 @@ impl<S: TurnState> Candidate<S> {
         }
     }
 
-    /// The higher-scoring line; of equals, `best`.
+    /// The higher-scoring candidate; of equals, `best`.
     fn better(best: Option<Self>, other: Self) -> Option<Self> {
         best.filter(|best| best.score >= other.score)
             .or(Some(other))
@@ -75,10 +76,10 @@ impl<S: TurnState> Policy<S> for BeamPolicy {
         let mut beam: Vec<_> = available_actions(state)
             .map(|action| Candidate::new(action.clone(), state_after(state, &action)))
             .collect();
-        // Lines that have ended leave the beam to those that can still improve.
+        // Finished games are kept aside, so that they take no room in the beam.
         let mut best_ended = None;
         'deeper: for _ in 1..self.depth {
-            // The sort is stable, so of equal lines the one that scored sooner stays ahead.
+            // The sort is stable, so of equal candidates the one that scored sooner stays ahead.
             beam.sort_by(|a, b| b.score.cmp(&a.score));
             let mut next_beam = Vec::new();
             let mut room = self.width;

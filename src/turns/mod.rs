@@ -18,7 +18,7 @@ pub trait TurnState: Clone {
     /// Whether the game has ended.
     fn is_over(&self) -> bool;
 
-    /// What may be done now. It is not asked once the game is over.
+    /// What may be done now. It is not called once the game is over.
     fn legal_actions(&self) -> impl IntoIterator<Item = Self::Action>;
 
     /// Plays one of the legal actions.
@@ -34,6 +34,7 @@ pub trait Policy<S: TurnState> {
     fn choose(&mut self, state: &S) -> Option<S::Action>;
 
     /// Plays until there is nothing to choose, and returns the last state.
+    #[doc(alias = "rollout")]
     fn play_out(&mut self, mut state: S) -> S {
         while let Some(action) = self.choose(&state) {
             state.advance(&action);

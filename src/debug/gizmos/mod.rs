@@ -1,4 +1,4 @@
-//! Drawing maps and routes with Bevy's gizmos.
+//! Drawing maps and paths with Bevy's gizmos.
 
 mod map;
 mod routes;
@@ -8,7 +8,7 @@ use bevy::{prelude::*, transform::TransformSystems};
 #[cfg(feature = "inspector")]
 pub(super) use routes::{draw_explored, draw_route};
 
-/// Draws every map, its obstacles, the routes on it and what their searches explored, in 2D or 3D.
+/// Draws every map, its obstacles, the paths on it and what their searches explored, in 2D or 3D.
 /// It needs Bevy's own gizmos, which `DefaultPlugins` has. [`NavGizmos`] chooses what is drawn.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NavGizmosPlugin;
@@ -51,12 +51,14 @@ pub struct NavGizmos {
     pub map: bool,
     /// The outlines of obstacles.
     pub obstacles: bool,
-    /// What is left of each route.
+    /// What is left of each path.
+    #[doc(alias = "paths")]
     pub routes: bool,
     /// What searches expanded, where `SearchSettings::record_explored` kept it. A large search is
     /// drawn as an even sample.
     pub explored: bool,
-    /// The most routes to draw.
+    /// The most paths to draw.
+    #[doc(alias = "max_paths")]
     pub max_routes: usize,
 }
 
@@ -73,13 +75,15 @@ impl Default for NavGizmos {
 }
 
 impl NavGizmos {
-    /// The colour of an entity's route: one of twelve.
+    /// The colour of an entity's path: one of twelve.
+    #[doc(alias("route_color", "path_color", "path_colour"))]
     pub fn route_colour(entity: Entity) -> Color {
         // Five is coprime to twelve, so neighbours differ widely and every hue is used.
         Color::oklch(0.8, 0.13, (entity.index_u32() % 12 * 5 % 12 * 30) as f32)
     }
 
     /// The colour of a place that was explored this far through its search, from 0 to 1.
+    #[doc(alias = "explored_color")]
     pub fn explored_colour(share: f32) -> Color {
         let (first, last) = (Srgba::rgb(0.5, 0.3, 1.0), Srgba::rgb(1.0, 0.45, 0.45));
         first.mix(&last, share).into()

@@ -1,4 +1,4 @@
-//! The lines that show routes, and what their searches explored.
+//! The lines that show paths, and what their searches explored.
 
 use bevy::prelude::*;
 
@@ -10,7 +10,7 @@ use crate::{
     requests::{LiveMaps, OnMap},
 };
 
-/// The most points of routes that a frame draws.
+/// The most points of paths that a frame draws.
 const MAX_POINTS: usize = 50_000;
 /// The most explored places that a frame draws.
 const MAX_MARKS: usize = 6000;
@@ -39,7 +39,7 @@ pub(super) fn draw_routes(
     }
 }
 
-/// Draws the next `points` of a route.
+/// Draws the next `points` of a path.
 pub(in crate::debug) fn draw_route<Group: GizmoConfigGroup>(
     gizmos: &mut Gizmos<Group>,
     path: &NavPath,

@@ -1,4 +1,4 @@
-//! The parts of LDtk's JSON that bear on walking.
+//! The parts of LDtk's JSON that affect navigation.
 
 use serde::{Deserialize, de::DeserializeOwned};
 

@@ -133,8 +133,9 @@ async fn read_level(
         })?;
         let own = text_of(&bytes).and_then(json::parse::<json::Level>);
         let own = own.map_err(|cause| cause.in_file(&file))?;
-        (level.layer_instances, level.px_wid, level.px_hei) =
-            (own.layer_instances, own.px_wid, own.px_hei);
+        level.layer_instances = own.layer_instances;
+        level.px_wid = own.px_wid;
+        level.px_hei = own.px_hei;
     }
     let instances = level.layer_instances;
     let instances = instances

@@ -137,7 +137,8 @@ impl Project {
             .ok_or_else(|| FormatError::unusable("the world has no levels"))?;
         let (mut min, mut max) = (I64Vec2::MAX, I64Vec2::MIN);
         for level in levels {
-            (min, max) = (min.min(level.corner), max.max(level.corner + level.size));
+            min = min.min(level.corner);
+            max = max.max(level.corner + level.size);
         }
         let cell = I64Vec2::splat(self.cell);
         let min = min - (min - self.alignment_point(levels)).rem_euclid(cell);

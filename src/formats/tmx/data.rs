@@ -9,7 +9,7 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use crate::formats::{FormatError, files::line_breaks};
 
-/// What the `tiled` crate is not shown of a map.
+/// The parts of a map that are decoded here, and not by the `tiled` crate.
 #[derive(Default)]
 pub(super) struct TileData<'a> {
     /// The first global tile id of each tileset.
@@ -187,10 +187,8 @@ fn leading_id(fields: &[u8]) -> Option<(u32, &[u8])> {
     };
     let (mut id, mut rest) = (u32::from(first - b'0'), tail);
     while let [digit @ b'0'..=b'9', tail @ ..] = rest {
-        (id, rest) = (
-            id.checked_mul(10)?.checked_add((digit - b'0').into())?,
-            tail,
-        );
+        id = id.checked_mul(10)?.checked_add((digit - b'0').into())?;
+        rest = tail;
     }
     match rest.trim_ascii_start() {
         [b',', rest @ ..] => Some((id, rest)),

@@ -12,7 +12,8 @@ use crate::{
     model::NavTerrain,
 };
 
-/// What one thing's properties and class say.
+/// The wall flag and the terrain that a tile, an object or a layer declares, by its properties and
+/// class.
 #[derive(Clone, Copy, Default)]
 struct TerrainProperties {
     is_wall: Option<bool>,
@@ -32,7 +33,7 @@ impl TerrainProperties {
             ..default()
         };
         for (name, value) in properties {
-            // The outline has made every value text.
+            // The skeleton drops property types, so every value is a string.
             let PropertyValue::StringValue(value) = value else {
                 continue;
             };
@@ -62,7 +63,7 @@ impl TerrainProperties {
     }
 }
 
-/// Any word but a denial is true, so that `collision = "full"` marks a wall.
+/// Any word but "false", "no" and the like is true, so that `collision = "full"` marks a wall.
 fn parse_flag(value: &str) -> Option<bool> {
     let falsy = ["false", "no", "off", "none", "0"];
     (!value.trim().is_empty()).then(|| !falsy.iter().any(|word| is_same(value, word)))
@@ -79,7 +80,7 @@ fn terrain_of(name: &str, value: &str) -> Result<NavTerrain, String> {
     })
 }
 
-/// What a layer and the groups round it say of all that is on it.
+/// What everything on a layer inherits from that layer and its enclosing groups.
 #[derive(Clone, Copy)]
 pub(super) struct LayerRules<'a> {
     settings: &'a LevelSettings,
@@ -89,7 +90,7 @@ pub(super) struct LayerRules<'a> {
     pub offset: Vec2,
 }
 
-/// How a tile or an object bears on the map.
+/// How a tile or an object affects the map.
 pub(super) enum Effect {
     /// All of it has this mark.
     Whole(Mark),
@@ -126,7 +127,7 @@ impl<'a> LayerRules<'a> {
         })
     }
 
-    /// An object that shows a tile has both.
+    /// The effect of an object or a tile. For an object that shows a tile, both are given.
     pub fn effect(
         &self,
         object: Option<&ObjectData>,

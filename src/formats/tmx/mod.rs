@@ -1,7 +1,7 @@
 //! Maps from the Tiled editor.
 //!
-//! The `tiled` crate reads the tilesets, templates, layers and objects. It is shown only an
-//! [outline](outline) of each file, and the tiles are [decoded](data) here, because it trusts the sizes
+//! The `tiled` crate reads the tilesets, templates, layers and objects. It is given only a
+//! [skeleton] of each file, and the tiles are [decoded](data) here, because it trusts the sizes
 //! that a file claims, reads no XML tiles, and needs C for zstd.
 
 mod data;

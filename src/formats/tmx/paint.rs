@@ -23,7 +23,7 @@ use crate::{
 
 /// The bits above these say how a tile is flipped or turned.
 const ID_BITS: u32 = 0x0fff_ffff;
-/// How many tiles' marks are remembered, by the low bits of their ids.
+/// How many tiles' marks are cached, by the low bits of their ids.
 const MARK_CACHE_SIZE: usize = 4096;
 
 /// The grid, and any warnings.

@@ -58,11 +58,11 @@ pub(super) async fn parse(
         })
 }
 
-/// Serves outlines a tag at a time, since `tiled` does not say where it failed.
+/// Feeds skeletons to `tiled` a tag at a time, to learn where an error is: `tiled` does not say.
 #[derive(Clone, Copy)]
 struct SkeletonReader<'a, 'b> {
     skeletons: &'a BTreeMap<PathBuf, Skeleton>,
-    /// The file and line of the last tag served.
+    /// The file and line of the last tag read.
     position: &'b Cell<(&'a Path, usize)>,
     open: &'b Cell<usize>,
 }

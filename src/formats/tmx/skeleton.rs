@@ -1,4 +1,4 @@
-//! Splits one of Tiled's XML files into its tile data and the elements that bear on walking.
+//! Splits one of Tiled's XML files into its tile data and a skeleton: the elements that affect navigation.
 
 use std::{borrow::Cow, fmt::Display, str::FromStr};
 
@@ -20,6 +20,7 @@ pub(super) struct Excerpt {
     pub text: String,
 }
 
+/// A file without its tile data, and without the elements that do not affect navigation.
 #[derive(Default)]
 pub(super) struct Skeleton {
     /// A well-formed document.
@@ -147,7 +148,7 @@ impl<'a> Splitter<'a> {
         self.skip()
     }
 
-    /// Notes the file that an attribute names, and returns whether there is one.
+    /// Records the file that an attribute names, and returns whether there is one.
     fn refer(&mut self, tag: &BytesStart, attribute: &str) -> Result<bool, FormatError> {
         let (line, path) = (self.line, self.optional::<String>(tag, attribute)?);
         let refers = path.is_some();
