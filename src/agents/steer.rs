@@ -59,15 +59,15 @@ impl Walker<'_> {
             Some(traversal) => return (toward(traversal.point), None),
             None => {}
         }
-        let Some(path) = self.path.filter(|_| !self.follower.must_wait) else {
+        let Some(path) = self.path.filter(|_| !self.follower.cursor.is_waiting()) else {
             return (Vec3::ZERO, None);
         };
         // It is never exactly on its route, so that is judged below and not by each move.
-        self.follower.is_off_path = false;
-        while let Some(&point) = path.points().get(self.follower.next) {
+        self.follower.cursor.adherence = crate::requests::Adherence::OnPath;
+        while let Some(&point) = path.points().get(self.follower.cursor.next) {
             let (from, leg) = (
-                path.points()[self.follower.next - 1],
-                path.corridor[self.follower.next].segment,
+                path.points()[self.follower.cursor.next - 1],
+                path.corridor[self.follower.cursor.next].segment,
             );
             if matches!(leg, Segment::Link(_)) {
                 return (Vec3::ZERO, self.enter_link(path));
@@ -80,7 +80,7 @@ impl Walker<'_> {
                 scale * NEAR
             };
             if position.distance(point) <= reach {
-                self.follower.next += 1;
+                self.follower.cursor.next += 1;
                 continue;
             }
             let off_route = Segment3d::new(from, point)
@@ -89,7 +89,8 @@ impl Walker<'_> {
             let is_lost = off_route > scale + self.follower.radius;
             if is_lost || off_route > scale * NEAR && !self.sees(point) {
                 self.follower.committed_to = None;
-                self.follower.stray();
+                self.follower
+                    .leave_path(crate::requests::Cause::AgentDisplaced);
                 return (Vec3::ZERO, None);
             }
             let velocity = toward(point);
@@ -115,8 +116,9 @@ impl Walker<'_> {
             self.end_traversal();
         } else if off_link > 2.0 * cell + self.follower.radius {
             self.end_traversal();
-            self.follower.stray();
-            self.follower.must_wait = true;
+            self.follower
+                .leave_path(crate::requests::Cause::AgentDisplaced);
+            self.follower.cursor.wait();
         }
     }
 

@@ -48,18 +48,16 @@ pub(super) fn sync_positions(
         };
         let (nav, seen) = (
             map.nav(),
-            std::mem::replace(&mut follower.seen, map.version()),
+            std::mem::replace(&mut follower.map_version, map.version()),
         );
         let is_released = std::mem::replace(&mut body.was_held, is_held) && !is_held;
         let is_elsewhere = std::mem::replace(&mut body.map, key) != key || seen < map.first_version;
         if is_released || is_elsewhere {
             body.forget_position();
             (body.traversal, follower.committed_to) = (None, None);
-            (
-                follower.needs_repath,
-                follower.must_wait,
-                follower.is_displaced,
-            ) = (true, true, true);
+            follower.request_repath(crate::requests::Cause::AgentDisplaced);
+            follower.cursor.wait();
+            follower.is_displaced = true;
         }
         if parent.is_some() || body.frame.is_some() {
             body.frame = parent.map(|_| transforms.frame(parent));
@@ -111,18 +109,16 @@ fn notice_settings(agent: &NavAgent, body: &mut TransformSync, follower: &mut Pa
     }
     if is_resized || fault.map(|fault| fault.quantity) != follower.fault.map(|fault| fault.quantity)
     {
-        (
-            follower.needs_repath,
-            follower.may_be_blocked,
-            follower.is_displaced,
-        ) = (true, true, true);
+        follower.request_repath(crate::requests::Cause::AgentChanged);
+        follower.cursor.may_be_blocked = true;
+        follower.is_displaced = true;
     }
     follower.fault = fault;
     if std::mem::replace(&mut body.mode, agent.mode) != agent.mode {
         // One that steps counts as on its cell while it is still sliding there.
         body.forget_position();
         follower.is_displaced = true;
-        follower.stray();
+        follower.leave_path(crate::requests::Cause::AgentDisplaced);
     }
 }
 
@@ -144,7 +140,7 @@ pub(super) fn notice_displacement(
     follower.is_displaced = true;
     if body.mode == AgentMode::Transform {
         (body.traversal, follower.committed_to) = (None, None);
-        follower.stray();
+        follower.leave_path(crate::requests::Cause::AgentDisplaced);
     }
 }
 
@@ -159,7 +155,8 @@ fn notice_drift(has_route: bool, body: &mut TransformSync, follower: &mut PathFo
         body.rested_at = follower.position;
     }
     if !has_route && !is_near && body.traversal.is_none() {
-        (follower.needs_repath, follower.committed_to) = (true, None);
+        follower.request_repath(crate::requests::Cause::AgentDisplaced);
+        follower.committed_to = None;
     }
 }
 
@@ -210,7 +207,7 @@ fn depenetrate(
     let committed_to = body.traversal.map(|traversal| traversal.place);
     if committed_to != old.map(|traversal| traversal.place) {
         (follower.committed_to, body.came_from) = (committed_to, None);
-        follower.stray();
+        follower.leave_path(crate::requests::Cause::AgentDisplaced);
     } else if let (MapSurface::Graph(roads), None) = (surface, committed_to) {
         keep_to_edge(roads, body, follower);
     }
@@ -230,7 +227,7 @@ fn keep_to_edge(roads: &GraphSurface, body: &mut TransformSync, follower: &mut P
     if !(body.came_from.is_none_or(is_joined) && is_open(&ahead)) {
         let mut ends = body.came_from.take().into_iter().chain([ahead]);
         follower.committed_to = ends.find(is_open).map(Place::from);
-        follower.must_wait = true;
-        follower.stray();
+        follower.cursor.wait();
+        follower.leave_path(crate::requests::Cause::AgentDisplaced);
     }
 }

@@ -80,7 +80,8 @@ pub(super) fn move_agents(
                 terrain(nav) != terrain(checked.nav())
             };
             // What has happened since it took its bearings must wait until it has taken them again.
-            mover.follower.seen == checked.version() && !mover.body.traversal.is_some_and(is_edited)
+            mover.follower.map_version == checked.version()
+                && !mover.body.traversal.is_some_and(is_edited)
         });
         let Some((nav, checked)) = map else {
             mover.velocity.set_if_neq(DesiredVelocity::default());
@@ -134,9 +135,9 @@ pub(super) fn move_agents(
             )
         });
         let next = if is_on_link {
-            follower.next.saturating_sub(1).max(1)
+            follower.cursor.next.saturating_sub(1).max(1)
         } else {
-            follower.next
+            follower.cursor.next
         };
         mover.progress.set_if_neq(RouteProgress {
             position: follower.position,
@@ -164,9 +165,12 @@ impl Walker<'_> {
             }
             self.end_traversal();
         }
-        let path = self.path.filter(|_| !self.follower.must_wait)?;
-        while let Some(&point) = path.points().get(self.follower.next) {
-            if matches!(path.corridor[self.follower.next].segment, Segment::Link(_)) {
+        let path = self.path.filter(|_| !self.follower.cursor.is_waiting())?;
+        while let Some(&point) = path.points().get(self.follower.cursor.next) {
+            if matches!(
+                path.corridor[self.follower.cursor.next].segment,
+                Segment::Link(_)
+            ) {
                 return self.enter_link(path);
             }
             let reached = step(self.follower.position, point, &mut distance);
@@ -177,10 +181,10 @@ impl Walker<'_> {
             if reached != point {
                 return None;
             }
-            self.follower.next += 1;
-            self.follower.is_off_path = false;
+            self.follower.cursor.next += 1;
+            self.follower.cursor.adherence = crate::requests::Adherence::OnPath;
         }
-        (!self.follower.is_off_path).then_some(WalkEnd::AtEnd)
+        (self.follower.cursor.is_on_path()).then_some(WalkEnd::AtEnd)
     }
 
     pub fn end_traversal(&mut self) {
@@ -206,13 +210,9 @@ impl Walker<'_> {
     /// route. A route that is known to be sound costs nothing here.
     #[inline]
     pub fn may_go(&mut self, path: &NavPath, point: Vec3) -> bool {
-        let PathFollower {
-            position,
-            next,
-            is_off_path,
-            may_be_blocked,
-            ..
-        } = *self.follower;
+        let (position, cursor) = (self.follower.position, self.follower.cursor);
+        let (next, is_off_path, may_be_blocked) =
+            (cursor.next, !cursor.is_on_path(), cursor.may_be_blocked);
         let leg = path.corridor[next].segment;
         if !(is_off_path || may_be_blocked || self.is_map_unchecked || leg == Segment::Forced) {
             return true;
@@ -233,26 +233,29 @@ impl Walker<'_> {
             MapSurface::Graph(_) => !is_off_path && surface.segment_cost(path, next).is_some(),
         });
         // A blocked route is being re-planned already.
-        self.follower.needs_repath |= !is_safe && !may_be_blocked && !is_off_path;
+        if !is_safe && !is_off_path {
+            self.follower
+                .report_blockage(crate::requests::Cause::PathBlocked);
+        }
         is_safe
     }
 
     /// Commits the agent to the link ahead. It waits out this frame, so that the game can take over.
     pub fn enter_link(&mut self, path: &NavPath) -> Option<WalkEnd> {
         let (stop, to) = (
-            path.corridor[self.follower.next],
-            path.points()[self.follower.next],
+            path.corridor[self.follower.cursor.next],
+            path.points()[self.follower.cursor.next],
         );
         let Segment::Link(link) = stop.segment else {
             return None;
         };
-        if self.follower.is_off_path || !self.may_go(path, to) {
+        if !self.follower.cursor.is_on_path() || !self.may_go(path, to) {
             return None;
         }
         let teleports = self.nav.grid()?.link(link)?.teleports;
-        let from = path.points()[self.follower.next - 1];
+        let from = path.points()[self.follower.cursor.next - 1];
         *self.traversal = Some(Traversal {
-            origin: (path.corridor[self.follower.next - 1].place, from),
+            origin: (path.corridor[self.follower.cursor.next - 1].place, from),
             place: stop.place,
             point: to,
             kind: if teleports {
@@ -262,7 +265,7 @@ impl Walker<'_> {
             },
         });
         self.follower.committed_to = Some(stop.place);
-        self.follower.next += 1;
+        self.follower.cursor.next += 1;
         Some(WalkEnd::AtLink(LinkReached {
             entity: self.entity,
             link,
@@ -278,13 +281,13 @@ pub(super) fn note_edge(
     follower: &mut PathFollower,
     came_from: &mut Option<WaypointId>,
 ) {
-    if follower.is_off_path || follower.must_wait {
+    if !follower.cursor.is_on_path() || follower.cursor.is_waiting() {
         return;
     }
-    let behind = follower.next.clamp(1, path.corridor.len()) - 1;
+    let behind = follower.cursor.next.clamp(1, path.corridor.len()) - 1;
     (*came_from, follower.committed_to) = match (
         path.corridor[behind].place,
-        path.corridor.get(follower.next),
+        path.corridor.get(follower.cursor.next),
     ) {
         (_, Some(ahead)) if ahead.segment == Segment::Forced => return,
         (Place::Waypoint(from), Some(ahead))

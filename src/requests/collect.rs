@@ -71,7 +71,7 @@ pub(crate) fn collect_requests(
                 if data
                     .follower
                     .as_ref()
-                    .is_some_and(|follower| follower.seen != version) =>
+                    .is_some_and(|follower| follower.map_version != version) =>
             {
                 continue;
             }

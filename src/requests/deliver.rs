@@ -88,7 +88,9 @@ fn deliver(world: &mut World, job: &Arc<SearchJob>) {
     }
     if let Some(mut follower) = follower {
         follower.is_displaced |= sequel.is_in_wall;
-        follower.must_wait |= matches!(validation, Validation::Outrun) && !job.is_recheck;
+        if matches!(validation, Validation::Outrun) && !job.is_recheck {
+            follower.cursor.wait();
+        }
     }
     match validation {
         Validation::Accept(path) => accept(data, path, job, is_current),
@@ -119,8 +121,9 @@ fn accept(mut data: EntityWorldMut, path: NavPath, job: &SearchJob, is_current: 
     let asked = state.asked.as_ref().unwrap_or(&query.request);
     match follower {
         Some(mut follower) => {
-            follower.begin_path();
-            follower.may_be_blocked = !is_current && asked.traveller != query.request.traveller;
+            follower.cursor = super::PathCursor::START;
+            follower.cursor.may_be_blocked =
+                !is_current && asked.traveller != query.request.traveller;
         }
         None if !is_current => return,
         None => {}

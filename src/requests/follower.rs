@@ -4,18 +4,19 @@ use std::borrow::Cow;
 
 use bevy::prelude::*;
 
-use super::PathRequest;
+use super::{Adherence, Cause, PathCursor, PathRequest};
 use crate::{
     model::{InvalidValue, Place, Traveller},
     nav_graph::NavGraph,
     plan::AgentLocation,
 };
 
-/// An agent, as its request sees it.
+/// An agent, as its request sees it. The agent sends up a [`Cause`] when it needs a new path, and gets
+/// back a path with its cursor at the start.
 #[derive(Component, Clone, Debug, Default)]
 pub(crate) struct PathFollower {
-    /// The version of the map that it last took its bearings on. On any other, the rest is stale.
-    pub seen: u64,
+    /// The version of the map that it was last synced with. On any other, the rest is stale.
+    pub map_version: u64,
     /// At the map's own height.
     pub position: Vec3,
     /// See [`AgentLocation::committed_to`].
@@ -27,19 +28,13 @@ pub(crate) struct PathFollower {
     pub carried: Option<Entity>,
     /// A bad setting of the agent's, for its request to report.
     pub fault: Option<InvalidValue>,
-    /// The index of the route's point that it is heading for.
-    pub next: usize,
-    /// Whether it has asked for a new route from where it is.
-    pub needs_repath: bool,
-    /// Whether it must look again at whether it can stay where it is.
+    pub cursor: PathCursor,
+    /// Why it needs a new path, until its request takes that in.
+    pub repath: Option<Cause>,
+    /// Whether the next sync must check that it can stay where it is.
     pub is_displaced: bool,
-    /// Whether a leg of its route may be blocked, so that each move must be checked.
-    pub may_be_blocked: bool,
-    /// Whether it has left the line of its route.
-    pub is_off_path: bool,
-    /// Whether it must stand still until a route comes, having outrun the last.
-    pub must_wait: bool,
-    /// Whether company or momentum keeps it off any route, so that none stays quite the cheapest.
+    /// Avoidance or acceleration limits are steering the agent. It never follows its path exactly,
+    /// so small deviations must not trigger a repath.
     pub is_steered: bool,
 }
 
@@ -51,24 +46,27 @@ impl PathFollower {
         }
     }
 
-    /// How far along its route it is.
+    /// The index of the point that it is heading for, and where it is.
     pub fn progress(&self) -> (usize, AgentLocation) {
-        (self.next, self.location())
+        (self.cursor.next, self.location())
     }
 
-    /// Sets off along a route that starts here.
-    pub fn begin_path(&mut self) {
-        (
-            self.next,
-            self.may_be_blocked,
-            self.is_off_path,
-            self.must_wait,
-        ) = (1, false, false, false);
+    /// Asks for a path from where it is. Of several causes on one frame, the first is kept.
+    pub fn request_repath(&mut self, cause: Cause) {
+        self.repath.get_or_insert(cause);
     }
 
-    /// Leaves its route, and asks for one from where it is.
-    pub fn stray(&mut self) {
-        (self.needs_repath, self.is_off_path) = (true, true);
+    /// Asks for a path round a blockage, unless its request knows of one and is searching already.
+    pub fn report_blockage(&mut self, cause: Cause) {
+        if !self.cursor.may_be_blocked {
+            self.request_repath(cause);
+        }
+    }
+
+    /// Notes that it is no longer on its path, and asks for another.
+    pub fn leave_path(&mut self, cause: Cause) {
+        self.cursor.adherence = self.cursor.adherence.max(Adherence::OffPath);
+        self.request_repath(cause);
     }
 }
 

@@ -1,6 +1,8 @@
 //! Asking through the ECS: a [`PathRequest`] is answered off the main thread, and kept true.
 
+mod cause;
 mod collect;
+mod cursor;
 mod deliver;
 mod events;
 mod flow;
@@ -21,7 +23,9 @@ mod workers;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
+pub(crate) use cause::Cause;
 pub(crate) use collect::collect_requests;
+pub(crate) use cursor::{Adherence, PathCursor};
 pub use events::{PathFailed, PathFound};
 pub use flow::FlowField;
 pub(crate) use follower::{PathFollower, traveller_of};

@@ -45,7 +45,7 @@ impl RequestDataItem<'_, '_> {
             && self
                 .follower
                 .as_ref()
-                .is_none_or(|follower| !follower.needs_repath)
+                .is_none_or(|follower| follower.repath.is_none())
     }
 
     /// A field with a new goal makes a new request of each that follows it.
@@ -65,7 +65,7 @@ impl RequestDataItem<'_, '_> {
                 .asked
                 .replace(Arc::new(PathRequest::clone(&self.request)));
             if let Some(follower) = &mut self.follower {
-                follower.may_be_blocked |=
+                follower.cursor.may_be_blocked |=
                     old.is_some_and(|old| old.traveller != self.request.traveller);
             }
             (state.has_had_route, state.is_route_current) = (false, false);
@@ -129,7 +129,7 @@ impl RequestDataItem<'_, '_> {
         if validity.broken_at.is_some() {
             self.status.set_if_neq(PathStatus::Pending);
             if let Some(follower) = &mut self.follower {
-                follower.may_be_blocked = true;
+                follower.cursor.may_be_blocked = true;
             }
         }
         false
@@ -151,7 +151,7 @@ impl RequestDataItem<'_, '_> {
                     .follower
                     .as_ref()
                     .is_some_and(|follower| match self.path {
-                        Some(path) => follower.next >= path.points().len(),
+                        Some(path) => follower.cursor.next >= path.points().len(),
                         None => *self.status == PathStatus::Arrived,
                     });
                 let follower = Follower {
@@ -180,9 +180,9 @@ impl RequestDataItem<'_, '_> {
         if let Some(follower) = self
             .follower
             .as_mut()
-            .filter(|follower| follower.needs_repath)
+            .filter(|follower| follower.repath.is_some())
         {
-            follower.needs_repath = false;
+            follower.repath = None;
             self.state.is_outdated = true;
         }
         let state = &*self.state;

@@ -67,7 +67,7 @@ pub(super) fn validate(
     let is_just_edited = tracked.nav().revision() != nav.revision();
     if version < tracked.first_version
         || is_just_edited && !nav.has_same_places_as(tracked.nav())
-        || follower.is_some_and(|follower| follower.seen != tracked.version())
+        || follower.is_some_and(|follower| follower.map_version != tracked.version())
     {
         return Validation::AskAgain;
     }
@@ -121,7 +121,7 @@ pub(super) fn validate(
     if let Some(follower) = follower.filter(needs_joining) {
         // Where it is by now may meet such a goal, and it must not turn back for nothing.
         let may_be_past = has_moved
-            && !follower.must_wait
+            && !follower.cursor.is_waiting()
             && query.request.goal.reach != Reach::At
             && path.length() < follower.position.distance(path.points()[0]);
         let joined =

@@ -70,7 +70,7 @@ impl CrowdAgentItem<'_, '_> {
         let steers = self.avoidance.is_some() || agent.has_momentum();
         if was_present && !steers {
             // It is about to walk its route exactly, and may be far from it.
-            follower.stray();
+            follower.leave_path(crate::requests::Cause::AgentDisplaced);
         }
         let Some((index, nav)) = map.filter(|_| steers && agent.fault().is_none()) else {
             return 0.0;
@@ -232,7 +232,7 @@ impl CrowdAgentItem<'_, '_> {
             self.velocity.set_if_neq(DesiredVelocity(velocity));
             self.progress.set_if_neq(RouteProgress {
                 position: self.follower.position,
-                next: self.follower.next,
+                next: self.follower.cursor.next,
             });
         }
     }

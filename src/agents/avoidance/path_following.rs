@@ -70,7 +70,7 @@ impl PathFollowing<'_> {
     pub fn aim(&mut self, seconds: f32) -> Aim {
         let (points, position) = (self.path.points(), self.follower.position);
         loop {
-            let next = self.follower.next;
+            let next = self.follower.cursor.next;
             let (Some(&point), Some(&from)) = (points.get(next), points.get(next.wrapping_sub(1)))
             else {
                 return Aim::Nowhere;
@@ -80,13 +80,15 @@ impl PathFollowing<'_> {
             }
             if let MapSurface::Graph(_) = self.surface {
                 let is_closed = || self.surface.segment_cost(self.path, next).is_none();
-                if self.follower.is_off_path || self.follower.may_be_blocked && is_closed() {
+                if !self.follower.cursor.is_on_path()
+                    || self.follower.cursor.may_be_blocked && is_closed()
+                {
                     return Aim::Nowhere;
                 }
                 self.corridor.lane = Some([from, point]);
             }
             if next + 1 < points.len() && self.may_turn(from, point) {
-                self.follower.next += 1;
+                self.follower.cursor.next += 1;
                 self.corridor.rejoin = None;
                 continue;
             }
@@ -121,7 +123,7 @@ impl PathFollowing<'_> {
 
     /// Whether it is done with the leg from `from` to `bend`.
     fn may_turn(&self, from: Vec3, bend: Vec3) -> bool {
-        let (position, after) = (self.follower.position, self.follower.next + 1);
+        let (position, after) = (self.follower.position, self.follower.cursor.next + 1);
         let distance = self.across(bend - position);
         if distance <= self.stride {
             return true;
@@ -152,14 +154,16 @@ impl PathFollowing<'_> {
             .into_iter()
             .find(|&point| self.sees(point, f32::MAX));
         // A blocked route is being re-planned already.
-        if self.corridor.rejoin.is_none() && !self.follower.may_be_blocked {
-            (self.follower.needs_repath, self.corridor.until_look) = (true, LOOK_EVERY * 3.0);
+        if self.corridor.rejoin.is_none() && !self.follower.cursor.may_be_blocked {
+            self.follower
+                .request_repath(crate::requests::Cause::AgentOffPath);
+            self.corridor.until_look = LOOK_EVERY * 3.0;
         }
     }
 
     /// The length of the route beyond the point that it is heading for.
     fn rest(&mut self) -> f32 {
-        let next = self.follower.next;
+        let next = self.follower.cursor.next;
         if self.corridor.rest.is_none_or(|(after, _)| after != next) {
             let legs = self.path.points()[next..].windows(2);
             self.corridor.rest = Some((next, legs.map(|leg| leg[0].distance(leg[1])).sum()));

@@ -54,7 +54,7 @@ impl CrowdAgentItem<'_, '_> {
         ) = (Vec2::ZERO, None, f32::MAX);
         let (mut radius, stride) = (member.disc.radius, member.speed * step.seconds);
 
-        let is_going = !self.follower.must_wait && steering.arrival.is_none();
+        let is_going = !self.follower.cursor.is_waiting() && steering.arrival.is_none();
         let path = self.request_ref.path.as_deref().filter(|_| is_going);
         let aim = path.map_or(Aim::Nowhere, |path| {
             let mut following = PathFollowing {
@@ -93,8 +93,9 @@ impl CrowdAgentItem<'_, '_> {
                 radius = radius.min(self.agent.radius.max(left / 2.0));
             }
             Aim::Nowhere => {
-                let has_ended = path.is_some_and(|path| self.follower.next >= path.points().len());
-                if has_ended && !self.follower.is_off_path {
+                let has_ended =
+                    path.is_some_and(|path| self.follower.cursor.next >= path.points().len());
+                if has_ended && self.follower.cursor.is_on_path() {
                     self.steering.arrival = self.request_ref.arrival();
                 }
             }
@@ -137,7 +138,7 @@ impl CrowdAgentItem<'_, '_> {
             .path
             .as_ref()
             .map(|path| path.points().len())
-            == Some(self.follower.next + 1);
+            == Some(self.follower.cursor.next + 1);
         let reach = if is_exact {
             steering.scale * 0.01
         } else {
@@ -171,7 +172,7 @@ impl CrowdAgentItem<'_, '_> {
         let mut speed = member.speed.min(left / step.seconds);
         if agent.acceleration.is_finite() {
             let after = (self.request_ref.path.as_ref())
-                .and_then(|path| path.points().get(self.follower.next + 1));
+                .and_then(|path| path.points().get(self.follower.cursor.next + 1));
             let at_bend = after.map_or(f32::INFINITY, |&after| {
                 agent.cornering_speed(way, flat(after - point), steering.scale)
             });

@@ -306,12 +306,12 @@ impl SteppingAgentItem<'_, '_> {
             .as_deref()
             .filter(|_| step_state.has_node_path)
         {
-            follower.next = step_state.node_path.point(path);
+            follower.cursor.next = step_state.node_path.point(path);
         }
         self.velocity.set_if_neq(DesiredVelocity(velocity));
         self.progress.set_if_neq(RouteProgress {
             position: step_state.shown,
-            next: follower.next,
+            next: follower.cursor.next,
         });
     }
 }

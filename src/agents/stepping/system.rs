@@ -255,7 +255,7 @@ impl<'a, 'w, 's> Occupancy<'a, 'w, 's> {
         if link.is_none() && !exits(surface, at).contains(&wish) {
             // A blocked route is being re-planned already.
             let follower = &mut *self.steppers[index].follower;
-            follower.needs_repath |= !follower.may_be_blocked;
+            follower.report_blockage(crate::requests::Cause::PathBlocked);
             return Intent::Idle;
         }
         let go = Intent::Go {
