@@ -18,13 +18,13 @@ fn main() -> Result {
     for (name, algorithm) in roads::ALGORITHMS {
         println!(
             "{name}: {}",
-            roads::describe_route(&nav, Vec2::splat(4.0), algorithm)
+            roads::describe_path(&nav, Vec2::splat(4.0), algorithm)
         );
     }
     println!("\nFrom (0,0) to an island at (0,4)");
     println!(
         "{}",
-        roads::describe_route(&nav, roads::ISLAND, Algorithm::Auto)
+        roads::describe_path(&nav, roads::ISLAND, Algorithm::Auto)
     );
 
     let solution = StateSearch::new(100_000).solve(&SlidingPuzzle, [4, 1, 3, 7, 2, 6, 5, 8, 0])?;

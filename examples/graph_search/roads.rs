@@ -46,7 +46,7 @@ fn junction(graph: &mut WaypointGraph, [x, y]: [f32; 2]) -> Result<WaypointId, M
 }
 
 /// The path from (0,0) to `goal`, in words.
-pub fn describe_route(nav: &NavGraph, goal: Vec2, algorithm: Algorithm) -> String {
+pub fn describe_path(nav: &NavGraph, goal: Vec2, algorithm: Algorithm) -> String {
     let search = SearchSettings {
         algorithm,
         ..default()

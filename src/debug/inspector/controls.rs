@@ -38,7 +38,7 @@ fn choice<T: Copy + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, options:
 }
 
 pub(super) fn search(ui: &mut Ui, id: &str, search: &mut SearchSettings, nav: Option<&NavGraph>) {
-    let is_steered = matches!(search.algorithm, Algorithm::Auto | Algorithm::AStar);
+    let uses_heuristic = matches!(search.algorithm, Algorithm::Auto | Algorithm::AStar);
     ui.push_id(id, |ui| {
         Grid::new("search").num_columns(2).show(ui, |ui| {
             ui.label("Weight");
@@ -47,7 +47,7 @@ pub(super) fn search(ui: &mut Ui, id: &str, search: &mut SearchSettings, nav: Op
             let slider = Slider::new(&mut search.weight, 0.0..=MAX_WEIGHT)
                 .clamping(SliderClamping::Edits)
                 .fixed_decimals(2);
-            ui.add_enabled(is_steered, slider);
+            ui.add_enabled(uses_heuristic, slider);
             ui.end_row();
 
             ui.label("Algorithm");
@@ -55,7 +55,7 @@ pub(super) fn search(ui: &mut Ui, id: &str, search: &mut SearchSettings, nav: Op
             ui.end_row();
 
             ui.label("Heuristic");
-            ui.add_enabled_ui(is_steered, |ui| {
+            ui.add_enabled_ui(uses_heuristic, |ui| {
                 choice(ui, "heuristic", &mut search.heuristic, &HEURISTICS);
             });
             ui.end_row();
@@ -65,16 +65,16 @@ pub(super) fn search(ui: &mut Ui, id: &str, search: &mut SearchSettings, nav: Op
             ui.end_row();
         });
     });
-    if is_steered && nav.is_some_and(|nav| nav.can_overestimate(search.heuristic)) {
+    if uses_heuristic && nav.is_some_and(|nav| nav.can_overestimate(search.heuristic)) {
         let warning =
             "⚠ This heuristic can overestimate on this map, so a route's cost has no bound.";
         ui.colored_label(ui.visuals().warn_fg_color, warning);
     } else {
-        ui.weak(promise(search));
+        ui.weak(cost_guarantee(search));
     }
 }
 
-fn promise(search: &SearchSettings) -> String {
+fn cost_guarantee(search: &SearchSettings) -> String {
     match search.algorithm {
         Algorithm::BreadthFirst => "The fewest steps, whatever they cost.".into(),
         Algorithm::DepthFirst => "Some route, often a very long one.".into(),

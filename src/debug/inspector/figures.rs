@@ -5,32 +5,32 @@ use egui_plot::{AxisHints, Line, Plot, VLine, uniform_grid_spacer};
 
 use super::{
     controls::MAX_WEIGHT,
-    study::{Sample, Study},
+    searches::{InspectorSearches, Sample},
 };
 
 const NODES: Color32 = Color32::from_rgb(170, 135, 255);
 const COST: Color32 = Color32::from_rgb(255, 180, 84);
 
-pub(super) fn show(ui: &mut Ui, study: &Study) {
-    let route = study.route();
+pub(super) fn show(ui: &mut Ui, searches: &InspectorSearches) {
+    let found = searches.path();
     let excess = |cost: f32| {
-        let optimum = study.optimum?;
+        let optimum = searches.optimum?;
         Some(if optimum > 0.0 {
             f64::from(cost / optimum - 1.0) * 100.0
         } else {
             0.0
         })
     };
-    let nodes = route.map(|path| path.nodes_expanded().to_string());
-    let time = route.map(|path| match path.search_time().as_secs_f64() * 1e6 {
+    let nodes = found.map(|path| path.nodes_expanded().to_string());
+    let time = found.map(|path| match path.search_time().as_secs_f64() * 1e6 {
         micros @ ..1000.0 => format!("{micros:.0} µs"),
         micros => format!("{:.1} ms", micros / 1e3),
     });
     // Rounding must not show an exact route as "-0.0%".
-    let over = route.and_then(|path| excess(path.cost()));
+    let over = found.and_then(|path| excess(path.cost()));
     let over = over.map(|percent| format!("{:+.1}%", (percent * 10.0).round() / 10.0 + 0.0));
     // The optimum goes cell by cell, so a smoothed route can come in under it.
-    let comparison = match study.settings().smooth {
+    let comparison = match searches.settings().smooth {
         true => "vs unsmoothed",
         false => "over optimum",
     };
@@ -47,7 +47,7 @@ pub(super) fn show(ui: &mut Ui, study: &Study) {
             ui.label(RichText::new(label).size(11.0).weak());
         }
     });
-    match &study.answer {
+    match &searches.result {
         Some(Ok(path)) => ui.weak(format!(
             "Cost {:.1}{}, by {}",
             path.cost(),
@@ -59,14 +59,14 @@ pub(super) fn show(ui: &mut Ui, study: &Study) {
             path.method(),
         )),
         Some(Err(error)) => ui.colored_label(ui.visuals().warn_fg_color, error.to_string()),
-        None if study.is_busy() => ui.weak("Searching…"),
+        None if searches.is_busy() => ui.weak("Searching…"),
         None => ui.weak("No route to study yet"),
     };
 
     let nodes = |sample: Sample| Some(f64::from(sample.nodes));
     plot(
         ui,
-        study,
+        searches,
         "Nodes that A* expands, by weight",
         NODES,
         "",
@@ -74,18 +74,18 @@ pub(super) fn show(ui: &mut Ui, study: &Study) {
     );
     let cost = |sample: Sample| excess(sample.cost);
     let title = format!("Its cost {comparison}, by weight");
-    plot(ui, study, &title, COST, "%", cost);
+    plot(ui, searches, &title, COST, "%", cost);
 }
 
 fn plot(
     ui: &mut Ui,
-    study: &Study,
+    searches: &InspectorSearches,
     title: &str,
     colour: Color32,
     unit: &str,
     value: impl Fn(Sample) -> Option<f64>,
 ) {
-    let points: Vec<_> = study
+    let points: Vec<_> = searches
         .samples()
         .filter_map(|sample| Some([f64::from(sample.weight), value(sample)?]))
         .collect();
@@ -121,7 +121,7 @@ fn plot(
         .custom_y_axes(vec![y_axis])
         .show(ui, |plot| {
             plot.line(Line::new(title, points).color(colour).width(2.0).fill(0.0));
-            let weight = study.settings().weight;
+            let weight = searches.settings().weight;
             if weight.is_finite() {
                 plot.vline(VLine::new("weight", weight).color(marker));
             }

@@ -4,8 +4,8 @@ mod controls;
 mod figures;
 mod panel;
 mod replay;
+mod searches;
 mod selection;
-mod study;
 mod totals;
 
 use bevy::prelude::*;
@@ -14,7 +14,7 @@ use bevy_egui::{EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 use super::{NavGizmosPlugin, gizmos::Drawing};
 use crate::{model::Place, requests::NavSettings};
 use replay::Replay;
-use study::Study;
+use searches::InspectorSearches;
 
 /// A panel that tunes the search, studies one route and replays its search, with
 /// [`NavGizmosPlugin`] to draw them. It adds `EguiPlugin` unless the game does, before it or after.
@@ -53,12 +53,12 @@ impl Plugin for NavInspectorPlugin {
 
     /// Only now is it known what the game has added, and Bevy panics at a second copy of a plugin.
     fn finish(&self, app: &mut App) {
-        supply(app, NavGizmosPlugin);
-        supply(app, EguiPlugin::default());
+        add_if_missing(app, NavGizmosPlugin);
+        add_if_missing(app, EguiPlugin::default());
     }
 }
 
-fn supply<P: Plugin>(app: &mut App, plugin: P) {
+fn add_if_missing<P: Plugin>(app: &mut App, plugin: P) {
     if !app.is_plugin_added::<P>() {
         plugin.build(app);
         plugin.finish(app);
@@ -76,7 +76,7 @@ pub struct NavInspector {
     /// Whether gizmos mark what the studied search explored. Switch it off to shade
     /// [`Self::explored`] in the game's own way.
     pub marks_explored: bool,
-    study: Study,
+    searches: InspectorSearches,
     replay: Replay,
 }
 
@@ -86,7 +86,7 @@ impl Default for NavInspector {
             is_open: true,
             selected: None,
             marks_explored: true,
-            study: default(),
+            searches: default(),
             replay: default(),
         }
     }
@@ -95,12 +95,12 @@ impl Default for NavInspector {
 impl NavInspector {
     /// Whether the panel's own searches are under way, so that its figures are not yet complete.
     pub fn is_searching(&self) -> bool {
-        self.study.is_busy()
+        self.searches.is_busy()
     }
 
     /// What the studied search expanded, in order.
     pub fn explored(&self) -> &[Place] {
-        self.study.route().map_or(&[], |path| path.explored())
+        self.searches.path().map_or(&[], |path| path.explored())
     }
 
     /// How many of [`Self::explored`] to show: all of them, except during a replay.
@@ -110,6 +110,6 @@ impl NavInspector {
 
     /// A number that changes whenever [`Self::explored`] does.
     pub fn explored_version(&self) -> u64 {
-        self.study.version
+        self.searches.version
     }
 }

@@ -59,7 +59,7 @@ pub(super) fn show(
         });
         section(ui, "Selected route", true, |ui| {
             choose(ui, &mut inspector.selected, &askers);
-            figures::show(ui, &inspector.study);
+            figures::show(ui, &inspector.searches);
             let total = inspector.explored().len();
             ui.add_enabled_ui(total > 0, |ui| inspector.replay.controls(ui, total));
         });

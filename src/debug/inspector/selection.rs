@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use super::{NavInspector, study::Question};
+use super::{NavInspector, searches::InspectedQuery};
 use crate::{
     agents::RouteProgress,
     debug::gizmos::{BoldGizmos, NavGizmos, draw_explored, draw_route},
@@ -58,7 +58,7 @@ pub(super) fn study_selected(
 ) {
     let NavInspector {
         selected,
-        study,
+        searches,
         replay,
         ..
     } = &mut *inspector;
@@ -70,10 +70,13 @@ pub(super) fn study_selected(
         Some((entity, request, follower, maps.get(OnMap::key(on_map))?))
     });
     let is_same_subject = found.is_some_and(|(entity, .., nav)| {
-        asked.entity == Some(entity) && study.nav().is_some_and(|old| old.has_same_places_as(nav))
+        asked.entity == Some(entity)
+            && searches
+                .nav()
+                .is_some_and(|old| old.has_same_places_as(nav))
     });
     if !is_same_subject {
-        study.clear();
+        searches.clear();
         (*replay, *asked) = default();
     }
     let Some((entity, request, follower, nav)) = found else {
@@ -82,18 +85,18 @@ pub(super) fn study_selected(
 
     // A replay keeps its question and its map to the end.
     if let Some(request) = request.filter(|_| !replay.is_active()) {
-        let is_due = !study.is_busy() && time.elapsed() >= asked.at + REFRESH;
+        let is_due = !searches.is_busy() && time.elapsed() >= asked.at + REFRESH;
         let field = request.field.and_then(|field| fields.get(field).ok());
         let is_field_new =
-            field.is_some_and(|field| study.question().is_none_or(|old| old.goal != field.goal));
+            field.is_some_and(|field| searches.query().is_none_or(|old| old.goal != field.goal));
         let is_new = is_field_new
             || asked.request.as_ref().is_none_or(|old| {
                 (&old.start, &old.goal, old.target)
                     != (&request.start, &request.goal, request.target)
             });
-        let has_lost_start = matches!(study.answer, Some(Err(PathError::StartBlocked(_))));
-        let kept = study
-            .question()
+        let has_lost_start = matches!(searches.result, Some(Err(PathError::StartBlocked(_))));
+        let kept = searches
+            .query()
             .filter(|_| !(is_new || is_due && (has_lost_start || request.target.is_some())));
         let ends = kept.map(|old| (old.start, old.goal.clone())).or_else(|| {
             let named = request.start.filter(|_| follower.is_none());
@@ -105,21 +108,21 @@ pub(super) fn study_selected(
             Some((start, goal))
         });
         if let Some((start, goal)) = ends {
-            let question = Question {
+            let query = InspectedQuery {
                 start,
                 goal,
                 traveller: traveller_of(entity, Some(request), follower, nav).into_owned(),
                 heuristic: request.heuristic.clone(),
             };
-            let is_outdated = study.question() != Some(&question)
-                || study.nav().is_some_and(|old| !old.is_same_as(nav));
+            let is_outdated = searches.query() != Some(&query)
+                || searches.nav().is_some_and(|old| !old.is_same_as(nav));
             // A goal that moves on every frame must not starve the study.
             let is_settled = time.elapsed() >= asked.at + REFRESH;
             if is_outdated && (is_due || is_new && is_settled || !is_same_subject) {
                 if is_new {
-                    study.clear();
+                    searches.clear();
                 }
-                study.ask(nav, question);
+                searches.start(nav, query);
                 *asked = Asked {
                     entity: Some(entity),
                     request: Some(request.clone()),
@@ -128,12 +131,14 @@ pub(super) fn study_selected(
             }
         }
     }
-    let search = request.map_or(study.settings(), |of| of.search.unwrap_or(settings.search));
-    if study.set(search) {
+    let search = request.map_or(searches.settings(), |of| {
+        of.search.unwrap_or(settings.search)
+    });
+    if searches.set_settings(search) {
         replay.rewind();
     }
-    study.work_for((time.delta() / 8).clamp(BUDGET[0], BUDGET[1]));
-    let total = study.route().map_or(0, |path| path.explored().len());
+    searches.work_for((time.delta() / 8).clamp(BUDGET[0], BUDGET[1]));
+    let total = searches.path().map_or(0, |path| path.explored().len());
     replay.advance(total, time.delta_secs_f64());
 }
 
@@ -143,8 +148,8 @@ pub(super) fn draw_selected(
     mut plain: Gizmos<NavGizmos>,
     mut bold: Gizmos<BoldGizmos>,
 ) {
-    let (config, study) = (plain.config_ext, &inspector.study);
-    if let Some(nav) = study
+    let (config, searches) = (plain.config_ext, &inspector.searches);
+    if let Some(nav) = searches
         .nav()
         .filter(|_| config.explored && inspector.marks_explored)
     {
@@ -160,7 +165,7 @@ pub(super) fn draw_selected(
     if !config.routes || inspector.replay.is_active() {
         return;
     }
-    if let Some(path) = study.route() {
+    if let Some(path) = searches.path() {
         draw_route(
             &mut plain,
             path,

@@ -196,7 +196,7 @@ fn a_puzzle_with_two_tiles_swapped_has_no_solution() {
 fn the_example_roads_give_the_cheapest_path_at_cost_8() {
     let nav = roads::map().unwrap();
     for (name, algorithm) in roads::ALGORITHMS {
-        let text = roads::describe_route(&nav, Vec2::splat(4.0), algorithm);
+        let text = roads::describe_path(&nav, Vec2::splat(4.0), algorithm);
         assert!(
             text.starts_with("(0,0), ") && text.contains("(4,4); cost "),
             "{name}: {text}"
@@ -208,7 +208,7 @@ fn the_example_roads_give_the_cheapest_path_at_cost_8() {
             );
         }
         assert_eq!(
-            roads::describe_route(&nav, roads::ISLAND, algorithm),
+            roads::describe_path(&nav, roads::ISLAND, algorithm),
             PathError::Unreachable.to_string()
         );
     }

@@ -20,7 +20,7 @@ const WEIGHTS: [f32; 14] = [
 const MAX_RECORDED: u32 = 1 << 20;
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Question {
+pub(super) struct InspectedQuery {
     pub start: Place,
     pub goal: Goal,
     pub traveller: Traveller,
@@ -36,52 +36,52 @@ pub(super) struct Sample {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Job {
-    Route,
-    UnrecordedRoute,
+    Path,
+    UnrecordedPath,
     Optimum,
     /// An index into [`WEIGHTS`].
     Sample(usize),
 }
 
-type Answer = Result<NavPath, PathError>;
+type PathResult = Result<NavPath, PathError>;
 
 struct Running {
     job: Job,
     /// The mutex only makes it `Sync`, as a resource must be.
-    work: Mutex<Pin<Box<dyn Future<Output = Answer> + Send>>>,
+    work: Mutex<Pin<Box<dyn Future<Output = PathResult> + Send>>>,
     took: Duration,
 }
 
 #[derive(Default)]
-pub(super) struct Study {
+pub(super) struct InspectorSearches {
     /// One snapshot serves every job, so that their costs can be compared.
-    subject: Option<(NavGraph, Question)>,
+    subject: Option<(NavGraph, InspectedQuery)>,
     settings: SearchSettings,
     /// The next is last. A job stays here while it runs.
     jobs: Vec<Job>,
     running: Option<Running>,
-    pub answer: Option<Answer>,
+    pub result: Option<PathResult>,
     pub optimum: Option<f32>,
     samples: [Option<Sample>; WEIGHTS.len()],
-    /// Rises whenever `answer` changes.
+    /// Rises whenever `result` changes.
     pub version: u64,
 }
 
-impl Study {
+impl InspectorSearches {
     pub fn nav(&self) -> Option<&NavGraph> {
         self.subject.as_ref().map(|(nav, _)| nav)
     }
 
-    pub fn question(&self) -> Option<&Question> {
-        self.subject.as_ref().map(|(_, question)| question)
+    pub fn query(&self) -> Option<&InspectedQuery> {
+        self.subject.as_ref().map(|(_, query)| query)
     }
 
     pub fn settings(&self) -> SearchSettings {
         self.settings
     }
 
-    pub fn route(&self) -> Option<&NavPath> {
-        self.answer.as_ref()?.as_ref().ok()
+    pub fn path(&self) -> Option<&NavPath> {
+        self.result.as_ref()?.as_ref().ok()
     }
 
     pub fn samples(&self) -> impl Iterator<Item = Sample> + Clone {
@@ -102,30 +102,30 @@ impl Study {
     }
 
     /// Searches afresh. Until they are replaced, the old figures stay.
-    pub fn ask(&mut self, nav: &NavGraph, question: Question) {
-        self.subject = Some((nav.clone(), question));
+    pub fn start(&mut self, nav: &NavGraph, query: InspectedQuery) {
+        self.subject = Some((nav.clone(), query));
         // High weights are the quickest, so they come first.
         let samples = (0..WEIGHTS.len()).map(Job::Sample);
-        self.jobs = samples.chain([Job::Optimum, Job::Route]).collect();
+        self.jobs = samples.chain([Job::Optimum, Job::Path]).collect();
         self.running = None;
     }
 
     /// Returns whether the settings are new.
-    pub fn set(&mut self, settings: SearchSettings) -> bool {
+    pub fn set_settings(&mut self, settings: SearchSettings) -> bool {
         // A weight of NaN is never equal to itself.
         let key = |of: SearchSettings| (of.weight.to_bits(), SearchSettings { weight: 0.0, ..of });
         let old = std::mem::replace(&mut self.settings, settings);
         if key(old) == key(settings) {
             return false;
         }
-        if sampled(old, 0) != sampled(settings, 0)
-            && let Some((nav, question)) = self.subject.take()
+        if sample_settings(old, 0) != sample_settings(settings, 0)
+            && let Some((nav, query)) = self.subject.take()
         {
-            self.ask(&nav, question);
+            self.start(&nav, query);
         }
         self.jobs
-            .retain(|job| !matches!(job, Job::Route | Job::UnrecordedRoute));
-        self.jobs.push(Job::Route);
+            .retain(|job| !matches!(job, Job::Path | Job::UnrecordedPath));
+        self.jobs.push(Job::Path);
         self.running = None;
         true
     }
@@ -137,19 +137,19 @@ impl Study {
                 return;
             };
             let began = Instant::now();
-            let answer = run_until(lock(&running.work).as_mut(), deadline);
+            let result = run_until(lock(&running.work).as_mut(), deadline);
             running.took += began.elapsed();
-            match answer {
-                Some(answer) => self.note(&running, answer),
+            match result {
+                Some(result) => self.record_result(&running, result),
                 None => self.running = Some(running),
             }
         }
     }
 
     fn start_next(&self) -> Option<Running> {
-        let (job, (nav, question)) = (*self.jobs.last()?, self.subject.clone()?);
+        let (job, (nav, query)) = (*self.jobs.last()?, self.subject.clone()?);
         let settings = match job {
-            Job::Route => SearchSettings {
+            Job::Path => SearchSettings {
                 record_explored: true,
                 node_budget: Some(
                     self.settings
@@ -158,19 +158,17 @@ impl Study {
                 ),
                 ..self.settings
             },
-            Job::UnrecordedRoute => SearchSettings {
+            Job::UnrecordedPath => SearchSettings {
                 record_explored: false,
                 ..self.settings
             },
             Job::Optimum => default(),
-            Job::Sample(index) => sampled(self.settings, index),
+            Job::Sample(index) => sample_settings(self.settings, index),
         };
         let work = async move {
-            let heuristic = question.heuristic.as_ref().filter(|_| job != Job::Optimum);
-            let navigator = nav.navigator(&question.traveller).with_heuristic(heuristic);
-            navigator
-                .plan(question.start, &question.goal, &settings)
-                .await
+            let heuristic = query.heuristic.as_ref().filter(|_| job != Job::Optimum);
+            let navigator = nav.navigator(&query.traveller).with_heuristic(heuristic);
+            navigator.plan(query.start, &query.goal, &settings).await
         };
         Some(Running {
             job,
@@ -179,22 +177,22 @@ impl Study {
         })
     }
 
-    fn note(&mut self, finished: &Running, mut answer: Answer) {
+    fn record_result(&mut self, finished: &Running, mut result: PathResult) {
         self.jobs.pop();
         match finished.job {
-            Job::Route if matches!(answer, Err(PathError::BudgetSpent(MAX_RECORDED))) => {
-                self.jobs.push(Job::UnrecordedRoute);
+            Job::Path if matches!(result, Err(PathError::BudgetSpent(MAX_RECORDED))) => {
+                self.jobs.push(Job::UnrecordedPath);
             }
-            Job::Route | Job::UnrecordedRoute => {
-                if let Ok(path) = &mut answer {
+            Job::Path | Job::UnrecordedPath => {
+                if let Ok(path) = &mut result {
                     path.time = finished.took;
                 }
-                self.answer = Some(answer);
+                self.result = Some(result);
                 self.version += 1;
             }
-            Job::Optimum => self.optimum = answer.ok().map(|path| path.cost()),
+            Job::Optimum => self.optimum = result.ok().map(|path| path.cost()),
             Job::Sample(index) => {
-                self.samples[index] = answer.ok().map(|path| Sample {
+                self.samples[index] = result.ok().map(|path| Sample {
                     weight: WEIGHTS[index],
                     nodes: path.nodes_expanded(),
                     cost: path.cost(),
@@ -205,7 +203,7 @@ impl Study {
 }
 
 /// The plot is of plain A*, whichever algorithm is chosen.
-fn sampled(settings: SearchSettings, index: usize) -> SearchSettings {
+fn sample_settings(settings: SearchSettings, index: usize) -> SearchSettings {
     SearchSettings {
         algorithm: Algorithm::AStar,
         weight: WEIGHTS[index],
