@@ -20,7 +20,7 @@ const ALGORITHMS: [(Algorithm, &str); 5] = [
 ];
 
 const HEURISTICS: [(Heuristic, &str); 3] = [
-    (Heuristic::Auto, "Auto (tightest safe)"),
+    (Heuristic::Auto, "Auto (tightest admissible)"),
     (Heuristic::Euclidean, "Euclidean"),
     (Heuristic::Manhattan, "Manhattan"),
 ];
@@ -67,7 +67,7 @@ pub(super) fn search(ui: &mut Ui, id: &str, search: &mut SearchSettings, nav: Op
     });
     if uses_heuristic && nav.is_some_and(|nav| nav.can_overestimate(search.heuristic)) {
         let warning =
-            "⚠ This heuristic can overestimate on this map, so a route's cost has no bound.";
+            "⚠ This heuristic can overestimate on this map, so a path's cost has no bound.";
         ui.colored_label(ui.visuals().warn_fg_color, warning);
     } else {
         ui.weak(cost_guarantee(search));
@@ -77,11 +77,11 @@ pub(super) fn search(ui: &mut Ui, id: &str, search: &mut SearchSettings, nav: Op
 fn cost_guarantee(search: &SearchSettings) -> String {
     match search.algorithm {
         Algorithm::BreadthFirst => "The fewest steps, whatever they cost.".into(),
-        Algorithm::DepthFirst => "Some route, often a very long one.".into(),
+        Algorithm::DepthFirst => "Some path, often a very long one.".into(),
         Algorithm::Auto | Algorithm::AStar if search.weight > 1.0 => {
-            format!("Routes cost at most {:.2} × the cheapest.", search.weight)
+            format!("Paths cost at most {:.2} × the cheapest.", search.weight)
         }
-        _ => "Routes are the cheapest.".into(),
+        _ => "Paths are the cheapest.".into(),
     }
 }
 
@@ -105,9 +105,9 @@ pub(super) fn drawing(ui: &mut Ui, gizmos: &mut NavGizmos) {
     ui.horizontal_wrapped(|ui| {
         ui.checkbox(&mut gizmos.map, "Map");
         ui.checkbox(&mut gizmos.obstacles, "Obstacles");
-        ui.checkbox(&mut gizmos.routes, "Routes");
+        ui.checkbox(&mut gizmos.routes, "Paths");
         ui.checkbox(&mut gizmos.explored, "Explored");
     });
     let most = Slider::new(&mut gizmos.max_routes, 0..=2000).clamping(SliderClamping::Edits);
-    ui.add(most.logarithmic(true).text("routes at most"));
+    ui.add(most.logarithmic(true).text("paths at most"));
 }

@@ -1,4 +1,4 @@
-//! What the study has found, as figures and plots.
+//! The results of the panel's own searches, as figures and plots.
 
 use bevy_egui::egui::{Color32, RichText, Ui};
 use egui_plot::{AxisHints, Line, Plot, VLine, uniform_grid_spacer};
@@ -26,10 +26,10 @@ pub(super) fn show(ui: &mut Ui, searches: &InspectorSearches) {
         micros @ ..1000.0 => format!("{micros:.0} µs"),
         micros => format!("{:.1} ms", micros / 1e3),
     });
-    // Rounding must not show an exact route as "-0.0%".
+    // Rounding must not show an exact path as "-0.0%".
     let over = found.and_then(|path| excess(path.cost()));
     let over = over.map(|percent| format!("{:+.1}%", (percent * 10.0).round() / 10.0 + 0.0));
-    // The optimum goes cell by cell, so a smoothed route can come in under it.
+    // The optimum goes cell by cell, so a smoothed path can come in under it.
     let comparison = match searches.settings().smooth {
         true => "vs unsmoothed",
         false => "over optimum",
@@ -60,7 +60,7 @@ pub(super) fn show(ui: &mut Ui, searches: &InspectorSearches) {
         )),
         Some(Err(error)) => ui.colored_label(ui.visuals().warn_fg_color, error.to_string()),
         None if searches.is_busy() => ui.weak("Searching…"),
-        None => ui.weak("No route to study yet"),
+        None => ui.weak("No path to inspect yet"),
     };
 
     let nodes = |sample: Sample| Some(f64::from(sample.nodes));

@@ -16,7 +16,7 @@ use crate::{model::Place, requests::NavSettings};
 use replay::Replay;
 use searches::InspectorSearches;
 
-/// A panel that tunes the search, studies one route and replays its search, with
+/// A panel that tunes the search, inspects one path and replays its search, with
 /// [`NavGizmosPlugin`] to draw them. It adds `EguiPlugin` unless the game does, before it or after.
 ///
 /// The panel's own searches are cut into slices of a few milliseconds a frame, and do not count in
@@ -51,7 +51,8 @@ impl Plugin for NavInspectorPlugin {
             );
     }
 
-    /// Only now is it known what the game has added, and Bevy panics at a second copy of a plugin.
+    /// Only at this stage is it known which plugins the game has added, and Bevy panics at a second
+    /// copy of a plugin.
     fn finish(&self, app: &mut App) {
         add_if_missing(app, NavGizmosPlugin);
         add_if_missing(app, EguiPlugin::default());
@@ -70,10 +71,10 @@ fn add_if_missing<P: Plugin>(app: &mut App, plugin: P) {
 pub struct NavInspector {
     /// Whether the panel is shown. While it is not, it does no work.
     pub is_open: bool,
-    /// The entity whose route is studied. A game may set it, such as on a click. With `None`, the
-    /// panel picks one that has a route.
+    /// The entity whose path is inspected. A game may set it, such as on a click. With `None`, the
+    /// panel picks one that has a path.
     pub selected: Option<Entity>,
-    /// Whether gizmos mark what the studied search explored. Switch it off to shade
+    /// Whether gizmos mark what the inspected search explored. Switch it off to shade
     /// [`Self::explored`] in the game's own way.
     pub marks_explored: bool,
     searches: InspectorSearches,
@@ -98,7 +99,7 @@ impl NavInspector {
         self.searches.is_busy()
     }
 
-    /// What the studied search expanded, in order.
+    /// What the inspected search expanded, in order.
     pub fn explored(&self) -> &[Place] {
         self.searches.path().map_or(&[], |path| path.explored())
     }

@@ -23,7 +23,7 @@ impl Replay {
         self.position.map_or(total, |at| total.min(at as usize))
     }
 
-    /// Starts again, if there is a replay, since the search is another.
+    /// Restarts any replay, for when the search has changed.
     pub fn rewind(&mut self) {
         if self.is_active() {
             self.go_to(0.0, usize::MAX, true);

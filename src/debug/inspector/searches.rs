@@ -1,4 +1,5 @@
-//! The panel's own searches of one question: as it is set, at its cheapest, and at each weight.
+//! The panel's own searches of one query: with its current settings, for the optimal cost, and at
+//! each plotted weight.
 
 use std::{pin::Pin, sync::Mutex, time::Duration};
 
@@ -36,8 +37,11 @@ pub(super) struct Sample {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Job {
+    /// The path with the current settings, recording the expanded nodes.
     Path,
+    /// The same without recording, for a search of more than [`MAX_RECORDED`] nodes.
     UnrecordedPath,
+    /// The optimal cost, to compare with.
     Optimum,
     /// An index into [`WEIGHTS`].
     Sample(usize),
@@ -57,7 +61,7 @@ pub(super) struct InspectorSearches {
     /// One snapshot serves every job, so that their costs can be compared.
     subject: Option<(NavGraph, InspectedQuery)>,
     settings: SearchSettings,
-    /// The next is last. A job stays here while it runs.
+    /// A stack: the next job is the last. A job stays here while it runs.
     jobs: Vec<Job>,
     running: Option<Running>,
     pub result: Option<PathResult>,
@@ -101,7 +105,7 @@ impl InspectorSearches {
         }
     }
 
-    /// Searches afresh. Until they are replaced, the old figures stay.
+    /// Queues every search of a new query or map. The old figures stay until they are replaced.
     pub fn start(&mut self, nav: &NavGraph, query: InspectedQuery) {
         self.subject = Some((nav.clone(), query));
         // High weights are the quickest, so they come first.
@@ -110,7 +114,7 @@ impl InspectorSearches {
         self.running = None;
     }
 
-    /// Returns whether the settings are new.
+    /// Queues the searches that new settings invalidate. Returns whether the settings changed.
     pub fn set_settings(&mut self, settings: SearchSettings) -> bool {
         // A weight of NaN is never equal to itself.
         let key = |of: SearchSettings| (of.weight.to_bits(), SearchSettings { weight: 0.0, ..of });

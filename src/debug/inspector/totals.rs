@@ -30,7 +30,7 @@ pub(super) fn show(ui: &mut Ui, stats: &NavStats, nav: Option<&NavGraph>) {
                     )),
                 }
                 .on_hover_text(
-                    "A view is the map as one profile and width meet it. Only Auto uses an index.",
+                    "A view is the map for one profile and width. Only Auto uses an index.",
                 );
                 ui.end_row();
 
@@ -53,7 +53,7 @@ pub(super) fn show(ui: &mut Ui, stats: &NavStats, nav: Option<&NavGraph>) {
             let mut methods: Vec<_> = stats.routes.iter().collect();
             methods.sort_by_key(|&(&method, &routes)| (Reverse(routes), method as u8));
             for (row, (&method, routes)) in methods.into_iter().enumerate() {
-                ui.weak(if row == 0 { "Routes" } else { "" });
+                ui.weak(if row == 0 { "Paths" } else { "" });
                 ui.label(format!("{routes} by {method}"));
                 ui.end_row();
             }
