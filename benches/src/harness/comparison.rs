@@ -1,6 +1,6 @@
 //! Times several pathfinders on one map's queries, against the baseline.
 
-use bevy_navgraph::{prelude::*, to_nodes::Navigator};
+use bevy_navgraph::{prelude::*, route::Navigator};
 
 use super::{Bench, BuildCost, PathQuality, Report, Result, Row, Timing, measure_build};
 use crate::{
