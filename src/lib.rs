@@ -28,8 +28,8 @@ pub mod map {
     pub use crate::{
         grid::{CornerRule, DiagonalCost, Layout, LinkId, NavGrid, NavLink, Neighbourhood},
         model::{
-            GridCell, InvalidValue, MapError, NavPlane, NavProfile, NavShape, NavTerrain,
-            ObstacleId, Place, ProfileId, Quantity, Traveller,
+            GridCell, IntoLinkEnd, InvalidValue, MapError, NavPlane, NavProfile, NavShape,
+            NavTerrain, ObstacleId, Place, ProfileId, Quantity, Traveller,
         },
         waypoints::{Quadtree, QuadtreeError, WaypointGraph, WaypointId},
     };

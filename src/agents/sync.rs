@@ -79,7 +79,7 @@ pub(super) fn sync_positions(
             || seen != map.version()
                 && map.changes_since(seen).is_none_or(|changes| {
                     body.traversal.is_some()
-                        || changes.touch_point(nav, follower.position, follower.radius)
+                        || nav.is_changed_near(changes, follower.position, follower.radius)
                 });
         if is_disturbed {
             let own = traveller_of(entity, request, Some(follower), nav);

@@ -18,6 +18,7 @@ mod layout;
 mod line_cells;
 mod link_edges;
 mod links;
+mod local;
 mod methods;
 mod metric;
 mod movement;
@@ -37,7 +38,7 @@ mod view;
 
 pub(crate) use bits::Bits;
 pub(crate) use cached::CachedGrid;
-pub(crate) use changes::GridChanges;
+
 pub(crate) use footprint::Footprint;
 pub(crate) use geometry::Geometry;
 #[cfg(feature = "tiled")]
@@ -48,11 +49,11 @@ pub(crate) use line_cells::LineCells;
 pub(crate) use link_edges::LinkEdges;
 pub use links::{LinkId, NavLink};
 pub use movement::{CornerRule, DiagonalCost, Neighbourhood};
-pub(crate) use movement::{DIRECTIONS, Movement, in_cells};
+pub(crate) use movement::{DIRECTIONS, Movement};
 pub use nav_grid::NavGrid;
 pub(crate) use octile_lines::Bends;
 pub(crate) use path_builder::CellPath;
-pub(crate) use path_cells::Cells;
+
 pub(crate) use planner::GridPlanner;
 pub(crate) use surface::GridSurface;
 pub(crate) use uniform_dijkstra::{is_uniform_grid, uniform_dijkstra};

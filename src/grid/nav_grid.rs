@@ -46,7 +46,7 @@ pub struct NavGrid {
     pub(super) stamped_terrain: SharedVec<u8, CHUNK>,
     /// The terrain under the obstacles, once there have been any.
     pub(super) base_terrain: Option<SharedVec<u8, CHUNK>>,
-    pub(super) links: Arc<Links>,
+    pub(super) links: Arc<Links<GridCell>>,
     pub(crate) obstacles: Arc<Obstacles>,
     pub(crate) profiles: Profiles,
     pub(crate) revision: Revision,
@@ -55,12 +55,12 @@ pub struct NavGrid {
 }
 
 impl NavGrid {
-    /// The most cells along one side.
-    pub const MAX_SIDE: u32 = 16_384;
-    /// The most floors.
-    pub const MAX_FLOORS: u32 = 256;
+    /// The most cells along one side: 16,384.
+    pub const MAX_SIDE: u32 = crate::model::MAX_GRID_SIDE;
+    /// The most floors: 256.
+    pub const MAX_FLOORS: u32 = crate::model::MAX_GRID_FLOORS;
     /// The most cells over all floors: two floors of 4096×4096.
-    pub const MAX_CELLS: u64 = 1 << 25;
+    pub const MAX_CELLS: u64 = crate::model::MAX_GRID_CELLS;
 
     /// A grid of open ground.
     pub fn new(size: UVec2) -> Result<Self, MapError> {

@@ -3,7 +3,15 @@
 use bevy::prelude::*;
 
 use super::{layout::Layout, line_cells::LineCells};
-use crate::model::{GridCell, PathPoint, Segment};
+use crate::model::{GridCell, NavPath, PathPoint, Segment};
+
+impl NavPath {
+    /// Every cell crossed, in order. There are none on a waypoint graph.
+    #[inline]
+    pub fn cells(&self) -> impl Iterator<Item = GridCell> + Clone {
+        Cells::new(&self.corridor, self.layout)
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct Cells<'a> {

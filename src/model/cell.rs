@@ -5,6 +5,10 @@ use std::fmt;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub(crate) const MAX_GRID_SIDE: u32 = 16_384;
+pub(crate) const MAX_GRID_FLOORS: u32 = 256;
+pub(crate) const MAX_GRID_CELLS: u64 = 1 << 25;
+
 /// A cell of a grid. An `IVec2` converts to the cell on floor 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
 pub struct GridCell {

@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 use thiserror::Error;
 
-use super::{cell::GridCell, profile::ProfileId};
-use crate::{
-    grid::{LinkId, NavGrid},
-    waypoints::WaypointId,
+use super::{
+    LinkId, Place, WaypointId,
+    cell::{MAX_GRID_CELLS, MAX_GRID_FLOORS, MAX_GRID_SIDE},
 };
+use super::{cell::GridCell, profile::ProfileId};
 
 /// Why a map could not be made or edited. The map is left as it was.
 #[derive(Clone, Copy, Debug, PartialEq, Error)]
@@ -17,7 +17,7 @@ pub enum MapError {
     #[error(
         "a grid of {}×{} cells and {floors} floor(s) is not allowed: each side takes 1 to {}, \
          the floors 1 to {}, and the whole at most {} cells",
-        size.x, size.y, NavGrid::MAX_SIDE, NavGrid::MAX_FLOORS, NavGrid::MAX_CELLS
+        size.x, size.y, MAX_GRID_SIDE, MAX_GRID_FLOORS, MAX_GRID_CELLS
     )]
     Size {
         /// The size asked for.
@@ -54,9 +54,12 @@ pub enum MapError {
     /// The waypoint was removed, or belongs to another graph.
     #[error("{0} is not in this graph")]
     UnknownWaypoint(WaypointId),
-    /// The link was removed, or belongs to another grid.
-    #[error("{0:?} is not on this grid")]
+    /// The link was removed, or belongs to another map.
+    #[error("{0:?} is not on this map")]
     UnknownLink(LinkId),
+    /// An end of a link is off the map, not finite, or of another kind of map.
+    #[error("a link cannot end at {0}, which is not on this map")]
+    LinkEnd(Place),
     /// A profile's id is too high.
     #[error("{0:?} is not allowed: ids run from 0 to 63")]
     ProfileId(ProfileId),

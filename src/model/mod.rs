@@ -1,10 +1,14 @@
 //! What every kind of map has: places, profiles, shapes, obstacles, links, goals and paths.
 
 mod cell;
+mod changes;
 mod cost_change;
 mod distances;
 mod goal;
+mod layout;
+mod links;
 mod map_error;
+mod map_geometry;
 mod obstacles;
 mod path;
 mod path_error;
@@ -13,16 +17,25 @@ mod plane;
 mod profile;
 mod shape;
 mod shared_vec;
+mod surface;
 mod traveller;
+mod waypoint_id;
 
 pub use cell::{GridCell, NavTerrain};
+pub(crate) use cell::{MAX_GRID_CELLS, MAX_GRID_FLOORS, MAX_GRID_SIDE};
+pub(crate) use changes::{Changes, TileMask};
 pub(crate) use cost_change::CostChange;
 pub(crate) use distances::{distance_to_polygon, edges, nearest_on_segment};
 pub use goal::Goal;
 pub(crate) use goal::Reach;
+pub use layout::Layout;
+pub use links::{IntoLinkEnd, LinkId, NavLink};
+pub(crate) use links::{Links, MAX_LINKS};
 pub use map_error::{InvalidValue, MapError, Quantity};
+pub(crate) use map_geometry::MapGeometry;
 pub use obstacles::ObstacleId;
 pub(crate) use obstacles::{Obstacle, Obstacles, stamped};
+pub(crate) use path::BUDGET_SLACK;
 pub use path::{Method, NavPath};
 pub(crate) use path::{PathPoint, Segment};
 pub use path_error::{MapExtent, PathError};
@@ -32,4 +45,8 @@ pub(crate) use profile::{CELL_COST_ONE, CellCost, Profiles, to_cell_cost};
 pub use profile::{NavProfile, ProfileId};
 pub use shape::NavShape;
 pub(crate) use shared_vec::{Revision, SharedVec};
+pub(crate) use surface::{
+    Exits, PathSurface, Rebased, SteeringSurface, SteppingSurface, Surface, Wall,
+};
 pub use traveller::Traveller;
+pub use waypoint_id::WaypointId;

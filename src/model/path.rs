@@ -5,12 +5,11 @@ use std::{fmt, time::Duration};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::{Layout, LinkId, WaypointId};
 use super::{cell::GridCell, map_error::Quantity, path_error::PathError, place::Place};
-use crate::{
-    grid::{Cells, Layout, LinkId},
-    plan::BUDGET_SLACK,
-    waypoints::WaypointId,
-};
+
+/// A budget that equals a path's reported cost must admit that path, whatever rounding did.
+pub(crate) const BUDGET_SLACK: f64 = 1.0 + 1e-6;
 
 /// How a route was found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
@@ -99,9 +98,10 @@ impl PathPoint {
 #[type_path = "bevy_navgraph::route::path"]
 pub struct NavPath {
     pub(crate) points: Vec<Vec3>,
-    /// One for each point.
+    /// One for each point. What its places and segments mean is for the path's kind of map to say.
     #[serde(rename = "stops")]
     pub(crate) corridor: Vec<PathPoint>,
+    /// How to read the corridor's cells, if it has any.
     pub(crate) layout: Layout,
     pub(crate) cost: f32,
     pub(crate) partial: bool,
@@ -140,6 +140,46 @@ impl NavPath {
             .sum::<f64>() as f32;
     }
 
+    /// Drops the points before `first`.
+    pub(crate) fn skip_to(&mut self, first: usize) {
+        self.points.drain(..first);
+        self.corridor.drain(..first);
+        self.corridor[0] = PathPoint::new(self.corridor[0].place, Segment::Forced, 0.0);
+    }
+
+    /// Replaces the points after `from`, up to and including `to`, with all but the first of `detour`.
+    pub(crate) fn splice(&mut self, from: usize, to: usize, detour: NavPath) {
+        self.points
+            .splice(from + 1..=to, detour.points.into_iter().skip(1));
+        self.corridor
+            .splice(from + 1..=to, detour.corridor.into_iter().skip(1));
+    }
+
+    /// Where it starts, which is exempt from its traveller's avoided places.
+    pub(crate) fn start(&self) -> Place {
+        self.corridor[0].place
+    }
+
+    /// The two ends of the segment that leads to point `index`. For the first point both are that point.
+    #[inline]
+    pub(crate) fn segment_ends(&self, index: usize) -> [Vec3; 2] {
+        [self.points[index.saturating_sub(1)], self.points[index]]
+    }
+
+    /// The places of [`Self::segment_ends`].
+    #[inline]
+    pub(crate) fn segment_places(&self, index: usize) -> [Place; 2] {
+        [
+            self.corridor[index.saturating_sub(1)].place,
+            self.corridor[index].place,
+        ]
+    }
+
+    pub(crate) fn remove(&mut self, index: usize) {
+        self.points.remove(index);
+        self.corridor.remove(index);
+    }
+
     pub(crate) fn insert(&mut self, index: usize, point: Vec3, path_point: PathPoint) {
         self.points.insert(index, point);
         self.corridor.insert(index, path_point);
@@ -170,12 +210,6 @@ impl NavPath {
     /// The start, every bend and the goal, in world space.
     pub fn points(&self) -> &[Vec3] {
         &self.points
-    }
-
-    /// Every cell crossed, in order. There are none on a waypoint graph.
-    #[inline]
-    pub fn cells(&self) -> impl Iterator<Item = GridCell> + Clone {
-        Cells::new(&self.corridor, self.layout)
     }
 
     /// Every waypoint passed, in order. There are none on a grid.

@@ -5,8 +5,8 @@ use std::fmt;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::WaypointId;
 use super::cell::GridCell;
-use crate::waypoints::WaypointId;
 
 /// One end of a route. Any of `IVec2`, [`GridCell`], `Vec2`, `Vec3` and [`WaypointId`] converts.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]

@@ -75,6 +75,8 @@ macro_rules! either {
     };
 }
 
+pub(super) use either;
+
 impl NavGraph {
     fn new(map: Map) -> Self {
         Self {
@@ -289,16 +291,6 @@ impl NavGraph {
             (Map::Waypoints(a), Map::Waypoints(b)) => a.lineage == b.lineage,
             _ => false,
         }
-    }
-
-    /// A world point, at the height of the floor that it is on.
-    pub(crate) fn project(&self, point: Vec3) -> Vec3 {
-        let (flat, height) = self.plane().to_map(point);
-        let floor = match &self.map {
-            Map::Grid(grid) => grid.geometry.height_of(grid.geometry.floor_of(point)),
-            Map::Waypoints(graph) => graph.level().unwrap_or(height),
-        };
-        self.plane().to_world(flat, floor)
     }
 
     /// The questions that `traveller` can ask. `nav.navigator(&default())` is for a point with the

@@ -2,14 +2,17 @@
 
 mod changes;
 mod distance_field;
+mod geometry;
 mod indexing;
+mod links;
 mod map;
 mod navigator;
 mod path_tree;
+mod path_upkeep;
 mod search_cache;
 mod surface;
 
-pub(crate) use changes::{Changes, margin};
+pub(crate) use changes::Changes;
 pub use distance_field::DistanceField;
 pub use indexing::IndexStatus;
 pub(crate) use map::Map;

@@ -1,16 +1,15 @@
-//! Either kind of map as one traveller meets it, with nothing built.
+//! The [`Surface`] of whichever kind a map is.
 
-use bevy::prelude::*;
+use std::ops::Deref;
 
 use super::map::{Map, NavGraph};
 use crate::{
     grid::GridSurface,
-    model::{PathError, Place, Traveller},
-    search::Node,
+    model::{PathError, Place, Surface, Traveller},
     waypoints::GraphSurface,
 };
 
-/// A map as one traveller meets it, read piece by piece.
+/// Holds a map's [`Surface`] without allocating, and dereferences to it.
 pub(crate) enum MapSurface<'a> {
     Grid(GridSurface<'a>),
     Graph(GraphSurface<'a>),
@@ -34,46 +33,16 @@ impl<'a> MapSurface<'a> {
             }
         })
     }
+}
 
-    /// The world point of a place, at the map's own height, if it is on the map.
-    pub fn locate(&self, place: Place) -> Option<Vec3> {
-        match self {
-            Self::Grid(ground) => ground
-                .grid
-                .cell_at(place)
-                .and(ground.geometry().locate(place))
-                .map(|found| found.1),
-            Self::Graph(roads) => roads.locate(place),
-        }
-    }
+impl<'a> Deref for MapSurface<'a> {
+    type Target = dyn Surface + 'a;
 
-    /// The node by which the traveller leaves a place, unless it is blocked or off the map.
-    pub fn anchor(&self, place: Place) -> Option<Node> {
-        let point = self.locate(place)?;
+    #[inline]
+    fn deref(&self) -> &Self::Target {
         match self {
-            Self::Grid(ground) => ground
-                .geometry()
-                .lattice
-                .node(ground.anchor(ground.grid.cell_at(place)?, point)?),
-            Self::Graph(roads) => roads.anchor(place, point),
-        }
-    }
-
-    pub fn position(&self, node: Node) -> Vec3 {
-        match self {
-            Self::Grid(ground) => ground.position(ground.geometry().lattice.cell(node)),
-            Self::Graph(roads) => roads.position(node),
-        }
-    }
-
-    /// Whether the traveller can go straight between two points.
-    pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
-        match self {
-            Self::Grid(ground) => {
-                let floor = ground.geometry().floor_of(from);
-                floor == ground.geometry().floor_of(to) && ground.is_clear(from, to, floor)
-            }
-            Self::Graph(roads) => roads.is_clear(from, to),
+            Self::Grid(surface) => surface,
+            Self::Graph(surface) => surface,
         }
     }
 }

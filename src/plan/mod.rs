@@ -10,9 +10,9 @@ mod solve;
 mod validate;
 
 pub(crate) use dijkstra_map::{DijkstraMap, Reached};
-pub(crate) use planner::{
-    BUDGET_SLACK, Connectivity, End, Located, Planner, begin_dijkstra, with_planner,
-};
-pub(crate) use rebase::AgentLocation;
+pub(crate) use planner::{Connectivity, End, Located, Planner, begin_dijkstra, with_planner};
+pub(crate) use rebase::{AgentLocation, rebase};
+pub(crate) use repair::repair;
 pub(crate) use search_options::{AnyEnd, NODES_A_SLICE, SearchOptions, end_on};
 pub(crate) use solve::{check_reachable, field_ends, find_path};
+pub(crate) use validate::{PathValidity, cost_left, validate};

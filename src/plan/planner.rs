@@ -153,8 +153,7 @@ pub(crate) trait Planner {
     }
 }
 
-/// A budget that equals a route's reported cost must admit that route.
-pub(crate) const BUDGET_SLACK: f64 = 1.0 + 1e-6;
+use crate::model::BUDGET_SLACK;
 
 /// Sets `search` going from `sources`, as far as `budget`, with `unit` units to a cost of 1.
 pub(crate) fn begin_dijkstra(search: &mut Search, sources: &[(Node, f32)], budget: f32, unit: f64) {

@@ -24,9 +24,9 @@ pub(crate) struct CachedGraph {
 
 /// The graph as a point of one profile meets it.
 fn surface(graph: &WaypointGraph, profile: ProfileId) -> GraphSurface<'_> {
+    let traveller = Traveller::default().with_profile(profile);
     let profile = graph.profiles.get(profile).expect("checked by the caller");
-    GraphSurface::new(graph, Traveller::point(), profile, None)
-        .expect("a point has nothing to get wrong")
+    GraphSurface::new(graph, &traveller, profile, None).expect("a point has nothing to get wrong")
 }
 
 impl View for CachedGraph {

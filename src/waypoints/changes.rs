@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use super::graph::{Edge, OUT, WaypointGraph};
 
+use crate::model::Changes;
+
 impl WaypointGraph {
-    /// Whether some edge may be dearer than in `older`, and whether some may be cheaper.
-    pub(crate) fn compare(&self, older: &Self) -> (bool, bool) {
+    /// What has changed since `older`, whose ids mean the same waypoints.
+    pub(crate) fn changes_since(&self, older: &Self) -> Changes {
         let only_edges_differ = (self.slots.len(), self.plane(), &self.profiles)
             == (older.slots.len(), older.plane(), &older.profiles)
             && Arc::ptr_eq(&self.obstacles, &older.obstacles)
+            && self.links.all.revision == older.links.all.revision
             && Arc::ptr_eq(&self.tree, &older.tree);
         if !only_edges_differ {
-            return (true, true);
+            return Changes::ANYWHERE;
         }
         let undercuts = |edges: &[Edge], others: &[Edge]| {
             let is_matched = |edge: &Edge| {
@@ -26,12 +29,15 @@ impl WaypointGraph {
             .slots
             .differences(&older.slots)
             .flat_map(|(_, old, new)| old.iter().zip(new));
-        slots.fold((false, false), |(dearer, cheaper), (old, new)| {
-            let (old, new) = (&old.edges[OUT], &new.edges[OUT]);
-            (
-                dearer || undercuts(old, new),
-                cheaper || undercuts(new, old),
-            )
-        })
+        let (mut any_increase, mut any_decrease) = (false, false);
+        for (old, new) in slots {
+            any_increase |= undercuts(&old.edges[OUT], &new.edges[OUT]);
+            any_decrease |= undercuts(&new.edges[OUT], &old.edges[OUT]);
+        }
+        Changes {
+            any_increase,
+            any_decrease,
+            ..Changes::ANYWHERE
+        }
     }
 }

@@ -1,45 +1,16 @@
 //! The waypoint graph that a game builds and edits.
 
-use std::{any::Any, collections::BTreeMap, fmt, sync::Arc};
+use std::{any::Any, collections::BTreeMap, sync::Arc};
 
+pub use crate::model::WaypointId;
 use bevy::prelude::*;
 use rstar::{RTree, primitives::GeomWithData};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::{
     model::{MapError, NavPlane, NavTerrain, Obstacles, Profiles, Quantity, Revision, SharedVec},
     search::Node,
 };
-
-/// Names a waypoint of one graph. The id of a removed waypoint never names another.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect, Serialize, Deserialize,
-)]
-pub struct WaypointId {
-    pub(crate) node: Node,
-    generation: u32,
-}
-
-impl WaypointId {
-    /// Names no waypoint.
-    pub(super) const VACANT: Self = Self {
-        node: Node::MAX,
-        generation: 0,
-    };
-
-    /// A small number that no other waypoint of the graph has at the same time. Until one is
-    /// removed, waypoints are numbered from 0 as they are added.
-    pub fn index(self) -> usize {
-        self.node as usize
-    }
-}
-
-impl fmt::Display for WaypointId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "waypoint {}", self.node)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Edge {
@@ -87,6 +58,7 @@ pub(super) type Located = GeomWithData<[f64; 3], Node>;
 pub struct WaypointGraph {
     pub(super) slots: SharedVec<Slot, CHUNK>,
     vacant: Arc<Vec<Node>>,
+    pub(super) links: Arc<super::links::GraphLinks>,
     pub(super) tree: Arc<RTree<Located>>,
     data: Arc<BTreeMap<WaypointId, Arc<dyn Any + Send + Sync>>>,
     plane: NavPlane,
@@ -116,6 +88,7 @@ impl WaypointGraph {
         Self {
             slots: default(),
             vacant: default(),
+            links: default(),
             tree: default(),
             data: default(),
             plane: default(),
@@ -161,9 +134,10 @@ impl WaypointGraph {
         Ok(self.id(node))
     }
 
-    /// Removes a waypoint, with its edges and its data.
+    /// Removes a waypoint, with its edges, its links and its data.
     pub fn remove(&mut self, id: WaypointId) -> Result<(), MapError> {
         let node = self.node(id)?;
+        self.remove_links_at(node)?;
         self.revision = Revision::fresh();
         self.unplace(node);
         let slot = self.slot_mut(node);
@@ -185,6 +159,7 @@ impl WaypointGraph {
         self.revision = Revision::fresh();
         self.unplace(node);
         self.place(node, position);
+        self.refresh_links_at(node);
         for (side, edges) in self.slot(node).edges.clone().into_iter().enumerate() {
             for edge in edges {
                 let [from, to] = if side == OUT {

@@ -5,6 +5,8 @@ mod changes;
 mod core_labels;
 mod expander;
 mod graph;
+mod links;
+mod local;
 mod methods;
 mod planner;
 mod quadtree;

@@ -9,7 +9,10 @@ use smallvec::SmallVec;
 
 use super::graph::{IN, OUT, WaypointGraph};
 use crate::{
-    model::{NavTerrain, Obstacle, ObstacleId, Obstacles, ProfileId, Revision, stamped},
+    model::{
+        MapGeometry, NavTerrain, Obstacle, ObstacleId, Obstacles, Place, ProfileId, Revision,
+        stamped,
+    },
     search::Node,
 };
 
@@ -18,6 +21,26 @@ impl WaypointGraph {
     pub(crate) fn level(&self) -> Option<f32> {
         let [low, high] = [self.extent.0, self.extent.1].map(|end| self.plane().to_map(end).1);
         (low == high).then_some(low)
+    }
+
+    /// The world point that a place names. `None` for a cell, a removed waypoint, or a point that is
+    /// not finite.
+    pub(super) fn locate(&self, place: Place) -> Option<Vec3> {
+        let point = match place {
+            Place::Waypoint(id) => return self.position(id),
+            Place::Cell(_) => return None,
+            Place::PlanePoint(point) => self.plane().lift(point, 0.0),
+            Place::Point(point) => point,
+        };
+        point.is_finite().then(|| self.project(point))
+    }
+
+    /// The waypoint that a place names, or else the one nearest it.
+    pub(super) fn nearest_node(&self, place: Place) -> Option<Node> {
+        match place {
+            Place::Waypoint(id) => self.node(id).ok(),
+            _ => self.nearest_first(self.locate(place)?).next(),
+        }
     }
 
     pub(crate) fn nearest_first(&self, point: Vec3) -> impl Iterator<Item = Node> {
@@ -116,6 +139,7 @@ impl WaypointGraph {
     /// With `changed`, only the edges that may cross those bounds.
     pub(super) fn restamp_edges_of(&mut self, nodes: Vec<Node>, changed: Option<Aabb2d>) {
         for from in nodes {
+            self.refresh_links_at(from);
             for index in 0..self.slot(from).edges[OUT].len() {
                 let edge = self.slot(from).edges[OUT][index];
                 let [start, end] = [from, edge.other].map(|node| self.slot(node).position);

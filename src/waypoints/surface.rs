@@ -4,7 +4,10 @@ use bevy::prelude::*;
 
 use super::graph::{Edge, IN, OUT, WaypointGraph};
 use crate::{
-    model::{InvalidValue, NavProfile, NavTerrain, ObstacleId, Place, ProfileId, Traveller},
+    model::{
+        InvalidValue, NavLink, NavProfile, NavTerrain, ObstacleId, Place, ProfileId, Segment,
+        Traveller, WaypointId,
+    },
     search::{Node, NodeMap},
 };
 
@@ -43,7 +46,7 @@ impl<'a> GraphSurface<'a> {
             special: NodeMap::default(),
         };
         for node in own.map(|own| graph.nodes_around(own)).unwrap_or_default() {
-            surface.special.entry(node, ());
+            surface.mark_special(node);
         }
         for &(place, price) in &traveller.priced {
             surface.add_price(place, price, None);
@@ -61,9 +64,15 @@ impl<'a> GraphSurface<'a> {
             return;
         };
         *self.prices.entry(node, 0.0) += price;
-        self.special.entry(node, ());
+        self.mark_special(node);
         for edge in &self.graph.slot(node).edges[IN] {
             self.special.entry(edge.other, ());
+        }
+    }
+
+    fn mark_special(&mut self, node: Node) {
+        for node in self.graph.links.neighbours(node).into_iter().chain([node]) {
+            self.special.entry(node, ());
         }
     }
 
@@ -82,27 +91,12 @@ impl<'a> GraphSurface<'a> {
         self.graph.slot(node).position
     }
 
-    /// The world point that a place names. `None` for a cell, a removed waypoint, or a point that is
-    /// not finite.
     pub fn locate(&self, place: Place) -> Option<Vec3> {
-        let (plane, level) = (self.graph.plane(), self.graph.level());
-        let point = match place {
-            Place::Waypoint(id) => return self.graph.position(id),
-            Place::Cell(_) => return None,
-            Place::PlanePoint(point) => plane.lift(point, 0.0),
-            Place::Point(point) => point,
-        };
-        let (flat, height) = plane.to_map(point);
-        point
-            .is_finite()
-            .then(|| plane.to_world(flat, level.unwrap_or(height)))
+        self.graph.locate(place)
     }
 
     pub fn nearest(&self, place: Place) -> Option<Node> {
-        match place {
-            Place::Waypoint(id) => self.graph.node(id).ok(),
-            _ => self.graph.nearest_first(self.locate(place)?).next(),
-        }
+        self.graph.nearest_node(place)
     }
 
     /// Whether the traveller can be on a waypoint.
@@ -155,27 +149,70 @@ impl<'a> GraphSurface<'a> {
         stamps.into_iter().try_fold(0.0, dearer)
     }
 
+    /// A base cost with the price of entering `to` added, unless `to` is avoided.
+    fn with_price(&self, cost: f32, to: Node) -> Option<f32> {
+        Some(cost + self.prices.get(to).unwrap_or(&0.0)).filter(|cost| cost.is_finite())
+    }
+
     fn cost_of(&self, from: Node, to: Node, edge: &Edge) -> Option<f32> {
-        let cost =
-            edge.cost * self.terrain_cost(from, to, edge)? + self.prices.get(to).unwrap_or(&0.0);
-        cost.is_finite().then_some(cost)
+        self.with_price(edge.cost * self.terrain_cost(from, to, edge)?, to)
     }
 
     /// What the edge from one node to another costs, if there is one that the traveller can take.
-    pub fn cost(&self, from: Node, to: Node) -> Option<f32> {
+    pub fn edge_cost(&self, from: Node, to: Node) -> Option<f32> {
         self.cost_of(from, to, self.graph.edge(from, to)?)
     }
 
-    /// The far end and the cost of each usable edge out of `node`, or into it.
+    /// What `link` costs from one node to another, if the traveller can take it that way.
+    pub fn link_cost(&self, link: &NavLink<WaypointId>, from: Node, to: Node) -> Option<f32> {
+        let is_uncovered = |node| self.is_clear(self.position(node), self.position(node));
+        let ends = [from, to].map(|node| self.graph.id(node).into());
+        let is_usable = link.leads(ends, self.profile_id) && is_uncovered(from) && is_uncovered(to);
+        self.with_price(link.cost, to).filter(|_| is_usable)
+    }
+
+    /// The cheapest edge or link from one node to another, and its cost. An edge wins a tie.
+    pub fn segment_between(&self, from: Node, to: Node) -> Option<(Segment, f32)> {
+        let edge = self.edge_cost(from, to).map(|cost| (Segment::Steps, cost));
+        if self.graph.links.is_empty() {
+            return edge;
+        }
+        let links =
+            self.graph.links.between(from, to).filter_map(|(id, link)| {
+                Some((Segment::Link(id), self.link_cost(link, from, to)?))
+            });
+        edge.into_iter()
+            .chain(links)
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// The cost of [`Self::segment_between`].
+    pub fn cost(&self, from: Node, to: Node) -> Option<f32> {
+        self.segment_between(from, to).map(|(_, cost)| cost)
+    }
+
+    /// Each node that an edge or link leads to from `node`, or if `backward` from which one leads to it,
+    /// once, with the least cost.
     pub fn edges(&self, node: Node, backward: bool) -> impl Iterator<Item = (Node, f32)> {
-        let edges = self.graph.slot(node).edges[if backward { IN } else { OUT }].iter();
-        edges.filter_map(move |edge| {
-            let (from, to) = if backward {
-                (edge.other, node)
+        let ends = move |other| {
+            if backward {
+                (other, node)
             } else {
-                (node, edge.other)
-            };
-            Some((edge.other, self.cost_of(from, to, edge)?))
-        })
+                (node, other)
+            }
+        };
+        let linked = self.graph.links.neighbours(node);
+        let by_link = linked.clone().into_iter().filter_map(move |other| {
+            let (from, to) = ends(other);
+            Some((other, self.cost(from, to)?))
+        });
+        let edges = self.graph.slot(node).edges[if backward { IN } else { OUT }].iter();
+        edges
+            .filter(move |edge| linked.binary_search(&edge.other).is_err())
+            .filter_map(move |edge| {
+                let (from, to) = ends(edge.other);
+                Some((edge.other, self.cost_of(from, to, edge)?))
+            })
+            .chain(by_link)
     }
 }

@@ -230,7 +230,10 @@ impl GraphView {
             adjacency.spans.resize(self.waypoints.len(), [0; 2]);
             let needed: usize = nodes
                 .clone()
-                .map(|node| surface.graph.slot(node).edges[side].len())
+                .map(|node| {
+                    surface.graph.slot(node).edges[side].len()
+                        + surface.graph.links.neighbours(node).len()
+                })
                 .sum();
             if needed > room.len() {
                 // Doubling bounds the room that a growing chunk leaves behind.

@@ -1,0 +1,134 @@
+//! The local queries of [`Surface`] and [`MapGeometry`], on a grid.
+
+mod paths;
+mod steering;
+mod stepping;
+
+use bevy::prelude::*;
+
+use super::{
+    changes::reach_in_cells, footprint::Footprint, line_cells::LineCells, nav_grid::NavGrid,
+    surface::GridSurface,
+};
+use crate::{
+    model::{Changes, GridCell, LinkId, MapGeometry, NavTerrain, Place, Surface},
+    search::Node,
+};
+
+/// Radii are rounded up to this share of a cell, so that agents of many sizes share a few flow fields.
+const RADIUS_STEP: f64 = 0.125;
+
+impl MapGeometry for NavGrid {
+    #[inline]
+    fn resolution(&self) -> Option<f32> {
+        Some(self.geometry.least_scale() as f32)
+    }
+
+    #[inline]
+    fn floor_of(&self, point: Vec3) -> i32 {
+        self.geometry.floor_of(point)
+    }
+
+    #[inline]
+    fn project(&self, point: Vec3) -> Vec3 {
+        let height = self.geometry.height_of(self.floor_of(point));
+        self.plane().to_world(self.plane().to_map(point).0, height)
+    }
+
+    #[inline]
+    fn separation(&self, from: Vec3, to: Vec3) -> (u32, f32) {
+        let [start, end] = [from, to].map(|point| self.plane().to_map(point).0);
+        (
+            self.floor_of(from).abs_diff(self.floor_of(to)),
+            start.distance(end),
+        )
+    }
+
+    fn base_terrain_at(&self, point: Vec3) -> Option<NavTerrain> {
+        self.terrain_beneath(self.cell_at(point)?)
+    }
+
+    #[inline]
+    fn is_changed_near(&self, changes: &Changes, point: Vec3, radius: f32) -> bool {
+        changes.any_increase && {
+            let cell = self.cell_at(point).map(GridCell::xy);
+            let margin = reach_in_cells(f64::from(radius) / self.geometry.least_scale());
+            changes.may_have_risen_near(cell.zip(cell), margin)
+        }
+    }
+}
+
+impl Surface for GridSurface<'_> {
+    fn locate(&self, place: Place) -> Option<Vec3> {
+        let (cell, point) = self.geometry().locate(place)?;
+        self.geometry().lattice.node(cell).map(|_| point)
+    }
+
+    fn anchor(&self, place: Place) -> Option<Node> {
+        let lattice = &self.geometry().lattice;
+        let (cell, point) = self.geometry().locate(place)?;
+        lattice.node(cell)?;
+        lattice.node(self.anchor(cell, point)?)
+    }
+
+    #[inline]
+    fn position(&self, node: Node) -> Vec3 {
+        self.position(self.geometry().lattice.cell(node))
+    }
+
+    #[inline]
+    fn place_of(&self, node: Node) -> Place {
+        self.geometry().lattice.cell(node).into()
+    }
+
+    #[inline]
+    fn node_of(&self, place: Place) -> Option<Node> {
+        match place {
+            Place::Cell(cell) => self.geometry().lattice.node(cell),
+            _ => None,
+        }
+    }
+
+    fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        let floor = self.geometry().floor_of(from);
+        floor == self.geometry().floor_of(to) && self.is_clear(from, to, floor)
+    }
+
+    fn way_out(&self, point: Vec3, toward: Option<Vec3>) -> Option<(Place, Vec3)> {
+        let cell = self.grid.cell_at(point)?;
+        if let Some(anchor) = self.anchor(cell, point) {
+            let brushes =
+                toward.is_none() && self.radius > 0.0 && !self.is_clear(point, point, cell.floor);
+            let fit = brushes
+                .then(|| self.nearest_fit(anchor, point))
+                .filter(|&fit| fit != point)?;
+            return Some((fit.into(), fit));
+        }
+        // An obstacle must not push it through a wall of the map itself.
+        let is_wall = |cell| {
+            self.grid
+                .terrain_beneath(cell)
+                .is_none_or(|terrain| self.profile.cell_cost(terrain) == 0)
+        };
+        let stays_this_side = |open: GridCell| {
+            let crossed = LineCells::new(
+                self.movement.layout,
+                self.geometry().unit_of(point),
+                self.anchor_point(open.xy()),
+            );
+            is_wall(cell) || !crossed.map(|xy| cell.with_xy(xy)).any(is_wall)
+        };
+        let open = self.nearest_open(cell, point, toward.unwrap_or(point), stays_this_side)?;
+        Some((open.into(), self.position(open)))
+    }
+
+    fn link_teleports(&self, link: LinkId) -> Option<bool> {
+        Some(self.grid.link(link)?.teleports)
+    }
+
+    fn shared_radius(&self) -> Option<f32> {
+        let rounded = (self.radius / RADIUS_STEP).ceil() * RADIUS_STEP;
+        let is_alike = Footprint::of(rounded, self.movement.layout) == Ok(self.footprint);
+        is_alike.then(|| (rounded * self.geometry().least_scale()) as f32)
+    }
+}

@@ -1,0 +1,151 @@
+//! Checking a grid path against the cells as they are now, and moving its start.
+
+use bevy::prelude::*;
+
+use crate::{
+    grid::{changes::reach_in_cells, movement::in_cells, surface::GridSurface},
+    model::{Changes, GridCell, NavPath, PathSurface, Place, Rebased, Segment, Surface},
+};
+
+impl GridSurface<'_> {
+    /// The open cell from which a traveller at `point` sets off.
+    fn anchor_at(&self, point: Vec3) -> Option<GridCell> {
+        self.anchor(self.grid.cell_at(point)?, point)
+    }
+}
+
+impl PathSurface for GridSurface<'_> {
+    fn segment_cost(&self, path: &NavPath, index: usize) -> Option<f32> {
+        let (end, [from_point, to_point]) = (path.corridor[index], path.segment_ends(index));
+        if end.segment == Segment::Forced {
+            return Some(end.cost);
+        }
+        let ends @ [Place::Cell(from), Place::Cell(to)] = path.segment_places(index) else {
+            return None;
+        };
+        match end.segment {
+            Segment::Link(id) => {
+                let link = self.grid.link(id)?;
+                let is_usable =
+                    link.leads(ends, self.profile_id) && self.is_open(from) && self.is_open(to);
+                is_usable.then(|| in_cells(link.exact_cost()))
+            }
+            Segment::Line if !Surface::is_clear(self, from_point, to_point) => None,
+            _ => self.line_cost(from, to).map(in_cells),
+        }
+    }
+
+    /// Segments are cut from longer ones, which rounds their costs.
+    fn cost_tolerance(&self) -> f32 {
+        1e-4
+    }
+
+    #[inline]
+    fn is_changed_between(&self, changes: &Changes, ends: [Place; 2]) -> bool {
+        let [from, to] = ends.map(|place| match place {
+            Place::Cell(cell) => Some(cell.xy()),
+            _ => self.grid.cell_at(place).map(GridCell::xy),
+        });
+        changes.may_have_risen_near(from.zip(to), reach_in_cells(self.radius))
+    }
+
+    fn rest_of_segment(
+        &self,
+        path: &NavPath,
+        index: usize,
+        point: Vec3,
+        committed_to: Option<Place>,
+    ) -> Option<f32> {
+        let end = path.corridor[index];
+        match end.segment {
+            // It is still on the link that leads to this segment.
+            _ if committed_to.is_some() => None,
+            Segment::Steps | Segment::Line => self
+                .line_cost(self.anchor_at(point)?, end.cell()?)
+                .map(in_cells),
+            Segment::Link(_) | Segment::Forced => Some(0.0),
+        }
+    }
+
+    fn start_point(&self, place: Place) -> Option<Vec3> {
+        match place {
+            // A traveller of even width stands on a corner of the cell.
+            Place::Cell(_) => Some(Surface::position(self, Surface::anchor(self, place)?)),
+            _ => self.locate(place),
+        }
+    }
+
+    fn trim_start(
+        &self,
+        path: &mut NavPath,
+        _: Place,
+        point: Vec3,
+        smooth: bool,
+    ) -> Option<Rebased> {
+        let cell = self.anchor_at(point)?;
+        let tolerance = self.geometry().least_scale() as f32 * 1e-3;
+        for index in 1..path.points.len() {
+            let ([from, to], segment) = (path.segment_ends(index), path.corridor[index].segment);
+            let nearest = Segment3d::new(from, to).closest_point(point);
+            if matches!(segment, Segment::Link(_)) || nearest.distance(point) > tolerance {
+                continue;
+            }
+            let Some(end) = path.corridor[index].cell() else {
+                continue;
+            };
+            let Some(cost) = self.line_cost(cell, end) else {
+                continue;
+            };
+            // A line from an off-centre end clips cells that are not on its run. Only a smoothed path
+            // may go on from one of those at an angle, and the way from there may be shorter.
+            let heading = |from: GridCell| {
+                self.movement
+                    .run_between(from.xy(), end.xy())
+                    .map(|(step, _)| step)
+            };
+            let is_angled = smooth && segment != Segment::Steps;
+            if heading(cell).is_none() && !is_angled
+                || segment != Segment::Steps && !self.is_clear(point, to, cell.floor)
+            {
+                continue;
+            }
+            let is_on_run = is_angled
+                || cell == end
+                || path.corridor[index - 1].cell().and_then(heading) == heading(cell);
+            path.skip_to(index - 1);
+            path.points[0] = point;
+            path.corridor[0].place = cell.into();
+            path.corridor[1].cost = in_cells(cost);
+            return Some(if is_on_run {
+                Rebased::StillCheapest
+            } else {
+                Rebased::MaybeSuboptimal
+            });
+        }
+        None
+    }
+
+    /// A traveller that is past the centre of its cell joins the next segment from the side.
+    fn skip_passed_anchor(&self, path: &mut NavPath) {
+        let (&[here, centre, next, ..], Some(cell)) = (&path.points[..], path.corridor[0].cell())
+        else {
+            return;
+        };
+        if path.corridor[1].cell() != Some(cell)
+            || matches!(path.corridor[2].segment, Segment::Link(_))
+        {
+            return;
+        }
+        let abreast = Segment3d::new(centre, next).closest_point(here);
+        // A path between hexagons may itself brush a corner, and the traveller may be doing so now.
+        let is_clear =
+            || match self.movement.layout.is_hex() && !self.is_clear(here, here, cell.floor) {
+                true => self.is_centre_clear(here, abreast, cell.floor),
+                false => self.is_clear(here, abreast, cell.floor),
+            };
+        if abreast != centre && self.anchor_at(abreast) == Some(cell) && is_clear() {
+            path.points[1] = abreast;
+            path.corridor[1].segment = Segment::Line;
+        }
+    }
+}

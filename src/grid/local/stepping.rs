@@ -1,0 +1,46 @@
+//! A grid's cells as nodes to step between.
+
+use crate::{
+    grid::{bits::Bits, movement::DIRECTIONS, surface::GridSurface},
+    model::{Exits, NavPath, Place, SteppingSurface},
+    search::Node,
+};
+
+impl SteppingSurface for GridSurface<'_> {
+    fn exits(&self, node: Node) -> Exits {
+        let lattice = &self.geometry().lattice;
+        Bits::ones(self.legal_steps(lattice.cell(node)).into())
+            .map(|direction| node.wrapping_add_signed(lattice.offset(DIRECTIONS[direction])))
+            .collect()
+    }
+
+    fn has_edge(&self, _: Place, _: Place) -> bool {
+        false
+    }
+
+    fn crossing_step(&self, from: Node, to: Node) -> Option<[Node; 2]> {
+        let lattice = &self.geometry().lattice;
+        let (a, b) = (lattice.position(from), lattice.position(to));
+        let is_diagonal = a.x.abs_diff(b.x) == 1 && a.y.abs_diff(b.y) == 1;
+        (is_diagonal && self.movement.has_diagonals())
+            .then(|| [a.with_x(b.x), a.with_y(b.y)].map(|side| lattice.node_at(side)))
+    }
+
+    fn places_along(&self, path: &NavPath) -> Vec<Place> {
+        path.cells().map(Place::Cell).collect()
+    }
+
+    /// A smoothed path may pass through a corner on a grid that has no diagonal steps.
+    fn stepping_stone(&self, from: Place, to: Place) -> Option<Node> {
+        let (Place::Cell(from), Place::Cell(to)) = (from, to) else {
+            return None;
+        };
+        if self.movement.is_step(from.xy(), to.xy() - from.xy()) {
+            return None;
+        }
+        let sides = [from.xy().with_x(to.x), from.xy().with_y(to.y)].map(|xy| to.with_xy(xy));
+        self.geometry()
+            .lattice
+            .node(sides.into_iter().find(|&side| self.is_open(side))?)
+    }
+}

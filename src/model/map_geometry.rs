@@ -1,0 +1,26 @@
+//! How a map lies in the world, whoever travels on it.
+
+use bevy::prelude::*;
+
+use super::{Changes, NavTerrain};
+
+/// What a kind of map says about points of the world, with no traveller in mind.
+pub(crate) trait MapGeometry {
+    /// The size of the smallest wall or gap, such as a cell. `None` for a network of edges, which
+    /// covers no area and has no walls to hold an agent in.
+    fn resolution(&self) -> Option<f32>;
+
+    fn floor_of(&self, point: Vec3) -> i32;
+
+    /// The point at the height of the floor that it is on.
+    fn project(&self, point: Vec3) -> Vec3;
+
+    /// How far apart two points are: first in floors, then in world units.
+    fn separation(&self, from: Vec3, to: Vec3) -> (u32, f32);
+
+    /// The map's own terrain at a point, whatever obstacles stand on it, if it has any there.
+    fn base_terrain_at(&self, point: Vec3) -> Option<NavTerrain>;
+
+    /// Whether `changes` may have raised a cost under a body at `point`.
+    fn is_changed_near(&self, changes: &Changes, point: Vec3, radius: f32) -> bool;
+}

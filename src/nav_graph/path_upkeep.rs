@@ -1,0 +1,94 @@
+//! Keeping a path that was found earlier valid for its traveller.
+
+use bevy::prelude::*;
+
+use super::navigator::Navigator;
+use crate::{
+    model::{Changes, Goal, NavPath, Place, Rebased, Segment},
+    plan::{self, AgentLocation, PathValidity},
+    search::SearchSettings,
+    task::block_on,
+};
+
+/// The most nodes that one detour expands. Detours are searched within the frame.
+const DETOUR_BUDGET: u32 = 20_000;
+/// How far from the start of a path a steered agent can take it up, in the map's resolution.
+const STEERING_REACH: f32 = 3.0;
+
+impl Navigator<'_> {
+    /// See [`plan::validate`]. `progress` is the index of the point that the traveller is heading for,
+    /// and where it is. A traveller that the map refuses can walk none of the path.
+    pub(crate) fn validate(
+        self,
+        path: &NavPath,
+        progress: Option<(usize, AgentLocation)>,
+        changes: Option<&Changes>,
+    ) -> PathValidity {
+        let next = progress.map_or(1, |(next, _)| next);
+        let uncommitted = progress.filter(|(_, location)| location.committed_to.is_none());
+        let position = uncommitted.map(|(_, location)| location.position);
+        match self.surface(Some(path.start())) {
+            Ok(surface) => plan::validate(&*surface, path, next, position, changes),
+            Err(_) => PathValidity::broken_at(next),
+        }
+    }
+
+    /// See [`plan::cost_left`].
+    pub(crate) fn cost_left(
+        self,
+        path: &NavPath,
+        progress: Option<(usize, AgentLocation)>,
+    ) -> Option<f32> {
+        plan::cost_left(&*self.surface(Some(path.start())).ok()?, path, progress)
+    }
+
+    /// Whether `location` is near enough the start of `path` to steer onto it.
+    pub(crate) fn is_beside_start(self, path: &NavPath, location: AgentLocation) -> bool {
+        let (Some(resolution), Some(second)) = (self.nav.resolution(), path.corridor.get(1)) else {
+            return false;
+        };
+        let (position, start) = (location.position, path.points[0]);
+        location.committed_to.is_none()
+            && !matches!(second.segment, Segment::Link(_))
+            && position.distance(start) <= resolution * STEERING_REACH
+            && self
+                .surface(Some(path.start()))
+                .is_ok_and(|surface| surface.is_clear(position, start))
+    }
+
+    /// See [`plan::rebase`]. Returns whether the path is still the cheapest.
+    pub(crate) fn rebase(
+        self,
+        path: &mut NavPath,
+        location: AgentLocation,
+        smooth: bool,
+    ) -> Option<bool> {
+        let surface = self.surface(Some(location.start())).ok()?;
+        let rebased = plan::rebase(&*surface, path, location, smooth, |from, to| {
+            self.find_detour(from, to, smooth)
+        })?;
+        Some(rebased == Rebased::StillCheapest)
+    }
+
+    /// See [`plan::repair`].
+    pub(crate) fn repair(self, path: &mut NavPath, smooth: bool) -> bool {
+        self.surface(Some(path.start())).is_ok_and(|surface| {
+            plan::repair(&*surface, path, |from, to| {
+                self.find_detour(from, to, smooth)
+            })
+        })
+    }
+
+    fn find_detour(self, from: Place, to: Place, smooth: bool) -> Option<NavPath> {
+        let settings = SearchSettings {
+            node_budget: Some(DETOUR_BUDGET),
+            smooth,
+            ..default()
+        };
+        block_on(
+            self.with_heuristic(None)
+                .plan(from, &Goal::at(to), &settings),
+        )
+        .ok()
+    }
+}

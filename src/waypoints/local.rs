@@ -1,0 +1,222 @@
+//! The local queries of [`Surface`] and [`MapGeometry`], on a waypoint graph.
+
+use bevy::prelude::*;
+
+use super::{
+    graph::{OUT, WaypointGraph},
+    surface::GraphSurface,
+};
+use crate::{
+    model::{
+        Changes, Exits, LinkId, MapGeometry, NavPath, NavTerrain, PathSurface, Place, Rebased,
+        Segment, SteeringSurface, SteppingSurface, Surface, Wall,
+    },
+    search::Node,
+};
+
+impl MapGeometry for WaypointGraph {
+    fn resolution(&self) -> Option<f32> {
+        None
+    }
+
+    fn floor_of(&self, _: Vec3) -> i32 {
+        0
+    }
+
+    fn project(&self, point: Vec3) -> Vec3 {
+        let (flat, height) = self.plane().to_map(point);
+        self.plane().to_world(flat, self.level().unwrap_or(height))
+    }
+
+    #[inline]
+    fn separation(&self, from: Vec3, to: Vec3) -> (u32, f32) {
+        (0, from.distance(to))
+    }
+
+    fn base_terrain_at(&self, _: Vec3) -> Option<NavTerrain> {
+        None
+    }
+
+    fn is_changed_near(&self, changes: &Changes, _: Vec3, _: f32) -> bool {
+        changes.any_increase
+    }
+}
+
+impl Surface for GraphSurface<'_> {
+    fn locate(&self, place: Place) -> Option<Vec3> {
+        self.locate(place)
+    }
+
+    fn anchor(&self, place: Place) -> Option<Node> {
+        self.anchor(place, self.locate(place)?)
+    }
+
+    #[inline]
+    fn position(&self, node: Node) -> Vec3 {
+        self.position(node)
+    }
+
+    #[inline]
+    fn place_of(&self, node: Node) -> Place {
+        self.graph.id(node).into()
+    }
+
+    #[inline]
+    fn node_of(&self, place: Place) -> Option<Node> {
+        match place {
+            Place::Waypoint(id) => self.graph.node(id).ok(),
+            _ => None,
+        }
+    }
+
+    fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        self.is_clear(from, to)
+    }
+
+    fn way_out(&self, point: Vec3, _: Option<Vec3>) -> Option<(Place, Vec3)> {
+        if self.is_clear(point, point) {
+            return None;
+        }
+        let node = self
+            .graph
+            .nearest_first(point)
+            .find(|&node| self.is_open(node))?;
+        Some((self.place_of(node), self.position(node)))
+    }
+
+    fn link_teleports(&self, link: LinkId) -> Option<bool> {
+        Some(self.graph.link(link)?.teleports)
+    }
+
+    /// Edges have no width, so every size shares one field.
+    fn shared_radius(&self) -> Option<f32> {
+        Some(0.0)
+    }
+}
+
+impl PathSurface for GraphSurface<'_> {
+    fn segment_cost(&self, path: &NavPath, index: usize) -> Option<f32> {
+        let (end, [from_point, to_point]) = (path.corridor[index], path.segment_ends(index));
+        if end.segment == Segment::Forced {
+            let has_moved =
+                matches!(end.place, Place::Waypoint(_)) && self.locate(end.place) != Some(to_point);
+            return (!has_moved).then_some(end.cost);
+        }
+        let [from, to] = path.segment_places(index).map(|place| self.node_of(place));
+        let (from, to) = from.zip(to)?;
+        match end.segment {
+            Segment::Line => self.is_clear(from_point, to_point).then_some(0.0),
+            _ if self.position(to) != to_point => None,
+            Segment::Link(id) => self.link_cost(self.graph.link(id)?, from, to),
+            _ => self.edge_cost(from, to),
+        }
+    }
+
+    fn cost_tolerance(&self) -> f32 {
+        0.0
+    }
+
+    fn is_changed_between(&self, changes: &Changes, _: [Place; 2]) -> bool {
+        changes.any_increase
+    }
+
+    /// The edge that a traveller is on counts as paid, since its next path starts at the far end.
+    fn rest_of_segment(
+        &self,
+        path: &NavPath,
+        index: usize,
+        _: Vec3,
+        committed_to: Option<Place>,
+    ) -> Option<f32> {
+        let before = path.corridor[index - 1];
+        let is_on_link_before =
+            matches!(before.segment, Segment::Link(_)) && committed_to == Some(before.place);
+        (!is_on_link_before).then_some(0.0)
+    }
+
+    fn start_point(&self, place: Place) -> Option<Vec3> {
+        self.locate(place)
+    }
+
+    fn trim_start(
+        &self,
+        path: &mut NavPath,
+        start: Place,
+        point: Vec3,
+        _: bool,
+    ) -> Option<Rebased> {
+        let passed = (0..path.points.len())
+            .find(|&at| path.corridor[at].place == start && path.points[at] == point)?;
+        path.skip_to(passed);
+        Some(Rebased::StillCheapest)
+    }
+
+    fn skip_passed_anchor(&self, path: &mut NavPath) {
+        let &[here, waypoint, next, ..] = &path.points[..] else {
+            return;
+        };
+        let is_past = match (path.corridor[1].segment, path.corridor[2].segment) {
+            (Segment::Line, Segment::Line) => {
+                (waypoint - here).dot(next - here) < 0.0 && self.is_clear(here, next)
+            }
+            (Segment::Line, Segment::Steps) => {
+                let off_edge = Segment3d::new(waypoint, next)
+                    .closest_point(here)
+                    .distance(here);
+                off_edge <= waypoint.distance(next) * 1e-3
+            }
+            _ => false,
+        };
+        if is_past {
+            path.remove(1);
+        }
+    }
+}
+
+/// A graph has no walls. Agents keep near their edges, and raycast against obstacles.
+impl SteeringSurface for GraphSurface<'_> {
+    fn is_passable(&self, _: Vec3) -> bool {
+        true
+    }
+
+    fn is_centre_clear(&self, from: Vec3, to: Vec3) -> bool {
+        self.is_clear(from, to)
+    }
+
+    fn can_steer_to(&self, from: Vec3, to: Vec3, _: f32) -> bool {
+        self.is_clear(from, to)
+    }
+
+    fn boundary(&self, _: Vec3, _: f32, _: f32, _: &mut dyn FnMut(Wall)) {}
+
+    fn beyond_pinch(&self, _: Vec3, _: Vec3) -> Option<Vec3> {
+        None
+    }
+}
+
+impl SteppingSurface for GraphSurface<'_> {
+    fn exits(&self, node: Node) -> Exits {
+        let ends = self.graph.slot(node).edges[OUT]
+            .iter()
+            .map(|edge| edge.other);
+        ends.filter(|&to| self.edge_cost(node, to).is_some())
+            .collect()
+    }
+
+    fn has_edge(&self, from: Place, to: Place) -> bool {
+        let ends = self.node_of(from).zip(self.node_of(to));
+        ends.is_some_and(|(from, to)| self.graph.edge(from, to).is_some())
+    }
+
+    fn crossing_step(&self, _: Node, _: Node) -> Option<[Node; 2]> {
+        None
+    }
+
+    fn places_along(&self, path: &NavPath) -> Vec<Place> {
+        path.waypoints().map(Place::Waypoint).collect()
+    }
+
+    fn stepping_stone(&self, _: Place, _: Place) -> Option<Node> {
+        None
+    }
+}
