@@ -34,8 +34,8 @@ impl Plugin for NavGraphPlugin {
     fn build(&self, app: &mut App) {
         use NavSystems::{Collect, Deliver, Move, SyncMap};
         app.configure_sets(self.schedule, (SyncMap, Collect, Deliver, Move).chain());
-        requests::build(app, self.schedule);
         world::build(app, self.schedule);
+        requests::build(app, self.schedule);
         agents::build(app, self.schedule);
     }
 }

@@ -3,6 +3,7 @@
 mod agent;
 mod arrival;
 mod avoidance;
+mod carried_obstacles;
 mod events;
 mod facing;
 mod request_ref;
@@ -23,7 +24,8 @@ pub use stepping::{StepClock, Stepping};
 
 use crate::{
     NavSystems,
-    requests::{collect_requests, track_maps},
+    requests::collect_requests,
+    world::{stamp_obstacles, track_maps},
 };
 
 pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
@@ -40,6 +42,9 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .add_systems(
             schedule,
             (
+                carried_obstacles::note_carriers
+                    .after(stamp_obstacles)
+                    .in_set(NavSystems::SyncMap),
                 sync::sync_positions
                     .after(track_maps)
                     .before(collect_requests)

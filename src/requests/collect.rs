@@ -7,13 +7,13 @@ use bevy::{platform::time::Instant, prelude::*};
 use super::{
     Execution, FlowField, Maps, NavSettings, NavStats, OnMap, PathStatus, Workers, WorldTransforms,
     job::{JobHandle, SearchJob},
-    maps::MapHistory,
     pursuit::Pursuit,
     repath::RequestData,
 };
 use crate::{
     model::{NavPath, PathError},
     search::SearchSettings,
+    world::{BackgroundJobs, MapHistory},
 };
 
 /// The most routes that one frame sends to be checked for a cheaper one.
@@ -30,6 +30,7 @@ pub(crate) fn collect_requests(
     maps: Res<Maps>,
     settings: Res<NavSettings>,
     mut workers: ResMut<Workers>,
+    mut background_jobs: ResMut<BackgroundJobs>,
     mut stats: ResMut<NavStats>,
     mut last_search: Local<SearchSettings>,
     mut commands: Commands,
@@ -112,9 +113,8 @@ pub(crate) fn collect_requests(
                 Execution::Deterministic { delay } => Some(tick + u64::from(delay)),
                 _ => None,
             },
-            answer: default(),
+            result: default(),
             is_cancelled: default(),
-            restarts: default(),
             _in_flight: workers.in_flight_counter.clone(),
         });
         let state = &mut *data.state;
@@ -133,6 +133,7 @@ pub(crate) fn collect_requests(
     if rechecks > 0 {
         workers.recheck_horizon = tick + 1;
     }
+    workers.submit_background(&mut background_jobs);
     workers.dispatch(settings.execution);
-    workers.collecting_took = began.elapsed();
+    workers.collect_time = began.elapsed();
 }

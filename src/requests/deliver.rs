@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     model::{NavPath, PathError},
-    task::lock,
+    task::Job,
 };
 
 /// Answers delivered between looks at the clock, and so the least that any frame delivers.
@@ -31,7 +31,7 @@ pub(super) fn deliver_results(world: &mut World) {
     let frame_budget = frame_budget.min(LONGEST_BUDGET);
     let mut workers = world.resource_mut::<Workers>();
     let share = frame_budget
-        .saturating_sub(workers.collecting_took)
+        .saturating_sub(workers.collect_time)
         .max(frame_budget / 4);
     let began = Instant::now();
     workers.dispatch(execution);
@@ -40,7 +40,7 @@ pub(super) fn deliver_results(world: &mut World) {
         deliver(world, &job);
     }
     for count in 1.. {
-        let Some(job) = world.resource_mut::<Workers>().next_answered() else {
+        let Some(job) = world.resource_mut::<Workers>().next_finished() else {
             break;
         };
         deliver(world, &job);
@@ -52,10 +52,10 @@ pub(super) fn deliver_results(world: &mut World) {
 }
 
 fn deliver(world: &mut World, job: &Arc<SearchJob>) {
-    let Some(answer) = lock(&job.answer).take().filter(|_| !job.is_cancelled()) else {
+    let Some(answer) = job.take_result().filter(|_| !job.is_cancelled()) else {
         return;
     };
-    if let Ok(path) = &answer.result {
+    if let Ok(path) = &answer.path {
         let mut stats = world.resource_mut::<NavStats>();
         *stats.routes.entry(path.method()).or_default() += 1;
         stats.nodes_expanded += u64::from(path.nodes_expanded());

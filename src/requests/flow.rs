@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use bevy::{prelude::*, tasks::futures_lite::future::poll_once};
 
-use super::{Execution, Maps, NavSettings, OnMap, Workers, maps::MapHistory};
+use super::{Execution, Maps, NavSettings, OnMap, Workers};
 use crate::{
     grid::Footprint,
     model::{Goal, NavPath, PathError, Place, Revision, Traveller},
     nav_graph::{DistanceField, MapSurface, NavGraph},
     task::{SharedLazy, block_on, yield_now},
+    world::{BackgroundJobs, MapHistory},
 };
 
 /// Radii are rounded up to this share of a cell, so that agents of many sizes share a few fields.
@@ -216,7 +217,8 @@ pub(super) fn update_fields(
     mut fields: Query<(&mut FlowField, Option<&OnMap>)>,
     maps: Res<Maps>,
     settings: Res<NavSettings>,
-    mut workers: ResMut<Workers>,
+    workers: Res<Workers>,
+    mut jobs: ResMut<BackgroundJobs>,
     mut last_goal_id: Local<u64>,
 ) {
     for (mut field, on_map) in &mut fields {
@@ -254,7 +256,7 @@ pub(super) fn update_fields(
         if is_wanted && cache.coming.is_none() {
             let cached = cache.cached(&goal, traveller.clone(), key, map, settings.execution);
             let weak = Arc::downgrade(&cached);
-            workers.add_background_job(async move {
+            jobs.add(async move {
                 while let Some(cached) = weak.upgrade()
                     && poll_once(cached.field.get()).await.is_none()
                 {

@@ -1,27 +1,25 @@
 //! One search, on its way from a request to a worker and back.
 
 use std::{
-    ops::Deref,
     sync::{
         Arc, Mutex,
-        atomic::{AtomicBool, AtomicU8, Ordering},
+        atomic::{AtomicBool, Ordering},
     },
+    time::Duration,
 };
 
 use bevy::prelude::*;
 
-use super::{
-    PathRequest,
-    flow::Flow,
-    maps::{Newest, Snapshot},
-};
+use super::{PathRequest, flow::Flow};
 use crate::{
     model::{NavPath, PathError, Place, Revision, Traveller},
     plan::AgentLocation,
     search::SearchSettings,
-    task::lock,
+    task::{Job, lock},
+    world::maps::{NewestSnapshot, Snapshot},
 };
 
+/// All that a worker needs to find a request's path.
 pub(super) struct PathQuery {
     pub request: Arc<PathRequest>,
     pub start: Place,
@@ -31,7 +29,7 @@ pub(super) struct PathQuery {
     pub flow: Option<Flow>,
     /// In place of the request's, where the entity differs from it.
     pub traveller: Option<Traveller>,
-    /// How far an agent had come along its old route.
+    /// How far an agent had come along its old path.
     pub progress: Option<(usize, AgentLocation)>,
     pub settings: SearchSettings,
     pub map: MapSource,
@@ -39,14 +37,14 @@ pub(super) struct PathQuery {
 
 pub(super) enum MapSource {
     /// Whatever is newest when the search begins, so that a wait in the queue does not outdate it.
-    Newest(Newest),
+    Newest(NewestSnapshot),
     /// This snapshot, searched without indexes.
     Deterministic(Arc<Snapshot>),
 }
 
 pub(super) struct SearchResult {
-    pub result: Result<NavPath, PathError>,
-    /// The map that was searched, unless the question was refused unasked.
+    pub path: Result<NavPath, PathError>,
+    /// The version and revision of the map that was searched. `None` if no query could be made.
     pub searched: Option<(u64, Revision)>,
 }
 
@@ -55,20 +53,20 @@ impl PathQuery {
         self.traveller.as_ref().unwrap_or(&self.request.traveller)
     }
 
-    pub async fn answer(&self) -> SearchResult {
-        let mut answer = self.at_any_cost().await;
-        answer.result = answer
-            .result
+    async fn search(&self) -> SearchResult {
+        let mut result = self.search_at_any_range().await;
+        result.path = result
+            .path
             .and_then(|path| path.within_range(self.request.range));
-        answer
+        result
     }
 
-    async fn at_any_cost(&self) -> SearchResult {
+    async fn search_at_any_range(&self) -> SearchResult {
         if let Some(cached) = self.flow.as_ref().and_then(|flow| flow.cached.as_ref())
             && let Some(path) = cached.plan(self.start, self.settings.smooth).await
         {
             return SearchResult {
-                result: Ok(path),
+                path: Ok(path),
                 searched: Some((cached.version, cached.revision)),
             };
         }
@@ -87,55 +85,74 @@ impl PathQuery {
         let field_goal = self.flow.as_ref().map(|flow| &*flow.goal);
         let goal = field_goal.or(moved_goal.as_ref()).unwrap_or(&request.goal);
         SearchResult {
-            result: navigator.plan(self.start, goal, &self.settings).await,
+            path: navigator.plan(self.start, goal, &self.settings).await,
             searched: Some((snapshot.version, nav.revision())),
         }
     }
 }
 
+/// A query in the scheduler, and the slot for its result.
 pub(super) struct SearchJob {
     pub entity: Entity,
-    /// An error here is delivered as any other answer is, without a search.
+    /// An error here is delivered as any other result is, without a search.
     pub query: Result<PathQuery, PathError>,
-    /// Whether it only looks for a better answer than the one that stands.
+    /// Whether it only looks for a better result than the one that the entity has.
     pub is_recheck: bool,
     pub priority: i32,
-    /// The tick on which a deterministic answer is delivered.
+    /// The tick on which a deterministic result is delivered.
     pub due: Option<u64>,
-    pub answer: Mutex<Option<SearchResult>>,
+    pub result: Mutex<Option<SearchResult>>,
     pub is_cancelled: AtomicBool,
-    /// How often its search has been given up to make room for others.
-    pub restarts: AtomicU8,
-    /// Shared by every ticket, so that they can be counted.
+    /// Shared by every job, so that its reference count gives their number.
     pub _in_flight: Arc<()>,
 }
 
 impl SearchJob {
-    pub fn is_cancelled(&self) -> bool {
+    pub fn has_result(&self) -> bool {
+        lock(&self.result).is_some()
+    }
+
+    pub fn take_result(&self) -> Option<SearchResult> {
+        lock(&self.result).take()
+    }
+}
+
+impl Job for SearchJob {
+    type Output = SearchResult;
+
+    fn priority(&self) -> i32 {
+        self.priority
+    }
+
+    fn is_cancelled(&self) -> bool {
         self.is_cancelled.load(Ordering::Relaxed)
     }
 
-    pub async fn search(self: Arc<Self>) -> SearchResult {
+    async fn start(self: Arc<Self>) -> SearchResult {
         match &self.query {
-            Ok(query) => query.answer().await,
+            Ok(query) => query.search().await,
             Err(error) => SearchResult {
-                result: Err(*error),
+                path: Err(*error),
                 searched: None,
             },
         }
     }
-}
 
-/// A request's interest in a ticket. Dropping it cancels the search.
-pub(super) struct JobHandle(pub Arc<SearchJob>);
+    fn finish(&self, mut result: SearchResult, run_time: Duration) {
+        if let Ok(path) = &mut result.path {
+            path.time = run_time;
+        }
+        *lock(&self.result) = Some(result);
+    }
 
-impl Deref for JobHandle {
-    type Target = SearchJob;
-
-    fn deref(&self) -> &SearchJob {
-        &self.0
+    fn is_awaited(&self) -> bool {
+        self.due.is_some()
     }
 }
+
+/// A request's hold on a job. Dropping it cancels the search.
+#[derive(Deref)]
+pub(super) struct JobHandle(pub Arc<SearchJob>);
 
 impl Drop for JobHandle {
     fn drop(&mut self) {

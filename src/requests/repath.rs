@@ -8,13 +8,13 @@ use super::{
     FlowField, NavSettings, OnMap, PathFollower, PathRequest, PathStatus, RequestState,
     WorldTransforms,
     job::{MapSource, PathQuery},
-    maps::MapHistory,
     pursuit::Follower,
     traveller_of,
 };
 use crate::{
     model::{NavPath, PathError, Place},
     nav_graph::NavGraph,
+    world::MapHistory,
 };
 
 #[derive(QueryData)]

@@ -46,7 +46,7 @@ pub(super) fn validate(
 ) -> Validation {
     let (Ok(query), Some((version, revision))) = (&job.query, answer.searched) else {
         return answer
-            .result
+            .path
             .map_or_else(Validation::Fail, Validation::Accept);
     };
     let Ok((state, &status, follower, old)) = data.get_components::<(
@@ -77,7 +77,7 @@ pub(super) fn validate(
     let may_miss = !state.has_missed;
     let state_route = old.filter(|_| job.is_recheck && status == PathStatus::Found);
 
-    let mut path = match answer.result {
+    let mut path = match answer.path {
         Ok(path) => path,
         Err(error) => {
             sequel.is_doubtful = is_stale;

@@ -1,27 +1,45 @@
-//! What edits the map from the ECS.
+//! Maps in the ECS: the levels and obstacles that edit them, their snapshots and their indexes.
 
+mod background_jobs;
+mod index_builds;
 mod level;
+pub(crate) mod maps;
 mod obstacles;
+pub(crate) mod settings;
+mod transforms;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
+pub(crate) use background_jobs::BackgroundJobs;
+pub(crate) use index_builds::build_indexes;
 pub use level::NavLevel;
+pub(crate) use maps::{LiveMaps, MapHistory, Maps, NavMap, OnMap, track_maps};
+pub(crate) use obstacles::stamp_obstacles;
 pub use obstacles::{NavObstacle, ObstacleRefused};
+pub(crate) use settings::NavSettings;
+pub(crate) use transforms::WorldTransforms;
 
 use crate::NavSystems;
 
 pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     level::build(app);
-    app.init_resource::<obstacles::Removed>()
+    app.init_resource::<NavSettings>()
+        .init_resource::<Maps>()
+        .init_resource::<BackgroundJobs>()
+        .init_resource::<obstacles::RemovedObstacles>()
+        .register_type::<NavSettings>()
+        .register_type::<NavMap>()
+        .register_type::<OnMap>()
         .register_type::<NavObstacle>()
         .add_systems(
             schedule,
             (
-                level::follow_level,
-                obstacles::stamp_obstacles,
-                obstacles::note_carriers,
-            )
-                .chain()
-                .in_set(NavSystems::SyncMap),
+                (level::install_level, stamp_obstacles)
+                    .chain()
+                    .in_set(NavSystems::SyncMap),
+                (track_maps, build_indexes)
+                    .chain()
+                    .in_set(NavSystems::Collect),
+            ),
         );
 }

@@ -1,4 +1,4 @@
-//! Entities that stand on the map.
+//! Dynamic obstacles: entities that block the map or change its terrain.
 
 use bevy::{
     ecs::{entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld},
@@ -7,10 +7,10 @@ use bevy::{
 };
 use rustc_hash::FxHashMap;
 
+use super::{NavMap, OnMap, WorldTransforms};
 use crate::{
     model::{MapError, NavShape, NavTerrain, ObstacleId, Revision},
     nav_graph::NavGraph,
-    requests::{NavMap, OnMap, PathFollower, WorldTransforms},
 };
 
 /// Blocks the cells under a shape, or stamps a terrain on them, wherever the entity's `Transform`
@@ -22,11 +22,12 @@ use crate::{
 #[reflect(Component, PartialEq)]
 #[require(Transform, Stamped)]
 #[component(on_remove = note_removal)]
+#[doc(alias = "dynamic obstacle", alias = "blocker", alias = "carve")]
 #[non_exhaustive]
 pub struct NavObstacle {
     /// Its outline, round the entity's origin.
     pub shape: NavShape,
-    /// What it makes of the ground: a wall by default.
+    /// The terrain that it stamps: a wall by default.
     pub terrain: NavTerrain,
 }
 
@@ -56,28 +57,37 @@ pub struct ObstacleRefused {
     pub error: MapError,
 }
 
-/// Where an obstacle was last put.
+/// Where an obstacle was last stamped.
 #[derive(Component, Default)]
-pub(super) struct Stamped {
+pub(crate) struct Stamped {
     map: Option<Entity>,
+    /// From its parent's space to the world. `None` until it is stamped.
     frame: Option<Affine3A>,
     is_refused: bool,
 }
 
-/// Obstacles that have gone, and their maps. Bevy's own list would be lost while the plugin is paused.
+/// Obstacles that have been removed, and their maps. `RemovedComponents` would lose them while the
+/// plugin is paused.
 #[derive(Resource, Default)]
-pub(super) struct Removed(Vec<(Entity, Option<Entity>)>);
+pub(crate) struct RemovedObstacles(Vec<(Entity, Option<Entity>)>);
 
 fn note_removal(mut world: DeferredWorld, context: HookContext) {
     let map = world
         .get::<Stamped>(context.entity)
         .and_then(|stamped| stamped.map);
-    if let Some(mut removed) = world.get_resource_mut::<Removed>() {
+    if let Some(mut removed) = world.get_resource_mut::<RemovedObstacles>() {
         removed.0.push((context.entity, map));
     }
 }
 
-pub(super) fn stamp_obstacles(
+/// A map that obstacles are being stamped on.
+struct StampTarget<'a> {
+    nav: Mut<'a, NavGraph>,
+    /// Its obstacles are not as the last tick left them: it is new, or was restored from a copy.
+    needs_restamp: bool,
+}
+
+pub(crate) fn stamp_obstacles(
     mut obstacles: Query<(
         Entity,
         Ref<NavObstacle>,
@@ -90,8 +100,8 @@ pub(super) fn stamp_obstacles(
     transforms: WorldTransforms,
     resource: Option<ResMut<NavGraph>>,
     mut on_entities: Query<(Entity, &mut NavMap)>,
-    mut removed: ResMut<Removed>,
-    mut left_as: Local<FxHashMap<Option<Entity>, Revision>>,
+    mut removed: ResMut<RemovedObstacles>,
+    mut last_revisions: Local<FxHashMap<Option<Entity>, Revision>>,
     mut commands: Commands,
 ) {
     let on_entities = on_entities
@@ -101,19 +111,13 @@ pub(super) fn stamp_obstacles(
         .map(|nav| (None, Mut::from(nav)))
         .into_iter()
         .chain(on_entities);
-    // A map whose obstacles are not as they were left is new, or has been put back from a copy.
     let mut maps: FxHashMap<_, _> = maps
         .map(|(key, nav)| {
-            (
-                key,
-                (
-                    left_as.get(&key) != Some(&nav.obstacle_table().revision),
-                    nav,
-                ),
-            )
+            let needs_restamp = last_revisions.get(&key) != Some(&nav.obstacle_table().revision);
+            (key, StampTarget { nav, needs_restamp })
         })
         .collect();
-    for (&key, (_, nav)) in maps.iter_mut().filter(|(_, (is_strange, _))| *is_strange) {
+    for (&key, map) in maps.iter().filter(|(_, map)| map.needs_restamp) {
         let belongs = |entity| {
             obstacles
                 .get(entity)
@@ -121,77 +125,60 @@ pub(super) fn stamp_obstacles(
         };
         removed
             .0
-            .extend(nav.obstacles().filter_map(|(id, ..)| match id {
+            .extend(map.nav.obstacles().filter_map(|(id, ..)| match id {
                 ObstacleId::Entity(entity) if !belongs(entity) => Some((entity, key)),
                 _ => None,
             }));
     }
     for (entity, key) in removed.0.drain(..) {
-        if let Some((_, nav)) = maps.get_mut(&key) {
-            nav.remove_obstacle(entity);
+        if let Some(map) = maps.get_mut(&key) {
+            map.nav.remove_obstacle(entity);
         }
     }
 
     for (entity, obstacle, transform, parent, is_disabled, on_map, mut stamped) in &mut obstacles {
         let key = OnMap::key(on_map);
         if stamped.map != key || is_disabled && stamped.frame.is_some() {
-            if let Some((_, nav)) = maps.get_mut(&stamped.map) {
-                nav.remove_obstacle(entity);
+            if let Some(map) = maps.get_mut(&stamped.map) {
+                map.nav.remove_obstacle(entity);
             }
             *stamped = Stamped {
                 map: key,
                 ..default()
             };
         }
-        let Some((is_strange, nav)) = maps.get_mut(&key).filter(|_| !is_disabled) else {
+        let Some(map) = maps.get_mut(&key).filter(|_| !is_disabled) else {
             continue;
         };
         let frame = transforms.frame(parent);
-        if !(*is_strange
+        if !(map.needs_restamp
             || obstacle.is_changed()
             || transform.is_changed()
             || stamped.frame != Some(frame))
         {
             continue;
         }
-        let result = place(nav, entity, &obstacle, frame * transform.compute_affine());
+        let result = stamp(
+            &mut map.nav,
+            entity,
+            &obstacle,
+            frame * transform.compute_affine(),
+        );
         if let (Err(error), false) = (result, stamped.is_refused) {
             error!("the NavObstacle on {entity} is refused: {error}");
             commands.trigger(ObstacleRefused { entity, error });
         }
-        (stamped.frame, stamped.is_refused) = (Some(frame), result.is_err());
+        stamped.frame = Some(frame);
+        stamped.is_refused = result.is_err();
     }
-    left_as.clear();
-    left_as.extend(
+    last_revisions.clear();
+    last_revisions.extend(
         maps.iter()
-            .map(|(&key, (_, nav))| (key, nav.obstacle_table().revision)),
+            .map(|(&key, map)| (key, map.nav.obstacle_table().revision)),
     );
 }
 
-/// Tells each agent of an obstacle among its descendants, which it would otherwise flee for ever.
-pub(super) fn note_carriers(
-    obstacles: Query<Entity, (With<NavObstacle>, With<ChildOf>)>,
-    parents: Query<&ChildOf>,
-    mut followers: Query<&mut PathFollower>,
-    mut carriers: Local<Vec<Entity>>,
-) {
-    for carrier in carriers.drain(..) {
-        if let Ok(mut follower) = followers.get_mut(carrier) {
-            follower.carried = None;
-        }
-    }
-    for obstacle in &obstacles {
-        let mut ancestors = parents.iter_ancestors(obstacle);
-        if let Some(carrier) = ancestors.find(|&ancestor| followers.contains(ancestor))
-            && let Ok(mut follower) = followers.get_mut(carrier)
-        {
-            follower.carried = Some(obstacle);
-            carriers.push(carrier);
-        }
-    }
-}
-
-fn place(
+fn stamp(
     nav: &mut Mut<NavGraph>,
     entity: Entity,
     obstacle: &NavObstacle,

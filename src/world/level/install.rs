@@ -14,44 +14,45 @@ use crate::{
     nav_graph::{NavGraph, SearchCache},
 };
 
+/// What carries over from one load of a level to the next.
 #[derive(Resource, Default)]
-pub(in crate::world) struct Following {
+pub(in crate::world) struct LevelState {
     /// The asset, and the part of it, that `NavLevel` last named.
     level: Option<(AssetId<LevelAsset>, Option<String>)>,
-    /// The reading of the file that was last tried. Asset events would be lost while the plugin is
+    /// The revision of the asset that was last tried. Asset events would be lost while the plugin is
     /// paused.
-    tried: Option<Revision>,
+    last_tried: Option<Revision>,
     /// Tells the level's map from one that the game has put in its place.
     installed: Weak<SearchCache>,
     /// The profiles that the level's map came with.
-    given: BTreeMap<ProfileId, NavProfile>,
+    level_profiles: BTreeMap<ProfileId, NavProfile>,
     /// Those that the game set on it, or on an earlier level's.
-    own: BTreeMap<ProfileId, NavProfile>,
+    game_profiles: BTreeMap<ProfileId, NavProfile>,
     memory_budget: Option<usize>,
 }
 
-impl Following {
+impl LevelState {
     /// Notes what the game has set on a map that is about to go.
     fn remember(&mut self, nav: &NavGraph) {
         for (id, profile) in nav.profiles() {
-            let is_given = match self.given.get(&id) {
-                Some(given) => given == profile,
+            let is_from_level = match self.level_profiles.get(&id) {
+                Some(original) => original == profile,
                 None => id == ProfileId::DEFAULT && *profile == NavProfile::default(),
             };
-            if is_given {
-                self.own.remove(&id);
+            if is_from_level {
+                self.game_profiles.remove(&id);
             } else {
-                self.own.insert(id, profile.clone());
+                self.game_profiles.insert(id, profile.clone());
             }
         }
         self.memory_budget = Some(nav.memory_budget);
     }
 
     /// Gives a new map what the game set on `old` and on those before it.
-    fn succeed(&mut self, old: Option<&NavGraph>, mut nav: NavGraph) -> NavGraph {
+    fn carry_over(&mut self, old: Option<&NavGraph>, mut nav: NavGraph) -> NavGraph {
         old.inspect(|old| self.remember(old));
-        self.given = (nav.profiles().map(|(id, profile)| (id, profile.clone()))).collect();
-        for (&id, profile) in &self.own {
+        self.level_profiles = (nav.profiles().map(|(id, profile)| (id, profile.clone()))).collect();
+        for (&id, profile) in &self.game_profiles {
             (nav.set_profile(id, profile.clone())).expect("another map accepted this id");
         }
         // Entities' obstacles are stamped again by their own system.
@@ -69,49 +70,50 @@ impl Following {
     }
 
     /// Removes the map of the last level.
-    fn leave(&mut self, nav: Option<&NavGraph>, commands: &mut Commands) {
+    fn unload(&mut self, nav: Option<&NavGraph>, commands: &mut Commands) {
         if let Some(nav) = nav {
             self.remember(nav);
             commands.remove_resource::<NavGraph>();
         }
-        self.tried = None;
+        self.last_tried = None;
     }
 }
 
 pub(super) fn on_insert(
     _: On<Insert, NavLevel>,
     nav: Option<Res<NavGraph>>,
-    mut following: ResMut<Following>,
+    mut state: ResMut<LevelState>,
     mut commands: Commands,
 ) {
-    following.leave(nav.as_deref(), &mut commands);
+    state.unload(nav.as_deref(), &mut commands);
 }
 
 pub(super) fn on_remove(
     _: On<Remove, NavLevel>,
     nav: Option<Res<NavGraph>>,
-    mut following: ResMut<Following>,
+    mut state: ResMut<LevelState>,
     mut commands: Commands,
 ) {
-    let installed = following.installed.as_ptr();
+    let installed = state.installed.as_ptr();
     let nav = nav.filter(|nav| Arc::as_ptr(&nav.cache) == installed);
-    following.leave(nav.as_deref(), &mut commands);
+    state.unload(nav.as_deref(), &mut commands);
 }
 
-pub(in crate::world) fn follow_level(
+pub(in crate::world) fn install_level(
     level: If<Res<NavLevel>>,
     assets: Option<Res<Assets<LevelAsset>>>,
     nav: Option<Res<NavGraph>>,
-    mut following: ResMut<Following>,
+    mut state: ResMut<LevelState>,
     mut commands: Commands,
 ) {
     let mut old = nav.as_deref();
     if level.is_changed() {
-        following.tried = None;
+        state.last_tried = None;
         // A system may have written another level over it, which no observer sees.
         let named = Some((level.handle.id(), level.name.clone()));
-        if std::mem::replace(&mut following.level, named) != following.level {
-            following.leave(old.take(), &mut commands);
+        if state.level != named {
+            state.level = named;
+            state.unload(old.take(), &mut commands);
         }
         if assets.is_none() {
             error!(
@@ -122,16 +124,17 @@ pub(in crate::world) fn follow_level(
     let Some(asset) = assets.as_ref().and_then(|assets| assets.get(&level.handle)) else {
         return;
     };
-    if following.tried.replace(asset.revision) == Some(asset.revision) {
+    if state.last_tried == Some(asset.revision) {
         return;
     }
+    state.last_tried = Some(asset.revision);
     let map = asset.part(level.name.as_deref());
     match map.and_then(|map| {
         level
             .arrange(map)
             .map_err(|cause| asset.blame(cause.into()))
     }) {
-        Ok(map) => commands.insert_resource(following.succeed(old, map)),
+        Ok(map) => commands.insert_resource(state.carry_over(old, map)),
         Err(error) => error!("{error}"),
     }
 }

@@ -8,11 +8,11 @@ use bevy::{asset::LoadedFolder, prelude::*};
 
 use self::loader::LevelLoader;
 use crate::formats::LevelAsset;
-pub(super) use install::follow_level;
+pub(super) use install::install_level;
 pub use nav_level::NavLevel;
 
 pub(super) fn build(app: &mut App) {
-    app.init_resource::<install::Following>()
+    app.init_resource::<install::LevelState>()
         .add_observer(install::on_insert)
         .add_observer(install::on_remove);
     if app.world().contains_resource::<AssetServer>() {

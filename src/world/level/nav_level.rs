@@ -1,4 +1,4 @@
-//! The resource that names the level to route on.
+//! The resource that names the level to find paths on.
 
 use std::{fmt, sync::Arc};
 
@@ -14,11 +14,12 @@ use crate::{
 /// The level that the [`NavGraph`] resource is made from.
 ///
 /// The map appears once the file has loaded, and requests wait until then. When Bevy reloads the
-/// file, agents reroute; obstacles, profiles and the memory budget are kept, and so is the last
+/// file, agents repath; obstacles, profiles and the memory budget are kept, and so is the last
 /// good map if the file is broken. Replacing or removing this resource removes the map at once.
 ///
 /// Cells lie where `bevy_ecs_tiled` and `bevy_ecs_ldtk` draw them by default.
 #[derive(Resource, Clone)]
+#[doc(alias = "hot reload", alias = "tilemap")]
 pub struct NavLevel {
     pub(super) handle: Handle<LevelAsset>,
     pub(super) name: Option<String>,

@@ -47,7 +47,7 @@ impl LiveMaps<'_, '_> {
         }
     }
 
-    /// As [`Self::get`], unless another map has taken its place since routes were held against it.
+    /// As [`Self::get`], unless another map has taken its place since paths were last validated.
     pub fn checked(&self, maps: &Maps, key: Option<Entity>) -> Option<&NavGraph> {
         let checked = maps.get(key)?.nav();
         self.get(key).filter(|nav| nav.has_same_places_as(checked))
@@ -62,6 +62,7 @@ impl LiveMaps<'_, '_> {
     }
 }
 
+/// A copy of a map that later edits do not touch. It shares the memory of what is unchanged.
 pub(crate) struct Snapshot {
     pub nav: NavGraph,
     /// Rises with each snapshot of any map.
@@ -69,16 +70,17 @@ pub(crate) struct Snapshot {
 }
 
 /// Where workers find a map's newest snapshot.
-pub(crate) type Newest = Arc<Mutex<Arc<Snapshot>>>;
+pub(crate) type NewestSnapshot = Arc<Mutex<Arc<Snapshot>>>;
 
+/// A map's newest snapshot, and what is remembered of the edits that led to it.
 pub(crate) struct MapHistory {
     pub snapshot: Arc<Snapshot>,
-    pub newest: Newest,
+    pub newest: NewestSnapshot,
     /// The version before this one, and what has changed since.
-    last_step: Option<(u64, Changes)>,
-    /// The first version whose cells or waypoints mean what they do now.
+    last_edit: Option<(u64, Changes)>,
+    /// The first version of this map. Places and paths from before it belong to one that it replaced.
     pub first_version: u64,
-    /// The last version in which something got cheaper.
+    /// The last version in which any cost decreased.
     pub last_decrease: u64,
 }
 
@@ -89,7 +91,7 @@ impl MapHistory {
             last_decrease: snapshot.version,
             newest: Arc::new(Mutex::new(snapshot.clone())),
             snapshot,
-            last_step: None,
+            last_edit: None,
         }
     }
 
@@ -101,9 +103,9 @@ impl MapHistory {
         self.snapshot.version
     }
 
-    /// What has changed since `version`, if that is known.
+    /// What has changed since `version`, if that is history.
     pub fn changes_since(&self, version: u64) -> Option<&Changes> {
-        self.last_step
+        self.last_edit
             .as_ref()
             .filter(|(from, _)| *from == version)
             .map(|(_, changes)| changes)
@@ -118,7 +120,7 @@ impl MapHistory {
         if changes.any_decrease {
             self.last_decrease = snapshot.version;
         }
-        self.last_step = Some((self.version(), changes));
+        self.last_edit = Some((self.version(), changes));
         *lock(&self.newest) = snapshot.clone();
         self.snapshot = snapshot;
     }
@@ -127,7 +129,7 @@ impl MapHistory {
 /// Every map, as it was at the start of `NavSystems::Collect`.
 #[derive(Resource, Default)]
 pub(crate) struct Maps {
-    tracked: FxHashMap<Option<Entity>, MapHistory>,
+    histories: FxHashMap<Option<Entity>, MapHistory>,
     /// Rises whenever any map appears, changes or goes.
     pub version: u64,
 }
@@ -135,19 +137,20 @@ pub(crate) struct Maps {
 impl Maps {
     #[inline]
     pub fn get(&self, key: Option<Entity>) -> Option<&MapHistory> {
-        self.tracked.get(&key)
+        self.histories.get(&key)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &MapHistory> {
-        self.tracked.values()
+        self.histories.values()
     }
 }
 
+/// Takes a snapshot of each map that has changed.
 pub(crate) fn track_maps(live: LiveMaps, mut maps: ResMut<Maps>) {
-    let Maps { tracked, version } = &mut *maps;
-    let before = tracked.len();
-    tracked.retain(|&key, _| live.get(key).is_some());
-    *version += u64::from(tracked.len() != before);
+    let Maps { histories, version } = &mut *maps;
+    let before = histories.len();
+    histories.retain(|&key, _| live.get(key).is_some());
+    *version += u64::from(histories.len() != before);
     let on_entities = live
         .entities
         .iter()
@@ -158,10 +161,10 @@ pub(crate) fn track_maps(live: LiveMaps, mut maps: ResMut<Maps>) {
         .into_iter()
         .chain(on_entities)
     {
-        let known = tracked.get_mut(&key);
-        if known
+        let history = histories.get_mut(&key);
+        if history
             .as_ref()
-            .is_some_and(|known| known.nav().is_same_as(nav))
+            .is_some_and(|history| history.nav().is_same_as(nav))
         {
             continue;
         }
@@ -170,9 +173,9 @@ pub(crate) fn track_maps(live: LiveMaps, mut maps: ResMut<Maps>) {
             nav: nav.clone(),
             version: *version,
         });
-        match known {
-            Some(known) => known.advance(snapshot),
-            None => _ = tracked.insert(key, MapHistory::new(snapshot)),
+        match history {
+            Some(history) => history.advance(snapshot),
+            None => _ = histories.insert(key, MapHistory::new(snapshot)),
         }
     }
 }
