@@ -30,7 +30,7 @@ pub fn time(fixture: &Fixture) -> Result {
         )
     };
     let (samples, reach) = (
-        || fixture.samples.iter().copied(),
+        || fixture.sample_cells.iter().copied(),
         fixture.side as f32 / 16.0,
     );
     let by = |trip, traveller| between(trip).with_traveller(traveller);
@@ -98,7 +98,7 @@ fn on_other_maps(fixture: &Fixture) -> Result {
     })?;
 
     let mut grid = fixture.map.nav_grid();
-    for ends in fixture.samples.chunks(2).take(4) {
+    for ends in fixture.sample_cells.chunks(2).take(4) {
         grid.add_link(NavLink::new(ends[0], ends[1], 5.0).teleporting())?;
     }
     time("… with 4 teleporters", grid.into(), &between)?;
