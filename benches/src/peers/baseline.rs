@@ -8,7 +8,7 @@ pub fn astar(space: &impl Space, Query { start, goal }: Query) -> Option<(Vec<No
     pathfinding::prelude::astar(
         &start,
         |&node| space.successors(node),
-        |&node| space.estimate(node, goal),
+        |&node| space.heuristic(node, goal),
         |&node| node == goal,
     )
 }
