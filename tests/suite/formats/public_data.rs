@@ -1,9 +1,6 @@
 //! The sample levels of Tiled and LDtk.
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-};
+use std::fs;
 
 use bevy::prelude::*;
 use bevy_navgraph::{
@@ -11,37 +8,16 @@ use bevy_navgraph::{
     prelude::*,
 };
 
-use crate::support::levels::{assert_contains_all, from_disk, grid_of};
-
-fn levels_under(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let is_level = |path: &PathBuf| {
-        path.extension()
-            .is_some_and(|end| end == "tmx" || end == "ldtk")
-    };
-    let all = paths.flat_map(|path| {
-        if path.is_dir() {
-            levels_under(&path)
-        } else {
-            vec![path]
-        }
-    });
-    all.filter(is_level).collect()
-}
+use crate::support::{
+    data,
+    levels::{assert_contains_all, from_disk, grid_of},
+};
 
 #[test]
+#[ignore = "needs the public maps in NAVGRAPH_DATA"]
 fn every_published_level_loads_or_is_refused_for_a_true_reason() {
-    let Some(data) = env::var_os("NAVGRAPH_DATA").map(PathBuf::from) else {
-        return;
-    };
-    let levels = [
-        levels_under(&data.join("tiled")),
-        levels_under(&data.join("ldtk")),
-    ]
-    .concat();
-    assert!(!levels.is_empty());
+    let levels = [data::files("tiled", "tmx"), data::files("ldtk", "ldtk")].concat();
+
     for path in levels {
         let text = fs::read_to_string(&path).unwrap();
         let reason = match path.extension().unwrap().to_str() {
@@ -59,12 +35,10 @@ fn every_published_level_loads_or_is_refused_for_a_true_reason() {
 }
 
 #[test]
+#[ignore = "needs the public maps in NAVGRAPH_DATA"]
 fn published_tile_layers_decode_as_the_tiled_crate_decodes_them() {
-    let Some(data) = env::var_os("NAVGRAPH_DATA").map(PathBuf::from) else {
-        return;
-    };
     let mut compared = 0;
-    for path in levels_under(&data.join("tiled")) {
+    for path in data::files("tiled", "tmx") {
         // It reads no XML tiles.
         let Ok(map) = tiled::Loader::new().load_tmx_map(&path) else {
             continue;

@@ -13,6 +13,7 @@ use crate::support::{
 };
 
 #[test]
+#[ignore = "needs the public maps in NAVGRAPH_DATA"]
 fn a_sample_of_each_maps_scenarios_gets_the_published_length() {
     for set in ScenarioSet::all() {
         let nav = NavGraph::from(set.grid.clone());
@@ -26,6 +27,7 @@ fn a_sample_of_each_maps_scenarios_gets_the_published_length() {
 }
 
 #[test]
+#[ignore = "needs the public maps in NAVGRAPH_DATA"]
 fn swamp_and_water_can_be_given_costs() {
     let mut rng = TestRng::new(0);
     for file in data::files("terrain", "map") {

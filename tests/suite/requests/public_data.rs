@@ -8,6 +8,7 @@ use bevy_navgraph::{prelude::*, requests::Execution};
 use crate::support::{app::Game, data::ScenarioSet};
 
 #[test]
+#[ignore = "needs the public maps in NAVGRAPH_DATA"]
 fn every_published_scenario_is_solved() {
     for set in ScenarioSet::all() {
         let mut game = Game::on(set.grid.clone()).executing(Execution::Background);

@@ -1,4 +1,11 @@
-//! The public maps under `NAVGRAPH_DATA`. Without it there are none, and their tests pass.
+//! The public maps under `NAVGRAPH_DATA`.
+//!
+//! A test that reads them goes in a module called `public_data` and is marked `#[ignore]`, so that
+//! plain `cargo test` reports it as skipped. To run those tests:
+//!
+//! ```text
+//! NAVGRAPH_DATA=DIR cargo test --test suite -- --ignored public_data::
+//! ```
 
 use std::{
     fs,
@@ -8,20 +15,18 @@ use std::{
 use bevy::prelude::*;
 use bevy_navgraph::{formats::Scenario, prelude::*};
 
-/// A folder of the data, if `NAVGRAPH_DATA` is set.
-pub fn folder(name: &str) -> Option<PathBuf> {
-    let root = std::env::var_os("NAVGRAPH_DATA").filter(|root| !root.is_empty())?;
+/// A folder of the data. Panics without it, so that no test passes by checking nothing.
+pub fn folder(name: &str) -> PathBuf {
+    let root = std::env::var_os("NAVGRAPH_DATA").filter(|root| !root.is_empty());
+    let root = root.expect("this test needs NAVGRAPH_DATA to name the folder of public maps");
     let folder = Path::new(&root).join(name);
     assert!(folder.is_dir(), "NAVGRAPH_DATA has no {}", folder.display());
-    Some(folder)
+    folder
 }
 
 /// Every file with this extension in a folder of the data, or below it, in order.
 pub fn files(name: &str, extension: &str) -> Vec<PathBuf> {
-    let Some(root) = folder(name) else {
-        return Vec::new();
-    };
-    let (mut pending, mut found) = (vec![root], Vec::new());
+    let (mut pending, mut found) = (vec![folder(name)], Vec::new());
     while let Some(path) = pending.pop() {
         if path.is_dir() {
             pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
@@ -95,8 +100,8 @@ pub struct Streets {
 }
 
 impl Streets {
-    pub fn amsterdam() -> Option<Self> {
-        let folder = folder("roads")?;
+    pub fn amsterdam() -> Self {
+        let folder = folder("roads");
         // The rows of every file end in three whole numbers.
         let rows = |file: &str, prefix: &str| -> Vec<[i32; 3]> {
             let row = |line: &str| {
@@ -121,6 +126,6 @@ impl Streets {
             .into_iter()
             .map(query)
             .collect();
-        Some(Self { graph, queries })
+        Self { graph, queries }
     }
 }

@@ -6,10 +6,9 @@ use bevy_navgraph::prelude::*;
 use crate::support::data::Streets;
 
 #[test]
+#[ignore = "needs the public maps in NAVGRAPH_DATA"]
 fn amsterdams_queries_get_the_published_cost() {
-    let Some(Streets { graph, queries }) = Streets::amsterdam() else {
-        return;
-    };
+    let Streets { graph, queries } = Streets::amsterdam();
     assert_eq!((graph.len(), queries.len()), (68_213, 200));
     let nav = NavGraph::from(graph);
     for (index, (start, goal, expected)) in queries.into_iter().enumerate() {
