@@ -14,6 +14,7 @@ mod nav_graph;
 mod plan;
 mod prelude;
 mod requests;
+mod saved_scenes;
 mod search;
 mod soak;
 mod support;
