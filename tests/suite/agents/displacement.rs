@@ -1,31 +1,9 @@
-//! Agents that the game moves or holds, and agents inside walls.
+//! Agents that start held, are inside walls, or are off the map.
 
 use bevy::prelude::*;
 use bevy_navgraph::{agents::Held, prelude::*};
 
-use super::BEND;
-use crate::support::app::{EXECUTIONS, FRAME, Game, NavEvent, centre};
-
-#[test]
-fn a_knocked_back_or_teleported_agent_repaths_from_there() {
-    for execution in EXECUTIONS {
-        for landing in [
-            vec3(0.2, 0.9, 0.0),
-            centre(2, 0),
-            centre(6, 1),
-            centre(4, 0),
-        ] {
-            let mut game = Game::from_ascii(BEND).executing(execution);
-            let agent = game.spawn_agent(NavAgent::new(9.0), centre(2, 0), ivec2(4, 0));
-            game.run_until(|game| game.position(agent).x > 3.0);
-            game.set_position(agent, landing);
-            let trajectory = game.walk(agent);
-            assert!(trajectory.iter().all(|&point| !game.is_wall(point)));
-            assert!(trajectory.is_sorted_by(|a, b| a.distance(*b) < 9.01 * FRAME));
-            assert_eq!(trajectory.last(), Some(&centre(4, 0)));
-        }
-    }
-}
+use crate::support::app::{EXECUTIONS, Game, NavEvent, centre};
 
 #[test]
 fn an_agent_that_a_wall_lands_on_steps_out_and_carries_on() {

@@ -1,6 +1,6 @@
 //! Agents that are in each other's way in doors, corners and dead ends get free.
 
-use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
+use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
@@ -24,10 +24,7 @@ const WIDE_BODIES: [Body; 2] = [Body::Soft(0.45), Body::Solid];
 fn on_trips(body: Body, rows: &str, trips: &[[IVec2; 2]]) -> (Game, Vec<Entity>) {
     let mut game = Game::from_ascii(rows);
     game.app.add_systems(PostUpdate, (drive, collide).chain());
-    // Several times quicker, over so many frames with so little in them.
-    for (_, schedule) in game.resource_mut::<Schedules>().iter_mut() {
-        schedule.set_executor(SingleThreadedExecutor::new());
-    }
+    let mut game = game.single_threaded();
     let send = |&[start, goal]: &[IVec2; 2]| {
         let (walker, start) = (
             NavAgent::new(4.0).with_radius(BODY),

@@ -1,6 +1,7 @@
 //! Agents that move along their paths.
 
 mod avoidance;
+mod behaviour;
 mod components;
 mod displacement;
 mod idle;

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
-    app::{ARRIVED, EXECUTIONS, Game, NavEvent, ascii_grid, centre, delayed},
+    app::{Game, ascii_grid, centre, delayed},
     physics::{Motor, spawn_body},
     rng::for_seeds,
     tiling::LAYOUTS,
@@ -23,22 +23,6 @@ fn the_plugin_writes_only_a_velocity() {
     game.steps(10);
     assert_eq!(game.position(agent), centre(0, 0));
     assert_eq!(game.get(agent), Some(&DesiredVelocity(Vec3::X * 5.0)));
-}
-
-#[test]
-fn an_exact_body_keeps_to_its_one_path() {
-    for execution in EXECUTIONS {
-        let mut game = Game::from_ascii(ROOMS).executing(execution);
-        let agent = spawn_body(&mut game, centre(2, 1), PathRequest::to(ivec2(4, 0)), 1.0);
-        assert!(
-            game.walk(agent)
-                .into_iter()
-                .all(|point| !game.is_wall(point))
-        );
-        assert!(game.position(agent).distance(centre(4, 0)) <= 0.05);
-        assert_eq!(game.events(agent), [NavEvent::Found, ARRIVED]);
-        assert_eq!(game.get(agent), Some(&DesiredVelocity(Vec3::ZERO)));
-    }
 }
 
 #[test]

@@ -35,14 +35,6 @@ fn an_agent_keeps_its_speed_and_height_and_stops_exactly() {
 }
 
 #[test]
-fn an_agent_on_its_goal_arrives() {
-    let mut game = Game::from_ascii(".");
-    let agent = game.spawn_agent(NavAgent::new(1.0), centre(0, 0), IVec2::ZERO);
-    game.step();
-    assert_eq!(game.events(agent), [NavEvent::Found, ARRIVED]);
-}
-
-#[test]
 fn an_agent_works_under_a_moved_scaled_and_rotated_parent() {
     let mut game = Game::from_ascii(BEND);
     let outer = Transform::from_xyz(5.0, -2.0, 1.0).with_rotation(Quat::from_rotation_z(0.7));

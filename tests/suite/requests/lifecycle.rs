@@ -92,36 +92,6 @@ fn a_failure_removes_the_path() {
 }
 
 #[test]
-fn arrival_removes_the_request_and_the_path() {
-    for execution in EXECUTIONS {
-        let mut game = Game::from_ascii(".....").executing(execution);
-        let agent = game.spawn_agent(NavAgent::new(9.0), centre(0, 0), ivec2(4, 0));
-        game.walk(agent);
-        game.steps(10);
-        assert_eq!(game.status(agent), Some(PathStatus::Arrived));
-        assert!(game.get::<PathRequest>(agent).is_none() && game.path(agent).is_none());
-        let expected = [NavEvent::Found, ARRIVED];
-        assert_eq!(game.events(agent), expected);
-    }
-}
-
-#[test]
-fn removing_a_request_removes_its_result_and_stops_the_agent() {
-    for frames in [0, 1, 8] {
-        let mut game = Game::from_ascii(".....").executing(delayed(3));
-        let agent = game.spawn_agent(NavAgent::new(1.0), centre(0, 0), ivec2(4, 0));
-        game.steps(frames);
-        game.entity_mut(agent).remove::<PathRequest>();
-        let (position, events) = (game.position(agent), game.events(agent).len());
-        game.steps(10);
-        assert!(game.status(agent).is_none() && game.path(agent).is_none());
-        assert_eq!(game.position(agent), position);
-        assert_eq!(game.events(agent).len(), events);
-        assert_eq!(game.get(agent), Some(&DesiredVelocity(Vec3::ZERO)));
-    }
-}
-
-#[test]
 fn only_the_newest_request_gets_a_result() {
     let mut game = Game::from_ascii(".........").executing(delayed(3));
     let agent = game.spawn_agent(NavAgent::new(4.0), centre(4, 0), ivec2(0, 0));

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bevy::{
-    ecs::entity::EntityHashMap,
+    ecs::{entity::EntityHashMap, schedule::SingleThreadedExecutor},
     prelude::*,
     time::{TimePlugin, TimeUpdateStrategy},
 };
@@ -17,7 +17,7 @@ use bevy_navgraph::{
 pub const FRAME: f32 = 1.0 / 64.0;
 
 /// How long a test waits for other threads, on a machine that may be very busy.
-const TIMEOUT: Duration = Duration::from_secs(120);
+pub const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// The most frames that a wait takes when no other thread is involved.
 const MAX_FRAMES: usize = 20_000;
@@ -140,6 +140,14 @@ impl Game {
         self
     }
 
+    /// Runs systems on the calling thread, which is several times quicker when they have little to do.
+    pub fn single_threaded(mut self) -> Self {
+        for (_, schedule) in self.resource_mut::<Schedules>().iter_mut() {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        }
+        self
+    }
+
     /// The seconds in a frame.
     pub fn frame(&self) -> f32 {
         let TimeUpdateStrategy::ManualDuration(length) = self.resource() else {
@@ -172,7 +180,7 @@ impl Game {
                 return frames;
             }
             let is_threaded = self.resource::<NavSettings>().execution == Execution::Background;
-            if is_threaded && self.stats().in_flight > 0 {
+            if self.is_waiting_for_workers() {
                 std::thread::sleep(Duration::from_micros(200));
             }
             assert!(
@@ -180,6 +188,12 @@ impl Game {
                 "still waiting after {frames} frames"
             );
         }
+    }
+
+    /// Whether a search is in flight that may end on any frame.
+    pub fn is_waiting_for_workers(&self) -> bool {
+        self.resource::<NavSettings>().execution == Execution::Background
+            && self.stats().in_flight > 0
     }
 
     /// Runs at least one frame, and on until the entity's request is not pending.

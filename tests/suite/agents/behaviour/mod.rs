@@ -1,0 +1,22 @@
+//! What every agent does, on every kind of map and with every way of moving.
+//!
+//! A test draws a floor plan as text, and [`case::for_each_case`] runs it once for each pair from
+//! [`maps::MAPS`] and [`movers::MOVERS`]. A new kind of map, or way of moving, is one more entry there.
+//!
+//! A comment that begins "Known fault" leaves out cases that the crate gets wrong. Whoever mends the
+//! fault removes it, with its early return.
+
+mod arrival;
+mod case;
+mod control;
+mod links;
+mod map_edits;
+mod maps;
+mod movers;
+mod targets;
+
+/// Open ground, 9 cells by 3.
+const FIELD: &str = "........./........./.........";
+
+/// Two rooms of 4 cells by 3, with doors at (4, 0) and (4, 2).
+const TWO_DOORS: &str = "........./....#..../.........";
