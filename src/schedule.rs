@@ -8,9 +8,9 @@ use bevy::prelude::*;
 pub enum NavSystems {
     /// Levels and obstacles edit the map.
     SyncMap,
-    /// New requests, and those whose routes edits have spoilt, go to the workers.
+    /// New requests, and those whose paths edits have invalidated, go to the workers.
     Collect,
-    /// Finished answers reach their entities, and their events fire.
+    /// Results reach their entities, and their events fire.
     Deliver,
     /// Agents move.
     Move,

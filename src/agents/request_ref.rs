@@ -50,7 +50,7 @@ impl RequestRefItem<'_, '_> {
             return target.to_bits();
         }
         if request.field.is_some() {
-            return FxBuildHasher.hash_one((state.field_goal_id, path.goal_index()));
+            return FxBuildHasher.hash_one((state.field_goal_id(), path.goal_index()));
         }
         let place = request.goal.places().get(path.goal_index());
         let surface = MapSurface::new(nav, Traveller::point(), None).ok();

@@ -1,29 +1,51 @@
-//! Deciding, each frame, which requests need a search.
+//! The system that observes every request, and starts the searches that are due.
 
 use std::sync::Arc;
 
 use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
-    Execution, FlowField, Maps, NavSettings, NavStats, OnMap, PathStatus, Workers, WorldTransforms,
+    Execution, FlowField, NavSettings, NavStats, OnMap, PathStatus, Workers,
     job::{JobHandle, SearchJob},
-    pursuit::Pursuit,
-    repath::RequestData,
+    observe::CollectedRequest,
+    repath::Repath,
+    state::Event,
 };
 use crate::{
-    model::{NavPath, PathError},
+    model::PathError,
     search::SearchSettings,
-    world::{BackgroundJobs, MapHistory},
+    world::{BackgroundJobs, MapHistory, Maps, WorldTransforms},
 };
 
-/// The most routes that one frame sends to be checked for a cheaper one.
-const RECHECKS_A_FRAME: u32 = 256;
+/// The most optional repaths that one frame starts.
+const MAX_RECHECKS: u32 = 256;
 
-/// New requests are taken in this many at a time, between looks at the clock.
-const INTAKE: u32 = 2048;
+/// New requests are collected this many at a time, between looks at the clock.
+const INTAKE_BATCH: u32 = 2048;
+
+/// Spreads a burst of new requests over several frames.
+#[derive(Default)]
+struct Intake {
+    admitted: u32,
+    is_full: bool,
+}
+
+impl Intake {
+    /// Whether one more fits in the frame's collection, which started at `began`.
+    fn admit(&mut self, began: Instant, settings: &NavSettings) -> bool {
+        if self.is_full {
+            return false;
+        }
+        self.admitted += 1;
+        self.is_full = self.admitted.is_multiple_of(INTAKE_BATCH)
+            && !settings.execution.is_deterministic()
+            && began.elapsed() > settings.frame_budget / 4;
+        true
+    }
+}
 
 pub(crate) fn collect_requests(
-    mut requests: Query<RequestData>,
+    mut requests: Query<CollectedRequest>,
     transforms: WorldTransforms,
     existing: Query<()>,
     mut fields: Query<&mut FlowField>,
@@ -32,82 +54,70 @@ pub(crate) fn collect_requests(
     mut workers: ResMut<Workers>,
     mut background_jobs: ResMut<BackgroundJobs>,
     mut stats: ResMut<NavStats>,
-    mut last_search: Local<SearchSettings>,
+    mut last_defaults: Local<SearchSettings>,
     mut commands: Commands,
 ) {
     let began = Instant::now();
     workers.tick += 1;
     let (tick, horizon) = (workers.tick, workers.recheck_horizon);
-    // A weight of NaN is never equal to itself.
-    let has_new_defaults = settings.is_changed()
-        && std::mem::replace(&mut *last_search, settings.search) != settings.search;
-    let (default_map, mut rechecks) = (maps.get(None), RECHECKS_A_FRAME);
-    let (mut taken_in, mut is_full) = (0u32, false);
-    for mut data in &mut requests {
-        let key = OnMap::key(data.on_map);
+    // Comparing alone is not enough: a weight of NaN is never equal to itself.
+    let has_new_defaults = settings.is_changed() && *last_defaults != settings.search;
+    if has_new_defaults {
+        *last_defaults = settings.search;
+    }
+    let default_map = maps.get(None);
+    let mut rechecks_left = MAX_RECHECKS;
+    let mut intake = Intake::default();
+    for mut item in &mut requests {
+        let key = OnMap::key(item.on_map);
         let map = key.map_or(default_map, |_| maps.get(key));
         let version = map.map_or(0, MapHistory::version);
-        if !has_new_defaults && data.is_undisturbed(key, version) {
+        if !has_new_defaults && item.is_undisturbed(key, version) {
             continue;
         }
-        // The rest of a burst waits for the next frame, unless it is urgent.
-        if data.state.asked.is_none() && data.request.priority <= 0 {
-            if is_full {
-                continue;
-            }
-            taken_in += 1;
-            is_full = taken_in.is_multiple_of(INTAKE)
-                && !settings.execution.is_deterministic()
-                && began.elapsed() > settings.frame_budget / 4;
+        let may_wait = item.requester.state.request().is_none() && item.request.priority <= 0;
+        if may_wait && !intake.admit(began, &settings) {
+            continue;
         }
-        if let Some(field) = data.request.field {
-            data.notice_field(fields.get(field).map_or(0, FlowField::goal_id));
-        }
-        data.notice_request(key, has_new_defaults);
-        if (data.state.seen != version || data.state.needs_validation) && data.notice_map(map) {
-            commands.entity(data.entity).try_remove::<NavPath>();
-        }
-        let nav = match (map, key) {
-            (Some(_), _)
-                if data
-                    .follower
-                    .as_ref()
-                    .is_some_and(|follower| follower.map_version != version) =>
-            {
-                continue;
-            }
-            (Some(map), _) => Ok(map),
-            (None, Some(entity)) if !existing.contains(entity) => {
+        item.observe_field(&fields);
+        item.observe_request(key, has_new_defaults);
+        item.observe_map(map, &mut commands);
+
+        // A search needs the map, and the agent's place on this version of it. A map that can never
+        // come is an error, which is delivered as a result.
+        let is_synced = item
+            .follower()
+            .is_none_or(|agent| agent.map_version == version);
+        let is_pending = *item.requester.status == PathStatus::Pending;
+        let map = match (map, key) {
+            (Some(map), _) if is_synced => Ok(map),
+            (None, Some(entity)) if is_pending && !existing.contains(entity) => {
                 Err(PathError::MapVanished(entity))
             }
-            (None, _) => continue,
+            _ => continue,
         };
-        if nav.is_err() && *data.status != PathStatus::Pending {
-            continue;
-        }
-        let target = map.and_then(|map| data.notice_target(map.nav(), &transforms, tick));
-        let Some(mut is_recheck) = data.wants_search((rechecks > 0).then_some(horizon)) else {
+        let target = map
+            .ok()
+            .and_then(|map| item.observe_target(map.nav(), &transforms, tick));
+        item.observe_path();
+        item.observe_agent();
+
+        let state = &*item.requester.state;
+        let Some(repath) = state.due_repath((rechecks_left > 0).then_some(horizon)) else {
             continue;
         };
-        let start = data.start(&transforms);
-        if is_recheck {
-            rechecks -= 1;
-            data.state.next_recheck = tick + u64::from(settings.recheck_interval.max(1));
-            // Routes with different ends cannot be compared.
-            let state = &*data.state;
-            is_recheck = (data.follower.is_some() || start == state.planned_start)
-                && state.pursuit.as_deref().is_none_or(Pursuit::is_on_target);
-        }
-        let query = nav.and_then(|map| data.query(start, target, map, &settings, &mut fields));
-        let is_idle_check = is_recheck && *data.status == PathStatus::Found;
+        let is_optional = matches!(repath, Repath::Optional(_));
+        rechecks_left -= u32::from(is_optional);
+        let start = item.start(&transforms);
+        let is_recheck = is_optional && state.has_same_ends(start, item.follower().is_some());
         let job = Arc::new(SearchJob {
-            entity: data.entity,
-            query,
+            entity: item.entity,
+            query: map.and_then(|map| item.query(start, target, map, &settings, &mut fields)),
+            cause: repath.cause(),
             is_recheck,
-            priority: if is_idle_check {
-                i32::MIN
-            } else {
-                data.request.priority.into()
+            priority: match *item.requester.status {
+                PathStatus::Found if is_recheck => i32::MIN,
+                _ => item.request.priority.into(),
             },
             due: match settings.execution {
                 Execution::Deterministic { delay } => Some(tick + u64::from(delay)),
@@ -117,20 +127,17 @@ pub(crate) fn collect_requests(
             is_cancelled: default(),
             _in_flight: workers.in_flight_counter.clone(),
         });
-        let state = &mut *data.state;
-        (state.is_outdated, state.is_doubtful) = (false, false);
-        state.planned_start = start;
-        match (target, &mut state.pursuit) {
-            (Some(Ok(target)), pursuit) => pursuit
-                .get_or_insert_with(|| Pursuit::new(target).into())
-                .note_search(tick),
-            (_, pursuit) => *pursuit = None,
-        }
-        state.search = Some(JobHandle(job.clone()));
+        item.requester.send(Event::SearchStarted {
+            job: JobHandle(job.clone()),
+            start,
+            target: target.and_then(Result::ok),
+            tick,
+            recheck_interval: settings.recheck_interval,
+        });
         workers.submit(job);
         stats.searches += 1;
     }
-    if rechecks > 0 {
+    if rechecks_left > 0 {
         workers.recheck_horizon = tick + 1;
     }
     workers.submit_background(&mut background_jobs);

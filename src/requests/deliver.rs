@@ -1,41 +1,40 @@
-//! Bringing answers to their entities.
+//! The system that brings results to their entities.
 
-use std::{mem::discriminant, sync::Arc, time::Duration};
+use std::time::Duration;
 
 use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
-    NavSettings, NavStats, PathFailed, PathFollower, PathFound, PathRequest, PathStatus,
-    RequestState, Workers,
+    NavSettings, NavStats, PathRequest, RequestState, Workers,
+    apply::{Requester, finish},
     job::SearchJob,
-    validation::{Sequel, Validation, validate},
+    state::{Event, Facts},
+    validation::{Validation, validate},
 };
-use crate::{
-    model::{NavPath, PathError},
-    task::Job,
-};
+use crate::task::Job;
 
-/// Answers delivered between looks at the clock, and so the least that any frame delivers.
-const BATCH: usize = 8;
+/// Results delivered between looks at the clock, and so the fewest that a frame has time for.
+const DELIVERY_BATCH: usize = 8;
 
 /// A longer budget is no limit at all, and could overflow the clock.
-const LONGEST_BUDGET: Duration = Duration::from_secs(3600);
+const MAX_BUDGET: Duration = Duration::from_secs(3600);
 
-/// One at a time and with the whole world, since an observer of one may change anything about the next.
+/// Delivers one result at a time and with the whole world, since an observer of one may change
+/// anything about the next.
 pub(super) fn deliver_results(world: &mut World) {
     let NavSettings {
         execution,
         frame_budget,
         ..
     } = *world.resource();
-    let frame_budget = frame_budget.min(LONGEST_BUDGET);
+    let frame_budget = frame_budget.min(MAX_BUDGET);
     let mut workers = world.resource_mut::<Workers>();
-    let share = frame_budget
+    let budget = frame_budget
         .saturating_sub(workers.collect_time)
         .max(frame_budget / 4);
     let began = Instant::now();
     workers.dispatch(execution);
-    workers.search_in_frame(execution, began + share.mul_f32(0.75));
+    workers.search_in_frame(execution, began + budget.mul_f32(0.75));
     while let Some(job) = world.resource_mut::<Workers>().next_due() {
         deliver(world, &job);
     }
@@ -44,126 +43,48 @@ pub(super) fn deliver_results(world: &mut World) {
             break;
         };
         deliver(world, &job);
-        if count % BATCH == 0 && began.elapsed() >= share {
+        if count % DELIVERY_BATCH == 0 && began.elapsed() >= budget {
             break;
         }
     }
     world.resource_mut::<NavStats>().in_flight = world.resource::<Workers>().in_flight();
 }
 
-fn deliver(world: &mut World, job: &Arc<SearchJob>) {
-    let Some(answer) = job.take_result().filter(|_| !job.is_cancelled()) else {
+fn deliver(world: &mut World, job: &SearchJob) {
+    let Some(mut result) = job.take_result().filter(|_| !job.is_cancelled()) else {
         return;
     };
-    if let Ok(path) = &answer.path {
-        let mut stats = world.resource_mut::<NavStats>();
-        *stats.routes.entry(path.method()).or_default() += 1;
-        stats.nodes_expanded += u64::from(path.nodes_expanded());
-        stats.search_time += path.search_time();
+    if let Ok(path) = &result.path {
+        world.resource_mut::<NavStats>().count(path);
     }
-    let Ok(data) = world.get_entity(job.entity) else {
+    let Ok(entity) = world.get_entity(job.entity) else {
         return;
     };
-    let Ok((state, request)) = data.get_components::<(&RequestState, &PathRequest)>() else {
-        return;
-    };
-    let is_newest = (state.search.as_ref()).is_some_and(|claim| Arc::ptr_eq(&claim.0, job));
-    // The game may have changed the request since it was collected.
-    let is_current = is_newest && state.is_for(request);
-    let mut sequel = Sequel::default();
-    let validation = validate(world, data, job, answer, &mut sequel);
-
-    let mut data = world.entity_mut(job.entity);
-    let Ok((mut state, follower)) =
-        data.get_components_mut::<(&mut RequestState, Option<&mut PathFollower>)>()
-    else {
-        return;
-    };
-    state.superseded = None;
-    state.needs_validation |= sequel.needs_validation;
-    if is_newest {
-        (state.search, state.is_restless) = (None, false);
-        state.is_outdated |= sequel.is_outdated || !is_current;
-        state.is_doubtful |= sequel.is_doubtful;
+    let (validation, findings) = validate(world, entity, job, &mut result);
+    let mut entity = world.entity_mut(job.entity);
+    if let Ok((request, mut requester)) = entity.get_components_mut::<(&PathRequest, Requester)>() {
+        let effects = requester.send(Event::SearchFinished {
+            job,
+            request,
+            validation,
+            findings,
+        });
+        finish(entity, effects, result.path.ok());
+    } else if let Ok((request, mut state)) =
+        entity.get_components_mut::<(&PathRequest, &mut RequestState)>()
+    {
+        // The game has removed the status, so the result has nowhere to go. The search still ends.
+        let validation = Validation::Keep;
+        state.handle(
+            Event::SearchFinished {
+                job,
+                request,
+                validation,
+                findings,
+            },
+            Facts::default(),
+        );
     }
-    if let Some(mut follower) = follower {
-        follower.is_displaced |= sequel.is_in_wall;
-        if matches!(validation, Validation::Outrun) && !job.is_recheck {
-            follower.cursor.wait();
-        }
-    }
-    match validation {
-        Validation::Accept(path) => accept(data, path, job, is_current),
-        Validation::Fail(error) if is_current => fail(data, error),
-        Validation::Fail(_) | Validation::Keep => {}
-        _ if job.is_recheck && !sequel.is_in_wall => state.is_doubtful = true,
-        Validation::Missed | Validation::Outrun | Validation::AskAgain => {
-            state.is_outdated |= is_newest;
-            state.has_missed |= matches!(validation, Validation::Missed);
-        }
-    }
-    // What observers have ordered must be done before the next answer is looked at.
+    // The commands of observers must be applied before the next result is validated.
     world.flush();
-}
-
-/// A route that is not `current` answers an older question, and is walked without a word.
-fn accept(mut data: EntityWorldMut, path: NavPath, job: &SearchJob, is_current: bool) {
-    let (Ok(query), Ok((mut state, mut status, follower))) = (
-        &job.query,
-        data.get_components_mut::<(
-            &mut RequestState,
-            &mut PathStatus,
-            Option<&mut PathFollower>,
-        )>(),
-    ) else {
-        return;
-    };
-    let asked = state.asked.as_ref().unwrap_or(&query.request);
-    match follower {
-        Some(mut follower) => {
-            follower.cursor = super::PathCursor::START;
-            follower.cursor.may_be_blocked =
-                !is_current && asked.traveller != query.request.traveller;
-        }
-        None if !is_current => return,
-        None => {}
-    }
-    state.is_route_current = Arc::ptr_eq(asked, &query.request);
-    state.has_missed = false;
-    if let Some(pursuit) = &mut state.pursuit {
-        pursuit.aim = query.target;
-    }
-    let found = is_current.then(|| {
-        status.set_if_neq(PathStatus::Found);
-        PathFound {
-            entity: job.entity,
-            is_replan: std::mem::replace(&mut state.has_had_route, true),
-        }
-    });
-    data.insert(path);
-    if let Some(found) = found {
-        data.into_world_mut().trigger(found);
-    }
-}
-
-fn fail(mut data: EntityWorldMut, error: PathError) {
-    let Ok((mut state, mut status)) =
-        data.get_components_mut::<(&mut RequestState, &mut PathStatus)>()
-    else {
-        return;
-    };
-    state.has_missed = false;
-    let is_news = match (*status, error) {
-        (PathStatus::Failed(PathError::InvalidSettings(old)), PathError::InvalidSettings(new)) => {
-            old.quantity != new.quantity
-        }
-        (PathStatus::Failed(old), _) => discriminant(&old) != discriminant(&error),
-        _ => true,
-    };
-    status.set_if_neq(PathStatus::Failed(error));
-    let entity = data.id();
-    data.remove::<NavPath>();
-    if is_news {
-        data.into_world_mut().trigger(PathFailed { entity, error });
-    }
 }

@@ -1,4 +1,4 @@
-//! What an entity is told about its request.
+//! The events that tell an entity about its request.
 
 use bevy::prelude::*;
 
@@ -8,19 +8,20 @@ use crate::model::PathError;
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PathFound {
-    /// Who asked.
+    /// The entity with the request.
     pub entity: Entity,
-    /// Whether this request already had a route, which the map or one of its ends has outdated.
+    /// Whether this request already had a path, which a change of the map or of an end has outdated.
+    #[doc(alias = "is_repath")]
     pub is_replan: bool,
 }
 
-/// The entity's request has no answer. It fires once for each kind of error; the request stands, and
+/// The entity's request has no path. It fires once for each kind of error; the request remains, and
 /// is tried again when the map changes.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PathFailed {
-    /// Who asked.
+    /// The entity with the request.
     pub entity: Entity,
-    /// Why.
+    /// Why there is no path.
     pub error: PathError,
 }

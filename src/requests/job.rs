@@ -10,7 +10,7 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::{PathRequest, flow::Flow};
+use super::{Cause, PathRequest, flow::Flow};
 use crate::{
     model::{NavPath, PathError, Place, Revision, Traveller},
     plan::AgentLocation,
@@ -96,6 +96,7 @@ pub(super) struct SearchJob {
     pub entity: Entity,
     /// An error here is delivered as any other result is, without a search.
     pub query: Result<PathQuery, PathError>,
+    pub cause: Cause,
     /// Whether it only looks for a better result than the one that the entity has.
     pub is_recheck: bool,
     pub priority: i32,

@@ -1,5 +1,7 @@
-//! Asking through the ECS: a [`PathRequest`] is answered off the main thread, and kept true.
+//! Pathfinding through the ECS: a [`PathRequest`] is searched off the main thread, and its path is
+//! kept valid.
 
+mod apply;
 mod cause;
 mod collect;
 mod cursor;
@@ -7,17 +9,23 @@ mod deliver;
 mod events;
 mod flow;
 mod follower;
+mod hooks;
 mod job;
+mod observe;
 mod pursuit;
+mod query;
 mod repath;
 mod request;
 mod state;
 mod stats;
+#[cfg(test)]
+mod tests;
 mod validation;
 mod workers;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
+pub(crate) use apply::reach_end;
 pub(crate) use cause::Cause;
 pub(crate) use collect::collect_requests;
 pub(crate) use cursor::{Adherence, PathCursor};

@@ -4,20 +4,30 @@ use std::time::Duration;
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
-use crate::model::Method;
+use crate::model::{Method, NavPath};
 
 /// What the plugin has done so far.
 #[derive(Resource, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct NavStats {
-    /// Searches handed to the workers, re-plans and re-checks included.
+    /// Searches handed to the workers, including repaths and checks for a cheaper path.
     pub searches: u64,
     /// Searches that are queued, running or waiting to be delivered.
     pub in_flight: usize,
-    /// Routes that came back, by how they were found.
+    /// Paths that were found, by method.
+    #[doc(alias = "paths")]
     pub routes: HashMap<Method, u64>,
     /// The nodes that their searches expanded.
     pub nodes_expanded: u64,
     /// How long their searches ran.
     pub search_time: Duration,
+}
+
+impl NavStats {
+    /// Adds a path that a search has found.
+    pub(super) fn count(&mut self, path: &NavPath) {
+        *self.routes.entry(path.method()).or_default() += 1;
+        self.nodes_expanded += u64::from(path.nodes_expanded());
+        self.search_time += path.search_time();
+    }
 }

@@ -1,175 +1,302 @@
-//! Fitting an answer to the world as it now is.
+//! Checking a search's result against the world as it is now.
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    ops::ControlFlow::{self, Break, Continue},
+};
 
 use bevy::prelude::*;
 
 use super::{
-    LiveMaps, Maps, PathFollower, PathStatus, RequestState,
+    Cause, PathFollower, PathStatus, RequestState,
     job::{PathQuery, SearchJob, SearchResult},
+    repath::PendingRepaths,
     traveller_of,
 };
 use crate::{
     model::{NavPath, PathError, Reach},
-    nav_graph::Navigator,
+    nav_graph::{NavGraph, Navigator},
     plan::AgentLocation,
+    world::{LiveMaps, Maps},
 };
 
-/// What to do with an answer.
+/// A new path must be cheaper by more than this share, which rounding cannot account for.
+const MIN_GAIN: f32 = 2e-6;
+
+/// What to do with a result.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Validation {
-    Accept(NavPath),
+    /// Give the entity the path.
+    Accept,
     Fail(PathError),
-    /// What stands is as good.
+    /// What the entity has is as good.
     Keep,
-    /// The world has changed too much while it was on its way.
-    Missed,
-    /// The agent has gone too far to join it.
-    Outrun,
-    AskAgain,
+    Retry(Retry),
 }
 
-/// What is still to be done after that.
-#[derive(Default)]
-pub(super) struct Sequel {
-    pub is_outdated: bool,
-    pub is_doubtful: bool,
+/// Why a result is no use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Retry {
+    /// An edit during the search may have made it wrong.
+    MapChanged,
+    /// The agent has gone too far to join the path.
+    AgentMoved,
+    /// It cannot be judged: the map or the agent is no longer what the search assumed.
+    NotReady,
+}
+
+/// What the checks found out on the way, whatever becomes of the result.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Findings {
+    pub repaths: PendingRepaths,
+    /// The map has been edited since its last snapshot, so its history does not show what was checked.
     pub needs_validation: bool,
+    /// The search failed because the agent was in a wall.
     pub is_in_wall: bool,
 }
 
+/// A check lets the result go on to the next, or decides what to do with it.
+type Check = ControlFlow<Validation>;
+
+/// Decides what to do with `result`. A path is rebased on the agent's position and repaired in place.
 pub(super) fn validate(
     world: &World,
-    data: EntityRef,
+    entity: EntityRef,
     job: &SearchJob,
-    answer: SearchResult,
-    sequel: &mut Sequel,
-) -> Validation {
-    let (Ok(query), Some((version, revision))) = (&job.query, answer.searched) else {
-        return answer
-            .path
-            .map_or_else(Validation::Fail, Validation::Accept);
+    result: &mut SearchResult,
+) -> (Validation, Findings) {
+    let mut validator = match Validator::new(world, entity, job, result) {
+        Ok(validator) => validator,
+        Err(validation) => return (validation, Findings::default()),
     };
-    let Ok((state, &status, follower, old)) = data.get_components::<(
-        &RequestState,
-        &PathStatus,
-        Option<&PathFollower>,
-        Option<&NavPath>,
-    )>() else {
-        return Validation::Keep;
+    let validation = match &mut result.path {
+        Ok(path) => (validator.check_path(path).break_value()).unwrap_or(Validation::Accept),
+        Err(error) => validator.check_error(*error),
     };
-    let (Some(nav), Some(tracked)) = (
-        LiveMaps::in_world(world, state.map),
-        world.resource::<Maps>().get(state.map),
-    ) else {
-        return Validation::AskAgain;
-    };
-    let is_stale = revision != nav.revision();
-    let is_just_edited = tracked.nav().revision() != nav.revision();
-    if version < tracked.first_version
-        || is_just_edited && !nav.has_same_places_as(tracked.nav())
-        || follower.is_some_and(|follower| follower.map_version != tracked.version())
-    {
-        return Validation::AskAgain;
-    }
-    let has_moved = follower.is_some_and(|follower| follower.location().start() != query.start);
-    let is_cheapened = tracked.last_decrease > version;
-    // Asking again gives the truest answer, but in a world that never rests it could go on for ever.
-    let may_miss = !state.has_missed;
-    let state_route = old.filter(|_| job.is_recheck && status == PathStatus::Found);
-
-    let mut path = match answer.path {
-        Ok(path) => path,
-        Err(error) => {
-            sequel.is_doubtful = is_stale;
-            sequel.is_in_wall = follower.is_some() && matches!(error, PathError::StartBlocked(_));
-            sequel.is_outdated = has_moved
-                && query.start.is_finite()
-                && matches!(error, PathError::StartOutside { .. });
-            let may_pass =
-                is_cheapened || sequel.is_in_wall || sequel.is_outdated || state.is_outdated;
-            return match status {
-                // What stands has been held against every edit, so it is still a route.
-                _ if state_route.is_some() => Validation::Keep,
-                _ if sequel.is_in_wall && has_moved => Validation::AskAgain,
-                PathStatus::Failed(_) => Validation::Fail(error),
-                _ if may_pass && may_miss => Validation::Missed,
-                _ => Validation::Fail(error),
-            };
-        }
-    };
-    (sequel.is_doubtful, sequel.needs_validation) = (is_cheapened, is_just_edited);
-    if !is_stale && follower.is_none() && state_route.is_none() {
-        return Validation::Accept(path);
-    }
-
-    let traveller = traveller_of(job.entity, Some(&query.request), follower, nav);
-    let navigator = nav.navigator(&traveller).deterministic(job.due.is_some());
-    let is_no_gain = |path: &NavPath, progress| {
-        state_route.is_some_and(|old| !improves(navigator, query, path, old, progress))
-    };
-    if is_no_gain(&path, query.progress) {
-        return Validation::Keep;
-    }
-    let smooth = query.settings.smooth;
-    // One that steers beside its route anyway is spared the search that would join it exactly.
-    let needs_joining = |follower: &&PathFollower| {
-        !follower.is_steered
-            || job.is_recheck
-            || query.request.goal.reach != Reach::At
-            || !navigator.is_beside_start(&path, follower.location())
-    };
-    if let Some(follower) = follower.filter(needs_joining) {
-        // Where it is by now may meet such a goal, and it must not turn back for nothing.
-        let may_be_past = has_moved
-            && !follower.cursor.is_waiting()
-            && query.request.goal.reach != Reach::At
-            && path.length() < follower.position.distance(path.points()[0]);
-        let joined =
-            (!may_be_past).then(|| navigator.rebase(&mut path, follower.location(), smooth));
-        let Some(is_as_cheap) = joined.flatten() else {
-            return Validation::Outrun;
-        };
-        sequel.is_doubtful |= !is_as_cheap && !follower.is_steered;
-    }
-    let has_grown = matches!(&traveller, Cow::Owned(now) if now.radius > query.traveller().radius);
-    if is_stale || has_grown {
-        let validity = navigator.validate(&path, None, None);
-        let may_repair = !may_miss && !job.is_recheck;
-        if validity.broken_at.is_some() && !(may_repair && navigator.repair(&mut path, smooth)) {
-            return Validation::Missed;
-        }
-        sequel.is_outdated = validity.cost_rose;
-    }
-    match follower {
-        Some(follower) if has_moved && is_no_gain(&path, Some(follower.progress())) => {
-            Validation::AskAgain
-        }
-        // A follower that is still where it should be has nothing new to hear.
-        Some(follower) if status == PathStatus::Arrived && path.length() <= follower.slack => {
-            Validation::Keep
-        }
-        _ => Validation::Accept(path),
-    }
+    (validation, validator.findings)
 }
 
-/// Whether `new` is a better answer than what is left of `old`.
-fn improves(
-    navigator: Navigator,
-    query: &PathQuery,
-    new: &NavPath,
-    old: &NavPath,
-    progress: Option<(usize, AgentLocation)>,
-) -> bool {
-    let has_one_end = query.flow.is_none()
-        && query.request.goal.reach == Reach::At
-        && new.goal_index() == old.goal_index();
-    let ends_better =
-        new.points().last() != old.points().last() && (old.is_partial() || has_one_end);
-    ends_better
-        || old.is_partial() && !new.is_partial()
-        // Even if the way is the same, its cost is not.
-        || navigator.validate(old, progress, None).is_cheaper
-        || navigator
-            .cost_left(old, progress)
-            .is_none_or(|left| new.cost() < left * (1.0 - 2e-6))
+struct Validator<'a> {
+    job: &'a SearchJob,
+    query: &'a PathQuery,
+    state: &'a RequestState,
+    status: PathStatus,
+    follower: Option<&'a PathFollower>,
+    /// For a recheck, the path that the result must improve on.
+    path_to_beat: Option<&'a NavPath>,
+    /// The map as it is now.
+    nav: &'a NavGraph,
+    /// Whether the map has been edited since the search began.
+    is_stale: bool,
+    /// Whether any cost has decreased since then.
+    cost_fell: bool,
+    /// Whether it has been edited since its last snapshot.
+    is_just_edited: bool,
+    /// Whether the agent has left the search's start.
+    has_moved: bool,
+    findings: Findings,
+}
+
+impl<'a> Validator<'a> {
+    /// Gathers what the checks read, or says what to do with a result that cannot be checked.
+    fn new(
+        world: &'a World,
+        entity: EntityRef<'a>,
+        job: &'a SearchJob,
+        result: &SearchResult,
+    ) -> Result<Self, Validation> {
+        let query = job
+            .query
+            .as_ref()
+            .map_err(|&error| Validation::Fail(error))?;
+        let (version, revision) = result.searched.expect("a query is searched on a map");
+        let (state, &status, follower, old_path) = entity
+            .get_components::<(
+                &RequestState,
+                &PathStatus,
+                Option<&PathFollower>,
+                Option<&NavPath>,
+            )>()
+            .map_err(|_| Validation::Keep)?;
+        let not_ready = Validation::Retry(Retry::NotReady);
+        let nav = LiveMaps::in_world(world, state.map()).ok_or(not_ready)?;
+        let history = world.resource::<Maps>().get(state.map()).ok_or(not_ready)?;
+        let is_just_edited = history.nav().revision() != nav.revision();
+        let is_another_map = version < history.first_version
+            || is_just_edited && !nav.has_same_places_as(history.nav());
+        let is_synced = follower.is_none_or(|follower| follower.map_version == history.version());
+        if is_another_map || !is_synced {
+            return Err(not_ready);
+        }
+        Ok(Self {
+            job,
+            query,
+            state,
+            status,
+            follower,
+            path_to_beat: old_path.filter(|_| job.is_recheck && status == PathStatus::Found),
+            nav,
+            is_stale: revision != nav.revision(),
+            cost_fell: history.last_decrease > version,
+            is_just_edited,
+            has_moved: follower.is_some_and(|follower| follower.location().start() != query.start),
+            findings: Findings::default(),
+        })
+    }
+
+    /// A failure is not reported while there is reason to think that another search would succeed.
+    fn check_error(&mut self, error: PathError) -> Validation {
+        let is_in_wall = self.follower.is_some() && matches!(error, PathError::StartBlocked(_));
+        let may_be_back_on_map = self.has_moved
+            && self.query.start.is_finite()
+            && matches!(error, PathError::StartOutside { .. });
+        self.findings.is_in_wall = is_in_wall;
+        if self.is_stale {
+            self.findings.repaths.suggest(Cause::MapEdited);
+        }
+        if may_be_back_on_map {
+            self.findings.repaths.require(Cause::AgentDisplaced);
+        }
+        let may_succeed_now =
+            self.cost_fell || is_in_wall || may_be_back_on_map || self.state.must_repath();
+        let has_failed = matches!(self.status, PathStatus::Failed(_));
+        if self.path_to_beat.is_some() {
+            // The old path has been validated on every edit, so it can still be walked.
+            Validation::Keep
+        } else if is_in_wall && self.has_moved {
+            Validation::Retry(Retry::NotReady)
+        } else if may_succeed_now && !has_failed && self.state.may_retry() {
+            Validation::Retry(Retry::MapChanged)
+        } else {
+            Validation::Fail(error)
+        }
+    }
+
+    fn check_path(&mut self, path: &mut NavPath) -> Check {
+        if self.cost_fell {
+            self.findings.repaths.suggest(Cause::CostFell);
+        }
+        self.findings.needs_validation = self.is_just_edited;
+        if !self.is_stale && self.follower.is_none() && self.path_to_beat.is_none() {
+            return Continue(());
+        }
+        let (job, query) = (self.job, self.query);
+        let traveller = traveller_of(job.entity, Some(&query.request), self.follower, self.nav);
+        let has_grown =
+            matches!(&traveller, Cow::Owned(now) if now.radius > query.traveller().radius);
+        let navigator = self
+            .nav
+            .navigator(&traveller)
+            .deterministic(job.due.is_some());
+
+        self.check_is_better(navigator, path)?;
+        self.check_agent_can_join(navigator, path)?;
+        if self.is_stale || has_grown {
+            self.check_is_walkable(navigator, path)?;
+        }
+        self.check_is_still_better(navigator, path)?;
+        self.check_agent_must_move(path)
+    }
+
+    /// A recheck's path must beat the old one, from where the search started.
+    fn check_is_better(&self, navigator: Navigator, path: &NavPath) -> Check {
+        match self.improves(navigator, path, self.query.progress) {
+            true => Continue(()),
+            false => Break(Validation::Keep),
+        }
+    }
+
+    /// Moves the start of the path to where the agent is now.
+    fn check_agent_can_join(&mut self, navigator: Navigator, path: &mut NavPath) -> Check {
+        let Some(follower) = self.follower else {
+            return Continue(());
+        };
+        let has_exact_goal = self.query.request.goal.reach == Reach::At;
+        // One that steers beside its path anyway is spared the search that would join it exactly.
+        if follower.is_steered
+            && !self.job.is_recheck
+            && has_exact_goal
+            && navigator.is_beside_start(path, follower.location())
+        {
+            return Continue(());
+        }
+        // Where it is by now may meet a goal that is an area, and it must not turn back for nothing.
+        let may_be_past_goal = self.has_moved
+            && !follower.cursor.is_waiting()
+            && !has_exact_goal
+            && path.length() < follower.position.distance(path.points()[0]);
+        if may_be_past_goal {
+            return Break(Validation::Retry(Retry::AgentMoved));
+        }
+        let smooth = self.query.settings.smooth;
+        let Some(is_as_cheap) = navigator.rebase(path, follower.location(), smooth) else {
+            return Break(Validation::Retry(Retry::AgentMoved));
+        };
+        if !is_as_cheap && !follower.is_steered {
+            self.findings.repaths.suggest(Cause::JoinedByDetour);
+        }
+        Continue(())
+    }
+
+    /// A blocked path is searched for again once. After that it is repaired, so that a map which is
+    /// edited on every frame starves no request.
+    fn check_is_walkable(&mut self, navigator: Navigator, path: &mut NavPath) -> Check {
+        let validity = navigator.validate(path, None, None);
+        if validity.broken_at.is_some() {
+            let may_repair = !self.state.may_retry() && !self.job.is_recheck;
+            let is_repaired = may_repair && navigator.repair(path, self.query.settings.smooth);
+            if !is_repaired {
+                return Break(Validation::Retry(Retry::MapChanged));
+            }
+        }
+        if validity.cost_rose {
+            self.findings.repaths.require(Cause::CostRose);
+        }
+        Continue(())
+    }
+
+    /// A recheck's path must also beat the old one from where the agent has walked to.
+    fn check_is_still_better(&self, navigator: Navigator, path: &NavPath) -> Check {
+        let progress = self.follower.map(PathFollower::progress);
+        match !self.has_moved || self.improves(navigator, path, progress) {
+            true => Continue(()),
+            false => Break(Validation::Retry(Retry::NotReady)),
+        }
+    }
+
+    /// An agent that has arrived, and is still where it should be, needs no path.
+    fn check_agent_must_move(&self, path: &NavPath) -> Check {
+        let is_in_place = self.status == PathStatus::Arrived
+            && self
+                .follower
+                .is_some_and(|follower| path.length() <= follower.slack);
+        match is_in_place {
+            true => Break(Validation::Keep),
+            false => Continue(()),
+        }
+    }
+
+    /// Whether `new` is better than what is left after `progress` of the path to beat, if there is one.
+    fn improves(
+        &self,
+        navigator: Navigator,
+        new: &NavPath,
+        progress: Option<(usize, AgentLocation)>,
+    ) -> bool {
+        let Some(old) = self.path_to_beat else {
+            return true;
+        };
+        let has_one_end = self.query.flow.is_none()
+            && self.query.request.goal.reach == Reach::At
+            && new.goal_index() == old.goal_index();
+        let ends_better =
+            new.points().last() != old.points().last() && (old.is_partial() || has_one_end);
+        ends_better
+            || old.is_partial() && !new.is_partial()
+            // Even if the way is the same, its cost is not.
+            || navigator.validate(old, progress, None).is_cheaper
+            || navigator
+                .cost_left(old, progress)
+                .is_none_or(|left| new.cost() < left * (1.0 - MIN_GAIN))
+    }
 }

@@ -192,9 +192,7 @@ fn stamp(
             .0
     };
     let on_map = Affine2::from_cols(axis(Vec2::X), axis(Vec2::Y), plane.to_map(position).0);
-    let floor = nav
-        .grid()
-        .map_or(0, |grid| grid.geometry.floor_of(position));
+    let floor = nav.floor_of(position);
     let (shape, before) = (obstacle.shape.clone().transformed(on_map), nav.revision());
     nav.bypass_change_detection()
         .place_obstacle(entity, shape, obstacle.terrain, floor)?;

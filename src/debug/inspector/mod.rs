@@ -43,7 +43,7 @@ impl Plugin for NavInspectorPlugin {
             .add_systems(EguiPrimaryContextPass, panel::show.run_if(is_open))
             .add_systems(
                 PostUpdate,
-                (selection::study_selected, selection::draw_selected)
+                (selection::search_selected, selection::draw_selected)
                     .chain()
                     .after(Drawing)
                     .before(EguiPostUpdateSet::EndPass)

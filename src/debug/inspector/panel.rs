@@ -11,14 +11,14 @@ use crate::{
     agents::NavAgent,
     debug::NavGizmos,
     nav_graph::NavGraph,
-    requests::{LiveMaps, NavSettings, NavStats, OnMap, PathRequest},
+    requests::{LiveMaps, NavSettings, NavStats, OnMap, PathRequest, RequestState},
     search::SearchSettings,
 };
 
 const WIDTH: f32 = 296.0;
 const MARGIN: f32 = 10.0;
 
-type Askers<'w, 's> = Query<
+type Requesters<'w, 's> = Query<
     'w,
     's,
     (
@@ -36,7 +36,8 @@ pub(super) fn show(
     mut inspector: ResMut<NavInspector>,
     mut settings: ResMut<NavSettings>,
     mut gizmos: ResMut<GizmoConfigStore>,
-    mut askers: Askers,
+    mut requesters: Requesters,
+    states: Query<&RequestState>,
     stats: Res<NavStats>,
     maps: LiveMaps,
     mut commands: Commands,
@@ -46,7 +47,7 @@ pub(super) fn show(
     };
     let selected = inspector
         .selected
-        .and_then(|entity| askers.get(entity).ok());
+        .and_then(|entity| requesters.get(entity).ok());
     let nav = maps.get(selected.and_then(|(.., on_map)| OnMap::key(on_map)));
     let screen = context.content_rect().shrink(MARGIN);
     let sections = |ui: &mut Ui| {
@@ -57,15 +58,26 @@ pub(super) fn show(
                 settings.search = search;
             }
         });
-        section(ui, "Selected route", true, |ui| {
-            choose(ui, &mut inspector.selected, &askers);
+        section(ui, "Selected path", true, |ui| {
+            choose(ui, &mut inspector.selected, &requesters);
+            let state = inspector
+                .selected
+                .and_then(|entity| states.get(entity).ok());
+            show_cause(ui, state);
             figures::show(ui, &inspector.searches);
             let total = inspector.explored().len();
             ui.add_enabled_ui(total > 0, |ui| inspector.replay.controls(ui, total));
         });
         if let Some(entity) = inspector.selected {
             section(ui, "This one alone", true, |ui| {
-                tune(ui, entity, &mut askers, settings.search, nav, &mut commands);
+                tune(
+                    ui,
+                    entity,
+                    &mut requesters,
+                    settings.search,
+                    nav,
+                    &mut commands,
+                );
             });
         }
         section(ui, "Plugin", true, |ui| totals::show(ui, &stats, nav));
@@ -94,9 +106,9 @@ fn section(ui: &mut Ui, title: &str, starts_open: bool, contents: impl FnOnce(&m
         .show_unindented(ui, contents);
 }
 
-fn choose(ui: &mut Ui, selected: &mut Option<Entity>, askers: &Askers) {
+fn choose(ui: &mut Ui, selected: &mut Option<Entity>, requesters: &Requesters) {
     ui.horizontal(|ui| {
-        let all = || askers.iter().map(|(name, ..)| name.entity);
+        let all = || requesters.iter().map(|(name, ..)| name.entity);
         if ui
             .small_button("⏴")
             .on_hover_text("The one before")
@@ -109,22 +121,33 @@ fn choose(ui: &mut Ui, selected: &mut Option<Entity>, askers: &Askers) {
             let later = all().filter(|&entity| Some(entity) > *selected);
             *selected = later.min().or_else(|| all().min());
         }
-        if let Some(Ok((name, ..))) = selected.map(|entity| askers.get(entity)) {
+        if let Some(Ok((name, ..))) = selected.map(|entity| requesters.get(entity)) {
             ui.label(name.to_string());
         }
     });
 }
 
-/// Writes a component only when a widget changes it, since any write asks for a new search.
+/// Always takes a line, so that the figures below it do not jump.
+fn show_cause(ui: &mut Ui, state: Option<&RequestState>) {
+    let text = match state.map(RequestState::last_cause) {
+        Some(Some(cause)) => format!("Last search: {cause}"),
+        Some(None) => "It has not searched yet".into(),
+        None => "It has no request".into(),
+    };
+    ui.label(text)
+        .on_hover_text("Why the plugin last searched for this entity");
+}
+
+/// Writes a component only when a widget changes it, since any write may start a new search.
 fn tune(
     ui: &mut Ui,
     entity: Entity,
-    askers: &mut Askers,
+    requesters: &mut Requesters,
     shared: SearchSettings,
     nav: Option<&NavGraph>,
     commands: &mut Commands,
 ) {
-    let Ok((_, request, agent, own, _)) = askers.get_mut(entity) else {
+    let Ok((_, request, agent, own, _)) = requesters.get_mut(entity) else {
         return;
     };
     if let Some(mut agent) = agent {

@@ -1,4 +1,4 @@
-//! Keeping the study on the selected entity, and drawing it.
+//! Keeping the panel's own searches on the selected entity, and drawing them.
 
 use std::time::Duration;
 
@@ -16,10 +16,11 @@ use crate::{
     search::SearchSettings,
 };
 
-/// How often a study catches up with a map or a target that keeps changing.
-const REFRESH: Duration = Duration::from_millis(400);
-/// The study has an eighth of each frame, within these bounds.
-const BUDGET: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(6)];
+/// How often the searches catch up with a map or a target that keeps changing.
+const REFRESH_INTERVAL: Duration = Duration::from_millis(400);
+/// The searches have an eighth of each frame, within these bounds.
+const MIN_BUDGET: Duration = Duration::from_millis(2);
+const MAX_BUDGET: Duration = Duration::from_millis(6);
 const MAX_POINTS: usize = 50_000;
 
 /// Settings that the panel gave one entity. They outlast its requests.
@@ -35,26 +36,26 @@ pub(super) fn keep_own_search(
     }
 }
 
-/// What the study was last asked about, and when.
+/// What the searches were last started for, and when.
 #[derive(Default)]
-pub(super) struct Asked {
+pub(super) struct LastStart {
     entity: Option<Entity>,
     request: Option<PathRequest>,
     at: Duration,
 }
 
-/// The study keeps the start that the entity had when it got its goal, so that figures stay
+/// The query keeps the start that the entity had when it got its goal, so that figures stay
 /// comparable while it walks.
-pub(super) fn study_selected(
+pub(super) fn search_selected(
     mut inspector: ResMut<NavInspector>,
-    askers: Query<(Option<&PathRequest>, Option<&PathFollower>, Option<&OnMap>)>,
-    routed: Query<Entity, (With<PathRequest>, With<NavPath>)>,
+    requesters: Query<(Option<&PathRequest>, Option<&PathFollower>, Option<&OnMap>)>,
+    with_paths: Query<Entity, (With<PathRequest>, With<NavPath>)>,
     fields: Query<&FlowField>,
     maps: LiveMaps,
     transforms: WorldTransforms,
     settings: Res<NavSettings>,
     time: Res<Time<Real>>,
-    mut asked: Local<Asked>,
+    mut last: Local<LastStart>,
 ) {
     let NavInspector {
         selected,
@@ -63,34 +64,34 @@ pub(super) fn study_selected(
         ..
     } = &mut *inspector;
     *selected = selected
-        .filter(|&entity| askers.contains(entity))
-        .or_else(|| routed.iter().next());
+        .filter(|&entity| requesters.contains(entity))
+        .or_else(|| with_paths.iter().next());
     let found = selected.and_then(|entity| {
-        let (request, follower, on_map) = askers.get(entity).ok()?;
+        let (request, follower, on_map) = requesters.get(entity).ok()?;
         Some((entity, request, follower, maps.get(OnMap::key(on_map))?))
     });
     let is_same_subject = found.is_some_and(|(entity, .., nav)| {
-        asked.entity == Some(entity)
+        last.entity == Some(entity)
             && searches
                 .nav()
                 .is_some_and(|old| old.has_same_places_as(nav))
     });
     if !is_same_subject {
         searches.clear();
-        (*replay, *asked) = default();
+        (*replay, *last) = default();
     }
     let Some((entity, request, follower, nav)) = found else {
         return;
     };
 
-    // A replay keeps its question and its map to the end.
+    // A replay keeps its query and its map to the end.
     if let Some(request) = request.filter(|_| !replay.is_active()) {
-        let is_due = !searches.is_busy() && time.elapsed() >= asked.at + REFRESH;
+        let is_due = !searches.is_busy() && time.elapsed() >= last.at + REFRESH_INTERVAL;
         let field = request.field.and_then(|field| fields.get(field).ok());
         let is_field_new =
             field.is_some_and(|field| searches.query().is_none_or(|old| old.goal != field.goal));
         let is_new = is_field_new
-            || asked.request.as_ref().is_none_or(|old| {
+            || last.request.as_ref().is_none_or(|old| {
                 (&old.start, &old.goal, old.target)
                     != (&request.start, &request.goal, request.target)
             });
@@ -116,14 +117,14 @@ pub(super) fn study_selected(
             };
             let is_outdated = searches.query() != Some(&query)
                 || searches.nav().is_some_and(|old| !old.is_same_as(nav));
-            // A goal that moves on every frame must not starve the study.
-            let is_settled = time.elapsed() >= asked.at + REFRESH;
-            if is_outdated && (is_due || is_new && is_settled || !is_same_subject) {
+            // A goal that moves on every frame must not starve the searches.
+            let has_waited = time.elapsed() >= last.at + REFRESH_INTERVAL;
+            if is_outdated && (is_due || is_new && has_waited || !is_same_subject) {
                 if is_new {
                     searches.clear();
                 }
                 searches.start(nav, query);
-                *asked = Asked {
+                *last = LastStart {
                     entity: Some(entity),
                     request: Some(request.clone()),
                     at: time.elapsed(),
@@ -137,14 +138,14 @@ pub(super) fn study_selected(
     if searches.set_settings(search) {
         replay.rewind();
     }
-    searches.work_for((time.delta() / 8).clamp(BUDGET[0], BUDGET[1]));
+    searches.work_for((time.delta() / 8).clamp(MIN_BUDGET, MAX_BUDGET));
     let total = searches.path().map_or(0, |path| path.explored().len());
     replay.advance(total, time.delta_secs_f64());
 }
 
 pub(super) fn draw_selected(
     inspector: Res<NavInspector>,
-    routes: Query<(&NavPath, Option<&RouteProgress>)>,
+    paths: Query<(&NavPath, Option<&RouteProgress>)>,
     mut plain: Gizmos<NavGizmos>,
     mut bold: Gizmos<BoldGizmos>,
 ) {
@@ -161,7 +162,7 @@ pub(super) fn draw_selected(
             None => draw_explored(&mut bold, nav, places, shown, places.len()),
         }
     }
-    // The route is the end of the story that a replay tells.
+    // A replay shows the path only once its search has ended.
     if !config.routes || inspector.replay.is_active() {
         return;
     }
@@ -174,7 +175,7 @@ pub(super) fn draw_selected(
             Color::WHITE.with_alpha(0.6),
         );
     }
-    if let Some(Ok((path, progress))) = inspector.selected.map(|entity| routes.get(entity)) {
+    if let Some(Ok((path, progress))) = inspector.selected.map(|entity| paths.get(entity)) {
         draw_route(&mut bold, path, progress, MAX_POINTS, Color::WHITE);
     }
 }

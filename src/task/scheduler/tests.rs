@@ -103,8 +103,8 @@ fn long_jobs_of_the_highest_priority_share_the_slices() {
     let jobs = [1, 1, 0].map(|priority| CountingJob::new(ENDLESS, priority));
     let scheduler = scheduler_with(&jobs);
     rounds(&scheduler, 100);
-    // Each has also had its first try.
-    assert_eq!(jobs.map(|job| job.polls.load(Relaxed)), [51, 51, 1]);
+    // Each has a first try. The oldest has two slices before the second joins, and then they alternate.
+    assert_eq!(jobs.map(|job| job.polls.load(Relaxed)), [52, 50, 1]);
 }
 
 #[test]

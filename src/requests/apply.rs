@@ -1,0 +1,88 @@
+//! Driving the state machine on an entity, and carrying out its effects.
+
+use bevy::{ecs::query::QueryData, prelude::*};
+
+use super::{
+    PathCursor, PathFailed, PathFollower, PathFound, PathRequest, PathStatus, RequestState,
+    state::{ComponentChange, CursorChange, Effects, Event, Facts, Notification},
+};
+use crate::model::NavPath;
+
+/// A request's state, with the components that its transitions read and write.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Requester {
+    pub(super) state: &'static mut RequestState,
+    pub(super) status: &'static mut PathStatus,
+    pub(super) path: Option<&'static NavPath>,
+    pub(super) follower: Option<&'static mut PathFollower>,
+}
+
+impl RequesterItem<'_, '_> {
+    /// Feeds `event` to the state machine, and writes the status and the follower. The other effects
+    /// need the whole world, and are left to the caller: see [`finish`].
+    #[inline(always)]
+    pub(super) fn send(&mut self, event: Event) -> Effects {
+        let facts = Facts {
+            status: *self.status,
+            has_path: self.path.is_some(),
+            is_agent: self.follower.is_some(),
+        };
+        let effects = self.state.handle(event, facts);
+        if let Some(status) = effects.status {
+            self.status.set_if_neq(status);
+        }
+        if let Some(follower) = &mut self.follower {
+            match effects.cursor {
+                Some(CursorChange::Restart) => follower.cursor = PathCursor::START,
+                Some(CursorChange::Wait) => follower.cursor.wait(),
+                None => {}
+            }
+            if effects.may_be_blocked {
+                follower.cursor.may_be_blocked = true;
+            }
+            if effects.is_displaced {
+                follower.is_displaced = true;
+            }
+        }
+        effects
+    }
+}
+
+/// Inserts and removes components as `effects` says, and then triggers `PathFound` or `PathFailed`.
+/// `path` is the search's, if one has just finished.
+pub(super) fn finish(mut entity: EntityWorldMut, effects: Effects, path: Option<NavPath>) {
+    match effects.components {
+        Some(ComponentChange::InsertPath) => {
+            entity.insert(path.expect("only a path is accepted"));
+        }
+        Some(ComponentChange::RemovePath) => {
+            entity.remove::<NavPath>();
+        }
+        Some(ComponentChange::RemoveRequest) => {
+            entity.remove::<(PathRequest, NavPath, RequestState)>();
+        }
+        Some(ComponentChange::CleanUp) => {
+            entity.remove::<(PathStatus, NavPath, RequestState)>();
+        }
+        None => {}
+    }
+    let (entity, world) = (entity.id(), entity.into_world_mut());
+    match effects.notification {
+        Some(Notification::Found { is_replan }) => world.trigger(PathFound { entity, is_replan }),
+        Some(Notification::Failed(error)) => world.trigger(PathFailed { entity, error }),
+        // `Arrived` is the agents' event, which the caller of `reach_end` triggers.
+        Some(Notification::Arrived) | None => {}
+    }
+}
+
+/// Tells an agent's request that it is at the end of its path. Returns whether it has thereby arrived.
+pub(crate) fn reach_end(mut agent: EntityWorldMut) -> bool {
+    let Ok((request, mut requester)) = agent.get_components_mut::<(&PathRequest, Requester)>()
+    else {
+        return false;
+    };
+    let effects = requester.send(Event::EndReached(request));
+    finish(agent, effects, None);
+    effects.notification == Some(Notification::Arrived)
+}

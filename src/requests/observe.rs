@@ -1,0 +1,164 @@
+//! Comparing one request with the world, and telling its state machine what has changed.
+
+use std::sync::Arc;
+
+use bevy::{ecs::query::QueryData, prelude::*};
+
+use super::{
+    FlowField, OnMap, PathFollower, PathRequest, PathStatus,
+    apply::Requester,
+    pursuit::{Sighting, meets_reach},
+    state::{ComponentChange, Event, PathDamage},
+    traveller_of,
+};
+use crate::{
+    model::{NavPath, PathError},
+    nav_graph::NavGraph,
+    world::{MapHistory, WorldTransforms},
+};
+
+/// All that collecting a request reads and writes.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct CollectedRequest {
+    pub(super) entity: Entity,
+    pub(super) request: Ref<'static, PathRequest>,
+    pub(super) requester: Requester,
+    pub(super) on_map: Option<&'static OnMap>,
+}
+
+impl CollectedRequestItem<'_, '_> {
+    pub(super) fn follower(&self) -> Option<&PathFollower> {
+        self.requester.follower.as_deref()
+    }
+
+    /// Whether it has its path, or is searching for it, and nothing has happened since. Most requests
+    /// are like this on most frames, and this spares reading the request itself.
+    #[inline]
+    pub(super) fn is_undisturbed(&self, map: Option<Entity>, version: u64) -> bool {
+        let state = &*self.requester.state;
+        state.is_settled_on(map, version)
+            && !self.request.is_changed()
+            && (self.requester.path.is_some() || state.is_searching())
+            && self
+                .follower()
+                .is_none_or(|follower| follower.repath.is_none())
+    }
+
+    pub(super) fn observe_field(&mut self, fields: &Query<&mut FlowField>) {
+        let Some(field) = self.request.field else {
+            return;
+        };
+        let goal_id = fields.get(field).map_or(0, FlowField::goal_id);
+        if goal_id != self.requester.state.field_goal_id() {
+            self.requester.send(Event::FieldGoalChanged(goal_id));
+        }
+    }
+
+    #[inline]
+    pub(super) fn observe_request(&mut self, map: Option<Entity>, has_new_defaults: bool) {
+        let state = &*self.requester.state;
+        // Change detection misses an insert on a disabled entity, but the hook required a repath.
+        let may_differ =
+            self.request.is_changed() || state.request().is_none() || state.must_repath();
+        if may_differ && !state.is_for(&self.request) || state.map() != map {
+            let request = Arc::new(PathRequest::clone(&self.request));
+            self.requester.send(Event::RequestChanged { request, map });
+        } else if has_new_defaults && self.request.search.is_none() {
+            self.requester.send(Event::SettingsChanged);
+        }
+    }
+
+    #[inline]
+    pub(super) fn observe_map(&mut self, map: Option<&MapHistory>, commands: &mut Commands) {
+        let state = &*self.requester.state;
+        let (known, version) = (state.map_version(), map.map_or(0, MapHistory::version));
+        if known == version && !state.needs_validation() {
+            return;
+        }
+        let event = match map {
+            None => Event::MapRemoved,
+            Some(map) if (map.first_version..=version).contains(&known) => Event::MapEdited {
+                version,
+                cost_fell: map.last_decrease > known,
+                damage: self.path_damage(map),
+            },
+            Some(_) => Event::MapReplaced { version },
+        };
+        if self.requester.send(event).components == Some(ComponentChange::RemovePath) {
+            commands.entity(self.entity).try_remove::<NavPath>();
+        }
+    }
+
+    /// What edits have done to the rest of the path since it was last validated.
+    fn path_damage(&self, map: &MapHistory) -> Option<PathDamage> {
+        let (path, state) = (self.requester.path?, &*self.requester.state);
+        let changes = map
+            .changes_since(state.map_version())
+            .filter(|_| !state.needs_validation());
+        if changes.is_some_and(|changes| !changes.any_increase) {
+            return None;
+        }
+        let follower = self.follower();
+        let traveller = traveller_of(self.entity, Some(&self.request), follower, map.nav());
+        let navigator = map.nav().navigator(&traveller);
+        let validity = navigator.validate(path, follower.map(PathFollower::progress), changes);
+        match validity.broken_at {
+            Some(_) => Some(PathDamage::Blocked),
+            None => validity.cost_rose.then_some(PathDamage::CostRose),
+        }
+    }
+
+    /// Returns where the entity that it follows is, if it follows one.
+    pub(super) fn observe_target(
+        &mut self,
+        nav: &NavGraph,
+        transforms: &WorldTransforms,
+        tick: u64,
+    ) -> Option<Result<Vec3, PathError>> {
+        let entity = self.request.target?;
+        let locate = |entity| transforms.position(entity).map(|point| nav.project(point));
+        let target = locate(entity);
+        let sighting = target.map(|target| {
+            let position = locate(self.entity).unwrap_or(target);
+            let path_end = (self.requester.path).and_then(|path| path.points().last().copied());
+            let meets_goal = |point| meets_reach(nav, point, target, self.request.goal.reach);
+            Sighting {
+                target,
+                distance: target.distance(position),
+                is_goal_met: meets_goal(position),
+                path_meets_goal: path_end.is_some_and(meets_goal),
+                is_waiting: self.is_out_of_path(),
+            }
+        });
+        self.requester
+            .send(Event::TargetObserved { sighting, tick });
+        Some(target.ok_or(PathError::TargetVanished(entity)))
+    }
+
+    /// Whether it is an agent with no more path to walk.
+    fn is_out_of_path(&self) -> bool {
+        self.follower()
+            .is_some_and(|follower| match self.requester.path {
+                Some(path) => follower.cursor.next >= path.points().len(),
+                None => *self.requester.status == PathStatus::Arrived,
+            })
+    }
+
+    #[inline]
+    pub(super) fn observe_path(&mut self) {
+        if self.requester.path.is_none() && *self.requester.status == PathStatus::Found {
+            self.requester.send(Event::PathRemoved);
+        }
+    }
+
+    #[inline]
+    pub(super) fn observe_agent(&mut self) {
+        if let Some(follower) = &mut self.requester.follower
+            && let Some(cause) = follower.repath
+        {
+            follower.repath = None;
+            self.requester.send(Event::RepathRequested(cause));
+        }
+    }
+}

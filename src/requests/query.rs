@@ -1,0 +1,67 @@
+//! Turning a request into the query that a worker searches.
+
+use std::borrow::Cow;
+
+use bevy::prelude::*;
+
+use super::{
+    FlowField, NavSettings, PathFollower,
+    job::{MapSource, PathQuery},
+    observe::CollectedRequestItem,
+    traveller_of,
+};
+use crate::{
+    model::{PathError, Place},
+    world::{MapHistory, WorldTransforms},
+};
+
+impl CollectedRequestItem<'_, '_> {
+    /// Where a search would start now.
+    pub(super) fn start(&self, transforms: &WorldTransforms) -> Option<Place> {
+        match self.follower() {
+            Some(follower) => Some(follower.location().start()),
+            None => self
+                .request
+                .start
+                .or_else(|| transforms.position(self.entity).map(Place::Point)),
+        }
+    }
+
+    pub(super) fn query(
+        &self,
+        start: Option<Place>,
+        target: Option<Result<Vec3, PathError>>,
+        map: &MapHistory,
+        settings: &NavSettings,
+        fields: &mut Query<&mut FlowField>,
+    ) -> Result<PathQuery, PathError> {
+        let (follower, state) = (self.follower(), &*self.requester.state);
+        follower
+            .and_then(|follower| follower.fault)
+            .map_or(Ok(()), Err)?;
+        let traveller = traveller_of(self.entity, Some(&self.request), follower, map.nav());
+        let flow = self.request.field.map(|entity| {
+            let flow = fields.get_mut(entity).ok().and_then(|mut field| {
+                let field = field.bypass_change_detection();
+                field.flow(&traveller, state.map(), map, settings.execution)
+            });
+            flow.ok_or(PathError::FieldVanished(entity))
+        });
+        Ok(PathQuery {
+            flow: flow.transpose()?,
+            request: state.request().expect("it has been observed").clone(),
+            start: start.ok_or(PathError::NoStart)?,
+            target: target.transpose()?,
+            progress: follower.map(PathFollower::progress),
+            traveller: match traveller {
+                Cow::Owned(traveller) => Some(traveller),
+                Cow::Borrowed(_) => None,
+            },
+            settings: self.request.search.unwrap_or(settings.search),
+            map: match settings.execution.is_deterministic() {
+                true => MapSource::Deterministic(map.snapshot.clone()),
+                false => MapSource::Newest(map.newest.clone()),
+            },
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! The state machine of a request.
+//!
+//! Systems and hooks observe the world, feed an [`Event`] to [`RequestState::handle`], and carry out
+//! the [`Effects`] that it returns. This file only reads the state; `transitions.rs` alone writes it.
+
+mod effects;
+mod event;
+#[cfg(test)]
+mod tests;
+mod transitions;
+
+use std::sync::Arc;
+
+use bevy::prelude::{Component, Entity};
+
+pub(super) use effects::{ComponentChange, CursorChange, Effects, Notification};
+pub(super) use event::{Event, Facts, PathDamage};
+
+use super::{
+    Cause, PathRequest,
+    job::JobHandle,
+    pursuit::Pursuit,
+    repath::{PendingRepaths, Repath},
+};
+use crate::model::Place;
+
+/// What a request is doing. What it has to show for it is its `PathStatus`.
+#[derive(Default)]
+enum Phase {
+    /// It is new, or its map has been removed.
+    #[default]
+    WaitingForMap,
+    /// No search for it is in flight.
+    Idle,
+    /// A search is in flight whose result will replace the present one.
+    Searching(JobHandle),
+    /// A search is in flight whose path will be used only if it is better than the present one.
+    Rechecking(JobHandle),
+    /// Its agent has arrived, and the plugin is removing it.
+    Fulfilled,
+}
+
+impl Phase {
+    fn job(&self) -> Option<&JobHandle> {
+        match self {
+            Self::Searching(job) | Self::Rechecking(job) => Some(job),
+            Self::WaitingForMap | Self::Idle | Self::Fulfilled => None,
+        }
+    }
+}
+
+/// The plugin's side of a [`PathRequest`].
+#[derive(Component, Default)]
+pub(crate) struct RequestState {
+    phase: Phase,
+    pending: PendingRepaths,
+    last_cause: Option<Cause>,
+
+    /// The request as it was last collected. Its searches share this copy.
+    request: Option<Arc<PathRequest>>,
+    /// Identifies the goal of the flow field that it follows, or is zero.
+    field_goal_id: u64,
+    pursuit: Option<Box<Pursuit>>,
+
+    /// Its map, as `OnMap::key` names it.
+    map: Option<Entity>,
+    /// The version of that map that the result was last validated on, or zero if there was no map.
+    map_version: u64,
+    /// Whether the path was validated on edits that no version has recorded, and which may be undone.
+    needs_validation: bool,
+
+    /// Where the last search started.
+    search_start: Option<Place>,
+    /// The tick before which no optional repath starts.
+    next_recheck: u64,
+    /// The search for an older request, kept so that an agent whose goal changes on every frame still
+    /// gets paths.
+    superseded: Option<JobHandle>,
+    /// Whether the last request was replaced before its result came.
+    was_interrupted: bool,
+    /// Whether the last result was rejected because the map had changed.
+    has_retried: bool,
+
+    /// Whether `PathFound` has been triggered for this request.
+    has_reported_path: bool,
+    /// Whether the entity's path is for this request, and not for an older one.
+    is_path_current: bool,
+}
+
+impl RequestState {
+    /// Whether the end of the entity's path meets its request.
+    pub fn may_arrive(&self) -> bool {
+        self.is_path_current && self.pursuit.as_deref().is_none_or(Pursuit::is_caught)
+    }
+
+    /// Whether a result is on its way that is more than a check for a cheaper path.
+    #[inline]
+    pub fn is_searching(&self) -> bool {
+        matches!(self.phase, Phase::Searching(_))
+    }
+
+    /// Identifies the goal of the flow field that it follows, or is zero.
+    pub fn field_goal_id(&self) -> u64 {
+        self.field_goal_id
+    }
+
+    /// Why its last search was started, if there has been one.
+    #[cfg(any(test, feature = "inspector"))]
+    pub fn last_cause(&self) -> Option<Cause> {
+        self.last_cause
+    }
+
+    /// The request as it was last collected, unless it is new.
+    pub(super) fn request(&self) -> Option<&Arc<PathRequest>> {
+        self.request.as_ref()
+    }
+
+    /// Whether `request` is the one that was last collected.
+    pub(super) fn is_for(&self, request: &PathRequest) -> bool {
+        self.request.as_deref().is_some_and(|known| {
+            // A request that holds a NaN is not equal even to itself.
+            let has_nan = |request: &PathRequest| !request.eq(request);
+            known == request || has_nan(known) && format!("{known:?}") == format!("{request:?}")
+        })
+    }
+
+    pub(super) fn map(&self) -> Option<Entity> {
+        self.map
+    }
+
+    pub(super) fn map_version(&self) -> u64 {
+        self.map_version
+    }
+
+    /// Whether the whole path must be validated, and not only where the map's history shows changes.
+    pub(super) fn needs_validation(&self) -> bool {
+        self.needs_validation
+    }
+
+    pub(super) fn must_repath(&self) -> bool {
+        self.pending.required.is_some()
+    }
+
+    /// Whether a result may be rejected because the map has changed. Searching again gives the best
+    /// result, but on a map that is edited on every frame it could go on for ever.
+    pub(super) fn may_retry(&self) -> bool {
+        !self.has_retried
+    }
+
+    /// Whether it is up to date with this version of this map, and has no field or target to watch.
+    #[inline]
+    pub(super) fn is_settled_on(&self, map: Option<Entity>, version: u64) -> bool {
+        (self.map, self.map_version) == (map, version)
+            && self.pending.is_empty()
+            && !self.needs_validation
+            && self.request.is_some()
+            && self.pursuit.is_none()
+            && self.field_goal_id == 0
+    }
+
+    /// The search to start on this tick. An optional repath must have been due by `horizon`; with
+    /// `None`, none may start.
+    #[inline]
+    pub(super) fn due_repath(&self, horizon: Option<u64>) -> Option<Repath> {
+        let required = self.pending.required.map(Repath::Required);
+        match self.phase {
+            Phase::Searching(_) | Phase::Fulfilled => None,
+            // A recheck may have the lowest priority, so a required search does not wait for it.
+            Phase::Rechecking(_) => required,
+            Phase::WaitingForMap | Phase::Idle => {
+                let is_due = horizon.is_some_and(|horizon| self.next_recheck <= horizon);
+                let optional = self.pending.optional.filter(|_| is_due);
+                required.or(optional.map(Repath::Optional))
+            }
+        }
+    }
+
+    /// Whether a search from `start` would have the ends of the present path, so that the two can be
+    /// compared. An agent's path is measured from wherever the agent is.
+    pub(super) fn has_same_ends(&self, start: Option<Place>, is_agent: bool) -> bool {
+        (is_agent || start == self.search_start)
+            && self.pursuit.as_deref().is_none_or(Pursuit::is_on_target)
+    }
+}

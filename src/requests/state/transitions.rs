@@ -1,0 +1,370 @@
+//! Every transition of a request. Nothing here reads or writes the ECS.
+
+use std::{mem, sync::Arc};
+
+use bevy::prelude::{Entity, Vec3};
+
+use super::{
+    ComponentChange, CursorChange, Effects, Event, Facts, Notification, PathDamage, Phase,
+    RequestState,
+};
+use crate::{
+    model::{PathError, Place},
+    requests::{
+        Cause, PathRequest, PathStatus,
+        job::{JobHandle, PathQuery, SearchJob},
+        pursuit::{Pursuit, Sighting},
+        repath::PendingRepaths,
+        validation::{Findings, Retry, Validation},
+    },
+};
+
+/// No map has this version, so the next that is observed counts as a replacement.
+const UNKNOWN_VERSION: u64 = u64::MAX;
+
+impl RequestState {
+    /// Takes in one event, and returns what must be done to the entity.
+    // Each caller names its event, so inlining leaves only that arm.
+    #[inline(always)]
+    pub(in crate::requests) fn handle(&mut self, event: Event, facts: Facts) -> Effects {
+        match event {
+            Event::Inserted(request) => self.on_inserted(request, facts),
+            Event::Removed => self.on_removed(),
+            Event::FieldGoalChanged(id) => self.on_field_goal_changed(id),
+            Event::RequestChanged { request, map } => self.on_request_changed(request, map, facts),
+            Event::SettingsChanged => self.on_settings_changed(facts),
+            Event::MapRemoved => self.on_map_lost(Phase::WaitingForMap, 0, facts),
+            Event::MapReplaced { version } => self.on_map_lost(Phase::Idle, version, facts),
+            Event::MapEdited {
+                version,
+                cost_fell,
+                damage,
+            } => self.on_map_edited(version, cost_fell, damage, facts),
+            Event::TargetObserved { sighting, tick } => self.on_target_observed(sighting, tick),
+            Event::PathRemoved => {
+                self.pending.require(Cause::PathRemoved);
+                Effects::PENDING
+            }
+            Event::RepathRequested(cause) => {
+                self.pending.require(cause);
+                Effects::NONE
+            }
+            Event::SearchStarted {
+                job,
+                start,
+                target,
+                tick,
+                recheck_interval,
+            } => self.on_search_started(job, start, target, tick, recheck_interval),
+            Event::SearchFinished {
+                job,
+                request,
+                validation,
+                findings,
+            } => self.on_search_finished(job, request, validation, findings, facts),
+            Event::EndReached(request) => self.on_end_reached(request, facts),
+        }
+    }
+
+    /// Sets `Pending` at once, so that no system reads the previous request's status.
+    fn on_inserted(&mut self, request: &PathRequest, facts: Facts) -> Effects {
+        if facts.status == PathStatus::Pending || self.is_for(request) {
+            return Effects::NONE;
+        }
+        // Another insert may restore the old request before it is collected, and `Pending` must
+        // still end in a result.
+        self.pending.require(Cause::RequestChanged);
+        Effects::PENDING
+    }
+
+    fn on_removed(&mut self) -> Effects {
+        let is_fulfilled = matches!(self.phase, Phase::Fulfilled);
+        *self = Self::default();
+        Effects {
+            components: (!is_fulfilled).then_some(ComponentChange::CleanUp),
+            ..Effects::NONE
+        }
+    }
+
+    /// Forgets the request, so that it is collected again as a new one.
+    fn on_field_goal_changed(&mut self, id: u64) -> Effects {
+        if self.field_goal_id != 0 {
+            self.pending.require(Cause::FieldGoalChanged);
+        }
+        self.field_goal_id = id;
+        self.request = None;
+        Effects::NONE
+    }
+
+    fn on_request_changed(
+        &mut self,
+        request: Arc<PathRequest>,
+        map: Option<Entity>,
+        facts: Facts,
+    ) -> Effects {
+        let cause = match &self.request {
+            None => self.pending.required.unwrap_or(Cause::RequestChanged),
+            Some(_) if self.map != map => Cause::MapReplaced,
+            Some(_) => Cause::RequestChanged,
+        };
+        let is_new_traveller =
+            (self.request.as_ref()).is_some_and(|old| old.traveller != request.traveller);
+        self.request = Some(request);
+        self.pursuit = None;
+        self.has_retried = false;
+        self.has_reported_path = false;
+        self.is_path_current = false;
+        if self.map != map {
+            self.map = map;
+            self.map_version = UNKNOWN_VERSION;
+        }
+        self.supersede(cause, facts);
+        Effects {
+            may_be_blocked: is_new_traveller,
+            ..Effects::PENDING
+        }
+    }
+
+    fn on_settings_changed(&mut self, facts: Facts) -> Effects {
+        if facts.status != PathStatus::Arrived {
+            self.supersede(Cause::SettingsChanged, facts);
+        }
+        Effects::NONE
+    }
+
+    /// Cancels the search in flight in favour of a new one. If the last was cancelled too, an agent
+    /// lets this one finish, or it might never get a path at all.
+    fn supersede(&mut self, cause: Cause, facts: Facts) {
+        let job = self.take_job();
+        let is_interrupted = job.is_some();
+        if self.was_interrupted && facts.is_agent && self.superseded.is_none() {
+            self.superseded = job;
+        }
+        self.was_interrupted = is_interrupted;
+        self.pending.required = Some(cause);
+    }
+
+    /// Ends the phase of a search in flight, if there is one, and returns its job.
+    fn take_job(&mut self) -> Option<JobHandle> {
+        match mem::take(&mut self.phase) {
+            Phase::Searching(job) | Phase::Rechecking(job) => {
+                self.phase = Phase::Idle;
+                Some(job)
+            }
+            phase => {
+                self.phase = phase;
+                None
+            }
+        }
+    }
+
+    /// Paths and searches on the old map mean nothing on another.
+    fn on_map_lost(&mut self, phase: Phase, version: u64, facts: Facts) -> Effects {
+        self.phase = phase;
+        self.superseded = None;
+        self.map_version = version;
+        self.needs_validation = false;
+        self.pursuit = None;
+        self.is_path_current = false;
+        self.pending.require(Cause::MapReplaced);
+        Effects {
+            components: facts.has_path.then_some(ComponentChange::RemovePath),
+            ..Effects::PENDING
+        }
+    }
+
+    fn on_map_edited(
+        &mut self,
+        version: u64,
+        cost_fell: bool,
+        damage: Option<PathDamage>,
+        facts: Facts,
+    ) -> Effects {
+        self.map_version = version;
+        self.needs_validation = false;
+        if !facts.has_path {
+            // A search in flight is validated when it finishes.
+            if self.phase.job().is_none() {
+                self.pending.suggest(Cause::MapEdited);
+            }
+            return Effects::NONE;
+        }
+        if cost_fell {
+            self.pending.suggest(Cause::CostFell);
+        }
+        match damage {
+            None => Effects::NONE,
+            Some(PathDamage::CostRose) => {
+                self.require_unless_searching(Cause::CostRose);
+                Effects::NONE
+            }
+            Some(PathDamage::Blocked) => {
+                self.require_unless_searching(Cause::PathBlocked);
+                Effects {
+                    may_be_blocked: true,
+                    ..Effects::PENDING
+                }
+            }
+        }
+    }
+
+    fn on_target_observed(&mut self, sighting: Option<Sighting>, tick: u64) -> Effects {
+        let needs_repath = match (sighting, &mut self.pursuit) {
+            (Some(sighting), Some(pursuit)) => pursuit.update(sighting, tick),
+            (sighting, pursuit) => sighting.is_some() != pursuit.is_some(),
+        };
+        if needs_repath {
+            self.require_unless_searching(Cause::TargetMoved);
+        }
+        Effects::NONE
+    }
+
+    /// A search in flight will replace the path anyway. A recheck may not, and may be slow to come.
+    fn require_unless_searching(&mut self, cause: Cause) {
+        if !self.is_searching() {
+            self.pending.require(cause);
+        }
+    }
+
+    fn on_search_started(
+        &mut self,
+        job: JobHandle,
+        start: Option<Place>,
+        target: Option<Vec3>,
+        tick: u64,
+        recheck_interval: u32,
+    ) -> Effects {
+        if !self.must_repath() {
+            self.next_recheck = tick + u64::from(recheck_interval.max(1));
+        }
+        self.pending = PendingRepaths::default();
+        self.last_cause = Some(job.cause);
+        self.search_start = start;
+        match target {
+            Some(target) => (self.pursuit)
+                .get_or_insert_with(|| Box::new(Pursuit::new(target)))
+                .note_search(tick),
+            None => self.pursuit = None,
+        }
+        self.phase = match job.is_recheck {
+            true => Phase::Rechecking(job),
+            false => Phase::Searching(job),
+        };
+        Effects::NONE
+    }
+
+    /// `job` is the one in flight, or the superseded one.
+    fn on_search_finished(
+        &mut self,
+        job: &SearchJob,
+        request: &PathRequest,
+        validation: Validation,
+        findings: Findings,
+        facts: Facts,
+    ) -> Effects {
+        let is_newest = (self.phase.job()).is_some_and(|newest| std::ptr::eq(&*newest.0, job));
+        let is_current = is_newest && self.is_for(request);
+        self.superseded = None;
+        self.needs_validation |= findings.needs_validation;
+        if is_newest {
+            self.phase = Phase::Idle;
+            self.was_interrupted = false;
+            self.pending.merge(findings.repaths);
+            if !is_current {
+                self.pending.required = Some(Cause::RequestChanged);
+            }
+        }
+        let mut effects = match (validation, &job.query) {
+            (Validation::Accept, Ok(query)) => self.accept(query, is_current, facts),
+            (Validation::Fail(error), _) if is_current => self.fail(error, facts),
+            (Validation::Accept | Validation::Fail(_) | Validation::Keep, _) => Effects::NONE,
+            (Validation::Retry(_), _) if job.is_recheck && !findings.is_in_wall => {
+                self.pending.suggest(job.cause);
+                Effects::NONE
+            }
+            (Validation::Retry(reason), _) => self.retry(reason, is_newest),
+        };
+        effects.is_displaced = findings.is_in_wall;
+        effects
+    }
+
+    /// A path that is not current is for an older request. Only an agent takes it, and is not notified.
+    fn accept(&mut self, query: &PathQuery, is_current: bool, facts: Facts) -> Effects {
+        if !is_current && !facts.is_agent {
+            return Effects::NONE;
+        }
+        let request = self.request.as_ref().unwrap_or(&query.request);
+        let mut effects = Effects {
+            cursor: Some(CursorChange::Restart),
+            may_be_blocked: !is_current && request.traveller != query.request.traveller,
+            components: Some(ComponentChange::InsertPath),
+            ..Effects::NONE
+        };
+        self.is_path_current = Arc::ptr_eq(request, &query.request);
+        self.has_retried = false;
+        if let Some(pursuit) = &mut self.pursuit {
+            pursuit.note_path(query.target);
+        }
+        if is_current {
+            effects.status = Some(PathStatus::Found);
+            effects.notification = Some(Notification::Found {
+                is_replan: self.has_reported_path,
+            });
+            self.has_reported_path = true;
+        }
+        effects
+    }
+
+    fn fail(&mut self, error: PathError, facts: Facts) -> Effects {
+        self.has_retried = false;
+        let is_repeat = matches!(facts.status, PathStatus::Failed(old) if is_same_kind(old, error));
+        Effects {
+            status: Some(PathStatus::Failed(error)),
+            components: Some(ComponentChange::RemovePath),
+            notification: (!is_repeat).then_some(Notification::Failed(error)),
+            ..Effects::NONE
+        }
+    }
+
+    fn retry(&mut self, reason: Retry, is_newest: bool) -> Effects {
+        if is_newest {
+            self.pending.require(Cause::ResultOutdated);
+        }
+        self.has_retried |= reason == Retry::MapChanged;
+        Effects {
+            // An agent that walked on would outrun the next path too.
+            cursor: (reason == Retry::AgentMoved).then_some(CursorChange::Wait),
+            ..Effects::NONE
+        }
+    }
+
+    /// It is no arrival if an observer of another's has just given this agent a new request.
+    fn on_end_reached(&mut self, request: &PathRequest, facts: Facts) -> Effects {
+        if facts.status == PathStatus::Arrived || !self.may_arrive() || !self.is_for(request) {
+            return Effects::NONE;
+        }
+        self.superseded = None;
+        self.pending.required = None;
+        // A pursuit outlasts arrival, since its target may move away.
+        let (phase, components) = match request.target {
+            Some(_) => (Phase::Idle, ComponentChange::RemovePath),
+            None => (Phase::Fulfilled, ComponentChange::RemoveRequest),
+        };
+        self.phase = phase;
+        Effects {
+            status: Some(PathStatus::Arrived),
+            components: Some(components),
+            notification: Some(Notification::Arrived),
+            ..Effects::NONE
+        }
+    }
+}
+
+fn is_same_kind(old: PathError, new: PathError) -> bool {
+    match (old, new) {
+        (PathError::InvalidSettings(old), PathError::InvalidSettings(new)) => {
+            old.quantity == new.quantity
+        }
+        _ => mem::discriminant(&old) == mem::discriminant(&new),
+    }
+}
