@@ -1,31 +1,29 @@
 //! The components of an agent that a game sets and reads.
 
-use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
-    prelude::*,
-};
+use bevy::prelude::*;
 
-use super::{avoidance::Headway, transform_sync::TransformSync};
+use super::{apply::on_remove_agent, state::AgentState};
 use crate::{
     model::{InvalidValue, NavPath, Quantity},
     requests::PathFollower,
 };
 
-/// Walks the entity along the route of its `PathRequest`, by distance, so that no speed or frame
+/// Walks the entity along the path of its `PathRequest`, by distance, so that no speed or frame
 /// time overshoots a corner. It stops exactly on the goal and sends [`Arrived`](super::Arrived).
 ///
 /// On a map of one floor it never writes the entity's height. On one of several it keeps the
-/// entity's height above the floor. The game may write the `Transform` too: the agent re-plans from
+/// entity's height above the floor. The game may write the `Transform` too: the agent repaths from
 /// there, and steps out of any wall that it finds itself in.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
-#[require(Transform, DesiredVelocity, RouteProgress, PathFollower, TransformSync)]
+#[require(Transform, DesiredVelocity, RouteProgress, PathFollower, AgentState)]
 #[component(on_remove = on_remove_agent)]
 #[non_exhaustive]
+#[doc(alias = "NavMeshAgent", alias = "unit")]
 pub struct NavAgent {
     /// In world units a second. A negative or non-finite speed fails the request.
     pub speed: f32,
-    /// In world units. The agent gets only routes that it fits along.
+    /// In world units. The agent gets only paths that it fits along.
     pub radius: f32,
     /// Who moves the entity.
     pub mode: AgentMode,
@@ -98,19 +96,6 @@ impl NavAgent {
     }
 }
 
-fn on_remove_agent(mut world: DeferredWorld, context: HookContext) {
-    if let Some(mut velocity) = world.get_mut::<DesiredVelocity>(context.entity) {
-        velocity.0 = Vec3::ZERO;
-    }
-    world.commands().queue(move |world: &mut World| {
-        if let Ok(mut entity) = world.get_entity_mut(context.entity)
-            && !entity.contains::<NavAgent>()
-        {
-            entity.remove::<(PathFollower, TransformSync, Headway, RouteProgress)>();
-        }
-    });
-}
-
 /// The world velocity that an agent wants on this frame. In [`AgentMode::Transform`] it has already
 /// moved by it, and it serves for animation.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, Reflect)]
@@ -120,23 +105,14 @@ pub struct DesiredVelocity(pub Vec3);
 /// How far along its [`NavPath`] an agent is.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default, PartialEq)]
+#[doc(alias = "PathProgress")]
 pub struct RouteProgress {
     pub(super) position: Vec3,
     pub(super) next: usize,
 }
 
-/// At once, so that an observer of `PathFound` does not measure the new route by the old one's progress.
-pub(super) fn restart_progress(
-    route: On<Insert, NavPath>,
-    mut agents: Query<(&NavPath, &mut RouteProgress)>,
-) {
-    if let Ok((path, mut progress)) = agents.get_mut(route.entity) {
-        (progress.position, progress.next) = (path.points()[0], 1);
-    }
-}
-
 impl RouteProgress {
-    /// The agent's position on the map, then the points of its route that it has yet to reach.
+    /// The agent's position on the map, then the points of its path that it has yet to reach.
     pub fn points_left<'a>(
         &self,
         path: &'a NavPath,
@@ -156,7 +132,7 @@ impl RouteProgress {
 }
 
 /// While this is on an agent, the game moves it and the plugin does not. When it is removed, the
-/// agent re-plans from wherever it then is.
+/// agent repaths from wherever it then is.
 ///
 /// An observer of [`LinkReached`](super::LinkReached) inserts it to play its own climb or jump.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]

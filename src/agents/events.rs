@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::grid::LinkId;
 
-/// The agent has reached the end of its route. Its `NavPath` is gone, and so is its `PathRequest`,
+/// The agent has reached the end of its path. Its `NavPath` is gone, and so is its `PathRequest`,
 /// unless that follows an entity.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -1,18 +1,24 @@
-//! Entities that walk their routes.
+//! Entities that walk their paths.
 
+// An agent's frame is one pipeline: `sync`, then `stepping` or `avoidance` or `follow` alone, then
+// `apply` and `stuck`. `docs/architecture.md` describes each stage.
 mod agent;
+mod apply;
 mod arrival;
 mod avoidance;
 mod carried_obstacles;
+mod data;
 mod events;
 mod facing;
-mod request_ref;
-mod steer;
+mod follow;
+mod motion;
+mod state;
 mod stepping;
+mod stuck;
 mod sync;
 mod transform_sync;
+mod traversal;
 mod unstuck;
-mod walk;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
@@ -38,27 +44,23 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_type::<Stepping>()
         .register_type::<StepClock>()
         .init_resource::<StepClock>()
-        .add_observer(agent::restart_progress)
+        .add_observer(apply::restart_progress)
         .add_systems(
             schedule,
             (
                 carried_obstacles::note_carriers
                     .after(stamp_obstacles)
                     .in_set(NavSystems::SyncMap),
-                sync::sync_positions
-                    .after(track_maps)
-                    .before(collect_requests)
-                    .in_set(NavSystems::Collect),
                 (
-                    avoidance::enlist_agents,
-                    avoidance::free_jammed_agents.after(sync::sync_positions),
+                    sync::add_optional_state,
+                    sync::sync_agents.after(track_maps).before(collect_requests),
                 )
                     .in_set(NavSystems::Collect),
                 (
                     stepping::step_agents,
                     avoidance::steer_agents.run_if(any_with_component::<avoidance::Steering>),
-                    walk::move_agents,
-                    facing::face_the_way,
+                    apply::move_agents,
+                    stuck::detect_stuck_agents,
                 )
                     .chain()
                     .in_set(NavSystems::Move),

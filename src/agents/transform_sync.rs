@@ -2,127 +2,83 @@
 
 use bevy::{math::Affine3A, prelude::*};
 
-use super::AgentMode;
-use crate::{
-    model::{NavPlane, Place, ProfileId},
-    nav_graph::NavGraph,
-    waypoints::WaypointId,
-};
+use crate::{model::NavPlane, nav_graph::NavGraph};
 
-/// Somewhere that an agent goes before it does anything else.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Traversal {
-    pub place: Place,
-    pub point: Vec3,
-    pub kind: TraversalKind,
-    /// Where it set off from.
-    pub origin: (Place, Vec3),
-}
-
-impl Traversal {
-    pub fn reversed(self) -> Self {
-        Self {
-            place: self.origin.0,
-            point: self.origin.1,
-            origin: (self.place, self.point),
-            ..self
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum TraversalKind {
-    StepOut,
-    /// Past a corner that steering cannot get round.
-    Squeeze,
-    Link,
-    Teleport,
-}
-
-#[derive(Component, Clone, Debug, Default)]
+/// Converts between the two, and tells the game's moves from the plugin's.
+#[derive(Clone, Debug, Default)]
 pub(super) struct TransformSync {
     /// From the entity's parent to the world, if it has one.
-    pub frame: Option<Affine3A>,
+    pub parent_frame: Option<Affine3A>,
     /// The world position that the plugin last read or wrote.
-    known: Option<Vec3>,
-    /// The entity's height above the floor.
-    lift: f32,
-    pub traversal: Option<Traversal>,
-    /// On a waypoint graph, where the edge that it is on begins.
-    pub came_from: Option<WaypointId>,
-    /// Where it was when it last had a route, or asked for one.
-    pub rested_at: Vec3,
-    /// What is a wall to it when it is idle: the profile of its last request, or else a guess.
-    pub profile: ProfileId,
-    pub has_had_request: bool,
-    /// The map that it last took its bearings on.
-    pub map: Option<Entity>,
-    pub mode: AgentMode,
-    pub was_held: bool,
-    /// Whether steering or stepping has seen to it on this frame.
-    pub is_driven: bool,
+    in_world: Option<Vec3>,
+    /// The same, at the map's own height.
+    on_map: Vec3,
+    height_above_floor: f32,
 }
 
 impl TransformSync {
-    pub fn in_world(&self, transform: &Transform) -> Vec3 {
-        self.frame.map_or(transform.translation, |frame| {
+    pub fn world_position(&self, transform: &Transform) -> Vec3 {
+        self.parent_frame.map_or(transform.translation, |frame| {
             frame.transform_point3(transform.translation)
         })
     }
 
-    /// Makes the next [`Self::read`] report a position.
+    /// The position on the map that the plugin last read or wrote.
+    pub fn on_map(&self) -> Vec3 {
+        self.on_map
+    }
+
+    /// Makes [`Self::has_moved`] true until the next read.
     pub fn forget_position(&mut self) {
-        self.known = None;
+        self.in_world = None;
     }
 
     /// Whether the entity is elsewhere than where the plugin left it.
     #[inline]
     pub fn has_moved(&self, transform: &Transform) -> bool {
         let bits = |point: Vec3| point.to_array().map(f32::to_bits);
-        self.known.map(bits) != Some(bits(self.in_world(transform)))
+        self.in_world.map(bits) != Some(bits(self.world_position(transform)))
     }
 
-    /// The entity's position at the map's own height.
-    pub fn read(&mut self, transform: &Transform, nav: &NavGraph) -> Vec3 {
-        let world = self.in_world(transform);
-        let (position, up) = (nav.project(world), nav.plane().up());
-        let last = self.known.replace(world);
-        // On stairs that the game takes it along, it is between floors until it levels out on the far one.
-        if let Some(link) = self
-            .traversal
-            .filter(|link| link.kind == TraversalKind::Link)
-            && self.mode == AgentMode::Velocity
-            && link.point.dot(up) != link.origin.1.dot(up)
-        {
-            let is_level = last.is_some_and(|last| last.dot(up) == world.dot(up));
-            if !is_level || position.dot(up) != link.point.dot(up) {
-                return world - up * self.lift.max(0.0);
-            }
+    /// The entity's position at the map's own height. While the game takes it up or down stairs
+    /// towards `stairs_end`, it is between floors until it levels out on that one.
+    pub fn read(
+        &mut self,
+        transform: &Transform,
+        nav: &NavGraph,
+        stairs_end: Option<Vec3>,
+    ) -> Vec3 {
+        let (world, up) = (self.world_position(transform), nav.plane().up());
+        let projected = nav.project(world);
+        let is_level = self
+            .in_world
+            .is_some_and(|last| last.dot(up) == world.dot(up));
+        self.in_world = Some(world);
+        if stairs_end.is_some_and(|end| !is_level || projected.dot(up) != end.dot(up)) {
+            self.on_map = world - up * self.height_above_floor.max(0.0);
+        } else {
+            self.on_map = projected;
+            self.height_above_floor = (world - projected).dot(up);
         }
-        self.lift = (world - position).dot(up);
-        position
+        self.on_map
     }
 
-    /// Moves the entity from one position on the map to another.
-    pub fn write(&mut self, transform: &mut Transform, plane: NavPlane, from: Vec3, to: Vec3) {
-        let ((flat, height), (_, old_height)) = (plane.to_map(to), plane.to_map(from));
-        let is_level = height == old_height;
-        let own_height = plane.to_map(self.in_world(transform)).1;
-        let world = plane.to_world(
-            flat,
-            if is_level {
-                own_height
-            } else {
-                height + self.lift
-            },
-        );
-        transform.translation = match self.frame {
+    /// Moves the entity to a position on the map. Its height changes only if the map's does.
+    pub fn write(&mut self, transform: &mut Transform, plane: NavPlane, to: Vec3) {
+        let (flat, floor_height) = plane.to_map(to);
+        let height = match floor_height == plane.to_map(self.on_map).1 {
+            true => plane.to_map(self.world_position(transform)).1,
+            false => floor_height + self.height_above_floor,
+        };
+        let world = plane.to_world(flat, height);
+        transform.translation = match self.parent_frame {
             None => world,
             // A parent scaled to nothing has no inverse, and its children cannot move.
             Some(frame) => Some(frame.inverse().transform_point3(world))
                 .filter(|local| local.is_finite())
                 .unwrap_or(transform.translation),
         };
-        self.known = Some(self.in_world(transform));
+        self.in_world = Some(self.world_position(transform));
+        self.on_map = to;
     }
 }

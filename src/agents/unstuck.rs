@@ -1,66 +1,113 @@
-//! The way out for an agent that a wall has landed on, or that was put in one.
+//! Getting an agent out of a wall that has landed on it, or off a link or edge that has closed.
 
 use bevy::prelude::*;
 
-use super::transform_sync::{Traversal, TraversalKind};
+use super::{
+    data::AgentDataItem,
+    traversal::{Traversal, TraversalEnd, TraversalKind},
+};
 use crate::{
-    grid::{GridSurface, LineCells},
-    model::{GridCell, Place},
-    nav_graph::MapSurface,
+    model::{ProfileId, Surface, Traveller},
+    nav_graph::{MapSurface, NavGraph},
+    requests::{Cause, traveller_of},
 };
 
-/// Where an agent at `point` must step to, if it cannot stay. `toward` is the end of its route.
-pub(super) fn way_out(
-    surface: &MapSurface,
-    point: Vec3,
-    toward: Option<Vec3>,
-) -> Option<Traversal> {
-    let origin = (point.into(), point);
-    let (place, point) = match surface {
-        MapSurface::Grid(ground) => out_of_cells(ground, point, toward)?,
-        MapSurface::Graph(roads) if roads.is_clear(point, point) => return None,
-        MapSurface::Graph(roads) => {
-            let node = roads
-                .graph
-                .nearest_first(point)
-                .find(|&node| roads.is_open(node))?;
-            (roads.graph.id(node).into(), roads.position(node))
-        }
+/// Decides where the agent must go before anything else, if it cannot stay where it is.
+pub(super) fn depenetrate(agent: &mut AgentDataItem, nav: &NavGraph) {
+    let own = traveller_of(agent.entity, agent.request, Some(&agent.follower), nav);
+    // Places that it only avoids are no walls to step out of.
+    let mut traveller = Traveller {
+        radius: own.radius,
+        ignored: own.ignored,
+        ..default()
     };
-    Some(Traversal {
-        place,
-        point,
-        kind: TraversalKind::StepOut,
-        origin,
-    })
+    if !agent.state.has_had_request {
+        agent.state.profile = likely_profile(nav, &traveller, agent.follower.position);
+    }
+    traveller.profile = agent.state.profile;
+    let Ok(surface) = MapSurface::new(nav, &traveller, None) else {
+        return;
+    };
+
+    let old = agent.state.traversal;
+    agent.state.traversal = needed_traversal(agent, &*surface);
+    let [old_end, end] =
+        [old, agent.state.traversal].map(|traversal| traversal.map(|it| it.to.place));
+    if end != old_end {
+        agent.state.edge_start = None;
+        agent.follower.committed_to = end;
+        agent.follower.leave_path(Cause::AgentDisplaced);
+    } else if end.is_none() {
+        leave_closed_edge(agent, &*surface);
+    }
 }
 
-fn out_of_cells(ground: &GridSurface, point: Vec3, toward: Option<Vec3>) -> Option<(Place, Vec3)> {
-    let cell = ground.grid.cell_at(point)?;
-    if let Some(anchor) = ground.anchor(cell, point) {
-        // A route leads away from a wall that it only brushes; an idle agent must shift by itself.
-        let brushes =
-            toward.is_none() && ground.radius > 0.0 && !ground.is_clear(point, point, cell.floor);
-        let fit = brushes
-            .then(|| ground.nearest_fit(anchor, point))
-            .filter(|&fit| fit != point)?;
-        return Some((fit.into(), fit));
+fn needed_traversal(agent: &AgentDataItem, surface: &dyn Surface) -> Option<Traversal> {
+    let (current, position) = (agent.state.traversal, agent.follower.position);
+    let is_open = |end: TraversalEnd| surface.anchor(end.place).is_some();
+    let step_out = |toward| {
+        let (place, point) = surface.way_out(position, toward)?;
+        Some(Traversal {
+            kind: TraversalKind::StepOut,
+            from: position.into(),
+            to: TraversalEnd { place, point },
+        })
+    };
+    match current {
+        Some(traversal) if traversal.kind != TraversalKind::StepOut && is_open(traversal.to) => {
+            current
+        }
+        Some(link) if link.kind == TraversalKind::Link && is_open(link.from) => {
+            Some(link.reversed())
+        }
+        Some(link) if link.kind == TraversalKind::Link => current,
+        // Physics keeps a body from brushing walls.
+        _ if agent.is_moved_by_game() => step_out(Some(position)),
+        _ => {
+            let unfinished = current.filter(|step| {
+                step.kind == TraversalKind::StepOut && surface.is_clear(position, step.to.point)
+            });
+            step_out(agent.path_end()).or(unfinished)
+        }
     }
-    // An obstacle must not push it through a wall of the map itself.
-    let is_wall = |cell| {
-        ground
-            .grid
-            .terrain_beneath(cell)
-            .is_none_or(|terrain| ground.profile.cell_cost(terrain) == 0)
+}
+
+/// An agent on an edge plans from the waypoint ahead or, if the way is shut, the one behind. The
+/// nearest might be on another edge, across a wall or the wrong way up a one-way street.
+fn leave_closed_edge(agent: &mut AgentDataItem, surface: &dyn Surface) {
+    let Some(ahead) = agent.follower.committed_to else {
+        return;
     };
-    let stays_this_side = |open: GridCell| {
-        let crossed = LineCells::new(
-            ground.movement.layout,
-            ground.geometry().unit_of(point),
-            ground.anchor_point(open.xy()),
-        );
-        is_wall(cell) || !crossed.map(|xy| cell.with_xy(xy)).any(is_wall)
+    let position = agent.follower.position;
+    let is_reachable = |&end: &_| {
+        surface
+            .locate(end)
+            .is_some_and(|point| surface.is_clear(position, point))
     };
-    let open = ground.nearest_open(cell, point, toward.unwrap_or(point), stays_this_side)?;
-    Some((open.into(), ground.position(open)))
+    let is_joined = agent
+        .state
+        .edge_start
+        .is_none_or(|behind| surface.has_edge(behind, ahead));
+    if !(is_joined && is_reachable(&ahead)) {
+        let mut ends = agent.state.edge_start.take().into_iter().chain([ahead]);
+        agent.follower.committed_to = ends.find(is_reachable);
+        agent.follower.cursor.wait();
+        agent.follower.request_repath(Cause::PathBlocked);
+    }
+}
+
+/// For an agent that has never had a request: a profile that lets it stay, since it may be a boat.
+fn likely_profile(nav: &NavGraph, traveller: &Traveller, position: Vec3) -> ProfileId {
+    let can_stay = |&profile: &ProfileId| {
+        let surface = MapSurface::new(nav, &traveller.clone().with_profile(profile), None);
+        surface.is_ok_and(|surface| surface.is_clear(position, position))
+    };
+    // A boat that brushes the shore, or is under an obstacle, must shift along the water.
+    let suits_ground = || {
+        let terrain = nav.base_terrain_at(position)?;
+        nav.profiles()
+            .find_map(|(id, profile)| profile.cost(terrain).map(|_| id))
+    };
+    let staying = nav.profiles().map(|(id, _)| id).find(can_stay);
+    staying.or_else(suits_ground).unwrap_or(ProfileId::DEFAULT)
 }

@@ -36,7 +36,6 @@ mod swept_line;
 mod uniform_dijkstra;
 mod view;
 
-pub(crate) use bits::Bits;
 pub(crate) use cached::CachedGrid;
 
 pub(crate) use footprint::Footprint;
@@ -45,11 +44,10 @@ pub(crate) use geometry::Geometry;
 pub(crate) use lattice::outermost;
 pub(crate) use lattice::{Lattice, cells_in};
 pub use layout::Layout;
-pub(crate) use line_cells::LineCells;
 pub(crate) use link_edges::LinkEdges;
 pub use links::{LinkId, NavLink};
+pub(crate) use movement::Movement;
 pub use movement::{CornerRule, DiagonalCost, Neighbourhood};
-pub(crate) use movement::{DIRECTIONS, Movement};
 pub use nav_grid::NavGrid;
 pub(crate) use octile_lines::Bends;
 pub(crate) use path_builder::CellPath;

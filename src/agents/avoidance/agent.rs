@@ -1,4 +1,4 @@
-//! What the members of a crowd know of each other.
+//! What avoiding agents know of each other.
 
 use bevy::math::Vec2;
 
@@ -7,15 +7,15 @@ use super::spatial_hash::Disc;
 /// Who gives way to whom: the lower to the higher.
 ///
 /// Of two equals on the move, the one with less far to go leads. Giving way only widens that
-/// difference, so no two members take turns at pushing each other back. Only one that is cornered
-/// overturns that order, by making a higher claim.
+/// difference, so no two agents take turns at pushing each other back. Only one that is cornered
+/// overturns that order, with a priority boost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct RightOfWay(u64);
 
 impl RightOfWay {
-    /// Of a member that cannot be moved.
+    /// Of an agent that cannot be moved.
     pub const FIXED: Self = Self(u64::MAX << 8 | Self::HOPS);
-    /// How many members a push passes through.
+    /// How many agents a push passes through.
     const HOPS: u64 = 12;
 
     pub fn new(priority: i16, boost: u8, distance_left: Option<f32>) -> Self {
@@ -33,34 +33,34 @@ impl RightOfWay {
     }
 }
 
-/// What a member carries from one step to the next.
+/// The solver's result for one agent, which is also its input on the next substep.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Motion {
+pub(super) struct SolverState {
     pub velocity: Vec2,
-    /// The velocity that it would have if those of lower rank were out of its way.
-    pub drive: Vec2,
-    /// The rank of whoever is pushing it.
+    /// The velocity that it would have if those who must yield to it were out of its way.
+    pub intended_velocity: Vec2,
+    /// The right of way of whoever is pushing it.
     pub inherited: RightOfWay,
-    /// How far it looks beyond the least, in its own radii.
-    pub sight: f32,
+    /// How far it looks for neighbours beyond the least range, in its own radii.
+    pub extra_range: f32,
     /// How much it bears right for oncoming traffic, from 0 to 1.
     pub veer: f32,
     /// Whether anyone is near.
-    pub has_company: bool,
-    /// Whether it touches a member of its party who has arrived.
+    pub has_neighbours: bool,
+    /// Whether it touches an agent of its goal group who has arrived.
     pub touches_arrived: bool,
     /// Whether it touches the one whom it follows, or one who is on its goal and will not make room.
     pub is_goal_taken: bool,
     /// The seconds since it, or anyone that it is queueing with, last got anywhere.
-    pub stillness: f32,
+    pub waited: f32,
 }
 
-impl Motion {
-    /// Of a member that something else moves.
-    pub fn observed(velocity: Vec2) -> Self {
+impl SolverState {
+    /// Of an agent that something else moves.
+    pub fn moving_at(velocity: Vec2) -> Self {
         Self {
             velocity,
-            drive: velocity,
+            intended_velocity: velocity,
             ..Self::default()
         }
     }
@@ -76,17 +76,17 @@ pub(super) struct AvoidanceAgent {
     /// Where it will stop, while it is on its way.
     pub goal: Option<Vec2>,
     pub right_of_way: RightOfWay,
-    pub name: u64,
-    /// Shared by those who have one goal. Those who follow a member have its name.
+    pub id: u64,
+    /// Shared by those who have one goal. Those who follow an agent have its id.
     pub goal_group: u64,
-    pub is_settled: bool,
-    pub motion: Motion,
+    pub has_arrived: bool,
+    pub solver: SolverState,
     /// Where its walls begin and end in the crowd's list.
     pub walls: [u32; 2],
 }
 
 impl AvoidanceAgent {
     pub fn effective_right_of_way(&self) -> RightOfWay {
-        self.right_of_way.max(self.motion.inherited)
+        self.right_of_way.max(self.solver.inherited)
     }
 }

@@ -21,6 +21,12 @@ use super::Steering;
 #[non_exhaustive]
 // Saved scenes name it by this path.
 #[type_path = "bevy_navgraph::agents::crowd::avoidance"]
+#[doc(
+    alias = "RVO",
+    alias = "ORCA",
+    alias = "LocalAvoidance",
+    alias = "crowd"
+)]
 pub struct Avoidance {
     /// An agent gives way to any of higher priority, even an idle one. The default is 0.
     pub priority: i16,

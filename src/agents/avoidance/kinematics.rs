@@ -8,7 +8,7 @@ use crate::agents::{NavAgent, facing::angle_between};
 const BRAKING: f32 = 0.8;
 
 impl NavAgent {
-    pub(super) fn has_momentum(&self) -> bool {
+    pub(in crate::agents) fn has_momentum(&self) -> bool {
         self.acceleration.is_finite() || self.turn_rate.is_finite()
     }
 
@@ -40,11 +40,11 @@ impl NavAgent {
             && let Some(direction) = wanted.try_normalize()
         {
             let old = heading.unwrap_or(direction);
-            let (angle, most) = (angle_between(old, direction), self.turn_rate * seconds);
-            if angle.abs() <= most {
+            let (angle, max_angle) = (angle_between(old, direction), self.turn_rate * seconds);
+            if angle.abs() <= max_angle {
                 *heading = Some(direction);
             } else {
-                let (sin, cos) = ops::sin_cos(most.copysign(angle));
+                let (sin, cos) = ops::sin_cos(max_angle.copysign(angle));
                 let new = Vec2::new(cos, sin).rotate(old).normalize();
                 let tightest = self.turn_rate * distance / (2.0 * new.perp_dot(direction).abs());
                 wanted = new * wanted.dot(new).min(tightest).max(0.0);

@@ -12,18 +12,18 @@ pub(super) struct Disc {
     pub layer: u32,
 }
 
-/// The width of a tier's squares, in its largest radius.
+/// The width of a size class's squares, in its largest radius.
 const SQUARE: f32 = 4.0;
 
 /// The discs whose radii are within a factor of four, so that a giant does not coarsen everyone's
 /// squares.
 #[derive(Clone, Copy, Debug)]
-struct Tier {
+struct SizeClass {
     class: u32,
     largest: f32,
 }
 
-impl Tier {
+impl SizeClass {
     fn class_of(radius: f32) -> u32 {
         radius.to_bits() >> 24
     }
@@ -41,7 +41,7 @@ impl Tier {
 /// a row of them is one run of memory.
 #[derive(Default)]
 pub(super) struct SpatialHash {
-    tiers: Vec<Tier>,
+    size_classes: Vec<SizeClass>,
     /// Where each bucket starts in `discs`, and where the last ends.
     starts: Vec<u32>,
     mask: u32,
@@ -52,21 +52,27 @@ pub(super) struct SpatialHash {
 
 impl SpatialHash {
     #[inline]
-    fn bucket(&self, tier: Tier, layer: u32, square: IVec2) -> u32 {
+    fn bucket(&self, size_class: SizeClass, layer: u32, square: IVec2) -> u32 {
         // The golden ratio keeps any few rows far apart.
         let stride = ((u64::from(self.mask) * 0x9E37_79B9) >> 32) as u32 | 1;
-        let sheet = (layer ^ tier.class << 20).wrapping_mul(0x85EB_CA6B) >> 8;
-        let row = (square.y as u32).wrapping_mul(stride).wrapping_add(sheet);
+        let layer_offset = (layer ^ size_class.class << 20).wrapping_mul(0x85EB_CA6B) >> 8;
+        let row = (square.y as u32)
+            .wrapping_mul(stride)
+            .wrapping_add(layer_offset);
         row.wrapping_add(square.x as u32) & self.mask
     }
 
     pub fn rebuild(&mut self, discs: impl ExactSizeIterator<Item = Disc> + Clone) {
-        self.tiers.clear();
+        self.size_classes.clear();
         for Disc { radius, .. } in discs.clone() {
-            let class = Tier::class_of(radius);
-            match self.tiers.iter_mut().find(|tier| tier.class == class) {
-                Some(tier) => tier.largest = tier.largest.max(radius),
-                None => self.tiers.push(Tier {
+            let class = SizeClass::class_of(radius);
+            match self
+                .size_classes
+                .iter_mut()
+                .find(|size_class| size_class.class == class)
+            {
+                Some(size_class) => size_class.largest = size_class.largest.max(radius),
+                None => self.size_classes.push(SizeClass {
                     class,
                     largest: radius,
                 }),
@@ -78,10 +84,13 @@ impl SpatialHash {
         self.starts.resize(buckets + 1, 0);
         self.places.clear();
         for disc in discs.clone() {
-            let class = Tier::class_of(disc.radius);
-            let tier = self.tiers.iter().find(|tier| tier.class == class);
-            let tier = *tier.expect("listed above");
-            let bucket = self.bucket(tier, disc.layer, tier.square_at(disc.centre));
+            let class = SizeClass::class_of(disc.radius);
+            let size_class = self
+                .size_classes
+                .iter()
+                .find(|size_class| size_class.class == class);
+            let size_class = *size_class.expect("listed above");
+            let bucket = self.bucket(size_class, disc.layer, size_class.square_at(disc.centre));
             self.starts[bucket as usize] += 1;
             self.places.push(bucket);
         }
@@ -99,7 +108,7 @@ impl SpatialHash {
         }
     }
 
-    /// For each disc as it was given, its place in the index's own order, in which near discs are near.
+    /// For each disc as it was given, its place in the hash's own order, in which near discs are near.
     pub fn places(&self) -> &[u32] {
         &self.places
     }
@@ -125,27 +134,30 @@ impl SpatialHash {
                 count += usize::from(
                     (disc.centre.distance_squared(own.centre) < reach * reach)
                         & (disc.layer == own.layer)
-                        & (Tier::class_of(disc.radius) == class)
+                        & (SizeClass::class_of(disc.radius) == class)
                         & (other != place),
                 );
             }
         };
-        for &tier in &self.tiers {
-            let reach = range + tier.largest;
-            let [min, max] = [-reach, reach].map(|side| tier.square_at(own.centre + side));
+        for &size_class in &self.size_classes {
+            let reach = range + size_class.largest;
+            let [min, max] = [-reach, reach].map(|side| size_class.square_at(own.centre + side));
             let size = max.saturating_sub(min).as_u64vec2() + 1;
             // Over so many squares, rows could share buckets.
             if size.element_product() * 3 > u64::from(self.mask) {
-                scan(0..self.discs.len(), tier.class);
+                scan(0..self.discs.len(), size_class.class);
                 continue;
             }
             for y in min.y..=max.y {
-                let first = self.bucket(tier, own.layer, min.with_y(y)) as usize;
+                let first = self.bucket(size_class, own.layer, min.with_y(y)) as usize;
                 let (end, buckets) = (first + size.x as usize, self.starts.len() - 1);
                 let start_of = |bucket: usize| self.starts[bucket] as usize;
-                scan(start_of(first)..start_of(end.min(buckets)), tier.class);
+                scan(
+                    start_of(first)..start_of(end.min(buckets)),
+                    size_class.class,
+                );
                 if end > buckets {
-                    scan(0..start_of(end - buckets), tier.class);
+                    scan(0..start_of(end - buckets), size_class.class);
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! The frame of the agents that steer freely: all choose where to head, and then all move.
+//! The stage of the steered agents. On each substep all choose where to head, and then all move.
 
 use bevy::{
     ecs::system::NonSendMarker,
@@ -8,104 +8,83 @@ use bevy::{
 use rustc_hash::FxHashMap;
 
 use super::{
-    Avoidance, Headway, Steering,
-    crowd_agent::{CrowdAgent, Substep},
     solver::Crowd,
+    steered_agent::{SteeredAgent, Substep},
     steering::Role,
 };
 use crate::{
-    agents::{AgentMode, NavAgent, Stepping, Stuck, arrival::arrive},
+    agents::Stepping,
     nav_graph::NavGraph,
-    requests::{LiveMaps, Maps, OnMap},
+    world::{LiveMaps, Maps},
 };
 
-/// The most steps that a long frame is cut into. Time that they cannot cover is lost.
-const MOST_STEPS: f32 = 8.0;
+/// The most substeps that a long frame is cut into. Time that they cannot cover is lost.
+const MAX_SUBSTEPS: f32 = 8.0;
 
 /// What is kept from frame to frame to save allocating it.
 #[derive(Default)]
-pub(crate) struct Scratch {
+pub(in crate::agents) struct Scratch {
     crowd: Crowd,
-    /// For each party, the summed squares of the radii of those who have arrived.
-    settled: FxHashMap<u64, f32>,
+    /// See [`Substep::arrived_area`].
+    arrived_area: FxHashMap<u64, f32>,
 }
 
-/// Gives agents what only some of them need, so that the rest cost nothing for it.
-pub(crate) fn enlist_agents(
-    agents: Query<(Entity, &NavAgent, Has<Steering>, Has<Headway>), Changed<NavAgent>>,
-    mut commands: Commands,
-) {
-    for (entity, agent, has_steering, has_headway) in &agents {
-        if agent.has_momentum() && !has_steering {
-            commands.entity(entity).try_insert(Steering::default());
-        }
-        if agent.mode == AgentMode::Velocity && !has_headway {
-            commands.entity(entity).try_insert(Headway::default());
-        }
-    }
-}
-
-pub(crate) fn steer_agents(
-    mut agents: Query<CrowdAgent, Without<Stepping>>,
+pub(in crate::agents) fn steer_agents(
+    mut agents: Query<SteeredAgent, Without<Stepping>>,
     live: LiveMaps,
     maps: Res<Maps>,
     time: Res<Time>,
     mut scratch: Local<Scratch>,
     // On the main thread, which would otherwise sit idle while the pool works.
     _: NonSendMarker,
-    mut commands: Commands,
 ) {
-    let Scratch { crowd, settled } = &mut *scratch;
-    let (seconds, mut steps) = (time.delta_secs(), 0.0f32);
-    let (mut navs, mut known) = (Vec::<&NavGraph>::new(), FxHashMap::default());
-    settled.clear();
-    for mut crowd_agent in &mut agents {
-        let key = OnMap::key(crowd_agent.on_map);
-        let map = *known.entry(key).or_insert_with(|| {
+    let Scratch {
+        crowd,
+        arrived_area,
+    } = &mut *scratch;
+    let seconds = time.delta_secs();
+    let mut navs = Vec::<&NavGraph>::new();
+    let mut map_indexes = FxHashMap::default();
+    let mut wanted_substeps = 0.0f32;
+    arrived_area.clear();
+    for mut steered in &mut agents {
+        let key = steered.agent.map_key();
+        let map_index = *map_indexes.entry(key).or_insert_with(|| {
             navs.push(live.checked(&maps, key)?);
             Some(navs.len() - 1)
         });
-        steps = steps.max(crowd_agent.begin_frame(map.map(|map| (map, navs[map])), seconds));
-        let member = &crowd_agent.steering.member;
-        if member.is_settled {
-            *settled.entry(member.goal_group).or_default() +=
-                member.disc.radius * member.disc.radius;
+        let map = map_index.map(|index| (index, navs[index]));
+        wanted_substeps = wanted_substeps.max(steered.begin_frame(map, seconds));
+        let body = &steered.steering.body;
+        if body.has_arrived {
+            *arrived_area.entry(body.goal_group).or_default() +=
+                body.disc.radius * body.disc.radius;
         }
-    }
-    if steps == 0.0 {
-        return;
     }
 
     let pool = ComputeTaskPool::get_or_init(TaskPool::default);
-    let steps = steps.ceil().min(MOST_STEPS) as u32;
-    for count in 1..=steps {
-        let step = Substep {
+    let total = wanted_substeps.ceil().min(MAX_SUBSTEPS) as u32;
+    for number in 1..=total {
+        let substep = Substep {
             navs: &navs,
-            settled,
-            seconds: seconds / steps as f32,
-            count,
-            steps,
+            arrived_area,
+            seconds: seconds / total as f32,
+            number,
+            total,
         };
-        agents.par_iter_mut().for_each(|mut each| each.aim(&step));
+        agents
+            .par_iter_mut()
+            .for_each(|mut steered| steered.prepare(&substep));
         crowd.clear();
-        for mut crowd_agent in &mut agents {
-            let steering = &mut *crowd_agent.steering;
-            let avoids = crowd_agent.avoidance.is_some() && steering.role != Role::Absent;
-            steering.nth =
-                avoids.then(|| crowd.join(&steering.member, &steering.walls.half_planes));
+        for mut steered in &mut agents {
+            let steering = &mut *steered.steering;
+            let avoids = steered.avoidance.is_some() && steering.role != Role::Absent;
+            steering.crowd_index =
+                avoids.then(|| crowd.add(&steering.body, &steering.boundary.half_planes));
         }
-        crowd.solve_all(pool, step.seconds);
-        (agents.par_iter_mut()).for_each(|mut each| each.advance(&step, crowd));
-    }
-
-    for mut crowd_agent in &mut agents {
-        let (entity, steering) = (crowd_agent.entity, &mut *crowd_agent.steering);
-        if let Some(arrival) = steering.arrival.take() {
-            commands.queue(arrive(entity, arrival));
-        } else if let Some(Avoidance { patience, .. }) = crowd_agent.avoidance
-            && (steering.stuck).runs_out(&steering.member, patience.as_secs_f32())
-        {
-            commands.trigger(Stuck { entity });
-        }
+        crowd.solve_all(pool, substep.seconds);
+        agents
+            .par_iter_mut()
+            .for_each(|mut steered| steered.advance(&substep, crowd));
     }
 }

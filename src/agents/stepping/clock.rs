@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-/// The most frames that a step asked for by the game waits for routes.
-const LONGEST_WAIT: u32 = 30;
+/// The most frames that a step asked for by the game waits for paths.
+const MAX_WAIT: u32 = 30;
 
 /// When the agents with [`Stepping`](super::Stepping) take a step. The default is four times a second.
 /// No frame has more than one.
@@ -57,7 +57,7 @@ impl StepClock {
     }
 
     /// Asks for one more step. So that no agent misses its turn, it waits for the last slide to end,
-    /// and up to 30 frames for routes that are being searched for.
+    /// and up to 30 frames for paths that are being searched for.
     pub fn step(&mut self) {
         self.asked = self.asked.saturating_add(1);
     }
@@ -85,7 +85,7 @@ impl StepClock {
     }
 
     /// Returns whether this frame has a step.
-    pub(super) fn tick(&mut self, delta: Duration, is_awaiting_routes: bool) -> bool {
+    pub(super) fn tick(&mut self, delta: Duration, is_awaiting_paths: bool) -> bool {
         self.since_step = self.since_step.saturating_add(delta);
         if let Some(interval) = self.interval
             && self.since_step >= interval
@@ -94,11 +94,13 @@ impl StepClock {
             self.since_step = (self.since_step - interval).min(interval / 4);
         } else if self.asked == 0 || self.share() < 1.0 {
             return false;
-        } else if is_awaiting_routes && self.waited < LONGEST_WAIT {
+        } else if is_awaiting_paths && self.waited < MAX_WAIT {
             self.waited += 1;
             return false;
         } else {
-            (self.asked, self.waited, self.since_step) = (self.asked - 1, 0, Duration::ZERO);
+            self.asked -= 1;
+            self.waited = 0;
+            self.since_step = Duration::ZERO;
         }
         self.steps += 1;
         true

@@ -1,12 +1,15 @@
-//! Agents that move a cell at a time, all together, and never share one.
+//! Agents that move a node at a time, all together, and never share one.
 
 mod agent;
 mod clock;
-mod graph;
+mod component;
+mod nearest;
 mod node_path;
+mod occupancy;
 mod pibt;
+mod step;
 mod system;
 
-pub use agent::Stepping;
 pub use clock::StepClock;
+pub use component::Stepping;
 pub(super) use system::step_agents;

@@ -1,21 +1,19 @@
 //! One step for everyone, with no two on a node and none passing through another.
 //!
-//! This is priority inheritance with backtracking (Okumura, Machida, Défago and Tamura). Each token in
-//! turn claims the node that it likes best. Whoever is on that node chooses next, as if it had the
-//! same priority, and if it has nowhere to go the claim is dropped for the next best. Pushing cannot
-//! clear a dead end, so there a token backs out, drawing the other after it, until they can pass.
+//! This is PIBT: priority inheritance with backtracking (Okumura, Machida, Défago and Tamura, 2019).
+//! Each agent in turn claims the node that it likes best. Whoever is on that node chooses next, as if it
+//! had the same priority, and if it has nowhere to go the claim is dropped for the next best. Pushing
+//! cannot clear a dead end, so there an agent backs out, drawing the other after it, until they can pass.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::search::Node;
+use crate::{model::Exits, search::Node};
 
-pub(super) type Exits = SmallVec<[Node; 8]>;
+/// The most agents that one push moves, and the longest corridor that is followed to its end.
+const MAX_CHAIN: usize = 128;
 
-/// The most tokens that one push moves, and the longest corridor that is followed to its end.
-const FARTHEST: usize = 128;
-
-/// The map, as each token meets it.
+/// The map, as each agent meets it.
 pub(super) trait PibtGraph {
     fn exits(&self, agent: usize, node: Node) -> Exits;
 
@@ -29,7 +27,7 @@ pub(super) struct PibtAgent<'a> {
     pub at: Node,
     /// The nodes that it means to pass, last first. It can step to the next of them.
     pub path: &'a [Node],
-    /// Where its last route ended. When it is idle and pushed, it stays as near there as it can.
+    /// Where its last path ended. When it is idle and pushed, it stays as near there as it can.
     pub home: Option<Node>,
     /// It is never pushed on behalf of a lower one.
     pub priority: i16,
@@ -54,7 +52,7 @@ struct Pibt<'a, B> {
     next: Vec<Option<Node>>,
 }
 
-/// The node that each token goes to. `occupants` has the token on each node.
+/// The node that each agent goes to. `occupants` has the agent on each node.
 pub(super) fn plan(
     graph: &impl PibtGraph,
     agents: &[PibtAgent],
@@ -93,12 +91,12 @@ impl<B: PibtGraph> Pibt<'_, B> {
         self.next[agent] = Some(node);
     }
 
-    /// Settles where `agent` goes. Returns whether that leaves its node to `pusher`.
+    /// Decides where `agent` goes. Returns whether that leaves its node to `pusher`.
     fn choose(&mut self, agent: usize, pusher: Option<usize>, priority: i16, depth: usize) -> bool {
-        let (at, wish) = (self.agents[agent].at, self.agents[agent].ahead(0));
+        let (at, wanted) = (self.agents[agent].at, self.agents[agent].ahead(0));
         let partner = self.partner(agent, priority);
-        if let Some(wish) = wish.filter(|_| partner.is_none())
-            && self.try_step(agent, wish, priority, depth)
+        if let Some(wanted) = wanted.filter(|_| partner.is_none())
+            && self.try_step(agent, wanted, priority, depth)
         {
             return true;
         }
@@ -120,22 +118,23 @@ impl<B: PibtGraph> Pibt<'_, B> {
     fn second_choices(&self, agent: usize, pusher: Option<usize>, backs_out: bool) -> Exits {
         let own = &self.agents[agent];
         let target = own.ahead(2).or(own.path.first().copied()).or(own.home);
-        let remoteness = |node| target.map_or(0.0, |to| self.graph.distance(agent, node, to));
+        let distance_to_target =
+            |node| target.map_or(0.0, |to| self.graph.distance(agent, node, to));
         let must_move = pusher.is_some() || backs_out;
-        let farthest = if must_move {
+        let max_distance = if must_move {
             f32::INFINITY
         } else {
-            remoteness(own.at)
+            distance_to_target(own.at)
         };
         let pushers_way = pusher.and_then(|pusher| self.agents[pusher].ahead(1));
         let mut choices: SmallVec<[_; 8]> = (self.graph.exits(agent, own.at).into_iter())
-            .filter(|&node| Some(node) != own.ahead(0) && remoteness(node) < farthest)
+            .filter(|&node| Some(node) != own.ahead(0) && distance_to_target(node) < max_distance)
             .map(|node| {
                 let is_taken = self.occupants.contains_key(&node);
                 (
                     Some(node) == pushers_way,
                     is_taken,
-                    remoteness(node).to_bits(),
+                    distance_to_target(node).to_bits(),
                     node,
                 )
             })
@@ -144,7 +143,7 @@ impl<B: PibtGraph> Pibt<'_, B> {
         choices.into_iter().map(|(.., node)| node).collect()
     }
 
-    /// Whether no step that is settled so far rules this one out.
+    /// Whether no step that is decided so far rules this one out.
     fn is_free(&self, agent: usize, to: Node) -> bool {
         let at = self.agents[agent].at;
         let goes =
@@ -158,8 +157,9 @@ impl<B: PibtGraph> Pibt<'_, B> {
     fn try_step(&mut self, agent: usize, to: Node, priority: i16, depth: usize) -> bool {
         let in_the_way = self.occupants.get(&to).copied();
         let in_the_way = in_the_way.filter(|&other| self.next[other].is_none());
-        let is_firm = |other: usize| self.agents[other].priority > priority || depth == FARTHEST;
-        if !self.is_free(agent, to) || in_the_way.is_some_and(is_firm) {
+        let is_immovable =
+            |other: usize| self.agents[other].priority > priority || depth == MAX_CHAIN;
+        if !self.is_free(agent, to) || in_the_way.is_some_and(is_immovable) {
             return false;
         }
         self.claim(agent, to);
@@ -167,30 +167,30 @@ impl<B: PibtGraph> Pibt<'_, B> {
         in_the_way.is_none_or(|other| self.choose(other, Some(agent), priority, depth + 1))
     }
 
-    /// The token in the way that can only be passed by drawing it out of a dead end.
+    /// The agent in the way that can only be passed by drawing it out of a dead end.
     fn partner(&self, agent: usize, priority: i16) -> Option<usize> {
-        let (own, wish) = (&self.agents[agent], self.agents[agent].ahead(0)?);
-        let other = *self.occupants.get(&wish)?;
+        let (own, wanted) = (&self.agents[agent], self.agents[agent].ahead(0)?);
+        let other = *self.occupants.get(&wanted)?;
         let goes_on = (self.agents[other].ahead(0)).is_some_and(|next| next != own.at);
         if goes_on || self.next[other].is_some() || self.agents[other].priority > priority {
             return None;
         }
-        let dead_end = self.dead_end(agent, own.at, wish)?;
+        let dead_end = self.dead_end(agent, own.at, wanted)?;
         let inside = dead_end
             .iter()
             .filter(|node| self.occupants.contains_key(node));
         let needed = dead_end.iter().zip(own.path.iter().rev());
         let spare = dead_end.len() - needed.take_while(|(a, b)| a == b).count();
         let is_worth_it = inside.count() > spare
-            && self.dead_end(agent, wish, own.at).is_none()
-            && self.graph.exits(other, wish).contains(&own.at);
+            && self.dead_end(agent, wanted, own.at).is_none()
+            && self.graph.exits(other, wanted).contains(&own.at);
         is_worth_it.then_some(other)
     }
 
     /// The nodes from `first` on, away from `behind`, if they come to an end without a fork.
     fn dead_end(&self, agent: usize, mut behind: Node, first: Node) -> Option<Vec<Node>> {
         let (mut nodes, mut at) = (Vec::new(), first);
-        while nodes.len() < FARTHEST {
+        while nodes.len() < MAX_CHAIN {
             let mut exits = self.graph.exits(agent, at);
             exits.retain(|exit| *exit != behind);
             if exits.len() > 1 {
@@ -205,3 +205,6 @@ impl<B: PibtGraph> Pibt<'_, B> {
         None
     }
 }
+
+#[cfg(test)]
+mod tests;

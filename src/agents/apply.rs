@@ -1,0 +1,151 @@
+//! The stage that shows the game each agent's move. Nothing else writes an agent's `Transform`,
+//! [`DesiredVelocity`] or [`RouteProgress`].
+
+use bevy::{
+    ecs::{lifecycle::HookContext, query::QueryData, world::DeferredWorld},
+    prelude::*,
+};
+
+use super::{
+    DesiredVelocity, Facing, NavAgent, RouteProgress,
+    arrival::arrive,
+    avoidance::Steering,
+    data::{AgentData, AgentDataItem},
+    follow::follow_exactly,
+    motion::{Milestone, Motion, PlannedMotion},
+    state::{AgentState, Locomotion},
+    traversal::Traversal,
+};
+use crate::{
+    model::{NavPath, NavPlane},
+    requests::PathFollower,
+    world::{LiveMaps, Maps},
+};
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(super) struct AgentOutput {
+    transform: &'static mut Transform,
+    velocity: &'static mut DesiredVelocity,
+    progress: &'static mut RouteProgress,
+}
+
+/// An agent that keeps to its path needs nothing from any other, so its move is worked out here and
+/// takes no pass of its own.
+pub(super) fn move_agents(
+    mut agents: Query<(
+        AgentData,
+        AgentOutput,
+        Option<&mut PlannedMotion>,
+        Option<&Facing>,
+        Option<&Steering>,
+    )>,
+    live: LiveMaps,
+    maps: Res<Maps>,
+    time: Res<Time>,
+    mut commands: Commands,
+) {
+    let seconds = time.delta_secs();
+    let find_map = |key| live.checked(&maps, key).zip(maps.get(key));
+    let default_map = find_map(None);
+    for (mut agent, mut output, planned, facing, steering) in &mut agents {
+        let planned = planned.and_then(|mut planned| planned.0.take());
+        let key = agent.map_key();
+        let Some((nav, map)) = key.map_or(default_map, |_| find_map(key)) else {
+            output.stand_still();
+            continue;
+        };
+        let motion = planned.or_else(|| match agent.locomotion() {
+            Locomotion::Exact => follow_exactly(&mut agent, &output.transform, nav, map, seconds),
+            // Steering may have taken it part of the way before it came to a link.
+            Locomotion::Steered => follow_exactly(&mut agent, &output.transform, nav, map, seconds)
+                .or(Some(Motion::standing(&agent.follower))),
+            Locomotion::Stepping | Locomotion::External => None,
+        });
+        match motion {
+            Some(motion) => output.apply(&mut agent, motion, nav.plane(), &mut commands),
+            None => output.stand_still(),
+        }
+        if let Some(facing) = facing.filter(|_| !agent.is_held) {
+            let heading = steering.and_then(Steering::heading);
+            let turned = facing.turned(
+                &agent,
+                &output.transform,
+                output.velocity.0,
+                heading,
+                nav.plane(),
+                seconds,
+            );
+            if let Some(rotation) = turned {
+                output.transform.rotation = rotation;
+            }
+        }
+    }
+}
+
+impl AgentOutputItem<'_, '_> {
+    #[inline]
+    fn stand_still(&mut self) {
+        self.velocity.set_if_neq(DesiredVelocity::default());
+    }
+
+    #[inline]
+    fn apply(
+        &mut self,
+        agent: &mut AgentDataItem,
+        motion: Motion,
+        plane: NavPlane,
+        commands: &mut Commands,
+    ) {
+        let Motion {
+            position,
+            velocity,
+            milestone,
+        } = motion;
+        if position != agent.state.transform.on_map() && position.is_finite() {
+            agent
+                .state
+                .transform
+                .write(&mut self.transform, plane, position);
+        }
+        // The cursor passes a link's far end as the agent enters the link.
+        let next = match agent.state.traversal.is_some_and(Traversal::is_link) {
+            true => agent.follower.cursor.next.saturating_sub(1).max(1),
+            false => agent.follower.cursor.next,
+        };
+        self.velocity.set_if_neq(DesiredVelocity(velocity));
+        self.progress.set_if_neq(RouteProgress { position, next });
+        match milestone {
+            Some(Milestone::Link(reached)) => commands.trigger(reached),
+            Some(Milestone::End(arrival)) => commands.queue(arrive(agent.entity, arrival)),
+            None => {}
+        }
+    }
+}
+
+/// Runs as a path is inserted, so that an observer of `PathFound` does not measure the new path by the
+/// old one's progress.
+pub(super) fn restart_progress(
+    inserted: On<Insert, NavPath>,
+    mut agents: Query<(&NavPath, &mut RouteProgress)>,
+) {
+    if let Ok((path, mut progress)) = agents.get_mut(inserted.entity) {
+        *progress = RouteProgress {
+            position: path.points()[0],
+            next: 1,
+        };
+    }
+}
+
+pub(super) fn on_remove_agent(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut velocity) = world.get_mut::<DesiredVelocity>(context.entity) {
+        velocity.0 = Vec3::ZERO;
+    }
+    world.commands().queue(move |world: &mut World| {
+        if let Ok(mut entity) = world.get_entity_mut(context.entity)
+            && !entity.contains::<NavAgent>()
+        {
+            entity.remove::<(PathFollower, AgentState, RouteProgress)>();
+        }
+    });
+}

@@ -1,0 +1,277 @@
+//! The beginning and the end of one steered agent's frame, and its move on each substep.
+
+use bevy::{ecs::query::QueryData, prelude::*};
+use rustc_hash::FxHashMap;
+
+use super::{
+    Avoidance, Steering,
+    agent::{RightOfWay, SolverState},
+    linear_program::nearest_allowed,
+    solver::Crowd,
+    steering::Role,
+};
+use crate::{
+    agents::{
+        Arrival, Facing,
+        data::AgentData,
+        follow::{commit_to_edge, nearest_from_above},
+        motion::{Milestone, Motion, PlannedMotion},
+        state::Locomotion,
+        stuck::StuckDetector,
+    },
+    nav_graph::NavGraph,
+};
+
+/// The radius of an agent that gave none, in cells.
+const DEFAULT_RADIUS: f32 = 0.35;
+/// The least radius of any agent, in cells.
+const MIN_RADIUS: f32 = 0.05;
+/// How far an agent may stray from a network's edge, in its radii.
+const TETHER_LENGTH: f32 = 3.0;
+/// The farthest that an agent goes in one substep, in cells.
+pub(super) const MAX_STRIDE: f32 = 0.45;
+/// Crowds jam when a stride is longer than this many radii, so a frame is cut into up to four for it.
+const CROWDED_STRIDE: f32 = 0.4;
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(in crate::agents) struct SteeredAgent {
+    pub(super) agent: AgentData,
+    pub(super) avoidance: Option<&'static Avoidance>,
+    pub(super) steering: &'static mut Steering,
+    pub(super) stuck: &'static mut StuckDetector,
+    planned: &'static mut PlannedMotion,
+    transform: &'static Transform,
+    facing: Option<&'static Facing>,
+}
+
+/// One of the equal parts that a frame is cut into.
+pub(super) struct Substep<'a> {
+    pub navs: &'a [&'a NavGraph],
+    /// For each goal group, the summed squares of the radii of those who have arrived.
+    pub arrived_area: &'a FxHashMap<u64, f32>,
+    pub seconds: f32,
+    /// Which it is, from 1 to `total`.
+    pub number: u32,
+    pub total: u32,
+}
+
+impl SteeredAgentItem<'_, '_> {
+    /// Takes in the agent's position and path. `map` is its map, with that map's index in the frame.
+    /// Returns how many substeps it would have the frame cut into.
+    pub(super) fn begin_frame(&mut self, map: Option<(usize, &NavGraph)>, seconds: f32) -> f32 {
+        let was_present = self.steering.role != Role::Absent;
+        self.steering.role = Role::Absent;
+        self.steering.body.has_arrived = false;
+        self.agent.follower.is_steered = false;
+        let (settings, locomotion) = (self.agent.settings, self.agent.locomotion());
+        let is_external = locomotion == Locomotion::External;
+        let takes_part =
+            (is_external || locomotion == Locomotion::Steered) && settings.fault().is_none();
+        let Some((map_index, nav)) = map.filter(|_| takes_part) else {
+            return 0.0;
+        };
+        let position = if is_external {
+            nav.project(self.agent.state.transform.world_position(self.transform))
+        } else {
+            self.agent.notice_displacement(self.transform, nav);
+            self.agent.follower.position
+        };
+        if !position.is_finite() {
+            return 0.0;
+        }
+        let moved = position - self.steering.frame_start;
+        self.place_body(position, map_index, nav);
+        if self.agent.has_new_path() || !was_present && self.agent.path().is_some() {
+            self.begin_path(nav);
+        }
+
+        let radius = self.steering.body.disc.radius;
+        if is_external || settings.speed == 0.0 || self.agent.state.traversal.is_some() {
+            // A jump is no guide to where it will go next.
+            let is_walk = was_present && seconds > 0.0 && moved.length() < radius * 2.0;
+            self.stand_by(if is_walk {
+                nav.plane().to_map(moved).0 / seconds
+            } else {
+                Vec2::ZERO
+            });
+            return 0.0;
+        }
+        let steering = &mut *self.steering;
+        let has_neighbours = steering.body.solver.has_neighbours;
+        steering.role = Role::Steered;
+        self.planned.0 = Some(Motion::standing(&self.agent.follower));
+        self.agent.follower.is_steered = has_neighbours || settings.has_momentum();
+        if steering.heading.is_none() && settings.turn_rate.is_finite() {
+            steering.heading = self.facing.and_then(|facing| {
+                facing.direction(self.transform, &self.agent.state.transform, nav.plane())
+            });
+        }
+        let distance = settings.speed * seconds;
+        let for_neighbours = if has_neighbours {
+            (distance / (radius * CROWDED_STRIDE)).min(4.0)
+        } else {
+            0.0
+        };
+        for_neighbours.max(distance / (steering.scale * MAX_STRIDE))
+    }
+
+    #[inline]
+    fn place_body(&mut self, position: Vec3, map_index: usize, nav: &NavGraph) {
+        let (settings, steering) = (self.agent.settings, &mut *self.steering);
+        let radius = match nav.resolution() {
+            Some(cell) if settings.radius > 0.0 => settings.radius.max(cell * MIN_RADIUS),
+            Some(cell) => cell * DEFAULT_RADIUS,
+            None => {
+                let guess = Some(settings.speed / 12.0).filter(|&guess| guess > 0.0);
+                steering.assumed_radius = steering.assumed_radius.or(guess);
+                let given = Some(settings.radius).filter(|&radius| radius > 0.0);
+                given.or(steering.assumed_radius).unwrap_or(DEFAULT_RADIUS)
+            }
+        };
+        steering.map = map_index;
+        steering.scale = nav.resolution().unwrap_or(radius * TETHER_LENGTH);
+        steering.frame_start = position;
+        let body = &mut steering.body;
+        (body.disc.centre, body.height) = nav.plane().to_map(position);
+        body.disc.radius = radius;
+        body.disc.layer = (map_index as u32) << 16 | nav.floor_of(position) as u32;
+        body.id = self.agent.entity.to_bits();
+        body.has_arrived = self.agent.has_arrived();
+    }
+
+    fn begin_path(&mut self, nav: &NavGraph) {
+        let (steering, goal_group) = (&mut *self.steering, self.agent.goal_group(nav));
+        let is_new_journey = steering.body.goal_group != goal_group || steering.body.goal.is_none();
+        steering.body.goal_group = goal_group;
+        steering.corridor.begin_path();
+        let Some(path) = self.agent.path().filter(|_| self.avoidance.is_some()) else {
+            return;
+        };
+        if is_new_journey {
+            steering.boost = default();
+            self.stuck.restart(steering.frame_start, path.length());
+        } else {
+            self.stuck.allow_detour(path.length());
+        }
+    }
+
+    /// Makes it something for the others to go round.
+    fn stand_by(&mut self, velocity: Vec2) {
+        self.steering.role = Role::Fixed;
+        self.stuck.limit_wait(0.0);
+        let body = &mut self.steering.body;
+        body.right_of_way = RightOfWay::FIXED;
+        body.goal = None;
+        body.preferred_velocity = velocity;
+        body.solver = SolverState::moving_at(velocity);
+    }
+
+    /// Leaves the rest of the frame to the follower that keeps exactly to the path.
+    pub(super) fn hand_over(&mut self, nav: &NavGraph) {
+        self.end_steering(nav);
+        self.stand_by(Vec2::ZERO);
+        self.steering.arrival = None;
+        self.planned.0 = None;
+    }
+
+    /// Moves by the velocity that its neighbours and the walls leave it.
+    pub(super) fn advance(&mut self, substep: &Substep, crowd: &Crowd) {
+        if self.steering.role != Role::Steered {
+            return;
+        }
+        let (settings, steering) = (self.agent.settings, &mut *self.steering);
+        let body = &mut steering.body;
+        let (last, to_aim) = (body.solver.velocity, steering.corridor.to_aim);
+        let mut restrain = |wanted| {
+            settings.restrain(wanted, last, &mut steering.heading, to_aim, substep.seconds)
+        };
+        body.solver = match steering.crowd_index {
+            Some(index) if settings.has_momentum() => {
+                crowd.restrained_result(index, substep.seconds, restrain)
+            }
+            Some(index) => crowd.result(index),
+            None => SolverState::moving_at(nearest_allowed(
+                restrain(body.preferred_velocity),
+                &steering.boundary.half_planes,
+            )),
+        };
+        self.stuck.limit_wait(body.solver.waited);
+        // It is still on its goal when it says that it has arrived.
+        if steering
+            .arrival
+            .is_some_and(|arrival| arrival != Arrival::Crowd)
+        {
+            body.solver.velocity = Vec2::ZERO;
+        }
+        let (nav, shift) = (
+            substep.navs[steering.map],
+            body.solver.velocity * substep.seconds,
+        );
+        if shift != Vec2::ZERO {
+            match self.position_after(shift, nav) {
+                Some(position) => self.agent.follower.position = position,
+                None => self.steering.body.solver.velocity = Vec2::ZERO,
+            }
+        }
+        if substep.number == 1 {
+            self.steering.after_first_substep = self.agent.follower.position;
+        }
+        if substep.number == substep.total {
+            self.end_frame(nav, substep);
+        }
+    }
+
+    /// Where `shift` takes it, unless an obstacle on a network is in the way.
+    #[inline]
+    fn position_after(&self, shift: Vec2, nav: &NavGraph) -> Option<Vec3> {
+        let (steering, plane) = (&*self.steering, nav.plane());
+        let push_out = steering
+            .boundary
+            .push_out
+            .clamp_length_max(shift.length() * 0.25);
+        let centre =
+            steering.body.disc.centre + (shift + push_out).clamp_length_max(shift.length());
+        let level = plane.to_world(centre, steering.body.height);
+        let Some(edge) = steering.corridor.tether.filter(|_| nav.is_network()) else {
+            return Some(level);
+        };
+        let to = plane.to_world(
+            centre,
+            plane.to_map(nearest_from_above(plane, edge, level)).1,
+        );
+        self.agent
+            .surface(nav)?
+            .is_clear(self.agent.follower.position, to)
+            .then_some(to)
+    }
+
+    /// Puts an agent that the game moves back where it really is.
+    fn end_steering(&mut self, nav: &NavGraph) {
+        if self.agent.is_moved_by_game() {
+            self.agent.follower.position = self.steering.frame_start;
+        }
+        if nav.is_network() {
+            commit_to_edge(&mut self.agent);
+        }
+    }
+
+    fn end_frame(&mut self, nav: &NavGraph, last: &Substep) {
+        let (start, mut end) = (self.steering.frame_start, self.agent.follower.position);
+        // The game moves it in a straight line, where several substeps may have rounded a corner.
+        let is_blocked = || {
+            self.agent
+                .surface(nav)
+                .is_some_and(|surface| !surface.can_steer_to(start, end, f32::MAX))
+        };
+        if self.agent.is_moved_by_game() && last.total > 1 && is_blocked() {
+            end = self.steering.after_first_substep;
+        }
+        self.end_steering(nav);
+        self.planned.0 = Some(Motion {
+            position: self.agent.follower.position,
+            velocity: (end - start) / (last.seconds * last.total as f32),
+            milestone: self.steering.arrival.take().map(Milestone::End),
+        });
+    }
+}

@@ -1,0 +1,73 @@
+//! Walking a path to the letter, by distance, so that no speed or frame time overshoots a corner.
+
+use bevy::prelude::*;
+
+use super::{
+    pass_points,
+    walker::{Walker, end_traversal},
+};
+use crate::{
+    agents::{data::AgentDataItem, motion::Milestone},
+    requests::Adherence,
+};
+
+impl Walker<'_> {
+    /// Moves the agent's position as far as it can go on this frame, and returns its mean velocity.
+    #[inline]
+    pub fn walk(self, agent: &mut AgentDataItem) -> (Vec3, Option<Milestone>) {
+        let start = agent.follower.position;
+        let milestone = self.walk_distance(agent, agent.settings.speed * self.seconds);
+        let velocity = (agent.follower.position - start) / self.seconds;
+        (
+            velocity.map(|part| if part.is_finite() { part } else { 0.0 }),
+            milestone,
+        )
+    }
+
+    #[inline]
+    fn walk_distance(self, agent: &mut AgentDataItem, mut distance: f32) -> Option<Milestone> {
+        if let Some(traversal) = agent.state.traversal {
+            agent.follower.position =
+                step(agent.follower.position, traversal.to.point, &mut distance);
+            if agent.follower.position != traversal.to.point {
+                return None;
+            }
+            end_traversal(agent);
+        }
+        let path = agent
+            .path()
+            .filter(|_| !agent.follower.cursor.is_waiting())?;
+        let current = pass_points(agent, path, |agent, segment| {
+            let reached = step(agent.follower.position, segment.to, &mut distance);
+            if !self.may_advance(agent, path, segment, reached) {
+                return false;
+            }
+            agent.follower.position = reached;
+            if reached == segment.to {
+                agent.follower.cursor.adherence = Adherence::OnPath;
+            }
+            reached == segment.to
+        });
+        match current {
+            Some(segment) => self.enter_link(agent, path, segment),
+            None => agent
+                .arrival()
+                .filter(|_| agent.follower.cursor.is_on_path())
+                .map(Milestone::End),
+        }
+    }
+}
+
+/// Where `distance` leads from one point towards another. What is not used of it is left.
+#[inline]
+fn step(from: Vec3, to: Vec3, distance: &mut f32) -> Vec3 {
+    let gap = from.distance(to);
+    if gap <= *distance {
+        *distance -= gap;
+        return to;
+    }
+    let reached = from + (to - from) * (*distance / gap);
+    *distance = 0.0;
+    // Rounding must not carry it past the end, where there may be a wall.
+    reached.clamp(from.min(to), from.max(to))
+}

@@ -1,0 +1,214 @@
+//! Following a path from beside it: where to head for, when to turn, and when to ask for another.
+
+use bevy::prelude::*;
+
+use super::{CurrentSegment, pass_points};
+use crate::{
+    agents::data::AgentDataItem,
+    model::{NavPath, NavPlane, Surface},
+    requests::Cause,
+};
+
+/// The seconds between an agent's raycasts along its way.
+const RAYCAST_INTERVAL: f32 = 0.2;
+/// How far ahead it casts, in its length scale.
+const RAYCAST_REACH: f32 = 4.0;
+/// Where walls hold it in, it may turn this many length scales before a bend that it can see round.
+const EARLY_TURN: f32 = 1.5;
+
+/// What a steered agent remembers of its way between substeps.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::agents) struct CorridorState {
+    /// The index of a point of the path, and the length of the path after it.
+    length_after: Option<(usize, f32)>,
+    /// Where it will rejoin its segment, while a wall hides the segment's end.
+    rejoin: Option<Vec3>,
+    until_raycast: f32,
+    /// On a network, the segment that it is kept near.
+    pub tether: Option<[Vec3; 2]>,
+    /// The distance to the point that it is heading for.
+    pub to_aim: f32,
+}
+
+impl CorridorState {
+    pub fn begin_path(&mut self) {
+        self.length_after = None;
+        self.rejoin = None;
+        self.until_raycast = RAYCAST_INTERVAL;
+    }
+
+    /// The length of `path` beyond point `index`.
+    fn length_after(&mut self, path: &NavPath, index: usize) -> f32 {
+        self.length_after.take_if(|(cached, _)| *cached != index);
+        let measure = || {
+            (
+                index,
+                path.points()[index..]
+                    .windows(2)
+                    .map(|ends| ends[0].distance(ends[1]))
+                    .sum(),
+            )
+        };
+        self.length_after.get_or_insert_with(measure).1
+    }
+}
+
+/// Where a steered agent should head.
+pub(in crate::agents) enum Aim {
+    At {
+        point: Vec3,
+        distance_left: f32,
+    },
+    /// The next segment must be walked exactly: a link, or an edge too steep to steer on.
+    Exact,
+    /// The next segment is closed, or the path has run out.
+    Nowhere,
+}
+
+/// One steered agent's path on one substep.
+pub(in crate::agents) struct SteeredFollower<'a> {
+    pub surface: &'a dyn Surface,
+    pub path: &'a NavPath,
+    pub plane: NavPlane,
+    pub is_on_network: bool,
+    /// The size of a cell or, on a network, how far it may stray from its edge.
+    pub scale: f32,
+    pub radius: f32,
+    /// How far it goes in this substep.
+    pub stride: f32,
+    /// Whether others, momentum or physics keep it from following the path to the letter.
+    pub is_loose: bool,
+}
+
+/// The point of a segment that is nearest `point` as seen from above.
+pub(in crate::agents) fn nearest_from_above(
+    plane: NavPlane,
+    [from, to]: [Vec3; 2],
+    point: Vec3,
+) -> Vec3 {
+    let (along, offset) = (plane.to_map(to - from).0, plane.to_map(point - from).0);
+    let share = offset.dot(along) / along.length_squared().max(f32::MIN_POSITIVE);
+    from + (to - from) * share.clamp(0.0, 1.0)
+}
+
+impl SteeredFollower<'_> {
+    #[inline]
+    pub fn aim(
+        &self,
+        agent: &mut AgentDataItem,
+        corridor: &mut CorridorState,
+        seconds: f32,
+    ) -> Aim {
+        let position = agent.follower.position;
+        let current = pass_points(agent, self.path, |agent, segment| {
+            let has_passed = !self.is_exact(segment)
+                && !self.is_closed_edge(agent, segment)
+                && self.may_turn(position, segment);
+            if has_passed {
+                corridor.rejoin = None;
+                self.tether_to(segment, corridor);
+            }
+            has_passed
+        });
+        let segment = match current {
+            Some(segment) if self.is_exact(segment) => return Aim::Exact,
+            Some(segment) if !self.is_closed_edge(agent, segment) => segment,
+            _ => return Aim::Nowhere,
+        };
+        self.tether_to(segment, corridor);
+        corridor.until_raycast -= seconds;
+        let is_back = |rejoin: Vec3| rejoin.distance(position) < self.radius.max(self.stride);
+        if corridor.until_raycast <= 0.0 || corridor.rejoin.is_some_and(is_back) {
+            self.check_way(agent, segment, corridor);
+        }
+        let point = corridor.rejoin.unwrap_or(segment.to);
+        corridor.to_aim = self.flat_length(point - position);
+        Aim::At {
+            point,
+            distance_left: self.flat_length(segment.to - position)
+                + corridor.length_after(self.path, segment.index),
+        }
+    }
+
+    fn flat_length(&self, offset: Vec3) -> f32 {
+        self.plane.to_map(offset).0.length()
+    }
+
+    fn tether_to(&self, segment: CurrentSegment, corridor: &mut CorridorState) {
+        corridor.tether = self.is_on_network.then_some([segment.from, segment.to]);
+    }
+
+    fn is_exact(&self, segment: CurrentSegment) -> bool {
+        let (flat, rise) = self.plane.to_map(segment.to - segment.from);
+        segment.is_link() || rise * rise > flat.length_squared()
+    }
+
+    /// On a network no wall would stop the agent, so it must not set off along what has closed.
+    fn is_closed_edge(&self, agent: &AgentDataItem, segment: CurrentSegment) -> bool {
+        let cursor = agent.follower.cursor;
+        self.is_on_network
+            && (!cursor.is_on_path()
+                || cursor.may_be_blocked
+                    && self
+                        .surface
+                        .segment_cost(self.path, segment.index)
+                        .is_none())
+    }
+
+    /// Whether an agent at `position` is done with `segment`. It is never done with the last.
+    fn may_turn(&self, position: Vec3, segment: CurrentSegment) -> bool {
+        let Some(next) = CurrentSegment::of(self.path, segment.index + 1) else {
+            return false;
+        };
+        let distance = self.flat_length(segment.to - position);
+        if distance <= self.stride {
+            return true;
+        }
+        if self.is_exact(next) {
+            let reach = (self.scale * 0.4).max(self.radius);
+            return self.is_loose
+                && distance <= reach
+                && self.surface.can_steer_to(position, segment.to, reach);
+        }
+        let early = if self.is_on_network {
+            self.scale
+        } else {
+            self.scale * EARLY_TURN
+        };
+        (segment.is_behind(position) || self.is_loose && distance <= early)
+            && self
+                .surface
+                .can_steer_to(position, next.to, (distance + self.scale) * 2.0)
+    }
+
+    /// If a wall has come between the agent and the end of its segment, it goes back to the segment, or
+    /// else asks for a new path.
+    fn check_way(
+        &self,
+        agent: &mut AgentDataItem,
+        segment: CurrentSegment,
+        corridor: &mut CorridorState,
+    ) {
+        corridor.rejoin = None;
+        corridor.until_raycast = RAYCAST_INTERVAL;
+        let position = agent.follower.position;
+        let abreast = nearest_from_above(self.plane, [segment.from, segment.to], position);
+        let offset = self.flat_length(abreast - position);
+        if offset < self.scale * 0.05
+            || self
+                .surface
+                .can_steer_to(position, segment.to, self.scale * RAYCAST_REACH + offset)
+        {
+            return;
+        }
+        let ahead = abreast.move_towards(segment.to, self.radius.max(self.stride) * 2.0);
+        corridor.rejoin = [ahead, abreast]
+            .into_iter()
+            .find(|&point| self.surface.can_steer_to(position, point, f32::MAX));
+        // A path that may be blocked is being replaced already.
+        if corridor.rejoin.is_none() && !agent.follower.cursor.may_be_blocked {
+            agent.follower.request_repath(Cause::AgentOffPath);
+            corridor.until_raycast = RAYCAST_INTERVAL * 3.0;
+        }
+    }
+}

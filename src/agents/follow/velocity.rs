@@ -1,0 +1,144 @@
+//! The velocity that takes an agent along its path when the game moves it.
+
+use bevy::prelude::*;
+
+use super::{
+    CurrentSegment, pass_points,
+    walker::{Walker, end_traversal},
+};
+use crate::{
+    agents::{
+        AgentMode, NavAgent,
+        data::AgentDataItem,
+        motion::Milestone,
+        traversal::{Traversal, TraversalKind},
+    },
+    nav_graph::NavGraph,
+    requests::{Adherence, Cause},
+};
+
+/// Within this share of the [`length_scale`], a point counts as reached.
+const NEAR: f32 = 0.05;
+/// Once past a point, it counts as reached within this share. Physics seldom lands on it.
+const NEAR_ONCE_PAST: f32 = 0.5;
+/// Within this share of its climb, the far end of a link counts as reached.
+const NEAR_IN_HEIGHT: f32 = 0.02;
+
+/// The map's resolution. A network has none, so there it goes by the length of the segment, or by the
+/// speed if that is too short to land on.
+fn length_scale(nav: &NavGraph, segment_length: f32, speed: f32) -> f32 {
+    nav.resolution()
+        .unwrap_or(segment_length.max(speed * 0.1) / 4.0)
+}
+
+/// How far from a place an agent may be and still count as there.
+pub(in crate::agents) fn arrival_slack(agent: &NavAgent, nav: &NavGraph) -> f32 {
+    match agent.mode {
+        AgentMode::Transform => 0.0,
+        AgentMode::Velocity => {
+            (length_scale(nav, 0.0, agent.speed) * NEAR_ONCE_PAST).max(agent.radius)
+        }
+    }
+}
+
+impl Walker<'_> {
+    /// The velocity for this frame, slowed so as not to overshoot the next point.
+    pub fn desired_velocity(self, agent: &mut AgentDataItem) -> (Vec3, Option<Milestone>) {
+        let (position, speed) = (agent.follower.position, agent.settings.speed);
+        let toward = |point: Vec3| {
+            let pace = speed.min(position.distance(point) / self.seconds.max(f32::MIN_POSITIVE));
+            (point - position).normalize_or_zero() * pace
+        };
+        // A step out of a wall ends when a sync finds that the agent is out.
+        if let Some(traversal) = agent.state.traversal
+            && matches!(traversal.kind, TraversalKind::Link | TraversalKind::Squeeze)
+        {
+            self.check_crossing(agent, traversal);
+        }
+        match agent.state.traversal {
+            Some(traversal) if traversal.kind == TraversalKind::Teleport => {
+                return (Vec3::ZERO, None);
+            }
+            Some(traversal) => return (toward(traversal.to.point), None),
+            None => {}
+        }
+        let Some(path) = agent.path().filter(|_| !agent.follower.cursor.is_waiting()) else {
+            return (Vec3::ZERO, None);
+        };
+        // It is never exactly on its path, so that is judged below and not by each move.
+        agent.follower.cursor.adherence = Adherence::OnPath;
+        let Some(segment) = pass_points(agent, path, |agent, segment| {
+            self.has_reached_end(agent, segment)
+        }) else {
+            return (Vec3::ZERO, agent.arrival().map(Milestone::End));
+        };
+        if segment.is_link() {
+            return (Vec3::ZERO, self.enter_link(agent, path, segment));
+        }
+        if self.has_lost(agent, segment) {
+            agent.follower.committed_to = None;
+            agent.follower.leave_path(Cause::AgentOffPath);
+            return (Vec3::ZERO, None);
+        }
+        let velocity = toward(segment.to);
+        let is_safe = self.may_advance(agent, path, segment, position + velocity * self.seconds);
+        (if is_safe { velocity } else { Vec3::ZERO }, None)
+    }
+
+    fn scale_on(self, agent: &AgentDataItem, segment: CurrentSegment) -> f32 {
+        length_scale(
+            self.nav,
+            segment.from.distance(segment.to),
+            agent.settings.speed,
+        )
+    }
+
+    fn has_reached_end(self, agent: &AgentDataItem, segment: CurrentSegment) -> bool {
+        let (position, scale) = (agent.follower.position, self.scale_on(agent, segment));
+        let reach = match segment.is_behind(position) {
+            true => (scale * NEAR_ONCE_PAST).max(agent.follower.radius),
+            false => scale * NEAR,
+        };
+        position.distance(segment.to) <= reach
+    }
+
+    /// Whether it is far from `segment`, or beside it with a wall in the way of its end.
+    fn has_lost(self, agent: &AgentDataItem, segment: CurrentSegment) -> bool {
+        let (position, scale) = (agent.follower.position, self.scale_on(agent, segment));
+        let offset = Segment3d::new(segment.from, segment.to)
+            .closest_point(position)
+            .distance(position);
+        let sees_end = || {
+            agent
+                .surface(self.nav)
+                .is_some_and(|surface| surface.is_centre_clear(position, segment.to))
+        };
+        offset > scale + agent.follower.radius || offset > scale * NEAR && !sees_end()
+    }
+
+    /// Ends a traversal if the agent is at the far end, or has been taken off it.
+    fn check_crossing(self, agent: &mut AgentDataItem, traversal: Traversal) {
+        let scale = length_scale(self.nav, 0.0, agent.settings.speed);
+        let on_map = |point| self.nav.plane().to_map(point);
+        let [(here, height), (start, start_height), (end, end_height)] = [
+            agent.follower.position,
+            traversal.from.point,
+            traversal.to.point,
+        ]
+        .map(on_map);
+        let offset = Segment2d::new(start, end)
+            .closest_point(here)
+            .distance(here);
+        let is_past = (here - end).dot(end - start) > 0.0;
+        let reach = scale * NEAR_ONCE_PAST * if is_past { 1.0 } else { 0.5 };
+        let is_level =
+            (height - end_height).abs() <= (end_height - start_height).abs() * NEAR_IN_HEIGHT;
+        if here.distance(end) <= reach && is_level {
+            end_traversal(agent);
+        } else if offset > 2.0 * scale + agent.follower.radius {
+            end_traversal(agent);
+            agent.follower.request_repath(Cause::AgentOffPath);
+            agent.follower.cursor.wait();
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! What the plugin remembers about an agent between frames.
+
+use bevy::prelude::*;
+
+use super::{AgentMode, transform_sync::TransformSync, traversal::Traversal};
+use crate::model::{Place, ProfileId};
+
+/// Which stage moves an agent. It is decided once a frame, as the agent is synced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Locomotion {
+    /// It keeps to the line of its path.
+    #[default]
+    Exact,
+    /// It steers freely near its path, to avoid others or because it has momentum. Links are still
+    /// crossed exactly.
+    Steered,
+    /// It moves from node to node on the step clock.
+    Stepping,
+    /// The game holds it, and the plugin does not move it.
+    External,
+}
+
+#[derive(Component, Clone, Debug, Default)]
+pub(super) struct AgentState {
+    pub locomotion: Locomotion,
+    /// The mode that it was last synced in.
+    pub mode: AgentMode,
+    /// The map that it was last synced with.
+    pub map: Option<Entity>,
+    pub transform: TransformSync,
+    /// A move that it must finish before it follows its path.
+    pub traversal: Option<Traversal>,
+    /// On a network, where the edge that it is on begins.
+    pub edge_start: Option<Place>,
+    /// Where it was when it last had a path, or asked for one.
+    pub last_planned_at: Vec3,
+    /// What is a wall to it when it is idle: the profile of its last request, or else a guess.
+    pub profile: ProfileId,
+    pub has_had_request: bool,
+}
