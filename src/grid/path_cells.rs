@@ -1,4 +1,4 @@
-//! The cells between a route's bends, worked out as they are asked for.
+//! The cells between a path's bends, worked out as they are asked for.
 
 use bevy::prelude::*;
 
@@ -53,9 +53,10 @@ impl<'a> Cells<'a> {
                 continue;
             };
             if !self.has_begun || matches!(path_point.segment, Segment::Link(_) | Segment::Forced) {
-                if std::mem::replace(&mut self.has_begun, true) && self.at == to {
+                if self.has_begun && self.at == to {
                     continue;
                 }
+                self.has_begun = true;
                 self.at = to;
                 return Some(to);
             }
@@ -67,8 +68,8 @@ impl<'a> Cells<'a> {
                 )));
             } else if to != self.at {
                 let apart = to.xy() - self.at.xy();
-                (self.step, self.steps_left) =
-                    (apart.signum(), apart.abs().max_element() as u32 - 1);
+                self.step = apart.signum();
+                self.steps_left = apart.abs().max_element() as u32 - 1;
                 self.at = self.at.offset(self.step);
                 return Some(self.at);
             }

@@ -91,10 +91,10 @@ impl GridSurface<'_> {
             })
     }
 
-    /// The point nearest `wish` that the traveller fits on and can reach straight from `anchor`.
-    pub fn nearest_fit(&self, anchor: GridCell, wish: Vec3) -> Vec3 {
+    /// The point nearest `target` that the traveller fits on and can reach straight from `anchor`.
+    pub fn nearest_fit(&self, anchor: GridCell, target: Vec3) -> Vec3 {
         let (geometry, centre) = (self.geometry(), self.position(anchor));
-        let mut point = geometry.unit_of(wish);
+        let mut point = geometry.unit_of(target);
         // A push off one wall may lead into the other side of a corner.
         for _ in 0..4 {
             let sides = self.walls_near(anchor).flatten();

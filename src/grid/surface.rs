@@ -19,8 +19,8 @@ use crate::{
     search::{Cost, Node, NodeMap},
 };
 
-/// Answers questions about a few cells straight from the grid, with nothing built. A search reads a
-/// [`GridView`](super::GridView), which holds the same answers for every cell.
+/// Answers queries about a few cells straight from the grid, with nothing built. A search reads a
+/// [`GridView`](super::GridView), which holds the same for every cell.
 #[derive(Clone)]
 pub(crate) struct GridSurface<'a> {
     pub grid: &'a NavGrid,
@@ -202,7 +202,7 @@ impl<'a> GridSurface<'a> {
         Cost::from(self.cell_cost(to)) * Cost::from(self.movement.length(to.xy() - from.xy()))
     }
 
-    /// [`Self::line_cost`] for `count` steps across squares, by node: routes are held against each edit.
+    /// [`Self::line_cost`] for `count` steps across squares, by node: paths are validated after each edit.
     fn run_cost(&self, from: GridCell, to: GridCell, step: IVec2, count: i32) -> Option<Cost> {
         let lattice = &self.geometry().lattice;
         let (mut node, mut cell_costs) = (lattice.node(to).and(lattice.node(from))?, 0);
@@ -224,10 +224,10 @@ impl<'a> GridSurface<'a> {
     /// The cost of going straight from one cell to another of its floor, if nothing is in the way.
     ///
     /// A line that repeats one step costs the sum of its steps. Any other costs its length times the
-    /// dearest cell that it enters.
+    /// most expensive cell that it enters.
     pub fn line_cost(&self, from: GridCell, to: GridCell) -> Option<Cost> {
         let (movement, layout) = (self.movement, self.movement.layout);
-        let (mut at, mut sum, mut dearest) = (from, 0, 0);
+        let (mut at, mut sum, mut highest) = (from, 0, 0);
         let mut enter = |next: IVec2| {
             let step = next - at.xy();
             let is_open = |offset| self.is_open(at.offset(offset));
@@ -235,7 +235,7 @@ impl<'a> GridSurface<'a> {
                 at = at.with_xy(next);
                 let cell_cost = self.cell_cost(at);
                 sum += Cost::from(cell_cost) * Cost::from(movement.length(step));
-                dearest = dearest.max(cell_cost);
+                highest = highest.max(cell_cost);
             })
         };
         if !self.is_open(from) {
@@ -250,7 +250,7 @@ impl<'a> GridSurface<'a> {
             return Some(sum);
         }
         LineCells::between_cells(layout, from.xy(), to.xy()).try_for_each(enter)?;
-        Some(self.slant_cost(from.xy(), to.xy(), dearest))
+        Some(self.slant_cost(from.xy(), to.xy(), highest))
     }
 
     /// The cost at `cell_cost` of a line that repeats no one step.

@@ -8,7 +8,7 @@ use super::profile::CellCost;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum CostChange {
     Unchanged,
-    /// Something is dearer or closed, and nothing is cheaper.
+    /// Something is more expensive or closed, and nothing is cheaper.
     Increased,
     /// Something is cheaper or newly open, or the two cannot be compared.
     Decreased,

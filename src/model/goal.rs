@@ -1,11 +1,11 @@
-//! Where a route should end.
+//! Where a path should end.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::place::Place;
 
-/// Where a route should end. Anything that names a [`Place`] converts to the goal of reaching it.
+/// Where a path should end. Anything that names a [`Place`] converts to the goal of reaching it.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -33,7 +33,7 @@ enum Places {
     Many(Vec<Place>),
 }
 
-/// How a route's end must lie to the goal's places.
+/// How a path's end must lie to the goal's places.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 pub(crate) enum Reach {
     At,
@@ -86,13 +86,15 @@ impl Goal {
 
     /// Flees: ends at the cheapest place that is more than `distance` world units from all of the
     /// goal's places, or on another floor.
+    #[doc(alias = "flee")]
     pub fn beyond(mut self, distance: f32) -> Self {
         self.reach = Reach::Beyond(distance);
         self
     }
 
     /// If the goal cannot be reached, ends as near it as can be (as far, when fleeing), and marks the
-    /// route partial. Of equally near places it takes the cheapest.
+    /// path partial. Of equally near places it takes the cheapest.
+    #[doc(alias = "partial", alias = "allow_partial")]
     pub fn or_nearest(mut self) -> Self {
         self.allow_partial = true;
         self

@@ -1,4 +1,4 @@
-//! A route, and how it was found.
+//! A path, and how it was found.
 
 use std::{fmt, time::Duration};
 
@@ -11,7 +11,7 @@ use super::{cell::GridCell, map_error::Quantity, path_error::PathError, place::P
 /// A budget that equals a path's reported cost must admit that path, whatever rounding did.
 pub(crate) const BUDGET_SLACK: f64 = 1.0 + 1e-6;
 
-/// How a route was found.
+/// How a path was found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Method {
@@ -49,7 +49,7 @@ impl fmt::Display for Method {
     }
 }
 
-/// What joins a point of a route to the one before it.
+/// What joins a point of a path to the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 pub(crate) enum Segment {
     /// One step, repeated. On a waypoint graph, one edge.
@@ -57,7 +57,7 @@ pub(crate) enum Segment {
     /// A straight line that was tested against the walls themselves.
     Line,
     Link(LinkId),
-    /// Something that an agent is already committed to, such as stepping out of a wall.
+    /// A move that an agent is already committed to, such as stepping out of a wall.
     #[serde(rename = "Unchecked")]
     Forced,
 }
@@ -68,7 +68,7 @@ pub(crate) struct PathPoint {
     pub place: Place,
     #[serde(rename = "leg")]
     pub segment: Segment,
-    /// The cost of the leg that ends here.
+    /// The cost of the segment that ends here.
     pub cost: f32,
 }
 
@@ -91,11 +91,12 @@ impl PathPoint {
     }
 }
 
-/// A route. It always has at least one point.
+/// A path. It always has at least one point.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Serialize, Deserialize)]
 // Saved scenes name it by this path.
 #[type_path = "bevy_navgraph::route::path"]
+#[doc(alias = "route", alias = "corridor")]
 pub struct NavPath {
     pub(crate) points: Vec<Vec3>,
     /// One for each point. What its places and segments mean is for the path's kind of map to say.
@@ -185,7 +186,7 @@ impl NavPath {
         self.corridor.insert(index, path_point);
     }
 
-    /// The route, if a movement range of this budget holds its end.
+    /// The path, if a movement range of this budget holds its end.
     pub(crate) fn within_range(self, range: f32) -> Result<Self, PathError> {
         let cost = self.cost;
         let is_within = f64::from(cost) <= f64::from(Quantity::Budget.check(range)?) * BUDGET_SLACK;

@@ -1,22 +1,22 @@
-//! Why there is no route.
+//! Why there is no path.
 
 use bevy::prelude::*;
 use thiserror::Error;
 
 use super::{map_error::InvalidValue, place::Place, profile::ProfileId};
 
-/// Why a question has no answer.
+/// Why a query has no result.
 #[derive(Clone, Copy, Debug, PartialEq, Error, Reflect)]
 #[non_exhaustive]
 pub enum PathError {
-    /// Both ends are open, and no route joins them.
-    #[error("no route leads from the start to the goal")]
+    /// Both ends are open, and no path joins them.
+    #[error("no path leads from the start to the goal")]
     Unreachable,
     /// The traveller cannot stand at the start.
     #[error("the start, {0}, is blocked")]
     StartBlocked(Place),
     /// The traveller cannot stand at the goal.
-    #[error("the goal, {0}, is blocked; `or_nearest` or `next_to` would route up to it")]
+    #[error("the goal, {0}, is blocked; `or_nearest` or `next_to` would path up to it")]
     GoalBlocked(Place),
     /// The start is off the map, not finite, or of the other kind of map.
     #[error("the start, {place}, is outside {map}")]
@@ -51,18 +51,18 @@ pub enum PathError {
     /// The entity that `OnMap` names has despawned.
     #[error("the map's entity, {0}, has despawned")]
     MapVanished(Entity),
-    /// The route costs more than the request's range.
-    #[error("the route costs {cost}, which is past the range of {range}")]
+    /// The path costs more than the request's range.
+    #[error("the path costs {cost}, which is past the range of {range}")]
     OutOfRange {
-        /// What the route costs.
+        /// What the path costs.
         cost: f32,
         /// The most that it was allowed to.
         range: f32,
     },
-    /// The search reached its node budget. There may still be a route.
-    #[error("the search gave up at its budget of {0} nodes; a route may still exist")]
+    /// The search reached its node budget. There may still be a path.
+    #[error("the search gave up at its budget of {0} nodes; a path may still exist")]
     BudgetSpent(u32),
-    /// A number in the question, or one that the grid was built with, is out of range.
+    /// A number in the query, or one that the grid was built with, is out of range.
     #[error(transparent)]
     InvalidSettings(#[from] InvalidValue),
     /// The map has no such profile.

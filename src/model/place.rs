@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::WaypointId;
 use super::cell::GridCell;
 
-/// One end of a route. Any of `IVec2`, [`GridCell`], `Vec2`, `Vec3` and [`WaypointId`] converts.
+/// One end of a path. Any of `IVec2`, [`GridCell`], `Vec2`, `Vec3` and [`WaypointId`] converts.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Place {

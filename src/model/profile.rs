@@ -62,6 +62,7 @@ impl ProfileId {
 /// # Ok::<(), BevyError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(alias = "AreaCosts", alias = "AgentType")]
 pub struct NavProfile(Arc<[CellCost; 256]>);
 
 impl Default for NavProfile {

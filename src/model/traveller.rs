@@ -1,4 +1,4 @@
-//! Who a route is for.
+//! Who a path is for.
 
 use bevy::prelude::*;
 
@@ -13,6 +13,7 @@ use super::{
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "Traveler", alias = "QueryFilter")]
 pub struct Traveller {
     /// What each terrain costs it, and which links it may use.
     pub profile: ProfileId,

@@ -37,7 +37,7 @@ pub(crate) use state::RequestState;
 pub use stats::NavStats;
 use workers::Workers;
 
-pub(crate) use crate::world::{LiveMaps, MapHistory, Maps, WorldTransforms};
+pub(crate) use crate::world::{LiveMaps, WorldTransforms};
 pub use crate::world::{
     maps::{NavMap, OnMap},
     settings::{Execution, NavSettings},

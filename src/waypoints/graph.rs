@@ -39,8 +39,8 @@ pub(super) type Located = GeomWithData<[f64; 3], Node>;
 
 /// A sparse directed graph of points in 3D. Clones are cheap, and share what neither edits.
 ///
-/// An edge costs what it is given, whatever its length. A route to or from a world point goes by the
-/// nearest waypoint that no obstacle hides; that leg is free.
+/// An edge costs what it is given, whatever its length. A path to or from a world point goes by the
+/// nearest waypoint that no obstacle hides; that segment is free.
 ///
 /// ```
 /// # use bevy::prelude::*;

@@ -115,7 +115,7 @@ impl WaypointGraph {
         }
     }
 
-    /// The graph without the obstacles that make an edge dearer for `profile`, other than fixed ones.
+    /// The graph without the obstacles that make an edge more expensive for `profile`, other than fixed ones.
     pub(crate) fn with_lowest_costs(&self, profile: ProfileId) -> Self {
         let mut graph = self.clone();
         let cost = |terrain| {

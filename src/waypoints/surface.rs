@@ -14,7 +14,7 @@ use crate::{
 /// How many of the nearest waypoints are tried for one that no obstacle hides from a point.
 const CANDIDATES: usize = 256;
 
-/// Answers questions about a few edges straight from the graph. A search reads a
+/// Answers queries about a few edges straight from the graph. A search reads a
 /// [`GraphView`](super::GraphView), and comes here only for the nodes that are `special`.
 pub(crate) struct GraphSurface<'a> {
     pub graph: &'a WaypointGraph,
@@ -134,7 +134,7 @@ impl<'a> GraphSurface<'a> {
         stamps.all(|terrain| terrain == NavTerrain::OPEN || self.profile.cell_cost(terrain) > 0)
     }
 
-    /// The cost of the dearest terrain on an edge, unless one is impassable.
+    /// The cost of the most expensive terrain on an edge, unless one is impassable.
     fn terrain_cost(&self, from: Node, to: Node, edge: &Edge) -> Option<f32> {
         if !edge.is_mixed && (edge.terrain == NavTerrain::OPEN || self.ignored.is_none()) {
             return self.profile.cost(edge.terrain);
@@ -145,8 +145,8 @@ impl<'a> GraphSurface<'a> {
         if stamps.is_empty() {
             return self.profile.cost(NavTerrain::OPEN);
         }
-        let dearer = |most: f32, terrain| Some(most.max(self.profile.cost(terrain)?));
-        stamps.into_iter().try_fold(0.0, dearer)
+        let higher = |most: f32, terrain| Some(most.max(self.profile.cost(terrain)?));
+        stamps.into_iter().try_fold(0.0, higher)
     }
 
     /// A base cost with the price of entering `to` added, unless `to` is avoided.

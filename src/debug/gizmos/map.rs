@@ -120,9 +120,10 @@ impl Sketch {
             Map::Waypoints(graph) => graph.nearest(focus).map_or(Part::Whole, Part::Around),
         };
         let subject = Some((nav.revision(), part));
-        if std::mem::replace(&mut self.subject, subject) == subject {
+        if self.subject == subject {
             return;
         }
+        self.subject = subject;
         self.ends.clear();
         self.colours.clear();
         match (&nav.map, part) {
@@ -154,20 +155,20 @@ impl Sketch {
         self.add_line(tip, tip + back - across, colour);
     }
 
-    /// Each side is drawn once, by the dearer of the two cells that share it.
+    /// Each side is drawn once, by the more expensive of the two cells that share it.
     fn add_cells(&mut self, grid: &NavGrid, cells: IRect) {
         let [lattice, wall, rough] = [LATTICE, WALL, ROUGH].map(LinearRgba::from);
         let (layout, first) = (grid.layout(), grid.first_cell());
         let corners = grid.cell_corners(first);
         let spokes: SmallVec<[Vec3; 6]> = corners.map(|at| at - grid.cell_centre(first)).collect();
-        let dearness = |cell| Some(grid.terrain(cell)?.rank());
+        let rank = |cell| Some(grid.terrain(cell)?.rank());
         for floor in 0..grid.floors() as i32 {
             for xy in cells_in(cells) {
                 let cell = GridCell::new(xy.x, xy.y, floor);
-                let (own, centre) = (dearness(cell), grid.cell_centre(cell));
+                let (own, centre) = (rank(cell), grid.cell_centre(cell));
                 let (axial, count) = (layout.to_axial(xy), spokes.len());
                 for (side, &step) in layout.sides().iter().enumerate() {
-                    let other = dearness(cell.with_xy(layout.from_axial(axial + step)));
+                    let other = rank(cell.with_xy(layout.from_axial(axial + step)));
                     let colour = match own {
                         Some(u8::MAX) if own > other => wall,
                         Some(1..) if own > other => rough,
@@ -192,16 +193,25 @@ impl Sketch {
         });
         for link in in_view.take(MAX_LINKS) {
             let (from, to) = (grid.cell_centre(link.from), grid.cell_centre(link.to));
-            if link.one_way {
-                self.add_arrow(from, to, grid.plane(), LINK.into());
-            } else {
-                self.add_line(from, to, LINK.into());
-            }
+            self.add_link(from, to, link.one_way, grid.plane());
+        }
+    }
+
+    fn add_link(&mut self, from: Vec3, to: Vec3, is_one_way: bool, plane: NavPlane) {
+        if is_one_way {
+            self.add_arrow(from, to, plane, LINK.into());
+        } else {
+            self.add_line(from, to, LINK.into());
         }
     }
 
     fn add_edges(&mut self, graph: &WaypointGraph, ids: impl Iterator<Item = WaypointId>) {
         let [edge, one_way, wall, rough] = [EDGE, ONE_WAY, WALL, ROUGH].map(LinearRgba::from);
+        for (_, link) in graph.links().take(MAX_LINKS) {
+            if let Some((from, to)) = graph.position(link.from).zip(graph.position(link.to)) {
+                self.add_link(from, to, link.one_way, graph.plane());
+            }
+        }
         let edges = ids.flat_map(|from| graph.edges(from).map(move |(to, _)| (from, to)));
         for (from, to) in edges.take(MAX_EDGES) {
             let (Some(start), Some(end)) = (graph.position(from), graph.position(to)) else {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     formats::FormatError,
-    model::NavPlane,
+    model::{NavLink, NavPlane},
     waypoints::{WaypointGraph, WaypointId},
 };
 
@@ -18,6 +18,9 @@ pub(super) struct SavedWaypoints {
     waypoints: Vec<Waypoint>,
     #[serde(default)]
     edges: Vec<Edge>,
+    /// Their ends are named as those of edges are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    links: Vec<NavLink<String>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,8 +104,12 @@ impl SavedWaypoints {
                 }
             }
         }
+        let links = graph
+            .links()
+            .map(|(_, link)| link.with_ends(ends[&link.from].clone(), ends[&link.to].clone()));
         Self {
             plane: graph.plane(),
+            links: links.collect(),
             waypoints,
             edges,
         }
@@ -121,6 +128,15 @@ impl SavedWaypoints {
             added.push((id, Vec3::from(*at)));
         }
         let names = Names::of(&self.waypoints);
+        let find = |end: &str| {
+            let found = names.number(end).and_then(|number| added.get(number));
+            found
+                .copied()
+                .ok_or_else(|| match names.0.contains_key(end) {
+                    true => format!("several waypoints are called {end:?}"),
+                    false => format!("no waypoint is called {end:?}"),
+                })
+        };
         for edge in &self.edges {
             let blame = |cause| {
                 FormatError::at(
@@ -128,20 +144,27 @@ impl SavedWaypoints {
                     cause,
                 )
             };
-            let find = |end: &str| {
-                let found = names.number(end).and_then(|number| added.get(number));
-                found.ok_or_else(|| match names.0.contains_key(end) {
-                    true => blame(format!("several waypoints are called {end:?}")),
-                    false => blame(format!("no waypoint is called {end:?}")),
-                })
-            };
-            let (&(from, start), &(to, end)) = (find(&edge.from)?, find(&edge.to)?);
+            let (from, start) = find(&edge.from).map_err(blame)?;
+            let (to, end) = find(&edge.to).map_err(blame)?;
             let cost = edge.cost.unwrap_or(start.distance(end));
             let joined = match edge.one_way {
                 true => graph.connect_one_way(from, to, cost),
                 false => graph.connect(from, to, cost),
             };
             joined.map_err(|cause| blame(cause.to_string()))?;
+        }
+        for link in &self.links {
+            let blame = |cause| {
+                FormatError::at(
+                    format_args!("the link from {:?} to {:?}", link.from, link.to),
+                    cause,
+                )
+            };
+            let (from, _) = find(&link.from).map_err(blame)?;
+            let (to, _) = find(&link.to).map_err(blame)?;
+            graph
+                .add_link(link.with_ends(from, to))
+                .map_err(|cause| blame(cause.to_string()))?;
         }
         Ok(graph)
     }
