@@ -29,7 +29,7 @@ pub fn for_each_case(executions: &[Execution], plan: &str, start: IVec2, test: i
     for (name, map) in MAPS {
         for mover in MOVERS {
             for &execution in executions {
-                // How such an agent moves would depend on when its results arrive, and vary between runs.
+                // Its movement would depend on when results arrive, and vary between runs.
                 if execution == Execution::Background && !mover.keeps_to_its_path() {
                     continue;
                 }

@@ -151,7 +151,7 @@ impl MapKind for Waypoints {
         graph.add_link(link).unwrap();
     }
 
-    /// A graph has no walls. An agent keeps within three radii of its edge, which is half a tile from one.
+    /// An agent keeps within three radii of its edge, and a wall begins half a tile from that.
     fn wall_overlap(&self, radius: f32) -> f32 {
         (3.0 * radius - 0.5).max(0.0)
     }
