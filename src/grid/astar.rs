@@ -1,4 +1,4 @@
-//! Searching a grid cell by cell, under the best estimate that it allows.
+//! A* on a grid, cell by cell, with the best heuristic that it allows: ALT, if there are landmarks.
 
 use bevy::prelude::*;
 
@@ -12,9 +12,9 @@ use super::{
     portal_heuristic::PortalHeuristic,
 };
 use crate::{
-    index::{AltHeuristic, Landmarks},
-    model::{Method, NavPath, PathError},
-    plan::{AnyEnd, End, Planner, SearchOptions, end_on},
+    index::{AltHeuristic, Landmarks, SameUnit, WithLandmarks},
+    model::{Method, PathError},
+    plan::{AnyEnd, End, Found, Hop, Locator, MapKind, SearchOptions, end_on},
     search::{Cost, Node, OpenListKind, Search, Target},
 };
 
@@ -44,43 +44,16 @@ impl Target for OneCell {
     }
 }
 
-/// A target whose estimate is raised to what landmarks allow.
-struct WithLandmarks<'a, T> {
-    target: T,
-    bounds: AltHeuristic<'a>,
-    /// The offsets of the nodes two steps away, whose rows the next expansions will read.
-    ahead: [i32; 8],
-}
-
-impl<T: Target> Target for WithLandmarks<'_, T> {
-    #[inline(always)]
-    fn is_goal(&self, node: Node) -> bool {
-        self.target.is_goal(node)
-    }
-
-    #[inline(always)]
-    fn estimate(&self, node: Node) -> Cost {
-        self.target.estimate(node).max(self.bounds.estimate(node))
-    }
-
-    #[inline(always)]
-    fn prefetch(&self, node: Node) {
-        for offset in self.ahead {
-            self.bounds.fetch(node.wrapping_add_signed(offset));
-        }
-    }
-}
-
 impl GridPlanner<'_> {
-    pub async fn astar(
+    pub(super) async fn astar(
         &self,
         start: End,
         ends: &[End],
         options: SearchOptions<'_>,
         landmarks: Option<&Landmarks>,
-    ) -> Result<(NavPath, usize), PathError> {
-        let mut search = self.cache().searches.lease();
-        // Beacons, which links may need, lead only forward.
+    ) -> Result<Found, PathError> {
+        let mut search = self.context.cache.searches.lease();
+        // The portal heuristic, which links may need, works only forward.
         let (link_edges, goal) = (&self.cached.view.link_edges, ends[0].node);
         let backward = ends.len() == 1
             && link_edges.forward.is_empty()
@@ -91,34 +64,41 @@ impl GridPlanner<'_> {
             (start.node, ends)
         };
         let met = self
-            .explore(&mut search, from, to, options, landmarks, backward)
+            .run_astar(&mut search, from, to, options, landmarks, backward)
             .await?;
-        let hop = |node| (node, self.parent(&search, node));
-        let hops = std::iter::successors(Some(hop(met)), |&(_, (parent, _))| Some(hop(parent)));
-        let hops = hops.take_while(|&(node, (parent, _))| parent != node);
-        let (cell_path, end) = if backward {
-            let hops: Vec<_> = hops
-                .map(|(node, (next, is_step))| (next, (node, is_step)))
-                .collect();
+        // From where the search ended back to where it began.
+        let mut node = met;
+        let hops = std::iter::from_fn(|| {
+            let (parent, link) = self.parent(&search, node, backward);
+            let (from, to) = if backward {
+                (node, parent)
+            } else {
+                (parent, node)
+            };
+            node = parent;
+            (from != to).then_some(Hop { from, to, link })
+        });
+        let (cells, end) = if backward {
+            let hops: Vec<_> = hops.collect();
             (
-                CellPath::of_hops(self.surface, link_edges, start.node, hops.into_iter().rev()),
+                CellPath::of_hops(self.surface, start.node, hops.into_iter().rev()),
                 0,
             )
         } else {
             (
-                CellPath::of_hops(self.surface, link_edges, start.node, hops),
+                CellPath::of_hops(self.surface, start.node, hops),
                 end_on(ends, met),
             )
         };
         let method = landmarks.map_or(options.method(), |_| Method::Landmarks);
-        let path = self.finish(cell_path, start, ends[end], options);
+        let path = self.world_path(cells, start, ends[end], options);
         Ok((
             path.found_by(method, &search, |node| self.lattice().cell(node).into()),
             end,
         ))
     }
 
-    async fn explore(
+    async fn run_astar(
         &self,
         search: &mut Search,
         start: Node,
@@ -128,42 +108,49 @@ impl GridPlanner<'_> {
         backward: bool,
     ) -> Result<Node, PathError> {
         let (lattice, view) = (*self.lattice(), &self.cached.view);
-        let mut steps = GridExpander::new(view, &self.patch, backward);
+        let mut expander = GridExpander::new(view, &self.patch, backward);
         if options.custom.is_some() {
             search.reset(lattice.nodes(), OpenListKind::of(options.settings, None));
             let position = |node| self.position(node);
             return options
-                .run_custom(search, start, &mut steps, ends, position, COST_UNIT as f64)
+                .run_custom(
+                    search,
+                    start,
+                    &mut expander,
+                    ends,
+                    position,
+                    COST_UNIT as f64,
+                )
                 .await;
         }
         let settings = landmarks.map_or(*options.settings, |landmarks| {
-            options.under(landmarks, steps.cheapest_edge())
+            options.for_landmarks(landmarks, expander.cheapest_edge())
         });
-        let mut open_list_kind = OpenListKind::of(&settings, Some(steps.cheapest_step()));
-        if let OpenListKind::Buckets { weight, .. } = open_list_kind
+        let mut open_list = OpenListKind::of(&settings, Some(expander.cheapest_step()));
+        if let OpenListKind::Buckets { weight, .. } = open_list
             && weight > 0.0
-            && self.nav.can_overestimate(settings.heuristic)
+            && self.context.map.can_overestimate(settings.heuristic)
         {
             // Reopening nodes would cost much, and could not make the route the cheapest.
-            open_list_kind = OpenListKind::Heap {
+            open_list = OpenListKind::Heap {
                 weight,
                 reopen: false,
             };
         }
-        if matches!(open_list_kind, OpenListKind::Buckets { .. }) {
-            steps = steps.canonical();
+        if matches!(open_list, OpenListKind::Buckets { .. }) {
+            expander = expander.canonical();
         }
         let goals = || ends.iter().map(|end| end.node);
-        let metric = Metric::new(settings.heuristic, view.movement, steps.min_cell_cost());
+        let metric = Metric::new(settings.heuristic, view.movement, expander.min_cell_cost());
         let groups = &self.cached.link_groups;
-        let mut run = Run {
+        let mut cell_search = CellSearch {
             search,
             options,
             lattice,
-            open_list_kind,
+            open_list,
             start,
-            steps,
-            bounds: landmarks.map(|landmarks| landmarks.bounds(goals(), backward)),
+            expander,
+            alt: landmarks.map(|landmarks| landmarks.heuristic(goals(), backward)),
         };
         if let &[End { node: goal, .. }] = ends {
             if let Metric::Steps { long, short } = metric
@@ -171,7 +158,7 @@ impl GridPlanner<'_> {
                 && view.link_edges.forward.is_empty()
             {
                 let position = lattice.position(goal);
-                return run
+                return cell_search
                     .toward(OneCell {
                         lattice,
                         goal,
@@ -181,67 +168,70 @@ impl GridPlanner<'_> {
                     })
                     .await;
             }
-            // Beacons repay their cost only where they know exactly where the links are.
+            // The portal heuristic is worth its cost only if it knows exactly where the links are.
             if (landmarks.is_some() || !groups.is_exact())
                 && let Some(direct) = groups.direct(view, metric, goal)
             {
-                return run
+                return cell_search
                     .toward(AnyEnd::new(ends, move |node| direct.estimate(node)))
                     .await;
             }
         }
         let mut portals = None;
-        if options.is_auto() && self.is_among(start, ends) {
-            (run.open_list_kind, run.bounds) =
-                (OpenListKind::dijkstra(steps.cheapest_step()), None);
+        if options.is_auto() && self.is_surrounded_by(start, ends) {
+            cell_search.open_list = OpenListKind::dijkstra(expander.cheapest_step());
+            cell_search.alt = None;
         } else {
             portals = Some(PortalHeuristic::new(
                 view,
                 groups,
                 goals(),
                 metric,
-                run.search,
+                cell_search.search,
             ));
         }
-        run.toward(AnyEnd::new(ends, |node| {
-            portals.as_ref().map_or(0, |portals| portals.estimate(node))
-        }))
-        .await
+        cell_search
+            .toward(AnyEnd::new(ends, |node| {
+                portals.as_ref().map_or(0, |portals| portals.estimate(node))
+            }))
+            .await
     }
 }
 
 /// A search cell by cell that lacks only its target.
-struct Run<'a> {
+struct CellSearch<'a> {
     search: &'a mut Search,
     options: SearchOptions<'a>,
     lattice: Lattice,
-    open_list_kind: OpenListKind,
+    open_list: OpenListKind,
     start: Node,
-    steps: GridExpander<'a>,
-    bounds: Option<AltHeuristic<'a>>,
+    expander: GridExpander<'a>,
+    alt: Option<AltHeuristic<'a>>,
 }
 
-impl Run<'_> {
+impl CellSearch<'_> {
     async fn toward(mut self, target: impl Target) -> Result<Node, PathError> {
-        let (search, steps) = (self.search, &mut self.steps);
-        search.reset(self.lattice.nodes(), self.open_list_kind);
-        let ahead = DIRECTIONS.map(|step| self.lattice.offset(step * 2));
-        match self.bounds {
-            Some(bounds) => {
-                self.options
-                    .run(
-                        search,
-                        self.start,
-                        steps,
-                        &WithLandmarks {
-                            target,
-                            bounds,
-                            ahead,
-                        },
-                    )
-                    .await
-            }
-            None => self.options.run(search, self.start, steps, &target).await,
+        let Self {
+            search,
+            options,
+            start,
+            ..
+        } = self;
+        search.reset(self.lattice.nodes(), self.open_list);
+        if self.alt.is_none() {
+            return options
+                .run(search, start, &mut self.expander, &target)
+                .await;
         }
+        let target = WithLandmarks {
+            target,
+            alt: self.alt,
+            scale: SameUnit,
+            // The neighbours' own neighbours are the next to be estimated.
+            prefetch_offsets: DIRECTIONS.map(|step| self.lattice.offset(step * 2)),
+        };
+        options
+            .run(search, start, &mut self.expander, &target)
+            .await
     }
 }

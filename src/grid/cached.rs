@@ -6,45 +6,39 @@ use std::sync::{
 };
 
 use super::{
-    components::GridComponents,
-    expander::{GridExpander, Patch},
-    jps::JumpBitmaps,
-    nav_grid::NavGrid,
-    portal_heuristic::LinkGroups,
-    subgoals::SubgoalLabels,
-    surface::GridSurface,
-    view::GridView,
+    components::GridComponents, expander::GridNetwork, jps::JumpBitmaps, nav_grid::NavGrid,
+    portal_heuristic::LinkGroups, subgoals::SubgoalGraph, surface::GridSurface, view::GridView,
 };
 use crate::{
-    index::{IndexKind, LandmarkInput, Landmarks, Progress, Source, View, ViewKey, spread},
+    index::{Network, Source, View, ViewKey},
     model::{CostChange, Revision},
-    search::OpenListKind,
     task::SharedLazy,
 };
 
-/// Region labels for one set of open cells, built when they have been missed enough.
+/// The connected components of one set of open cells. After an edit they are rebuilt only once
+/// searches have spent about as long without them as the rebuild takes.
 struct LazyComponents {
-    labels: SharedLazy<GridComponents>,
-    /// The nodes that searches may still expand before it is cheaper to label the grid.
-    patience: AtomicUsize,
+    components: SharedLazy<GridComponents>,
+    /// The nodes that searches may still expand before then.
+    expansions_left: AtomicUsize,
 }
 
 #[derive(Clone)]
 pub(crate) struct CachedGrid {
-    pub view: GridView,
+    pub(super) view: GridView,
     /// Kept for any grid with octile rules, since one edit can make its costs uniform.
     jumps: Option<JumpBitmaps>,
-    pub link_groups: Arc<LinkGroups>,
+    pub(super) link_groups: Arc<LinkGroups>,
     components: Arc<LazyComponents>,
-    /// Older labels, if cells have only closed since: what they keep apart is still apart.
+    /// Older components, if cells have only closed since: what was disconnected still is.
     older_components: Option<Arc<LazyComponents>>,
-    /// How many runs the last labels had: a measure of what the next will take.
+    /// How many runs of cells the last components had: a measure of what a rebuild takes.
     runs: usize,
 }
 
 impl View for CachedGrid {
     type Map = NavGrid;
-    type Labels = SubgoalLabels;
+    type Reduction = SubgoalGraph;
 
     #[inline]
     fn revision(grid: &NavGrid) -> Revision {
@@ -52,18 +46,7 @@ impl View for CachedGrid {
     }
 
     async fn of(grid: NavGrid, key: ViewKey, source: Source<Self>) -> Self {
-        let surface = GridSurface {
-            grid: &grid,
-            profile_id: key.profile,
-            profile: grid
-                .profiles
-                .get(key.profile)
-                .expect("checked by the caller"),
-            movement: key.movement,
-            footprint: key.footprint,
-            radius: 0.0,
-            overrides: Default::default(),
-        };
+        let surface = grid.surface_of_view(key);
         Self::caught_up(&surface, source.take(|old| old.view.can_become(&surface))).await
     }
 
@@ -75,31 +58,12 @@ impl View for CachedGrid {
         self.view.cost_change_since(&indexed_view.view)
     }
 
-    async fn index(
-        &self,
-        _: &NavGrid,
-        budget: usize,
-        progress: &Progress,
-    ) -> Option<IndexKind<SubgoalLabels>> {
-        if let Some(labels) = SubgoalLabels::build(self, budget, progress).await {
-            return Some(IndexKind::Labels(labels));
-        }
-        let (view, patch) = (&self.view, Patch::default());
-        let forward = GridExpander::new(view, &patch, false).canonical();
-        let backward = (!view.is_symmetric()).then(|| GridExpander::new(view, &patch, true));
-        let survey = LandmarkInput {
-            nodes: view.lattice.nodes(),
-            directions: [forward].into_iter().chain(backward).collect(),
-            open_list_kind: OpenListKind::dijkstra(forward.cheapest_step()),
-            seeds: spread(view.lattice.nodes(), |node| view.steps[node as usize] != 0),
-        };
-        Landmarks::build(survey, budget, progress)
-            .await
-            .map(IndexKind::Landmarks)
+    async fn build_components(&self) {
+        self.components().await;
     }
 
-    fn labels_bytes(labels: &SubgoalLabels) -> usize {
-        labels.bytes()
+    async fn network<'a>(&'a self, _: &'a NavGrid) -> impl Network {
+        GridNetwork::new(&self.view)
     }
 
     fn bytes(&self) -> usize {
@@ -110,10 +74,10 @@ impl View for CachedGrid {
 }
 
 impl LazyComponents {
-    fn new(patience: usize) -> Arc<Self> {
+    fn new(expansions_left: usize) -> Arc<Self> {
         Arc::new(Self {
-            labels: SharedLazy::unstarted(),
-            patience: patience.into(),
+            components: SharedLazy::unstarted(),
+            expansions_left: expansions_left.into(),
         })
     }
 }
@@ -141,8 +105,8 @@ impl CachedGrid {
             cached.link_groups = Arc::new(LinkGroups::of(&cached.view));
         }
         if refreshed.opened || refreshed.closed {
-            if let Some(labels) = cached.components_if_ready() {
-                cached.runs = labels.runs();
+            if let Some(components) = cached.components_if_ready() {
+                cached.runs = components.runs();
                 cached.older_components = Some(cached.components.clone());
             }
             cached.older_components.take_if(|_| refreshed.opened);
@@ -155,40 +119,40 @@ impl CachedGrid {
         cached
     }
 
-    /// The planes for jump point search, if the view is plain: octile, of one cost and without links.
+    /// As [`Self::jump_bitmaps`], if there are no links either.
     #[inline]
-    pub fn plain(&self) -> Option<&JumpBitmaps> {
-        self.uniform()
+    pub(super) fn linkless_jump_bitmaps(&self) -> Option<&JumpBitmaps> {
+        self.jump_bitmaps()
             .filter(|_| self.view.link_edges.forward.is_empty())
     }
 
-    /// As [`Self::plain`], with or without links.
+    /// The bitmaps for JPS, if the view is uniform and octile.
     #[inline]
-    pub fn uniform(&self) -> Option<&JumpBitmaps> {
+    pub(super) fn jump_bitmaps(&self) -> Option<&JumpBitmaps> {
         self.jumps.as_ref().filter(|_| self.view.is_uniform())
     }
 
     #[inline]
-    pub fn components_if_ready(&self) -> Option<&GridComponents> {
-        self.components.labels.ready()
+    pub(super) fn components_if_ready(&self) -> Option<&GridComponents> {
+        self.components.components.ready()
     }
 
-    pub fn older_components(&self) -> Option<&GridComponents> {
-        self.older_components.as_ref()?.labels.ready()
+    pub(super) fn older_components(&self) -> Option<&GridComponents> {
+        self.older_components.as_ref()?.components.ready()
     }
 
-    pub async fn components(&self) -> &GridComponents {
+    pub(super) async fn components(&self) -> &GridComponents {
         self.components
-            .labels
+            .components
             .get_or_build(|| GridComponents::build(&self.view))
             .await
     }
 
-    /// Counts nodes expanded for want of labels. Returns whether labelling has become worth its cost.
-    pub fn should_relabel(&self, expanded: usize) -> bool {
+    /// Counts nodes expanded without components. Returns whether building them is now worth its cost.
+    pub(super) fn should_build_components(&self, expanded: usize) -> bool {
         let spend = |left: usize| left.checked_sub(expanded);
         self.components
-            .patience
+            .expansions_left
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend)
             .is_err()
     }

@@ -11,8 +11,9 @@ use super::{
     view::GridView,
 };
 use crate::{
+    index::Network,
     model::CellCost,
-    search::{Cost, Graph, Neighbours, Node, NodeMap, Via},
+    search::{Cost, Graph, Neighbours, Node, NodeMap, OpenListKind, Via},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -270,5 +271,47 @@ impl Graph for GridExpander<'_> {
         if self.has_links {
             self.cross_links(node, cost, neighbours);
         }
+    }
+}
+
+/// Every cell of a view, to build landmarks on.
+pub(super) struct GridNetwork<'a> {
+    view: &'a GridView,
+    no_patch: Patch,
+}
+
+impl<'a> GridNetwork<'a> {
+    pub fn new(view: &'a GridView) -> Self {
+        Self {
+            view,
+            no_patch: Patch::default(),
+        }
+    }
+}
+
+impl Network for GridNetwork<'_> {
+    fn nodes(&self) -> usize {
+        self.view.lattice.nodes()
+    }
+
+    fn is_symmetric(&self) -> bool {
+        self.view.is_symmetric()
+    }
+
+    fn has_edges(&self, node: Node) -> bool {
+        self.view.steps[node as usize] != 0
+    }
+
+    fn graph(&self, backward: bool) -> impl Graph + Send {
+        let expander = GridExpander::new(self.view, &self.no_patch, backward);
+        if backward {
+            expander
+        } else {
+            expander.canonical()
+        }
+    }
+
+    fn open_list(&self) -> OpenListKind {
+        OpenListKind::dijkstra(GridExpander::new(self.view, &self.no_patch, false).cheapest_step())
     }
 }

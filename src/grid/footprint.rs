@@ -38,6 +38,15 @@ impl Footprint {
         Ok(Self(width as u8))
     }
 
+    pub fn of_width(cells: u8) -> Self {
+        Self(cells)
+    }
+
+    #[inline]
+    pub fn width(self) -> u8 {
+        self.0
+    }
+
     /// How many columns or rows away a covered cell can be.
     pub fn reach(self) -> u32 {
         u32::from(self.0 / 2)

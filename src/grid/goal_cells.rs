@@ -6,16 +6,112 @@ use super::{
     expander::GridExpander, lattice::cells_in, movement::DIRECTIONS, planner::GridPlanner,
 };
 use crate::{
-    model::GridCell,
-    plan::{AnyEnd, End, Planner},
+    model::{GridCell, MapGeometry, Place},
+    plan::{AnyEnd, End, Located, Locator, Region},
     search::{Node, OpenListKind, Outcome},
     task::yield_now,
 };
 
-/// The most cells that are flooded to learn whether a goal is shut in.
+/// The most cells that are expanded to learn whether a goal is enclosed.
 const MAX_ENCLOSURE: u32 = 1024;
 
+/// How many cells past the traveller's radius [`Region::CloseTo`] extends.
+const CLOSE_BY: f64 = 8.0;
+
+/// With more ends than this round the start, Dijkstra's algorithm meets one before a faster method
+/// has set itself up.
+const MANY_ENDS: usize = 64;
+
+impl Locator for GridPlanner<'_> {
+    #[inline]
+    fn locate(&self, place: Place) -> Option<Located> {
+        let (cell, mut point) = self.surface.geometry().locate(place)?;
+        let is_inside = self.lattice().node(cell).is_some();
+        let anchor = is_inside
+            .then(|| self.surface.anchor(cell, point))
+            .flatten();
+        // A traveller of even width stands on a corner of a cell, not on its centre.
+        if let (Place::Cell(_), Some(anchor), true) = (place, anchor, self.surface.radius > 0.5) {
+            point = self.surface.position(anchor);
+        }
+        Some(Located {
+            point,
+            is_inside,
+            node: anchor.and_then(|anchor| self.lattice().node(anchor)),
+        })
+    }
+
+    #[inline]
+    fn fits(&self, node: Node, point: Vec3) -> bool {
+        self.surface.radius == 0.0 || {
+            let (centre, cell) = (self.position(node), self.lattice().cell(node));
+            centre == point
+                || self.surface.is_clear(centre, point, cell.floor)
+                || self.surface.corner_point(cell, point).is_some()
+        }
+    }
+
+    fn partial_end(&self, node: Node, target: Vec3) -> Vec3 {
+        let (surface, cell) = (self.surface, self.lattice().cell(node));
+        let gap = surface
+            .geometry()
+            .unit_of(target)
+            .distance(surface.anchor_point(cell.xy()));
+        let is_just_too_tight = surface.radius > 0.0
+            && gap < surface.radius + 1.5
+            && surface.grid.cell_at(target).is_some_and(|target_cell| {
+                target_cell.floor == cell.floor && surface.cell_cost(target_cell) > 0
+            });
+        if is_just_too_tight {
+            surface.nearest_fit(cell, target)
+        } else {
+            surface.position(cell)
+        }
+    }
+
+    #[inline]
+    fn position(&self, node: Node) -> Vec3 {
+        self.surface.position(self.lattice().cell(node))
+    }
+
+    fn nodes_in(&self, region: Region) -> Vec<Node> {
+        match region {
+            Region::NextTo(place) => {
+                let located = self.surface.geometry().locate(place);
+                located
+                    .map(|(cell, _)| self.beside(cell))
+                    .unwrap_or_default()
+            }
+            Region::Circle { centre, radius } => self.ring(centre, radius, false),
+            Region::Disc { centre, radius } => self.ring(centre, radius, true),
+            Region::Nearest(point) => Vec::from_iter(self.nearest_open(point)),
+            Region::CloseTo(point) => self.close_to(point),
+            Region::Everywhere => {
+                let expander = GridExpander::new(&self.cached.view, &self.patch, false);
+                (0..self.lattice().nodes() as Node)
+                    .filter(|&node| expander.is_open(node))
+                    .collect()
+            }
+        }
+    }
+}
+
 impl GridPlanner<'_> {
+    fn nearest_open(&self, point: Vec3) -> Option<Node> {
+        let lattice = self.lattice();
+        let (cell, _) = self.surface.geometry().locate(point.into())?;
+        let on_grid = cell.with_xy(cell.xy().clamp(lattice.first, lattice.last().xy()));
+        lattice.node(self.surface.nearest_open(on_grid, point, point, |_| true)?)
+    }
+
+    fn close_to(&self, point: Vec3) -> Vec<Node> {
+        let reach =
+            (self.surface.geometry().least_scale() * (CLOSE_BY + self.surface.radius)) as f32;
+        let mut nodes = self.ring(point, reach, true);
+        nodes.retain(|&node| self.context.map.separation(self.position(node), point) <= (0, reach));
+        nodes
+    }
+
     fn open_node(&self, cell: GridCell) -> Option<Node> {
         self.lattice()
             .node(cell)
@@ -23,7 +119,7 @@ impl GridPlanner<'_> {
     }
 
     /// The open nodes where the traveller is one step from `solid`, and not on it.
-    pub fn beside(&self, solid: GridCell) -> Vec<Node> {
+    fn beside(&self, solid: GridCell) -> Vec<Node> {
         let (movement, footprint) = (self.surface.movement, self.surface.footprint);
         let reach = footprint.reach() as i32 + 1;
         let is_beside = |&cell: &IVec2| {
@@ -48,8 +144,8 @@ impl GridPlanner<'_> {
     }
 
     /// The open nodes within one step of a circle, or inside it too if `filled`, and those that a link
-    /// leads to. It takes time for the circle's rim, not its area.
-    pub fn ring(&self, centre: Vec3, distance: f32, filled: bool) -> Vec<Node> {
+    /// leads to. It takes time for the circle's circumference, not its area.
+    fn ring(&self, centre: Vec3, distance: f32, filled: bool) -> Vec<Node> {
         let geometry = self.surface.geometry();
         let longest_step = geometry.cell_size.max_element() * 1.5;
         let reach = Vec2::splat((distance + longest_step * 2.0).min(1e12));
@@ -63,7 +159,12 @@ impl GridPlanner<'_> {
             let mut x = cells.min.x;
             while x <= cells.max.x {
                 let cell = GridCell { x, y, floor };
-                let outside = self.gap(self.surface.position(cell), centre).1 - distance;
+                let outside = self
+                    .context
+                    .map
+                    .separation(self.surface.position(cell), centre)
+                    .1
+                    - distance;
                 let steps_away = if filled { outside } else { outside.abs() } / longest_step;
                 if steps_away <= 1.0 {
                     nodes.extend(self.open_node(cell));
@@ -76,23 +177,24 @@ impl GridPlanner<'_> {
         nodes
     }
 
-    /// Whether a short flood back from the ends runs dry before it comes to `start`.
-    pub fn are_enclosed(&self, start: End, ends: &[End]) -> bool {
+    /// Whether a short backward search from the ends runs out of nodes before it reaches `start`.
+    pub(super) fn are_enclosed(&self, start: End, ends: &[End]) -> bool {
         if ends.len() >= MAX_ENCLOSURE as usize {
             return false;
         }
-        let mut steps = GridExpander::new(&self.cached.view, &self.patch, true);
-        let mut search = self.cache().searches.lease();
+        let mut expander = GridExpander::new(&self.cached.view, &self.patch, true);
+        let mut search = self.context.cache.searches.lease();
         search.reset(
             self.lattice().nodes(),
-            OpenListKind::dijkstra(steps.cheapest_step()),
+            OpenListKind::dijkstra(expander.cheapest_step()),
         );
         ends.iter().for_each(|end| search.start_at(end.node, 0));
-        search.run(&mut steps, &AnyEnd::new(&[start], |_| 0), MAX_ENCLOSURE) == Outcome::Exhausted
+        search.run(&mut expander, &AnyEnd::new(&[start], |_| 0), MAX_ENCLOSURE)
+            == Outcome::Exhausted
     }
 
     /// The cells at the ends of each reachable run: two at each, since a row of hexagons zigzags.
-    pub async fn ends_of_runs(&self, start: Node) -> Vec<Node> {
+    pub(super) async fn ends_of_runs(&self, start: Node) -> Vec<Node> {
         let reached_runs = self.cached.components().await.runs_reached_from(start);
         let (mut found, mut runs) = (Vec::new(), Vec::new());
         for row in 1..self.lattice().rows() {
@@ -109,7 +211,7 @@ impl GridPlanner<'_> {
     }
 
     /// Reachable nodes that include the nearest to `target`. Rows are read outwards from it, run by run.
-    pub async fn scan_component(&self, start: Node, target: Vec3) -> Vec<Node> {
+    pub(super) async fn scan_component(&self, start: Node, target: Vec3) -> Vec<Node> {
         let (lattice, geometry) = (self.lattice(), self.surface.geometry());
         let reached_runs = self.cached.components().await.runs_reached_from(start);
         let target_cell = geometry.layout.cell_at(geometry.unit_of(target)) - lattice.first;
@@ -147,7 +249,10 @@ impl GridPlanner<'_> {
                 for run in runs.drain(..) {
                     let on_run = |node: i64| node.clamp(run.start.into(), i64::from(run.end) - 1);
                     for node in on_run(on_run(foot) - 2)..=on_run(on_run(foot) + 2) {
-                        let gap = self.gap(self.position(node as Node), target);
+                        let gap = self
+                            .context
+                            .map
+                            .separation(self.position(node as Node), target);
                         if gap <= (best.0, best.1 * 1.001) {
                             found.push(node as Node);
                             best = if gap < best { gap } else { best };
@@ -160,5 +265,22 @@ impl GridPlanner<'_> {
             }
         }
         found
+    }
+
+    /// Whether so many ends lie round the start that a heuristic to their bounding boxes is useless.
+    #[inline]
+    pub(super) fn is_surrounded_by(&self, start: Node, ends: &[End]) -> bool {
+        ends.len() > MANY_ENDS && {
+            let bounds = self.bounds_of(ends);
+            let around = bounds.inflate(bounds.size().min_element() as i32 / 4);
+            around.contains(self.lattice().position(start))
+        }
+    }
+
+    pub(super) fn bounds_of(&self, ends: &[End]) -> URect {
+        let positions = ends.iter().map(|end| self.lattice().position(end.node));
+        positions.fold(URect::EMPTY, |bounds, position| {
+            bounds.union_point(position)
+        })
     }
 }

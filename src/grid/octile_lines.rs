@@ -46,16 +46,21 @@ pub(crate) fn is_line_clear(
 pub(crate) struct Bends(Vec<UVec2>);
 
 impl Bends {
-    /// The ends and the bends of the route that joins `turns` by lines.
+    /// The ends and the bends of the path that joins `start` and each of `turns` by lines.
     #[inline(never)]
-    pub fn through(&mut self, mut turns: impl ExactSizeIterator<Item = UVec2>) -> &[UVec2] {
-        if self.0.len() < turns.len() * 2 {
-            self.0.resize(turns.len() * 2, UVec2::ZERO);
+    pub fn through(
+        &mut self,
+        start: UVec2,
+        turns: impl ExactSizeIterator<Item = UVec2>,
+    ) -> &[UVec2] {
+        let max_bends = turns.len() * 2 + 1;
+        if self.0.len() < max_bends {
+            self.0.resize(max_bends, UVec2::ZERO);
         }
-        let Some(mut at) = turns.next() else {
-            return &[];
-        };
-        let (bends, mut last, mut heading) = (&mut self.0[..], 0, 0);
+        let mut at = start;
+        let bends = &mut self.0[..];
+        let mut last = 0;
+        let mut heading = 0;
         bends[0] = at;
         for turn in turns {
             // Whether a run is empty, or carries straight on, is too erratic to branch on.
@@ -64,7 +69,8 @@ impl Bends {
                 let direction = step.y * 3 + step.x;
                 last += usize::from((direction != 0) & (direction != heading));
                 heading = std::hint::select_unpredictable(direction == 0, heading, direction);
-                (bends[last], at) = (end, end);
+                bends[last] = end;
+                at = end;
             }
         }
         &bends[..=last]

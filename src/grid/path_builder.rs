@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 
 use super::{
-    link_edges::LinkEdges,
     movement::{COST_UNIT, CornerRule, DIAGONAL, STRAIGHT, in_cells},
     smoothing::smooth,
     surface::GridSurface,
@@ -11,6 +10,7 @@ use super::{
 };
 use crate::{
     model::{GridCell, NavPath, PathPoint, Segment},
+    plan::Hop,
     search::{Cost, Node},
 };
 
@@ -22,31 +22,28 @@ impl CellPath {
     #[inline]
     pub fn of_bends(view: &GridView, bends: &[UVec2]) -> Self {
         let cost_of = |length| f64::from(length) * f64::from(view.cost_range.0) / COST_UNIT as f64;
-        let (steps, lattice, mut from) =
-            ([STRAIGHT, DIAGONAL].map(cost_of), view.lattice, bends[0]);
+        let steps = [STRAIGHT, DIAGONAL].map(cost_of);
+        let lattice = view.lattice;
+        let mut from = bends[0];
         let path_point = |&to: &UVec2| {
-            let apart = (to.as_ivec2() - std::mem::replace(&mut from, to).as_ivec2()).abs();
+            let apart = (to.as_ivec2() - from.as_ivec2()).abs();
+            from = to;
             let cost = f64::from(apart.max_element()) * steps[usize::from(apart.x == apart.y)];
             PathPoint::new(lattice.cell_at(to), Segment::Steps, cost as f32)
         };
         Self(bends.iter().map(path_point).collect())
     }
 
-    /// From hops listed last to first: a node, the node before it, and whether a step joins them
-    /// and not a link.
-    pub fn of_hops(
-        surface: &GridSurface,
-        link_edges: &LinkEdges,
-        start: Node,
-        hops: impl Iterator<Item = (Node, (Node, bool))>,
-    ) -> Self {
+    /// From hops listed last to first.
+    pub fn of_hops(surface: &GridSurface, start: Node, hops: impl Iterator<Item = Hop>) -> Self {
         let (lattice, layout) = (&surface.geometry().lattice, surface.movement.layout);
         let mut segments: Vec<(GridCell, Segment, Cost)> = Vec::new();
         let mut heading = None;
-        for (node, (before, is_step)) in hops {
-            let (cell, previous) = (lattice.cell(node), lattice.cell(before));
-            if let Some(link) = link_edges.between(before, node).filter(|_| !is_step) {
-                segments.push((cell, Segment::Link(link.id), link.cost));
+        for hop in hops {
+            let (cell, previous) = (lattice.cell(hop.to), lattice.cell(hop.from));
+            if let Some(id) = hop.link {
+                let link = surface.grid.link(id).expect("it was found on this grid");
+                segments.push((cell, Segment::Link(id), link.exact_cost()));
                 heading = None;
                 continue;
             }
@@ -134,7 +131,8 @@ fn move_end(path: &mut NavPath, surface: &GridSurface, end: usize, point: Vec3) 
         return;
     }
     if !matches!(kind, Segment::Link(_)) && is_clear(path.points[inner]) {
-        (path.points[end], path.corridor[segment].segment) = (point, Segment::Line);
+        path.points[end] = point;
+        path.corridor[segment].segment = Segment::Line;
         return;
     }
     // Failing that, it joins the run at the next cell, or at its own.

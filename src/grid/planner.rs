@@ -1,212 +1,197 @@
-//! A grid, as questions are answered on it.
+//! Running queries on a grid.
 
-use std::sync::Arc;
-
-use bevy::prelude::*;
+use bevy::{prelude::*, tasks::futures_lite::future};
 
 use super::{
     cached::CachedGrid,
     expander::{GridExpander, Patch},
     lattice::Lattice,
-    link_edges::LinkEdges,
     movement::{COST_UNIT, DIRECTIONS},
+    nav_grid::NavGrid,
+    path_builder::CellPath,
+    subgoals::SubgoalGraph,
     surface::GridSurface,
-    view::GridView,
+    uniform_dijkstra::uniform_dijkstra,
 };
 use crate::{
-    index::ViewHandle,
-    model::{MapExtent, NavPath, PathError, Place},
-    nav_graph::{NavGraph, SearchCache},
-    plan::{Connectivity, End, Located, NODES_A_SLICE, Planner, SearchOptions, begin_dijkstra},
-    search::{NoGoal, Node, OpenListKind, Outcome, Search, Via},
+    index::{Index, JoinedPath, ValidIndex},
+    model::{CostChange, LinkId, NavPath, PathError},
+    plan::{
+        Connectivity, DijkstraMap, DijkstraQuery, End, Extreme, Found, NODES_PER_SLICE, Planner,
+        SearchContext, SearchOptions, is_disconnected,
+    },
+    search::{Node, OpenListKind, Search, Via},
     task::yield_now,
 };
 
-/// How many cells from a wish, past the traveller's radius, [`Planner::close_by`] looks.
-const CLOSE_BY: f64 = 8.0;
+/// Hub labels are scanned once for each end, and cannot yield in between.
+const MAX_LABEL_ENDS: usize = 512;
 
 pub(crate) struct GridPlanner<'a> {
-    pub nav: &'a NavGraph,
-    pub surface: &'a GridSurface<'a>,
-    pub handle: &'a ViewHandle<CachedGrid>,
-    pub cached: &'a CachedGrid,
-    pub patch: Patch,
+    pub(super) context: SearchContext<'a, NavGrid>,
+    pub(super) surface: &'a GridSurface<'a>,
+    pub(super) cached: &'a CachedGrid,
+    pub(super) patch: Patch,
 }
 
 impl<'a> GridPlanner<'a> {
     #[inline]
-    pub fn new(
-        nav: &'a NavGraph,
-        surface: &'a GridSurface<'a>,
-        handle: &'a ViewHandle<CachedGrid>,
-    ) -> Self {
-        let cached = &*handle.view;
+    pub(super) fn new(context: SearchContext<'a, NavGrid>, surface: &'a GridSurface<'a>) -> Self {
+        let cached = &*context.handle.view;
         Self {
-            nav,
+            context,
             surface,
-            handle,
             cached,
             patch: Patch::new(surface, &cached.view),
         }
     }
 
     #[inline]
-    pub fn lattice(&self) -> &'a Lattice {
+    pub(super) fn lattice(&self) -> &'a Lattice {
         &self.cached.view.lattice
     }
 
-    /// Whether the view's region labels hold for this traveller.
+    /// Whether the view's connected components are also this traveller's.
     fn shares_components(&self) -> bool {
         !self.patch.opens && !self.patch.closes
+    }
+
+    /// The node that a search of single steps reached `node` from, and the link if it took one.
+    #[inline]
+    pub(super) fn parent(
+        &self,
+        search: &Search,
+        node: Node,
+        backward: bool,
+    ) -> (Node, Option<LinkId>) {
+        match search.records().via(node) {
+            Via::START => (node, None),
+            Via::EDGE => {
+                let parent = search.records().parent(node);
+                let (from, to) = if backward {
+                    (node, parent)
+                } else {
+                    (parent, node)
+                };
+                let link = self.cached.view.link_edges.between(from, to);
+                (parent, link.map(|link| link.id))
+            }
+            Via(direction) => {
+                let offset = self
+                    .lattice()
+                    .offset(DIRECTIONS[usize::from(direction & 7)]);
+                (node.wrapping_add_signed(-offset), None)
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn world_path(
+        &self,
+        cells: CellPath,
+        start: End,
+        end: End,
+        options: SearchOptions,
+    ) -> NavPath {
+        cells.into_path(
+            self.surface,
+            start.point,
+            end.point,
+            options.settings.smooth,
+        )
     }
 }
 
 impl Planner for GridPlanner<'_> {
-    fn extent(&self) -> MapExtent {
-        MapExtent::Grid(self.lattice().size)
-    }
-
-    fn cache(&self) -> &SearchCache {
-        &self.nav.cache
-    }
+    type Map = NavGrid;
 
     #[inline]
-    fn locate(&self, place: Place) -> Option<Located> {
-        let (cell, mut point) = self.surface.geometry().locate(place)?;
-        let is_inside = self.lattice().node(cell).is_some();
-        let anchor = is_inside
-            .then(|| self.surface.anchor(cell, point))
-            .flatten();
-        // A traveller of even width stands on a corner of a cell, not on its centre.
-        if let (Place::Cell(_), Some(anchor), true) = (place, anchor, self.surface.radius > 0.5) {
-            point = self.surface.position(anchor);
-        }
-        Some(Located {
-            point,
-            is_inside,
-            node: anchor.and_then(|anchor| self.lattice().node(anchor)),
-        })
-    }
-
-    #[inline]
-    fn fits(&self, node: Node, point: Vec3) -> bool {
-        self.surface.radius == 0.0 || {
-            let (centre, cell) = (self.position(node), self.lattice().cell(node));
-            centre == point
-                || self.surface.is_clear(centre, point, cell.floor)
-                || self.surface.corner_point(cell, point).is_some()
-        }
-    }
-
-    fn partial_end(&self, node: Node, target: Vec3) -> Vec3 {
-        let (surface, cell) = (self.surface, self.lattice().cell(node));
-        let gap = surface
-            .geometry()
-            .unit_of(target)
-            .distance(surface.anchor_point(cell.xy()));
-        let is_just_too_tight = surface.radius > 0.0
-            && gap < surface.radius + 1.5
-            && surface.grid.cell_at(target).is_some_and(|target_cell| {
-                target_cell.floor == cell.floor && surface.cell_cost(target_cell) > 0
-            });
-        if is_just_too_tight {
-            surface.nearest_fit(cell, target)
-        } else {
-            surface.position(cell)
-        }
-    }
-
-    #[inline]
-    fn position(&self, node: Node) -> Vec3 {
-        self.surface.position(self.lattice().cell(node))
-    }
-
-    fn gap(&self, from: Vec3, to: Vec3) -> (u32, f32) {
-        let geometry = self.surface.geometry();
-        let [start, end] = [from, to].map(|point| geometry.plane.to_map(point).0);
-        (
-            geometry.floor_of(from).abs_diff(geometry.floor_of(to)),
-            start.distance(end),
-        )
-    }
-
-    fn next_to(&self, place: Place) -> Vec<Node> {
-        self.surface
-            .geometry()
-            .locate(place)
-            .map(|(cell, _)| self.beside(cell))
-            .unwrap_or_default()
-    }
-
-    fn near_circle(&self, centre: Vec3, distance: f32, filled: bool) -> Vec<Node> {
-        self.ring(centre, distance, filled)
-    }
-
-    fn open_nodes(&self) -> impl Iterator<Item = Node> {
-        let steps = GridExpander::new(&self.cached.view, &self.patch, false);
-        (0..self.lattice().nodes() as Node).filter(move |&node| steps.is_open(node))
-    }
-
-    fn nearest_open(&self, point: Vec3) -> Option<Node> {
-        let (cell, _) = self.surface.geometry().locate(point.into())?;
-        let on_grid = cell.with_xy(
-            cell.xy()
-                .clamp(self.lattice().first, self.lattice().last().xy()),
-        );
-        self.lattice()
-            .node(self.surface.nearest_open(on_grid, point, point, |_| true)?)
+    fn context(&self) -> &SearchContext<'_, NavGrid> {
+        &self.context
     }
 
     #[inline]
     fn connectivity(&self, start: Node, ends: &[End]) -> Connectivity {
         let goals = || ends.iter().map(|end| end.node);
+        let was_disconnected = || {
+            let older = self.cached.older_components();
+            older.is_some_and(|older| !older.connects(start, goals()))
+        };
         match self.cached.components_if_ready() {
             _ if self.patch.opens => Connectivity::Unknown,
             Some(components) if !components.connects(start, goals()) => Connectivity::Disconnected,
             Some(_) if self.patch.closes => Connectivity::Unknown,
             Some(_) => Connectivity::Connected,
-            None if self
+            None if was_disconnected() => Connectivity::Disconnected,
+            None => Connectivity::NotBuilt,
+        }
+    }
+
+    async fn prove_unreachable(&self, start: End, ends: &[End], known: Connectivity) {
+        if !self.shares_components() && self.are_enclosed(start, ends) {
+            return;
+        }
+        if known == Connectivity::NotBuilt {
+            while !self
                 .cached
-                .older_components()
-                .is_some_and(|old| !old.connects(start, goals())) =>
+                .should_build_components(NODES_PER_SLICE as usize)
             {
-                Connectivity::Disconnected
+                yield_now().await;
             }
-            None => Connectivity::Unlabelled,
+            if is_disconnected(self, start.node, ends).await {
+                return;
+            }
         }
+        future::pending().await
     }
 
-    async fn label_components(&self) {
-        self.cached.components().await;
-    }
-
-    fn should_relabel(&self, expanded: usize) -> bool {
-        self.cached.should_relabel(expanded)
-    }
-
-    fn is_enclosed(&self, start: End, ends: &[End]) -> bool {
-        !self.shares_components() && self.are_enclosed(start, ends)
-    }
-
-    async fn near_in_component(&self, start: Node, target: Vec3) -> Option<Vec<Node>> {
-        match self.shares_components() {
-            true => Some(self.scan_component(start, target).await),
-            false => None,
+    async fn reachable_candidates(&self, start: Node, extreme: Extreme) -> Option<Vec<Node>> {
+        if !self.shares_components() {
+            return None;
         }
+        Some(match extreme {
+            Extreme::NearestTo(target) => self.scan_component(start, target).await,
+            Extreme::Farthest => self.ends_of_runs(start).await,
+        })
     }
 
-    fn close_by(&self, target: Vec3) -> Vec<Node> {
-        let reach = self.surface.geometry().least_scale() * (CLOSE_BY + self.surface.radius);
-        let mut nodes = self.ring(target, reach as f32, true);
-        nodes.retain(|&node| self.gap(self.position(node), target) <= (0, reach as f32));
-        nodes
+    #[inline]
+    fn usable_index(&self, start: End, ends: &[End]) -> Option<ValidIndex<'_, CachedGrid>> {
+        let ValidIndex {
+            index,
+            is_unchanged,
+        } = self.context.handle.valid_index()?;
+        let is_cheaper = |(node, &cell_cost)| {
+            CostChange::of_cell_cost(index.indexed_view.view.cell_cost(node), cell_cost)
+                == CostChange::Decreased
+        };
+        let is_admissible = self.patch.is_empty() || !self.surface.overrides.iter().any(is_cheaper);
+        let is_slower_than_search = index.hub_labels().is_some()
+            && (ends.len() > MAX_LABEL_ENDS || self.is_surrounded_by(start.node, ends));
+        (is_admissible && !is_slower_than_search).then_some(ValidIndex {
+            index,
+            is_unchanged: is_unchanged && self.patch.is_empty(),
+        })
     }
 
-    async fn extremes(&self, start: Node) -> Option<Vec<Node>> {
-        match self.shares_components() {
-            true => Some(self.ends_of_runs(start).await),
-            false => None,
+    #[inline]
+    fn path_from_labels(
+        &self,
+        usable: &ValidIndex<CachedGrid>,
+        joined: &JoinedPath<SubgoalGraph>,
+        [start, end]: [End; 2],
+        options: SearchOptions,
+    ) -> Option<NavPath> {
+        let (indexed_view, bends) = (&usable.index.indexed_view.view, joined.steps);
+        if !usable.is_unchanged {
+            let expander = GridExpander::new(&self.cached.view, &self.patch, false);
+            let is_intact =
+                |run: &[UVec2]| expander.is_run_at(indexed_view.cost_range.0, run[0], run[1]);
+            if !bends.windows(2).all(is_intact) {
+                return None;
+            }
         }
+        Some(self.world_path(CellPath::of_bends(indexed_view, bends), start, end, options))
     }
 
     #[inline]
@@ -215,47 +200,49 @@ impl Planner for GridPlanner<'_> {
         start: End,
         ends: &[End],
         options: SearchOptions<'_>,
-    ) -> Result<(NavPath, usize), PathError> {
-        self.best_method(start, ends, options).await
+        index: Option<&Index<CachedGrid>>,
+    ) -> Result<Found, PathError> {
+        let landmarks = index.and_then(Index::landmarks);
+        if let Some(bitmaps) = self.bitmaps_for_patched_search(start, ends, options) {
+            // Boxed, so that it does not enlarge the future of every query.
+            let search = self.patched_jump_search(bitmaps, landmarks, start, ends, options);
+            return Box::pin(search).await;
+        }
+        if let Some(bitmaps) = self.cached.linkless_jump_bitmaps()
+            && options.is_auto()
+            && self.patch.is_empty()
+            && let Some(found) = self
+                .jump_to_nearest(bitmaps, landmarks, start, ends, options)
+                .await?
+        {
+            return Ok(found);
+        }
+        // Boxed for the same reason.
+        Box::pin(self.astar(start, ends, options, landmarks)).await
     }
 
-    async fn dijkstra(
-        &self,
-        search: &mut Search,
-        sources: &[(Node, f32)],
-        budget: f32,
-        backward: bool,
-    ) -> f64 {
-        let mut steps = GridExpander::new(&self.cached.view, &self.patch, backward).canonical();
+    async fn dijkstra(&self, search: &mut Search, query: DijkstraQuery<'_>) -> f64 {
+        let mut expander =
+            GridExpander::new(&self.cached.view, &self.patch, query.backward).canonical();
         search.reset(
             self.lattice().nodes(),
-            OpenListKind::dijkstra(steps.cheapest_step()),
+            OpenListKind::dijkstra(expander.cheapest_step()),
         );
-        begin_dijkstra(search, sources, budget, COST_UNIT as f64);
-        while search.run(&mut steps, &NoGoal, NODES_A_SLICE) == Outcome::Paused {
-            yield_now().await;
-        }
+        query.run(search, &mut expander, COST_UNIT as f64).await;
         COST_UNIT as f64
     }
 
-    #[inline]
-    fn parent(&self, search: &Search, node: Node) -> (Node, bool) {
-        match search.records().via(node) {
-            Via::START | Via::EDGE => (search.records().parent(node), false),
-            Via(direction) => {
-                let offset = self
-                    .lattice()
-                    .offset(DIRECTIONS[usize::from(direction & 7)]);
-                (node.wrapping_add_signed(-offset), true)
-            }
-        }
-    }
-
-    fn bare_grid(&self) -> Option<&GridView> {
-        self.patch.is_empty().then_some(&self.cached.view)
-    }
-
-    fn link_edges(&self) -> Arc<LinkEdges> {
-        self.cached.view.link_edges.clone()
+    async fn dijkstra_map(&self, query: DijkstraQuery<'_>) -> DijkstraMap {
+        let view = &self.cached.view;
+        let is_uniform = view.is_uniform() && self.patch.is_empty();
+        let parent = |search: &Search, node| self.parent(search, node, query.backward);
+        let mut dijkstra_map = if is_uniform && let Some(map) = uniform_dijkstra(view, query).await
+        {
+            map
+        } else {
+            DijkstraMap::search(self, query, parent).await
+        };
+        dijkstra_map.has_uniform_steps = is_uniform;
+        dijkstra_map
     }
 }

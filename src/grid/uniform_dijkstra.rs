@@ -11,7 +11,7 @@ use super::{
     view::GridView,
 };
 use crate::{
-    plan::Reached,
+    plan::{DijkstraMap, DijkstraQuery, Reached},
     search::{NODE_BITS, Node},
     task::yield_now,
 };
@@ -20,27 +20,27 @@ use crate::{
 const NO_STEP: u8 = 8;
 
 /// Lengths count from here, so that none can be taken for a position, or improve on one.
-const NO_LENGTH: u32 = 1 << NODE_BITS;
+const ZERO_LENGTH: u32 = 1 << NODE_BITS;
 
 #[derive(Clone, Copy)]
-struct Offer {
+struct OpenNode {
     length: u32,
     node: Node,
     direction: u8,
 }
 
-/// Whether [`uniform_dijkstra`] can flood this view.
-pub(crate) fn is_uniform_grid(view: &GridView) -> bool {
-    view.is_uniform() && view.link_edges.forward.is_empty()
-}
-
-/// Every node that `sources` reach, the nearest first, and each node's position in that list plus one:
-/// past its end for a node that is not reached.
-/// `None` if a route is so long, over a million cells, that its length does not fit 32 bits.
-pub(crate) async fn uniform_dijkstra(
+/// For a uniform view. `None` if it has links, if the query has a cost limit or sources that start at
+/// a cost, or if a path is so long, over a million cells, that its length does not fit 32 bits.
+pub(super) async fn uniform_dijkstra(
     view: &GridView,
-    sources: &[(Node, f32)],
-) -> Option<(Vec<Reached>, Vec<u32>)> {
+    query: DijkstraQuery<'_>,
+) -> Option<DijkstraMap> {
+    let is_supported = view.link_edges.forward.is_empty()
+        && query.max_cost.is_infinite()
+        && query.sources.iter().all(|&(_, cost)| cost == 0.0);
+    if !is_supported {
+        return None;
+    }
     // Touching this much fresh memory at once would hold up a frame.
     let (nodes, mut marks) = (view.lattice.nodes(), Vec::new());
     marks.reserve_exact(nodes);
@@ -48,36 +48,41 @@ pub(crate) async fn uniform_dijkstra(
         marks.resize(nodes.min(marks.len() + (1 << 16)), u32::MAX);
         yield_now().await;
     }
-    let mut uniform_dijkstra = UniformDijkstra {
+    let mut search = UniformDijkstra {
         view,
         marks,
         reached: Vec::with_capacity(nodes),
         queues: Default::default(),
     };
-    for &(node, _) in sources {
-        if std::mem::replace(&mut uniform_dijkstra.marks[node as usize], NO_LENGTH) > NO_LENGTH {
-            uniform_dijkstra.queues[0].push_back(Offer {
-                length: NO_LENGTH,
+    for &(node, _) in query.sources {
+        if search.marks[node as usize] > ZERO_LENGTH {
+            search.marks[node as usize] = ZERO_LENGTH;
+            search.queues[0].push_back(OpenNode {
+                length: ZERO_LENGTH,
                 node,
                 direction: NO_STEP,
             });
         }
     }
-    while uniform_dijkstra.advance()? {
+    while search.advance()? {
         yield_now().await;
     }
-    uniform_dijkstra.reached.shrink_to_fit();
-    Some((uniform_dijkstra.reached, uniform_dijkstra.marks))
+    search.reached.shrink_to_fit();
+    Some(DijkstraMap::from_parts(
+        search.reached,
+        search.marks,
+        query.backward,
+    ))
 }
 
 struct UniformDijkstra<'a> {
     view: &'a GridView,
-    /// By node, the least length offered and then, once that is settled, its position. One array for
+    /// By node, the least length so far and then, once it is closed, its position in `reached` plus one. One array for
     /// both halves the reads that miss the cache.
     marks: Vec<u32>,
     reached: Vec<Reached>,
     /// Of straight steps, and of longer ones.
-    queues: [VecDeque<Offer>; 2],
+    queues: [VecDeque<OpenNode>; 2],
 }
 
 impl UniformDijkstra<'_> {
@@ -93,15 +98,15 @@ impl UniformDijkstra<'_> {
         let cost_of_length = f64::from(view.cost_range.0) / COST_UNIT as f64;
         for _ in 0..2048 {
             let [straight, long] = (self.queues.each_ref())
-                .map(|queue| queue.front().map_or(u32::MAX, |offer| offer.length));
-            let Some(offer) = self.queues[usize::from(long < straight)].pop_front() else {
+                .map(|queue| queue.front().map_or(u32::MAX, |open| open.length));
+            let Some(open) = self.queues[usize::from(long < straight)].pop_front() else {
                 return Some(false);
             };
-            let Offer {
+            let OpenNode {
                 length,
                 node,
                 direction,
-            } = offer;
+            } = open;
             if self.marks[node as usize] != length {
                 continue;
             }
@@ -110,8 +115,7 @@ impl UniformDijkstra<'_> {
             self.reached.push(Reached {
                 node,
                 parent: node.wrapping_add_signed(back.unwrap_or(0)),
-                cost: (f64::from(length - NO_LENGTH) * cost_of_length) as f32,
-                is_step: back.is_some(),
+                cost: (f64::from(length - ZERO_LENGTH) * cost_of_length) as f32,
             });
             self.marks[node as usize] = self.reached.len() as u32;
             let legal = turns[usize::from(direction)][usize::from(view.steps[node as usize])];
@@ -120,7 +124,7 @@ impl UniformDijkstra<'_> {
                 let (node, length) = (node.wrapping_add_signed(offset), length + step);
                 if length < self.marks[node as usize] {
                     self.marks[node as usize] = length;
-                    self.queues[usize::from(step != STRAIGHT)].push_back(Offer {
+                    self.queues[usize::from(step != STRAIGHT)].push_back(OpenNode {
                         length,
                         node,
                         direction: direction as u8,

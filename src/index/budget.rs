@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use super::{
-    handle::{Index, Progress},
-    view_cache::{Slot, View, ViewCache, ViewKey},
+    handle::Index,
+    progress::Progress,
+    view::{View, ViewKey},
+    view_cache::{Slot, ViewCache},
 };
 use crate::{
     model::{CostChange, Revision},
     task::lock,
 };
 
-/// What an index is built on. It is also its place on the view's shelf.
+/// What an index is built on. It is also the number of its slot among the view's indexes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum IndexBase {
     /// The map as it is.
@@ -49,9 +51,10 @@ impl MemoryUsage {
 }
 
 impl<V: View> Slot<V> {
-    fn store_index(&mut self, place: usize, index: Option<Arc<Index<V>>>, revision: Revision) {
+    fn store_index(&mut self, number: usize, index: Option<Arc<Index<V>>>, revision: Revision) {
         let mut index_slots = self.index_slots.as_deref().cloned().unwrap_or_default();
-        (index_slots[place], self.indexed[place]) = (index, revision);
+        index_slots[number] = index;
+        self.indexed[number] = revision;
         self.index_slots = index_slots
             .iter()
             .any(Option::is_some)
@@ -73,8 +76,8 @@ impl<V: View> ViewCache<V> {
         wanting.map(|slot| slot.key)
     }
 
-    /// Builds an index, unless one on the shelf is as good, and notes that `revision` has had one.
-    pub async fn index(
+    /// Builds an index, unless a stored one is as good, and notes that `revision` has been indexed.
+    pub(super) async fn index(
         &self,
         map: &V::Map,
         key: ViewKey,
@@ -96,11 +99,12 @@ impl<V: View> ViewCache<V> {
             })
             .cloned();
         if index.is_none() {
-            let Some(room) = self.room_for(key, base, revision, budget) else {
+            let Some(available) = self.bytes_available(key, base, revision, budget) else {
                 return;
             };
-            let data = handle.view.index(map, room, progress).await;
-            index = data.map(|data| Arc::new(Index::new(handle.view, data, handle.revision)));
+            index = Index::build(map, handle, available, progress)
+                .await
+                .map(Arc::new);
         }
 
         let mut slots = lock(&self.0);
@@ -109,7 +113,7 @@ impl<V: View> ViewCache<V> {
         };
         slots[own].store_index(base as usize, index, revision);
         slots[own].is_in_demand = false;
-        // The least recently used give way first, and come back within their share when they are used.
+        // Evict the least recently used first. Each is rebuilt within its share when next used.
         for other in (0..slots.len())
             .rev()
             .filter(|&other| other != own)
@@ -119,15 +123,15 @@ impl<V: View> ViewCache<V> {
             if all.view_bytes + all.index_bytes > budget
                 && slots[other].index_bytes() > all.fair_share(budget)
             {
-                for place in (0..2).filter(|&place| other != own || place != base as usize) {
-                    slots[other].store_index(place, None, Revision::default());
+                for number in (0..2).filter(|&number| other != own || number != base as usize) {
+                    slots[other].store_index(number, None, Revision::default());
                 }
             }
         }
     }
 
     /// The bytes that a new index of this view may take, unless it is known that none fits.
-    fn room_for(
+    fn bytes_available(
         &self,
         key: ViewKey,
         base: IndexBase,

@@ -1,4 +1,4 @@
-//! Which parts of a map are joined, and which can be reached from which.
+//! Connected components by union-find, and which can be reached from which.
 
 use rustc_hash::FxHashSet;
 
@@ -31,52 +31,52 @@ impl UnionFind {
 
     /// `one_way` lists the pairs of items that are joined from the first to the second alone.
     pub fn finish(self, mut one_way: Vec<(u32, u32)>) -> Components {
-        let mut labels = self.0;
+        let mut roots = self.0;
         // A parent is never above its child, so one pass upwards reaches every root.
-        for item in 0..labels.len() {
-            labels[item] = labels[labels[item] as usize];
+        for item in 0..roots.len() {
+            roots[item] = roots[roots[item] as usize];
         }
         one_way.retain_mut(|(from, to)| {
-            (*from, *to) = (labels[*from as usize], labels[*to as usize]);
+            (*from, *to) = (roots[*from as usize], roots[*to as usize]);
             from != to
         });
         one_way.sort_unstable();
         one_way.dedup();
-        Components { labels, one_way }
+        Components { roots, one_way }
     }
 }
 
 /// Sets of items that all reach each other, and the one-way connections between sets.
 pub(crate) struct Components {
-    labels: Vec<u32>,
+    roots: Vec<u32>,
     one_way: Vec<(u32, u32)>,
 }
 
 impl Components {
     pub fn bytes(&self) -> usize {
-        self.labels.len() * 4 + self.one_way.len() * 8
+        self.roots.len() * 4 + self.one_way.len() * 8
     }
 
-    /// Whether [`Self::reach_from`] is quick enough to ask before every search.
-    pub fn is_simple(&self) -> bool {
+    /// Whether [`Self::reach_from`] is quick enough to call before every search.
+    pub fn has_few_one_way_edges(&self) -> bool {
         self.one_way.len() <= 64
     }
 
     /// A test of whether an item can be reached from `start`.
     #[inline]
     pub fn reach_from(&self, start: u32) -> impl Fn(u32) -> bool + Send + Sync {
-        let home = self.labels[start as usize];
+        let own = self.roots[start as usize];
         let (mut beyond, mut pending) = (FxHashSet::default(), Vec::new());
-        let mut next = Some(home);
-        while let Some(label) = next {
-            let exits = &self.one_way[self.one_way.partition_point(|&(from, _)| from < label)..];
-            let exits = exits.iter().take_while(|&&(from, _)| from == label);
+        let mut next = Some(own);
+        while let Some(root) = next {
+            let exits = &self.one_way[self.one_way.partition_point(|&(from, _)| from < root)..];
+            let exits = exits.iter().take_while(|&&(from, _)| from == root);
             pending.extend(exits.map(|&(_, to)| to).filter(|&to| beyond.insert(to)));
             next = pending.pop();
         }
         move |item| {
-            let label = self.labels[item as usize];
-            label == home || beyond.contains(&label)
+            let root = self.roots[item as usize];
+            root == own || beyond.contains(&root)
         }
     }
 }

@@ -1,29 +1,40 @@
-//! Shrinking a waypoint graph to its junctions.
+//! Contraction of a sparse graph to its core, as in contraction hierarchies (Geisberger, Sanders,
+//! Schultes and Delling, 2008).
 //!
-//! A node is removed by joining its neighbours with shortcuts, those with the fewest first. Dead ends,
-//! the bends of a street and simple junctions go at no cost in edges; busier ones go only until the
-//! *core* that is left is small enough to label. A removed node keeps its edges, all of which lead up
-//! towards the core.
+//! A node is removed by joining its neighbours with shortcuts, those of lowest degree first. Dead
+//! ends, chains and simple junctions go without adding edges. Nodes of higher degree go only until
+//! the *core* that is left is small enough to label. A removed node keeps its edges, all of which
+//! lead up towards the core.
 
 use smallvec::SmallVec;
 
-use super::hubs::Adjacency;
+use super::adjacency::Adjacency;
 use crate::{
     search::{Cost, Node},
     task::yield_now,
-    waypoints::GraphView,
 };
 
-/// Up to the first of these, removing a node adds no edges. Past the second, it adds too many.
-const NEIGHBOURS: [usize; 2] = [3, 8];
+/// Removing a node with up to this many neighbours adds no edges.
+const MAX_FREE_DEGREE: usize = 3;
 
-/// About what the labels of a core node take, in each direction, on a city with no fast roads.
-const BYTES_A_LABEL: usize = 3000;
+/// Removing a node with more neighbours than this adds too many edges.
+const MAX_REMOVED_DEGREE: usize = 8;
 
-/// The neighbours of a node with more edges than this stay, since each removal would search its list.
-const BUSIEST: usize = 64;
+/// The neighbours of a node with more edges than this stay, since each removal would scan its list.
+const MAX_NEIGHBOUR_DEGREE: usize = 64;
+
+/// About what a core node's label takes, in each direction, on a city with no fast roads.
+const BYTES_PER_LABEL: usize = 3000;
 
 const DIRECT: Node = Node::MAX;
+
+/// A graph that can be contracted.
+pub(crate) trait SparseGraph: Sync {
+    fn nodes(&self) -> usize;
+
+    /// The far end and the cost of each edge out of `node`, or into it.
+    fn edges(&self, node: Node, backward: bool) -> &[(Node, f32)];
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Shortcut {
@@ -33,22 +44,23 @@ pub(crate) struct Shortcut {
     pub cost: Cost,
 }
 
-/// Both ways between a node and one neighbour: out, then in.
+/// A neighbour, and the cost and middle node of the edge to it and of the edge from it.
 type Pair = (Node, [Option<(Cost, Node)>; 2]);
 
 pub(crate) struct Contraction {
     /// The edges out of each node and, unless the graph is symmetric, into it.
-    pub sides: Vec<Adjacency<Shortcut>>,
+    pub directions: Vec<Adjacency<Shortcut>>,
     /// The nodes that stay.
     pub core: Vec<Node>,
 }
 
+/// The graph as it is being contracted.
 struct Remaining(Vec<SmallVec<[Pair; 3]>>);
 
 impl Remaining {
-    /// Adds a way from one node to another, unless there is a cheaper one.
-    fn join(&mut self, from: Node, to: Node, way: (Cost, Node)) {
-        for (node, other, side) in [(from, to, 0), (to, from, 1)] {
+    /// Adds an edge from one node to another, unless there is a cheaper one.
+    fn join(&mut self, from: Node, to: Node, edge: (Cost, Node)) {
+        for (node, other, direction) in [(from, to, 0), (to, from, 1)] {
             let pairs = &mut self.0[node as usize];
             let index = pairs
                 .iter()
@@ -57,13 +69,13 @@ impl Remaining {
                     pairs.push((other, [None; 2]));
                     pairs.len() - 1
                 });
-            let known = &mut pairs[index].1[side];
-            *known = Some(known.map_or(way, |known| if way.0 < known.0 { way } else { known }));
+            let known = &mut pairs[index].1[direction];
+            *known = Some(known.map_or(edge, |known| if edge.0 < known.0 { edge } else { known }));
         }
     }
 
-    /// Whether two edges lead from one node to another for less than `cost`.
-    fn has_way_round(&self, from: Node, to: Node, cost: Cost) -> bool {
+    /// The witness search: whether two edges lead from one node to another for less than `cost`.
+    fn has_witness(&self, from: Node, to: Node, cost: Cost) -> bool {
         let arrivals = &self.0[to as usize];
         self.0[from as usize].iter().any(|&(via, [out, _])| {
             let onward = arrivals
@@ -75,12 +87,12 @@ impl Remaining {
         })
     }
 
-    fn is_removable(&self, node: Node, most: usize) -> bool {
+    fn is_removable(&self, node: Node, max_degree: usize) -> bool {
         let pairs = &self.0[node as usize];
-        pairs.len() <= most
+        pairs.len() <= max_degree
             && pairs
                 .iter()
-                .all(|pair| self.0[pair.0 as usize].len() <= BUSIEST)
+                .all(|pair| self.0[pair.0 as usize].len() <= MAX_NEIGHBOUR_DEGREE)
     }
 
     fn remove(&mut self, node: Node) {
@@ -91,7 +103,7 @@ impl Remaining {
         for &(from, [_, into]) in &pairs {
             for &(to, [out, _]) in pairs.iter().filter(|pair| pair.0 != from) {
                 if let (Some(into), Some(out)) = (into, out)
-                    && !self.has_way_round(from, to, into.0 + out.0)
+                    && !self.has_witness(from, to, into.0 + out.0)
                 {
                     self.join(from, to, (into.0 + out.0, node));
                 }
@@ -101,32 +113,42 @@ impl Remaining {
 }
 
 impl Contraction {
-    /// `None` if the graph has a node so busy that it is no road network.
-    pub async fn of(view: &GraphView, unit: f32, budget: usize) -> Option<Self> {
-        let nodes = view.nodes() as Node;
-        let mut remaining = Remaining(vec![SmallVec::new(); view.nodes()]);
+    /// `unit` is the number of integer units in a cost of 1, and `budget` the bytes that labels on the
+    /// core may take. `None` if a node's degree is so high that the graph is nothing like a road network.
+    pub async fn of(
+        graph: &impl SparseGraph,
+        is_symmetric: bool,
+        unit: f32,
+        budget: usize,
+    ) -> Option<Self> {
+        let nodes = graph.nodes() as Node;
+        let mut remaining = Remaining(vec![SmallVec::new(); graph.nodes()]);
         for from in 0..nodes {
-            if view
+            if graph
                 .edges(from, false)
                 .len()
-                .max(view.edges(from, true).len())
-                > BUSIEST * BUSIEST
+                .max(graph.edges(from, true).len())
+                > MAX_NEIGHBOUR_DEGREE * MAX_NEIGHBOUR_DEGREE
             {
                 return None;
             }
-            for &(to, cost) in view.edges(from, false).iter().filter(|edge| edge.0 != from) {
+            for &(to, cost) in graph
+                .edges(from, false)
+                .iter()
+                .filter(|edge| edge.0 != from)
+            {
                 remaining.join(from, to, ((cost * unit) as Cost, DIRECT));
             }
             if from % 512 == 0 {
                 yield_now().await;
             }
         }
-        let mut is_removed = vec![false; view.nodes()];
-        // The simplest go first, so that a junction's dead ends are gone before it is judged.
-        let sides = if view.is_symmetric().await { 1 } else { 2 };
-        let mut left = view.nodes();
-        for most in 1..=NEIGHBOURS[1] {
-            if most > NEIGHBOURS[0] && left * sides <= budget / BYTES_A_LABEL {
+        let mut is_removed = vec![false; graph.nodes()];
+        let directions = if is_symmetric { 1 } else { 2 };
+        let mut left = graph.nodes();
+        // Low degrees go first, so that the dead ends of a junction no longer count towards its own.
+        for max_degree in 1..=MAX_REMOVED_DEGREE {
+            if max_degree > MAX_FREE_DEGREE && left * directions <= budget / BYTES_PER_LABEL {
                 break;
             }
             let mut pending: std::collections::VecDeque<Node> = (0..nodes).collect();
@@ -134,7 +156,7 @@ impl Contraction {
                 let Some(node) = pending.pop_front() else {
                     break;
                 };
-                if !is_removed[node as usize] && remaining.is_removable(node, most) {
+                if !is_removed[node as usize] && remaining.is_removable(node, max_degree) {
                     is_removed[node as usize] = true;
                     remaining.remove(node);
                     left -= 1;
@@ -145,11 +167,11 @@ impl Contraction {
                 }
             }
         }
-        let mut sides = vec![Adjacency::default(); 2];
+        let mut directions = vec![Adjacency::default(); 2];
         for pairs in remaining.0.chunks(2048) {
-            for (side, edges) in sides.iter_mut().enumerate() {
-                let shortcut = |&(other, ways): &Pair| {
-                    ways[side].map(|(cost, middle)| Shortcut {
+            for (direction, edges) in directions.iter_mut().enumerate() {
+                let shortcut = |&(other, both): &Pair| {
+                    both[direction].map(|(cost, middle)| Shortcut {
                         other,
                         middle,
                         cost,
@@ -161,31 +183,31 @@ impl Contraction {
             }
             yield_now().await;
         }
-        if (0..nodes).all(|node| sides[0].of(node) == sides[1].of(node)) {
-            sides.pop();
+        if (0..nodes).all(|node| directions[0].of(node) == directions[1].of(node)) {
+            directions.pop();
         }
-        sides.iter_mut().for_each(Adjacency::shrink_to_fit);
+        directions.iter_mut().for_each(Adjacency::shrink_to_fit);
         let core = (0..nodes)
             .filter(|&node| !is_removed[node as usize])
             .collect();
-        Some(Self { sides, core })
+        Some(Self { directions, core })
     }
 
     pub fn bytes(&self) -> usize {
-        self.sides.iter().map(Adjacency::bytes).sum::<usize>() + self.core.len() * 4
+        self.directions.iter().map(Adjacency::bytes).sum::<usize>() + self.core.len() * 4
     }
 
     /// The edges out of a node, or into it.
     #[inline]
     pub fn edges(&self, node: Node, backward: bool) -> &[Shortcut] {
-        self.sides[usize::from(backward) % self.sides.len()].of(node)
+        self.directions[usize::from(backward) % self.directions.len()].of(node)
     }
 
-    /// Adds to `hops` each waypoint after `from` on the shortcut to `to`, with its edge's cost. The
+    /// Adds to `hops` each node after `from` on the shortcut to `to`, with its edge's cost. The
     /// shortcut is listed at `to` if `backward`, and otherwise at `from`.
     pub fn unpack(
         &self,
-        view: &GraphView,
+        graph: &impl SparseGraph,
         from: Node,
         to: Node,
         backward: bool,
@@ -199,7 +221,7 @@ impl Contraction {
                 .iter()
                 .find(|edge| edge.other == other);
             match shortcut.expect("a shortcut's parts are kept").middle {
-                DIRECT => hops.extend(view.edges(from, false).iter().find(|edge| edge.0 == to)),
+                DIRECT => hops.extend(graph.edges(from, false).iter().find(|edge| edge.0 == to)),
                 middle => pending.extend([(middle, to, false), (from, middle, true)]),
             }
         }

@@ -1,21 +1,21 @@
-//! Landmarks (Goldberg and Harrelson, 2005): an estimate that knows about walls and dear ground.
+//! ALT: A* with landmarks and the triangle inequality (Goldberg and Harrelson, 2005).
 //!
-//! With each node's distance to and from a few far-flung nodes, the triangle inequality bounds the
-//! cost between any two. The bound holds for as long as nothing gets cheaper.
+//! With each node's distance to and from a few distant landmarks, the triangle inequality gives a
+//! lower bound on the cost between any two nodes. It stays admissible while no cost decreases.
 
-use super::{handle::Progress, prefetch::prefetch};
+use super::{network::Network, prefetch::prefetch, progress::Progress};
 use crate::{
-    search::{Cost, Graph, NoGoal, Node, OpenListKind, Outcome, Search},
+    search::{Cost, Node, Search},
     task::yield_now,
 };
 
 /// The most distances kept for a node: one cache line of them.
 const COLUMNS: usize = 32;
 
-/// With fewer, the bound does not repay reading it.
+/// With fewer, the bound is too weak to be worth reading.
 const MIN_COLUMNS: usize = 4;
 
-/// Also stands for any distance too great to store, which keeps the bound safe.
+/// Also stands for any distance too great to store, which keeps the bound admissible.
 const UNREACHED: u16 = u16::MAX;
 
 pub(crate) struct Landmarks {
@@ -23,80 +23,74 @@ pub(crate) struct Landmarks {
     distances: Vec<u16>,
     first: usize,
     columns: usize,
-    /// If so, each lane holds both directions. If not, even lanes are from a landmark and odd ones to it.
+    /// If so, each column holds both directions. If not, even columns are distances from a landmark
+    /// and odd ones distances to it.
     is_symmetric: bool,
     quantum: Cost,
     /// 1 if distances were rounded, and otherwise 0.
     slack: u16,
 }
 
-/// A graph to place landmarks on.
-pub(crate) struct LandmarkInput<G> {
-    pub nodes: usize,
-    /// Forward, then backward unless that is the same.
-    pub directions: Vec<G>,
-    pub open_list_kind: OpenListKind,
-    /// Open nodes, spread over the map. Landmarks go in the largest part that one of them reaches.
-    pub seeds: Vec<Node>,
-}
-
-/// A few of the first `nodes` that pass `is_open`, spread over them.
-pub(crate) fn spread(nodes: usize, is_open: impl Fn(Node) -> bool) -> Vec<Node> {
+/// A few nodes with edges, spread over the network.
+fn seeds(network: &impl Network) -> Vec<Node> {
     // An odd number of parts, so that on a square grid they do not all start in one column.
-    let (nodes, part) = (nodes as Node, nodes.div_ceil(23).max(1));
-    let first_open =
-        |first: Node| (first..nodes.min(first + part as Node)).find(|&node| is_open(node));
-    (0..nodes).step_by(part).filter_map(first_open).collect()
+    let part = network.nodes().div_ceil(23).max(1);
+    let nodes = network.nodes() as Node;
+    let first_with_edges = |first: Node| {
+        (first..nodes.min(first + part as Node)).find(|&node| network.has_edges(node))
+    };
+    (0..nodes)
+        .step_by(part)
+        .filter_map(first_with_edges)
+        .collect()
 }
 
-impl<G: Graph> LandmarkInput<G> {
-    async fn dijkstra(&mut self, search: &mut Search, source: Node, direction: usize) {
-        search.reset(self.nodes, self.open_list_kind);
-        search.keep_explored();
-        search.start_at(source, 0);
-        while search.run(&mut self.directions[direction], &NoGoal, 2048) == Outcome::Paused {
-            yield_now().await;
-        }
-    }
+async fn dijkstra(network: &impl Network, search: &mut Search, source: Node, backward: bool) {
+    search.reset(network.nodes(), network.open_list());
+    search.keep_explored();
+    search.start_at(source, 0);
+    search
+        .run_to_exhaustion(&mut network.graph(backward), 2048)
+        .await;
+}
 
-    /// A node at one end of the largest part.
-    async fn first_landmark(&mut self, search: &mut Search) -> Option<Node> {
-        let (mut largest, mut seeds) = (None, std::mem::take(&mut self.seeds));
-        while let Some(seed) = seeds.pop() {
-            self.dijkstra(search, seed, 0).await;
-            seeds.retain(|&other| search.records().cost(other).is_none());
-            largest = largest.max(
-                search
-                    .explored()
-                    .last()
-                    .map(|&farthest| (search.explored().len(), farthest, seed)),
-            );
-        }
-        let (reached, farthest, seed) = largest?;
-        // Where edges are one-way, the farthest node may lead nowhere.
-        self.dijkstra(search, farthest, 0).await;
-        if search.explored().len() * 2 >= reached {
-            return Some(farthest);
-        }
-        self.dijkstra(search, seed, 0).await;
-        Some(seed)
+/// A node at one end of the largest component. `search` is left with the distances from it.
+async fn first_landmark(network: &impl Network, search: &mut Search) -> Option<Node> {
+    let (mut largest, mut seeds) = (None, seeds(network));
+    while let Some(seed) = seeds.pop() {
+        dijkstra(network, search, seed, false).await;
+        seeds.retain(|&other| search.records().cost(other).is_none());
+        let explored = search.explored();
+        largest = largest.max(
+            explored
+                .last()
+                .map(|&farthest| (explored.len(), farthest, seed)),
+        );
     }
+    let (reached, farthest, seed) = largest?;
+    // Where edges are one-way, the farthest node may lead nowhere.
+    dijkstra(network, search, farthest, false).await;
+    if search.explored().len() * 2 >= reached {
+        return Some(farthest);
+    }
+    dijkstra(network, search, seed, false).await;
+    Some(seed)
 }
 
 impl Landmarks {
     /// As many as fit `budget` bytes, each as far as can be from those before it.
-    pub(crate) async fn build<G: Graph>(
-        mut input: LandmarkInput<G>,
+    pub(super) async fn build(
+        network: &impl Network,
         budget: usize,
         progress: &Progress,
     ) -> Option<Self> {
-        let (nodes, directions) = (input.nodes, input.directions.len());
+        let (nodes, directions) = (network.nodes(), network.directions());
         let columns = (budget.saturating_sub(COLUMNS * 4) / 2 / nodes.max(1)).min(COLUMNS) & !1;
         if columns < MIN_COLUMNS {
             return None;
         }
         let mut search = Search::default();
-        let mut landmark = input.first_landmark(&mut search).await?;
+        let mut landmark = first_landmark(network, &mut search).await?;
         let distances = vec![0; nodes * columns + 2 * COLUMNS];
         let mut landmarks = Self {
             first: distances.as_ptr().align_offset(COLUMNS * 2).min(COLUMNS),
@@ -110,9 +104,7 @@ impl Landmarks {
         let mut nearest = vec![UNREACHED; nodes];
         for column in 0..columns {
             if column > 0 {
-                input
-                    .dijkstra(&mut search, landmark, column % directions)
-                    .await;
+                dijkstra(network, &mut search, landmark, column % directions == 1).await;
             }
             let farthest = landmarks.fill(column, &search, &mut nearest).await;
             if column % directions == directions - 1 {
@@ -123,20 +115,19 @@ impl Landmarks {
         Some(landmarks)
     }
 
-    /// Copies a flood into a lane, and returns the node that is now farthest from every landmark.
+    /// Copies the distances of `search` into a column, and returns the node that is now farthest from every landmark.
     async fn fill(&mut self, column: usize, search: &Search, nearest: &mut [u16]) -> Node {
-        let (mut farthest, records, scale) = (
-            (0, search.explored()[0]),
-            search.records(),
-            (self.quantum as f64).recip(),
-        );
+        let mut farthest = (0, search.explored()[0]);
+        let records = search.records();
+        let scale = (self.quantum as f64).recip();
         let mut slots = self.distances[self.first + column..]
             .iter_mut()
             .step_by(self.columns);
         for (first, nearest) in (0..).step_by(8192).zip(nearest.chunks_mut(8192)) {
             for ((node, nearest), slot) in (first..).zip(nearest).zip(&mut slots) {
                 let Some(cost) = records.cost(node) else {
-                    (*slot, *nearest) = (UNREACHED, 0);
+                    *slot = UNREACHED;
+                    *nearest = 0;
                     continue;
                 };
                 // The product is within one of the quotient, and far quicker.
@@ -152,7 +143,7 @@ impl Landmarks {
         farthest.1
     }
 
-    pub(crate) fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         self.distances.len() * 2
     }
 
@@ -161,7 +152,7 @@ impl Landmarks {
         Cost::from(self.slack) * self.quantum
     }
 
-    /// Lanes past a node's own belong to the next, and are masked by [`AltHeuristic`].
+    /// Columns past a node's own belong to the next, and are masked by [`AltHeuristic`].
     #[inline(always)]
     fn row(&self, node: Node) -> &[u16; COLUMNS] {
         let first = self.first + node as usize * self.columns;
@@ -170,45 +161,40 @@ impl Landmarks {
             .expect("the end is padded")
     }
 
-    /// Whether a search from `goal` back to `start` is likely to be the smaller.
+    /// Whether a search from `goal` back to `start` is likely to expand fewer nodes.
     ///
-    /// A landmark beyond a search's end draws it along one route. One behind its beginning gives the
-    /// same bound to every node that it reaches by way of there, and all of those are explored.
+    /// A landmark beyond a search's goal guides it along one path. A landmark behind its start gives
+    /// the same f-value to every node that it reaches through the start, and all of those are expanded.
     pub fn favours_backward(&self, start: Node, goal: Node) -> bool {
-        let bounds = self.toward([goal].into_iter());
+        let alt = self.heuristic([goal].into_iter(), false);
         let [beyond, behind] =
-            [0, 1].map(|side| bounds.columns(start).map(|column| column[side]).max());
+            [0, 1].map(|side| alt.columns(start).map(|column| column[side]).max());
         behind > beyond
     }
 
-    /// The estimate to the nearest of `goals`.
-    pub fn toward(&self, goals: impl Iterator<Item = Node>) -> AltHeuristic<'_> {
-        self.bounds(goals, false)
-    }
-
-    /// The estimate to the nearest of `goals` or, if `backward`, from it.
-    pub fn bounds(&self, goals: impl Iterator<Item = Node>, backward: bool) -> AltHeuristic<'_> {
-        let (mut most, mut least) = ([0; COLUMNS], [UNREACHED; COLUMNS]);
+    /// The heuristic for a search to the nearest of `goals`, along reversed edges if `backward`.
+    pub fn heuristic(&self, goals: impl Iterator<Item = Node>, backward: bool) -> AltHeuristic<'_> {
+        let (mut max, mut min) = ([0; COLUMNS], [UNREACHED; COLUMNS]);
         for row in goals.map(|goal| self.row(goal)) {
-            most = std::array::from_fn(|column| row[column].max(most[column]));
-            least = std::array::from_fn(|column| row[column].min(least[column]));
+            max = std::array::from_fn(|column| row[column].max(max[column]));
+            min = std::array::from_fn(|column| row[column].min(min[column]));
         }
-        let holds = |column: usize, parity: usize| {
+        let is_used = |column: usize, parity: usize| {
             column < self.columns
                 && (self.is_symmetric || column % 2 == parity ^ usize::from(backward))
         };
         AltHeuristic {
             landmarks: self,
             to_landmarks: std::array::from_fn(|column| {
-                if holds(column, 1) {
-                    most[column].saturating_add(self.slack)
+                if is_used(column, 1) {
+                    max[column].saturating_add(self.slack)
                 } else {
                     UNREACHED
                 }
             }),
             from_landmarks: std::array::from_fn(|column| {
-                if holds(column, 0) {
-                    least[column].saturating_sub(self.slack)
+                if is_used(column, 0) {
+                    min[column].saturating_sub(self.slack)
                 } else {
                     0
                 }
@@ -217,7 +203,7 @@ impl Landmarks {
     }
 }
 
-/// The unit that fits a flood's distances in 16 bits. Where every step costs a multiple of one
+/// The unit that fits a search's distances in 16 bits. Where every step costs a multiple of one
 /// amount it is that amount, since ties, which such maps are full of, then stay exact.
 fn quantum(search: &Search) -> Cost {
     let costs = || {
@@ -238,7 +224,7 @@ fn quantum(search: &Search) -> Cost {
     sample.fold(0, gcd).max(finest)
 }
 
-/// The goals' distances to and from each landmark, with lanes that say nothing set so that they lose.
+/// The goals' distances to and from each landmark, with unused columns set to give a bound of 0.
 pub(crate) struct AltHeuristic<'a> {
     landmarks: &'a Landmarks,
     to_landmarks: [u16; COLUMNS],
@@ -248,9 +234,9 @@ pub(crate) struct AltHeuristic<'a> {
 impl AltHeuristic<'_> {
     /// The table is far larger than the cache, and a search that waited for each row would do little else.
     #[inline(always)]
-    pub fn fetch(&self, node: Node) {
+    pub(super) fn prefetch(&self, node: Node) {
         let landmarks = self.landmarks;
-        // A node past the grid's edge has wrapped round, and would overflow a 32-bit address.
+        // A node ahead of the first or last has wrapped round, and would overflow a 32-bit address.
         let offset = (node as usize).wrapping_mul(landmarks.columns);
         prefetch(&landmarks.distances, offset.wrapping_add(landmarks.first));
     }
@@ -264,10 +250,10 @@ impl AltHeuristic<'_> {
     }
 
     #[inline(always)]
-    pub fn estimate(&self, node: Node) -> Cost {
+    pub(super) fn estimate(&self, node: Node) -> Cost {
         // At most one of the two is above zero.
         let bounds = self.columns(node).map(|[beyond, behind]| beyond | behind);
-        let most = bounds.fold(0, u16::max);
-        Cost::from(most) * self.landmarks.quantum
+        let max = bounds.fold(0, u16::max);
+        Cost::from(max) * self.landmarks.quantum
     }
 }

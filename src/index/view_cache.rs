@@ -1,102 +1,30 @@
 //! The views of one map that are in use, each kept in step with its edits.
 
-use std::{
-    ops::Deref,
-    sync::{Arc, Mutex},
-};
+use std::sync::{Arc, Mutex};
 
-use super::handle::{Index, IndexKind, IndexSlots, Progress, ViewHandle};
+use super::{
+    handle::{Index, IndexSlots, ViewHandle},
+    view::{Ready, Source, View, ViewKey},
+};
 use crate::{
-    grid::{Footprint, Movement},
-    model::{CostChange, ProfileId, Revision},
+    model::Revision,
     task::{SharedLazy, lock},
 };
 
-/// However tight the budget, this many views are kept: rebuilding one for every question would be
+/// However tight the budget, this many views are kept: rebuilding one for every query would be
 /// far worse than the memory that it takes.
-const ALWAYS_KEPT: usize = 4;
+const MIN_VIEWS: usize = 4;
 
-/// What makes two travellers need different views.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ViewKey {
-    pub profile: ProfileId,
-    pub footprint: Footprint,
-    pub movement: Movement,
-}
-
-/// A view of one kind of map, with what is derived from it.
-pub(crate) trait View: Clone + Send + Sync + 'static {
-    type Map: Clone + Send + Sync + 'static;
-    type Labels: Send + Sync;
-
-    fn revision(map: &Self::Map) -> Revision;
-
-    /// The map must have the key's profile.
-    fn of(
-        map: Self::Map,
-        key: ViewKey,
-        source: Source<Self>,
-    ) -> impl Future<Output = Self> + Send + 'static;
-
-    /// The map without whatever obstacles add to its costs.
-    fn terrain_only(map: &Self::Map, key: ViewKey) -> Self::Map;
-
-    fn bytes(&self) -> usize;
-
-    fn cost_change_since(&self, indexed_view: &Self) -> CostChange;
-
-    /// The best index that fits `budget` bytes, if any does.
-    fn index(
-        &self,
-        map: &Self::Map,
-        budget: usize,
-        progress: &Progress,
-    ) -> impl Future<Output = Option<IndexKind<Self::Labels>>> + Send;
-
-    fn labels_bytes(labels: &Self::Labels) -> usize;
-}
-
-/// A finished view. While anyone holds it, it does not change.
-pub(crate) struct Ready<V>(Arc<SharedLazy<V>>);
-
-impl<V> Deref for Ready<V> {
-    type Target = V;
-
-    #[inline]
-    fn deref(&self) -> &V {
-        self.0.ready().expect("only finished views are handed out")
-    }
-}
-
-/// What a new revision of a view can start from.
-pub(crate) enum Source<V> {
-    Nothing,
-    /// An older revision that nobody reads any more.
-    Spare(Arc<SharedLazy<V>>),
-    /// An older revision that a search or an index is reading.
-    InUse(Ready<V>),
-}
-
-impl<V: Clone> Source<V> {
-    /// The older revision to update, if there is one that passes `is_usable`.
-    pub(crate) fn take(self, is_usable: impl Fn(&V) -> bool) -> Option<V> {
-        match self {
-            Self::Nothing => None,
-            Self::Spare(spare) => Arc::into_inner(spare)?.into_ready().filter(is_usable),
-            Self::InUse(view) => is_usable(&view).then(|| V::clone(&view)),
-        }
-    }
-}
-
-pub(crate) struct Slot<V: View> {
+/// All that is cached for one [`ViewKey`].
+pub(super) struct Slot<V: View> {
     pub key: ViewKey,
     /// Oldest first. A search keeps reading its own revision while later ones are made, and its copy
     /// is then recycled, so that an edit costs its own size and not the map's.
     copies: Vec<(Revision, Arc<SharedLazy<V>>)>,
     pub index_slots: IndexSlots<V>,
-    /// For each place on the shelf, the revision that it was last filled for, or found not to fit.
+    /// For each index slot, the revision that it was last built for, or found not to fit.
     pub indexed: [Revision; 2],
-    /// Whether a question that an index could answer has used the view since then.
+    /// Whether a query that could use an index has used the view since then.
     pub is_in_demand: bool,
 }
 
@@ -150,7 +78,7 @@ impl<V: View> Slot<V> {
 }
 
 /// Most recently used first.
-pub(crate) struct ViewCache<V: View>(pub(crate) Mutex<Vec<Slot<V>>>);
+pub(crate) struct ViewCache<V: View>(pub(super) Mutex<Vec<Slot<V>>>);
 
 impl<V: View> Default for ViewCache<V> {
     fn default() -> Self {
@@ -201,7 +129,7 @@ impl<V: View> ViewCache<V> {
         let (revision, copy) = match slot
             .copies
             .iter()
-            .rfind(|(handle, _)| *handle == revision)
+            .rfind(|(copied, _)| *copied == revision)
             .or_else(unfinished)
         {
             Some(copy) => copy.clone(),
@@ -230,7 +158,7 @@ fn bring_to_front<V: View>(slots: &mut Vec<Slot<V>>, key: ViewKey, budget: usize
         slots[..=index].rotate_right(1);
         return;
     }
-    while slots.len() >= ALWAYS_KEPT && slots.iter().map(Slot::view_bytes).sum::<usize>() > budget {
+    while slots.len() >= MIN_VIEWS && slots.iter().map(Slot::view_bytes).sum::<usize>() > budget {
         slots.pop();
     }
     slots.insert(0, Slot::new(key));

@@ -1,15 +1,18 @@
 //! What differs between two snapshots of a [`NavGraph`].
 
-use super::map::{Map, NavGraph};
+use super::{
+    kinds::{Listed, with_map},
+    map::NavGraph,
+};
 pub(crate) use crate::model::Changes;
 
 impl Changes {
     pub fn between(old: &NavGraph, new: &NavGraph) -> Self {
-        match (&old.map, &new.map) {
-            _ if !old.has_same_places_as(new) => Self::ANOTHER_MAP,
-            (Map::Grid(old), Map::Grid(new)) => new.changes_since(old),
-            (Map::Waypoints(old), Map::Waypoints(new)) => new.changes_since(old),
-            (Map::Grid(_) | Map::Waypoints(_), _) => Self::ANOTHER_MAP,
+        if !old.has_same_places_as(new) {
+            return Self::ANOTHER_MAP;
         }
+        with_map!(&new.map, new => {
+            Listed::downcast(&old.map).map_or(Self::ANOTHER_MAP, |old| new.changes_since(old))
+        })
     }
 }

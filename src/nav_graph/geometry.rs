@@ -2,14 +2,14 @@
 
 use bevy::prelude::*;
 
-use super::map::{Map, NavGraph, either};
+use super::{kinds::with_map, map::NavGraph};
 use crate::model::{Changes, MapGeometry, NavTerrain};
 
 impl NavGraph {
     /// See [`MapGeometry::resolution`].
     #[inline]
     pub(crate) fn resolution(&self) -> Option<f32> {
-        either!(&self.map, map => map.resolution())
+        with_map!(&self.map, map => map.resolution())
     }
 
     /// Whether the map is a network of edges. An agent then keeps to the edge that it is on, since no
@@ -21,27 +21,27 @@ impl NavGraph {
 
     #[inline]
     pub(crate) fn floor_of(&self, point: Vec3) -> i32 {
-        either!(&self.map, map => map.floor_of(point))
+        with_map!(&self.map, map => map.floor_of(point))
     }
 
     /// See [`MapGeometry::project`].
     pub(crate) fn project(&self, point: Vec3) -> Vec3 {
-        either!(&self.map, map => map.project(point))
+        with_map!(&self.map, map => map.project(point))
     }
 
     /// See [`MapGeometry::separation`].
     pub(crate) fn separation(&self, from: Vec3, to: Vec3) -> (u32, f32) {
-        either!(&self.map, map => map.separation(from, to))
+        with_map!(&self.map, map => map.separation(from, to))
     }
 
     /// See [`MapGeometry::base_terrain_at`].
     pub(crate) fn base_terrain_at(&self, point: Vec3) -> Option<NavTerrain> {
-        either!(&self.map, map => map.base_terrain_at(point))
+        with_map!(&self.map, map => map.base_terrain_at(point))
     }
 
     /// See [`MapGeometry::is_changed_near`].
     #[inline]
     pub(crate) fn is_changed_near(&self, changes: &Changes, point: Vec3, radius: f32) -> bool {
-        either!(&self.map, map => map.is_changed_near(changes, point, radius))
+        with_map!(&self.map, map => map.is_changed_near(changes, point, radius))
     }
 }

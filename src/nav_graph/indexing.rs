@@ -1,14 +1,14 @@
 //! Building a map's indexes, and reporting on them.
 
 use super::{
-    map::{Map, NavGraph},
+    kinds::{Listed, with_map},
+    map::NavGraph,
     navigator::Navigator,
-    surface::MapSurface,
 };
 use crate::{
-    grid::{Footprint, Movement},
     index::{IndexBase, ViewKey},
     model::{PathError, Traveller},
+    plan::MapKind,
     task::block_on,
 };
 
@@ -28,102 +28,62 @@ pub struct IndexStatus {
     pub budget: usize,
 }
 
-impl MapSurface<'_> {
-    /// The view that this traveller shares with all of its profile and width.
-    #[inline]
-    pub(crate) fn view_key(&self) -> ViewKey {
-        let (profile, footprint, movement) = match self {
-            Self::Grid(ground) => (ground.profile_id, ground.footprint, ground.movement),
-            Self::Graph(roads) => (roads.profile_id, Footprint::ONE_CELL, Movement::default()),
-        };
-        ViewKey {
-            profile,
-            footprint,
-            movement,
-        }
-    }
-}
-
 impl Navigator<'_> {
     /// Builds now, for this traveller's profile and width, what the plugin would build in the
-    /// background. Answers are right without it.
+    /// background. Results are correct without it.
+    #[doc(alias = "preprocess", alias = "precompute")]
     pub fn prepare(self) -> Result<(), PathError> {
-        block_on(
-            self.nav
-                .index(self.surface(None)?.view_key(), IndexBase::WithObstacles),
-        );
+        block_on(self.nav.index(self.view_key()?, IndexBase::WithObstacles));
         Ok(())
+    }
+
+    fn view_key(self) -> Result<ViewKey, PathError> {
+        with_map!(&self.nav.map, map => Ok(map.view_key(&self.surface_on(map, None)?)))
     }
 }
 
 impl NavGraph {
     /// Builds now, for a point with the default profile, what the plugin would build in the
-    /// background. Answers are right without it.
+    /// background. Results are correct without it.
+    #[doc(alias = "preprocess", alias = "precompute")]
     pub fn prepare(&self) {
-        // A grid with a fault has nothing to build, and reports the fault when it is searched.
+        // A map with a fault has nothing to build, and reports the fault when it is searched.
         let _ = self.navigator(Traveller::point()).prepare();
     }
 
     /// What has been built so far. Clones of a map share it.
     pub fn index_status(&self) -> IndexStatus {
-        let memory_usage = match self.map {
-            Map::Grid(_) => self.cache.grids.memory_usage(),
-            Map::Waypoints(_) => self.cache.graphs.memory_usage(),
-        };
+        let (memory_usage, progress) = with_map!(&self.map, map => {
+            let cache = map.cache(&self.cache);
+            (cache.views.memory_usage(), cache.progress.get())
+        });
         IndexStatus {
             views: memory_usage.views,
             indexed_views: memory_usage.indexed_views,
-            progress: self.cache.progress.get(),
+            progress,
             bytes: memory_usage.view_bytes + memory_usage.index_bytes,
             budget: self.memory_budget,
         }
     }
 
-    /// The view to index next, if any. A map that nothing has asked about yet gets the default one.
+    /// The view to index next, if any. A map that has had no query yet gets the default one.
     pub(crate) fn wanting_index(&self, base: IndexBase) -> Option<ViewKey> {
         let revision = self.revision_of(base);
-        let wanting = match self.map {
-            Map::Grid(_) => self.cache.grids.wanting_index(base, revision),
-            Map::Waypoints(_) => self.cache.graphs.wanting_index(base, revision),
-        };
+        let wanting = with_map!(&self.map, map => {
+            map.cache(&self.cache).views.wanting_index(base, revision)
+        });
         wanting
             .or_else(|| {
-                let surface = self.navigator(Traveller::point()).surface(None).ok()?;
-                (self.index_status().views == 0).then(|| surface.view_key())
+                let key = self.navigator(Traveller::point()).view_key().ok();
+                key.filter(|_| self.index_status().views == 0)
             })
             .filter(|key| self.profile(key.profile).is_some())
     }
 
     pub(crate) async fn index(&self, key: ViewKey, base: IndexBase) {
-        let (cache, revision, budget) = (&self.cache, self.revision_of(base), self.memory_budget);
-        let progress = cache.progress.begin();
-        match &self.map {
-            Map::Grid(grid) => {
-                cache
-                    .grids
-                    .get(grid, key, budget, true)
-                    .await
-                    .view
-                    .components()
-                    .await;
-                cache
-                    .grids
-                    .index(grid, key, base, revision, budget, &progress)
-                    .await;
-            }
-            Map::Waypoints(graph) => {
-                cache
-                    .graphs
-                    .get(graph, key, budget, true)
-                    .await
-                    .view
-                    .components()
-                    .await;
-                cache
-                    .graphs
-                    .index(graph, key, base, revision, budget, &progress)
-                    .await;
-            }
-        }
+        let (revision, budget) = (self.revision_of(base), self.memory_budget);
+        with_map!(&self.map, map => {
+            map.cache(&self.cache).prepare(map, key, base, revision, budget).await;
+        });
     }
 }

@@ -1,6 +1,6 @@
 //! Off-mesh links, on whichever kind a map is.
 
-use super::map::{Map, NavGraph, either};
+use super::{kinds::with_map, map::NavGraph};
 use crate::model::{LinkId, MapError, NavLink, Place};
 
 impl NavGraph {
@@ -17,7 +17,7 @@ impl NavGraph {
     /// ```
     pub fn add_link(&mut self, link: NavLink<impl Copy + Into<Place>>) -> Result<LinkId, MapError> {
         let link = link.between_places();
-        either!(&mut self.map, map => {
+        with_map!(&mut self.map, map => {
             let end = |place| map.link_end(place).ok_or(MapError::LinkEnd(place));
             let link = link.with_ends(end(link.from)?, end(link.to)?);
             map.add_link(link)
@@ -26,11 +26,11 @@ impl NavGraph {
 
     /// Removes a link, and returns it.
     pub fn remove_link(&mut self, id: LinkId) -> Result<NavLink<Place>, MapError> {
-        either!(&mut self.map, map => map.remove_link(id).map(|link| link.between_places()))
+        with_map!(&mut self.map, map => map.remove_link(id).map(|link| link.between_places()))
     }
 
     /// A link, unless it has been removed.
     pub fn link(&self, id: LinkId) -> Option<NavLink<Place>> {
-        either!(&self.map, map => map.link(id).map(NavLink::between_places))
+        with_map!(&self.map, map => map.link(id).map(NavLink::between_places))
     }
 }

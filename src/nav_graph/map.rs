@@ -1,29 +1,22 @@
-//! The map that routes are found on.
+//! The map that paths are found on.
 
 use std::{fmt, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::{navigator::Navigator, search_cache::SearchCache};
+use super::{
+    kinds::{Listed, Map, SearchCache, with_map},
+    navigator::Navigator,
+};
 use crate::{
-    grid::{DiagonalCost, NavGrid},
-    index::IndexBase,
-    model::{
-        Goal, GridCell, MapError, MapExtent, NavPath, NavPlane, NavProfile, NavShape, NavTerrain,
-        Obstacle, ObstacleId, Obstacles, PathError, Place, ProfileId, Profiles, Revision,
-        Traveller,
-    },
+    grid::NavGrid,
+    model::{Goal, MapExtent, NavPath, NavPlane, PathError, Place, Revision, Traveller},
+    plan::MapKind,
     search::{Heuristic, SearchSettings},
     waypoints::WaypointGraph,
 };
 
-#[derive(Clone, Debug)]
-pub(crate) enum Map {
-    Grid(NavGrid),
-    Waypoints(WaypointGraph),
-}
-
-/// A map to find routes on: a [`NavGrid`] or a [`WaypointGraph`], with all that is built to search it.
+/// A map to find paths on: a [`NavGrid`] or a [`WaypointGraph`], with all that is built to search it.
 ///
 /// As a resource it is the map of every request and obstacle that names no other. It also works
 /// without an `App`. A clone is a cheap snapshot, which later edits leave alone, so it can be sent
@@ -39,6 +32,7 @@ pub(crate) enum Map {
 /// # Ok::<(), BevyError>(())
 /// ```
 #[derive(Resource, Clone)]
+#[doc(alias = "pathfinder", alias = "navigation map")]
 pub struct NavGraph {
     pub(crate) map: Map,
     pub(crate) cache: Arc<SearchCache>,
@@ -53,32 +47,8 @@ impl fmt::Debug for NavGraph {
     }
 }
 
-impl From<NavGrid> for NavGraph {
-    fn from(grid: NavGrid) -> Self {
-        Self::new(Map::Grid(grid))
-    }
-}
-
-impl From<WaypointGraph> for NavGraph {
-    fn from(graph: WaypointGraph) -> Self {
-        Self::new(Map::Waypoints(graph))
-    }
-}
-
-/// Reads or edits a field that both kinds of map have.
-macro_rules! either {
-    ($map:expr, $inner:ident => $body:expr) => {
-        match $map {
-            Map::Grid($inner) => $body,
-            Map::Waypoints($inner) => $body,
-        }
-    };
-}
-
-pub(super) use either;
-
 impl NavGraph {
-    fn new(map: Map) -> Self {
+    pub(super) fn new(map: Map) -> Self {
         Self {
             map,
             cache: Arc::default(),
@@ -100,183 +70,49 @@ impl NavGraph {
 
     /// The grid, or `None` for a waypoint graph.
     pub fn grid(&self) -> Option<&NavGrid> {
-        match &self.map {
-            Map::Grid(grid) => Some(grid),
-            Map::Waypoints(_) => None,
-        }
+        Listed::downcast(&self.map)
     }
 
     /// The grid, to edit.
     pub fn grid_mut(&mut self) -> Option<&mut NavGrid> {
-        match &mut self.map {
-            Map::Grid(grid) => Some(grid),
-            Map::Waypoints(_) => None,
-        }
+        Listed::downcast_mut(&mut self.map)
     }
 
     /// The waypoint graph, or `None` for a grid.
     pub fn waypoints(&self) -> Option<&WaypointGraph> {
-        match &self.map {
-            Map::Waypoints(graph) => Some(graph),
-            Map::Grid(_) => None,
-        }
+        Listed::downcast(&self.map)
     }
 
     /// The waypoint graph, to edit.
     pub fn waypoints_mut(&mut self) -> Option<&mut WaypointGraph> {
-        match &mut self.map {
-            Map::Waypoints(graph) => Some(graph),
-            Map::Grid(_) => None,
-        }
+        Listed::downcast_mut(&mut self.map)
     }
 
     /// The plane that the map lies in.
     #[inline]
     pub fn plane(&self) -> NavPlane {
-        either!(&self.map, map => map.plane())
-    }
-
-    /// See [`NavGrid::set_terrain`].
-    pub fn set_terrain(
-        &mut self,
-        cell: impl Into<GridCell>,
-        terrain: NavTerrain,
-    ) -> Result<(), MapError> {
-        self.grid_mut()
-            .ok_or(MapError::NotAGrid)?
-            .set_terrain(cell, terrain)
-    }
-
-    /// See [`NavGrid::fill`].
-    pub fn fill(
-        &mut self,
-        corner: impl Into<GridCell>,
-        opposite: impl Into<GridCell>,
-        terrain: NavTerrain,
-    ) -> Result<(), MapError> {
-        self.grid_mut()
-            .ok_or(MapError::NotAGrid)?
-            .fill(corner, opposite, terrain)
-    }
-
-    /// Adds a profile, or replaces one.
-    pub fn set_profile(&mut self, id: ProfileId, profile: NavProfile) -> Result<(), MapError> {
-        either!(&mut self.map, map => if map.profiles.set(id, profile)? {
-            map.revision = Revision::fresh();
-        });
-        Ok(())
-    }
-
-    /// A profile, if the map has it.
-    #[inline]
-    pub fn profile(&self, id: ProfileId) -> Option<&NavProfile> {
-        self.profile_table().get(id)
-    }
-
-    /// Every profile, the default one first.
-    pub fn profiles(&self) -> impl Iterator<Item = (ProfileId, &NavProfile)> {
-        self.profile_table().iter()
-    }
-
-    #[inline]
-    fn profile_table(&self) -> &Profiles {
-        either!(&self.map, map => &map.profiles)
-    }
-
-    /// Stamps `terrain` on every cell of `floor` under `shape`, or on every edge that it crosses, in
-    /// place of any obstacle with this id. The map's own terrain is kept beneath.
-    ///
-    /// Where obstacles overlap each other or a wall, a wall wins, and otherwise the highest terrain.
-    /// An edge costs what it was given times the cost of the dearest obstacle that crosses it, and is
-    /// closed to a profile that cannot pass them all.
-    pub fn place_obstacle(
-        &mut self,
-        id: impl Into<ObstacleId>,
-        shape: impl Into<NavShape>,
-        terrain: NavTerrain,
-        floor: i32,
-    ) -> Result<(), MapError> {
-        let (id, shape) = (id.into(), shape.into());
-        shape.check()?;
-        if let Some(grid) = self.grid() {
-            grid.node(GridCell {
-                floor,
-                ..grid.first_cell().into()
-            })?;
-        }
-        let obstacle = Obstacle {
-            id,
-            shape,
-            terrain,
-            floor,
-        };
-        self.replace_obstacle(id, Some(obstacle));
-        Ok(())
-    }
-
-    /// Removes an obstacle, if it is there.
-    pub fn remove_obstacle(&mut self, id: impl Into<ObstacleId>) {
-        self.replace_obstacle(id.into(), None);
-    }
-
-    fn replace_obstacle(&mut self, id: ObstacleId, obstacle: Option<Obstacle>) {
-        let before = self.revision_of(IndexBase::TerrainOnly);
-        either!(&mut self.map, map => map.replace_obstacle(id, obstacle));
-        self.obstacle_edits = [before, self.revision()];
-    }
-
-    /// Every obstacle, with its shape, terrain and floor, in no particular order.
-    pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, &NavShape, NavTerrain, i32)> {
-        self.obstacle_table()
-            .iter()
-            .map(|each| (each.id, &each.shape, each.terrain, each.floor))
-    }
-
-    pub(crate) fn obstacle_table(&self) -> &Arc<Obstacles> {
-        either!(&self.map, map => &map.obstacles)
+        with_map!(&self.map, map => map.plane())
     }
 
     #[inline]
     pub(crate) fn revision(&self) -> Revision {
-        either!(&self.map, map => map.revision)
+        with_map!(&self.map, map => map.revision)
     }
 
-    /// Whether a heuristic's estimate can be too high on this map, which voids the bound on a
-    /// route's cost.
+    /// Whether a heuristic may be inadmissible on this map. If its estimate can be too high, there
+    /// is no bound on a path's cost.
+    #[doc(alias = "admissible")]
     pub fn can_overestimate(&self, heuristic: Heuristic) -> bool {
-        let movement = self.grid().map(|grid| grid.movement);
-        match heuristic {
-            Heuristic::Auto => false,
-            Heuristic::Euclidean => movement.is_some_and(|movement| {
-                movement.has_diagonals() && movement.diagonal == DiagonalCost::One
-            }),
-            Heuristic::Manhattan => movement.is_none_or(|movement| movement.has_diagonals()),
-        }
+        with_map!(&self.map, map => map.can_overestimate(heuristic))
     }
 
     pub(crate) fn extent(&self) -> MapExtent {
-        match &self.map {
-            Map::Grid(grid) => MapExtent::Grid(grid.size()),
-            Map::Waypoints(graph) => MapExtent::Waypoints(graph.len() as u32),
-        }
-    }
-
-    /// For [`IndexBase::TerrainOnly`], a revision that edits to obstacles leave as it is.
-    pub(crate) fn revision_of(&self, base: IndexBase) -> Revision {
-        let [before, after] = self.obstacle_edits;
-        if base == IndexBase::TerrainOnly && after == self.revision() {
-            before
-        } else {
-            self.revision()
-        }
+        with_map!(&self.map, map => map.extent())
     }
 
     /// How many cells or waypoints there are.
     pub(crate) fn nodes(&self) -> usize {
-        match &self.map {
-            Map::Grid(grid) => (grid.size().element_product() * grid.floors()) as usize,
-            Map::Waypoints(graph) => graph.len(),
-        }
+        with_map!(&self.map, map => map.node_count())
     }
 
     /// Whether the two are the same revision of one map.
@@ -286,23 +122,22 @@ impl NavGraph {
 
     /// Whether a cell or waypoint means the same place on both, and is left by the same steps.
     pub(crate) fn has_same_places_as(&self, other: &Self) -> bool {
-        match (&self.map, &other.map) {
-            (Map::Grid(a), Map::Grid(b)) => (a.geometry, a.movement) == (b.geometry, b.movement),
-            (Map::Waypoints(a), Map::Waypoints(b)) => a.lineage == b.lineage,
-            _ => false,
-        }
+        with_map!(&self.map, map => {
+            Listed::downcast(&other.map).is_some_and(|other| map.has_same_places_as(other))
+        })
     }
 
-    /// The questions that `traveller` can ask. `nav.navigator(&default())` is for a point with the
+    /// The queries for `traveller`. `nav.navigator(&default())` is for a point with the
     /// default profile.
     #[inline]
     pub fn navigator<'a>(&'a self, traveller: &'a Traveller) -> Navigator<'a> {
         Navigator::new(self, traveller)
     }
 
-    /// The route from `start` to `goal` for a point with the default profile. Either may be a cell,
+    /// The path from `start` to `goal` for a point with the default profile. Either may be a cell,
     /// a world point or a waypoint. It runs on the calling thread.
     #[inline]
+    #[doc(alias = "astar", alias = "pathfind", alias = "shortest_path")]
     pub fn find_path(
         &self,
         start: impl Into<Place>,

@@ -2,22 +2,23 @@
 
 mod changes;
 mod distance_field;
+mod edits;
 mod geometry;
 mod indexing;
+mod kinds;
 mod links;
 mod map;
 mod navigator;
 mod path_tree;
 mod path_upkeep;
-mod search_cache;
+mod reached_places;
 mod surface;
 
 pub(crate) use changes::Changes;
 pub use distance_field::DistanceField;
 pub use indexing::IndexStatus;
-pub(crate) use map::Map;
+pub(crate) use kinds::{Map, SearchCache};
 pub use map::NavGraph;
 pub use navigator::Navigator;
 pub use path_tree::PathTree;
-pub(crate) use search_cache::SearchCache;
 pub(crate) use surface::MapSurface;

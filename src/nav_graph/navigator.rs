@@ -1,43 +1,63 @@
-//! The questions that one traveller can ask of a map.
+//! The queries that can be run on a map for one traveller.
 
 use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
-    distance_field::DistanceField, map::NavGraph, path_tree::PathTree, surface::MapSurface,
+    distance_field::DistanceField,
+    kinds::{Listed, with_map},
+    map::NavGraph,
+    path_tree::PathTree,
+    reached_places::ReachedPlaces,
+    surface::MapSurface,
 };
 use crate::{
     model::{Goal, NavPath, PathError, Place, Quantity, Traveller},
-    plan,
-    plan::{DijkstraMap, Planner, SearchOptions, with_planner},
-    search::{CustomHeuristic, SearchSettings},
+    plan::{self, DijkstraQuery, MapKind, Planner, SearchContext, SearchOptions},
+    search::{CustomHeuristic, Node, SearchSettings},
     task::block_on,
 };
 
-/// A map as one [`Traveller`] meets it. Each question runs on the calling thread.
+/// Evaluates `$body`, in an async context, with `$planner` as the navigator's [`Planner`]. `$start`
+/// is exempt from the traveller's avoided places.
+macro_rules! with_planner {
+    ($navigator:expr, $start:expr, $planner:ident => $body:expr) => {{
+        let (nav, wants_index) = ($navigator.nav, $navigator.uses_indexes);
+        with_map!(&nav.map, map => {
+            let surface = $navigator.surface_on(map, $start)?;
+            let (cache, key) = (map.cache(&nav.cache), map.view_key(&surface));
+            let handle = &cache.views.get(map, key, nav.memory_budget, wants_index).await;
+            let $planner = MapKind::planner(SearchContext { map, handle, cache }, &surface);
+            $body
+        })
+    }};
+}
+
+/// A map as one [`Traveller`] meets it. Each query runs on the calling thread.
 ///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_navgraph::prelude::*;
 /// let nav = NavGraph::from(NavGrid::from_ascii(".#.\n...")?);
 /// let (traveller, left, right) = (Traveller::default(), IVec2::new(0, 1), IVec2::new(2, 1));
-/// let ask = nav.navigator(&traveller);
-/// assert!(ask.is_reachable(left, right)?);
-/// assert!(!ask.line_of_sight(left, right)?);
-/// assert!(ask.would_cut_off(left, right, [IVec2::new(1, 0)])?);
-/// assert_eq!(ask.movement_range(left, 2.0)?.len(), 3);
+/// let navigator = nav.navigator(&traveller);
+/// assert!(navigator.is_reachable(left, right)?);
+/// assert!(!navigator.line_of_sight(left, right)?);
+/// assert!(navigator.would_cut_off(left, right, [IVec2::new(1, 0)])?);
+/// assert_eq!(navigator.movement_range(left, 2.0)?.len(), 3);
 /// # Ok::<(), BevyError>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
+#[doc(alias = "query", alias = "NavMeshQuery")]
 pub struct Navigator<'a> {
     pub(crate) nav: &'a NavGraph,
     pub(crate) traveller: &'a Traveller,
     heuristic: Option<&'a CustomHeuristic>,
-    pub(crate) uses_indexes: bool,
+    uses_indexes: bool,
 }
 
 impl<'a> Navigator<'a> {
     #[inline]
-    pub(crate) fn new(nav: &'a NavGraph, traveller: &'a Traveller) -> Self {
+    pub(super) fn new(nav: &'a NavGraph, traveller: &'a Traveller) -> Self {
         Self {
             nav,
             traveller,
@@ -52,15 +72,17 @@ impl<'a> Navigator<'a> {
         self
     }
 
-    /// Uses no index, so that which of several equally cheap routes comes back depends on the map
-    /// and the question alone.
+    /// Uses no index, so that which of several equally cheap paths is returned depends on the map
+    /// and the query alone.
+    #[doc(alias = "lockstep", alias = "determinism")]
     pub fn deterministic(mut self, deterministic: bool) -> Self {
         self.uses_indexes = !deterministic;
         self
     }
 
-    /// The route from `start` to `goal`.
+    /// The path from `start` to `goal`.
     #[inline]
+    #[doc(alias = "astar", alias = "pathfind", alias = "shortest_path")]
     pub fn find_path(
         self,
         start: impl Into<Place>,
@@ -97,12 +119,13 @@ impl<'a> Navigator<'a> {
             custom: self.heuristic,
             uses_indexes: self.uses_indexes,
         };
-        let navigator = self.deterministic(!options.takes_index());
+        let navigator = self.deterministic(!options.may_use_index());
         with_planner!(navigator, Some(start), planner => plan::find_path(&planner, start, goal, options).await)
     }
 
-    /// Whether any route leads from `start` to `goal`; not if either is blocked. On a map that has
+    /// Whether any path leads from `start` to `goal`; not if either is blocked. On a map that has
     /// not just been edited and has no one-way edge, it takes no search.
+    #[doc(alias = "connected", alias = "connected components")]
     pub fn is_reachable(
         self,
         start: impl Into<Place>,
@@ -141,6 +164,7 @@ impl<'a> Navigator<'a> {
 
     /// Whether the traveller could go straight from one place to the other, under the grid's corner
     /// rule, without touching what it cannot cross. On a waypoint graph only obstacles are in the way.
+    #[doc(alias = "raycast", alias = "visibility")]
     pub fn line_of_sight(
         self,
         from: impl Into<Place>,
@@ -157,8 +181,9 @@ impl<'a> Navigator<'a> {
         Ok(surface.is_clear(start, end))
     }
 
-    /// Every place that costs at most `budget` to reach from `start`, with its cost and route. An
+    /// Every place that costs at most `budget` to reach from `start`, with its cost and path. An
     /// infinite budget gives Dijkstra's whole shortest-path tree.
+    #[doc(alias = "dijkstra", alias = "flood fill")]
     pub fn movement_range(
         self,
         start: impl Into<Place>,
@@ -171,14 +196,20 @@ impl<'a> Navigator<'a> {
         Quantity::Budget.check(budget)?;
         block_on(async {
             with_planner!(self, Some(start), planner => {
-                let from = planner.start(start)?;
-                let dijkstra_map = DijkstraMap::new(self, Some(start), &planner, [(from.node, 0.0)], budget, false).await;
-                Ok(PathTree::new(dijkstra_map, from.point))
+                let from = plan::locate_start(&planner, start)?;
+                let query = DijkstraQuery {
+                    sources: &[(from.node, 0.0)],
+                    max_cost: budget,
+                    backward: false,
+                };
+                let reached = ReachedPlaces::new(self, Some(start), planner.dijkstra_map(query).await);
+                Ok(PathTree::new(reached, from.point))
             })
         })
     }
 
     /// The cost from everywhere to the nearest of the goal's places, and the way there.
+    #[doc(alias = "dijkstra_map", alias = "flow_field")]
     pub fn distance_field(self, goal: impl Into<Goal>) -> Result<DistanceField, PathError> {
         self.finished_field(&goal.into())
     }
@@ -192,9 +223,39 @@ impl<'a> Navigator<'a> {
         with_planner!(self, None, planner => {
             let ends = plan::field_ends(&planner, goal)?;
             let sources = ends.iter().map(|end| (end.node, 0.0)).collect::<Vec<_>>();
-            let dijkstra_map = DijkstraMap::new(self, None, &planner, sources, f32::INFINITY, true).await;
-            Ok(DistanceField::new(dijkstra_map, &ends))
+            Ok(DistanceField::new(self.reaching(&planner, &sources).await, &ends))
         })
+    }
+
+    /// The field of the costs to `sources`, each of which costs something to end at.
+    pub(super) fn field_to(self, sources: &[(Node, f32)]) -> Result<DistanceField, PathError> {
+        block_on(async {
+            with_planner!(self, None, planner => {
+                Ok(DistanceField::new(self.reaching(&planner, sources).await, &[]))
+            })
+        })
+    }
+
+    /// Every place that can reach one of `sources`.
+    async fn reaching(self, planner: &impl Planner, sources: &[(Node, f32)]) -> ReachedPlaces {
+        let query = DijkstraQuery {
+            sources,
+            max_cost: f32::INFINITY,
+            backward: true,
+        };
+        ReachedPlaces::new(self, None, planner.dijkstra_map(query).await)
+    }
+
+    /// As [`Self::surface`], in the own type of `map`, which is this navigator's.
+    #[inline]
+    pub(super) fn surface_on<K: MapKind>(
+        self,
+        map: &'a K,
+        start: Option<Place>,
+    ) -> Result<K::Surface<'a>, PathError> {
+        let id = self.traveller.profile;
+        let profile = self.nav.profile(id).ok_or(PathError::UnknownProfile(id))?;
+        Ok(map.surface(self.traveller, profile, start)?)
     }
 
     /// The map for this traveller, with nothing built. `start` is exempt from its avoided places.

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::map::{Map, NavGraph};
+use super::{kinds::Map, map::NavGraph};
 use crate::{
     grid::GridSurface,
     model::{PathError, Place, Surface, Traveller},

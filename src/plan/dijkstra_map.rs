@@ -1,18 +1,47 @@
-//! What Dijkstra's algorithm leaves behind: a cost and a neighbour for every node that it reached.
+//! Dijkstra's algorithm, and its result: a cost and a parent for every node that it reached.
 
-use std::sync::Arc;
-
-use bevy::prelude::*;
-
-use super::planner::Planner;
+use super::{planner::Planner, search_options::NODES_PER_SLICE};
 use crate::{
-    grid::{CellPath, LinkEdges, is_uniform_grid, uniform_dijkstra},
-    model::{NavPath, Place, Traveller},
-    nav_graph::{Map, MapSurface, NavGraph, Navigator},
-    search::Node,
+    model::{BUDGET_SLACK, LinkId},
+    search::{Cost, Graph, Node, NodeMap, Search},
     task::yield_now,
-    waypoints::path_along,
 };
+
+/// How much a step away from danger is worth, in steps. Above 1, a cornered unit will run past the
+/// danger to reach open ground (Brian Walker's safety maps).
+const FLIGHT_GAIN: f32 = 1.2;
+
+/// The input of Dijkstra's algorithm.
+#[derive(Clone, Copy)]
+pub(crate) struct DijkstraQuery<'a> {
+    /// Each with the cost that it starts at.
+    pub sources: &'a [(Node, f32)],
+    /// Nodes that cost more are left out.
+    pub max_cost: f32,
+    /// Whether costs are those of reaching the sources.
+    pub backward: bool,
+}
+
+impl DijkstraQuery<'_> {
+    /// Runs it in a search that has just been reset. `unit` is the graph's units in a cost of 1.
+    pub async fn run(self, search: &mut Search, graph: &mut impl Graph, unit: f64) {
+        search.keep_explored();
+        search.limit_cost((f64::from(self.max_cost) * BUDGET_SLACK * unit) as Cost);
+        for &(node, cost) in self.sources {
+            search.start_at(node, (f64::from(cost) * unit) as Cost);
+        }
+        search.run_to_exhaustion(graph, NODES_PER_SLICE).await;
+    }
+}
+
+/// One step, edge or off-mesh link of a path.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hop {
+    pub from: Node,
+    pub to: Node,
+    /// The link that it takes, on a kind of map that cannot tell that from the two nodes.
+    pub link: Option<LinkId>,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reached {
@@ -20,99 +49,76 @@ pub(crate) struct Reached {
     /// The neighbour nearer the source, or the node itself at a source.
     pub parent: Node,
     pub cost: f32,
-    pub is_step: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct DijkstraMap {
-    /// The map as it was, to build routes on.
-    pub nav: NavGraph,
-    pub traveller: Traveller,
-    exempt: Option<Place>,
-    link_edges: Arc<LinkEdges>,
     /// About the cheapest first.
     pub reached: Vec<Reached>,
-    /// For each node from `first_node` on: its position in `reached` plus one, if it has one.
+    /// For each node from `first_node` on, its position in `reached` plus one. It is zero, or past
+    /// the end, for a node that was not reached.
     positions: Vec<u32>,
     first_node: Node,
-}
-
-/// What a flood reaches, each node's position in that plus one, and the node that those begin with.
-async fn explore(
-    planner: &impl Planner,
-    sources: &[(Node, f32)],
-    budget: f32,
+    /// The [`Hop::link`] between a node and its parent.
+    links: NodeMap<LinkId>,
     backward: bool,
-) -> ((Vec<Reached>, Vec<u32>), Node) {
-    let mut search = planner.cache().searches.lease();
-    let scale = planner
-        .dijkstra(&mut search, sources, budget, backward)
-        .await
-        .recip();
-    let explored = search.explored();
-    let (first_node, last) = explored.iter().fold((Node::MAX, 0), |(min, max), &node| {
-        (min.min(node), max.max(node))
-    });
-    let mut positions = vec![0; (last + 1).saturating_sub(first_node) as usize];
-    let mut reached = Vec::with_capacity(explored.len());
-    for nodes in explored.chunks(4096) {
-        for &node in nodes {
-            let position = &mut positions[(node - first_node) as usize];
-            // A free link can have a node expanded twice.
-            if *position == 0 {
-                let (parent, is_step) = planner.parent(&search, node);
-                let cost = search.records().cost(node).unwrap_or(0) as i64 as f64 * scale;
-                reached.push(Reached {
-                    node,
-                    parent,
-                    cost: cost as f32,
-                    is_step,
-                });
-                *position = reached.len() as u32;
-            }
-        }
-        yield_now().await;
-    }
-    ((reached, positions), first_node)
+    /// Whether every step costs the same both ways, so that [`Self::flee_sources`] can be few.
+    pub has_uniform_steps: bool,
 }
 
 impl DijkstraMap {
-    /// With `backward`, costs are those of reaching the sources.
-    pub async fn new(
-        navigator: Navigator<'_>,
-        exempt: Option<Place>,
-        planner: &impl Planner,
-        sources: impl AsRef<[(Node, f32)]>,
-        budget: f32,
-        backward: bool,
-    ) -> Self {
-        let sources = sources.as_ref();
-        let is_whole = budget.is_infinite() && sources.iter().all(|&(_, cost)| cost == 0.0);
-        let swept = match planner
-            .bare_grid()
-            .filter(|view| is_whole && is_uniform_grid(view))
-        {
-            Some(view) => uniform_dijkstra(view, sources).await,
-            None => None,
-        };
-        let ((reached, positions), first_node) = match swept {
-            Some(swept) => (swept, 0),
-            None => explore(planner, sources, budget, backward).await,
-        };
+    /// For a search that took no links. `positions` has an entry for every node.
+    pub fn from_parts(reached: Vec<Reached>, positions: Vec<u32>, backward: bool) -> Self {
         Self {
-            nav: navigator.nav.clone(),
-            traveller: navigator.traveller.clone(),
-            exempt,
-            link_edges: planner.link_edges(),
             reached,
             positions,
-            first_node,
+            first_node: 0,
+            links: NodeMap::default(),
+            backward,
+            has_uniform_steps: false,
         }
     }
 
-    pub fn surface(&self) -> MapSurface<'_> {
-        MapSurface::new(&self.nav, &self.traveller, self.exempt)
-            .expect("the flood was made with it")
+    /// Runs [`Planner::dijkstra`]. `parent` reads a node's parent from the search, and any link to it.
+    pub async fn search(
+        planner: &impl Planner,
+        query: DijkstraQuery<'_>,
+        parent: impl Fn(&Search, Node) -> (Node, Option<LinkId>),
+    ) -> Self {
+        let mut search = planner.context().cache.searches.lease();
+        let scale = planner.dijkstra(&mut search, query).await.recip();
+        let explored = search.explored();
+        let (first_node, last) = explored.iter().fold((Node::MAX, 0), |(min, max), &node| {
+            (min.min(node), max.max(node))
+        });
+        let mut positions = vec![0; (last + 1).saturating_sub(first_node) as usize];
+        let mut reached = Vec::with_capacity(explored.len());
+        let mut links = NodeMap::default();
+        for nodes in explored.chunks(4096) {
+            for &node in nodes {
+                let position = &mut positions[(node - first_node) as usize];
+                // A link that costs nothing can have a node expanded twice.
+                if *position == 0 {
+                    let (parent, link) = parent(&search, node);
+                    if let Some(link) = link {
+                        links.entry(node, link);
+                    }
+                    let cost = search.records().cost(node).unwrap_or(0) as i64 as f64 * scale;
+                    reached.push(Reached {
+                        node,
+                        parent,
+                        cost: cost as f32,
+                    });
+                    *position = reached.len() as u32;
+                }
+            }
+            yield_now().await;
+        }
+        Self {
+            first_node,
+            links,
+            ..Self::from_parts(reached, positions, query.backward)
+        }
     }
 
     #[inline]
@@ -123,27 +129,6 @@ impl DijkstraMap {
         self.reached.get((position as usize).wrapping_sub(1))
     }
 
-    /// The node that a place belongs to, if it was reached.
-    #[inline]
-    pub fn find(&self, place: Place) -> Option<&Reached> {
-        let node = match (&self.nav.map, place) {
-            (Map::Grid(grid), _) if self.traveller.radius == 0.0 => {
-                grid.geometry.lattice.node(grid.cell_at(place)?)
-            }
-            (Map::Waypoints(graph), Place::Waypoint(id)) => graph.node(id).ok(),
-            _ => self.surface().anchor(place),
-        };
-        self.get(node?)
-    }
-
-    #[inline]
-    pub fn place(&self, node: Node) -> Place {
-        match &self.nav.map {
-            Map::Grid(grid) => grid.geometry.lattice.cell(node).into(),
-            Map::Waypoints(graph) => graph.id(node).into(),
-        }
-    }
-
     /// `from`, its parent, and so on to a source.
     pub fn ancestry<'a>(&'a self, from: &'a Reached) -> impl Iterator<Item = &'a Reached> {
         std::iter::successors(Some(from), |at| {
@@ -151,64 +136,45 @@ impl DijkstraMap {
         })
     }
 
-    /// In a backward flood, whether the move from `at` to its parent can be made on a later `surface`.
-    pub fn can_leave(&self, at: &Reached, surface: &MapSurface) -> bool {
-        match (surface, self.place(at.node), self.place(at.parent)) {
-            (MapSurface::Grid(ground), Place::Cell(from), Place::Cell(to)) => {
-                match self
-                    .link_edges
-                    .between(at.node, at.parent)
-                    .filter(|_| !at.is_step)
-                {
-                    Some(way) => ground.grid.link(way.id).is_some() && ground.is_open(to),
-                    None => ground.line_cost(from, to).is_some(),
-                }
-            }
-            (MapSurface::Graph(roads), Place::Waypoint(from), Place::Waypoint(to)) => {
-                roads.graph.edge_cost(from, to).is_some()
-                    && roads.cost(at.node, at.parent).is_some()
-            }
-            _ => false,
-        }
+    /// The hop between a node and its parent, in the direction of travel. A source has none.
+    #[inline]
+    pub fn hop(&self, at: &Reached) -> Option<Hop> {
+        let (from, to) = if self.backward {
+            (at.node, at.parent)
+        } else {
+            (at.parent, at.node)
+        };
+        let link = self.links.get(at.node).copied();
+        (from != to).then_some(Hop { from, to, link })
     }
 
-    /// The route along a lineage, or against it, between two points.
-    pub fn path(
-        &self,
-        from: &Reached,
-        outward: bool,
-        [start, goal]: [Vec3; 2],
-        smooth: bool,
-    ) -> NavPath {
-        let mut ancestry: Vec<_> = self.ancestry(from).collect();
-        if outward {
-            ancestry.reverse();
+    /// The first node and the hops of the path between `at` and its source, in the order of travel.
+    pub fn path(&self, at: &Reached) -> (Node, Vec<Hop>) {
+        let mut hops: Vec<_> = self.ancestry(at).filter_map(|at| self.hop(at)).collect();
+        if !self.backward {
+            hops.reverse();
         }
-        match self.surface() {
-            MapSurface::Grid(ground) => {
-                let hops = ancestry.windows(2).rev().map(|pair| {
-                    (
-                        pair[1].node,
-                        (pair[0].node, pair[usize::from(outward)].is_step),
-                    )
-                });
-                CellPath::of_hops(&ground, &self.link_edges, ancestry[0].node, hops)
-                    .into_path(&ground, start, goal, smooth)
-            }
-            MapSurface::Graph(roads) => {
-                let hop = |pair: &[&Reached]| {
-                    (
-                        pair[1].node,
-                        roads
-                            .cost(pair[0].node, pair[1].node)
-                            .expect("a flood follows edges"),
-                    )
-                };
-                let hops: Vec<_> = ancestry.windows(2).map(hop).collect();
-                path_along(ancestry[0].node, &hops, [start, goal], |node| {
-                    (roads.position(node), roads.graph.id(node))
-                })
+        (hops.first().map_or(at.node, |hop| hop.from), hops)
+    }
+
+    /// The nodes to flee to from the sources, each with what ending there costs: nothing at the farthest.
+    pub fn flee_sources(&self) -> Vec<(Node, f32)> {
+        let farthest = self.reached.iter().map(|at| at.cost).fold(0.0, f32::max);
+        let offset = |node: Node| (node - self.first_node) as usize;
+        // With uniform steps, a step further out gains more than it costs, so no flight ends before it.
+        let mut leads_on = Vec::new();
+        if self.has_uniform_steps {
+            leads_on = vec![false; self.positions.len()];
+            for at in &self.reached {
+                if self.hop(at).is_some_and(|hop| hop.link.is_none()) {
+                    leads_on[offset(at.parent)] = true;
+                }
             }
         }
+        self.reached
+            .iter()
+            .filter(|at| leads_on.get(offset(at.node)) != Some(&true))
+            .map(|at| (at.node, (farthest - at.cost) * FLIGHT_GAIN))
+            .collect()
     }
 }

@@ -1,6 +1,10 @@
 //! From a goal to a path, and keeping that path valid. Nothing here knows a kind of map.
 
+mod cheapest_path;
 mod dijkstra_map;
+mod ends;
+mod locator;
+mod map_kind;
 mod partial;
 mod planner;
 mod rebase;
@@ -9,10 +13,14 @@ mod search_options;
 mod solve;
 mod validate;
 
-pub(crate) use dijkstra_map::{DijkstraMap, Reached};
-pub(crate) use planner::{Connectivity, End, Located, Planner, begin_dijkstra, with_planner};
+pub(crate) use cheapest_path::is_disconnected;
+pub(crate) use dijkstra_map::{DijkstraMap, DijkstraQuery, Hop, Reached};
+pub(crate) use ends::{field_ends, locate_start};
+pub(crate) use locator::{End, Located, Locator, Region};
+pub(crate) use map_kind::MapKind;
+pub(crate) use planner::{Connectivity, Extreme, Found, Planner, SearchContext};
 pub(crate) use rebase::{AgentLocation, rebase};
 pub(crate) use repair::repair;
-pub(crate) use search_options::{AnyEnd, NODES_A_SLICE, SearchOptions, end_on};
-pub(crate) use solve::{check_reachable, field_ends, find_path};
+pub(crate) use search_options::{AnyEnd, NODES_PER_SLICE, SearchOptions, end_on};
+pub(crate) use solve::{check_reachable, find_path};
 pub(crate) use validate::{PathValidity, cost_left, validate};

@@ -1,26 +1,30 @@
-//! The partial route, for a goal that cannot be met.
+//! The partial path, for a goal that cannot be met.
 
 use bevy::prelude::*;
 
 use super::{
-    planner::{End, Planner},
+    cheapest_path::cheapest_path,
+    dijkstra_map::DijkstraQuery,
+    ends::{Ends, rounding},
+    locator::{End, Region},
+    planner::{Extreme, Planner},
     search_options::SearchOptions,
-    solve::{Ends, rounding, search},
 };
 use crate::{
-    model::{NavPath, PathError, Reach},
+    model::{MapGeometry, NavPath, PathError, Reach},
     search::Node,
     task::yield_now,
 };
 
-/// How many rings of cells round a wish are tried, each with a search, before the map is flooded.
-const GUESSES: usize = 4;
+/// How many sets of nodes round a target are tried, each with a search, before Dijkstra's algorithm
+/// visits all that the start can reach.
+const MAX_GUESSES: usize = 4;
 
-/// A node to end on, and the index and the point of the wish that it is measured from.
+/// A node to end on, and the index and the point of the target that it is measured from.
 type Candidate = (Node, u32, Vec3);
 
-/// The route that ends nearest a wish, or farthest from all when fleeing.
-pub(crate) async fn partial_path(
+/// The path that ends nearest a target, or farthest from all when fleeing.
+pub(super) async fn partial_path(
     planner: &impl Planner,
     start: End,
     targets: &[(u32, Vec3)],
@@ -39,20 +43,22 @@ pub(crate) async fn partial_path(
             index,
         };
         let ends: Ends = candidates.iter().map(end).collect();
-        let mut path = search(planner, start, &ends, options).await?;
+        let mut path = cheapest_path(planner, start, &ends, options).await?;
         path.partial = true;
         Ok(path)
     };
     let mut candidates = Vec::new();
     for &(index, target) in targets.iter().filter(|_| !flees) {
-        let near = planner.near_in_component(start.node, target).await;
+        let near = planner
+            .reachable_candidates(start.node, Extreme::NearestTo(target))
+            .await;
         candidates.extend(near.into_iter().flatten().map(|node| (node, index, target)));
     }
     if let (&[(index, target)], true, false) = (targets, candidates.is_empty(), flees) {
-        // With no labels to ask, the nearest open cells are still likely to be within reach.
-        let close_by = planner.close_by(target).into_iter();
+        // The components cannot tell, but the nearest open nodes are still likely to be within reach.
+        let close_by = planner.nodes_in(Region::CloseTo(target)).into_iter();
         let mut untried: Vec<_> = close_by.map(|node| (node, index, target)).collect();
-        for _ in 0..GUESSES {
+        for _ in 0..MAX_GUESSES {
             let mut nearest = untried.clone();
             keep_best(planner, &mut nearest, false);
             if nearest.is_empty() {
@@ -72,7 +78,7 @@ pub(crate) async fn partial_path(
     path_to(&candidates).await
 }
 
-/// Of all that `start` reaches, the nodes nearest a wish, or farthest from all.
+/// Of all that `start` reaches, the nodes nearest a target, or farthest from all.
 async fn best_reachable(
     planner: &impl Planner,
     start: Node,
@@ -94,30 +100,34 @@ async fn best_reachable(
     };
     if farthest
         && targets.len() == 1
-        && let Some(extremes) = planner.extremes(start).await
+        && let Some(extremes) = planner.reachable_candidates(start, Extreme::Farthest).await
     {
         return best_of(&extremes).await;
     }
-    let mut search = planner.cache().searches.lease();
-    planner
-        .dijkstra(&mut search, &[(start, 0.0)], f32::INFINITY, false)
-        .await;
+    let mut search = planner.context().cache.searches.lease();
+    let query = DijkstraQuery {
+        sources: &[(start, 0.0)],
+        max_cost: f32::INFINITY,
+        backward: false,
+    };
+    planner.dijkstra(&mut search, query).await;
     best_of(search.explored()).await
 }
 
 fn nearest_target(planner: &impl Planner, node: Node, targets: &[(u32, Vec3)]) -> Candidate {
-    let position = planner.position(node);
+    let (map, position) = (planner.context().map, planner.position(node));
     let gaps = targets
         .iter()
-        .map(|&(index, target)| (planner.gap(position, target), index, target));
+        .map(|&(index, target)| (map.separation(position, target), index, target));
     let nearest = gaps.reduce(|best, next| if next.0 < best.0 { next } else { best });
-    let (_, index, target) = nearest.expect("a goal with no wishes is an error");
+    let (_, index, target) = nearest.expect("a goal with no targets is an error");
     (node, index, target)
 }
 
-/// Keeps the candidates that are nearest their wishes, or farthest, to within rounding.
+/// Keeps the candidates that are nearest their targets, or farthest, to within rounding.
 fn keep_best(planner: &impl Planner, candidates: &mut Vec<Candidate>, farthest: bool) {
-    let gap = |&(node, _, target): &Candidate| planner.gap(planner.position(node), target);
+    let map = planner.context().map;
+    let gap = |&(node, _, target): &Candidate| map.separation(planner.position(node), target);
     let gaps = candidates.iter().map(gap);
     if let Some(best) = gaps.reduce(|best, next| {
         if (next < best) != farthest {

@@ -1,196 +1,93 @@
-//! What answering a question needs from a map, whichever kind it is.
+//! What running a query needs from a map, whichever kind it is.
 
-use std::sync::Arc;
+use bevy::{prelude::*, tasks::futures_lite::future};
 
-use bevy::prelude::*;
-
-use super::search_options::SearchOptions;
+use super::{
+    dijkstra_map::{DijkstraMap, DijkstraQuery},
+    locator::{End, Locator},
+    map_kind::MapKind,
+    search_options::SearchOptions,
+};
 use crate::{
-    grid::{GridView, LinkEdges},
-    model::{MapExtent, NavPath, PathError, Place},
-    nav_graph::SearchCache,
-    search::{Cost, Node, Search},
+    index::{Index, JoinedPath, MapCache, ValidIndex, View, ViewHandle},
+    model::{NavPath, PathError},
+    search::{Node, Search},
 };
 
-/// A node, and the world point that a route starts or ends at when it uses it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct End {
-    pub node: Node,
-    pub point: Vec3,
-    /// Which of the goal's places it serves.
-    pub index: u32,
+/// A map, and what has been built to search it for one traveller.
+pub(crate) struct SearchContext<'a, K: MapKind> {
+    pub map: &'a K,
+    pub handle: &'a ViewHandle<K::View>,
+    pub cache: &'a MapCache<K::View>,
 }
 
-/// What a map makes of a place.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Located {
-    pub point: Vec3,
-    pub is_inside: bool,
-    /// The node by which it is left or reached, unless it is blocked.
-    pub node: Option<Node>,
-}
-
-/// What is known, without a search, about whether a route exists.
+/// What the connected components say about whether a path exists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Connectivity {
     Connected,
     Disconnected,
-    /// Labels have not been built since the last edit.
-    Unlabelled,
-    /// Labels cannot tell, since this traveller's map is not quite the view.
+    /// The components have not been built since the last edit.
+    NotBuilt,
+    /// The components cannot tell, since this traveller's map differs from the view.
     Unknown,
 }
 
-/// A map as one traveller meets it, with its view.
-pub(crate) trait Planner {
-    fn extent(&self) -> MapExtent;
+/// The node of a component that a partial path should end on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Extreme {
+    NearestTo(Vec3),
+    /// The farthest from any one point.
+    Farthest,
+}
 
-    fn cache(&self) -> &SearchCache;
+/// A path, and the position among the ends of the one that it reaches.
+pub(crate) type Found = (NavPath, usize);
 
-    /// `None` if the place means nothing on this map.
-    fn locate(&self, place: Place) -> Option<Located>;
+/// The view of a planner's map.
+pub(crate) type ViewOf<P> = <<P as Planner>::Map as MapKind>::View;
 
-    /// Whether a route may end exactly on `point`, by way of `node`.
-    fn fits(&self, node: Node, point: Vec3) -> bool;
+/// Runs searches for one traveller.
+pub(crate) trait Planner: Locator + Sized {
+    type Map: MapKind;
 
-    /// Where a route that gets no nearer to `target` than `node` should end.
-    fn partial_end(&self, node: Node, target: Vec3) -> Vec3;
-
-    fn position(&self, node: Node) -> Vec3;
-
-    /// How far apart two points are: first in floors, then in world units.
-    fn gap(&self, from: Vec3, to: Vec3) -> (u32, f32);
-
-    /// The open nodes from which one step would lead onto `place`.
-    fn next_to(&self, place: Place) -> Vec<Node>;
-
-    /// Open nodes that include the first that any route meets after crossing the circle of
-    /// `distance` round `centre`. With `filled`, all those inside it too.
-    fn near_circle(&self, centre: Vec3, distance: f32, filled: bool) -> Vec<Node>;
-
-    fn open_nodes(&self) -> impl Iterator<Item = Node>;
-
-    /// The open node nearest a point, whatever can reach it.
-    fn nearest_open(&self, point: Vec3) -> Option<Node>;
+    fn context(&self) -> &SearchContext<'_, Self::Map>;
 
     fn connectivity(&self, start: Node, ends: &[End]) -> Connectivity;
 
-    /// Builds the labels that [`Self::connectivity`] reads.
-    async fn label_components(&self);
-
-    /// Counts nodes expanded for want of labels. Returns whether labelling has become worth its cost.
-    fn should_relabel(&self, expanded: usize) -> bool;
-
-    /// Whether a glance shows that the ends are shut in and `start` is not, where labels cannot tell.
-    fn is_enclosed(&self, _start: End, _ends: &[End]) -> bool {
-        false
+    /// Runs beside a search, is polled once for each slice of it, and finishes only if it proves
+    /// that no end can be reached. `known` is the result of [`Self::connectivity`].
+    async fn prove_unreachable(&self, _start: End, _ends: &[End], _known: Connectivity) {
+        future::pending().await
     }
 
-    /// Every open node up to some small distance from `target`, whatever can reach it.
-    fn close_by(&self, _wish: Vec3) -> Vec<Node> {
-        Vec::new()
-    }
+    /// Nodes that can be reached from `start` and include `extreme`, if the components can tell.
+    async fn reachable_candidates(&self, start: Node, extreme: Extreme) -> Option<Vec<Node>>;
 
-    /// Nodes that can be reached from `start` and include the farthest from any one point, if the
-    /// labels know.
-    async fn extremes(&self, _start: Node) -> Option<Vec<Node>> {
-        None
-    }
+    /// The view's index, if it is admissible for this traveller and worth using for these ends.
+    fn usable_index(&self, start: End, ends: &[End]) -> Option<ValidIndex<'_, ViewOf<Self>>>;
 
-    /// Nodes that can be reached from `start` and include the nearest to `target`, if the labels know.
-    async fn near_in_component(&self, start: Node, target: Vec3) -> Option<Vec<Node>>;
+    /// The path that hub labels gave, unless it has become more expensive since they were built.
+    fn path_from_labels(
+        &self,
+        index: &ValidIndex<ViewOf<Self>>,
+        joined: &JoinedPath<<ViewOf<Self> as View>::Reduction>,
+        start_and_end: [End; 2],
+        options: SearchOptions,
+    ) -> Option<NavPath>;
 
-    /// The route to whichever end is cheapest, and that end's position in `ends`.
+    /// The path to whichever end is cheapest, with the help of any landmarks in `index`.
     async fn search(
         &self,
         start: End,
         ends: &[End],
         options: SearchOptions<'_>,
-    ) -> Result<(NavPath, usize), PathError>;
+        index: Option<&Index<ViewOf<Self>>>,
+    ) -> Result<Found, PathError>;
 
-    /// Runs Dijkstra's algorithm in `search`, keeping what it explores. Returns the number of its
-    /// units in a cost of 1.
-    async fn dijkstra(
-        &self,
-        search: &mut Search,
-        sources: &[(Node, f32)],
-        budget: f32,
-        backward: bool,
-    ) -> f64;
+    /// Runs Dijkstra's algorithm in `search`, which lists what it explores. Returns the number of
+    /// its units in a cost of 1.
+    async fn dijkstra(&self, search: &mut Search, query: DijkstraQuery<'_>) -> f64;
 
-    /// The node that a flood reached `node` from, and whether by a step of a grid.
-    fn parent(&self, search: &Search, node: Node) -> (Node, bool);
-
-    /// The view, if this is a grid and the traveller's map differs from it nowhere.
-    fn bare_grid(&self) -> Option<&GridView> {
-        None
-    }
-
-    fn link_edges(&self) -> Arc<LinkEdges> {
-        Arc::default()
-    }
-
-    #[inline]
-    fn start(&self, place: Place) -> Result<End, PathError> {
-        match self.locate(place) {
-            Some(Located {
-                point,
-                node: Some(node),
-                ..
-            }) => Ok(End {
-                node,
-                point,
-                index: 0,
-            }),
-            Some(Located {
-                is_inside: true, ..
-            }) => Err(PathError::StartBlocked(place)),
-            _ => Err(PathError::StartOutside {
-                place,
-                map: self.extent(),
-            }),
-        }
-    }
+    /// The result of [`Self::dijkstra`], in a form that can be kept.
+    async fn dijkstra_map(&self, query: DijkstraQuery<'_>) -> DijkstraMap;
 }
-
-use crate::model::BUDGET_SLACK;
-
-/// Sets `search` going from `sources`, as far as `budget`, with `unit` units to a cost of 1.
-pub(crate) fn begin_dijkstra(search: &mut Search, sources: &[(Node, f32)], budget: f32, unit: f64) {
-    search.keep_explored();
-    search.limit_cost((f64::from(budget) * BUDGET_SLACK * unit) as Cost);
-    for &(node, cost) in sources {
-        search.start_at(node, (f64::from(cost) * unit) as Cost);
-    }
-}
-
-/// Evaluates `$body`, in an async context, with `$planner` as the navigator's [`Planner`].
-macro_rules! with_planner {
-    ($navigator:expr, $start:expr, $planner:ident => $body:expr) => {{
-        let nav = $navigator.nav;
-        let surface = $navigator.surface($start)?;
-        let (key, budget) = (surface.view_key(), nav.memory_budget);
-        let wants_index = $navigator.uses_indexes;
-        match &surface {
-            $crate::nav_graph::MapSurface::Grid(ground) => {
-                let cached = nav
-                    .cache
-                    .grids
-                    .get(ground.grid, key, budget, wants_index)
-                    .await;
-                let $planner = $crate::grid::GridPlanner::new(nav, ground, &cached);
-                $body
-            }
-            $crate::nav_graph::MapSurface::Graph(roads) => {
-                let cached = nav
-                    .cache
-                    .graphs
-                    .get(roads.graph, key, budget, wants_index)
-                    .await;
-                let $planner = $crate::waypoints::GraphPlanner::new(nav, roads, &cached);
-                $body
-            }
-        }
-    }};
-}
-pub(crate) use with_planner;

@@ -7,7 +7,7 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::planner::End;
+use super::locator::End;
 use crate::{
     index::Landmarks,
     model::{InvalidValue, Method, NavPath, PathError, Place, Quantity},
@@ -18,10 +18,10 @@ use crate::{
     task::yield_now,
 };
 
-/// How many nodes a search expands between pauses.
-pub(crate) const NODES_A_SLICE: u32 = 512;
+/// How many nodes a search expands between yields.
+pub(crate) const NODES_PER_SLICE: u32 = 512;
 
-/// How the caller wants a route found.
+/// How the caller wants a path found.
 #[derive(Clone, Copy)]
 pub(crate) struct SearchOptions<'a> {
     pub settings: &'a SearchSettings,
@@ -30,7 +30,7 @@ pub(crate) struct SearchOptions<'a> {
 }
 
 impl SearchOptions<'_> {
-    /// Whether the method is ours to choose.
+    /// Whether the planner may choose the algorithm.
     #[inline]
     pub fn is_auto(self) -> bool {
         self.settings.algorithm == Algorithm::Auto && self.custom.is_none()
@@ -38,14 +38,15 @@ impl SearchOptions<'_> {
 
     /// Whether an index may be used.
     #[inline]
-    pub fn takes_index(self) -> bool {
+    pub fn may_use_index(self) -> bool {
         self.uses_indexes && self.is_auto()
     }
 
     /// The settings for a search under `landmarks`, where no step costs less than `cheapest_step`.
     ///
-    /// Their rounding would void the bound of a weight barely above 1, so that is taken as 1.
-    pub fn under(self, landmarks: &Landmarks, cheapest_step: Cost) -> SearchSettings {
+    /// Their rounding makes ALT slightly inconsistent, which would break the suboptimality bound of
+    /// a weight barely above 1. Such a weight is taken as 1.
+    pub fn for_landmarks(self, landmarks: &Landmarks, cheapest_step: Cost) -> SearchSettings {
         let weight = self.settings.weight;
         let keeps_bound =
             (weight - 1.0) * cheapest_step as f32 >= weight * landmarks.inconsistency() as f32;
@@ -83,7 +84,7 @@ impl SearchOptions<'_> {
         let slice = if self.custom.is_some() {
             8
         } else {
-            NODES_A_SLICE
+            NODES_PER_SLICE
         };
         loop {
             let allowance = slice.min((budget - search.expanded()).saturating_add(1));
@@ -121,13 +122,13 @@ impl SearchOptions<'_> {
                 .custom
                 .iter()
                 .flat_map(|custom| ends.iter().map(|end| custom.estimate(from, end.point)));
-            let least = estimates.fold(f32::INFINITY, |least, estimate| {
+            let lowest = estimates.fold(f32::INFINITY, |lowest, estimate| {
                 let checked = Quantity::Estimate
                     .check(estimate)
                     .inspect_err(|&error| _ = refused.set(error));
-                least.min(checked.unwrap_or(0.0))
+                lowest.min(checked.unwrap_or(0.0))
             });
-            ((f64::from(least) * unit) as Cost).min(1 << 58)
+            ((f64::from(lowest) * unit) as Cost).min(1 << 58)
         };
         let goal = self
             .run(search, start, graph, &AnyEnd::new(ends, estimate))
@@ -177,7 +178,7 @@ pub(crate) fn end_on(ends: &[End], goal: Node) -> usize {
 }
 
 impl NavPath {
-    /// Notes how the route was found.
+    /// Notes how the path was found.
     #[inline]
     pub(crate) fn found_by(
         mut self,

@@ -6,6 +6,7 @@ use super::{
     open_list::{Heap, Keep, OpenList, Queue, Stack},
     records::{Records, Via},
 };
+use crate::task::yield_now;
 
 /// The successor function of a search.
 pub(crate) trait Graph {
@@ -223,6 +224,13 @@ impl Search {
             ),
             OpenListKind::Queue => run(state, &mut self.queue, graph, target, 0.0, true, allowance),
             OpenListKind::Stack => run(state, &mut self.stack, graph, target, 0.0, true, allowance),
+        }
+    }
+
+    /// Expands every node that can be reached, and yields after each `slice` of them.
+    pub async fn run_to_exhaustion(&mut self, graph: &mut impl Graph, slice: u32) {
+        while self.run(graph, &NoGoal, slice) == Outcome::Paused {
+            yield_now().await;
         }
     }
 

@@ -5,7 +5,7 @@ use std::{
     sync::Mutex,
 };
 
-use super::slices::lock;
+use super::lock::lock;
 
 /// Spare values. It grows to the number that have been in use at one time.
 pub(crate) struct Pool<T>(Mutex<Vec<Box<T>>>);

@@ -3,22 +3,19 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{
-    core_labels::CoreLabels, expander::GraphExpander, graph::WaypointGraph, surface::GraphSurface,
+    expander::GraphNetwork, graph::WaypointGraph, reduction::ContractedCore, surface::GraphSurface,
     view::GraphView,
 };
 use crate::{
-    index::{
-        Components, IndexKind, LandmarkInput, Landmarks, Progress, Source, UnionFind, View,
-        ViewKey, spread,
-    },
+    index::{Components, Network, Source, UnionFind, View, ViewKey},
     model::{CostChange, ProfileId, Revision, Traveller},
-    search::{Node, OpenListKind},
+    search::Node,
     task::yield_now,
 };
 
 #[derive(Clone)]
 pub(crate) struct CachedGraph {
-    pub view: GraphView,
+    pub(super) view: GraphView,
     components: Arc<OnceLock<Components>>,
 }
 
@@ -26,12 +23,12 @@ pub(crate) struct CachedGraph {
 fn surface(graph: &WaypointGraph, profile: ProfileId) -> GraphSurface<'_> {
     let traveller = Traveller::default().with_profile(profile);
     let profile = graph.profiles.get(profile).expect("checked by the caller");
-    GraphSurface::new(graph, &traveller, profile, None).expect("a point has nothing to get wrong")
+    GraphSurface::new(graph, &traveller, profile, None).expect("a point is a valid traveller")
 }
 
 impl View for CachedGraph {
     type Map = WaypointGraph;
-    type Labels = CoreLabels;
+    type Reduction = ContractedCore;
 
     #[inline]
     fn revision(graph: &WaypointGraph) -> Revision {
@@ -51,39 +48,17 @@ impl View for CachedGraph {
         self.view.cost_change_since(&indexed_view.view)
     }
 
-    async fn index(
-        &self,
-        graph: &WaypointGraph,
-        budget: usize,
-        progress: &Progress,
-    ) -> Option<IndexKind<CoreLabels>> {
-        let view = &self.view;
-        if let Some(labels) = CoreLabels::build(view, budget, progress).await {
-            return Some(IndexKind::Labels(labels));
-        }
-        // With nothing special about the traveller, edges are read from the view alone.
-        let surface = surface(graph, ProfileId::DEFAULT);
-        let directions = if view.is_symmetric().await {
-            &[false][..]
-        } else {
-            &[false, true]
-        };
-        let survey = LandmarkInput {
-            nodes: view.nodes(),
-            directions: directions
-                .iter()
-                .map(|&backward| GraphExpander::new(view, &surface, backward))
-                .collect(),
-            open_list_kind: OpenListKind::EXACT,
-            seeds: spread(view.nodes(), |node| !view.edges(node, false).is_empty()),
-        };
-        Landmarks::build(survey, budget, progress)
-            .await
-            .map(IndexKind::Landmarks)
+    async fn build_components(&self) {
+        self.components().await;
     }
 
-    fn labels_bytes(labels: &CoreLabels) -> usize {
-        labels.bytes()
+    async fn network<'a>(&'a self, graph: &'a WaypointGraph) -> impl Network {
+        GraphNetwork {
+            view: &self.view,
+            // A point overrides no edge, so costs come from the view alone, whatever its profile.
+            surface: surface(graph, ProfileId::DEFAULT),
+            is_symmetric: self.view.is_symmetric().await,
+        }
     }
 
     fn bytes(&self) -> usize {
@@ -108,12 +83,14 @@ impl CachedGraph {
         cached
     }
 
-    pub fn components_if_ready(&self) -> Option<&Components> {
+    pub(super) fn components_if_ready(&self) -> Option<&Components> {
         self.components.get()
     }
 
-    pub async fn components(&self) -> &Components {
-        let (view, mut sets, mut one_way) = (&self.view, UnionFind::default(), Vec::new());
+    pub(super) async fn components(&self) -> &Components {
+        let view = &self.view;
+        let mut sets = UnionFind::default();
+        let mut one_way = Vec::new();
         if self.components.get().is_none() {
             sets.grow_to(view.nodes());
         }

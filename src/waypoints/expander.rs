@@ -4,12 +4,15 @@ use super::{
     surface::GraphSurface,
     view::{GraphView, ROUNDING_MARGIN},
 };
-use crate::search::{Cost, Graph, Neighbours, Node, Via};
+use crate::{
+    index::Network,
+    search::{Cost, Graph, Neighbours, Node, Via},
+};
 
 /// The edges of a view, as one traveller pays for them.
 #[derive(Clone, Copy)]
-pub(crate) struct GraphExpander<'a> {
-    pub view: &'a GraphView,
+pub(super) struct GraphExpander<'a> {
+    view: &'a GraphView,
     surface: &'a GraphSurface<'a>,
     /// Follows each edge from its end to its start, for costs *to* where the search began.
     backward: bool,
@@ -39,8 +42,8 @@ impl<'a> GraphExpander<'a> {
         self.in_units(self.view.typical_cost())
     }
 
-    /// No route costs this traveller less than this for each world unit between its ends.
-    pub fn least_cost_per_length(&self) -> f32 {
+    /// No path costs this traveller less than this for each world unit between its ends.
+    pub fn min_cost_per_length(&self) -> f32 {
         let special = self.surface.special.iter().flat_map(|(node, ())| {
             let length = move |to| {
                 self.surface
@@ -51,7 +54,7 @@ impl<'a> GraphExpander<'a> {
                 .edges(node, false)
                 .map(move |(to, cost)| cost * ROUNDING_MARGIN / length(to))
         });
-        special.fold(self.view.least_cost_per_length(), f32::min)
+        special.fold(self.view.min_cost_per_length(), f32::min)
     }
 }
 
@@ -67,5 +70,30 @@ impl Graph for GraphExpander<'_> {
                 neighbours.offer(to, cost + self.in_units(edge), Via::EDGE, node);
             }
         }
+    }
+}
+
+/// Every waypoint of a view, to build landmarks on.
+pub(super) struct GraphNetwork<'a> {
+    pub view: &'a GraphView,
+    pub surface: GraphSurface<'a>,
+    pub is_symmetric: bool,
+}
+
+impl Network for GraphNetwork<'_> {
+    fn nodes(&self) -> usize {
+        self.view.nodes()
+    }
+
+    fn is_symmetric(&self) -> bool {
+        self.is_symmetric
+    }
+
+    fn has_edges(&self, node: Node) -> bool {
+        !self.view.edges(node, false).is_empty()
+    }
+
+    fn graph(&self, backward: bool) -> impl Graph + Send {
+        GraphExpander::new(self.view, &self.surface, backward)
     }
 }

@@ -1,48 +1,61 @@
-//! A waypoint graph, as questions are answered on it.
+//! Running queries on a waypoint graph.
 
 use bevy::prelude::*;
 
-use super::{cached::CachedGraph, expander::GraphExpander, surface::GraphSurface};
+use super::{
+    cached::CachedGraph, expander::GraphExpander, graph::WaypointGraph, reduction::ContractedCore,
+    surface::GraphSurface,
+};
 use crate::{
-    index::ViewHandle,
-    model::{MapExtent, NavPath, PathError, Place},
-    nav_graph::{NavGraph, SearchCache},
-    plan::{Connectivity, End, Located, NODES_A_SLICE, Planner, SearchOptions, begin_dijkstra},
-    search::{NoGoal, Node, OpenListKind, Outcome, Search},
-    task::yield_now,
+    index::{Index, JoinedPath, ValidIndex},
+    model::{NavPath, PathError, Place},
+    plan::{
+        Connectivity, DijkstraMap, DijkstraQuery, End, Extreme, Found, Located, Locator, Planner,
+        Region, SearchContext, SearchOptions,
+    },
+    search::{Node, OpenListKind, Search},
 };
 
+/// How many of the waypoints nearest a target are tried for one that can be reached. If none can,
+/// the start's component is probably small, and Dijkstra's algorithm on it is quicker.
+const MAX_NEAREST_TRIED: usize = 1024;
+
 pub(crate) struct GraphPlanner<'a> {
-    nav: &'a NavGraph,
-    pub surface: &'a GraphSurface<'a>,
-    pub handle: &'a ViewHandle<CachedGraph>,
-    pub cached: &'a CachedGraph,
+    pub(super) context: SearchContext<'a, WaypointGraph>,
+    pub(super) surface: &'a GraphSurface<'a>,
+    pub(super) cached: &'a CachedGraph,
 }
 
 impl<'a> GraphPlanner<'a> {
-    pub fn new(
-        nav: &'a NavGraph,
+    pub(super) fn new(
+        context: SearchContext<'a, WaypointGraph>,
         surface: &'a GraphSurface<'a>,
-        handle: &'a ViewHandle<CachedGraph>,
     ) -> Self {
         Self {
-            nav,
+            cached: &context.handle.view,
+            context,
             surface,
-            handle,
-            cached: &handle.view,
         }
+    }
+
+    /// What this traveller pays from one waypoint to a neighbour.
+    #[inline]
+    pub(super) fn cost(&self, from: Node, to: Node) -> Option<f32> {
+        match self.surface.special.get(from) {
+            Some(()) => self.surface.cost(from, to),
+            None => self.cached.view.cost(from, to),
+        }
+    }
+
+    pub(super) fn world_path(&self, start: End, hops: &[(Node, f32)], end: End) -> NavPath {
+        let waypoints = &self.cached.view.waypoints[..];
+        let waypoint = |node| waypoints[node as usize];
+        self.surface
+            .path_along(start.node, hops, [start.point, end.point], waypoint)
     }
 }
 
-impl Planner for GraphPlanner<'_> {
-    fn extent(&self) -> MapExtent {
-        self.nav.extent()
-    }
-
-    fn cache(&self) -> &SearchCache {
-        &self.nav.cache
-    }
-
+impl Locator for GraphPlanner<'_> {
     fn locate(&self, place: Place) -> Option<Located> {
         let point = self.surface.locate(place)?;
         Some(Located {
@@ -52,61 +65,61 @@ impl Planner for GraphPlanner<'_> {
         })
     }
 
-    fn fits(&self, _: Node, _: Vec3) -> bool {
-        true
-    }
-
-    fn partial_end(&self, node: Node, _: Vec3) -> Vec3 {
-        self.position(node)
-    }
-
     fn position(&self, node: Node) -> Vec3 {
         self.cached.view.position(node)
     }
 
-    fn gap(&self, from: Vec3, to: Vec3) -> (u32, f32) {
-        (0, from.distance(to))
+    fn nodes_in(&self, region: Region) -> Vec<Node> {
+        let (surface, graph) = (self.surface, self.surface.graph);
+        let is_open = |&node: &Node| surface.is_open(node);
+        match region {
+            Region::NextTo(place) => {
+                let leading_to = |node| {
+                    graph
+                        .nodes_leading_to(node)
+                        .filter(move |&from| from != node)
+                };
+                surface
+                    .nearest(place)
+                    .into_iter()
+                    .flat_map(leading_to)
+                    .filter(is_open)
+                    .collect()
+            }
+            Region::Circle { centre, radius } | Region::Disc { centre, radius } => {
+                let with_successors =
+                    |node| surface.edges(node, false).map(|(to, _)| to).chain([node]);
+                graph
+                    .nodes_within(centre, radius)
+                    .flat_map(with_successors)
+                    .filter(is_open)
+                    .collect()
+            }
+            Region::Nearest(point) => Vec::from_iter(graph.nearest_first(point).find(is_open)),
+            Region::CloseTo(_) => Vec::new(),
+            Region::Everywhere => graph
+                .waypoints()
+                .map(|(id, _)| id.node)
+                .filter(is_open)
+                .collect(),
+        }
+    }
+}
+
+impl Planner for GraphPlanner<'_> {
+    type Map = WaypointGraph;
+
+    #[inline]
+    fn context(&self) -> &SearchContext<'_, WaypointGraph> {
+        &self.context
     }
 
-    fn next_to(&self, place: Place) -> Vec<Node> {
-        let beside = self.surface.nearest(place).into_iter().flat_map(|node| {
-            let leading = self.surface.graph.nodes_leading_to(node);
-            leading.filter(move |&from| from != node)
-        });
-        beside.filter(|&node| self.surface.is_open(node)).collect()
-    }
-
-    fn near_circle(&self, centre: Vec3, distance: f32, _: bool) -> Vec<Node> {
-        let inside = self.surface.graph.nodes_within(centre, distance);
-        let and_onward = |node| {
-            self.surface
-                .edges(node, false)
-                .map(|(to, _)| to)
-                .chain([node])
-        };
-        inside
-            .flat_map(and_onward)
-            .filter(|&node| self.surface.is_open(node))
-            .collect()
-    }
-
-    fn open_nodes(&self) -> impl Iterator<Item = Node> {
-        let all = self.surface.graph.waypoints().map(|(id, _)| id.node);
-        all.filter(|&node| self.surface.is_open(node))
-    }
-
-    fn nearest_open(&self, point: Vec3) -> Option<Node> {
-        self.surface
-            .graph
-            .nearest_first(point)
-            .find(|&node| self.surface.is_open(node))
-    }
-
+    /// Building the components costs about as much as one long search, so a search never does it.
     fn connectivity(&self, start: Node, ends: &[End]) -> Connectivity {
         let Some(components) = self.cached.components_if_ready() else {
-            return Connectivity::Unlabelled;
+            return Connectivity::NotBuilt;
         };
-        if self.surface.may_undercut() || !components.is_simple() {
+        if self.surface.may_undercut() || !components.has_few_one_way_edges() {
             return Connectivity::Unknown;
         }
         let reaches = components.reach_from(start);
@@ -117,35 +130,51 @@ impl Planner for GraphPlanner<'_> {
         }
     }
 
-    async fn label_components(&self) {
-        self.cached.components().await;
-    }
-
-    /// Labelling a graph costs about as much as one long search of it, so a search does not wait.
-    fn should_relabel(&self, _: usize) -> bool {
-        false
-    }
-
-    async fn near_in_component(&self, start: Node, target: Vec3) -> Option<Vec<Node>> {
+    async fn reachable_candidates(&self, start: Node, extreme: Extreme) -> Option<Vec<Node>> {
+        let Extreme::NearestTo(target) = extreme else {
+            return None;
+        };
         if self.surface.may_undercut() || self.surface.may_close() {
             return None;
         }
+        let graph = self.surface.graph;
         let reaches = self.cached.components().await.reach_from(start);
-        // A few tries find it unless the start is cut off, and then a flood of its pocket is quicker.
-        let mut reached = self
-            .surface
-            .graph
+        let nearest = graph
             .nearest_first(target)
-            .take(1024)
-            .filter(|&node| reaches(node));
-        let nearest = self.position(reached.next()?).distance(target);
-        Some(
-            self.surface
-                .graph
-                .nodes_within(target, nearest * 1.001)
-                .filter(|&node| reaches(node))
-                .collect(),
-        )
+            .take(MAX_NEAREST_TRIED)
+            .find(|&node| reaches(node))?;
+        let about_as_near =
+            graph.nodes_within(target, self.position(nearest).distance(target) * 1.001);
+        Some(about_as_near.filter(|&node| reaches(node)).collect())
+    }
+
+    #[inline]
+    fn usable_index(&self, _: End, _: &[End]) -> Option<ValidIndex<'_, CachedGraph>> {
+        if self.surface.may_undercut() {
+            return None;
+        }
+        let mut usable = self.context.handle.valid_index()?;
+        usable.is_unchanged &= self.surface.special.is_empty();
+        Some(usable)
+    }
+
+    fn path_from_labels(
+        &self,
+        usable: &ValidIndex<CachedGraph>,
+        joined: &JoinedPath<ContractedCore>,
+        [start, end]: [End; 2],
+        _: SearchOptions,
+    ) -> Option<NavPath> {
+        if !usable.is_unchanged {
+            let mut from = start.node;
+            for &(to, cost) in joined.steps {
+                if self.cost(from, to) != Some(cost) {
+                    return None;
+                }
+                from = to;
+            }
+        }
+        Some(self.world_path(start, joined.steps, end))
     }
 
     async fn search(
@@ -153,30 +182,28 @@ impl Planner for GraphPlanner<'_> {
         start: End,
         ends: &[End],
         options: SearchOptions<'_>,
-    ) -> Result<(NavPath, usize), PathError> {
-        self.best_method(start, ends, options).await
+        index: Option<&Index<CachedGraph>>,
+    ) -> Result<Found, PathError> {
+        // Boxed, so that it does not enlarge the future of a query that hub labels serve.
+        Box::pin(self.astar(start, ends, options, index)).await
     }
 
-    async fn dijkstra(
-        &self,
-        search: &mut Search,
-        sources: &[(Node, f32)],
-        budget: f32,
-        backward: bool,
-    ) -> f64 {
-        let mut expander = GraphExpander::new(&self.cached.view, self.surface, backward);
+    async fn dijkstra(&self, search: &mut Search, query: DijkstraQuery<'_>) -> f64 {
+        let view = &self.cached.view;
+        let mut expander = GraphExpander::new(view, self.surface, query.backward);
+        let unit = f64::from(expander.unit);
         search.reset(
-            self.cached.view.nodes(),
+            view.nodes(),
             OpenListKind::dijkstra(expander.typical_cost() / 4),
         );
-        begin_dijkstra(search, sources, budget, expander.unit.into());
-        while search.run(&mut expander, &NoGoal, NODES_A_SLICE) == Outcome::Paused {
-            yield_now().await;
-        }
-        expander.unit.into()
+        query.run(search, &mut expander, unit).await;
+        unit
     }
 
-    fn parent(&self, search: &Search, node: Node) -> (Node, bool) {
-        (search.records().parent(node), false)
+    async fn dijkstra_map(&self, query: DijkstraQuery<'_>) -> DijkstraMap {
+        DijkstraMap::search(self, query, |search, node| {
+            (search.records().parent(node), None)
+        })
+        .await
     }
 }

@@ -9,6 +9,7 @@ use super::{
     surface::GraphSurface,
 };
 use crate::{
+    index::SparseGraph,
     model::{CostChange, NavProfile, Revision},
     search::Node,
     task::yield_now,
@@ -24,8 +25,8 @@ struct Summary {
     /// How many edges cost anything, and the sum of their costs' logarithms.
     count: usize,
     magnitude: f64,
-    least_positive: f32,
-    least_cost_per_length: f32,
+    min_positive: f32,
+    min_cost_per_length: f32,
 }
 
 impl Summary {
@@ -33,8 +34,8 @@ impl Summary {
         total: 0.0,
         count: 0,
         magnitude: 0.0,
-        least_positive: f32::INFINITY,
-        least_cost_per_length: f32::INFINITY,
+        min_positive: f32::INFINITY,
+        min_cost_per_length: f32::INFINITY,
     };
 
     fn of_edge(cost: f32, length: f32) -> Self {
@@ -48,8 +49,8 @@ impl Summary {
             } else {
                 0.0
             },
-            least_positive: unless_zero(cost, cost),
-            least_cost_per_length: unless_zero(cost / length, length),
+            min_positive: unless_zero(cost, cost),
+            min_cost_per_length: unless_zero(cost / length, length),
         }
     }
 
@@ -58,8 +59,8 @@ impl Summary {
             total: self.total + other.total,
             count: self.count + other.count,
             magnitude: self.magnitude + other.magnitude,
-            least_positive: self.least_positive.min(other.least_positive),
-            least_cost_per_length: self.least_cost_per_length.min(other.least_cost_per_length),
+            min_positive: self.min_positive.min(other.min_positive),
+            min_cost_per_length: self.min_cost_per_length.min(other.min_cost_per_length),
         }
     }
 }
@@ -69,22 +70,22 @@ struct Chunk {
     revision: Revision,
     summary: Summary,
     /// Its part of each direction's arcs.
-    room: [Range<usize>; 2],
+    arc_range: [Range<usize>; 2],
 }
 
 /// The edges in one direction, grouped by node.
 #[derive(Clone, Default)]
-struct Adjacency {
+struct EditableAdjacency {
     spans: Vec<[u32; 2]>,
     arcs: Vec<(Node, f32)>,
 }
 
 #[derive(Clone)]
-pub(crate) struct GraphView {
+pub(super) struct GraphView {
     profile: NavProfile,
     /// Forward, then backward.
-    directions: [Adjacency; 2],
-    /// By node. They lie together, since a route needs both.
+    directions: [EditableAdjacency; 2],
+    /// By node. They lie together, since a path needs both.
     pub waypoints: Vec<(Vec3, WaypointId)>,
     chunks: Vec<Chunk>,
     summary: Summary,
@@ -141,7 +142,7 @@ impl GraphView {
         edges.iter().find(|edge| edge.0 == other).map(|edge| edge.1)
     }
 
-    /// Whether every edge has a way back at the same cost.
+    /// Whether every edge has a reverse edge of the same cost.
     pub async fn is_symmetric(&self) -> bool {
         for first in (0..self.nodes() as Node).step_by(CHUNK) {
             let is_two_way = |from| {
@@ -184,9 +185,9 @@ impl GraphView {
         )
     }
 
-    /// No route costs less than this for each world unit between its ends.
-    pub fn least_cost_per_length(&self) -> f32 {
-        let least = self.summary.least_cost_per_length;
+    /// No path costs less than this for each world unit between its ends.
+    pub fn min_cost_per_length(&self) -> f32 {
+        let least = self.summary.min_cost_per_length;
         if least.is_finite() {
             least * ROUNDING_MARGIN
         } else {
@@ -194,14 +195,14 @@ impl GraphView {
         }
     }
 
-    /// Brings the view in line with `surface`, which must be those of a bare profile. Returns whether
+    /// Brings the view in line with `surface`, which must override no edge. Returns whether
     /// any waypoint or edge may have changed.
     pub async fn catch_up(&mut self, surface: &GraphSurface<'_>) -> bool {
         let chunks = surface.graph.slots.chunks();
         let unread = Chunk {
             revision: Revision::default(),
             summary: Summary::NO_EDGES,
-            room: [0..0, 0..0],
+            arc_range: [0..0, 0..0],
         };
         self.chunks.resize(chunks.len(), unread);
         self.waypoints
@@ -225,25 +226,30 @@ impl GraphView {
     fn copy_chunk(&mut self, surface: &GraphSurface, index: usize) {
         let nodes = (index * CHUNK) as Node..((index + 1) * CHUNK) as Node;
         let chunk = &mut self.chunks[index];
-        for (side, (adjacency, room)) in self.directions.iter_mut().zip(&mut chunk.room).enumerate()
+        for (direction, (adjacency, arc_range)) in self
+            .directions
+            .iter_mut()
+            .zip(&mut chunk.arc_range)
+            .enumerate()
         {
             adjacency.spans.resize(self.waypoints.len(), [0; 2]);
             let needed: usize = nodes
                 .clone()
                 .map(|node| {
-                    surface.graph.slot(node).edges[side].len()
+                    surface.graph.slot(node).edges[direction].len()
                         + surface.graph.links.neighbours(node).len()
                 })
                 .sum();
-            if needed > room.len() {
-                // Doubling bounds the room that a growing chunk leaves behind.
-                *room = adjacency.arcs.len()..adjacency.arcs.len() + needed.max(room.len() * 2);
-                adjacency.arcs.resize(room.end, (0, 0.0));
+            if needed > arc_range.len() {
+                // Doubling bounds the unused space that a growing chunk leaves behind.
+                *arc_range =
+                    adjacency.arcs.len()..adjacency.arcs.len() + needed.max(arc_range.len() * 2);
+                adjacency.arcs.resize(arc_range.end, (0, 0.0));
             }
-            let mut next = room.start;
+            let mut next = arc_range.start;
             for node in nodes.clone() {
                 let start = next;
-                for arc in surface.edges(node, side == 1) {
+                for arc in surface.edges(node, direction == 1) {
                     adjacency.arcs[next] = arc;
                     next += 1;
                 }
@@ -267,17 +273,28 @@ impl GraphView {
     pub fn unit(&self, extra: impl IntoIterator<Item = f32>) -> f32 {
         let extra = extra.into_iter().map(|cost| Summary::of_edge(cost, 0.0));
         let all = extra.fold(self.summary, Summary::and);
-        let wanted = (1 << 21) as f32 / all.least_positive.min(1e12);
+        let wanted = (1 << 21) as f32 / all.min_positive.min(1e12);
         let allowed = (1u64 << 56) as f64 / all.total.max(1e-12);
         f32::from_bits(wanted.min(allowed as f32).to_bits() & f32::INFINITY.to_bits())
     }
 
-    /// About what the middling edge costs, however far off the dearest and the cheapest are.
+    /// About what a typical edge costs: the geometric mean, which outliers hardly move.
     pub(super) fn typical_cost(&self) -> f32 {
         let Summary {
             magnitude, count, ..
         } = self.summary;
         let exponent = (magnitude / count.max(1) as f64).round() as i32;
         f32::from_bits((exponent + 127).cast_unsigned() << 23)
+    }
+}
+
+impl SparseGraph for GraphView {
+    fn nodes(&self) -> usize {
+        self.nodes()
+    }
+
+    #[inline(always)]
+    fn edges(&self, node: Node, backward: bool) -> &[(Node, f32)] {
+        self.edges(node, backward)
     }
 }

@@ -1,9 +1,9 @@
-//! Jump point search towards a huddle of goals, or on a view that is plain but for a few cells:
-//! links, and those that one traveller avoids, prices or stands on.
+//! JPS towards a cluster of goals, or on a view that is uniform and octile but for a few cells: the
+//! ends of links, and those that one traveller avoids, prices or stands on.
 //!
-//! Those cells, their neighbours and the goals are *halts*. A jump ends at the first halt that it
-//! meets, and a halt is left step by step, in every direction. Between halts the map is plain, so
-//! some cheapest route is canonical there.
+//! Those cells, their neighbours and the goals are *forced stops*. A jump ends at the first that it
+//! meets, which is then expanded as A* would, in every direction. Between forced stops the map is
+//! uniform, so some cheapest path is canonical there.
 
 use bevy::prelude::*;
 
@@ -13,23 +13,23 @@ use crate::{
         expander::GridExpander, lattice::Lattice, metric::Metric, movement::DIRECTIONS,
         path_builder::CellPath, planner::GridPlanner, portal_heuristic::PortalHeuristic,
     },
-    index::Landmarks,
-    model::{Method, NavPath, PathError},
-    plan::{AnyEnd, End, Planner, SearchOptions, end_on},
+    index::{Landmarks, SameUnit, WithLandmarks},
+    model::{LinkId, Method, PathError},
+    plan::{AnyEnd, End, Found, Hop, SearchOptions, end_on},
     search::{Cost, Graph, Heuristic, Neighbours, Node, OpenListKind, Records, Via},
 };
 
-/// With fewer cells than this for each odd one, jumps are too short to beat A*.
+/// With fewer cells than this for each overridden one, jumps are too short to beat A*.
 const MIN_CELLS_PER_OVERRIDE: usize = 64;
-/// Listing more odd cells than this would slow the short routes by more than it is worth.
+/// Listing more overridden cells than this would slow the short paths by more than it is worth.
 const MAX_OVERRIDES: usize = 512;
-/// A step out of a halt. It is no direction, so the next jumps go every way.
+/// A step out of a forced stop. It is not a direction, so no successor is pruned.
 const FROM_FORCED_STOP: Via = Via(8);
-/// Ends count as one huddle if the start is this many times as far off as they are wide.
+/// Ends count as one cluster if the start is this many times as far off as they are wide.
 const CLUSTER_RATIO: u32 = 4;
 
 struct PatchedJumps<'a> {
-    steps: GridExpander<'a>,
+    expander: GridExpander<'a>,
     forced_stops: &'a ForcedStops,
     jumps: JumpExpander<'a, &'a ForcedStops>,
 }
@@ -37,10 +37,10 @@ struct PatchedJumps<'a> {
 impl Graph for PatchedJumps<'_> {
     fn expand(&mut self, node: Node, cost: Cost, via: Via, neighbours: &mut impl Neighbours) {
         if self.forced_stops.contains(node) {
-            let mut leaving = Leaving(node, neighbours);
-            return self.steps.expand(node, cost, via, &mut leaving);
+            let mut with_parent = StepsWithParent(node, neighbours);
+            return self.expander.expand(node, cost, via, &mut with_parent);
         }
-        let cell_cost = Cost::from(self.steps.view.cost_range.0);
+        let cell_cost = Cost::from(self.expander.view.cost_range.0);
         self.jumps
             .successors(node, 0, via, &mut |next, length, via| {
                 neighbours.offer(next, cost + length * cell_cost, via, node)
@@ -48,10 +48,10 @@ impl Graph for PatchedJumps<'_> {
     }
 }
 
-/// Files the steps out of a halt as jumps are filed: by their parent.
-struct Leaving<'a, N>(Node, &'a mut N);
+/// Records the parent of each step out of a forced stop, as a jump's is recorded.
+struct StepsWithParent<'a, N>(Node, &'a mut N);
 
-impl<N: Neighbours> Neighbours for Leaving<'_, N> {
+impl<N: Neighbours> Neighbours for StepsWithParent<'_, N> {
     fn records(&mut self) -> &mut Records {
         self.1.records()
     }
@@ -68,29 +68,29 @@ impl<N: Neighbours> Neighbours for Leaving<'_, N> {
 }
 
 impl GridPlanner<'_> {
-    /// The planes to jump on, if [`Self::patched_jump_search`] is the way to answer.
+    /// The bitmaps to jump on, if [`Self::patched_jump_search`] is best for this query.
     #[inline]
-    pub fn bitmaps_for_patched_search(
+    pub(in crate::grid) fn bitmaps_for_patched_search(
         &self,
         start: End,
         ends: &[End],
         options: SearchOptions,
     ) -> Option<&JumpBitmaps> {
         let links = &self.cached.view.link_edges.forward;
-        let is_plain = self.patch.is_empty() && links.is_empty();
-        if is_plain && !self.is_cluster(start, ends) || !options.is_auto() {
+        let has_no_overrides = self.patch.is_empty() && links.is_empty();
+        if has_no_overrides && !self.is_cluster(start, ends) || !options.is_auto() {
             return None;
         }
-        // Jumps steer by beacons, which mislead once there are so many links that they are merged.
+        // JPS relies on the portal heuristic, which is weak once there are so many links that they are merged.
         if !links.is_empty() && !self.cached.link_groups.is_exact() {
             return None;
         }
-        let most = MAX_OVERRIDES.min(self.lattice().nodes() / MIN_CELLS_PER_OVERRIDE);
+        let limit = MAX_OVERRIDES.min(self.lattice().nodes() / MIN_CELLS_PER_OVERRIDE);
         let overridden =
-            links.iter().take(most).count() + self.surface.overrides.iter().take(most).count();
+            links.iter().take(limit).count() + self.surface.overrides.iter().take(limit).count();
         self.cached
-            .uniform()
-            .filter(|bitmaps| overridden + ends.len() <= most && !bitmaps.is_noisy())
+            .jump_bitmaps()
+            .filter(|bitmaps| overridden + ends.len() <= limit && !bitmaps.is_noisy())
     }
 
     /// Whether the ends lie so close together that a search for each would cover the same ground.
@@ -102,18 +102,17 @@ impl GridPlanner<'_> {
         }
     }
 
-    pub async fn patched_jump_search(
+    pub(in crate::grid) async fn patched_jump_search(
         &self,
         bitmaps: &JumpBitmaps,
         landmarks: Option<&Landmarks>,
         start: End,
         ends: &[End],
         options: SearchOptions<'_>,
-    ) -> Result<(NavPath, usize), PathError> {
+    ) -> Result<Found, PathError> {
         let (lattice, view) = (*self.lattice(), &self.cached.view);
-        let (steps, goals) = (GridExpander::new(view, &self.patch, false), || {
-            ends.iter().map(|end| end.node)
-        });
+        let expander = GridExpander::new(view, &self.patch, false);
+        let goals = || ends.iter().map(|end| end.node);
         // The patch holds the neighbours of a cell that opens or closes, but not of a priced one.
         let beside_overridden = self.surface.overrides.iter().flat_map(|(node, _)| {
             DIRECTIONS.map(|step| node.wrapping_add_signed(lattice.offset(step)))
@@ -122,20 +121,21 @@ impl GridPlanner<'_> {
         let overridden = self.patch.nodes().chain(beside_overridden).chain(entrances);
         let forced_stops = &ForcedStops::new(&lattice, overridden.chain(goals()));
         let mut graph = PatchedJumps {
-            steps,
+            expander,
             forced_stops,
             jumps: JumpExpander::new(view, bitmaps, forced_stops),
         };
 
-        let mut search = self.cache().searches.lease();
-        let metric = Metric::new(Heuristic::Auto, view.movement, steps.min_cell_cost());
+        let mut search = self.context.cache.searches.lease();
+        let metric = Metric::new(Heuristic::Auto, view.movement, expander.min_cell_cost());
         let portals =
             PortalHeuristic::new(view, &self.cached.link_groups, goals(), metric, &mut search);
-        let bounds = landmarks.map(|landmarks| landmarks.toward(goals()));
-        let target = AnyEnd::new(ends, |node| {
-            let informed = bounds.as_ref().map_or(0, |bounds| bounds.estimate(node));
-            portals.estimate(node).max(informed)
-        });
+        let target = WithLandmarks {
+            target: AnyEnd::new(ends, |node| portals.estimate(node)),
+            alt: landmarks.map(|landmarks| landmarks.heuristic(goals(), false)),
+            scale: SameUnit,
+            prefetch_offsets: [],
+        };
         search.reset(lattice.nodes(), OpenListKind::EXACT);
         let goal = options
             .run(&mut search, start.node, &mut graph, &target)
@@ -144,12 +144,16 @@ impl GridPlanner<'_> {
         let records = search.records();
         let jumps = search.ancestry(goal).take_while(|&node| node != start.node);
         let hops = jumps.flat_map(|node| {
-            let is_step = records.via(node) != Via::EDGE;
-            hops_back(lattice, node, records.parent(node), is_step)
+            let parent = records.parent(node);
+            let link = view
+                .link_edges
+                .between(parent, node)
+                .filter(|_| records.via(node) == Via::EDGE);
+            hops_back(lattice, node, parent, link.map(|link| link.id))
         });
-        let cell_path = CellPath::of_hops(self.surface, &view.link_edges, start.node, hops);
+        let cells = CellPath::of_hops(self.surface, start.node, hops);
         let end = end_on(ends, goal);
-        let path = self.finish(cell_path, start, ends[end], options);
+        let path = self.world_path(cells, start, ends[end], options);
         let place = |node| lattice.cell(node).into();
         Ok((path.found_by(Method::JumpPoints, &search, place), end))
     }
@@ -160,18 +164,24 @@ fn hops_back(
     lattice: Lattice,
     mut node: Node,
     parent: Node,
-    is_step: bool,
-) -> impl Iterator<Item = (Node, (Node, bool))> {
+    link: Option<LinkId>,
+) -> impl Iterator<Item = Hop> {
     let origin = lattice.position(parent).as_ivec2();
     std::iter::from_fn(move || {
         let apart = lattice.position(node).as_ivec2() - origin;
         // A jump takes its diagonal steps first, so its last is along the longer axis.
         let is_longest = apart.abs().cmpeq(IVec2::splat(apart.abs().max_element()));
         let step = IVec2::select(is_longest, apart.signum(), IVec2::ZERO);
-        let before = match is_step {
-            true => node.wrapping_add_signed(-lattice.offset(step)),
-            false => parent,
+        let from = match link {
+            None => node.wrapping_add_signed(-lattice.offset(step)),
+            Some(_) => parent,
         };
-        (node != parent).then(|| (std::mem::replace(&mut node, before), (before, is_step)))
+        let hop = (node != parent).then_some(Hop {
+            from,
+            to: node,
+            link,
+        });
+        node = from;
+        hop
     })
 }

@@ -1,4 +1,4 @@
-//! Routes on a plain view that has no labels: a straight line, or jump point search.
+//! Paths on a uniform octile view with no links: a straight line, or else JPS.
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
@@ -10,69 +10,48 @@ use super::{
 };
 use crate::{
     grid::{octile_lines::is_line_clear, path_builder::CellPath, planner::GridPlanner},
-    index::{AltHeuristic, Landmarks},
-    model::{Method, NavPath, PathError},
-    plan::{End, Planner, SearchOptions},
-    search::{Cost, Node, OpenListKind, SearchSettings, Target},
+    index::{Landmarks, WithLandmarks},
+    model::{Method, PathError},
+    plan::{End, Found, SearchOptions},
+    search::{Cost, OpenListKind, SearchSettings},
 };
 
 /// Each end that might be the nearest takes a search of its own. Past this many, one A* is quicker.
 const MAX_CANDIDATES: usize = 12;
 
-/// The goal of a jump point search, with landmarks where the map is too large for labels.
-struct WithLandmarks<'a> {
-    jumps: JumpExpander<'a, JumpCell>,
-    bounds: Option<&'a AltHeuristic<'a>>,
-    /// Jumps count length, and landmarks cost.
-    length_of_cost: f64,
-}
-
-impl Target for WithLandmarks<'_> {
-    #[inline(always)]
-    fn is_goal(&self, node: Node) -> bool {
-        self.jumps.is_goal(node)
-    }
-
-    #[inline(always)]
-    fn estimate(&self, node: Node) -> Cost {
-        let informed = |bounds: &AltHeuristic| {
-            (bounds.estimate(node) as i64 as f64 * self.length_of_cost) as i64 as Cost
-        };
-        self.jumps
-            .estimate(node)
-            .max(self.bounds.map_or(0, informed))
-    }
-}
-
 impl GridPlanner<'_> {
-    /// `None` if this is not the way to answer.
+    /// `None` if A* is better for this query.
     #[inline]
-    pub async fn jump_to_nearest(
+    pub(in crate::grid) async fn jump_to_nearest(
         &self,
         bitmaps: &JumpBitmaps,
         landmarks: Option<&Landmarks>,
         start: End,
         ends: &[End],
         options: SearchOptions<'_>,
-    ) -> Result<Option<(NavPath, usize)>, PathError> {
+    ) -> Result<Option<Found>, PathError> {
         let (lattice, view) = (self.lattice(), &self.cached.view);
-        // Among scattered walls, jumps are no match for a well-guided or a greedy A*.
+        // Among scattered walls, JPS is slower than ALT or weighted A*.
         let may_jump = !bitmaps.is_noisy() || landmarks.is_none() && options.settings.weight <= 1.0;
         let from = lattice.position(start.node);
         let bound = |(index, end): (usize, &End)| {
             (Cost::from(octile(from, lattice.position(end.node))), index)
         };
         let mut candidates: SmallVec<[_; 4]> = ends.iter().enumerate().map(bound).collect();
-        let (mut least, mut best, mut expanded) = (Cost::MAX, None, 0);
+        let mut best_cost = Cost::MAX;
+        let mut best = None;
+        let mut expanded = 0;
+        // From the goal back to the start.
         let mut turns = SmallVec::<[UVec2; 64]>::new();
         while let Some(nearest) = (0..candidates.len()).min_by_key(|&at| candidates[at]) {
             let (_, index) = candidates.swap_remove(nearest);
             let (goal, to) = (ends[index].node, lattice.position(ends[index].node));
             if is_line_clear(view, bitmaps, from, to) {
-                (turns, best) = (SmallVec::from_slice(&[to, from]), Some((index, Vec::new())));
+                turns = SmallVec::from_slice(&[to, from]);
+                best = Some((index, Vec::new()));
                 break;
             }
-            // A budget, and a list of what was explored, are those of one search.
+            // A node budget, and a list of what was explored, make sense only for a single search.
             let SearchSettings {
                 node_budget,
                 record_explored,
@@ -81,15 +60,16 @@ impl GridPlanner<'_> {
             if !may_jump || ends.len() > 1 && (node_budget.is_some() || record_explored) {
                 return Ok(None);
             }
-            let mut search = self.cache().searches.lease();
+            let mut search = self.context.cache.searches.lease();
             search.reset(lattice.nodes(), OpenListKind::EXACT);
             let jumps = JumpExpander::new(view, bitmaps, JumpCell::of(lattice, goal));
-            search.limit_cost(least - 1);
-            let bounds = landmarks.map(|landmarks| landmarks.toward([goal].into_iter()));
+            search.limit_cost(best_cost - 1);
             let target = WithLandmarks {
-                jumps,
-                bounds: bounds.as_ref(),
-                length_of_cost: f64::from(view.cost_range.0).recip(),
+                target: jumps,
+                alt: landmarks.map(|landmarks| landmarks.heuristic([goal].into_iter(), false)),
+                // Jumps count length, and landmarks cost.
+                scale: f64::from(view.cost_range.0).recip(),
+                prefetch_offsets: [],
             };
             let outcome = options
                 .run(&mut search, start.node, &mut { jumps }, &target)
@@ -97,7 +77,7 @@ impl GridPlanner<'_> {
             expanded += search.expanded();
             match outcome {
                 Ok(_) => {
-                    least = search.records().cost(goal).unwrap_or(0);
+                    best_cost = search.records().cost(goal).unwrap_or(0);
                     turns = search
                         .ancestry(goal)
                         .map(|node| lattice.position(node))
@@ -114,22 +94,25 @@ impl GridPlanner<'_> {
                 Err(PathError::Unreachable) => {}
                 Err(error) => return Err(error),
             }
-            candidates.retain(|&mut (direct, _)| direct < least);
+            candidates.retain(|&mut (direct, _)| direct < best_cost);
             if candidates.len() > MAX_CANDIDATES {
                 return Ok(None);
             }
         }
         let (index, explored) = best.ok_or(PathError::Unreachable)?;
-        let mut scratch = self.cache().label_scratch.lease();
-        let cell_path =
-            CellPath::of_bends(view, scratch.bends.through(turns.iter().rev().copied()));
-        let mut path = self.finish(cell_path, start, ends[index], options);
+        let mut scratch = self.context.cache.scratch.lease();
+        let bends = scratch
+            .reduction
+            .through(from, turns.iter().rev().skip(1).copied());
+        let cells = CellPath::of_bends(view, bends);
+        let mut path = self.world_path(cells, start, ends[index], options);
         path.method = if expanded == 0 {
             Method::StraightLine
         } else {
             Method::JumpPoints
         };
-        (path.expanded, path.explored) = (expanded, explored);
+        path.expanded = expanded;
+        path.explored = explored;
         Ok(Some((path, index)))
     }
 }

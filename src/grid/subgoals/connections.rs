@@ -1,7 +1,7 @@
 //! Every cell's jump point successors, stored so that a query need not scan for them.
 //!
 //! What a diagonal scan finds from one cell is what it finds from the next, and that cell's own two
-//! jumps. So the finds along each diagonal are stored once, and a cell only notes where its own begin.
+//! jumps. So the successors along each diagonal are stored once, and a cell only notes where its own begin.
 
 use bevy::prelude::*;
 
@@ -27,23 +27,23 @@ const DIAGONALS: [IVec2; 4] = [
 ];
 
 /// A cell adds at most three items, so an offset within this many columns fits a byte.
-const COLUMNS_A_BLOCK: u32 = 64;
+const COLUMNS_PER_BLOCK: u32 = 64;
 
 const END: u32 = u32::MAX;
 
-pub(crate) struct SubgoalConnections {
+pub(super) struct SubgoalConnections {
     lattice: Lattice,
-    /// Corners by number, with [`END`] wherever a wall stops the diagonal.
-    finds: Vec<u32>,
-    /// For each diagonal, line and block of columns, where its finds begin.
+    /// Subgoals by number, with [`END`] wherever a wall stops the diagonal.
+    successors: Vec<u32>,
+    /// For each diagonal, line and block of columns, where its successors begin.
     blocks: [Vec<u32>; 4],
-    /// For each node and diagonal, where its finds begin within its block's.
+    /// For each node and diagonal, where its successors begin within its block's.
     offsets: Vec<[u8; 4]>,
 }
 
 impl SubgoalConnections {
     pub fn bytes(&self) -> usize {
-        (self.finds.len() + self.blocks[0].len() * 4 + self.offsets.len()) * 4
+        (self.successors.len() + self.blocks[0].len() * 4 + self.offsets.len()) * 4
     }
 
     /// Lines that fall to the right are numbered as their mirror images.
@@ -55,24 +55,25 @@ impl SubgoalConnections {
             } else {
                 position.y
             };
-        (line * lattice.stride.div_ceil(COLUMNS_A_BLOCK) + position.x / COLUMNS_A_BLOCK) as usize
+        (line * lattice.stride.div_ceil(COLUMNS_PER_BLOCK) + position.x / COLUMNS_PER_BLOCK)
+            as usize
     }
 
     /// `None` if they would take more than `budget` bytes.
     pub async fn build(
         view: &GridView,
         bitmaps: &JumpBitmaps,
-        corners: &Subgoals,
+        subgoals: &Subgoals,
         budget: usize,
     ) -> Option<Self> {
         let (lattice, jumps) = (view.lattice, JumpExpander::new(view, bitmaps, NoStops));
         let size = IVec2::new(lattice.stride as i32, lattice.rows() as i32);
         let blocks =
-            size.element_sum() as usize * lattice.stride.div_ceil(COLUMNS_A_BLOCK) as usize;
+            size.element_sum() as usize * lattice.stride.div_ceil(COLUMNS_PER_BLOCK) as usize;
         budget.checked_sub(lattice.nodes() * 4 + blocks * 16)?;
-        let mut links = Self {
+        let mut connections = Self {
             lattice,
-            finds: Vec::new(),
+            successors: Vec::new(),
             blocks: std::array::from_fn(|_| vec![END; blocks]),
             offsets: vec![[0; 4]; lattice.nodes()],
         };
@@ -84,16 +85,16 @@ impl SubgoalConnections {
                 let line = (0..).map(|taken| first + step * taken);
                 for position in line.take_while(|at| at.min_element() >= 0 && at.cmplt(size).all())
                 {
-                    links.add_cell(view, &jumps, corners, diagonal, position.as_uvec2());
+                    connections.add_cell(view, &jumps, subgoals, diagonal, position.as_uvec2());
                 }
-                if links.bytes() > budget {
+                if connections.bytes() > budget {
                     return None;
                 }
                 yield_now().await;
             }
         }
-        links.finds.shrink_to_fit();
-        Some(links)
+        connections.successors.shrink_to_fit();
+        Some(connections)
     }
 
     #[inline]
@@ -101,7 +102,7 @@ impl SubgoalConnections {
         &mut self,
         view: &GridView,
         jumps: &JumpExpander<NoStops>,
-        corners: &Subgoals,
+        subgoals: &Subgoals,
         diagonal: usize,
         position: UVec2,
     ) {
@@ -109,29 +110,29 @@ impl SubgoalConnections {
         if !view.open.get(node as usize) {
             return;
         }
-        let before = self.finds.len() as u32;
+        let before = self.successors.len() as u32;
         let block = &mut self.blocks[diagonal][Self::block(&self.lattice, diagonal, position)];
         *block = before.min(*block);
-        jumps.along_axes(node, step, &mut |corner, _, _| {
-            self.finds.extend(corners.number(corner))
+        jumps.along_axes(node, step, &mut |subgoal, _, _| {
+            self.successors.extend(subgoals.number(subgoal))
         });
         let first = if diagonal < 2 {
             before
         } else {
-            self.finds.len() as u32
+            self.successors.len() as u32
         };
         self.offsets[node as usize][diagonal] = (first - *block) as u8;
         if view.steps[node as usize] >> direction_of(step.x, step.y) & 1 == 0 {
-            self.finds.push(END);
+            self.successors.push(END);
         }
     }
 
     #[inline(always)]
-    pub fn fetch(&self, node: Node) {
+    pub fn prefetch(&self, node: Node) {
         prefetch(&self.offsets, node as usize);
     }
 
-    /// Visits the number of each corner that a scan from an open node would find.
+    /// Visits the number of each subgoal that a scan from an open node would find.
     #[inline(always)]
     pub fn each(&self, node: Node, mut visit: impl FnMut(u32)) {
         let (position, offsets) = (self.lattice.position(node), self.offsets[node as usize]);
@@ -140,10 +141,10 @@ impl SubgoalConnections {
                 + usize::from(offsets[diagonal])
         });
         for first in firsts {
-            self.finds[first..]
+            self.successors[first..]
                 .iter()
-                .take_while(|&&corner| corner != END)
-                .for_each(|&corner| visit(corner));
+                .take_while(|&&subgoal| subgoal != END)
+                .for_each(|&subgoal| visit(subgoal));
         }
     }
 }

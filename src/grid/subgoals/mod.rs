@@ -1,7 +1,7 @@
-//! The subgoal graph of a view of one cost, and hub labels on it.
+//! The subgoal graph of a uniform octile view (Uras, Koenig and Hernández, 2013).
 
 mod connections;
 mod graph;
-mod labels;
+mod reduction;
 
-pub(crate) use labels::SubgoalLabels;
+pub(super) use reduction::SubgoalGraph;

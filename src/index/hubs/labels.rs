@@ -1,18 +1,15 @@
-//! Finished labels, and the join that answers a query.
+//! Finished labels, and the scans that join two of them.
 
 use smallvec::SmallVec;
 
-use super::{
-    labelling::{Branch, Entry},
-    network::Adjacency,
-};
+use super::labelling::{Branch, Entry};
 use crate::{
-    index::prefetch::prefetch,
+    index::{adjacency::Adjacency, prefetch::prefetch},
     search::{Cost, Node},
     task::yield_now,
 };
 
-/// A word of the tally is a round, a distance and the index of an entry.
+/// A word of [`HubDistances`] is a round, a distance and the index of an entry.
 const ENTRY_BITS: u32 = 24;
 const ENTRY_MASK: u64 = (1 << ENTRY_BITS) - 1;
 const ROUND_SHIFT: u32 = 56;
@@ -20,16 +17,16 @@ const ROUND_SHIFT: u32 = 56;
 /// Four stored distances must add up within 32 bits.
 const DISTANCE_BITS: u32 = 30;
 
-struct Side {
-    /// Each entry is a distance above a hub's number, as the tally has them.
+struct Direction {
+    /// Each entry is a distance above a hub's number, laid out as in [`HubDistances`].
     labels: Adjacency<u64>,
     /// By entry. Apart from the rest, since a query reads just one.
     branches: Vec<u32>,
 }
 
 pub(crate) struct HubLabels {
-    /// Distances to hubs, then from them. They are the same side if the network is symmetric.
-    sides: Vec<Side>,
+    /// Distances to hubs, then from them. There is only one if the network is symmetric.
+    directions: Vec<Direction>,
     branches: Vec<Branch>,
     /// How many low bits each distance has lost.
     shift: u32,
@@ -38,17 +35,20 @@ pub(crate) struct HubLabels {
 /// A node by which one end of a query joins the network, and its cost from or to that end.
 pub(crate) type Entrance = (Node, Cost);
 
-/// The cheapest way found from a start to a goal.
+/// An entrance costs too much to be added to the labels' distances.
+pub(crate) struct OutOfRange;
+
+/// The hub on the cheapest path from a start to a goal, as its entry in the label of each.
 #[derive(Clone, Copy)]
 pub(crate) struct Meeting {
-    /// Short of the truth by less than [`HubLabels::error`].
+    /// Below the true cost by less than [`HubLabels::error`].
     pub cost: Cost,
     from: u32,
     to: u32,
 }
 
-/// By hub, the cheapest way to it from the start. Each query's round is below the last's, so what
-/// older ones left loses every comparison.
+/// By hub, the least distance to it from the start. Each query's round number is below the last's, so
+/// stale words lose every comparison and need no clearing.
 #[derive(Default)]
 pub(crate) struct HubDistances {
     words: Vec<u64>,
@@ -56,11 +56,11 @@ pub(crate) struct HubDistances {
 }
 
 impl HubLabels {
-    pub(super) const MOST_ENTRIES: usize = 1 << ENTRY_BITS;
+    pub(super) const MAX_ENTRIES: usize = 1 << ENTRY_BITS;
 
     pub(super) async fn pack(labels: Vec<Vec<Vec<Entry>>>, mut branches: Vec<Branch>) -> Self {
         let mut longest = 1;
-        for labels in labels.iter().flat_map(|side| side.chunks(256)) {
+        for labels in labels.iter().flat_map(|direction| direction.chunks(256)) {
             longest = labels
                 .iter()
                 .flatten()
@@ -69,30 +69,32 @@ impl HubLabels {
         }
         // The spare bit leaves room for entrances as long as any label.
         let shift = (longest.ilog2() + 2).saturating_sub(DISTANCE_BITS);
-        let mut sides = Vec::new();
+        let mut directions = Vec::new();
         for labels in labels {
             let entries = labels.iter().map(Vec::len).sum();
-            let mut side = Side {
+            let mut direction = Direction {
                 labels: Adjacency::default(),
                 branches: Vec::with_capacity(entries),
             };
-            side.labels.items.reserve_exact(entries);
+            direction.labels.items.reserve_exact(entries);
             for (node, label) in labels.into_iter().enumerate() {
-                side.labels.push(
+                direction.labels.push(
                     label
                         .iter()
                         .map(|entry| entry.distance >> shift << ENTRY_BITS | u64::from(entry.hub)),
                 );
-                side.branches.extend(label.iter().map(|entry| entry.branch));
+                direction
+                    .branches
+                    .extend(label.iter().map(|entry| entry.branch));
                 if node % 256 == 0 {
                     yield_now().await;
                 }
             }
-            sides.push(side);
+            directions.push(direction);
         }
         branches.shrink_to_fit();
         Self {
-            sides,
+            directions,
             branches,
             shift,
         }
@@ -119,11 +121,11 @@ impl HubLabels {
     }
 
     pub fn bytes(&self) -> usize {
-        let sides = self
-            .sides
+        let directions = self
+            .directions
             .iter()
-            .map(|side| side.labels.bytes() + side.branches.len() * 4);
-        sides.sum::<usize>() + self.branches.len() * size_of::<Branch>()
+            .map(|direction| direction.labels.bytes() + direction.branches.len() * 4);
+        directions.sum::<usize>() + self.branches.len() * size_of::<Branch>()
     }
 
     /// A bound on what rounding takes from a [`Meeting::cost`].
@@ -131,31 +133,45 @@ impl HubLabels {
         (4 << self.shift) - 4
     }
 
-    /// Whether entrances that cost this much can be joined.
-    #[inline]
-    pub fn admits(&self, entrance: Cost) -> bool {
-        entrance >> self.shift < 1 << DISTANCE_BITS
+    /// An entrance's cost as the labels store a distance, in its place in a word.
+    #[inline(always)]
+    fn stored(&self, cost: Cost) -> Result<u64, OutOfRange> {
+        let distance = cost >> self.shift;
+        if distance < 1 << DISTANCE_BITS {
+            Ok(distance << ENTRY_BITS)
+        } else {
+            Err(OutOfRange)
+        }
     }
 
-    /// Asks for the labels of a start's entrances and a goal's, so that they arrive together.
+    /// Prefetches the labels of a start's entrances and a goal's, so that they arrive together.
     #[inline]
-    pub fn fetch(&self, starts: &[Entrance], goals: &[Entrance]) {
-        const ENTRIES_A_LINE: usize = 8;
-        for (side, entrances) in [
-            (&self.sides[0], starts),
-            (&self.sides[self.sides.len() - 1], goals),
+    pub fn prefetch(&self, starts: &[Entrance], goals: &[Entrance]) {
+        const ENTRIES_PER_CACHE_LINE: usize = 8;
+        for (direction, entrances) in [
+            (&self.directions[0], starts),
+            (&self.directions[self.directions.len() - 1], goals),
         ] {
             for &(node, _) in entrances {
-                let first = side.labels.span(node).start;
-                (0..4).for_each(|line| prefetch(&side.labels.items, first + line * ENTRIES_A_LINE));
+                let first = direction.labels.span(node).start;
+                (0..4).for_each(|line| {
+                    prefetch(
+                        &direction.labels.items,
+                        first + line * ENTRIES_PER_CACHE_LINE,
+                    )
+                });
             }
         }
     }
 
     /// Begins a query from a start with these entrances.
     #[inline]
-    pub fn scan_forward(&self, hub_distances: &mut HubDistances, entrances: &[Entrance]) {
-        let labels = &self.sides[0].labels;
+    pub fn scan_forward(
+        &self,
+        hub_distances: &mut HubDistances,
+        entrances: &[Entrance],
+    ) -> Result<(), OutOfRange> {
+        let labels = &self.directions[0].labels;
         if hub_distances.round == 0 || hub_distances.words.len() < labels.nodes() {
             hub_distances.round = 255;
             hub_distances.words.clear();
@@ -167,64 +183,69 @@ impl HubLabels {
         let words = &mut hub_distances.words[..];
         for &(node, cost) in entrances {
             let span = labels.span(node);
-            let first = (hub_distances.round << ROUND_SHIFT)
-                + (cost >> self.shift << ENTRY_BITS)
-                + span.start as u64;
+            let first =
+                (hub_distances.round << ROUND_SHIFT) + self.stored(cost)? + span.start as u64;
             for (base, &entry) in (first..).zip(&labels.items[span]) {
                 let word = &mut words[(entry & ENTRY_MASK) as usize];
                 *word = (base + (entry & !ENTRY_MASK)).min(*word);
             }
         }
+        Ok(())
     }
 
-    /// The cheapest way from the start that was left to a goal with these entrances.
+    /// The cheapest path from the start that was scanned to a goal with these entrances.
     #[inline]
     pub fn scan_backward(
         &self,
         hub_distances: &HubDistances,
         entrances: &[Entrance],
-    ) -> Option<Meeting> {
+    ) -> Result<Option<Meeting>, OutOfRange> {
         let (labels, words) = (
-            &self.sides[self.sides.len() - 1].labels,
+            &self.directions[self.directions.len() - 1].labels,
             &hub_distances.words[..],
         );
         // With the start's entry masked out, the low bits are free to carry the goal's.
         let mut best = u64::MAX;
         for &(node, cost) in entrances {
             let span = labels.span(node);
-            let first = (cost >> self.shift << ENTRY_BITS) + span.start as u64;
+            let first = self.stored(cost)? + span.start as u64;
             for (base, &entry) in (first..).zip(&labels.items[span]) {
                 let word = words[(entry & ENTRY_MASK) as usize];
                 best = best.min((word & !ENTRY_MASK) + (entry & !ENTRY_MASK) + base);
             }
         }
         let to = best & ENTRY_MASK;
-        (best >> ROUND_SHIFT == hub_distances.round).then(|| Meeting {
-            cost: Cost::from((best >> ENTRY_BITS) as u32) << self.shift,
-            from: (words[(labels.items[to as usize] & ENTRY_MASK) as usize] & ENTRY_MASK) as u32,
-            to: to as u32,
-        })
+        Ok(
+            (best >> ROUND_SHIFT == hub_distances.round).then(|| Meeting {
+                cost: Cost::from((best >> ENTRY_BITS) as u32) << self.shift,
+                from: (words[(labels.items[to as usize] & ENTRY_MASK) as usize] & ENTRY_MASK)
+                    as u32,
+                to: to as u32,
+            }),
+        )
     }
 
     /// Adds to `names` those of the nodes from the start's entrance to the goal's.
     #[inline]
-    pub fn route(&self, meeting: Meeting, names: &mut Vec<u32>) {
-        let entries = [(0, meeting.from), (self.sides.len() - 1, meeting.to)];
-        let mut at = entries.map(|(side, entry)| self.sides[side].branches[entry as usize]);
-        let mut downhill = SmallVec::<[u32; 128]>::new();
-        // Both climbs step together, so that each waits for memory while the other does.
+    pub fn path(&self, meeting: Meeting, names: &mut Vec<u32>) {
+        let entries = [(0, meeting.from), (self.directions.len() - 1, meeting.to)];
+        let mut at =
+            entries.map(|(direction, entry)| self.directions[direction].branches[entry as usize]);
+        let mut to_goal = SmallVec::<[u32; 128]>::new();
+        // Both walks up the hub's tree step together, so that each waits for memory while the other does.
         loop {
             let [up, down] = at.map(|at| self.branches[at as usize]);
             if up.parent != at[0] {
                 names.push(up.node);
             }
             if down.parent != at[1] {
-                downhill.push(down.node);
+                to_goal.push(down.node);
             }
-            if std::mem::replace(&mut at, [up.parent, down.parent]) == at {
+            if at == [up.parent, down.parent] {
                 names.push(up.node);
-                return names.extend(downhill.iter().rev());
+                return names.extend(to_goal.iter().rev());
             }
+            at = [up.parent, down.parent];
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Choosing the order of hubs, which decides how large the labels come out.
 //!
-//! Trees of routes that no hub covers yet are grown from random roots. The next hub is the node with
+//! Trees of paths that no hub covers yet are grown from random roots. The next hub is the node with
 //! the most descendants over all of them, leaving out its largest subtree, so that merely being near
 //! one root does not count (Delling, Goldberg, Pajor and Werneck, 2014).
 
@@ -10,14 +10,15 @@ use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 
 use super::labelling::{Branch, Labeller};
 use crate::{
+    index::network::Network,
     search::{Cost, Node},
     task::yield_now,
 };
 
 /// The trees hold this many nodes for each of the network's.
-const SAMPLES_A_NODE: usize = 8;
+const SAMPLES_PER_NODE: usize = 8;
 
-/// They are grown afresh once only this share of their nodes is left.
+/// They are grown afresh once only one in this many of their nodes is left.
 const LEFT_AT_RESAMPLE: usize = 4;
 
 const NONE: u32 = u32::MAX;
@@ -57,7 +58,7 @@ impl Samples {
         }
     }
 
-    pub async fn next_hub(&mut self, labeller: &mut Labeller<'_>) -> Node {
+    pub async fn next_hub(&mut self, labeller: &mut Labeller<'_, impl Network>) -> Node {
         if !self.is_complete && self.live * LEFT_AT_RESAMPLE <= self.samples.len() {
             self.resample(labeller).await;
         }
@@ -90,11 +91,13 @@ impl Samples {
     /// The largest subtree breaks ties.
     fn score(&self, node: Node) -> u64 {
         let sizes = self.appearances(node).map(|sample| u64::from(sample.live));
-        let (sum, most) = sizes.fold((0, 0), |(sum, most), size| (sum + size, size.max(most)));
-        (sum - most) << 26 | most
+        let (sum, largest) = sizes.fold((0, 0), |(sum, largest), size| {
+            (sum + size, size.max(largest))
+        });
+        (sum - largest) << 26 | largest
     }
 
-    /// Removes the routes through `node`, which it now covers.
+    /// Removes the paths through `node`, which it now covers.
     fn cut(&mut self, node: Node) {
         let mut index = self.latest[node as usize];
         while let Some(&sample) = self.samples.get(index as usize) {
@@ -107,11 +110,13 @@ impl Samples {
                 let (mut at, end) = (index as usize, (index + sample.span) as usize);
                 while at < end {
                     let below = &mut self.samples[at];
-                    at += if std::mem::take(&mut below.live) == 0 {
+                    // A subtree that was cut before is skipped whole.
+                    at += if below.live == 0 {
                         below.span as usize
                     } else {
                         1
                     };
+                    below.live = 0;
                 }
                 self.live -= sample.live as usize;
             }
@@ -119,21 +124,21 @@ impl Samples {
         }
     }
 
-    async fn resample(&mut self, labeller: &mut Labeller<'_>) {
+    async fn resample(&mut self, labeller: &mut Labeller<'_, impl Network>) {
         let mut roots: Vec<_> = self.candidates.drain().map(|(_, node)| node).collect();
         roots.shuffle(&mut self.random);
         self.samples.clear();
         self.latest.fill(NONE);
-        let (mut tree, mut room) = (Vec::new(), Vec::new());
+        let (mut tree, mut scratch) = (Vec::new(), Vec::new());
         self.is_complete = true;
         for &root in &roots {
-            if self.samples.len() >= self.latest.len() * SAMPLES_A_NODE {
+            if self.samples.len() >= self.latest.len() * SAMPLES_PER_NODE {
                 self.is_complete = false;
                 break;
             }
-            for side in 0..labeller.network.sides() {
-                labeller.grow(root, side, &mut tree).await;
-                self.add_tree(&tree, &mut room);
+            for direction in 0..labeller.network.directions() {
+                labeller.grow(root, direction, &mut tree).await;
+                self.add_tree(&tree, &mut scratch);
             }
         }
         self.live = self.samples.len();
@@ -145,26 +150,26 @@ impl Samples {
         }
     }
 
-    /// `room` is working memory.
-    fn add_tree(&mut self, tree: &[(Branch, Cost)], room: &mut Vec<[u32; 3]>) {
+    /// `scratch` is working memory.
+    fn add_tree(&mut self, tree: &[(Branch, Cost)], scratch: &mut Vec<[u32; 3]>) {
         // For each branch: its subtree's size, its index in preorder, and that of its next child.
-        room.clear();
-        room.resize(tree.len(), [1, 0, 0]);
+        scratch.clear();
+        scratch.resize(tree.len(), [1, 0, 0]);
         for (index, (branch, _)) in tree.iter().enumerate().skip(1).rev() {
-            room[branch.parent as usize][0] += room[index][0];
+            scratch[branch.parent as usize][0] += scratch[index][0];
         }
         let first = self.samples.len() as u32;
         self.samples
             .resize(self.samples.len() + tree.len(), Sample::default());
         for (index, (branch, _)) in tree.iter().enumerate() {
-            let span = room[index][0];
-            let (parent, place) = match &mut room[branch.parent as usize] {
+            let span = scratch[index][0];
+            let (parent, position) = match &mut scratch[branch.parent as usize] {
                 _ if index == 0 => (NONE, first),
                 [_, parent, next] => (*parent, std::mem::replace(next, *next + span)),
             };
-            room[index] = [span, place, place + 1];
-            let earlier = std::mem::replace(&mut self.latest[branch.node as usize], place);
-            self.samples[place as usize] = Sample {
+            scratch[index] = [span, position, position + 1];
+            let earlier = std::mem::replace(&mut self.latest[branch.node as usize], position);
+            self.samples[position as usize] = Sample {
                 parent,
                 span,
                 live: span,

@@ -1,6 +1,6 @@
-//! The graph that is labelled.
+//! Adjacency lists in compressed sparse row form.
 
-use crate::search::{Cost, Node};
+use crate::search::Node;
 
 /// A list for each node, stored end to end.
 #[derive(Clone)]
@@ -48,18 +48,5 @@ impl<T> Adjacency<T> {
     #[inline(always)]
     pub fn of(&self, node: Node) -> &[T] {
         &self.items[self.span(node)]
-    }
-}
-
-/// The edges out of each node and, unless every edge goes both ways at one cost, the edges into it.
-pub(crate) struct Network(pub Vec<Adjacency<(Node, Cost)>>);
-
-impl Network {
-    pub fn nodes(&self) -> usize {
-        self.0[0].nodes()
-    }
-
-    pub fn sides(&self) -> usize {
-        self.0.len()
     }
 }

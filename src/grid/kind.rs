@@ -1,0 +1,151 @@
+//! The grid as a kind of map.
+
+use bevy::prelude::*;
+
+use super::{
+    cached::CachedGrid,
+    footprint::Footprint,
+    movement::{CornerRule, DiagonalCost},
+    nav_grid::NavGrid,
+    path_builder::CellPath,
+    planner::GridPlanner,
+    surface::GridSurface,
+};
+use crate::{
+    index::ViewKey,
+    model::{
+        GridCell, InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile, Place, Traveller,
+    },
+    plan::{Hop, MapKind, SearchContext},
+    search::{Heuristic, Node},
+};
+
+impl MapKind for NavGrid {
+    type Surface<'a> = GridSurface<'a>;
+    type View = CachedGrid;
+    type Planner<'a> = GridPlanner<'a>;
+
+    #[inline]
+    fn surface<'a>(
+        &'a self,
+        traveller: &Traveller,
+        profile: &'a NavProfile,
+        start: Option<Place>,
+    ) -> Result<GridSurface<'a>, InvalidValue> {
+        GridSurface::new(self, traveller, profile, start)
+    }
+
+    /// The size class is the footprint's width. A narrow body shares a point's view, unless points
+    /// may cut corners.
+    #[inline]
+    fn view_key(&self, surface: &GridSurface) -> ViewKey {
+        let moves_as_point = surface.footprint == Footprint::ONE_CELL
+            && surface.movement.corners == self.movement.corners;
+        ViewKey {
+            profile: surface.profile_id,
+            size_class: if moves_as_point {
+                0
+            } else {
+                surface.footprint.width()
+            },
+        }
+    }
+
+    #[inline]
+    fn planner<'a>(
+        context: SearchContext<'a, Self>,
+        surface: &'a GridSurface<'a>,
+    ) -> GridPlanner<'a> {
+        GridPlanner::new(context, surface)
+    }
+
+    #[inline]
+    fn extent(&self) -> MapExtent {
+        MapExtent::Grid(self.size())
+    }
+
+    fn node_count(&self) -> usize {
+        (self.size().element_product() * self.floors()) as usize
+    }
+
+    #[inline]
+    fn place_of(&self, node: Node) -> Place {
+        self.geometry.lattice.cell(node).into()
+    }
+
+    #[inline]
+    fn quick_anchor(&self, place: Place, radius: f32) -> Option<Node> {
+        if radius > 0.0 {
+            return None;
+        }
+        self.geometry.lattice.node(self.cell_at(place)?)
+    }
+
+    fn has_same_places_as(&self, other: &Self) -> bool {
+        self.geometry == other.geometry && self.movement == other.movement
+    }
+
+    fn check_floor(&self, floor: i32) -> Result<(), MapError> {
+        let cell = GridCell {
+            floor,
+            ..self.first_cell().into()
+        };
+        self.node(cell).map(drop)
+    }
+
+    fn can_overestimate(&self, heuristic: Heuristic) -> bool {
+        let movement = self.movement;
+        match heuristic {
+            Heuristic::Auto => false,
+            Heuristic::Euclidean => {
+                movement.has_diagonals() && movement.diagonal == DiagonalCost::One
+            }
+            Heuristic::Manhattan => movement.has_diagonals(),
+        }
+    }
+
+    fn build_path(
+        &self,
+        surface: &GridSurface,
+        first: Node,
+        hops: &[Hop],
+        [start, goal]: [Vec3; 2],
+        smooth: bool,
+    ) -> NavPath {
+        CellPath::of_hops(surface, first, hops.iter().rev().copied())
+            .into_path(surface, start, goal, smooth)
+    }
+
+    fn can_hop(&self, surface: &GridSurface, ends: [Place; 2], link: Option<LinkId>) -> bool {
+        let [Place::Cell(from), Place::Cell(to)] = ends else {
+            return false;
+        };
+        match link {
+            Some(link) => self.link(link).is_some() && surface.is_open(to),
+            None => surface.line_cost(from, to).is_some(),
+        }
+    }
+}
+
+impl NavGrid {
+    /// The surface that a view copies: the inverse of [`MapKind::view_key`].
+    pub(super) fn surface_of_view(&self, key: ViewKey) -> GridSurface<'_> {
+        let mut surface = GridSurface {
+            grid: self,
+            profile_id: key.profile,
+            profile: self
+                .profiles
+                .get(key.profile)
+                .expect("checked by the caller"),
+            movement: self.movement,
+            footprint: Footprint::ONE_CELL,
+            radius: 0.0,
+            overrides: default(),
+        };
+        if key.size_class > 0 {
+            surface.footprint = Footprint::of_width(key.size_class);
+            surface.movement.corners = CornerRule::Avoid;
+        }
+        surface
+    }
+}

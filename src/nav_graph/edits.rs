@@ -1,0 +1,121 @@
+//! A [`NavGraph`]'s terrain, profiles and obstacles.
+
+use std::sync::Arc;
+
+use super::{kinds::with_map, map::NavGraph};
+use crate::{
+    index::IndexBase,
+    model::{
+        GridCell, MapError, NavProfile, NavShape, NavTerrain, Obstacle, ObstacleId, Obstacles,
+        ProfileId, Profiles, Revision,
+    },
+    plan::MapKind,
+};
+
+impl NavGraph {
+    /// See [`NavGrid::set_terrain`](crate::map::NavGrid::set_terrain).
+    pub fn set_terrain(
+        &mut self,
+        cell: impl Into<GridCell>,
+        terrain: NavTerrain,
+    ) -> Result<(), MapError> {
+        self.grid_mut()
+            .ok_or(MapError::NotAGrid)?
+            .set_terrain(cell, terrain)
+    }
+
+    /// See [`NavGrid::fill`](crate::map::NavGrid::fill).
+    pub fn fill(
+        &mut self,
+        corner: impl Into<GridCell>,
+        opposite: impl Into<GridCell>,
+        terrain: NavTerrain,
+    ) -> Result<(), MapError> {
+        self.grid_mut()
+            .ok_or(MapError::NotAGrid)?
+            .fill(corner, opposite, terrain)
+    }
+
+    /// Adds a profile, or replaces one.
+    pub fn set_profile(&mut self, id: ProfileId, profile: NavProfile) -> Result<(), MapError> {
+        with_map!(&mut self.map, map => if map.profiles.set(id, profile)? {
+            map.revision = Revision::fresh();
+        });
+        Ok(())
+    }
+
+    /// A profile, if the map has it.
+    #[inline]
+    pub fn profile(&self, id: ProfileId) -> Option<&NavProfile> {
+        self.profile_table().get(id)
+    }
+
+    /// Every profile, the default one first.
+    pub fn profiles(&self) -> impl Iterator<Item = (ProfileId, &NavProfile)> {
+        self.profile_table().iter()
+    }
+
+    #[inline]
+    fn profile_table(&self) -> &Profiles {
+        with_map!(&self.map, map => &map.profiles)
+    }
+
+    /// Stamps `terrain` on every cell of `floor` under `shape`, or on every edge that it crosses, in
+    /// place of any obstacle with this id. The map's own terrain is kept beneath.
+    ///
+    /// Where obstacles overlap each other or a wall, a wall wins, and otherwise the highest terrain.
+    /// An edge costs what it was given times the cost of the most expensive obstacle that crosses it, and is
+    /// closed to a profile that cannot pass them all.
+    #[doc(alias = "dynamic obstacle", alias = "add_obstacle")]
+    pub fn place_obstacle(
+        &mut self,
+        id: impl Into<ObstacleId>,
+        shape: impl Into<NavShape>,
+        terrain: NavTerrain,
+        floor: i32,
+    ) -> Result<(), MapError> {
+        let (id, shape) = (id.into(), shape.into());
+        shape.check()?;
+        with_map!(&self.map, map => map.check_floor(floor))?;
+        let obstacle = Obstacle {
+            id,
+            shape,
+            terrain,
+            floor,
+        };
+        self.replace_obstacle(id, Some(obstacle));
+        Ok(())
+    }
+
+    /// Removes an obstacle, if it is there.
+    pub fn remove_obstacle(&mut self, id: impl Into<ObstacleId>) {
+        self.replace_obstacle(id.into(), None);
+    }
+
+    fn replace_obstacle(&mut self, id: ObstacleId, obstacle: Option<Obstacle>) {
+        let before = self.revision_of(IndexBase::TerrainOnly);
+        with_map!(&mut self.map, map => map.replace_obstacle(id, obstacle));
+        self.obstacle_edits = [before, self.revision()];
+    }
+
+    /// Every obstacle, with its shape, terrain and floor, in no particular order.
+    pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, &NavShape, NavTerrain, i32)> {
+        self.obstacle_table()
+            .iter()
+            .map(|each| (each.id, &each.shape, each.terrain, each.floor))
+    }
+
+    pub(crate) fn obstacle_table(&self) -> &Arc<Obstacles> {
+        with_map!(&self.map, map => &map.obstacles)
+    }
+
+    /// For [`IndexBase::TerrainOnly`], a revision that edits to obstacles leave as it is.
+    pub(crate) fn revision_of(&self, base: IndexBase) -> Revision {
+        let [before, after] = self.obstacle_edits;
+        if base == IndexBase::TerrainOnly && after == self.revision() {
+            before
+        } else {
+            self.revision()
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! From a start and a goal to the nodes that a search runs between.
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::{
+    locator::{End, Located, Region},
+    map_kind::MapKind,
+    planner::Planner,
+};
+use crate::model::{Goal, MapGeometry, PathError, Place, Quantity, Reach};
+
+pub(crate) type Ends = SmallVec<[End; 1]>;
+
+/// A goal, as one map reads it.
+pub(super) struct Resolved {
+    /// The nodes that meet the goal.
+    pub ends: Ends,
+    /// Each place that means something on the map, by its index in the goal.
+    pub targets: SmallVec<[(u32, Vec3); 1]>,
+    /// What to report if there are no ends.
+    pub error: PathError,
+}
+
+/// Without a `start`, every node that meets the goal is listed; with one, only those that a path
+/// from it could come to first.
+#[inline]
+pub(super) fn resolve(
+    planner: &impl Planner,
+    start: Option<End>,
+    goal: &Goal,
+) -> Result<Resolved, PathError> {
+    if let Reach::Within(distance) | Reach::Beyond(distance) = goal.reach {
+        Quantity::Distance.check(distance)?;
+    }
+    let (mut ends, mut targets, mut error) = (Ends::new(), SmallVec::new(), None);
+    for (index, &place) in (0..).zip(goal.places()) {
+        let located = planner.locate(place);
+        error.get_or_insert(match located {
+            Some(located) if located.is_inside => PathError::GoalBlocked(place),
+            _ => PathError::GoalOutside {
+                place,
+                map: planner.context().map.extent(),
+            },
+        });
+        let Some(located) = located else { continue };
+        let point = located.point;
+        targets.push((index, point));
+        let exact = located.node.filter(|&node| planner.fits(node, point));
+        let exact = exact.map(|node| End { node, point, index });
+        let on = |node| End {
+            node,
+            point: planner.position(node),
+            index,
+        };
+        match goal.reach {
+            Reach::At => ends.extend(exact),
+            Reach::NextTo => {
+                ends.extend(planner.nodes_in(Region::NextTo(place)).into_iter().map(on));
+                if located.node.is_some() {
+                    error = Some(PathError::Unreachable);
+                }
+            }
+            Reach::Within(radius) => {
+                let region = match start {
+                    Some(_) => Region::Circle {
+                        centre: point,
+                        radius,
+                    },
+                    None => Region::Disc {
+                        centre: point,
+                        radius,
+                    },
+                };
+                let near = planner.nodes_in(region).into_iter().map(on);
+                let near = start
+                    .map(|start| End { index, ..start })
+                    .into_iter()
+                    .chain(near)
+                    .chain(exact);
+                ends.extend(near.filter(|end| is_within(planner, end.point, point, radius)));
+            }
+            Reach::Beyond(radius) => match start {
+                Some(start) => {
+                    let near = planner.nodes_in(Region::Circle {
+                        centre: point,
+                        radius,
+                    });
+                    ends.extend([start, on(start.node)]);
+                    ends.extend(near.into_iter().map(on));
+                }
+                None if ends.is_empty() => {
+                    ends.extend(planner.nodes_in(Region::Everywhere).into_iter().map(on));
+                }
+                None => {}
+            },
+        }
+    }
+    let mut error = error.ok_or(PathError::NoGoal)?;
+    if let Reach::Beyond(distance) = goal.reach
+        && !targets.is_empty()
+    {
+        ends.retain(|end| {
+            !targets
+                .iter()
+                .any(|&(_, target)| is_within(planner, end.point, target, distance))
+        });
+        error = PathError::Unreachable;
+    }
+    Ok(Resolved {
+        ends,
+        targets,
+        error,
+    })
+}
+
+fn is_within(planner: &impl Planner, point: Vec3, centre: Vec3, distance: f32) -> bool {
+    let (floors, gap) = planner.context().map.separation(point, centre);
+    floors == 0 && gap - rounding(point, distance) <= distance
+}
+
+/// The rounding error in a distance from `point`. It grows with the coordinates too.
+pub(super) fn rounding(point: Vec3, distance: f32) -> f32 {
+    (point.abs().max_element() + distance) * 5e-7
+}
+
+#[inline]
+pub(crate) fn locate_start(planner: &impl Planner, place: Place) -> Result<End, PathError> {
+    match planner.locate(place) {
+        Some(Located {
+            point,
+            node: Some(node),
+            ..
+        }) => Ok(End {
+            node,
+            point,
+            index: 0,
+        }),
+        Some(Located {
+            is_inside: true, ..
+        }) => Err(PathError::StartBlocked(place)),
+        _ => Err(PathError::StartOutside {
+            place,
+            map: planner.context().map.extent(),
+        }),
+    }
+}
+
+/// The nodes that a distance field counts from.
+pub(crate) fn field_ends(planner: &impl Planner, goal: &Goal) -> Result<Ends, PathError> {
+    let Resolved {
+        mut ends,
+        targets,
+        error,
+    } = resolve(planner, None, goal)?;
+    if ends.is_empty() && goal.allow_partial {
+        for (index, target) in targets {
+            let nearest = planner.nodes_in(Region::Nearest(target));
+            ends.extend(nearest.into_iter().map(|node| End {
+                node,
+                point: planner.partial_end(node, target),
+                index,
+            }));
+        }
+    }
+    if ends.is_empty() {
+        Err(error)
+    } else {
+        Ok(ends)
+    }
+}

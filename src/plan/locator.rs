@@ -1,0 +1,65 @@
+//! Finding the nodes that places and goals stand for.
+
+use bevy::prelude::*;
+
+use crate::{model::Place, search::Node};
+
+/// A node, and the world point that a path starts or ends at when it uses it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct End {
+    pub node: Node,
+    pub point: Vec3,
+    /// Which of the goal's places it serves.
+    pub index: u32,
+}
+
+/// Where a place is on a map.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Located {
+    pub point: Vec3,
+    pub is_inside: bool,
+    /// The node by which it is left or reached, unless it is blocked.
+    pub node: Option<Node>,
+}
+
+/// A set of open nodes, whether or not they can be reached.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Region {
+    /// Those from which one step would lead onto a place.
+    NextTo(Place),
+    /// At least the first that any path meets after it crosses a circle.
+    Circle {
+        centre: Vec3,
+        radius: f32,
+    },
+    /// As [`Self::Circle`], and all those inside it.
+    Disc {
+        centre: Vec3,
+        radius: f32,
+    },
+    /// The one that is nearest a point.
+    Nearest(Vec3),
+    /// All up to some small distance from a point, which the map chooses and may be zero.
+    CloseTo(Vec3),
+    Everywhere,
+}
+
+/// Turns places and regions into nodes, for one traveller.
+pub(crate) trait Locator {
+    /// `None` if the place means nothing on this map.
+    fn locate(&self, place: Place) -> Option<Located>;
+
+    fn position(&self, node: Node) -> Vec3;
+
+    fn nodes_in(&self, region: Region) -> Vec<Node>;
+
+    /// Whether a path may end exactly on `point`, by way of `node`.
+    fn fits(&self, _node: Node, _point: Vec3) -> bool {
+        true
+    }
+
+    /// Where a partial path should end, if `node` is the nearest to `target` that it can reach.
+    fn partial_end(&self, node: Node, _target: Vec3) -> Vec3 {
+        self.position(node)
+    }
+}

@@ -1,0 +1,80 @@
+//! What a kind of map must supply.
+
+use bevy::prelude::*;
+
+use super::{
+    dijkstra_map::Hop,
+    planner::{Planner, SearchContext},
+};
+use crate::{
+    index::{View, ViewKey},
+    model::{
+        InvalidValue, LinkId, MapError, MapExtent, MapGeometry, NavPath, NavProfile, Place,
+        Surface, Traveller,
+    },
+    search::{Heuristic, Node},
+};
+
+/// A kind of map: the type that a game builds and edits, and the types that query it.
+///
+/// `NavGraph` also forwards to members that every kind has under the same names: the fields
+/// `profiles`, `obstacles` and `revision`, and the methods `plane`, `replace_obstacle`,
+/// `changes_since`, `link`, `link_end`, `add_link` and `remove_link`.
+pub(crate) trait MapKind: MapGeometry + Sized + 'static {
+    /// The map for one traveller, with nothing built.
+    type Surface<'a>: Surface;
+    /// The map for all travellers of one profile and size, as searches read it.
+    type View: View<Map = Self>;
+    /// A surface and a view together, for one query.
+    type Planner<'a>: Planner<Map = Self>;
+
+    /// `start` is exempt from the traveller's avoided places.
+    fn surface<'a>(
+        &'a self,
+        traveller: &Traveller,
+        profile: &'a NavProfile,
+        start: Option<Place>,
+    ) -> Result<Self::Surface<'a>, InvalidValue>;
+
+    /// The view that this traveller shares with all of its profile and size.
+    fn view_key(&self, surface: &Self::Surface<'_>) -> ViewKey;
+
+    fn planner<'a>(
+        context: SearchContext<'a, Self>,
+        surface: &'a Self::Surface<'a>,
+    ) -> Self::Planner<'a>;
+
+    fn extent(&self) -> MapExtent;
+
+    /// How many places a search could visit.
+    fn node_count(&self) -> usize;
+
+    /// The place that a node stands for.
+    fn place_of(&self, node: Node) -> Place;
+
+    /// [`Surface::anchor`] for a traveller of this radius, where that can be found with no surface.
+    /// The node may be blocked.
+    fn quick_anchor(&self, place: Place, radius: f32) -> Option<Node>;
+
+    /// Whether a node means the same place on both maps, and is left by the same steps.
+    fn has_same_places_as(&self, other: &Self) -> bool;
+
+    /// Refuses a floor that an obstacle cannot be placed on.
+    fn check_floor(&self, floor: i32) -> Result<(), MapError>;
+
+    /// Whether `heuristic` may be inadmissible.
+    fn can_overestimate(&self, heuristic: Heuristic) -> bool;
+
+    /// The path from `start`, which is anchored at `first`, along `hops` to `goal`.
+    fn build_path(
+        &self,
+        surface: &Self::Surface<'_>,
+        first: Node,
+        hops: &[Hop],
+        start_and_goal: [Vec3; 2],
+        smooth: bool,
+    ) -> NavPath;
+
+    /// Whether a [`Hop`] between two places, found on an earlier revision, can still be made.
+    fn can_hop(&self, surface: &Self::Surface<'_>, ends: [Place; 2], link: Option<LinkId>) -> bool;
+}

@@ -1,0 +1,116 @@
+//! A* on a waypoint graph, with ALT if there are landmarks.
+
+use bevy::prelude::*;
+
+use super::{cached::CachedGraph, expander::GraphExpander, planner::GraphPlanner};
+use crate::{
+    index::{Index, WithLandmarks, capped_estimate},
+    model::{Method, PathError},
+    plan::{AnyEnd, End, Found, SearchOptions, end_on},
+    search::{Heuristic, Node, OpenListKind, Search},
+};
+
+/// With more ends than this, the heuristic measures to the bounding box of them all.
+const MAX_SEPARATE_ENDS: usize = 8;
+
+impl GraphPlanner<'_> {
+    pub(super) async fn astar(
+        &self,
+        start: End,
+        ends: &[End],
+        options: SearchOptions<'_>,
+        index: Option<&Index<CachedGraph>>,
+    ) -> Result<Found, PathError> {
+        let mut search = self.context.cache.searches.lease();
+        let goal = self
+            .run_astar(&mut search, start.node, ends, options, index)
+            .await?;
+        let hops = search.ancestry(goal).zip(search.ancestry(goal).skip(1));
+        let mut hops: Vec<_> = hops
+            .map(|(to, from)| (to, self.cost(from, to).expect("a search follows edges")))
+            .collect();
+        hops.reverse();
+        let end = end_on(ends, goal);
+        let method = index
+            .and_then(Index::landmarks)
+            .map_or(options.method(), |_| Method::Landmarks);
+        let path = self.world_path(start, &hops, ends[end]);
+        let place = |node| self.surface.graph.id(node).into();
+        Ok((path.found_by(method, &search, place), end))
+    }
+
+    async fn run_astar(
+        &self,
+        search: &mut Search,
+        start: Node,
+        ends: &[End],
+        options: SearchOptions<'_>,
+        index: Option<&Index<CachedGraph>>,
+    ) -> Result<Node, PathError> {
+        let view = &self.cached.view;
+        let mut expander = GraphExpander::new(view, self.surface, false);
+        let position = |node| view.position(node);
+        let landmarks = index.and_then(Index::landmarks);
+        let settings = landmarks.map_or(*options.settings, |landmarks| {
+            options.for_landmarks(landmarks, 0)
+        });
+        let mut open_list = OpenListKind::of(&settings, None);
+        if options.custom.is_some() {
+            search.reset(view.nodes(), open_list);
+            let unit = expander.unit.into();
+            return options
+                .run_custom(search, start, &mut expander, ends, position, unit)
+                .await;
+        }
+        let is_manhattan = settings.heuristic == Heuristic::Manhattan;
+        if let OpenListKind::Heap {
+            weight,
+            reopen: true,
+        } = open_list
+        {
+            open_list = if is_manhattan {
+                // It is inadmissible, so reopening nodes could not make the path the cheapest.
+                OpenListKind::Heap {
+                    weight,
+                    reopen: false,
+                }
+            } else {
+                OpenListKind::Buckets {
+                    weight,
+                    width: expander.typical_cost() / 4,
+                }
+            };
+        }
+        let mut boxes: Vec<_> = ends.iter().map(|end| [position(end.node); 2]).collect();
+        if boxes.len() > MAX_SEPARATE_ENDS {
+            let union = |all: [Vec3; 2], one: [Vec3; 2]| [all[0].min(one[0]), all[1].max(one[1])];
+            boxes = Vec::from_iter(boxes.into_iter().reduce(union));
+        }
+        let units_per_length = expander.min_cost_per_length() * expander.unit;
+        let estimate = |node| {
+            let here = position(node);
+            let gaps = boxes
+                .iter()
+                .map(|&[min, max]| (min - here).max(here - max).max(Vec3::ZERO));
+            let gaps = gaps.map(|gap| {
+                if is_manhattan {
+                    gap.element_sum()
+                } else {
+                    gap.length()
+                }
+            });
+            capped_estimate(f64::from(gaps.fold(f32::MAX, f32::min) * units_per_length))
+        };
+        // Landmarks count in the unit of the view that they were built on.
+        let landmark_unit = index.map_or(expander.unit, |index| index.indexed_view.view.unit([]));
+        let target = WithLandmarks {
+            target: AnyEnd::new(ends, estimate),
+            alt: landmarks
+                .map(|landmarks| landmarks.heuristic(ends.iter().map(|end| end.node), false)),
+            scale: f64::from(expander.unit / landmark_unit),
+            prefetch_offsets: [],
+        };
+        search.reset(view.nodes(), open_list);
+        options.run(search, start, &mut expander, &target).await
+    }
+}
