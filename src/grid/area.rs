@@ -1,4 +1,4 @@
-//! The parts of a view that an edit has touched, cut up so that refreshing them can pause.
+//! The parts of a view that an edit has touched, cut up so that refreshing them can yield.
 
 use std::ops::Range;
 
@@ -7,12 +7,12 @@ use bevy::prelude::*;
 use super::lattice::Lattice;
 use crate::task::yield_now;
 
-/// The cells refreshed between pauses.
-const SLICE: usize = 8192;
+/// The cells refreshed between yields.
+const CELLS_PER_SLICE: usize = 8192;
 
 /// A rectangle of positions in a [`Lattice`].
 #[derive(Clone, Debug)]
-pub(crate) struct Area {
+pub(super) struct Area {
     pub columns: Range<u32>,
     pub rows: Range<u32>,
 }
@@ -63,21 +63,21 @@ pub(super) fn add_stretch(dirty: &mut Vec<Area>, lattice: &Lattice, [first, last
 
 /// Cuts an area into bands that are quick to refresh.
 pub(super) fn bands(Area { columns, rows }: Area) -> impl Iterator<Item = Area> {
-    let height = (SLICE / columns.len().max(1)).max(16);
+    let height = (CELLS_PER_SLICE / columns.len().max(1)).max(16);
     rows.clone().step_by(height).map(move |row| Area {
         columns: columns.clone(),
         rows: row..rows.end.min(row + height as u32),
     })
 }
 
-/// Pauses after each [`SLICE`] of cells.
+/// Yields after each [`CELLS_PER_SLICE`] of cells.
 #[derive(Default)]
-pub(crate) struct YieldBudget(usize);
+pub(super) struct YieldBudget(usize);
 
 impl YieldBudget {
     pub async fn spend(&mut self, area: &Area) {
         self.0 += area.columns.len() * area.rows.len();
-        if self.0 >= SLICE {
+        if self.0 >= CELLS_PER_SLICE {
             self.0 = 0;
             yield_now().await;
         }

@@ -131,7 +131,7 @@ impl GridPlanner<'_> {
             && weight > 0.0
             && self.context.map.can_overestimate(settings.heuristic)
         {
-            // Reopening nodes would cost much, and could not make the route the cheapest.
+            // Reopening nodes would cost much, and could not make the path the cheapest.
             open_list = OpenListKind::Heap {
                 weight,
                 reopen: false,
@@ -170,10 +170,10 @@ impl GridPlanner<'_> {
             }
             // The portal heuristic is worth its cost only if it knows exactly where the links are.
             if (landmarks.is_some() || !groups.is_exact())
-                && let Some(direct) = groups.direct(view, metric, goal)
+                && let Some(distance) = groups.distance_heuristic(view, metric, goal)
             {
                 return cell_search
-                    .toward(AnyEnd::new(ends, move |node| direct.estimate(node)))
+                    .toward(AnyEnd::new(ends, move |node| distance.estimate(node)))
                     .await;
             }
         }

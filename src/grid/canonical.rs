@@ -1,17 +1,17 @@
-//! The canonical ordering of even ground (Sturtevant and Rabin, 2016).
+//! The canonical ordering of paths on a uniform grid (Sturtevant and Rabin, 2016).
 //!
-//! Of the many equally short routes between two cells, it keeps only the one that takes its diagonal
-//! steps first. That route goes straight on, or turns round the corner of a wall just passed.
+//! Of the many equally short paths between two cells, it keeps only the one that takes its diagonal
+//! steps first. That path goes straight on, or turns round the corner of a wall just passed.
 
 use super::movement::{DIRECTIONS, direction_of};
 
 /// The directions worth trying, by the `Via` that a cell was reached by and by its legal steps.
-pub(crate) type Turns = [[u8; 256]; 16];
+pub(super) type Turns = [[u8; 256]; 16];
 
-/// Every legal step, for where routes of equal length do not cost the same.
-pub(crate) static ALL_TURNS: Turns = turns(false);
+/// Every legal step, for where paths of equal length do not cost the same.
+pub(super) static ALL_TURNS: Turns = turns(false);
 
-pub(crate) static CANONICAL_TURNS: Turns = turns(true);
+pub(super) static CANONICAL_TURNS: Turns = turns(true);
 
 const fn turns(is_canonical: bool) -> Turns {
     let mut turns = [[0; 256]; 16];

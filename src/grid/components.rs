@@ -1,4 +1,4 @@
-//! Region labels: which cells of a grid can reach which, without a search.
+//! The connected components of a grid, by union-find over runs of open cells in a row.
 
 use std::{ops::Range, sync::Arc};
 
@@ -13,8 +13,8 @@ use crate::{
     task::yield_now,
 };
 
-/// Labels are kept for runs of open cells, not for cells: a game map has a few thousand.
-pub(crate) struct Runs {
+/// The runs of open cells in each row. A game map has only a few thousand.
+struct Runs {
     lattice: Lattice,
     /// The first node of each run and the one after its last, in memory order.
     runs: Vec<[Node; 2]>,
@@ -22,7 +22,7 @@ pub(crate) struct Runs {
     rows: Vec<u32>,
 }
 
-pub(crate) struct GridComponents {
+pub(super) struct GridComponents {
     cell_runs: Runs,
     components: Components,
 }
@@ -86,7 +86,7 @@ impl Runs {
 impl GridComponents {
     /// Takes copies of what it needs, so that it can outlive the view.
     pub fn build(view: &GridView) -> impl Future<Output = Self> + Send + use<> {
-        Self::label(
+        Self::from_parts(
             view.lattice,
             view.movement,
             view.open.clone(),
@@ -94,7 +94,7 @@ impl GridComponents {
         )
     }
 
-    async fn label(
+    async fn from_parts(
         lattice: Lattice,
         movement: Movement,
         open: Bits,
@@ -115,15 +115,15 @@ impl GridComponents {
             }
         }
         let mut one_way = Vec::new();
-        for (from, ways) in links
+        for (from, outgoing) in links
             .forward
             .iter()
             .filter(|&(from, _)| open.get(from as usize))
         {
-            for way in ways.iter().filter(|way| open.get(way.to as usize)) {
-                let ends = (cell_runs.run_of(from), cell_runs.run_of(way.to));
-                let mut ways_back = links.forward.get(way.to).into_iter().flatten();
-                if ways_back.any(|back| back.id == way.id) {
+            for link in outgoing.iter().filter(|link| open.get(link.to as usize)) {
+                let ends = (cell_runs.run_of(from), cell_runs.run_of(link.to));
+                let mut reverse_links = links.forward.get(link.to).into_iter().flatten();
+                if reverse_links.any(|back| back.id == link.id) {
                     sets.merge(ends.0, ends.1);
                 } else {
                     one_way.push(ends);
@@ -144,7 +144,7 @@ impl GridComponents {
         self.runs() * 8 + self.components.bytes()
     }
 
-    /// Whether a route leads from `start` to any of `goals`. All must be open.
+    /// Whether a path leads from `start` to any of `goals`. All must be open.
     #[inline]
     pub fn connects(&self, start: Node, mut goals: impl Iterator<Item = Node>) -> bool {
         let reaches = self.components.reach_from(self.cell_runs.run_of(start));

@@ -84,13 +84,14 @@ impl NavGrid {
     /// Makes what the obstacles have stamped the grid's own terrain, and forgets them.
     #[cfg(feature = "tiled")]
     pub(crate) fn absorb_obstacles(&mut self) {
-        (self.base_terrain, self.obstacles) = (None, default());
+        self.base_terrain = None;
+        self.obstacles = default();
         self.revision = Revision::fresh();
     }
 
     /// The grid with each cell at the cheaper, for `profile`, of its own terrain and what obstacles
     /// make of it.
-    pub(crate) fn with_lowest_costs(&self, profile: ProfileId) -> Self {
+    pub(super) fn with_lowest_costs(&self, profile: ProfileId) -> Self {
         let mut grid = self.clone();
         let (Some(base_terrain), Some(profile)) = (&self.base_terrain, self.profiles.get(profile))
         else {
@@ -145,22 +146,22 @@ impl NavGrid {
         let cells = geometry.lattice.clip(cells);
         let on_map = |unit: DVec2| geometry.unit_to_map(unit);
         let at = |cell: IVec2| on_map(geometry.layout.centre(cell));
-        let spokes = geometry.layout.corners();
-        let spokes: SmallVec<[DVec2; 6]> = spokes
+        let corner_offsets = geometry.layout.corners();
+        let corner_offsets: SmallVec<[DVec2; 6]> = corner_offsets
             .map(|corner| on_map(corner * INSET) - on_map(DVec2::ZERO))
             .collect();
-        let outer = spokes
+        let outer = corner_offsets
             .iter()
-            .map(|spoke| spoke.length())
+            .map(|offset| offset.length())
             .fold(0.0, f64::max);
         let inner = geometry.least_scale() * 0.5 * INSET;
         // Whether an obstacle covers a cell, and how many more of the row are sure to be alike.
         let covers = |obstacle: &Obstacle, centre: DVec2| {
             let gap = obstacle.shape.signed_distance_to(centre);
             let corners = || {
-                spokes
+                corner_offsets
                     .iter()
-                    .map(|&spoke| centre + spoke)
+                    .map(|&offset| centre + offset)
                     .collect::<SmallVec<[_; 6]>>()
             };
             (

@@ -25,7 +25,7 @@ struct Patched {
 
 /// The few nodes where one traveller's map differs from the view that it shares.
 #[derive(Debug, Default)]
-pub(crate) struct Patch {
+pub(super) struct Patch {
     nodes: NodeMap<Patched>,
     min_cell_cost: Option<CellCost>,
     /// Whether it opens a node that the view has closed.
@@ -74,7 +74,7 @@ impl Patch {
         if cell_cost > 0 {
             self.min_cell_cost = Some(
                 self.min_cell_cost
-                    .map_or(cell_cost, |least| least.min(cell_cost)),
+                    .map_or(cell_cost, |min| min.min(cell_cost)),
             );
         }
     }
@@ -91,7 +91,7 @@ impl Patch {
 
 /// The steps and links of a view, under a patch.
 #[derive(Clone, Copy)]
-pub(crate) struct GridExpander<'a> {
+pub(super) struct GridExpander<'a> {
     pub view: &'a GridView,
     patch: &'a Patch,
     /// Follows each step from its end to its start, for costs *to* where the search began.
@@ -131,7 +131,7 @@ impl<'a> GridExpander<'a> {
         }
     }
 
-    /// Under octile rules, leaves out the steps that no canonical route takes across even ground.
+    /// Under octile rules, prunes the steps that no canonical path takes across uniform terrain.
     /// Only a search that finds every node's cheapest cost may do so.
     pub fn canonical(mut self) -> Self {
         if self.view.movement.is_octile() {
@@ -174,7 +174,7 @@ impl<'a> GridExpander<'a> {
         patched.map_or_else(|| self.legal[node as usize], |patched| patched.steps)
     }
 
-    /// Whether every step of a run between two positions is legal, and onto a cell of this rate.
+    /// Whether every step of a run between two positions is legal, and onto a cell of this cost.
     pub fn is_run_at(&self, cell_cost: CellCost, from: UVec2, to: UVec2) -> bool {
         let apart = to.as_ivec2() - from.as_ivec2();
         let direction = direction_of(apart.x.signum(), apart.y.signum());
@@ -198,9 +198,9 @@ impl<'a> GridExpander<'a> {
     #[inline(always)]
     fn steps_from(&self, node: Node, via: Via) -> (u8, [Cost; 8]) {
         let legal = self.legal(node);
-        let across_even_ground = self.turns[usize::from(via.0 & 15)][usize::from(legal)];
+        let canonical = self.turns[usize::from(via.0 & 15)][usize::from(legal)];
         if let Some(costs) = self.uniform {
-            return (across_even_ground, costs);
+            return (canonical, costs);
         }
         let costs = |cell_costs: [CellCost; 8]| {
             std::array::from_fn(|d| Cost::from(cell_costs[d]) * self.lengths[d])
@@ -226,9 +226,9 @@ impl<'a> GridExpander<'a> {
         let around = [
             below[0], below[1], below[2], level[0], level[2], above[0], above[1], above[2],
         ];
-        let is_even = u64::from_le_bytes(around) == u64::from_le_bytes([level[1]; 8]);
+        let is_uniform_here = u64::from_le_bytes(around) == u64::from_le_bytes([level[1]; 8]);
         let paid = if self.backward { [level[1]; 8] } else { around };
-        let wanted = std::hint::select_unpredictable(is_even, across_even_ground, legal);
+        let wanted = std::hint::select_unpredictable(is_uniform_here, canonical, legal);
         (
             wanted,
             costs(std::array::from_fn(|d| {
@@ -240,14 +240,14 @@ impl<'a> GridExpander<'a> {
     #[inline(always)]
     fn cross_links(&self, node: Node, cost: Cost, neighbours: &mut impl Neighbours) {
         let link_edges = &self.view.link_edges;
-        let ways = if self.backward {
+        let links = if self.backward {
             &link_edges.backward
         } else {
             &link_edges.forward
         };
-        for way in ways.get(node).into_iter().flatten() {
-            if self.is_open(way.to) {
-                neighbours.offer(way.to, cost + way.cost, Via::EDGE, node);
+        for link in links.get(node).into_iter().flatten() {
+            if self.is_open(link.to) {
+                neighbours.offer(link.to, cost + link.cost, Via::EDGE, node);
             }
         }
     }

@@ -30,7 +30,7 @@ impl Footprint {
         }
         Quantity::Width.check((radius * 2.0) as f32)?;
         let width = if layout.is_hex() {
-            // A route passes within half a side of a corner, and each ring adds a row to that.
+            // A path passes within half a side of a corner, and each ring adds a row to that.
             ((radius - HEX_PITCH / 3.0 - SLACK) / HEX_PITCH).ceil() * 2.0 + 1.0
         } else {
             ((radius - SLACK) * 2.0).ceil()

@@ -1,4 +1,4 @@
-//! The cells of a grid that lie beside, round or nearest something.
+//! Finding the cells that places and goals stand for: those beside, round or nearest something.
 
 use bevy::{math::bounding::Aabb2d, prelude::*};
 
@@ -226,10 +226,10 @@ impl GridPlanner<'_> {
         for floor in floors {
             for (scanned, &row) in rows.iter().enumerate() {
                 // Rows of any layout are at least this far apart, and a cell is less than two wide.
-                let least = (row.abs_diff(target_cell.y) as f32 - 2.0)
+                let min_gap = (row.abs_diff(target_cell.y) as f32 - 2.0)
                     * 0.86
                     * geometry.least_scale() as f32;
-                if (floor.abs_diff(home_floor), least) > best {
+                if (floor.abs_diff(home_floor), min_gap) > best {
                     break;
                 }
                 let first = lattice.node_at(UVec2::new(

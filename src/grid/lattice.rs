@@ -96,7 +96,7 @@ impl Lattice {
     }
 
     /// `area` and `margin` nodes round it, short of the array's outermost ring.
-    pub fn grow(&self, area: &Area, margin: u32) -> Area {
+    pub(super) fn grow(&self, area: &Area, margin: u32) -> Area {
         let grown = |range: &Range<u32>, len: u32| {
             range.start.saturating_sub(margin).max(1)..(range.end + margin).min(len - 1)
         };

@@ -1,4 +1,4 @@
-//! The cells that a straight line crosses.
+//! The cells that a straight line crosses (voxel traversal: Amanatides and Woo, 1987).
 
 use bevy::{math::DVec2, prelude::*};
 
@@ -21,8 +21,8 @@ pub(crate) struct LineCells {
 struct Exit {
     step: IVec2,
     normal: DVec2,
-    /// The share of the segment that it takes to advance 1 along the normal.
-    pace: f64,
+    /// The fraction of the segment that it takes to advance 1 along the normal.
+    fraction_per_unit: f64,
 }
 
 impl LineCells {
@@ -34,7 +34,7 @@ impl LineCells {
             (advance > 1e-9).then(|| Exit {
                 step,
                 normal,
-                pace: advance.recip(),
+                fraction_per_unit: advance.recip(),
             })
         });
         Self {
@@ -66,10 +66,11 @@ impl Iterator for LineCells {
             if !self.layout.is_hex() && exit.step.dot(remaining) <= 0 {
                 continue;
             }
-            let share = (0.5 + self.centre.dot(exit.normal)) * exit.pace;
-            if share < soonest - TIE {
-                (soonest, step) = (share, exit.step);
-            } else if share < soonest + TIE && !self.layout.is_hex() {
+            let fraction = (0.5 + self.centre.dot(exit.normal)) * exit.fraction_per_unit;
+            if fraction < soonest - TIE {
+                soonest = fraction;
+                step = exit.step;
+            } else if fraction < soonest + TIE && !self.layout.is_hex() {
                 step += exit.step;
             }
         }

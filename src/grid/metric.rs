@@ -1,4 +1,4 @@
-//! The least that it can cost to cross a grid, going by distance alone.
+//! Distance heuristics on a grid: octile, Chebyshev, Manhattan, hexagonal and Euclidean.
 
 use bevy::prelude::*;
 
@@ -15,13 +15,13 @@ use crate::{
 /// The least that it can cost to cover given distances along the axes. The third axis is that of
 /// hexagons' cube coordinates, and zero for squares.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Metric {
+pub(super) enum Metric {
     /// So much for each cell of the longest distance, and so much for each of the shorter.
     Steps {
         long: Cost,
         short: Cost,
     },
-    Straight {
+    Euclidean {
         per_cell: f64,
     },
 }
@@ -37,7 +37,7 @@ impl Metric {
                 } else {
                     1.0
                 };
-                return Self::Straight {
+                return Self::Euclidean {
                     per_cell: long as f64 * scale,
                 };
             }
@@ -51,30 +51,32 @@ impl Metric {
     }
 
     #[inline(always)]
-    pub(crate) fn cost(self, apart: UVec3) -> Cost {
+    pub fn cost(self, apart: UVec3) -> Cost {
         match self {
             Self::Steps { long, short } => {
                 long * Cost::from(apart.max_element()) + short * Cost::from(apart.x.min(apart.y))
             }
-            Self::Straight { per_cell } => (apart.as_dvec3().length() * per_cell) as i64 as Cost,
+            Self::Euclidean { per_cell } => (apart.as_dvec3().length() * per_cell) as i64 as Cost,
         }
     }
 
     /// Four costs at once.
     #[inline(always)]
-    pub(crate) fn costs(self, [x, y, z]: [Vec4; 3]) -> Vec4 {
+    pub fn costs(self, [x, y, z]: [Vec4; 3]) -> Vec4 {
         match self {
             Self::Steps { long, short } => {
                 x.max(y).max(z) * long as i64 as f32 + x.min(y) * short as i64 as f32
             }
-            Self::Straight { per_cell } => (x * x + y * y + z * z).map(f32::sqrt) * per_cell as f32,
+            Self::Euclidean { per_cell } => {
+                (x * x + y * y + z * z).map(f32::sqrt) * per_cell as f32
+            }
         }
     }
 }
 
 /// A node's floor, and its coordinates along a [`Metric`]'s axes.
 #[inline(always)]
-pub(crate) fn coordinates(lattice: &Lattice, layout: Layout, node: Node) -> (i32, IVec3) {
+pub(super) fn coordinates(lattice: &Lattice, layout: Layout, node: Node) -> (i32, IVec3) {
     let cell = lattice.cell(node);
     let axial = layout.to_axial(cell.xy());
     (
@@ -89,22 +91,22 @@ pub(crate) fn coordinates(lattice: &Lattice, layout: Layout, node: Node) -> (i32
 
 /// The estimate to one cell as if every floor were open ground, with stairs everywhere.
 #[derive(Clone, Copy)]
-pub(crate) struct Direct {
+pub(super) struct DistanceHeuristic {
     lattice: Lattice,
     layout: Layout,
     metric: Metric,
     goal: (i32, IVec3),
     /// The least that a change of floor costs, on top of any distance that it covers.
-    climb: Cost,
+    cost_per_floor: Cost,
 }
 
-impl Direct {
-    pub(crate) fn new(
+impl DistanceHeuristic {
+    pub fn new(
         lattice: Lattice,
         layout: Layout,
         metric: Metric,
         goal: Node,
-        climb: Cost,
+        cost_per_floor: Cost,
     ) -> Self {
         let goal = coordinates(&lattice, layout, goal);
         Self {
@@ -112,7 +114,7 @@ impl Direct {
             layout,
             metric,
             goal,
-            climb,
+            cost_per_floor,
         }
     }
 
@@ -120,6 +122,6 @@ impl Direct {
     pub fn estimate(&self, node: Node) -> Cost {
         let (floor, here) = coordinates(&self.lattice, self.layout, node);
         self.metric.cost((here - self.goal.1).abs().as_uvec3())
-            + self.climb * Cost::from(floor.abs_diff(self.goal.0))
+            + self.cost_per_floor * Cost::from(floor.abs_diff(self.goal.0))
     }
 }

@@ -7,14 +7,14 @@ use super::layout::Layout;
 use crate::{model::CELL_COST_ONE, search::Cost};
 
 /// The length of a straight step. With [`DIAGONAL`] it gives √2 to 1 part in 10⁷.
-pub(crate) const STRAIGHT: u32 = 2378;
-pub(crate) const DIAGONAL: u32 = 3363;
+pub(super) const STRAIGHT: u32 = 2378;
+pub(super) const DIAGONAL: u32 = 3363;
 
-/// A step costs its length times a rate, so this is a cost of 1.
-pub(crate) const COST_UNIT: Cost = STRAIGHT as Cost * CELL_COST_ONE as Cost;
+/// A step costs its length times a cell cost, so this is a cost of 1.
+pub(super) const COST_UNIT: Cost = STRAIGHT as Cost * CELL_COST_ONE as Cost;
 
 #[inline]
-pub(crate) fn in_cells(cost: Cost) -> f32 {
+pub(super) fn in_cells(cost: Cost) -> f32 {
     (cost as i64 as f64 / COST_UNIT as f64) as f32
 }
 
@@ -33,7 +33,7 @@ pub(crate) const DIRECTIONS: [IVec2; 8] = [
 
 /// The index of a step in [`DIRECTIONS`].
 #[inline(always)]
-pub(crate) const fn direction_of(x: i32, y: i32) -> u8 {
+pub(super) const fn direction_of(x: i32, y: i32) -> u8 {
     let in_block = y * 3 + x + 4;
     (in_block - (in_block > 4) as i32) as u8
 }
@@ -41,6 +41,12 @@ pub(crate) const fn direction_of(x: i32, y: i32) -> u8 {
 /// How many neighbours a four-sided cell has. Hexagons always have six.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(
+    alias = "Neighborhood",
+    alias = "connectivity",
+    alias = "Moore",
+    alias = "von Neumann"
+)]
 pub enum Neighbourhood {
     /// Across sides only.
     Four,
@@ -52,19 +58,21 @@ pub enum Neighbourhood {
 /// When a diagonal step may pass a wall. A traveller with a radius always gets [`Self::Avoid`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "corner cutting")]
 pub enum CornerRule {
     /// Both cells beside the step must be open.
     #[default]
     Avoid,
     /// One of them must be open.
     Cut,
-    /// Neither need be: a route may squeeze between two corners.
+    /// Neither need be: a path may squeeze between two corners.
     Squeeze,
 }
 
 /// The length of a diagonal step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "octile", alias = "Chebyshev")]
 pub enum DiagonalCost {
     /// √2, its true length.
     #[default]
@@ -88,7 +96,7 @@ impl Movement {
         !self.layout.is_hex() && self.neighbourhood == Neighbourhood::Eight
     }
 
-    /// Whether these are the rules that jump point search and the corner graph are made for.
+    /// Whether these are the rules that jump point search and the subgoal graph are made for.
     #[inline]
     pub fn is_octile(self) -> bool {
         self.has_diagonals()

@@ -39,6 +39,7 @@ pub(super) const CHUNK: usize = 4096;
 /// # Ok::<(), BevyError>(())
 /// ```
 #[derive(Clone, Debug)]
+#[doc(alias = "tilemap", alias = "tile grid", alias = "hex grid")]
 pub struct NavGrid {
     pub(crate) geometry: Geometry,
     pub(crate) movement: Movement,
@@ -176,6 +177,7 @@ impl NavGrid {
 
     /// Moves the grid so that its middle is at `point`. Call it once the cells have their size, layout
     /// and plane.
+    #[doc(alias = "with_center")]
     pub fn with_centre(self, point: Vec3) -> Self {
         let middle = (self.plane()).to_world(self.bounds().center(), self.geometry.height_of(0));
         let origin = self.origin() - middle + point;
@@ -184,6 +186,7 @@ impl NavGrid {
 
     /// Moves the grid so that the centre of `cell` is at `point`, as to match a tilemap's tile. Call it
     /// once the cells have their size, layout and plane.
+    #[doc(alias = "with_cell_center")]
     pub fn with_cell_centre(self, cell: impl Into<GridCell>, point: Vec3) -> Self {
         let origin = self.origin() - self.cell_centre(cell) + point;
         self.with_origin(origin)
@@ -215,12 +218,14 @@ impl NavGrid {
     /// Sets the shape of the cells.
     pub fn with_layout(self, layout: Layout) -> Self {
         self.with(|grid| {
-            (grid.geometry.layout, grid.movement.layout) = (layout, layout);
+            grid.geometry.layout = layout;
+            grid.movement.layout = layout;
             grid.restamp_all();
         })
     }
 
     /// Chooses four neighbours or eight.
+    #[doc(alias = "with_neighborhood")]
     pub fn with_neighbourhood(self, neighbourhood: Neighbourhood) -> Self {
         self.with(|grid| grid.movement.neighbourhood = neighbourhood)
     }
@@ -282,6 +287,7 @@ impl NavGrid {
     }
 
     /// Whether four-sided cells have four neighbours or eight.
+    #[doc(alias = "neighborhood")]
     pub fn neighbourhood(&self) -> Neighbourhood {
         self.movement.neighbourhood
     }
@@ -331,6 +337,7 @@ impl NavGrid {
     }
 
     /// The world position of a cell's centre.
+    #[doc(alias = "cell_center")]
     pub fn cell_centre(&self, cell: impl Into<GridCell>) -> Vec3 {
         self.geometry.centre(cell.into())
     }
@@ -344,7 +351,7 @@ impl NavGrid {
             .map(move |corner| self.geometry.world_of(centre + corner, cell.floor))
     }
 
-    /// The least rectangle round every cell, as the map is drawn: see [`NavPlane::to_map`].
+    /// The smallest rectangle round every cell, as the map is drawn: see [`NavPlane::to_map`].
     pub fn bounds(&self) -> Rect {
         let cells = IRect::from_corners(self.first_cell(), self.geometry.lattice.last().xy());
         let corners = outermost(cells).flat_map(|cell| self.cell_corners(cell));

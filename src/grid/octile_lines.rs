@@ -1,4 +1,4 @@
-//! Lines on a plain view that take their diagonal steps first.
+//! Lines on a uniform octile view that take their diagonal steps first.
 
 use bevy::prelude::*;
 
@@ -6,7 +6,7 @@ use super::{bits::Bits, jps::JumpBitmaps, movement::direction_of, view::GridView
 
 /// Where the line between two positions turns straight.
 #[inline(always)]
-pub(crate) fn bend_between(from: UVec2, to: UVec2) -> UVec2 {
+pub(super) fn bend_between(from: UVec2, to: UVec2) -> UVec2 {
     let apart = to.as_ivec2() - from.as_ivec2();
     let diagonal = apart.abs().min_element();
     (from.as_ivec2() + apart.clamp(IVec2::splat(-diagonal), IVec2::splat(diagonal))).as_uvec2()
@@ -14,7 +14,7 @@ pub(crate) fn bend_between(from: UVec2, to: UVec2) -> UVec2 {
 
 /// Whether every step of the line between two positions is legal.
 #[inline]
-pub(crate) fn is_line_clear(
+pub(super) fn is_line_clear(
     view: &GridView,
     bitmaps: &JumpBitmaps,
     from: UVec2,
@@ -41,7 +41,7 @@ pub(crate) fn is_line_clear(
         .all(|taken| view.steps[first.wrapping_add_signed(offset * taken) as usize] & bit != 0)
 }
 
-/// Working memory for the bends of a route.
+/// Working memory for the bends of a path.
 #[derive(Default)]
 pub(crate) struct Bends(Vec<UVec2>);
 

@@ -1,4 +1,4 @@
-//! From the nodes that a search of a grid passed to a route in the world.
+//! From the nodes that a search of a grid passed to a path in the world.
 
 use bevy::prelude::*;
 
@@ -14,11 +14,11 @@ use crate::{
     search::{Cost, Node},
 };
 
-/// The bends of a route, from its first cell to its last.
-pub(crate) struct CellPath(Vec<PathPoint>);
+/// The bends of a path, from its first cell to its last.
+pub(super) struct CellPath(Vec<PathPoint>);
 
 impl CellPath {
-    /// On a plain view, from the positions of its ends and bends.
+    /// On a uniform octile view, from the positions of its ends and bends.
     #[inline]
     pub fn of_bends(view: &GridView, bends: &[UVec2]) -> Self {
         let cost_of = |length| f64::from(length) * f64::from(view.cost_range.0) / COST_UNIT as f64;
@@ -65,7 +65,7 @@ impl CellPath {
         )
     }
 
-    /// The route from `start`, a point of the first cell, to `goal`, a point of the last.
+    /// The path from `start`, a point of the first cell, to `goal`, a point of the last.
     #[inline]
     pub fn into_path(
         self,
@@ -92,7 +92,7 @@ impl CellPath {
         if path.points[last] != goal {
             move_end(&mut path, surface, last, goal);
         }
-        // Moving the ends of a route within one cell can leave two points on its centre.
+        // Moving the ends of a path within one cell can leave two points on its centre.
         if path.points.len() <= 6
             && let Some(twin) = (1..path.points.len()).find(|&at| {
                 path.points[at] == path.points[at - 1]
@@ -108,11 +108,13 @@ impl CellPath {
 }
 
 #[inline(always)]
-pub(crate) fn cell_of(path_point: &PathPoint) -> GridCell {
-    path_point.cell().expect("a grid's route stops on cells")
+pub(super) fn cell_of(path_point: &PathPoint) -> GridCell {
+    path_point
+        .cell()
+        .expect("the places of a grid's path are cells")
 }
 
-/// Moves the first or last point of a route off its cell's centre, with as little detour as is safe.
+/// Moves the first or last point of a path off its cell's centre, with as little detour as is safe.
 fn move_end(path: &mut NavPath, surface: &GridSurface, end: usize, point: Vec3) {
     if path.points.len() == 1 {
         path.points[0] = point;

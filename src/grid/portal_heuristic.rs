@@ -1,8 +1,8 @@
-//! A safe estimate on a grid with several goals, floors or links.
+//! An admissible heuristic on a grid with several goals, floors or off-mesh links.
 //!
-//! A route ends at a goal or enters a link. Each such place is a *beacon*, with a lower bound on the
-//! cost from there on, and the estimate is the least over the beacons of a node's floor. Crowds of
-//! beacons are merged into boxes, which keeps the estimate quick, and consistent too.
+//! A path ends at a goal or enters a link. Each such place is a *portal*, with a lower bound on the
+//! cost from there on, and the estimate is the least over the portals of a node's floor. Many
+//! portals are merged into a few boxes, which keeps the heuristic fast, and consistent too.
 
 use std::ops::Range;
 
@@ -12,19 +12,19 @@ use rustc_hash::FxHashMap;
 use super::{
     lattice::Lattice,
     layout::Layout,
-    metric::{Direct, Metric, coordinates},
+    metric::{DistanceHeuristic, Metric, coordinates},
     view::GridView,
 };
 use crate::search::{Cost, Graph, Neighbours, NoGoal, Node, OpenListKind, Search, Via};
 
 /// The most boxes that one floor's goals, or its link ends, are merged into.
-const BOXES_A_FLOOR: usize = 8;
+const MAX_BOXES_PER_FLOOR: usize = 8;
 
 /// The estimate where no goal can be reached.
 const UNREACHABLE: f32 = (1u64 << 57) as f32;
 
 /// Sums in `f32` are raised by this much, so that rounding never leaves a tie just short, to be
-/// explored. A route may then cost as much more than the cheapest.
+/// explored. A path may then cost as much more than the cheapest.
 const ROUNDING: f32 = 1.0 + 1e-6;
 
 #[derive(Clone, Copy, Debug)]
@@ -66,7 +66,7 @@ fn cluster(
     points.dedup_by_key(|&mut (_, node)| node);
     let mut boxes = Vec::new();
     for floor in points.chunk_by_mut(|a, b| a.0.floor == b.0.floor) {
-        let mut pending = vec![(floor, BOXES_A_FLOOR)];
+        let mut pending = vec![(floor, MAX_BOXES_PER_FLOOR)];
         while let Some((points, allowed)) = pending.pop() {
             let bounds = points.iter().fold(points[0].0, |all, (point, _)| Aabb {
                 min: all.min.min(point.min),
@@ -92,11 +92,11 @@ fn cluster(
 
 /// A view's links, as the cheapest from each box of link ends to each other.
 #[derive(Default)]
-pub(crate) struct LinkGroups {
+pub(super) struct LinkGroups {
     boxes: Vec<Aabb>,
-    /// For each zone, the zones that a link leads to it from, with its cost.
+    /// For each box, the boxes that a link leads to it from, with its cost.
     arrivals: Vec<FxHashMap<usize, Cost>>,
-    /// Whether any zone holds more than one cell.
+    /// Whether any box holds more than one cell.
     is_merged: bool,
     /// How far links reach along each axis and in floors, and the least that such a link costs.
     spans: FxHashMap<(UVec3, u32), Cost>,
@@ -114,18 +114,18 @@ impl LinkGroups {
         let boxes = cluster(view, ends, |node, aabb| _ = box_of.insert(node, aabb));
         let mut arrivals = vec![FxHashMap::default(); boxes.len()];
         let mut spans = FxHashMap::default();
-        for (from, ways) in links.forward.iter() {
-            for way in ways {
+        for (from, outgoing) in links.forward.iter() {
+            for link in outgoing {
                 let [start, end] =
-                    [from, way.to].map(|node| Aabb::of(&view.lattice, view.movement.layout, node));
+                    [from, link.to].map(|node| Aabb::of(&view.lattice, view.movement.layout, node));
                 let least = spans
                     .entry((start.gap(&end), start.floor.abs_diff(end.floor)))
-                    .or_insert(way.cost);
-                *least = way.cost.min(*least);
-                let cost = arrivals[box_of[&way.to]]
+                    .or_insert(link.cost);
+                *least = link.cost.min(*least);
+                let cost = arrivals[box_of[&link.to]]
                     .entry(box_of[&from])
-                    .or_insert(way.cost);
-                *cost = way.cost.min(*cost);
+                    .or_insert(link.cost);
+                *cost = link.cost.min(*cost);
             }
         }
         let is_merged = boxes.iter().any(|aabb| aabb.min != aabb.max);
@@ -137,27 +137,32 @@ impl LinkGroups {
         }
     }
 
-    /// Whether beacons would know where each link is, and not only roughly.
+    /// Whether the heuristic knows where each link is, and not only roughly.
     pub fn is_exact(&self) -> bool {
         !self.boxes.is_empty() && !self.is_merged
     }
 
-    /// The estimate that ignores where links are, unless one is cheaper than the ground it passes over.
-    pub fn direct(&self, view: &GridView, metric: Metric, goal: Node) -> Option<Direct> {
-        let mut climb = None;
+    /// The heuristic that ignores where links are, unless one is cheaper than the ground it passes over.
+    pub fn distance_heuristic(
+        &self,
+        view: &GridView,
+        metric: Metric,
+        goal: Node,
+    ) -> Option<DistanceHeuristic> {
+        let mut cost_per_floor = None;
         for (&(apart, floors), &cost) in &self.spans {
             let surplus = cost.checked_sub(metric.cost(apart))?;
-            climb = climb
+            cost_per_floor = cost_per_floor
                 .into_iter()
                 .chain(surplus.checked_div(floors.into()))
                 .min();
         }
-        Some(Direct::new(
+        Some(DistanceHeuristic::new(
             view.lattice,
             view.movement.layout,
             metric,
             goal,
-            climb.unwrap_or(0),
+            cost_per_floor.unwrap_or(0),
         ))
     }
 
@@ -167,8 +172,8 @@ impl LinkGroups {
     }
 }
 
-/// The relaxed problem, searched backwards from the goals. Node `2z` enters a link in zone `z`, and
-/// node `2z + 1` has just left one there.
+/// The relaxed problem, searched backwards from the goals. Node `2b` enters a link in box `b`, and
+/// node `2b + 1` has just left one there.
 struct Relaxed<'a> {
     groups: &'a LinkGroups,
     metric: Metric,
@@ -199,7 +204,7 @@ impl Graph for Relaxed<'_> {
     }
 }
 
-pub(crate) struct PortalHeuristic {
+pub(super) struct PortalHeuristic {
     lattice: Lattice,
     layout: Layout,
     metric: Metric,
@@ -207,7 +212,7 @@ pub(crate) struct PortalHeuristic {
     portals: Vec<Vec<AabbX4>>,
 }
 
-/// Four beacons, one in each lane.
+/// Four portals, one in each SIMD lane.
 struct AabbX4 {
     min: [Vec4; 3],
     max: [Vec4; 3],

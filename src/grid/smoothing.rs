@@ -1,4 +1,4 @@
-//! Pulling a grid route taut, into lines at any angle.
+//! Path smoothing: string pulling by raycasts, which gives a path on a grid segments at any angle.
 
 use super::{
     movement::in_cells, path_builder::cell_of, path_cells::Cells, surface::GridSurface,
@@ -9,8 +9,8 @@ use crate::{
     search::Cost,
 };
 
-/// The same route with each stretch between links straightened.
-pub(crate) fn smooth(surface: &GridSurface, corridor: &[PathPoint]) -> Vec<PathPoint> {
+/// The same path with each stretch between links straightened.
+pub(super) fn smooth(surface: &GridSurface, corridor: &[PathPoint]) -> Vec<PathPoint> {
     let mut smoothed = Vec::new();
     for stretch in corridor.chunk_by(|_, next| next.segment == Segment::Steps) {
         smoothed.push(stretch[0]);
@@ -41,7 +41,7 @@ impl<'a> Stretch<'a> {
         }
     }
 
-    /// The leg from one cell to a later one and its cost, if it is clear and no dearer than `limit`.
+    /// The segment from one cell to a later one and its cost, if it is clear and costs at most `limit`.
     fn shortcut(&self, from: usize, to: usize, limit: Cost) -> Option<(Segment, Cost)> {
         let (surface, start, end) = (self.surface, self.cells[from].0, self.cells[to].0);
         let by_cells = || surface.line_cost(start, end).filter(|&cost| cost <= limit);
@@ -53,7 +53,7 @@ impl<'a> Stretch<'a> {
                 || surface.is_clear(surface.position(start), surface.position(end), end.floor)
         };
         let cost = match surface.swept_line(start, end) {
-            SweptLine::Even(cell_cost) => surface.slant_cost(start.xy(), end.xy(), cell_cost),
+            SweptLine::Uniform(cell_cost) => surface.slant_cost(start.xy(), end.xy(), cell_cost),
             SweptLine::Blocked => return None,
             SweptLine::Unknown => by_cells().filter(is_clear)?,
         };
@@ -81,7 +81,7 @@ impl<'a> Stretch<'a> {
         best
     }
 
-    /// The stops after the first.
+    /// The points after the first.
     fn straightened(self) -> impl Iterator<Item = PathPoint> {
         let mut segments = vec![(0, Segment::Steps, 0)];
         while let Some(&(from, ..)) = segments.last().filter(|(at, ..)| at + 1 < self.cells.len()) {

@@ -1,4 +1,4 @@
-//! A quick look, a row at a time, at the cells that a line between two centres sweeps.
+//! A fast raycast, a row at a time, over the cells that a line between two centres sweeps.
 
 use bevy::prelude::*;
 
@@ -6,12 +6,12 @@ use super::{footprint::Footprint, movement::CornerRule, surface::GridSurface};
 use crate::model::{CellCost, GridCell, NavTerrain};
 
 /// Takes in the cells that the line touches only at a corner, whatever rounding does.
-const GRAZE: f64 = 1e-7;
+const TOLERANCE: f64 = 1e-7;
 
 /// What a traveller meets along a line.
-pub(crate) enum SweptLine {
-    /// Only one terrain, of this rate.
-    Even(CellCost),
+pub(super) enum SweptLine {
+    /// Only one terrain, of this cost.
+    Uniform(CellCost),
     Blocked,
     /// It must be followed cell by cell.
     Unknown,
@@ -19,7 +19,7 @@ pub(crate) enum SweptLine {
 
 impl GridSurface<'_> {
     /// For two open cells of one floor, in different rows.
-    pub fn swept_line(&self, from: GridCell, to: GridCell) -> SweptLine {
+    pub(super) fn swept_line(&self, from: GridCell, to: GridCell) -> SweptLine {
         let is_simple = !self.movement.layout.is_hex()
             && self.movement.corners == CornerRule::Avoid
             && self.footprint == Footprint::ONE_CELL
@@ -37,7 +37,8 @@ impl GridSurface<'_> {
         // A disc of one cell, that starts and ends on centres, stays within the ends' columns.
         let apart = high.xy() - low.xy();
         let slope = f64::from(apart.x) / f64::from(apart.y);
-        let reach = (1.0 + slope.abs()) / 2.0 + self.radius * (slope * slope + 1.0).sqrt() + GRAZE;
+        let reach =
+            (1.0 + slope.abs()) / 2.0 + self.radius * (slope * slope + 1.0).sqrt() + TOLERANCE;
         let (leftmost, width) = (apart.x.min(0), apart.x.abs());
         let terrain = stamped_terrain.get(origin as usize);
         for row in 0..=apart.y {
@@ -52,6 +53,6 @@ impl GridSurface<'_> {
                 };
             }
         }
-        SweptLine::Even(self.profile.cell_cost(NavTerrain(*terrain)))
+        SweptLine::Uniform(self.profile.cell_cost(NavTerrain(*terrain)))
     }
 }

@@ -77,8 +77,8 @@ pub(super) async fn uniform_dijkstra(
 
 struct UniformDijkstra<'a> {
     view: &'a GridView,
-    /// By node, the least length so far and then, once it is closed, its position in `reached` plus one. One array for
-    /// both halves the reads that miss the cache.
+    /// By node, the least length so far and then, once it is closed, its position in `reached` plus
+    /// one. One array for both halves the reads that miss the cache.
     marks: Vec<u32>,
     reached: Vec<Reached>,
     /// Of straight steps, and of longer ones.

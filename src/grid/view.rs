@@ -22,7 +22,7 @@ use crate::{
 };
 
 #[derive(Clone)]
-pub(crate) struct GridView {
+pub(super) struct GridView {
     pub lattice: Lattice,
     pub movement: Movement,
     footprint: Footprint,
@@ -34,7 +34,7 @@ pub(crate) struct GridView {
     /// For each node, a bit for each legal step.
     pub steps: Vec<u8>,
     pub link_edges: Arc<LinkEdges>,
-    /// The lowest and highest rate of any passable cell.
+    /// The lowest and highest cost of any passable cell.
     pub cost_range: (CellCost, CellCost),
     passable: Bits,
     terrain_counts: Box<[u32; 256]>,
@@ -46,7 +46,7 @@ pub(crate) struct GridView {
 
 /// What [`GridView::catch_up`] changed.
 #[derive(Default)]
-pub(crate) struct Refreshed {
+pub(super) struct Refreshed {
     /// Holds every node that opened or closed.
     pub areas: Vec<Area>,
     pub opened: bool,
@@ -104,19 +104,19 @@ impl GridView {
         self.cost_range.0 == self.cost_range.1
     }
 
-    /// Whether every route costs the same both ways.
+    /// Whether every path costs the same both ways.
     pub fn is_symmetric(&self) -> bool {
-        let has_way_back = |from, way: &LinkEdge| {
+        let has_reverse = |from, link: &LinkEdge| {
             self.link_edges
-                .between(way.to, from)
-                .is_some_and(|back| back.cost <= way.cost)
+                .between(link.to, from)
+                .is_some_and(|back| back.cost <= link.cost)
         };
         self.is_uniform()
             && self
                 .link_edges
                 .forward
                 .iter()
-                .all(|(from, ways)| ways.iter().all(|way| has_way_back(from, way)))
+                .all(|(from, outgoing)| outgoing.iter().all(|link| has_reverse(from, link)))
     }
 
     /// In time proportional to the chunks that have been edited.
@@ -147,12 +147,12 @@ impl GridView {
         let relinked = [self, indexed_view]
             .into_iter()
             .filter(|_| self.link_edges.revision != indexed_view.link_edges.revision);
-        let ways = relinked.flat_map(|view| view.link_edges.forward.iter());
-        let links = ways
-            .flat_map(|(from, ways)| ways.iter().map(move |way| (from, way.to)))
+        let outgoing = relinked.flat_map(|view| view.link_edges.forward.iter());
+        let links = outgoing
+            .flat_map(|(from, outgoing)| outgoing.iter().map(move |link| (from, link.to)))
             .map(|(from, to)| {
                 let [old, new] = [indexed_view, self]
-                    .map(|view| view.link_edges.between(from, to).map(|way| way.cost));
+                    .map(|view| view.link_edges.between(from, to).map(|link| link.cost));
                 CostChange::of(old, new)
             });
         CostChange::worst(cells.chain(links))
@@ -163,7 +163,9 @@ impl GridView {
         let mut refreshed = Refreshed::default();
         if self.link_edges.revision != grid.links.revision {
             self.link_edges = Arc::new(LinkEdges::of(grid, self.profile_id));
-            (refreshed.opened, refreshed.closed, refreshed.relinked) = (true, true, true);
+            refreshed.opened = true;
+            refreshed.closed = true;
+            refreshed.relinked = true;
         }
         let (mut dirty, mut copied) = (Vec::new(), 0usize);
         for (index, (revision, terrain)) in grid.stamped_terrain.chunks().enumerate() {
@@ -178,10 +180,10 @@ impl GridView {
         }
         let present = self.profile.cell_costs().iter().zip(&*self.terrain_counts);
         let present = present.map(|(&cell_cost, &count)| if count > 0 { cell_cost } else { 0 });
-        let (least, most) = present.fold((CellCost::MAX, 1), |(least, most), cell_cost| {
-            (least.min(cell_cost.wrapping_sub(1)), most.max(cell_cost))
+        let (min, max) = present.fold((CellCost::MAX, 1), |(min, max), cell_cost| {
+            (min.min(cell_cost.wrapping_sub(1)), max.max(cell_cost))
         });
-        self.cost_range = (least.saturating_add(1).min(most), most);
+        self.cost_range = (min.saturating_add(1).min(max), max);
 
         let bands = |area: &Area, margin| bands(self.lattice.grow(area, margin));
         let reach = self.footprint.reach();

@@ -37,7 +37,8 @@ impl UnionFind {
             roots[item] = roots[roots[item] as usize];
         }
         one_way.retain_mut(|(from, to)| {
-            (*from, *to) = (roots[*from as usize], roots[*to as usize]);
+            *from = roots[*from as usize];
+            *to = roots[*to as usize];
             from != to
         });
         one_way.sort_unstable();

@@ -27,7 +27,7 @@ pub(crate) fn block_on<F: Future>(work: F) -> F::Output {
     }
 }
 
-/// Runs `work` until it ends, or until its first pause after `deadline`.
+/// Runs `work` until it ends, or until its first yield after `deadline`.
 pub(crate) fn run_until<F: Future + ?Sized>(
     mut work: Pin<&mut F>,
     deadline: Instant,

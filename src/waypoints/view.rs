@@ -187,9 +187,9 @@ impl GraphView {
 
     /// No path costs less than this for each world unit between its ends.
     pub fn min_cost_per_length(&self) -> f32 {
-        let least = self.summary.min_cost_per_length;
-        if least.is_finite() {
-            least * ROUNDING_MARGIN
+        let min = self.summary.min_cost_per_length;
+        if min.is_finite() {
+            min * ROUNDING_MARGIN
         } else {
             0.0
         }

@@ -1,4 +1,4 @@
-//! Where a straight jump must stop, as one bit plane for each direction.
+//! Where a straight jump must stop, as a bitmap for each direction (block-based JPS).
 
 use std::ops::Range;
 
@@ -15,11 +15,11 @@ use crate::{
 /// The stops along one axis. Rows of the vertical axis are the grid's columns, so that every jump
 /// reads consecutive bits.
 #[derive(Clone)]
-pub(crate) struct Axis {
-    /// Walls, and cells just past the corner of a wall, for a jump towards higher positions.
+pub(in crate::grid) struct Axis {
+    /// Walls, and jump points (cells with a forced neighbour), for a jump towards higher positions.
     rising: Bits,
     falling: Bits,
-    /// For falling jumps and then rising ones, the cells from which the first stop is a corner. Most
+    /// For falling jumps and then rising ones, the cells from which the first stop is a jump point. Most
     /// jumps end at a wall, and this spares making them.
     leads_to_jump_point: [Bits; 2],
     pub stride: u32,
@@ -43,7 +43,7 @@ impl Axis {
         }
     }
 
-    /// Spreads each corner back over the cells whose jumps end at it: across `span`, and on from
+    /// Spreads each jump point back over the cells whose jumps end at it: across `span`, and on from
     /// there for as long as that changes anything. The grid's border ends every spread.
     fn refresh_jump_points<const RISING: bool>(&mut self, open: &Bits, span: Range<usize>) {
         let (stops, leads_to_jump_point) = (
@@ -85,16 +85,16 @@ impl Axis {
         }
     }
 
-    /// Whether a jump from `position` ends at a corner.
+    /// Whether a jump from `position` ends at a jump point.
     #[inline(always)]
     pub fn has_jump_point<const RISING: bool>(&self, position: u32) -> bool {
         let next = if RISING { position + 1 } else { position - 1 };
         self.leads_to_jump_point[usize::from(RISING)].get(next as usize)
     }
 
-    /// Returns the change in the number of corners that rising jumps stop at.
+    /// Returns the change in the number of jump points that rising jumps stop at.
     fn refresh(&mut self, open: &Bits, area: &Area) -> isize {
-        let (stride, mut corners) = (self.stride as isize, 0);
+        let (stride, mut jump_points) = (self.stride as isize, 0);
         for (first, len) in area.spans(self.stride).flat_map(Bits::windows) {
             let passed = |behind: isize| {
                 let beside = |side| open.window(first, side) & !open.window(first, side + behind);
@@ -103,11 +103,11 @@ impl Axis {
             let walls = !open.upward(first);
             let stops = walls | passed(-1);
             let changed = self.rising.write(first, len, stops);
-            corners +=
+            jump_points +=
                 (changed & stops).count_ones() as isize - (changed & !stops).count_ones() as isize;
             self.falling.write(first, len, walls | passed(1));
         }
-        corners
+        jump_points
     }
 
     /// How many cells a jump from `position` takes to reach its stop.
@@ -132,18 +132,18 @@ impl Axis {
 }
 
 #[derive(Clone)]
-pub(crate) struct JumpBitmaps {
-    pub(crate) across: Axis,
-    pub(crate) up: Axis,
+pub(in crate::grid) struct JumpBitmaps {
+    pub across: Axis,
+    pub up: Axis,
     open: Bits,
-    pub(crate) open_by_column: Bits,
+    pub open_by_column: Bits,
     open_cells: isize,
     /// How many more cells a rising jump across stops at than on a grid of solid wall.
     extra_stops: isize,
 }
 
 impl JumpBitmaps {
-    /// The planes of a grid of solid wall.
+    /// The bitmaps of a grid of solid wall.
     pub fn blank(lattice: &Lattice) -> Self {
         Self {
             across: Axis::of_walls(lattice.nodes(), lattice.stride),

@@ -1,6 +1,6 @@
-//! Jump point search on bit rows (Harabor and Grastien, 2014), for grids that never cut corners.
+//! Jump point search (JPS) on bitmaps (Harabor and Grastien, 2014), for grids that never cut corners.
 //!
-//! A canonical route can turn only just past the corner of a wall, so those cells alone are queued.
+//! A canonical path can turn only just past the corner of a wall, so those cells alone are queued.
 
 use bevy::prelude::*;
 
@@ -23,16 +23,16 @@ const WEST: Via = Via(direction_of(-1, 0));
 const NORTH: Via = Via(direction_of(0, 1));
 const SOUTH: Via = Via(direction_of(0, -1));
 
-/// The length of the shortest route between two positions on open ground.
+/// The length of the shortest path between two positions on open ground.
 #[inline(always)]
-pub(crate) fn octile(from: UVec2, to: UVec2) -> u32 {
+pub(in crate::grid) fn octile(from: UVec2, to: UVec2) -> u32 {
     let (x, y) = (from.x.abs_diff(to.x), from.y.abs_diff(to.y));
     x.max(y) * STRAIGHT + x.min(y) * (DIAGONAL - STRAIGHT)
 }
 
-/// A plain view as a graph of jump points. Costs are lengths, not scaled by the view's rate.
+/// A uniform octile view as a graph of jump points. Costs are lengths, not scaled by the view's cell cost.
 #[derive(Clone, Copy)]
-pub(crate) struct JumpExpander<'a, S> {
+pub(in crate::grid) struct JumpExpander<'a, S> {
     view: &'a GridView,
     bitmaps: &'a JumpBitmaps,
     lattice: Lattice,
@@ -51,12 +51,7 @@ impl<'a, S: Stops> JumpExpander<'a, S> {
 
     /// Jumps from `node` along both axes of a diagonal step.
     #[inline(always)]
-    pub(crate) fn along_axes(
-        &self,
-        node: Node,
-        step: IVec2,
-        found: &mut impl FnMut(Node, Cost, Via),
-    ) {
+    pub fn along_axes(&self, node: Node, step: IVec2, found: &mut impl FnMut(Node, Cost, Via)) {
         let at = JumpCell::of(&self.lattice, node);
         match step.x > 0 {
             true => self.straight::<false, true>(at, 0, found),
@@ -68,7 +63,7 @@ impl<'a, S: Stops> JumpExpander<'a, S> {
         }
     }
 
-    /// Jumps along one axis, and reports the stop or the corner that the jump ends at.
+    /// Jumps along one axis, and reports the forced stop or the jump point that the jump ends at.
     #[inline(always)]
     fn straight<const VERTICAL: bool, const RISING: bool>(
         &self,

@@ -1,4 +1,4 @@
-//! The cells that a jump must not pass, though no wall or corner is there.
+//! Forced stops: the cells that a jump must not pass, though they are not walls or jump points.
 
 use bevy::prelude::*;
 
@@ -7,15 +7,16 @@ use crate::{
     search::{Node, NodeMap},
 };
 
-/// Shorter walks spend more on the queue than they save in jumps.
-const LONGEST_DETOUR: u32 = 24;
+/// How far a diagonal is scanned away from the goal before it goes on the open list. A lower limit
+/// would spend more on the open list than it saves in jumps.
+const MAX_DIAGONAL_SCAN: u32 = 24;
 
 /// A cell, and its index when cells are counted along the rows and up the columns.
 #[derive(Clone, Copy)]
-pub(crate) struct JumpCell {
-    pub(crate) node: Node,
-    pub(crate) by_column: u32,
-    pub(crate) position: UVec2,
+pub(in crate::grid) struct JumpCell {
+    pub node: Node,
+    pub by_column: u32,
+    pub position: UVec2,
 }
 
 impl JumpCell {
@@ -30,12 +31,13 @@ impl JumpCell {
     }
 
     #[inline(always)]
-    pub(crate) fn index<const VERTICAL: bool>(&self) -> u32 {
+    pub fn index<const VERTICAL: bool>(&self) -> u32 {
         if VERTICAL { self.by_column } else { self.node }
     }
 }
 
-pub(crate) trait Stops: Copy {
+/// A set of forced stops. In these methods, "one" is one of them.
+pub(in crate::grid) trait Stops: Copy {
     /// Whether one lies in the column of `at`, or else in its row.
     fn is_in_line<const VERTICAL: bool>(&self, at: JumpCell) -> bool;
 
@@ -46,13 +48,13 @@ pub(crate) trait Stops: Copy {
 
     /// How far a diagonal is walked before its rest is queued, since it may lead nowhere useful.
     fn diagonal_reach(&self, _from: JumpCell, _step: IVec2) -> u32 {
-        LONGEST_DETOUR
+        MAX_DIAGONAL_SCAN
     }
 }
 
-/// For finding every corner that a cell's jumps lead to.
+/// For finding every jump point that a cell's jumps lead to.
 #[derive(Clone, Copy)]
-pub(crate) struct NoStops;
+pub(in crate::grid) struct NoStops;
 
 impl Stops for NoStops {
     fn is_in_line<const VERTICAL: bool>(&self, _: JumpCell) -> bool {
@@ -97,15 +99,15 @@ impl Stops for JumpCell {
     #[inline(always)]
     fn diagonal_reach(&self, from: JumpCell, step: IVec2) -> u32 {
         let ahead = (self.position.as_ivec2() - from.position.as_ivec2()) * step;
-        LONGEST_DETOUR + ahead.min_element().max(0) as u32
+        MAX_DIAGONAL_SCAN + ahead.min_element().max(0) as u32
     }
 }
 
 /// Any number of cells.
-pub(crate) struct ForcedStops {
+pub(in crate::grid) struct ForcedStops {
     nodes: NodeMap<()>,
     /// Their indexes along the rows and up the columns, sorted.
-    orders: [Vec<u32>; 2],
+    sorted_indexes: [Vec<u32>; 2],
     /// The rows that hold any, and the columns.
     lines: [Bits; 2],
 }
@@ -114,20 +116,20 @@ impl ForcedStops {
     pub fn new(lattice: &Lattice, listed: impl Iterator<Item = Node>) -> Self {
         let mut forced_stops = Self {
             nodes: default(),
-            orders: default(),
+            sorted_indexes: default(),
             lines: [lattice.rows(), lattice.stride].map(|lines| Bits::new(lines as usize)),
         };
-        for spot in listed.map(|node| JumpCell::of(lattice, node)) {
-            forced_stops.nodes.entry(spot.node, ());
-            forced_stops.orders[0].push(spot.node);
-            forced_stops.orders[1].push(spot.by_column);
-            forced_stops.lines[0].write(spot.position.y as usize, 1, 1);
-            forced_stops.lines[1].write(spot.position.x as usize, 1, 1);
+        for cell in listed.map(|node| JumpCell::of(lattice, node)) {
+            forced_stops.nodes.entry(cell.node, ());
+            forced_stops.sorted_indexes[0].push(cell.node);
+            forced_stops.sorted_indexes[1].push(cell.by_column);
+            forced_stops.lines[0].write(cell.position.y as usize, 1, 1);
+            forced_stops.lines[1].write(cell.position.x as usize, 1, 1);
         }
         forced_stops
-            .orders
+            .sorted_indexes
             .iter_mut()
-            .for_each(|order| order.sort_unstable());
+            .for_each(|indexes| indexes.sort_unstable());
         forced_stops
     }
 
@@ -153,11 +155,11 @@ impl Stops for &ForcedStops {
         if !self.is_in_line::<VERTICAL>(from) {
             return u32::MAX;
         }
-        let (order, here) = (
-            &self.orders[usize::from(VERTICAL)],
+        let (indexes, here) = (
+            &self.sorted_indexes[usize::from(VERTICAL)],
             from.index::<VERTICAL>(),
         );
-        let (behind, beyond) = order.split_at(order.partition_point(|&index| index < here));
+        let (behind, beyond) = indexes.split_at(indexes.partition_point(|&index| index < here));
         let next = if RISING {
             beyond.first()
         } else {

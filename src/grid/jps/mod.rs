@@ -1,4 +1,5 @@
-//! Jump point search (JPS), for views of one cost with eight neighbours.
+//! Jump point search (JPS), for *uniform octile* views: those of one cost, with eight neighbours,
+//! diagonals of √2 and no corner cutting.
 
 mod bitmaps;
 mod expander;
@@ -6,6 +7,6 @@ mod forced_stops;
 mod patched;
 mod search;
 
-pub(crate) use bitmaps::{Axis, JumpBitmaps};
-pub(crate) use expander::{JumpExpander, octile};
-pub(crate) use forced_stops::NoStops;
+pub(super) use bitmaps::{Axis, JumpBitmaps};
+pub(super) use expander::{JumpExpander, octile};
+pub(super) use forced_stops::NoStops;

@@ -9,7 +9,7 @@ use super::graph::WaypointGraph;
 use crate::model::{MapError, NavPlane, NavShape, Quantity};
 use space::Space;
 
-/// How many least cells fit between the origin and the furthest bound, before `f32` blurs them.
+/// How many of the smallest cells fit between the origin and the furthest bound, before `f32` blurs them.
 const FINEST_DIVISION: f32 = (1 << 20) as f32;
 
 /// Builds a [`WaypointGraph`] for a large, sparse world from the shapes of its obstacles.
@@ -47,7 +47,7 @@ pub enum QuadtreeError {
     /// The bounds have no area, or are not finite.
     #[error("the bounds run from {} to {}, but must have an area and lie within ±1e12", .0.min, .0.max)]
     Bounds(Rect),
-    /// The least cell does not fit the bounds, or is too small for `f32` that far from the origin.
+    /// The smallest cell does not fit the bounds, or is too small for `f32` that far from the origin.
     #[error("the least cell size is {size}, but these bounds need one between {least} and {most}")]
     MinCellSize {
         /// The size asked for.
@@ -57,7 +57,7 @@ pub enum QuadtreeError {
         /// The highest allowed.
         most: f32,
     },
-    /// The greatest cell size is below the least.
+    /// The maximum cell size is below the minimum.
     #[error("the greatest cell size is {0}, but must be at least the least cell size")]
     MaxCellSize(f32),
     /// The clearance is negative or not finite.
@@ -97,7 +97,7 @@ impl Quadtree {
         }
     }
 
-    /// Splits empty cells too, down to this size. Routes pass through the centres of cells, so this
+    /// Splits empty cells too, down to this size. Paths pass through the centres of cells, so this
     /// bounds their detours in the open.
     pub fn with_max_cell_size(mut self, size: f32) -> Self {
         self.max_cell_size = size;
@@ -117,7 +117,7 @@ impl Quadtree {
     }
 
     /// Builds the graph. The shapes stay on it as [`ObstacleId::Fixed`], numbered from 0, so the
-    /// legs between world points and waypoints miss them too.
+    /// segments between world points and waypoints miss them too.
     ///
     /// [`ObstacleId::Fixed`]: crate::map::ObstacleId::Fixed
     pub fn build(

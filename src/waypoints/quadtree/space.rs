@@ -16,9 +16,9 @@ use crate::{
 
 /// A cell is split while an obstacle is within this many of its radii. Above 1, cells shrink by
 /// degrees towards an obstacle, so a point beside a wall has waypoints close by on its own side.
-const ELBOW_ROOM: f64 = 1.25;
+const SPLIT_DISTANCE: f64 = 1.25;
 
-/// One of the cells that are 2^`level` least cells wide.
+/// One of the cells that are 2^`level` of the smallest cells wide.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Cell {
     level: u32,
@@ -37,7 +37,7 @@ pub(super) struct Space<'a> {
     pub obstacles: Arc<Obstacles>,
     roots: IVec2,
     root_level: u32,
-    least_cell: DVec2,
+    min_cell: DVec2,
 }
 
 impl<'a> Space<'a> {
@@ -72,12 +72,12 @@ impl<'a> Space<'a> {
             obstacles,
             roots,
             root_level,
-            least_cell: size / (roots << root_level).as_dvec2(),
+            min_cell: size / (roots << root_level).as_dvec2(),
         })
     }
 
     pub fn centre_and_half_size(&self, cell: Cell) -> (DVec2, DVec2) {
-        let size = self.least_cell * f64::from(1 << cell.level);
+        let size = self.min_cell * f64::from(1 << cell.level);
         let centre = self.tree.bounds.min.as_dvec2() + (cell.index.as_dvec2() + 0.5) * size;
         (centre, size / 2.0)
     }
@@ -88,7 +88,7 @@ impl<'a> Space<'a> {
         // Waypoints are rounded to `f32`, which must not carry an edge into an obstacle.
         let margin = f64::from(self.tree.clearance)
             + f64::from(self.tree.largest_coordinate() * f32::EPSILON);
-        let reach = Vec2::splat((radius * ELBOW_ROOM + margin) as f32 * 1.01);
+        let reach = Vec2::splat((radius * SPLIT_DISTANCE + margin) as f32 * 1.01);
         let nearby = self
             .obstacles
             .near(Aabb2d::new(centre.as_vec2(), reach), None);
@@ -107,7 +107,7 @@ impl<'a> Space<'a> {
         let is_oversized = half.max_element() * 2.0 > self.tree.max_cell_size.into();
         if gap < -radius {
             Contents::Blocked
-        } else if gap <= radius * ELBOW_ROOM || is_oversized {
+        } else if gap <= radius * SPLIT_DISTANCE || is_oversized {
             Contents::Mixed
         } else {
             Contents::Open
