@@ -26,12 +26,13 @@ pub use schedule::NavSystems;
 /// Grids and waypoint graphs, and the profiles, shapes and places that go with them.
 pub mod map {
     pub use crate::{
-        grid::{CornerRule, DiagonalCost, Layout, LinkId, NavGrid, NavLink, Neighbourhood},
+        grid::{CornerRule, DiagonalCost, NavGrid, Neighbourhood},
         model::{
-            GridCell, IntoLinkEnd, InvalidValue, MapError, NavPlane, NavProfile, NavShape,
-            NavTerrain, ObstacleId, Place, ProfileId, Quantity, Traveller,
+            GridCell, IntoLinkEnd, InvalidValue, Layout, LinkId, MapError, NavLink, NavPlane,
+            NavProfile, NavShape, NavTerrain, ObstacleId, Place, ProfileId, Quantity, Traveller,
+            WaypointId,
         },
-        waypoints::{Quadtree, QuadtreeError, WaypointGraph, WaypointId},
+        waypoints::{Quadtree, QuadtreeError, WaypointGraph},
     };
 }
 

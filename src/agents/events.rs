@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::grid::LinkId;
+use crate::model::LinkId;
 
 /// The agent has reached the end of its path. Its `NavPath` is gone, and so is its `PathRequest`,
 /// unless that follows an entity.

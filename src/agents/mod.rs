@@ -11,6 +11,7 @@ mod data;
 mod events;
 mod facing;
 mod follow;
+mod goal_area;
 mod motion;
 mod state;
 mod stepping;

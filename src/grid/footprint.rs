@@ -2,11 +2,8 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{
-    lattice::cells_in,
-    layout::{HEX_PITCH, Layout},
-};
-use crate::model::{InvalidValue, Quantity};
+use super::{lattice::cells_in, layout::HEX_PITCH};
+use crate::model::{InvalidValue, Layout, Quantity};
 
 /// A traveller's width in whole cells. Travellers of one width share a view.
 ///

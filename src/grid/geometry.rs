@@ -5,8 +5,8 @@ use bevy::{
     prelude::*,
 };
 
-use super::{lattice::Lattice, layout::Layout};
-use crate::model::{GridCell, NavPlane, Place};
+use super::lattice::Lattice;
+use crate::model::{GridCell, Layout, NavPlane, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Geometry {

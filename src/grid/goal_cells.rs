@@ -28,11 +28,11 @@ impl Locator for GridPlanner<'_> {
         let (cell, mut point) = self.surface.geometry().locate(place)?;
         let is_inside = self.lattice().node(cell).is_some();
         let anchor = is_inside
-            .then(|| self.surface.anchor(cell, point))
+            .then(|| self.surface.anchor_cell(cell, point))
             .flatten();
         // A traveller of even width stands on a corner of a cell, not on its centre.
         if let (Place::Cell(_), Some(anchor), true) = (place, anchor, self.surface.radius > 0.5) {
-            point = self.surface.position(anchor);
+            point = self.surface.cell_position(anchor);
         }
         Some(Located {
             point,
@@ -46,7 +46,7 @@ impl Locator for GridPlanner<'_> {
         self.surface.radius == 0.0 || {
             let (centre, cell) = (self.position(node), self.lattice().cell(node));
             centre == point
-                || self.surface.is_clear(centre, point, cell.floor)
+                || self.surface.is_clear_on_floor(centre, point, cell.floor)
                 || self.surface.corner_point(cell, point).is_some()
         }
     }
@@ -65,13 +65,13 @@ impl Locator for GridPlanner<'_> {
         if is_just_too_tight {
             surface.nearest_fit(cell, target)
         } else {
-            surface.position(cell)
+            surface.cell_position(cell)
         }
     }
 
     #[inline]
     fn position(&self, node: Node) -> Vec3 {
-        self.surface.position(self.lattice().cell(node))
+        self.surface.cell_position(self.lattice().cell(node))
     }
 
     fn nodes_in(&self, region: Region) -> Vec<Node> {
@@ -162,7 +162,7 @@ impl GridPlanner<'_> {
                 let outside = self
                     .context
                     .map
-                    .separation(self.surface.position(cell), centre)
+                    .separation(self.surface.cell_position(cell), centre)
                     .1
                     - distance;
                 let steps_away = if filled { outside } else { outside.abs() } / longest_step;
@@ -240,7 +240,7 @@ impl GridPlanner<'_> {
                 let origin = self.position(first);
                 let along = (self
                     .surface
-                    .position(lattice.cell(first).offset(IVec2::X * 2))
+                    .cell_position(lattice.cell(first).offset(IVec2::X * 2))
                     - origin)
                     / 2.0;
                 let foot = i64::from(first)

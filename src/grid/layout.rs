@@ -10,7 +10,7 @@ use bevy::{
 #[cfg(feature = "hex")]
 use hexx::{Hex, HexOrientation, OffsetHexMode};
 
-pub use crate::model::Layout;
+use crate::model::Layout;
 
 /// The distance between rows of hexagons: √3 / 2.
 pub(crate) const HEX_PITCH: f64 = 0.866_025_403_784_438_6;

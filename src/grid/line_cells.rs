@@ -2,7 +2,7 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::layout::Layout;
+use crate::model::Layout;
 
 /// Walks a segment of unit space from cell to cell, leaving out the first. Where the segment passes
 /// exactly through a corner of squares, it takes one diagonal step.

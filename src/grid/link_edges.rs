@@ -3,9 +3,9 @@
 use bevy::prelude::default;
 use smallvec::SmallVec;
 
-use super::{links::LinkId, nav_grid::NavGrid};
+use super::nav_grid::NavGrid;
 use crate::{
-    model::{ProfileId, Revision},
+    model::{LinkId, ProfileId, Revision},
     search::{Cost, Node, NodeMap},
 };
 

@@ -5,10 +5,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{movement::STRAIGHT, nav_grid::NavGrid};
-pub(super) use crate::model::Links;
-pub use crate::model::{LinkId, NavLink};
 use crate::{
-    model::{GridCell, MAX_LINKS, MapError, Place, Revision, to_cell_cost},
+    model::{GridCell, LinkId, MAX_LINKS, MapError, NavLink, Place, Revision, to_cell_cost},
     search::Cost,
 };
 

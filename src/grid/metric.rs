@@ -4,11 +4,10 @@ use bevy::prelude::*;
 
 use super::{
     lattice::Lattice,
-    layout::Layout,
     movement::{Movement, STRAIGHT},
 };
 use crate::{
-    model::CellCost,
+    model::{CellCost, Layout},
     search::{Cost, Heuristic, Node},
 };
 

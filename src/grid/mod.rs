@@ -40,8 +40,7 @@ pub(crate) use geometry::Geometry;
 #[cfg(feature = "tiled")]
 pub(crate) use lattice::outermost;
 pub(crate) use lattice::{Lattice, cells_in};
-pub use layout::Layout;
-pub use links::{LinkId, NavLink};
+
 pub use movement::{CornerRule, DiagonalCost, Neighbourhood};
 pub use nav_grid::NavGrid;
 pub(crate) use surface::GridSurface;

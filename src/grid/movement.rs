@@ -3,8 +3,10 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::layout::Layout;
-use crate::{model::CELL_COST_ONE, search::Cost};
+use crate::{
+    model::{CELL_COST_ONE, Layout},
+    search::Cost,
+};
 
 /// The length of a straight step. With [`DIAGONAL`] it gives √2 to 1 part in 10⁷.
 pub(super) const STRAIGHT: u32 = 2378;

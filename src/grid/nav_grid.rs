@@ -7,14 +7,12 @@ use bevy::prelude::*;
 use super::{
     geometry::Geometry,
     lattice::{Lattice, cells_in, outermost},
-    layout::Layout,
-    links::Links,
     movement::{CornerRule, DiagonalCost, Movement, Neighbourhood},
 };
 use crate::{
     model::{
-        GridCell, InvalidValue, MapError, NavPlane, NavTerrain, Obstacles, Place, Profiles,
-        Quantity, Revision, SharedVec,
+        GridCell, InvalidValue, Layout, Links, MapError, NavPlane, NavTerrain, Obstacles, Place,
+        Profiles, Quantity, Revision, SharedVec,
     },
     search::Node,
 };

@@ -123,7 +123,7 @@ fn move_end(path: &mut NavPath, surface: &GridSurface, end: usize, point: Vec3) 
     let (inner, segment) = if end == 0 { (1, 1) } else { (end - 1, end) };
     let (cell, inner_cell) = (cell_of(&path.corridor[end]), cell_of(&path.corridor[inner]));
     let (movement, kind) = (surface.movement, path.corridor[segment].segment);
-    let is_clear = |to: Vec3| surface.is_clear(point, to, cell.floor);
+    let is_clear = |to: Vec3| surface.is_clear_on_floor(point, to, cell.floor);
 
     // Between any points of a run's first and last squares, a line stays on the cells that it needs.
     let is_hull_open =
@@ -142,11 +142,11 @@ fn move_end(path: &mut NavPath, surface: &GridSurface, end: usize, point: Vec3) 
     let step = (layout.to_axial(inner_cell.xy()) - layout.to_axial(cell.xy())).signum();
     let next = cell.with_xy(layout.from_axial(layout.to_axial(cell.xy()) + step));
     let joins_next =
-        kind == Segment::Steps && next != inner_cell && is_clear(surface.position(next));
+        kind == Segment::Steps && next != inner_cell && is_clear(surface.cell_position(next));
     let join = if joins_next { next } else { cell };
     let (from, to) = if end == 0 { (cell, join) } else { (join, cell) };
     let cost = surface.line_cost(from, to).map_or(0.0, in_cells);
-    let is_straight = is_clear(surface.position(join));
+    let is_straight = is_clear(surface.cell_position(join));
     let corner_point = (!is_straight)
         .then(|| surface.corner_point(cell, point))
         .flatten();
@@ -161,14 +161,14 @@ fn move_end(path: &mut NavPath, surface: &GridSurface, end: usize, point: Vec3) 
         path.corridor[1].cost = long_cost;
         path.insert(
             1,
-            surface.position(join),
+            surface.cell_position(join),
             PathPoint::new(join, short_segment, cost),
         );
     } else {
         path.corridor[end] = PathPoint::new(cell, short_segment, cost);
         path.insert(
             end,
-            surface.position(join),
+            surface.cell_position(join),
             PathPoint::new(join, kind, long_cost),
         );
     }

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::{layout::Layout, line_cells::LineCells};
-use crate::model::{GridCell, NavPath, PathPoint, Segment};
+use super::line_cells::LineCells;
+use crate::model::{GridCell, Layout, NavPath, PathPoint, Segment};
 
 impl NavPath {
     /// Every cell crossed, in order. There are none on a waypoint graph.

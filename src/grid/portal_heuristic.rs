@@ -11,11 +11,13 @@ use rustc_hash::FxHashMap;
 
 use super::{
     lattice::Lattice,
-    layout::Layout,
     metric::{DistanceHeuristic, Metric, coordinates},
     view::GridView,
 };
-use crate::search::{Cost, Graph, Neighbours, NoGoal, Node, OpenListKind, Search, Via};
+use crate::{
+    model::Layout,
+    search::{Cost, Graph, Neighbours, NoGoal, Node, OpenListKind, Search, Via},
+};
 
 /// The most boxes that one floor's goals, or its link ends, are merged into.
 const MAX_BOXES_PER_FLOOR: usize = 8;

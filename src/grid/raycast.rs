@@ -36,7 +36,7 @@ impl GridSurface<'_> {
 
     /// Whether the traveller can go straight between two world points of one floor without touching
     /// a wall.
-    pub fn is_clear(&self, from: Vec3, to: Vec3, floor: i32) -> bool {
+    pub fn is_clear_on_floor(&self, from: Vec3, to: Vec3, floor: i32) -> bool {
         let layout = self.movement.layout;
         let (segment, radius) = match [from, to].map(|end| self.geometry().exact_centre(end)) {
             [Some(from), Some(to)] if layout.is_hex() => {
@@ -65,13 +65,13 @@ impl GridSurface<'_> {
             })
     }
 
-    /// As [`Self::is_clear`], for the traveller's centre alone.
-    pub fn is_centre_clear(&self, from: Vec3, to: Vec3, floor: i32) -> bool {
+    /// As [`Self::is_clear_on_floor`], for the traveller's centre alone.
+    pub fn is_centre_clear_on_floor(&self, from: Vec3, to: Vec3, floor: i32) -> bool {
         let centre = Self {
             radius: 0.0,
             ..self.clone()
         };
-        centre.is_clear(from, to, floor)
+        centre.is_clear_on_floor(from, to, floor)
     }
 
     /// Where a wide traveller can turn between `anchor` and a point near it, for when the straight
@@ -81,19 +81,19 @@ impl GridSurface<'_> {
             self.anchor_point(anchor.xy()),
             self.geometry().unit_of(point),
         );
-        let ends = [self.position(anchor), point];
+        let ends = [self.cell_position(anchor), point];
         [anchor_point.with_x(unit.x), anchor_point.with_y(unit.y)]
             .map(|corner_point| self.geometry().world_of(corner_point, anchor.floor))
             .into_iter()
             .find(|&corner_point| {
                 ends.iter()
-                    .all(|&end| self.is_clear(end, corner_point, anchor.floor))
+                    .all(|&end| self.is_clear_on_floor(end, corner_point, anchor.floor))
             })
     }
 
     /// The point nearest `target` that the traveller fits on and can reach straight from `anchor`.
     pub fn nearest_fit(&self, anchor: GridCell, target: Vec3) -> Vec3 {
-        let (geometry, centre) = (self.geometry(), self.position(anchor));
+        let (geometry, centre) = (self.geometry(), self.cell_position(anchor));
         let mut point = geometry.unit_of(target);
         // A push off one wall may lead into the other side of a corner.
         for _ in 0..4 {
@@ -109,7 +109,7 @@ impl GridSurface<'_> {
             }
         }
         let point = geometry.world_of(point, anchor.floor);
-        if self.is_clear(centre, point, anchor.floor) {
+        if self.is_clear_on_floor(centre, point, anchor.floor) {
             point
         } else {
             centre
@@ -134,7 +134,7 @@ impl GridSurface<'_> {
             let sides = (-ring..=ring).flat_map(|n| [(n, -ring), (n, ring), (-ring, n), (ring, n)]);
             for near in sides.map(|offset| cell.offset(offset.into())) {
                 if self.is_open(near) {
-                    let position = self.position(near);
+                    let position = self.cell_position(near);
                     let bias = (position - point)
                         .normalize_or_zero()
                         .dot((toward - point).normalize_or_zero());

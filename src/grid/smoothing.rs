@@ -50,7 +50,11 @@ impl<'a> Stretch<'a> {
         }
         let is_clear = |_: &Cost| {
             surface.radius == 0.0 && !surface.movement.layout.is_hex()
-                || surface.is_clear(surface.position(start), surface.position(end), end.floor)
+                || surface.is_clear_on_floor(
+                    surface.cell_position(start),
+                    surface.cell_position(end),
+                    end.floor,
+                )
         };
         let cost = match surface.swept_line(start, end) {
             SweptLine::Uniform(cell_cost) => surface.slant_cost(start.xy(), end.xy(), cell_cost),

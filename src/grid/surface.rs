@@ -6,15 +6,14 @@ use super::{
     footprint::Footprint,
     geometry::Geometry,
     lattice::cells_in,
-    layout::Layout,
     line_cells::LineCells,
     movement::{CornerRule, DiagonalCost, Movement, STRAIGHT},
     nav_grid::NavGrid,
 };
 use crate::{
     model::{
-        CellCost, GridCell, InvalidValue, NavProfile, NavTerrain, Place, ProfileId, Traveller,
-        to_cell_cost,
+        CellCost, GridCell, InvalidValue, Layout, NavProfile, NavTerrain, Place, ProfileId,
+        Traveller, to_cell_cost,
     },
     search::{Cost, Node, NodeMap},
 };
@@ -155,11 +154,11 @@ impl<'a> GridSurface<'a> {
 
     /// Where the traveller stands when it is on `cell`, in the world.
     #[inline]
-    pub fn position(&self, cell: GridCell) -> Vec3 {
+    pub fn cell_position(&self, cell: GridCell) -> Vec3 {
         self.geometry().shifted_centre(cell, self.footprint.shift())
     }
 
-    /// Adds the [`Self::position`] of each cell to `points`.
+    /// Adds the [`Self::cell_position`] of each cell to `points`.
     #[inline(always)]
     pub fn add_positions(&self, cells: impl Iterator<Item = GridCell>, points: &mut Vec<Vec3>) {
         let (geometry, shift) = (*self.geometry(), self.footprint.shift());
@@ -168,13 +167,13 @@ impl<'a> GridSurface<'a> {
             let geometry = Geometry { layout, ..geometry };
             points.extend(cells.map(move |cell| geometry.shifted_centre(cell, shift)));
         } else {
-            points.extend(cells.map(|cell| self.position(cell)));
+            points.extend(cells.map(|cell| self.cell_position(cell)));
         }
     }
 
     /// The open cell from which a traveller at `point`, which lies in `cell`, sets off.
     #[inline]
-    pub fn anchor(&self, cell: GridCell, point: Vec3) -> Option<GridCell> {
+    pub fn anchor_cell(&self, cell: GridCell, point: Vec3) -> Option<GridCell> {
         if self.footprint == Footprint::ONE_CELL {
             return self.is_open(cell).then_some(cell);
         }

@@ -111,6 +111,10 @@ pub struct NavPath {
     pub(crate) expanded: u32,
     pub(crate) time: Duration,
     pub(crate) explored: Vec<Place>,
+    /// Set for an agent whose goal is more than one point.
+    #[reflect(ignore, clone)]
+    #[serde(skip)]
+    pub(crate) goal_area: Option<Box<super::GoalArea>>,
 }
 
 impl NavPath {
@@ -127,6 +131,7 @@ impl NavPath {
             expanded: 0,
             time: Duration::ZERO,
             explored: Vec::new(),
+            goal_area: None,
         };
         path.add_up_cost();
         path

@@ -4,7 +4,7 @@ use super::{
     kinds::{Listed, with_map},
     map::NavGraph,
 };
-pub(crate) use crate::model::Changes;
+use crate::model::Changes;
 
 impl Changes {
     pub fn between(old: &NavGraph, new: &NavGraph) -> Self {

@@ -4,6 +4,7 @@ mod changes;
 mod distance_field;
 mod edits;
 mod geometry;
+mod goal_area;
 mod indexing;
 mod kinds;
 mod links;
@@ -14,7 +15,6 @@ mod path_upkeep;
 mod reached_places;
 mod surface;
 
-pub(crate) use changes::Changes;
 pub use distance_field::DistanceField;
 pub use indexing::IndexStatus;
 pub(crate) use kinds::{Map, SearchCache};

@@ -54,22 +54,6 @@ impl PathQuery {
     }
 
     async fn search(&self) -> SearchResult {
-        let mut result = self.search_at_any_range().await;
-        result.path = result
-            .path
-            .and_then(|path| path.within_range(self.request.range));
-        result
-    }
-
-    async fn search_at_any_range(&self) -> SearchResult {
-        if let Some(cached) = self.flow.as_ref().and_then(|flow| flow.cached.as_ref())
-            && let Some(path) = cached.plan(self.start, self.settings.smooth).await
-        {
-            return SearchResult {
-                path: Ok(path),
-                searched: Some((cached.version, cached.revision)),
-            };
-        }
         let (snapshot, is_deterministic) = match &self.map {
             MapSource::Newest(newest) => (lock(newest).clone(), false),
             MapSource::Deterministic(snapshot) => (snapshot.clone(), true),
@@ -78,15 +62,29 @@ impl PathQuery {
         let moved_goal = self
             .target
             .map(|target| request.goal.moved_to(target.into()));
-        let navigator = nav
-            .navigator(self.traveller())
-            .with_heuristic(request.heuristic.as_ref())
-            .deterministic(is_deterministic);
         let field_goal = self.flow.as_ref().map(|flow| &*flow.goal);
         let goal = field_goal.or(moved_goal.as_ref()).unwrap_or(&request.goal);
+        let (mut path, searched) = if let Some(cached) =
+            self.flow.as_ref().and_then(|flow| flow.cached.as_ref())
+            && let Some(path) = cached.plan(self.start, self.settings.smooth).await
+        {
+            (Ok(path), (cached.version, cached.revision))
+        } else {
+            let navigator = nav
+                .navigator(self.traveller())
+                .with_heuristic(request.heuristic.as_ref())
+                .deterministic(is_deterministic);
+            (
+                navigator.plan(self.start, goal, &self.settings).await,
+                (snapshot.version, nav.revision()),
+            )
+        };
+        if let (Ok(path), Some(_)) = (&mut path, self.progress) {
+            path.goal_area = nav.goal_area(goal, path).map(Box::new);
+        }
         SearchResult {
-            path: navigator.plan(self.start, goal, &self.settings).await,
-            searched: Some((snapshot.version, nav.revision())),
+            path: path.and_then(|path| path.within_range(request.range)),
+            searched: Some(searched),
         }
     }
 }

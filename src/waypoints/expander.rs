@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     index::Network,
+    model::Surface,
     search::{Cost, Graph, Neighbours, Node, Via},
 };
 

@@ -2,13 +2,15 @@
 
 use std::{any::Any, collections::BTreeMap, sync::Arc};
 
-pub use crate::model::WaypointId;
 use bevy::prelude::*;
 use rstar::{RTree, primitives::GeomWithData};
 use smallvec::SmallVec;
 
 use crate::{
-    model::{MapError, NavPlane, NavTerrain, Obstacles, Profiles, Quantity, Revision, SharedVec},
+    model::{
+        MapError, NavPlane, NavTerrain, Obstacles, Profiles, Quantity, Revision, SharedVec,
+        WaypointId,
+    },
     search::Node,
 };
 

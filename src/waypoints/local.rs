@@ -44,16 +44,16 @@ impl MapGeometry for WaypointGraph {
 
 impl Surface for GraphSurface<'_> {
     fn locate(&self, place: Place) -> Option<Vec3> {
-        self.locate(place)
+        self.graph.locate(place)
     }
 
     fn anchor(&self, place: Place) -> Option<Node> {
-        self.anchor(place, self.locate(place)?)
+        self.anchor_at(place, self.locate(place)?)
     }
 
     #[inline]
     fn position(&self, node: Node) -> Vec3 {
-        self.position(node)
+        self.graph.slot(node).position
     }
 
     #[inline]
@@ -69,8 +69,13 @@ impl Surface for GraphSurface<'_> {
         }
     }
 
+    /// Whether no obstacle that stops this traveller lies on a straight line.
     fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
-        self.is_clear(from, to)
+        let mut stamps = self
+            .graph
+            .stamps_between(from, to, self.ignored)
+            .into_iter();
+        stamps.all(|terrain| terrain == NavTerrain::OPEN || self.profile.cell_cost(terrain) > 0)
     }
 
     fn way_out(&self, point: Vec3, _: Option<Vec3>) -> Option<(Place, Vec3)> {

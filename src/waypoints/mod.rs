@@ -16,6 +16,6 @@ mod spatial;
 mod surface;
 mod view;
 
-pub use graph::{WaypointGraph, WaypointId};
+pub use graph::WaypointGraph;
 pub use quadtree::{Quadtree, QuadtreeError};
 pub(crate) use surface::GraphSurface;

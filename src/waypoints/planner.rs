@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     index::{Index, JoinedPath, ValidIndex},
-    model::{NavPath, PathError, Place},
+    model::{NavPath, PathError, Place, Surface},
     plan::{
         Connectivity, DijkstraMap, DijkstraQuery, End, Extreme, Found, Located, Locator, Planner,
         Region, SearchContext, SearchOptions,
@@ -61,7 +61,7 @@ impl Locator for GraphPlanner<'_> {
         Some(Located {
             point,
             is_inside: !self.surface.graph.is_empty(),
-            node: self.surface.anchor(place, point),
+            node: self.surface.anchor_at(place, point),
         })
     }
 

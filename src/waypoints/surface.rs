@@ -6,7 +6,7 @@ use super::graph::{Edge, IN, OUT, WaypointGraph};
 use crate::{
     model::{
         InvalidValue, NavLink, NavProfile, NavTerrain, ObstacleId, Place, ProfileId, Segment,
-        Traveller, WaypointId,
+        Surface, Traveller, WaypointId,
     },
     search::{Node, NodeMap},
 };
@@ -20,7 +20,7 @@ pub(crate) struct GraphSurface<'a> {
     pub graph: &'a WaypointGraph,
     pub profile_id: ProfileId,
     pub profile: &'a NavProfile,
-    ignored: Option<ObstacleId>,
+    pub ignored: Option<ObstacleId>,
     /// What entering a node costs on top of the edge; infinite if it is avoided.
     prices: NodeMap<f32>,
     /// The nodes with an edge that this traveller sees differently from its profile.
@@ -86,15 +86,6 @@ impl<'a> GraphSurface<'a> {
         self.ignored.is_some()
     }
 
-    #[inline]
-    pub fn position(&self, node: Node) -> Vec3 {
-        self.graph.slot(node).position
-    }
-
-    pub fn locate(&self, place: Place) -> Option<Vec3> {
-        self.graph.locate(place)
-    }
-
     pub fn nearest(&self, place: Place) -> Option<Node> {
         self.graph.nearest_node(place)
     }
@@ -105,7 +96,7 @@ impl<'a> GraphSurface<'a> {
     }
 
     /// The waypoint by which a traveller leaves or reaches a place, which is at `point`.
-    pub fn anchor(&self, place: Place, point: Vec3) -> Option<Node> {
+    pub fn anchor_at(&self, place: Place, point: Vec3) -> Option<Node> {
         let is_usable =
             |&node: &Node| !self.is_avoided(node) && self.is_clear(point, self.position(node));
         match place {
@@ -123,15 +114,6 @@ impl<'a> GraphSurface<'a> {
         self.prices
             .get(node)
             .is_some_and(|price| price.is_infinite())
-    }
-
-    /// Whether no obstacle that stops this traveller lies on a straight line.
-    pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
-        let mut stamps = self
-            .graph
-            .stamps_between(from, to, self.ignored)
-            .into_iter();
-        stamps.all(|terrain| terrain == NavTerrain::OPEN || self.profile.cell_cost(terrain) > 0)
     }
 
     /// The cost of the most expensive terrain on an edge, unless one is impassable.

@@ -4,13 +4,10 @@ use std::ops::Range;
 
 use bevy::prelude::*;
 
-use super::{
-    graph::{CHUNK, WaypointId},
-    surface::GraphSurface,
-};
+use super::{graph::CHUNK, surface::GraphSurface};
 use crate::{
     index::SparseGraph,
-    model::{CostChange, NavProfile, Revision},
+    model::{CostChange, NavProfile, Revision, Surface, WaypointId},
     search::Node,
     task::yield_now,
 };

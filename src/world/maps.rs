@@ -5,10 +5,7 @@ use std::sync::{Arc, Mutex};
 use bevy::{ecs::system::SystemParam, prelude::*};
 use rustc_hash::FxHashMap;
 
-use crate::{
-    nav_graph::{Changes, NavGraph},
-    task::lock,
-};
+use crate::{model::Changes, nav_graph::NavGraph, task::lock};
 
 /// A map on an entity, beside the [`NavGraph`] resource. Requests, agents and obstacles choose it with
 /// [`OnMap`]. The entity's `Transform` does not move it.

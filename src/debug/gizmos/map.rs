@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 use super::NavGizmos;
 use crate::{
     grid::{NavGrid, cells_in},
-    model::{GridCell, NavPlane, NavTerrain, Place, Revision},
+    model::{GridCell, NavPlane, NavTerrain, Place, Revision, WaypointId},
     nav_graph::{Map, NavGraph},
     requests::NavMap,
-    waypoints::{WaypointGraph, WaypointId},
+    waypoints::WaypointGraph,
 };
 
 const MAX_CELLS: u32 = 128 * 128;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     formats::{FormatError, text::usual_terrain},
-    grid::{CornerRule, DiagonalCost, Layout, NavGrid, NavLink, Neighbourhood},
-    model::{GridCell, MapError, NavPlane, NavTerrain},
+    grid::{CornerRule, DiagonalCost, NavGrid, Neighbourhood},
+    model::{GridCell, Layout, MapError, NavLink, NavPlane, NavTerrain},
 };
 
 #[derive(Serialize, Deserialize)]

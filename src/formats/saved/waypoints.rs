@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     formats::FormatError,
-    model::{NavLink, NavPlane},
-    waypoints::{WaypointGraph, WaypointId},
+    model::{NavLink, NavPlane, WaypointId},
+    waypoints::WaypointGraph,
 };
 
 #[derive(Serialize, Deserialize)]

@@ -12,8 +12,8 @@ use tiled::{Map, Orientation, StaggerAxis, StaggerIndex};
 use super::data::TileData;
 use crate::{
     formats::FormatError,
-    grid::{Geometry, Lattice, Layout, NavGrid, outermost},
-    model::{NavPlane, Quantity},
+    grid::{Geometry, Lattice, NavGrid, outermost},
+    model::{Layout, NavPlane, Quantity},
 };
 
 /// The side of the chunks that `bevy_ecs_tiled` sizes an infinite map by.

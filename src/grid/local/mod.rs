@@ -68,12 +68,12 @@ impl Surface for GridSurface<'_> {
         let lattice = &self.geometry().lattice;
         let (cell, point) = self.geometry().locate(place)?;
         lattice.node(cell)?;
-        lattice.node(self.anchor(cell, point)?)
+        lattice.node(self.anchor_cell(cell, point)?)
     }
 
     #[inline]
     fn position(&self, node: Node) -> Vec3 {
-        self.position(self.geometry().lattice.cell(node))
+        self.cell_position(self.geometry().lattice.cell(node))
     }
 
     #[inline]
@@ -91,14 +91,15 @@ impl Surface for GridSurface<'_> {
 
     fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         let floor = self.geometry().floor_of(from);
-        floor == self.geometry().floor_of(to) && self.is_clear(from, to, floor)
+        floor == self.geometry().floor_of(to) && self.is_clear_on_floor(from, to, floor)
     }
 
     fn way_out(&self, point: Vec3, toward: Option<Vec3>) -> Option<(Place, Vec3)> {
         let cell = self.grid.cell_at(point)?;
-        if let Some(anchor) = self.anchor(cell, point) {
-            let brushes =
-                toward.is_none() && self.radius > 0.0 && !self.is_clear(point, point, cell.floor);
+        if let Some(anchor) = self.anchor_cell(cell, point) {
+            let brushes = toward.is_none()
+                && self.radius > 0.0
+                && !self.is_clear_on_floor(point, point, cell.floor);
             let fit = brushes
                 .then(|| self.nearest_fit(anchor, point))
                 .filter(|&fit| fit != point)?;
@@ -119,7 +120,7 @@ impl Surface for GridSurface<'_> {
             is_wall(cell) || !crossed.map(|xy| cell.with_xy(xy)).any(is_wall)
         };
         let open = self.nearest_open(cell, point, toward.unwrap_or(point), stays_this_side)?;
-        Some((open.into(), self.position(open)))
+        Some((open.into(), self.cell_position(open)))
     }
 
     fn link_teleports(&self, link: LinkId) -> Option<bool> {

@@ -10,7 +10,7 @@ use crate::{
 impl GridSurface<'_> {
     /// The open cell from which a traveller at `point` sets off.
     fn anchor_at(&self, point: Vec3) -> Option<GridCell> {
-        self.anchor(self.grid.cell_at(point)?, point)
+        self.anchor_cell(self.grid.cell_at(point)?, point)
     }
 }
 
@@ -30,7 +30,7 @@ impl PathSurface for GridSurface<'_> {
                     link.leads(ends, self.profile_id) && self.is_open(from) && self.is_open(to);
                 is_usable.then(|| in_cells(link.exact_cost()))
             }
-            Segment::Line if !Surface::is_clear(self, from_point, to_point) => None,
+            Segment::Line if !self.is_clear(from_point, to_point) => None,
             _ => self.line_cost(from, to).map(in_cells),
         }
     }
@@ -70,7 +70,7 @@ impl PathSurface for GridSurface<'_> {
     fn start_point(&self, place: Place) -> Option<Vec3> {
         match place {
             // A traveller of even width stands on a corner of the cell.
-            Place::Cell(_) => Some(Surface::position(self, Surface::anchor(self, place)?)),
+            Place::Cell(_) => Some(self.position(self.anchor(place)?)),
             _ => self.locate(place),
         }
     }
@@ -105,7 +105,7 @@ impl PathSurface for GridSurface<'_> {
             };
             let is_angled = smooth && segment != Segment::Steps;
             if heading(cell).is_none() && !is_angled
-                || segment != Segment::Steps && !self.is_clear(point, to, cell.floor)
+                || segment != Segment::Steps && !self.is_clear_on_floor(point, to, cell.floor)
             {
                 continue;
             }
@@ -138,11 +138,12 @@ impl PathSurface for GridSurface<'_> {
         }
         let abreast = Segment3d::new(centre, next).closest_point(here);
         // A path between hexagons may itself brush a corner, and the traveller may be doing so now.
-        let is_clear =
-            || match self.movement.layout.is_hex() && !self.is_clear(here, here, cell.floor) {
-                true => self.is_centre_clear(here, abreast, cell.floor),
-                false => self.is_clear(here, abreast, cell.floor),
-            };
+        let is_clear = || match self.movement.layout.is_hex()
+            && !self.is_clear_on_floor(here, here, cell.floor)
+        {
+            true => self.is_centre_clear_on_floor(here, abreast, cell.floor),
+            false => self.is_clear_on_floor(here, abreast, cell.floor),
+        };
         if abreast != centre && self.anchor_at(abreast) == Some(cell) && is_clear() {
             path.points[1] = abreast;
             path.corridor[1].segment = Segment::Line;

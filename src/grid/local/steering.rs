@@ -86,7 +86,7 @@ impl SteeringSurface for GridSurface<'_> {
 
     fn is_centre_clear(&self, from: Vec3, to: Vec3) -> bool {
         let floor = self.geometry().floor_of(to);
-        floor == self.geometry().floor_of(from) && self.is_centre_clear(from, to, floor)
+        floor == self.geometry().floor_of(from) && self.is_centre_clear_on_floor(from, to, floor)
     }
 
     fn can_steer_to(&self, from: Vec3, to: Vec3, reach: f32) -> bool {

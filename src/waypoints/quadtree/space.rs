@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Quadtree, QuadtreeError};
 use crate::{
-    model::{MapError, NavShape, NavTerrain, Obstacle, ObstacleId, Obstacles},
-    waypoints::graph::{WaypointGraph, WaypointId},
+    model::{MapError, NavShape, NavTerrain, Obstacle, ObstacleId, Obstacles, WaypointId},
+    waypoints::graph::WaypointGraph,
 };
 
 /// A cell is split while an obstacle is within this many of its radii. Above 1, cells shrink by

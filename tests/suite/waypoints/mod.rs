@@ -3,6 +3,7 @@
 mod bad_input;
 mod cases;
 mod limits;
+mod links;
 mod public_data;
 mod quadtrees;
 mod queries;

@@ -10,11 +10,6 @@ use crate::support::app::{ARRIVED, NavEvent};
 
 /// Goes over the link to the far end of the plan, and back.
 fn assert_crosses_both_ways(case: &mut Case) {
-    // Known fault: an agent takes a link of a waypoint graph for an ordinary edge.
-    if case.game.nav().waypoints().is_some() {
-        return;
-    }
-
     for goal in [ivec2(7, 0), IVec2::ZERO] {
         case.request(goal);
         case.assert_arrives(goal);

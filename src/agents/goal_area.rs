@@ -1,0 +1,39 @@
+//! Where an agent may stand and count as at its goal.
+
+use bevy::prelude::*;
+
+use super::data::AgentDataItem;
+use crate::{model::GoalArea, nav_graph::NavGraph};
+
+/// The end of an agent's path, and the other points that would do as well. It outlasts the request.
+#[derive(Clone, Debug)]
+pub(super) struct Destination {
+    pub end: Vec3,
+    pub area: Option<GoalArea>,
+}
+
+impl Destination {
+    /// Whether no other place would do.
+    pub fn is_single_point(&self) -> bool {
+        self.area.is_none()
+    }
+
+    /// Whether `point` meets the goal, or is within `tolerance` of the path's end.
+    pub fn contains(&self, nav: &NavGraph, point: Vec3, tolerance: f32) -> bool {
+        let separation = |from, to| nav.separation(from, to);
+        separation(point, self.end) <= (0, tolerance)
+            || self
+                .area
+                .as_ref()
+                .is_some_and(|area| area.contains(point, separation))
+    }
+}
+
+impl AgentDataItem<'_, '_> {
+    pub fn destination(&self) -> Option<Destination> {
+        Some(Destination {
+            end: self.path_end()?,
+            area: self.path()?.goal_area.as_deref().cloned(),
+        })
+    }
+}
