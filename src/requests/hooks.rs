@@ -6,15 +6,29 @@ use bevy::{
 };
 
 use super::{
-    PathRequest, RequestState,
-    apply::{Requester, finish},
+    PathRequest, PathStatus, RequestState,
+    apply::finish,
     state::{Event, Facts},
 };
 
+/// This does not use `Requester`, whose other components may be unregistered before the first frame.
 pub(super) fn on_insert_request(mut world: DeferredWorld, context: HookContext) {
     let mut entity = world.entity_mut(context.entity);
-    if let Ok((request, mut requester)) = entity.get_components_mut::<(&PathRequest, Requester)>() {
-        requester.send(Event::Inserted(request));
+    // A request that has just been spawned is pending, and is spared the look-ups below.
+    if entity.get::<PathStatus>() == Some(&PathStatus::Pending) {
+        return;
+    }
+    let Ok((request, mut state, mut status)) =
+        entity.get_components_mut::<(&PathRequest, &mut RequestState, &mut PathStatus)>()
+    else {
+        return;
+    };
+    let facts = Facts {
+        status: *status,
+        ..default()
+    };
+    if let Some(new) = state.handle(Event::Inserted(request), facts).status {
+        *status = new;
     }
 }
 

@@ -150,3 +150,12 @@ fn a_result_that_an_edit_overtakes_is_searched_for_again() {
     scene.set_terrain(ivec2(4, 0), NavTerrain::BLOCKED);
     scene.expect(Cause::ResultOutdated);
 }
+
+#[test]
+fn a_saved_status_is_reset_even_before_the_first_frame() {
+    let mut scene = Scene::new();
+    scene.insert((PathStatus::Found, PathRequest::to(ivec2(8, 0))));
+    let status = scene.app.world().get::<PathStatus>(scene.entity);
+    assert_eq!(status, Some(&PathStatus::Pending));
+    scene.expect(Cause::RequestChanged);
+}
