@@ -37,7 +37,6 @@ pub(crate) use state::RequestState;
 pub use stats::NavStats;
 use workers::Workers;
 
-pub(crate) use crate::world::{LiveMaps, WorldTransforms};
 pub use crate::world::{
     maps::{NavMap, OnMap},
     settings::{Execution, NavSettings},

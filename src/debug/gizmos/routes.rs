@@ -7,7 +7,8 @@ use crate::{
     agents::RouteProgress,
     model::{NavPath, Place},
     nav_graph::NavGraph,
-    requests::{LiveMaps, OnMap},
+    requests::OnMap,
+    world::LiveMaps,
 };
 
 /// The most points of paths that a frame draws.

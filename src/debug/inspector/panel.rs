@@ -11,8 +11,9 @@ use crate::{
     agents::NavAgent,
     debug::NavGizmos,
     nav_graph::NavGraph,
-    requests::{LiveMaps, NavSettings, NavStats, OnMap, PathRequest, RequestState},
+    requests::{NavSettings, NavStats, OnMap, PathRequest, RequestState},
     search::SearchSettings,
+    world::LiveMaps,
 };
 
 const WIDTH: f32 = 296.0;

@@ -9,11 +9,9 @@ use crate::{
     agents::RouteProgress,
     debug::gizmos::{BoldGizmos, NavGizmos, draw_explored, draw_route},
     model::{NavPath, PathError, Place},
-    requests::{
-        FlowField, LiveMaps, NavSettings, OnMap, PathFollower, PathRequest, WorldTransforms,
-        traveller_of,
-    },
+    requests::{FlowField, NavSettings, OnMap, PathFollower, PathRequest, traveller_of},
     search::SearchSettings,
+    world::{LiveMaps, WorldTransforms},
 };
 
 /// How often the searches catch up with a map or a target that keeps changing.
