@@ -4,7 +4,7 @@
 const MARGIN: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Bits(Vec<u8>);
+pub(super) struct Bits(Vec<u8>);
 
 impl Bits {
     /// How many bits of a window are sure to be real: one unaligned word, less the shift.

@@ -134,8 +134,8 @@ impl NavGrid {
         }
     }
 
-    /// The nodes among `cells` whose terrain would change if every obstacle but `ignored` were stamped
-    /// afresh, with what it would be.
+    /// The nodes among `cells` whose terrain would change if every obstacle but `ignored` were
+    /// stamped afresh, with what it would be.
     pub(super) fn restamped(
         &self,
         cells: IRect,

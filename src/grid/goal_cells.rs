@@ -143,8 +143,8 @@ impl GridPlanner<'_> {
             .collect()
     }
 
-    /// The open nodes within one step of a circle, or inside it too if `filled`, and those that a link
-    /// leads to. It takes time for the circle's circumference, not its area.
+    /// The open nodes within one step of a circle, or inside it too if `filled`, and those that a
+    /// link leads to. It takes time for the circle's circumference, not its area.
     fn ring(&self, centre: Vec3, distance: f32, filled: bool) -> Vec<Node> {
         let geometry = self.surface.geometry();
         let longest_step = geometry.cell_size.max_element() * 1.5;
@@ -210,7 +210,8 @@ impl GridPlanner<'_> {
         found
     }
 
-    /// Reachable nodes that include the nearest to `target`. Rows are read outwards from it, run by run.
+    /// Reachable nodes that include the nearest to `target`. Rows are read outwards from it, run by
+    /// run.
     pub(super) async fn scan_component(&self, start: Node, target: Vec3) -> Vec<Node> {
         let (lattice, geometry) = (self.lattice(), self.surface.geometry());
         let reached_runs = self.cached.components().await.runs_reached_from(start);

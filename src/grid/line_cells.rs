@@ -7,7 +7,7 @@ use crate::model::Layout;
 /// Walks a segment of unit space from cell to cell, leaving out the first. Where the segment passes
 /// exactly through a corner of squares, it takes one diagonal step.
 #[derive(Clone, Debug)]
-pub(crate) struct LineCells {
+pub(super) struct LineCells {
     layout: Layout,
     axial: IVec2,
     end: IVec2,

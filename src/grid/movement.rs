@@ -22,7 +22,7 @@ pub(super) fn in_cells(cost: Cost) -> f32 {
 
 /// The eight steps, in the order that their cells have in memory. `7 - d` is the opposite of `d`.
 /// In offset coordinates a hexagon's six neighbours are among them too.
-pub(crate) const DIRECTIONS: [IVec2; 8] = [
+pub(super) const DIRECTIONS: [IVec2; 8] = [
     IVec2::new(-1, -1),
     IVec2::new(0, -1),
     IVec2::new(1, -1),

@@ -24,8 +24,8 @@ pub(super) const CHUNK: usize = 4096;
 /// By default cells are unit squares in the XY plane with eight neighbours, and a diagonal step
 /// needs both cells beside it open.
 ///
-/// A `with_` method that is given a bad number changes nothing, and records the fault. [`Self::check`]
-/// returns it, and so does every search of the grid.
+/// A `with_` method that is given a bad number changes nothing, and records the fault.
+/// [`Self::check`] returns it, and so does every search of the grid.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -137,7 +137,8 @@ impl NavGrid {
         self
     }
 
-    /// Moves the cells in the world, if `values` are valid, and stamps the obstacles where they now lie.
+    /// Moves the cells in the world, if `values` are valid, and stamps the obstacles where they now
+    /// lie.
     fn placed(self, quantity: Quantity, values: &[f32], change: impl FnOnce(&mut Self)) -> Self {
         self.with(|grid| {
             grid.faults.retain(|fault| fault.quantity != quantity);
@@ -158,8 +159,8 @@ impl NavGrid {
 
     /// Sets a cell's width and height apart, as isometric tiles need. Costs are still in cells.
     ///
-    /// Equal sides give regular hexagons. For hexagonal tiles of another shape, pass the tile's size with
-    /// the side that runs from point to point multiplied by √3 / 2.
+    /// Equal sides give regular hexagons. For hexagonal tiles of another shape, pass the tile's
+    /// size with the side that runs from point to point multiplied by √3 / 2.
     pub fn with_cell_extent(self, size: Vec2) -> Self {
         self.placed(Quantity::CellSize, &size.to_array(), |grid| {
             grid.geometry.cell_size = size
@@ -173,8 +174,8 @@ impl NavGrid {
         })
     }
 
-    /// Moves the grid so that its middle is at `point`. Call it once the cells have their size, layout
-    /// and plane.
+    /// Moves the grid so that its middle is at `point`. Call it once the cells have their size,
+    /// layout and plane.
     #[doc(alias = "with_center")]
     pub fn with_centre(self, point: Vec3) -> Self {
         let middle = (self.plane()).to_world(self.bounds().center(), self.geometry.height_of(0));
@@ -182,8 +183,8 @@ impl NavGrid {
         self.with_origin(origin)
     }
 
-    /// Moves the grid so that the centre of `cell` is at `point`, as to match a tilemap's tile. Call it
-    /// once the cells have their size, layout and plane.
+    /// Moves the grid so that the centre of `cell` is at `point`, as to match a tilemap's tile.
+    /// Call it once the cells have their size, layout and plane.
     #[doc(alias = "with_cell_center")]
     pub fn with_cell_centre(self, cell: impl Into<GridCell>, point: Vec3) -> Self {
         let origin = self.origin() - self.cell_centre(cell) + point;

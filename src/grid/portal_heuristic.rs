@@ -144,7 +144,8 @@ impl LinkGroups {
         !self.boxes.is_empty() && !self.is_merged
     }
 
-    /// The heuristic that ignores where links are, unless one is cheaper than the ground it passes over.
+    /// The heuristic that ignores where links are, unless one is cheaper than the ground it passes
+    /// over.
     pub fn distance_heuristic(
         &self,
         view: &GridView,

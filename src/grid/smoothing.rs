@@ -41,7 +41,8 @@ impl<'a> Stretch<'a> {
         }
     }
 
-    /// The segment from one cell to a later one and its cost, if it is clear and costs at most `limit`.
+    /// The segment from one cell to a later one and its cost, if it is clear and costs at most
+    /// `limit`.
     fn shortcut(&self, from: usize, to: usize, limit: Cost) -> Option<(Segment, Cost)> {
         let (surface, start, end) = (self.surface, self.cells[from].0, self.cells[to].0);
         let by_cells = || surface.line_cost(start, end).filter(|&cost| cost <= limit);

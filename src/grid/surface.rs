@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Answers queries about a few cells straight from the grid, with nothing built. A search reads a
-/// [`GridView`](super::GridView), which holds the same for every cell.
+/// [`GridView`](super::view::GridView), which holds the same for every cell.
 #[derive(Clone)]
 pub(crate) struct GridSurface<'a> {
     pub grid: &'a NavGrid,
@@ -139,7 +139,7 @@ impl<'a> GridSurface<'a> {
         covered.all(|offset| self.cell_cost(cell.offset(offset)) > 0)
     }
 
-    /// A bit for each legal step from `cell`, in the order of [`DIRECTIONS`](super::DIRECTIONS).
+    /// A bit for each legal step from `cell`, in the order of [`DIRECTIONS`](super::movement::DIRECTIONS).
     pub fn legal_steps(&self, cell: GridCell) -> u8 {
         let block = cells_in(IRect::new(-1, -1, 1, 1)).zip(0..);
         let around = block.map(|(offset, bit)| u32::from(self.is_open(cell.offset(offset))) << bit);

@@ -113,8 +113,9 @@ impl Remaining {
 }
 
 impl Contraction {
-    /// `unit` is the number of integer units in a cost of 1, and `budget` the bytes that labels on the
-    /// core may take. `None` if a node's degree is so high that the graph is nothing like a road network.
+    /// `unit` is the number of integer units in a cost of 1, and `budget` the bytes that labels on
+    /// the core may take. `None` if a node's degree is so high that the graph is nothing like a
+    /// road network.
     pub async fn of(
         graph: &impl SparseGraph,
         is_symmetric: bool,

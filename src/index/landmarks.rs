@@ -100,7 +100,8 @@ impl Landmarks {
             quantum: quantum(&search),
             slack: 0,
         };
-        // By node, how near the nearest landmark is. Zero for one that they cannot all reach and leave.
+        // By node, how near the nearest landmark is. Zero for one that they cannot all reach and
+        // leave.
         let mut nearest = vec![UNREACHED; nodes];
         for column in 0..columns {
             if column > 0 {
@@ -115,7 +116,8 @@ impl Landmarks {
         Some(landmarks)
     }
 
-    /// Copies the distances of `search` into a column, and returns the node that is now farthest from every landmark.
+    /// Copies the distances of `search` into a column, and returns the node that is now farthest
+    /// from every landmark.
     async fn fill(&mut self, column: usize, search: &Search, nearest: &mut [u16]) -> Node {
         let mut farthest = (0, search.explored()[0]);
         let records = search.records();
@@ -163,8 +165,9 @@ impl Landmarks {
 
     /// Whether a search from `goal` back to `start` is likely to expand fewer nodes.
     ///
-    /// A landmark beyond a search's goal guides it along one path. A landmark behind its start gives
-    /// the same f-value to every node that it reaches through the start, and all of those are expanded.
+    /// A landmark beyond a search's goal guides it along one path. A landmark behind its start
+    /// gives the same f-value to every node that it reaches through the start, and all of those are
+    /// expanded.
     pub fn favours_backward(&self, start: Node, goal: Node) -> bool {
         let alt = self.heuristic([goal].into_iter(), false);
         let [beyond, behind] =
@@ -232,11 +235,12 @@ pub(crate) struct AltHeuristic<'a> {
 }
 
 impl AltHeuristic<'_> {
-    /// The table is far larger than the cache, and a search that waited for each row would do little else.
+    /// The table is far larger than the cache, and a search that waited for each row would do
+    /// little else.
     #[inline(always)]
     pub(super) fn prefetch(&self, node: Node) {
         let landmarks = self.landmarks;
-        // A node ahead of the first or last has wrapped round, and would overflow a 32-bit address.
+        // A node before the first has wrapped round, and would overflow a 32-bit address.
         let offset = (node as usize).wrapping_mul(landmarks.columns);
         prefetch(&landmarks.distances, offset.wrapping_add(landmarks.first));
     }

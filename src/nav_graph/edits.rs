@@ -63,9 +63,9 @@ impl NavGraph {
     /// Stamps `terrain` on every cell of `floor` under `shape`, or on every edge that it crosses, in
     /// place of any obstacle with this id. The map's own terrain is kept beneath.
     ///
-    /// Where obstacles overlap each other or a wall, a wall wins, and otherwise the highest terrain.
-    /// An edge costs what it was given times the cost of the most expensive obstacle that crosses it, and is
-    /// closed to a profile that cannot pass them all.
+    /// Where obstacles overlap each other or a wall, a wall wins, and otherwise the highest
+    /// terrain. An edge costs what it was given times the cost of the most expensive obstacle that
+    /// crosses it, and is closed to a profile that cannot pass them all.
     #[doc(alias = "dynamic obstacle", alias = "add_obstacle")]
     pub fn place_obstacle(
         &mut self,

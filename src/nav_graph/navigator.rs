@@ -134,7 +134,8 @@ impl<'a> Navigator<'a> {
         self.reaches(start.into(), goal.into(), true)
     }
 
-    /// Whether `goal` could not be reached from `start` if `places` were walls. The map is not changed.
+    /// Whether `goal` could not be reached from `start` if `places` were walls. The map is not
+    /// changed.
     pub fn would_cut_off(
         self,
         start: impl Into<Place>,
@@ -163,7 +164,8 @@ impl<'a> Navigator<'a> {
     }
 
     /// Whether the traveller could go straight from one place to the other, under the grid's corner
-    /// rule, without touching what it cannot cross. On a waypoint graph only obstacles are in the way.
+    /// rule, without touching what it cannot cross. On a waypoint graph only obstacles are in the
+    /// way.
     #[doc(alias = "raycast", alias = "visibility")]
     pub fn line_of_sight(
         self,

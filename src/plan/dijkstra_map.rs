@@ -79,7 +79,8 @@ impl DijkstraMap {
         }
     }
 
-    /// Runs [`Planner::dijkstra`]. `parent` reads a node's parent from the search, and any link to it.
+    /// Runs [`Planner::dijkstra`]. `parent` reads a node's parent from the search, and any link to
+    /// it.
     pub async fn search(
         planner: &impl Planner,
         query: DijkstraQuery<'_>,
@@ -157,11 +158,13 @@ impl DijkstraMap {
         (hops.first().map_or(at.node, |hop| hop.from), hops)
     }
 
-    /// The nodes to flee to from the sources, each with what ending there costs: nothing at the farthest.
+    /// The nodes to flee to from the sources, each with what ending there costs: nothing at the
+    /// farthest.
     pub fn flee_sources(&self) -> Vec<(Node, f32)> {
         let farthest = self.reached.iter().map(|at| at.cost).fold(0.0, f32::max);
         let offset = |node: Node| (node - self.first_node) as usize;
-        // With uniform steps, a step further out gains more than it costs, so no flight ends before it.
+        // With uniform steps, a step further out gains more than it costs, so no flight ends before
+        // it.
         let mut leads_on = Vec::new();
         if self.has_uniform_steps {
             leads_on = vec![false; self.positions.len()];

@@ -15,7 +15,7 @@ use crate::{
 const CANDIDATES: usize = 256;
 
 /// Answers queries about a few edges straight from the graph. A search reads a
-/// [`GraphView`](super::GraphView), and comes here only for the nodes that are `special`.
+/// [`GraphView`](super::view::GraphView), and comes here only for the nodes that are `special`.
 pub(crate) struct GraphSurface<'a> {
     pub graph: &'a WaypointGraph,
     pub profile_id: ProfileId,

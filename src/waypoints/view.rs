@@ -265,8 +265,9 @@ impl GraphView {
     }
 
     /// The number of integer units in a cost of 1: a power of two, high enough to keep the cheapest
-    /// edge to 1 part in 10⁶ and low enough that all edges together fit a [`Cost`](crate::search::Cost).
-    /// `extra` lists the costs of edges that a traveller sees differently.
+    /// edge to 1 part in 10⁶ and low enough that all edges together fit a
+    /// [`Cost`](crate::search::Cost). `extra` lists the costs of edges that a traveller sees
+    /// differently.
     pub fn unit(&self, extra: impl IntoIterator<Item = f32>) -> f32 {
         let extra = extra.into_iter().map(|cost| Summary::of_edge(cost, 0.0));
         let all = extra.fold(self.summary, Summary::and);

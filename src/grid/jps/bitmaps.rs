@@ -19,8 +19,8 @@ pub(in crate::grid) struct Axis {
     /// Walls, and jump points (cells with a forced neighbour), for a jump towards higher positions.
     rising: Bits,
     falling: Bits,
-    /// For falling jumps and then rising ones, the cells from which the first stop is a jump point. Most
-    /// jumps end at a wall, and this spares making them.
+    /// For falling jumps and then rising ones, the cells from which the first stop is a jump point.
+    /// Most jumps end at a wall, and this spares making them.
     leads_to_jump_point: [Bits; 2],
     pub stride: u32,
 }

@@ -30,7 +30,8 @@ pub(in crate::grid) fn octile(from: UVec2, to: UVec2) -> u32 {
     x.max(y) * STRAIGHT + x.min(y) * (DIAGONAL - STRAIGHT)
 }
 
-/// A uniform octile view as a graph of jump points. Costs are lengths, not scaled by the view's cell cost.
+/// A uniform octile view as a graph of jump points. Costs are lengths, not scaled by the view's
+/// cell cost.
 #[derive(Clone, Copy)]
 pub(in crate::grid) struct JumpExpander<'a, S> {
     view: &'a GridView,

@@ -36,14 +36,14 @@ impl JumpCell {
     }
 }
 
-/// A set of forced stops. In these methods, "one" is one of them.
+/// A set of forced stops.
 pub(in crate::grid) trait Stops: Copy {
-    /// Whether one lies in the column of `at`, or else in its row.
+    /// Whether a stop lies in the column of `at`, or else in its row.
     fn is_in_line<const VERTICAL: bool>(&self, at: JumpCell) -> bool;
 
     fn is_at(&self, at: JumpCell) -> bool;
 
-    /// How many straight steps lead to the next one. One on another line lies past the border.
+    /// How many straight steps lead to the next stop. One on another line lies past the border.
     fn ahead<const VERTICAL: bool, const RISING: bool>(&self, from: JumpCell) -> u32;
 
     /// How far a diagonal is walked before its rest is queued, since it may lead nowhere useful.

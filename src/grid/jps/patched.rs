@@ -81,7 +81,8 @@ impl GridPlanner<'_> {
         if has_no_overrides && !self.is_cluster(start, ends) || !options.is_auto() {
             return None;
         }
-        // JPS relies on the portal heuristic, which is weak once there are so many links that they are merged.
+        // JPS relies on the portal heuristic, which is weak once there are so many links that they
+        // are merged.
         if !links.is_empty() && !self.cached.link_groups.is_exact() {
             return None;
         }

@@ -1,7 +1,8 @@
 //! Every cell's jump point successors, stored so that a query need not scan for them.
 //!
 //! What a diagonal scan finds from one cell is what it finds from the next, and that cell's own two
-//! jumps. So the successors along each diagonal are stored once, and a cell only notes where its own begin.
+//! jumps. So the successors along each diagonal are stored once, and a cell only notes where its
+//! own begin.
 
 use bevy::prelude::*;
 

@@ -212,7 +212,8 @@ impl Reduction for SubgoalGraph {
             names.push(name(turn));
         }
         if let Some(&last) = names.last() {
-            // The goal's connection is diagonal first from the goal; the other order may cross a wall.
+            // The goal's connection is diagonal first from the goal; the other order may cross a
+            // wall.
             names.push(name(bend_between(to, position(last))));
         }
         names.push(name(to));

@@ -71,7 +71,8 @@ impl<G: Graph> Graph for Uncovered<'_, G> {
 }
 
 impl<N: Network> Labeller<'_, N> {
-    /// Sets `tree` to the cheapest paths from `root`, or in direction 1 to it, that no hub covers yet.
+    /// Sets `tree` to the cheapest paths from `root`, or in direction 1 to it, that no hub covers
+    /// yet.
     pub async fn grow(&mut self, root: Node, direction: usize, tree: &mut Vec<(Branch, Cost)>) {
         let (own, theirs) = (
             &self.labels[direction][root as usize],

@@ -232,7 +232,8 @@ impl HubLabels {
         let mut at =
             entries.map(|(direction, entry)| self.directions[direction].branches[entry as usize]);
         let mut to_goal = SmallVec::<[u32; 128]>::new();
-        // Both walks up the hub's tree step together, so that each waits for memory while the other does.
+        // Both walks up the hub's tree step together, so that each waits for memory while the other
+        // does.
         loop {
             let [up, down] = at.map(|at| self.branches[at as usize]);
             if up.parent != at[0] {

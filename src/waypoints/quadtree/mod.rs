@@ -9,7 +9,8 @@ use super::graph::WaypointGraph;
 use crate::model::{MapError, NavPlane, NavShape, Quantity};
 use space::Space;
 
-/// How many of the smallest cells fit between the origin and the furthest bound, before `f32` blurs them.
+/// How many of the smallest cells fit between the origin and the furthest bound, before `f32` blurs
+/// them.
 const FINEST_DIVISION: f32 = (1 << 20) as f32;
 
 /// Builds a [`WaypointGraph`] for a large, sparse world from the shapes of its obstacles.
