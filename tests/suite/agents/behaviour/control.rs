@@ -62,11 +62,6 @@ fn it_goes_on_from_wherever_it_is_teleported_to() {
             if is_steered_body && case.game.nav().waypoints().is_some() {
                 return;
             }
-            // Known fault: the jump back counts as being held back, so it is given `Avoidance`.
-            let is_plain_body = case.mover.has(Feature::Physics) && case.mover.keeps_to_its_path();
-            if is_plain_body && case.is_on(Layout::Isometric) && landing == IVec2::ZERO {
-                return;
-            }
             case.request(goal);
             case.run_until(|case| case.tile() == ivec2(3, 2));
             // The plugin would snap a stepping agent to the middle of its tile.
@@ -77,6 +72,12 @@ fn it_goes_on_from_wherever_it_is_teleported_to() {
             case.game
                 .set_position(case.agent, centre + x * offset.x + y * offset.y);
             case.assert_arrives(goal);
+            let avoids = case.game.entity(case.agent).contains::<Avoidance>();
+            assert_eq!(
+                avoids,
+                case.mover.has(Feature::Avoidance),
+                "the jump counted as being held back"
+            );
         });
     }
 }
@@ -84,10 +85,6 @@ fn it_goes_on_from_wherever_it_is_teleported_to() {
 #[test]
 fn it_is_left_alone_while_held_and_goes_on_from_where_it_is_released() {
     for_each_case(&DELAYS, TWO_DOORS, START, |case| {
-        // Known fault: `DesiredVelocity` keeps its last value, so that physics carries it on.
-        if case.mover.has(Feature::Stepping) {
-            return;
-        }
         case.set_off(GOAL, 2);
         case.insert(Held);
         case.assert_stops_within(0.0);
@@ -96,10 +93,7 @@ fn it_is_left_alone_while_held_and_goes_on_from_where_it_is_released() {
         case.assert_stops_within(0.0);
         case.remove::<Held>();
         case.assert_arrives(GOAL);
-        assert_eq!(
-            case.events(),
-            [NavEvent::Found, NavEvent::Repathed, ARRIVED]
-        );
+        case.assert_events(&[NavEvent::Found, NavEvent::Repathed, ARRIVED]);
     });
 }
 
