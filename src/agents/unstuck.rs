@@ -19,6 +19,7 @@ pub(super) fn depenetrate(agent: &mut AgentDataItem, nav: &NavGraph) {
     let mut traveller = Traveller {
         radius: own.radius,
         ignored: own.ignored,
+        also_ignored: own.also_ignored.clone(),
         ..default()
     };
     if !agent.state.has_had_request {

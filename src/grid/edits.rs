@@ -125,7 +125,7 @@ impl NavGrid {
         if self.base_terrain.is_none() {
             return;
         }
-        let changes = self.restamped(cells, floor, None);
+        let changes = self.restamped(cells, floor, &[]);
         if !changes.is_empty() {
             self.revision = Revision::fresh();
         }
@@ -140,7 +140,7 @@ impl NavGrid {
         &self,
         cells: IRect,
         floor: i32,
-        ignored: Option<ObstacleId>,
+        ignored: &[ObstacleId],
     ) -> Vec<(Node, NavTerrain)> {
         let geometry = &self.geometry;
         let cells = geometry.lattice.clip(cells);

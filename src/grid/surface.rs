@@ -1,6 +1,7 @@
 //! A grid as one traveller meets it, read cell by cell.
 
 use bevy::{math::DVec2, prelude::*};
+use smallvec::SmallVec;
 
 use super::{
     footprint::Footprint,
@@ -58,7 +59,7 @@ impl<'a> GridSurface<'a> {
             surface.footprint = Footprint::of(surface.radius, grid.layout())?;
             surface.movement.corners = CornerRule::Avoid;
         }
-        if traveller.ignored.is_some()
+        if traveller.ignored_obstacles().next().is_some()
             || !traveller.priced.is_empty()
             || !traveller.avoided.is_empty()
         {
@@ -69,9 +70,10 @@ impl<'a> GridSurface<'a> {
 
     fn override_for(&mut self, traveller: &Traveller, start: Option<Place>) {
         let grid = self.grid;
-        if let Some(own) = traveller.ignored.and_then(|id| grid.obstacles.get(id)) {
+        let ignored: SmallVec<[_; 4]> = traveller.ignored_obstacles().collect();
+        for own in ignored.iter().filter_map(|&id| grid.obstacles.get(id)) {
             let cells = grid.geometry.cells_near(own.shape.bounds());
-            for (node, terrain) in grid.restamped(cells, own.floor, Some(own.id)) {
+            for (node, terrain) in grid.restamped(cells, own.floor, &ignored) {
                 self.overrides.entry(node, self.profile.cell_cost(terrain));
             }
         }

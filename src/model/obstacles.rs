@@ -99,17 +99,13 @@ impl Obstacles {
     }
 
     /// The obstacles, other than `ignored`, whose bounds touch `bounds`.
-    pub fn near(
-        &self,
-        bounds: Aabb2d,
-        ignored: Option<ObstacleId>,
-    ) -> impl Iterator<Item = &Obstacle> {
+    pub fn near(&self, bounds: Aabb2d, ignored: &[ObstacleId]) -> impl Iterator<Item = &Obstacle> {
         let entries = self
             .by_place
             .locate_in_envelope_intersecting(envelope(bounds));
         entries
             .map(|entry| &*entry.data)
-            .filter(move |obstacle| Some(obstacle.id) != ignored)
+            .filter(move |obstacle| !ignored.contains(&obstacle.id))
     }
 }
 

@@ -26,8 +26,11 @@ pub struct Traveller {
     /// Places that cost it more: the price is added to a cell's terrain cost, or to each edge into a
     /// waypoint.
     pub priced: Vec<(Place, f32)>,
-    /// An obstacle that is not there for it: its own.
+    /// An obstacle that is not there for it. An agent ignores its own as well, without being told.
     pub ignored: Option<ObstacleId>,
+    /// The other obstacles that the plugin has an agent ignore.
+    #[reflect(ignore, clone)]
+    pub(crate) also_ignored: Vec<ObstacleId>,
 }
 
 impl Traveller {
@@ -39,6 +42,7 @@ impl Traveller {
             avoided: Vec::new(),
             priced: Vec::new(),
             ignored: None,
+            also_ignored: Vec::new(),
         };
         &POINT
     }
@@ -71,6 +75,12 @@ impl Traveller {
     pub fn ignoring(mut self, obstacle: impl Into<ObstacleId>) -> Self {
         self.ignored = Some(obstacle.into());
         self
+    }
+
+    /// Every obstacle that is not there for it.
+    #[inline]
+    pub(crate) fn ignored_obstacles(&self) -> impl Iterator<Item = ObstacleId> {
+        self.ignored.iter().chain(&self.also_ignored).copied()
     }
 
     #[inline]

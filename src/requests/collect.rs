@@ -7,14 +7,14 @@ use bevy::{platform::time::Instant, prelude::*};
 use super::{
     Execution, FlowField, NavSettings, NavStats, OnMap, PathStatus, Workers,
     job::{JobHandle, SearchJob},
-    observe::CollectedRequest,
+    observe::{CollectedRequest, CollectedRequestItem},
     repath::Repath,
     state::Event,
 };
 use crate::{
     model::PathError,
     search::SearchSettings,
-    world::{BackgroundJobs, MapHistory, Maps, WorldTransforms},
+    world::{BackgroundJobs, MapHistory, Maps, SpawnOrder, WorldTransforms},
 };
 
 /// The most optional repaths that one frame starts.
@@ -48,6 +48,7 @@ pub(crate) fn collect_requests(
     mut requests: Query<CollectedRequest>,
     transforms: WorldTransforms,
     existing: Query<()>,
+    orders: Query<&SpawnOrder>,
     mut fields: Query<&mut FlowField>,
     maps: Res<Maps>,
     settings: Res<NavSettings>,
@@ -68,16 +69,14 @@ pub(crate) fn collect_requests(
     let default_map = maps.get(None);
     let mut rechecks_left = MAX_RECHECKS;
     let mut intake = Intake::default();
-    for mut item in &mut requests {
+    let map_of = |key: Option<Entity>| key.map_or(default_map, |_| maps.get(key));
+    let mut collect = |mut item: CollectedRequestItem| {
         let key = OnMap::key(item.on_map);
-        let map = key.map_or(default_map, |_| maps.get(key));
+        let map = map_of(key);
         let version = map.map_or(0, MapHistory::version);
-        if !has_new_defaults && item.is_undisturbed(key, version) {
-            continue;
-        }
         let may_wait = item.requester.state.request().is_none() && item.request.priority <= 0;
         if may_wait && !intake.admit(began, &settings) {
-            continue;
+            return;
         }
         item.observe_field(&fields);
         item.observe_request(key, has_new_defaults);
@@ -94,7 +93,7 @@ pub(crate) fn collect_requests(
             (None, Some(entity)) if is_pending && !existing.contains(entity) => {
                 Err(PathError::MapVanished(entity))
             }
-            _ => continue,
+            _ => return,
         };
         let target = map
             .ok()
@@ -104,7 +103,7 @@ pub(crate) fn collect_requests(
 
         let state = &*item.requester.state;
         let Some(repath) = state.due_repath((rechecks_left > 0).then_some(horizon)) else {
-            continue;
+            return;
         };
         let is_optional = matches!(repath, Repath::Optional(_));
         rechecks_left -= u32::from(is_optional);
@@ -136,6 +135,23 @@ pub(crate) fn collect_requests(
         });
         workers.submit(job);
         stats.searches += 1;
+    };
+    // The order decides whose result comes first and who gets a recheck, so in lockstep it is not the query's.
+    let mut in_order = Vec::new();
+    for item in &mut requests {
+        let key = OnMap::key(item.on_map);
+        if !has_new_defaults && item.is_undisturbed(key, map_of(key).map_or(0, MapHistory::version))
+        {
+            continue;
+        }
+        match settings.execution.is_deterministic() {
+            true => in_order.push((orders.get(item.entity).ok(), item)),
+            false => collect(item),
+        }
+    }
+    in_order.sort_by_key(|&(order, _)| order);
+    for (_, item) in in_order {
+        collect(item);
     }
     if rechecks_left > 0 {
         workers.recheck_horizon = tick + 1;

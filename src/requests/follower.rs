@@ -6,14 +6,16 @@ use bevy::prelude::*;
 
 use super::{Adherence, Cause, PathCursor, PathRequest};
 use crate::{
-    model::{InvalidValue, Place, Traveller},
+    model::{InvalidValue, ObstacleId, Place, Traveller},
     nav_graph::NavGraph,
     plan::AgentLocation,
+    world::SpawnOrder,
 };
 
 /// An agent, as its request sees it. The agent sends up a [`Cause`] when it needs a new path, and gets
 /// back a path with its cursor at the start.
 #[derive(Component, Clone, Debug, Default)]
+#[require(SpawnOrder)]
 pub(crate) struct PathFollower {
     /// The version of the map that it was last synced with. On any other, the rest is stale.
     pub map_version: u64,
@@ -24,8 +26,8 @@ pub(crate) struct PathFollower {
     pub radius: f32,
     /// How far from a place it may be and still count as there.
     pub slack: f32,
-    /// An obstacle among its descendants.
-    pub carried: Option<Entity>,
+    /// The obstacles that are not there for it, if it carries any.
+    pub ignored: Vec<ObstacleId>,
     /// A bad setting of the agent's, for its request to report.
     pub fault: Option<InvalidValue>,
     pub cursor: PathCursor,
@@ -70,7 +72,7 @@ impl PathFollower {
     }
 }
 
-/// The traveller that `entity` is: as its request says, with its radius and without its own obstacle.
+/// The traveller that `entity` is: as its request says, with its radius and without its own obstacles.
 pub(crate) fn traveller_of<'a>(
     entity: Entity,
     request: Option<&'a PathRequest>,
@@ -85,12 +87,17 @@ pub(crate) fn traveller_of<'a>(
     {
         traveller.to_mut().radius = follower.radius;
     }
-    if traveller.ignored.is_none() {
-        let is_obstacle = nav.obstacle_table().get(entity.into()).is_some();
-        let carried = follower.and_then(|follower| follower.carried);
-        if let Some(own) = is_obstacle.then_some(entity).or(carried) {
-            traveller.to_mut().ignored = Some(own.into());
+    match follower {
+        Some(follower) if !follower.ignored.is_empty() => {
+            traveller
+                .to_mut()
+                .also_ignored
+                .clone_from(&follower.ignored);
         }
+        None if nav.obstacle_table().get(entity.into()).is_some() => {
+            traveller.to_mut().also_ignored.push(entity.into());
+        }
+        _ => {}
     }
     traveller
 }

@@ -43,7 +43,13 @@ impl CollectedRequestItem<'_, '_> {
         let flow = self.request.field.map(|entity| {
             let flow = fields.get_mut(entity).ok().and_then(|mut field| {
                 let field = field.bypass_change_detection();
-                field.flow(&traveller, state.map(), map, settings.execution)
+                field.flow(
+                    &traveller,
+                    &self.request.goal,
+                    state.map(),
+                    map,
+                    settings.execution,
+                )
             });
             flow.ok_or(PathError::FieldVanished(entity))
         });

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     model::{Goal, PathError, Place, ProfileId, Traveller},
     search::{CustomHeuristic, SearchSettings},
+    world::SpawnOrder,
 };
 
 /// A request for a path. While it is on an entity, the plugin keeps the entity's [`PathStatus`] and
@@ -21,7 +22,7 @@ use crate::{
 /// [`NavPath`]: crate::route::NavPath
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
-#[require(PathStatus, RequestState)]
+#[require(PathStatus, RequestState, SpawnOrder)]
 #[component(on_insert = on_insert_request, on_remove = on_remove_request)]
 #[doc(alias = "destination", alias = "move target", alias = "repath")]
 #[non_exhaustive]
@@ -34,10 +35,10 @@ pub struct PathRequest {
     /// An entity whose position stands in for the goal's place.
     #[entities]
     pub target: Option<Entity>,
-    /// An entity whose [`FlowField`](super::FlowField) stands in for the whole goal.
+    /// An entity whose [`FlowField`](super::FlowField) stands in for the goal's places.
     #[entities]
     pub field: Option<Entity>,
-    /// Whom the path is for. An agent's own radius and obstacle are added.
+    /// Whom the path is for. An agent's own radius is added, and its own obstacles are ignored.
     pub traveller: Traveller,
     /// How to search. With `None`, as `NavSettings::search` says.
     pub search: Option<SearchSettings>,
@@ -88,7 +89,8 @@ impl PathRequest {
     }
 
     /// A path along another entity's [`FlowField`](super::FlowField), which takes no search. The
-    /// field's goal says where and how it ends.
+    /// field's goal says where and how it ends, unless [`Self::within`], [`Self::next_to`],
+    /// [`Self::beyond`] or [`Self::or_nearest`] change that for this request.
     pub fn along(field: Entity) -> Self {
         Self {
             field: Some(field),

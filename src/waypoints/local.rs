@@ -73,7 +73,7 @@ impl Surface for GraphSurface<'_> {
     fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         let mut stamps = self
             .graph
-            .stamps_between(from, to, self.ignored)
+            .stamps_between(from, to, &self.ignored)
             .into_iter();
         stamps.all(|terrain| terrain == NavTerrain::OPEN || self.profile.cell_cost(terrain) > 0)
     }

@@ -67,7 +67,7 @@ impl WaypointGraph {
         &self,
         from: Vec3,
         to: Vec3,
-        ignored: Option<ObstacleId>,
+        ignored: &[ObstacleId],
     ) -> SmallVec<[NavTerrain; 8]> {
         if self.obstacles.is_empty() {
             return SmallVec::new();
@@ -86,7 +86,7 @@ impl WaypointGraph {
 
     /// What obstacles make of a straight line, and whether another terrain lies on it too.
     pub(super) fn terrain_between(&self, from: Vec3, to: Vec3) -> (NavTerrain, bool) {
-        let stamps = self.stamps_between(from, to, None);
+        let stamps = self.stamps_between(from, to, &[]);
         let top = stamped(NavTerrain::OPEN, stamps.iter().copied());
         (
             top,

@@ -20,7 +20,7 @@ pub(crate) struct GraphSurface<'a> {
     pub graph: &'a WaypointGraph,
     pub profile_id: ProfileId,
     pub profile: &'a NavProfile,
-    pub ignored: Option<ObstacleId>,
+    pub ignored: Vec<ObstacleId>,
     /// What entering a node costs on top of the edge; infinite if it is avoided.
     prices: NodeMap<f32>,
     /// The nodes with an edge that this traveller sees differently from its profile.
@@ -36,16 +36,20 @@ impl<'a> GraphSurface<'a> {
         start: Option<Place>,
     ) -> Result<Self, InvalidValue> {
         traveller.check()?;
-        let own = traveller.ignored.and_then(|id| graph.obstacles.get(id));
+        let ignored = || {
+            traveller
+                .ignored_obstacles()
+                .filter_map(|id| graph.obstacles.get(id))
+        };
         let mut surface = Self {
             graph,
             profile_id: traveller.profile,
             profile,
-            ignored: own.map(|own| own.id),
+            ignored: ignored().map(|obstacle| obstacle.id).collect(),
             prices: NodeMap::default(),
             special: NodeMap::default(),
         };
-        for node in own.map(|own| graph.nodes_around(own)).unwrap_or_default() {
+        for node in ignored().flat_map(|obstacle| graph.nodes_around(obstacle)) {
             surface.mark_special(node);
         }
         for &(place, price) in &traveller.priced {
@@ -83,7 +87,7 @@ impl<'a> GraphSurface<'a> {
 
     /// Whether an edge can be cheaper for this traveller than for its profile.
     pub fn may_undercut(&self) -> bool {
-        self.ignored.is_some()
+        !self.ignored.is_empty()
     }
 
     pub fn nearest(&self, place: Place) -> Option<Node> {
@@ -118,12 +122,12 @@ impl<'a> GraphSurface<'a> {
 
     /// The cost of the most expensive terrain on an edge, unless one is impassable.
     fn terrain_cost(&self, from: Node, to: Node, edge: &Edge) -> Option<f32> {
-        if !edge.is_mixed && (edge.terrain == NavTerrain::OPEN || self.ignored.is_none()) {
+        if !edge.is_mixed && (edge.terrain == NavTerrain::OPEN || self.ignored.is_empty()) {
             return self.profile.cost(edge.terrain);
         }
         let stamps =
             self.graph
-                .stamps_between(self.position(from), self.position(to), self.ignored);
+                .stamps_between(self.position(from), self.position(to), &self.ignored);
         if stamps.is_empty() {
             return self.profile.cost(NavTerrain::OPEN);
         }

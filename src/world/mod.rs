@@ -1,11 +1,13 @@
 //! Maps in the ECS: the levels and obstacles that edit them, their snapshots and their indexes.
 
 mod background_jobs;
+mod flatten;
 mod index_builds;
 mod level;
 pub(crate) mod maps;
 mod obstacles;
 pub(crate) mod settings;
+mod spawn_order;
 mod transforms;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
@@ -17,6 +19,7 @@ pub(crate) use maps::{LiveMaps, MapHistory, Maps, NavMap, OnMap, track_maps};
 pub(crate) use obstacles::stamp_obstacles;
 pub use obstacles::{NavObstacle, ObstacleRefused};
 pub(crate) use settings::NavSettings;
+pub(crate) use spawn_order::SpawnOrder;
 pub(crate) use transforms::WorldTransforms;
 
 use crate::NavSystems;
@@ -25,6 +28,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     level::build(app);
     app.init_resource::<NavSettings>()
         .init_resource::<Maps>()
+        .init_resource::<spawn_order::SpawnCounter>()
         .init_resource::<BackgroundJobs>()
         .init_resource::<obstacles::RemovedObstacles>()
         .register_type::<NavSettings>()

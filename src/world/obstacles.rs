@@ -2,12 +2,12 @@
 
 use bevy::{
     ecs::{entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld},
-    math::{Affine2, Affine3A},
+    math::Affine3A,
     prelude::*,
 };
 use rustc_hash::FxHashMap;
 
-use super::{NavMap, OnMap, WorldTransforms};
+use super::{NavMap, OnMap, SpawnOrder, WorldTransforms, flatten::flatten};
 use crate::{
     model::{MapError, NavShape, NavTerrain, ObstacleId, Revision},
     nav_graph::NavGraph,
@@ -16,11 +16,12 @@ use crate::{
 /// Blocks the cells under a shape, or stamps a terrain on them, wherever the entity's `Transform`
 /// takes it. On a waypoint graph it does so to the edges that it crosses.
 ///
-/// The map's own terrain is kept beneath, so obstacles may overlap, move and despawn. An agent
-/// ignores one obstacle: that on its own entity, or else on a descendant.
+/// Of its rotation, only the turn about the map's up axis counts. The map's own terrain is kept
+/// beneath, so obstacles may overlap, move and despawn. An agent ignores the obstacles on its own
+/// entity and on its descendants.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
-#[require(Transform, Stamped)]
+#[require(Transform, Stamped, SpawnOrder)]
 #[component(on_remove = note_removal)]
 #[doc(alias = "dynamic obstacle", alias = "blocker", alias = "carve")]
 #[non_exhaustive]
@@ -98,6 +99,7 @@ pub(crate) fn stamp_obstacles(
         &mut Stamped,
     )>,
     transforms: WorldTransforms,
+    orders: Query<&SpawnOrder>,
     resource: Option<ResMut<NavGraph>>,
     mut on_entities: Query<(Entity, &mut NavMap)>,
     mut removed: ResMut<RemovedObstacles>,
@@ -136,6 +138,7 @@ pub(crate) fn stamp_obstacles(
         }
     }
 
+    let mut refusals = Vec::new();
     for (entity, obstacle, transform, parent, is_disabled, on_map, mut stamped) in &mut obstacles {
         let key = OnMap::key(on_map);
         if stamped.map != key || is_disabled && stamped.frame.is_some() {
@@ -165,11 +168,15 @@ pub(crate) fn stamp_obstacles(
             frame * transform.compute_affine(),
         );
         if let (Err(error), false) = (result, stamped.is_refused) {
-            error!("the NavObstacle on {entity} is refused: {error}");
-            commands.trigger(ObstacleRefused { entity, error });
+            refusals.push(ObstacleRefused { entity, error });
         }
         stamped.frame = Some(frame);
         stamped.is_refused = result.is_err();
+    }
+    refusals.sort_by_key(|refusal| orders.get(refusal.entity).ok());
+    for refusal @ ObstacleRefused { entity, error } in refusals {
+        error!("the NavObstacle on {entity} is refused: {error}");
+        commands.trigger(refusal);
     }
     last_revisions.clear();
     last_revisions.extend(
@@ -185,14 +192,8 @@ fn stamp(
     to_world: Affine3A,
 ) -> Result<(), MapError> {
     obstacle.shape.check()?;
-    let (plane, position) = (nav.plane(), Vec3::from(to_world.translation));
-    let axis = |axis| {
-        plane
-            .to_map(to_world.transform_vector3(plane.to_world(axis, 0.0)))
-            .0
-    };
-    let on_map = Affine2::from_cols(axis(Vec2::X), axis(Vec2::Y), plane.to_map(position).0);
-    let floor = nav.floor_of(position);
+    let on_map = flatten(to_world, nav.plane());
+    let floor = nav.floor_of(to_world.translation.into());
     let (shape, before) = (obstacle.shape.clone().transformed(on_map), nav.revision());
     nav.bypass_change_detection()
         .place_obstacle(entity, shape, obstacle.terrain, floor)?;

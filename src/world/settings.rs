@@ -51,8 +51,9 @@ pub enum Execution {
     InFrame,
     /// For lockstep and replays: the same inputs give the same paths on the same tick.
     ///
-    /// Results come in the order of their requests, exactly `delay` runs of the schedule later, and
-    /// the frame waits for them if it must. No index is used.
+    /// Results come exactly `delay` runs of the schedule later, and the frame waits for them if it must.
+    /// Those of one tick come in the order in which their entities first got a `NavAgent` or a
+    /// `PathRequest`. No index is used.
     #[doc(alias = "lockstep", alias = "determinism")]
     Deterministic {
         /// How many ticks the workers have. With 0, a result comes on the tick of its request.

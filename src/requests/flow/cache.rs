@@ -6,12 +6,16 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    model::{Goal, NavPath, PathError, Place, Revision, Traveller},
+    model::{Goal, NavPath, PathError, Place, Reach, Revision, Traveller},
     nav_graph::{DistanceField, NavGraph},
     requests::Execution,
     task::SharedLazy,
     world::{MapHistory, Maps},
 };
+
+/// The most fields that are kept for followers who end otherwise than the goal says. Each is as large
+/// as the map, so the rest search.
+const MAX_VARIANTS: usize = 4;
 
 #[derive(Clone, Default)]
 pub(super) struct FieldCache {
@@ -19,7 +23,7 @@ pub(super) struct FieldCache {
     pub goal: Option<Arc<Goal>>,
     /// Identifies that goal among those of all flow fields. Never zero, once there is one.
     pub goal_id: u64,
-    /// The newest for each map and kind of traveller.
+    /// The newest for each map, kind of traveller and reach.
     fields: Vec<Arc<CachedField>>,
 }
 
@@ -27,6 +31,7 @@ pub(super) struct FieldCache {
 pub(in crate::requests) struct CachedField {
     map: Option<Entity>,
     pub traveller: Traveller,
+    reach: Reach,
     pub goal_id: u64,
     pub version: u64,
     pub revision: Revision,
@@ -69,17 +74,34 @@ impl FieldCache {
         });
     }
 
+    /// Whether followers who end as `reach` says, and not as the goal does, get a field of their own.
+    pub fn may_share(&self, reach: Reach) -> bool {
+        let usual = self.goal.as_ref().map(|goal| goal.reach);
+        let reaches = || self.fields.iter().map(|cached| cached.reach);
+        let variants = reaches().filter(|&each| Some(each) != usual).count();
+        // The way to flee depends on where the follower starts.
+        !matches!(reach, Reach::Beyond(_))
+            && (variants < MAX_VARIANTS || reaches().any(|each| each == reach))
+    }
+
     /// The field for `traveller` on the map that `key` names, which may be unbuilt. `None` until there
     /// is a goal.
     pub fn get_or_insert(
         &mut self,
         traveller: Traveller,
+        reach: Reach,
         key: Option<Entity>,
         map: &MapHistory,
         execution: Execution,
     ) -> Option<Arc<CachedField>> {
         let goal = self.goal.as_ref()?;
-        let is_match = |cached: &CachedField| cached.map == key && cached.traveller == traveller;
+        let is_match = |cached: &CachedField| {
+            // A distance of NaN is never equal to itself.
+            let is_nan = |reach: Reach| !reach.eq(&reach);
+            cached.map == key
+                && cached.traveller == traveller
+                && (cached.reach == reach || is_nan(reach) && is_nan(cached.reach))
+        };
         // On a map that is edited on every frame, starting afresh for each edit would finish nothing.
         let is_usable = |cached: &CachedField| {
             let is_under_way = !cached.is_built() && cached.version >= map.first_version;
@@ -90,10 +112,13 @@ impl FieldCache {
             return Some(cached.clone());
         }
         self.fields.retain(|cached| !is_match(cached));
-        let build = build_field(map.nav().clone(), traveller.clone(), goal.clone());
+        let mut goal = Goal::clone(goal);
+        goal.reach = reach;
+        let build = build_field(map.nav().clone(), traveller.clone(), goal);
         let cached = Arc::new(CachedField {
             map: key,
             traveller,
+            reach,
             goal_id: self.goal_id,
             version: map.version(),
             revision: map.nav().revision(),
@@ -107,10 +132,10 @@ impl FieldCache {
 async fn build_field(
     nav: NavGraph,
     traveller: Traveller,
-    goal: Arc<Goal>,
+    goal: Goal,
 ) -> Result<BuiltField, PathError> {
     let navigator = nav.navigator(&traveller);
-    let mut exact = Goal::clone(&goal);
+    let mut exact = goal.clone();
     exact.allow_partial = false;
     let (distances, is_partial) = match navigator.field(&exact).await {
         Err(_) if goal.allow_partial => (navigator.field(&goal).await?, true),

@@ -11,9 +11,9 @@ pub(super) use system::update_fields;
 
 use super::Execution;
 use crate::{
-    model::{Goal, PathError, Place, Traveller},
+    model::{Goal, PathError, Place, Reach, Traveller},
     nav_graph::{DistanceField, NavGraph},
-    world::MapHistory,
+    world::{MapHistory, SpawnOrder},
 };
 use cache::{CachedField, FieldCache, shared_traveller};
 use system::PublishedField;
@@ -26,6 +26,7 @@ use system::PublishedField;
 /// size get a field that fits them.
 #[derive(Component, Clone, Reflect)]
 #[reflect(Component)]
+#[require(SpawnOrder)]
 #[doc(
     alias = "vector field",
     alias = "Dijkstra map",
@@ -45,7 +46,7 @@ pub struct FlowField {
 /// What a request that follows a field takes to its worker.
 pub(super) struct Flow {
     pub goal: Arc<Goal>,
-    /// `None` for a traveller that can share no field, and must search.
+    /// `None` for a request that can share no field, and must search.
     pub cached: Option<Arc<CachedField>>,
 }
 
@@ -97,17 +98,30 @@ impl FlowField {
         self.cache.goal_id
     }
 
-    /// What `traveller` needs to follow this field on the map that `key` names.
+    /// What `traveller` needs to follow this field on the map that `key` names. Its request's
+    /// `own_goal` has no places, but may say how to end.
     pub(super) fn flow(
         &mut self,
         traveller: &Traveller,
+        own_goal: &Goal,
         key: Option<Entity>,
         map: &MapHistory,
         execution: Execution,
     ) -> Option<Flow> {
-        let goal = self.cache.goal.clone()?;
+        let mut goal = self.cache.goal.clone()?;
+        let has_own_reach = own_goal.reach != Reach::At && own_goal.reach != goal.reach;
+        if has_own_reach {
+            Arc::make_mut(&mut goal).reach = own_goal.reach;
+        }
+        if own_goal.allow_partial && !goal.allow_partial {
+            Arc::make_mut(&mut goal).allow_partial = true;
+        }
         let cached = shared_traveller(traveller, map.nav())
-            .and_then(|shared| self.cache.get_or_insert(shared, key, map, execution));
+            .filter(|_| !has_own_reach || self.cache.may_share(goal.reach))
+            .and_then(|shared| {
+                self.cache
+                    .get_or_insert(shared, goal.reach, key, map, execution)
+            });
         Some(Flow { goal, cached })
     }
 }

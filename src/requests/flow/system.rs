@@ -8,7 +8,7 @@ use super::{FlowField, cache::CachedField};
 use crate::{
     requests::{Execution, Workers},
     task::{block_on, yield_now},
-    world::{BackgroundJobs, Maps, NavSettings, OnMap},
+    world::{BackgroundJobs, Maps, NavSettings, OnMap, SpawnOrder},
 };
 
 /// The field for [`FlowField::traveller`], which the game reads while the next is built.
@@ -23,14 +23,14 @@ pub(super) struct PublishedField {
 }
 
 pub(in crate::requests) fn update_fields(
-    mut fields: Query<(&mut FlowField, Option<&OnMap>)>,
+    mut fields: Query<(&mut FlowField, Option<&OnMap>, &SpawnOrder)>,
     maps: Res<Maps>,
     settings: Res<NavSettings>,
     workers: Res<Workers>,
     mut jobs: ResMut<BackgroundJobs>,
     mut last_goal_id: Local<u64>,
 ) {
-    for (mut field, on_map) in &mut fields {
+    for (mut field, on_map, _) in fields.iter_mut().sort::<&SpawnOrder>() {
         let (is_changed, key, tick) = (field.is_changed(), OnMap::key(on_map), workers.tick);
         let FlowField {
             goal,
@@ -61,7 +61,8 @@ pub(in crate::requests) fn update_fields(
         });
         if needs_build
             && published.next.is_none()
-            && let Some(next) = cache.get_or_insert(traveller.clone(), key, map, settings.execution)
+            && let Some(next) =
+                cache.get_or_insert(traveller.clone(), goal.reach, key, map, settings.execution)
         {
             build_in_background(&next, &mut jobs);
             published.next = Some(next);

@@ -91,7 +91,7 @@ impl<'a> Space<'a> {
         let reach = Vec2::splat((radius * SPLIT_DISTANCE + margin) as f32 * 1.01);
         let nearby = self
             .obstacles
-            .near(Aabb2d::new(centre.as_vec2(), reach), None);
+            .near(Aabb2d::new(centre.as_vec2(), reach), &[]);
         let mut shapes = nearby.map(|obstacle| &obstacle.shape);
 
         if cell.level == 0 {

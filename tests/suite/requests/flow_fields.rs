@@ -161,3 +161,50 @@ fn a_field_leads_along_one_way_streets() {
     );
     crowd.finish(3.0);
 }
+
+#[test]
+fn a_follower_ends_as_its_own_request_says() {
+    let endings: [fn(PathRequest) -> PathRequest; 9] = [
+        |request| request.within(2.0),
+        |request| request.next_to(),
+        |request| request.or_nearest(),
+        |request| request.beyond(9.0),
+        |request| request.within(3.0),
+        |request| request.within(4.0),
+        |request| request.within(5.0),
+        |request| request.within(f32::NAN),
+        |request| request,
+    ];
+    // The second is a wall, and the third is sealed off.
+    for goal in [ivec2(6, 4), ivec2(7, 6), ivec2(13, 0)] {
+        let mut crowd = Crowd::on(ascii_grid(&(YARD.replace('/', "#./") + "#.")));
+        let field = crowd.add(FlowField::to(goal));
+        let start = Transform::from_translation(crowd.centre(0, 0));
+        let pairs = endings.map(|ending| {
+            [PathRequest::along(field), PathRequest::to(goal)]
+                .map(|request| crowd.add((start, ending(request))))
+        });
+        crowd.update();
+        for (index, pair) in pairs.into_iter().enumerate() {
+            let [along, searched] = pair.map(|requester| {
+                let path = crowd
+                    .path(requester)
+                    .map(|path| ((path.cost() * 1e3).round(), path.is_partial()));
+                format!("{:?} {path:?}", crowd.status(requester))
+            });
+            assert_eq!(along, searched, "ending {index}, to {goal}");
+        }
+    }
+}
+
+#[test]
+fn followers_with_one_tolerance_share_a_field() {
+    let mut crowd = Crowd::on(ascii_grid(YARD));
+    let field = crowd.add(FlowField::to(ivec2(8, 1)));
+    let request = PathRequest::along(field).within(2.0);
+    let agent = crowd.spawn(crowd.centre(0, 0), (NavAgent::new(9.0), request));
+    crowd.finish(4.0);
+    let distance = crowd.position(agent).distance(crowd.centre(8, 1));
+    assert!((1.0..=2.0).contains(&distance), "{distance}");
+    assert_eq!(crowd.resource::<NavStats>().nodes_expanded, 0);
+}

@@ -3,6 +3,7 @@
 mod errors;
 mod flow_fields;
 mod lifecycle;
+mod lockstep;
 mod maps;
 mod observers;
 mod public_data;

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use bevy_navgraph::{prelude::*, world::ObstacleRefused};
+use bevy_navgraph::{map::NavShape, prelude::*, world::ObstacleRefused};
 
 use crate::support::app::{ARRIVED, Game, NavEvent, ascii_grid, centre, delayed};
 
@@ -211,4 +211,92 @@ fn a_bad_obstacle_is_refused_once_and_the_game_goes_on() {
     );
     game.set_position(lost, centre(3, 0));
     assert_becomes(&mut game, "...#");
+}
+
+/// The cells that an obstacle blocks, in the middle of a 15×15 grid. It is turned by `own`, under a
+/// parent that is turned by `parent`.
+fn footprint(
+    plane: NavPlane,
+    shape: &NavShape,
+    scale: Vec3,
+    [parent, own]: [Quat; 2],
+) -> Vec<GridCell> {
+    let grid = NavGrid::new(uvec2(15, 15)).unwrap().with_plane(plane);
+    let middle = Transform::from_translation(grid.cell_centre(ivec2(7, 7)));
+    let mut game = Game::on(grid);
+    let parent = game.spawn(middle.with_rotation(parent)).id();
+    let transform = Transform::from_rotation(own).with_scale(scale);
+    game.spawn((NavObstacle::new(shape.clone()), transform, ChildOf(parent)));
+    game.step();
+    let grid = game.nav().grid().unwrap();
+    let is_wall = |&cell: &GridCell| grid.terrain(cell) == Some(NavTerrain::BLOCKED);
+    grid.cells().filter(is_wall).collect()
+}
+
+#[test]
+fn only_the_turn_about_the_up_axis_counts() {
+    let wedge = Triangle2d::new(vec2(-1.2, -0.8), vec2(3.3, -0.8), vec2(-1.2, 2.1));
+    let shapes: [NavShape; 3] = [
+        Circle::new(4.0).into(),
+        Rectangle::new(6.2, 1.2).into(),
+        wedge.into(),
+    ];
+    for plane in [NavPlane::XY, NavPlane::XZ] {
+        let yaw = Quat::from_axis_angle(plane.up(), 0.6);
+        let tilt = |axis, angle| Quat::from_axis_angle(plane.to_world(axis, 0.0), angle);
+        let tilts = [
+            tilt(Vec2::X, -FRAC_PI_2),
+            tilt(Vec2::Y, FRAC_PI_2),
+            tilt(vec2(0.6, 0.8), 2.0),
+        ];
+        for shape in &shapes {
+            for scale in [Vec3::ONE, vec3(-1.3, 0.7, 0.7)] {
+                let upright = footprint(plane, shape, scale, [Quat::IDENTITY, yaw]);
+                assert!(upright.len() > 6);
+                for tilt in tilts {
+                    // The last turns about an axis of a tilted parent that points up in the world.
+                    for turns in [
+                        [yaw, tilt],
+                        [Quat::IDENTITY, yaw * tilt],
+                        [tilt, tilt.inverse() * yaw * tilt],
+                    ] {
+                        assert_eq!(
+                            footprint(plane, shape, scale, turns),
+                            upright,
+                            "{plane:?} {shape:?} {turns:?}"
+                        );
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_sprite_that_is_flipped_over_is_mirrored() {
+    let shape = NavShape::from(Rectangle::new(3.0, 1.0)).at(vec2(3.0, 2.0));
+    let blocked = |scale, turn| footprint(NavPlane::XY, &shape, scale, [Quat::IDENTITY, turn]);
+    let mirrored = blocked(vec3(-1.0, 1.0, 0.0), Quat::IDENTITY);
+    assert_eq!(mirrored, [3, 4, 5].map(|x| GridCell::new(x, 9, 0)));
+    assert_eq!(
+        blocked(Vec3::ONE, Quat::from_rotation_y(2.0 * FRAC_PI_2)),
+        mirrored
+    );
+}
+
+#[test]
+fn nothing_moves_when_its_parent_is_disabled() {
+    let mut game = Game::from_ascii("....../......");
+    let parent = game.spawn(Transform::from_xyz(3.0, 0.0, 0.0)).id();
+    game.spawn((bar(1.0), at(0, 1), ChildOf(parent)));
+    let target = game.spawn((at(2, 0), ChildOf(parent))).id();
+    let request = PathRequest::follow(target);
+    let agent = game
+        .spawn((NavAgent::new(8.0), at(-2, 0), request, ChildOf(parent)))
+        .id();
+    game.steps(3);
+    game.insert(parent, Disabled);
+    assert_becomes(&mut game, "...#../......");
+    assert_eq!(game.walk(agent).last(), Some(&centre(2, 0)));
+    assert_eq!(game.events(agent), [NavEvent::Found, ARRIVED]);
 }
