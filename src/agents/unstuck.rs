@@ -83,7 +83,7 @@ fn leave_closed_edge(agent: &mut AgentDataItem, surface: &dyn Surface) {
     let is_reachable = |&end: &_| {
         surface
             .locate(end)
-            .is_some_and(|point| surface.is_clear(position, point))
+            .is_some_and(|point| surface.can_steer_to(position, point, f32::MAX))
     };
     let is_joined = agent
         .state

@@ -5,7 +5,11 @@ use std::{ops::Range, sync::Arc};
 use bevy::prelude::*;
 
 use super::{
-    bits::Bits, lattice::Lattice, link_edges::LinkEdges, movement::Movement, view::GridView,
+    bits::Bits,
+    lattice::Lattice,
+    link_edges::LinkEdges,
+    movement::{Movement, direction_of},
+    view::GridView,
 };
 use crate::{
     index::{Components, UnionFind},
@@ -54,6 +58,28 @@ impl Runs {
         self.rows.push(self.runs.len() as u32);
     }
 
+    /// As [`Self::read_row`] and [`Self::join_rows`], for rules under which open neighbours may have no
+    /// step between them. A run then ends wherever a step is missing.
+    fn read_steps(&mut self, open: &Bits, steps: &[u8], row: u32, sets: &mut UnionFind) {
+        let stride = self.lattice.stride;
+        let nodes = (row * stride..(row + 1) * stride).filter(|&node| open.get(node as usize));
+        let has_step = |node: Node, x, y| steps[node as usize] >> direction_of(x, y) & 1 == 1;
+        for node in nodes.clone() {
+            match self.runs.last_mut() {
+                Some([_, end]) if has_step(node, -1, 0) => *end += 1,
+                _ => self.runs.push([node, node + 1]),
+            }
+        }
+        self.rows.push(self.runs.len() as u32);
+        sets.grow_to(self.runs.len());
+        for node in nodes {
+            for x in (-1..=1).filter(|&x| has_step(node, x, -1)) {
+                let below = (node - stride).wrapping_add_signed(x);
+                sets.merge(self.run_of(node), self.run_of(below));
+            }
+        }
+    }
+
     /// Merges the runs of `row` with those below that a step joins them to.
     fn join_rows(&self, row: u32, movement: Movement, sets: &mut UnionFind) {
         let stride = self.lattice.stride;
@@ -90,6 +116,7 @@ impl GridComponents {
             view.lattice,
             view.movement,
             view.open.clone(),
+            view.movement.needs_flank.then(|| view.steps.clone()),
             view.link_edges.clone(),
         )
     }
@@ -98,6 +125,7 @@ impl GridComponents {
         lattice: Lattice,
         movement: Movement,
         open: Bits,
+        steps: Option<Vec<u8>>,
         links: Arc<LinkEdges>,
     ) -> Self {
         let mut cell_runs = Runs {
@@ -107,9 +135,13 @@ impl GridComponents {
         };
         let mut sets = UnionFind::default();
         for row in 1..lattice.rows() {
-            cell_runs.read_row(&open, row);
-            sets.grow_to(cell_runs.runs.len());
-            cell_runs.join_rows(row, movement, &mut sets);
+            if let Some(steps) = &steps {
+                cell_runs.read_steps(&open, steps, row, &mut sets);
+            } else {
+                cell_runs.read_row(&open, row);
+                sets.grow_to(cell_runs.runs.len());
+                cell_runs.join_rows(row, movement, &mut sets);
+            }
             if row % 16 == 0 {
                 yield_now().await;
             }
@@ -123,7 +155,7 @@ impl GridComponents {
             for link in outgoing.iter().filter(|link| open.get(link.to as usize)) {
                 let ends = (cell_runs.run_of(from), cell_runs.run_of(link.to));
                 let mut reverse_links = links.forward.get(link.to).into_iter().flatten();
-                if reverse_links.any(|back| back.id == link.id) {
+                if reverse_links.any(|back| (back.id, back.to) == (link.id, from)) {
                     sets.merge(ends.0, ends.1);
                 } else {
                     one_way.push(ends);

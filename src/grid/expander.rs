@@ -48,7 +48,8 @@ impl Patch {
         let centre = view.lattice.cell(node);
         let same_walls = (cell_cost > 0) == (view.cell_cost(node) > 0);
         let reach = if same_walls {
-            0
+            // The cost of a cell is that of its corners too, and JPS must stop beside those.
+            if surface.footprint.is_even() { 2 } else { 0 }
         } else {
             surface.footprint.reach() as i32 + 1
         };
@@ -60,7 +61,7 @@ impl Patch {
                 let (is_open, was_open) = (surface.is_open(cell), view.open.get(node as usize));
                 self.opens |= is_open && !was_open;
                 self.closes |= was_open && !is_open;
-                let (steps, cell_cost) = (surface.legal_steps(cell), surface.cell_cost(cell));
+                let (steps, cell_cost) = (surface.legal_steps(cell), surface.node_cost(cell));
                 self.nodes.entry(
                     node,
                     Patched {
@@ -124,7 +125,7 @@ impl<'a> GridExpander<'a> {
             has_links: !view.link_edges.forward.is_empty(),
             turns: &ALL_TURNS,
             legal: &view.steps,
-            terrain: &view.terrain,
+            terrain: view.paid_terrain(),
             cell_costs: view.profile.cell_costs(),
             stride: view.lattice.stride,
             is_patched: !patch.is_empty(),
@@ -188,10 +189,10 @@ impl<'a> GridExpander<'a> {
 
     #[inline(always)]
     fn cell_cost(&self, node: Node) -> CellCost {
-        self.patch
-            .nodes
-            .get(node)
-            .map_or_else(|| self.view.cell_cost(node), |patched| patched.cell_cost)
+        self.patch.nodes.get(node).map_or_else(
+            || self.cell_costs[usize::from(self.terrain[node as usize])],
+            |patched| patched.cell_cost,
+        )
     }
 
     /// The steps worth trying from a node, and the cost in each direction.

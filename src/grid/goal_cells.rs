@@ -6,8 +6,8 @@ use super::{
     expander::GridExpander, lattice::cells_in, movement::DIRECTIONS, planner::GridPlanner,
 };
 use crate::{
-    model::{GridCell, MapGeometry, Place},
-    plan::{AnyEnd, End, Located, Locator, Region},
+    model::{GridCell, MapGeometry, NavPath, Place},
+    plan::{AnyEnd, End, Located, Locator, Region, rounding},
     search::{Node, OpenListKind, Outcome},
     task::yield_now,
 };
@@ -25,20 +25,32 @@ const MANY_ENDS: usize = 64;
 impl Locator for GridPlanner<'_> {
     #[inline]
     fn locate(&self, place: Place) -> Option<Located> {
-        let (cell, mut point) = self.surface.geometry().locate(place)?;
-        let is_inside = self.lattice().node(cell).is_some();
-        let anchor = is_inside
-            .then(|| self.surface.anchor_cell(cell, point))
-            .flatten();
+        let (cell, point) = self.surface.geometry().locate(place)?;
         // A traveller of even width stands on a corner of a cell, not on its centre.
-        if let (Place::Cell(_), Some(anchor), true) = (place, anchor, self.surface.radius > 0.5) {
-            point = self.surface.cell_position(anchor);
-        }
+        let is_on_corner = matches!(place, Place::Cell(_)) && self.surface.footprint.is_even();
+        let end = |node| End {
+            node,
+            point: if is_on_corner {
+                self.position(node)
+            } else {
+                point
+            },
+            index: 0,
+        };
         Some(Located {
             point,
-            is_inside,
-            node: anchor.and_then(|anchor| self.lattice().node(anchor)),
+            is_inside: self.lattice().node(cell).is_some(),
+            anchors: self
+                .surface
+                .anchor_nodes(cell, point)
+                .into_iter()
+                .map(end)
+                .collect(),
         })
+    }
+
+    fn last_node(&self, path: &NavPath) -> Option<Node> {
+        self.lattice().node(path.corridor.last()?.cell()?)
     }
 
     #[inline]
@@ -84,7 +96,7 @@ impl Locator for GridPlanner<'_> {
             }
             Region::Circle { centre, radius } => self.ring(centre, radius, false),
             Region::Disc { centre, radius } => self.ring(centre, radius, true),
-            Region::Nearest(point) => Vec::from_iter(self.nearest_open(point)),
+            Region::Nearest(point) => self.nearest_open(point).unwrap_or_default(),
             Region::CloseTo(point) => self.close_to(point),
             Region::Everywhere => {
                 let expander = GridExpander::new(&self.cached.view, &self.patch, false);
@@ -97,11 +109,17 @@ impl Locator for GridPlanner<'_> {
 }
 
 impl GridPlanner<'_> {
-    fn nearest_open(&self, point: Vec3) -> Option<Node> {
+    fn nearest_open(&self, point: Vec3) -> Option<Vec<Node>> {
         let lattice = self.lattice();
         let (cell, _) = self.surface.geometry().locate(point.into())?;
         let on_grid = cell.with_xy(cell.xy().clamp(lattice.first, lattice.last().xy()));
-        lattice.node(self.surface.nearest_open(on_grid, point, point, |_| true)?)
+        let one = self.surface.nearest_open(on_grid, point, point, |_| true)?;
+        let gap = |node| self.context.map.separation(self.position(node), point);
+        let (_, distance) = gap(lattice.node(one)?);
+        let mut nodes = self.ring(point, distance, false);
+        nodes.retain(|&node| gap(node) <= (0, distance + 2.0 * rounding(point, distance)));
+        nodes.extend(lattice.node(one));
+        Some(nodes)
     }
 
     fn close_to(&self, point: Vec3) -> Vec<Node> {
@@ -118,7 +136,8 @@ impl GridPlanner<'_> {
             .filter(|_| self.surface.is_open(cell))
     }
 
-    /// The open nodes where the traveller is one step from `solid`, and not on it.
+    /// The open nodes where the traveller is one step from `solid`, and not on it. That step obeys the
+    /// corner rule, so nothing is reached through a gap that could not be walked through.
     fn beside(&self, solid: GridCell) -> Vec<Node> {
         let (movement, footprint) = (self.surface.movement, self.surface.footprint);
         let reach = footprint.reach() as i32 + 1;
@@ -131,7 +150,10 @@ impl GridPlanner<'_> {
             covered().all(|part| part != solid.xy())
                 && covered().any(|part| {
                     let step = solid.xy() - part;
-                    DIRECTIONS.contains(&step) && movement.is_step(part, step)
+                    let is_passable = |side| self.surface.cell_cost(solid.with_xy(part + side)) > 0;
+                    DIRECTIONS.contains(&step)
+                        && movement.is_step(part, step)
+                        && movement.clears_corners(step, is_passable)
                 })
         };
         let near = cells_in(IRect::from_center_half_size(

@@ -1,20 +1,17 @@
 //! The grid as a kind of map.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
 use super::{
-    cached::CachedGrid,
-    footprint::Footprint,
-    movement::{CornerRule, DiagonalCost},
-    nav_grid::NavGrid,
-    path_builder::CellPath,
-    planner::GridPlanner,
-    surface::GridSurface,
+    cached::CachedGrid, footprint::Footprint, movement::DiagonalCost, nav_grid::NavGrid,
+    path_builder::CellPath, planner::GridPlanner, surface::GridSurface,
 };
 use crate::{
     index::ViewKey,
     model::{
-        GridCell, InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile, Place, Traveller,
+        GridCell, InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile, Nodes, Place,
+        Traveller,
     },
     plan::{Hop, MapKind, SearchContext},
     search::{Heuristic, Node},
@@ -35,18 +32,18 @@ impl MapKind for NavGrid {
         GridSurface::new(self, traveller, profile, start)
     }
 
-    /// The size class is the footprint's width. A narrow body shares a point's view, unless points
-    /// may cut corners.
+    /// The size class is the footprint's width. A narrow body shares a point's view, unless it must
+    /// keep further from corners.
     #[inline]
     fn view_key(&self, surface: &GridSurface) -> ViewKey {
-        let moves_as_point = surface.footprint == Footprint::ONE_CELL
-            && surface.movement.corners == self.movement.corners;
+        let moves_as_point =
+            surface.footprint == Footprint::ONE_CELL && surface.movement == self.movement;
         ViewKey {
             profile: surface.profile_id,
             size_class: if moves_as_point {
                 0
             } else {
-                surface.footprint.width()
+                surface.footprint.width().into()
             },
         }
     }
@@ -74,11 +71,28 @@ impl MapKind for NavGrid {
     }
 
     #[inline]
-    fn quick_anchor(&self, place: Place, radius: f32) -> Option<Node> {
-        if radius > 0.0 {
+    fn quick_anchors(&self, place: Place, radius: f32) -> Option<Nodes> {
+        if radius > 0.0 && !matches!(place, Place::Cell(_)) {
             return None;
         }
-        self.geometry.lattice.node(self.cell_at(place)?)
+        let nodes = self.footprint(radius).nodes_on(self.cell_at(place)?);
+        Some(
+            nodes
+                .filter_map(|node| self.geometry.lattice.node(node))
+                .collect(),
+        )
+    }
+
+    #[inline]
+    fn shares_nodes(&self, radius: f32) -> bool {
+        self.footprint(radius).is_even()
+    }
+
+    fn places_sharing(&self, node: Node, radius: f32) -> SmallVec<[Place; 4]> {
+        let under = self
+            .footprint(radius)
+            .cells_under(self.geometry.lattice.cell(node));
+        under.map(Place::Cell).collect()
     }
 
     fn has_same_places_as(&self, other: &Self) -> bool {
@@ -128,6 +142,16 @@ impl MapKind for NavGrid {
 }
 
 impl NavGrid {
+    /// For a radius in world units that this grid has accepted.
+    #[inline]
+    fn footprint(&self, radius: f32) -> Footprint {
+        if radius == 0.0 {
+            return Footprint::ONE_CELL;
+        }
+        let in_cells = f64::from(radius) / self.geometry.least_scale();
+        Footprint::of(in_cells, self.layout()).expect("checked by the caller")
+    }
+
     /// The surface that a view copies: the inverse of [`MapKind::view_key`].
     pub(super) fn surface_of_view(&self, key: ViewKey) -> GridSurface<'_> {
         let mut surface = GridSurface {
@@ -143,8 +167,8 @@ impl NavGrid {
             overrides: default(),
         };
         if key.size_class > 0 {
-            surface.footprint = Footprint::of_width(key.size_class);
-            surface.movement.corners = CornerRule::Avoid;
+            surface.footprint = Footprint::of_width(key.size_class as u8);
+            surface.movement = self.movement.for_body(f64::from(key.size_class) / 2.0);
         }
         surface
     }

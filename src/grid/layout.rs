@@ -133,6 +133,16 @@ impl Layout {
         }
     }
 
+    /// The cells that share a side with both of two cells.
+    pub(super) fn flanks(self, from: IVec2, to: IVec2) -> impl Iterator<Item = IVec2> {
+        let axial = self.to_axial(from);
+        let around = self
+            .sides()
+            .iter()
+            .map(move |&side| self.from_axial(axial + side));
+        around.filter(move |&near| self.steps_between(near, to) == 1)
+    }
+
     /// The fewest steps across sides between two cells.
     pub(crate) fn steps_between(self, from: IVec2, to: IVec2) -> i32 {
         let apart = self.to_axial(to) - self.to_axial(from);

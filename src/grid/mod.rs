@@ -1,5 +1,6 @@
 //! Maps made of cells.
 
+mod anchors;
 mod area;
 mod astar;
 mod bits;
@@ -12,6 +13,7 @@ mod expander;
 mod footprint;
 mod geometry;
 mod goal_cells;
+mod hex_bends;
 mod jps;
 mod kind;
 mod lattice;

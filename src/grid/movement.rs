@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::{footprint::SLACK, hex_bends::HALF_SIDE};
 use crate::{
     model::{CELL_COST_ONE, Layout},
     search::Cost,
@@ -90,9 +91,29 @@ pub(crate) struct Movement {
     pub neighbourhood: Neighbourhood,
     pub corners: CornerRule,
     pub diagonal: DiagonalCost,
+    /// On hexagons, whether the body is wider than the side that a step crosses. One of the two cells
+    /// at the ends of that side must then be open, for the path to bend into.
+    pub needs_flank: bool,
 }
 
 impl Movement {
+    /// The rules for a traveller of this radius, in unit space, which is more than zero.
+    #[inline]
+    pub fn for_body(self, radius: f64) -> Self {
+        if self.layout.is_hex() {
+            // The rings of a wider footprint keep its steps clear.
+            let needs_flank = HALF_SIDE + SLACK < radius && radius <= 0.5 + SLACK;
+            return Self {
+                needs_flank,
+                ..self
+            };
+        }
+        Self {
+            corners: CornerRule::Avoid,
+            ..self
+        }
+    }
+
     #[inline]
     pub fn has_diagonals(self) -> bool {
         !self.layout.is_hex() && self.neighbourhood == Neighbourhood::Eight
@@ -153,6 +174,16 @@ impl Movement {
         }
     }
 
+    /// As [`Self::clears_corners`], under the rule for hexagons too.
+    #[inline(always)]
+    pub fn clears_walls(self, cell: IVec2, step: IVec2, is_open: impl Fn(IVec2) -> bool) -> bool {
+        if self.needs_flank {
+            let mut flanks = self.layout.flanks(cell, cell + step);
+            return flanks.any(|flank| is_open(flank - cell));
+        }
+        self.clears_corners(step, is_open)
+    }
+
     /// A bit for each legal step from `cell`, in the order of [`DIRECTIONS`]. `around` has a bit for
     /// each open cell of the 3×3 block, in memory order.
     pub fn legal_steps(self, cell: IVec2, around: u32) -> u8 {
@@ -161,7 +192,7 @@ impl Movement {
             is_open(IVec2::ZERO)
                 && is_open(step)
                 && self.is_step(cell, step)
-                && self.clears_corners(step, is_open)
+                && self.clears_walls(cell, step, is_open)
         };
         (0..8).fold(0, |steps, d| steps | u8::from(is_legal(DIRECTIONS[d])) << d)
     }

@@ -82,6 +82,9 @@ impl CellPath {
         let mut points = Vec::with_capacity(corridor.len() + 1);
         surface.add_positions(corridor.iter().map(cell_of), &mut points);
         let mut path = NavPath::new(points, corridor, surface.movement.layout);
+        if surface.movement.needs_flank {
+            path = surface.bent(&path);
+        }
         if path.corridor.len() == 1 && start != goal {
             path.insert(1, path.points[0], path.corridor[0]);
         }

@@ -1,6 +1,7 @@
 //! Exact tests of points and lines against walls, for what does not keep to cell centres.
 
 use bevy::{math::DVec2, prelude::*};
+use smallvec::{SmallVec, smallvec};
 
 use super::{lattice::cells_in, line_cells::LineCells, surface::GridSurface};
 use crate::model::{GridCell, distance_to_polygon, edges, nearest_on_segment};
@@ -77,14 +78,20 @@ impl GridSurface<'_> {
     /// Where a wide traveller can turn between `anchor` and a point near it, for when the straight
     /// line would clip a corner.
     pub fn corner_point(&self, anchor: GridCell, point: Vec3) -> Option<Vec3> {
-        let (anchor_point, unit) = (
+        let (centre, unit) = (
             self.anchor_point(anchor.xy()),
             self.geometry().unit_of(point),
         );
+        let layout = self.movement.layout;
+        let mut turns: SmallVec<[_; 6]> = smallvec![centre.with_x(unit.x), centre.with_y(unit.y)];
+        if layout.is_hex() {
+            turns = layout.corners().map(|corner| centre + corner).collect();
+            turns.sort_by(|a, b| a.distance(unit).total_cmp(&b.distance(unit)));
+        }
         let ends = [self.cell_position(anchor), point];
-        [anchor_point.with_x(unit.x), anchor_point.with_y(unit.y)]
-            .map(|corner_point| self.geometry().world_of(corner_point, anchor.floor))
+        turns
             .into_iter()
+            .map(|corner_point| self.geometry().world_of(corner_point, anchor.floor))
             .find(|&corner_point| {
                 ends.iter()
                     .all(|&end| self.is_clear_on_floor(end, corner_point, anchor.floor))

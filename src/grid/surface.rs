@@ -8,7 +8,7 @@ use super::{
     geometry::Geometry,
     lattice::cells_in,
     line_cells::LineCells,
-    movement::{CornerRule, DiagonalCost, Movement, STRAIGHT},
+    movement::{DiagonalCost, Movement, STRAIGHT},
     nav_grid::NavGrid,
 };
 use crate::{
@@ -57,7 +57,7 @@ impl<'a> GridSurface<'a> {
         if traveller.radius > 0.0 {
             surface.radius = f64::from(traveller.radius) / grid.geometry.least_scale();
             surface.footprint = Footprint::of(surface.radius, grid.layout())?;
-            surface.movement.corners = CornerRule::Avoid;
+            surface.movement = grid.movement.for_body(surface.radius);
         }
         if traveller.ignored_obstacles().next().is_some()
             || !traveller.priced.is_empty()
@@ -88,13 +88,13 @@ impl<'a> GridSurface<'a> {
                 );
             }
         }
-        let start = start.and_then(|start| grid.cell_at(start));
+
         for cell in traveller
             .avoided
             .iter()
             .filter_map(|&place| grid.cell_at(place))
         {
-            if Some(cell) != start {
+            if !start.is_some_and(|start| self.starts_on(start, cell)) {
                 self.set_cell_cost(cell, 0);
             }
         }
@@ -128,6 +128,16 @@ impl<'a> GridSurface<'a> {
                 .profile
                 .cell_cost(NavTerrain(*self.grid.stamped_terrain.get(node as usize))),
         }
+    }
+
+    /// The rate of a step onto an open node: that of the most expensive cell under the traveller's centre.
+    #[inline]
+    pub fn node_cost(&self, node: GridCell) -> CellCost {
+        if !self.footprint.is_even() {
+            return self.cell_cost(node);
+        }
+        let under = self.footprint.cells_under(node);
+        under.fold(0, |highest, cell| highest.max(self.cell_cost(cell)))
     }
 
     /// Whether the traveller can stand on `cell`.
@@ -173,34 +183,10 @@ impl<'a> GridSurface<'a> {
         }
     }
 
-    /// The open cell from which a traveller at `point`, which lies in `cell`, sets off.
-    #[inline]
-    pub fn anchor_cell(&self, cell: GridCell, point: Vec3) -> Option<GridCell> {
-        if self.footprint == Footprint::ONE_CELL {
-            return self.is_open(cell).then_some(cell);
-        }
-        // A wide traveller can fit at a point and not on its cell. No wall lies between it and an
-        // open cell this near.
-        let layout = self.movement.layout;
-        // The corners of a cell tie for its centre, and rounding must not choose between them.
-        let centre = self.geometry().exact_centre(point);
-        let unit = centre.unwrap_or_else(|| self.geometry().unit_of(point));
-        let gap = |near: &GridCell| self.anchor_point(near.xy()) - unit;
-        let steps = |gap: DVec2| match layout.is_hex() {
-            true => gap.length(),
-            false => gap.abs().max_element(),
-        };
-        let around = cells_in(IRect::new(-1, -1, 1, 1)).map(|offset| cell.offset(-offset));
-        let mut near: Vec<_> = around.filter(|near| steps(gap(near)) < 0.999).collect();
-        near.sort_by(|a, b| gap(a).length_squared().total_cmp(&gap(b).length_squared()));
-        near.into_iter()
-            .find(|&near| self.cell_cost(cell) > 0 && self.is_open(near))
-    }
-
     /// The cost of a step between neighbours, whether or not it is legal.
     #[inline]
     pub fn step_cost(&self, from: GridCell, to: GridCell) -> Cost {
-        Cost::from(self.cell_cost(to)) * Cost::from(self.movement.length(to.xy() - from.xy()))
+        Cost::from(self.node_cost(to)) * Cost::from(self.movement.length(to.xy() - from.xy()))
     }
 
     /// [`Self::line_cost`] for `count` steps across squares, by node: paths are validated after each edit.
@@ -232,9 +218,9 @@ impl<'a> GridSurface<'a> {
         let mut enter = |next: IVec2| {
             let step = next - at.xy();
             let is_open = |offset| self.is_open(at.offset(offset));
-            (is_open(step) && movement.clears_corners(step, is_open)).then(|| {
+            (is_open(step) && movement.clears_walls(at.xy(), step, is_open)).then(|| {
                 at = at.with_xy(next);
-                let cell_cost = self.cell_cost(at);
+                let cell_cost = self.node_cost(at);
                 sum += Cost::from(cell_cost) * Cost::from(movement.length(step));
                 highest = highest.max(cell_cost);
             })

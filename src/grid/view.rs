@@ -1,6 +1,6 @@
 //! A grid as one kind of traveller meets it, in the flat arrays that searches read.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
@@ -16,7 +16,7 @@ use super::{
     surface::GridSurface,
 };
 use crate::{
-    model::{CellCost, CostChange, NavProfile, NavTerrain, ProfileId, Revision},
+    model::{CellCost, CostChange, GridCell, NavProfile, NavTerrain, ProfileId, Revision},
     search::Node,
     task::yield_now,
 };
@@ -25,10 +25,13 @@ use crate::{
 pub(super) struct GridView {
     pub lattice: Lattice,
     pub movement: Movement,
-    footprint: Footprint,
-    profile_id: ProfileId,
+    pub footprint: Footprint,
+    pub profile_id: ProfileId,
     pub profile: NavProfile,
-    pub terrain: Vec<u8>,
+    terrain: Vec<u8>,
+    /// For a traveller of even width, the most expensive terrain round each node. It is empty for
+    /// others, and while all terrain costs the same.
+    corner_terrain: Vec<u8>,
     /// Where the traveller can stand.
     pub open: Bits,
     /// For each node, a bit for each legal step.
@@ -67,6 +70,7 @@ impl GridView {
             profile_id: surface.profile_id,
             profile: surface.profile.clone(),
             terrain: vec![0; nodes.next_multiple_of(CHUNK)],
+            corner_terrain: Vec::new(),
             open: Bits::new(nodes),
             steps: vec![0; nodes],
             link_edges: default(),
@@ -90,13 +94,29 @@ impl GridView {
     }
 
     pub fn bytes(&self) -> usize {
-        self.terrain.len() + self.steps.len() + self.open.bytes() * 2
+        self.terrain.len() + self.corner_terrain.len() + self.steps.len() + self.open.bytes() * 2
     }
 
     #[inline(always)]
     pub fn cell_cost(&self, node: Node) -> CellCost {
         self.profile
             .cell_cost(NavTerrain(self.terrain[node as usize]))
+    }
+
+    /// For each open node, the terrain that a step onto it pays for.
+    #[inline(always)]
+    pub fn paid_terrain(&self) -> &[u8] {
+        if self.corner_terrain.is_empty() {
+            &self.terrain
+        } else {
+            &self.corner_terrain
+        }
+    }
+
+    pub fn is_open(&self, node: GridCell) -> bool {
+        self.lattice
+            .node(node)
+            .is_some_and(|node| self.open.get(node as usize))
     }
 
     /// Whether every passable cell costs the same.
@@ -146,7 +166,7 @@ impl GridView {
 
         let relinked = [self, indexed_view]
             .into_iter()
-            .filter(|_| self.link_edges.revision != indexed_view.link_edges.revision);
+            .filter(|_| !self.link_edges.is_same_as(&indexed_view.link_edges));
         let outgoing = relinked.flat_map(|view| view.link_edges.forward.iter());
         let links = outgoing
             .flat_map(|(from, outgoing)| outgoing.iter().map(move |link| (from, link.to)))
@@ -161,19 +181,13 @@ impl GridView {
     /// Brings the view in line with `grid`, older or newer, in time proportional to the difference.
     pub async fn catch_up(&mut self, grid: &NavGrid) -> Refreshed {
         let mut refreshed = Refreshed::default();
-        if self.link_edges.revision != grid.links.revision {
-            self.link_edges = Arc::new(LinkEdges::of(grid, self.profile_id));
-            refreshed.opened = true;
-            refreshed.closed = true;
-            refreshed.relinked = true;
-        }
-        let (mut dirty, mut copied) = (Vec::new(), 0usize);
+        let (mut dirty, mut copied) = (Vec::new(), Vec::new());
         for (index, (revision, terrain)) in grid.stamped_terrain.chunks().enumerate() {
             if self.copied[index] != revision {
                 self.copied[index] = revision;
                 self.copy_chunk(index * CHUNK, terrain, &mut dirty);
-                copied += 1;
-                if copied.is_multiple_of(4) {
+                copied.push(index * CHUNK..(index + 1) * CHUNK);
+                if copied.len().is_multiple_of(4) {
                     yield_now().await;
                 }
             }
@@ -184,6 +198,10 @@ impl GridView {
             (min.min(cell_cost.wrapping_sub(1)), max.max(cell_cost))
         });
         self.cost_range = (min.saturating_add(1).min(max), max);
+
+        if self.footprint.is_even() {
+            self.refresh_corner_terrain(copied).await;
+        }
 
         let bands = |area: &Area, margin| bands(self.lattice.grow(area, margin));
         let reach = self.footprint.reach();
@@ -199,7 +217,43 @@ impl GridView {
             self.refresh_steps(&self.lattice.grow(area, 1));
             yield_budget.spend(area).await;
         }
+        if let Some(link_edges) = LinkEdges::if_changed(self, grid) {
+            self.link_edges = Arc::new(link_edges);
+            refreshed.opened = true;
+            refreshed.closed = true;
+            refreshed.relinked = true;
+        }
         refreshed
+    }
+
+    /// `copied` holds the cells whose terrain may have changed.
+    async fn refresh_corner_terrain(&mut self, mut copied: Vec<Range<usize>>) {
+        if self.is_uniform() {
+            self.corner_terrain = Vec::new();
+            return;
+        }
+        let (len, stride) = (self.terrain.len(), self.lattice.stride as usize);
+        if self.corner_terrain.is_empty() {
+            self.corner_terrain = vec![0; len];
+            copied = (0..len)
+                .step_by(CHUNK)
+                .map(|first| first..first + CHUNK)
+                .collect();
+        }
+        let (cell_costs, mut done) = (*self.profile.cell_costs(), 0);
+        for cells in copied {
+            // A cell has corners in the row below and the column before.
+            let first = cells.start.saturating_sub(stride + 1).max(done);
+            done = cells.end.min(len - stride - 1);
+            for node in first..done {
+                let round = [0, 1, stride, stride + 1].map(|offset| self.terrain[node + offset]);
+                let highest = round
+                    .into_iter()
+                    .max_by_key(|&terrain| cell_costs[usize::from(terrain)]);
+                self.corner_terrain[node] = highest.unwrap_or_default();
+            }
+            yield_now().await;
+        }
     }
 
     /// Copies terrain, and notes in `dirty` where passability changed.

@@ -13,7 +13,7 @@ use crate::{
 pub(crate) struct ViewKey {
     pub profile: ProfileId,
     /// The traveller's radius, rounded up as the kind of map chooses. A point has class 0.
-    pub size_class: u8,
+    pub size_class: u16,
 }
 
 /// A view of one kind of map, with what is derived from it.

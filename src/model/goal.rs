@@ -77,8 +77,8 @@ impl Goal {
         self
     }
 
-    /// Ends one step from the goal, which may be solid. For a building, list its cells in
-    /// [`Self::any_of`].
+    /// Ends one step from the goal, which may be solid. That step obeys the grid's corner rule. For a
+    /// building, list its cells in [`Self::any_of`].
     pub fn next_to(mut self) -> Self {
         self.reach = Reach::NextTo;
         self

@@ -16,7 +16,8 @@ pub(crate) const MAX_LINKS: usize = 1 << 17;
 pub struct LinkId(pub(crate) u32);
 
 /// An off-mesh link: a step between any two cells, on one floor or two, or between any two waypoints.
-/// It can be used while both ends are open.
+/// It can be used while both ends are open. A traveller that is too wide to stand on an end's cell
+/// uses it from the nearest spot where its body covers that cell.
 ///
 /// A grid takes links between cells, a waypoint graph links between waypoints, and a `NavGraph` links
 /// between places of any sort.
@@ -128,10 +129,15 @@ impl<End: Copy + Into<Place>> NavLink<End> {
         self.with_ends(self.from.into(), self.to.into())
     }
 
+    /// The entrance and the exit of each way across.
+    pub(crate) fn ways(&self) -> impl Iterator<Item = [End; 2]> {
+        let both = [[self.from, self.to], [self.to, self.from]];
+        both.into_iter().take(if self.one_way { 1 } else { 2 })
+    }
+
     /// Whether `profile` may take it from one place to the other.
-    pub(crate) fn leads(&self, [from, to]: [Place; 2], profile: ProfileId) -> bool {
-        let ends = [self.from.into(), self.to.into()];
-        self.admits(profile) && (ends == [from, to] || !self.one_way && ends == [to, from])
+    pub(crate) fn leads(&self, ends: [Place; 2], profile: ProfileId) -> bool {
+        self.admits(profile) && self.ways().any(|way| way.map(Into::into) == ends)
     }
 }
 

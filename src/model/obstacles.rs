@@ -75,6 +75,21 @@ impl Obstacles {
         self.by_id.values().map(Arc::as_ref)
     }
 
+    /// The obstacles that are in only one of two sets, or differ between them.
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Obstacle> {
+        [(self, other), (other, self)]
+            .into_iter()
+            .flat_map(|(own, other)| {
+                own.by_id.iter().filter_map(move |(id, obstacle)| {
+                    let is_shared = other
+                        .by_id
+                        .get(id)
+                        .is_some_and(|twin| Arc::ptr_eq(twin, obstacle));
+                    (!is_shared).then_some(&**obstacle)
+                })
+            })
+    }
+
     /// Puts `new` in the place of whatever has this id, and returns the obstacles whose surroundings
     /// have changed. Storage that a snapshot shares is copied only if something has.
     pub fn replace(

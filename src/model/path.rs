@@ -163,7 +163,11 @@ impl NavPath {
 
     /// Where it starts, which is exempt from its traveller's avoided places.
     pub(crate) fn start(&self) -> Place {
-        self.corridor[0].place
+        match self.corridor[0].place {
+            // A wide traveller may be on other cells than that of its first node.
+            Place::Cell(_) => self.points[0].into(),
+            place => place,
+        }
     }
 
     /// The two ends of the segment that leads to point `index`. For the first point both are that point.

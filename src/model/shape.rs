@@ -185,9 +185,27 @@ impl NavShape {
         gap * side - f64::from(self.rounding)
     }
 
+    /// The direction and the distance from a point to the shape, unless the point is in its core.
+    pub(crate) fn contact(&self, point: DVec2) -> Option<(DVec2, f64)> {
+        let offsets = self
+            .edges()
+            .map(|edge| nearest_on_segment(edge, point) - point);
+        let nearest = offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
+        let toward = nearest
+            .try_normalize()
+            .filter(|_| !encloses(self.edges(), point))?;
+        Some((toward, nearest.length() - f64::from(self.rounding)))
+    }
+
+    /// How far a segment is from the shape: zero or less if they touch.
+    pub(crate) fn gap_to(&self, segment: [Vec2; 2]) -> f64 {
+        distance_to_polygon(self.edges(), segment.map(|end| end.as_dvec2()))
+            - f64::from(self.rounding)
+    }
+
     /// Whether the shape touches the segment.
     pub(crate) fn touches(&self, from: Vec2, to: Vec2) -> bool {
-        distance_to_polygon(self.edges(), [from.as_dvec2(), to.as_dvec2()]) <= self.rounding.into()
+        self.gap_to([from, to]) <= 0.0
     }
 
     /// Whether the shape touches the polygon with these corners.

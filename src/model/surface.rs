@@ -9,13 +9,22 @@ use smallvec::SmallVec;
 use super::{Changes, LinkId, NavPath, Place};
 use crate::search::Node;
 
+/// The nodes that one place stands for.
+pub(crate) type Nodes = SmallVec<[Node; 4]>;
+
 /// A map as one traveller meets it.
 pub(crate) trait Surface: PathSurface + SteeringSurface + SteppingSurface {
     /// The world point of a place, at the map's own height, if it is on the map.
     fn locate(&self, place: Place) -> Option<Vec3>;
 
-    /// The node by which the traveller leaves a place, unless it is blocked or off the map.
-    fn anchor(&self, place: Place) -> Option<Node>;
+    /// The nodes by which the traveller may leave a place: none if it is blocked or off the map, and
+    /// several if they are equally near.
+    fn anchors(&self, place: Place) -> Nodes;
+
+    /// One of [`Self::anchors`].
+    fn anchor(&self, place: Place) -> Option<Node> {
+        self.anchors(place).first().copied()
+    }
 
     /// Where the traveller stands when it is on `node`.
     fn position(&self, node: Node) -> Vec3;
@@ -24,6 +33,10 @@ pub(crate) trait Surface: PathSurface + SteeringSurface + SteppingSurface {
 
     /// The inverse of [`Self::place_of`], while the map has that place.
     fn node_of(&self, place: Place) -> Option<Node>;
+
+    /// What a query must be given to mean just the node of a path's place. To a query, that place itself
+    /// may mean any of several nodes.
+    fn exact_place(&self, place: Place) -> Place;
 
     /// A raycast: whether the traveller's body can go straight between two points.
     fn is_clear(&self, from: Vec3, to: Vec3) -> bool;
@@ -129,6 +142,9 @@ pub(crate) trait SteppingSurface {
 
     /// The ends of the step that would cross this one, if there is such a step.
     fn crossing_step(&self, from: Node, to: Node) -> Option<[Node; 2]>;
+
+    /// The point that a step must go by, if a straight one would brush a wall.
+    fn bend_in_step(&self, from: Node, to: Node) -> Option<Vec3>;
 
     /// Every cell or waypoint of a path, in order.
     fn places_along(&self, path: &NavPath) -> Vec<Place>;

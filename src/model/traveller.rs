@@ -18,8 +18,7 @@ pub struct Traveller {
     /// What each terrain costs it, and which links it may use.
     pub profile: ProfileId,
     /// Its radius in world units. On a grid its width is rounded up to whole cells, 64 at most.
-    /// One no wider than a hexagon goes wherever one hexagon is open, and may brush its corners.
-    /// Waypoint edges have no width, so there it has no effect.
+    /// On a waypoint graph, it keeps this far from the obstacles that stop it, rounded up by at most 3%.
     pub radius: f32,
     /// Places that it treats as walls, unless it starts on one. Those off the map are ignored.
     pub avoided: Vec<Place>,

@@ -198,14 +198,15 @@ impl<'a> Navigator<'a> {
         Quantity::Budget.check(budget)?;
         block_on(async {
             with_planner!(self, Some(start), planner => {
-                let from = plan::locate_start(&planner, start)?;
+                let starts = plan::locate_start(&planner, start)?;
+                let sources: Vec<_> = starts.iter().map(|start| (start.node, 0.0)).collect();
                 let query = DijkstraQuery {
-                    sources: &[(from.node, 0.0)],
+                    sources: &sources,
                     max_cost: budget,
                     backward: false,
                 };
                 let reached = ReachedPlaces::new(self, Some(start), planner.dijkstra_map(query).await);
-                Ok(PathTree::new(reached, from.point))
+                Ok(PathTree::new(reached, starts))
             })
         })
     }

@@ -1,9 +1,10 @@
 //! The cheapest paths from one start.
 
-use bevy::prelude::*;
-
 use super::reached_places::ReachedPlaces;
-use crate::model::{NavPath, Place};
+use crate::{
+    model::{NavPath, Place},
+    plan::Ends,
+};
 
 /// The cheapest path from one start to every place within a budget: a unit's movement range, or
 /// Dijkstra's whole shortest-path tree. It describes the map as it was when it was made.
@@ -11,18 +12,19 @@ use crate::model::{NavPath, Place};
 #[doc(alias = "shortest-path tree", alias = "MovementRange")]
 pub struct PathTree {
     reached: ReachedPlaces,
-    start: Vec3,
+    /// The nodes that paths begin on, each with their first point.
+    starts: Ends,
 }
 
 impl PathTree {
-    pub(super) fn new(reached: ReachedPlaces, start: Vec3) -> Self {
-        Self { reached, start }
+    pub(super) fn new(reached: ReachedPlaces, starts: Ends) -> Self {
+        Self { reached, starts }
     }
 
     /// How many cells or waypoints it holds, the start included.
     #[expect(clippy::len_without_is_empty, reason = "it always holds the start")]
     pub fn len(&self) -> usize {
-        self.reached.nodes.reached.len()
+        self.reached.iter().len()
     }
 
     /// Every cell or waypoint in it, with its cost.
@@ -44,6 +46,8 @@ impl PathTree {
     pub fn path_to(&self, place: impl Into<Place>) -> Option<NavPath> {
         let end = self.reached.find(place.into())?;
         let goal = self.reached.surface().position(end.node);
-        Some(self.reached.path(end, [self.start, goal], false))
+        let root = self.reached.nodes.ancestry(end).last()?.node;
+        let start = self.starts.iter().find(|start| start.node == root)?;
+        Some(self.reached.path(end, [start.point, goal], false))
     }
 }

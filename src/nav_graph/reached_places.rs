@@ -1,6 +1,7 @@
 //! A Dijkstra map, read in terms of places and paths.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
 use super::{kinds::with_map, map::NavGraph, navigator::Navigator, surface::MapSurface};
 use crate::{
@@ -39,12 +40,13 @@ impl ReachedPlaces {
         self.navigator().surface(self.exempt).expect(SAME_TRAVELLER)
     }
 
-    /// The node that a place belongs to, if it was reached.
+    /// The node of a place that was reached first, which is the cheapest, if any was.
     #[inline]
     pub fn find(&self, place: Place) -> Option<&Reached> {
-        let node = with_map!(&self.nav.map, map => map.quick_anchor(place, self.traveller.radius));
+        let nodes =
+            with_map!(&self.nav.map, map => map.quick_anchors(place, self.traveller.radius));
         self.nodes
-            .get(node.or_else(|| self.surface().anchor(place))?)
+            .cheapest_of(&nodes.unwrap_or_else(|| self.surface().anchors(place)))
     }
 
     #[inline]
@@ -52,19 +54,56 @@ impl ReachedPlaces {
         with_map!(&self.nav.map, map => map.place_of(node))
     }
 
+    #[inline]
+    fn shares_nodes(&self) -> bool {
+        with_map!(&self.nav.map, map => map.shares_nodes(self.traveller.radius))
+    }
+
+    fn places_sharing(&self, node: Node) -> SmallVec<[Place; 4]> {
+        with_map!(&self.nav.map, map => map.places_sharing(node, self.traveller.radius))
+    }
+
     /// Every place that was reached, with its cost.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Place, f32)> {
-        self.nodes
-            .reached
-            .iter()
-            .map(|at| (self.place(at.node), at.cost))
+        let reached = &self.nodes.reached;
+        // A place with several nodes is listed once, by the cheapest.
+        let served_by = |at: &Reached| {
+            let Reached { node, cost, .. } = *at;
+            let is_served =
+                move |&place: &Place| self.find(place).is_some_and(|at| at.node == node);
+            self.places_sharing(node)
+                .into_iter()
+                .filter(is_served)
+                .map(move |place| (place, cost))
+        };
+        let shared: Option<Vec<_>> = self
+            .shares_nodes()
+            .then(|| reached.iter().flat_map(served_by).collect());
+        let len = shared.as_ref().map_or(reached.len(), Vec::len);
+        (0..len).map(move |index| match &shared {
+            Some(shared) => shared[index],
+            None => (self.place(reached[index].node), reached[index].cost),
+        })
     }
 
     /// The neighbour of a place that is nearer its source.
     #[inline]
     pub fn parent(&self, place: Place) -> Option<Place> {
         let at = self.find(place)?;
-        (at.parent != at.node).then(|| self.place(at.parent))
+        (at.parent != at.node).then(|| self.parent_place(place, at))
+    }
+
+    /// The place that lies to the parent of `at` as `place` does to `at`.
+    #[inline]
+    fn parent_place(&self, place: Place, at: &Reached) -> Place {
+        if !self.shares_nodes() {
+            return self.place(at.parent);
+        }
+        let side = self
+            .places_sharing(at.node)
+            .iter()
+            .position(|&own| own == place);
+        self.places_sharing(at.parent)[side.unwrap_or(0)]
     }
 
     /// The path between `at` and its source, from one world point to another.
@@ -79,7 +118,8 @@ impl ReachedPlaces {
     /// Where the hop between a place and its parent leads and the offset to there, if it can still be
     /// made on `nav`, a later revision of the map.
     pub fn hop_on(&self, nav: &NavGraph, place: Place) -> Option<(Place, Vec3)> {
-        let hop = self.nodes.hop(self.find(place)?)?;
+        let at = self.find(place)?;
+        let hop = self.nodes.hop(at)?;
         if !nav.has_same_places_as(&self.nav) {
             return None;
         }
@@ -88,7 +128,7 @@ impl ReachedPlaces {
             let surface = nav.navigator(&self.traveller).surface_on(map, None).ok()?;
             let position = |node| Surface::position(&surface, node);
             map.can_hop(&surface, [from, to], hop.link)
-                .then(|| (to, position(hop.to) - position(hop.from)))
+                .then(|| (self.parent_place(place, at), position(hop.to) - position(hop.from)))
         })
     }
 }

@@ -130,6 +130,19 @@ impl DijkstraMap {
         self.reached.get((position as usize).wrapping_sub(1))
     }
 
+    /// The cheapest of `nodes` that was reached. Of equals it is the earliest, so that going from parent to
+    /// parent never comes round again.
+    #[inline]
+    pub fn cheapest_of(&self, nodes: &[Node]) -> Option<&Reached> {
+        let reached = nodes.iter().filter_map(|&node| self.get(node));
+        let position = |at: &Reached| self.positions[(at.node - self.first_node) as usize];
+        reached.min_by(|a, b| {
+            a.cost
+                .total_cmp(&b.cost)
+                .then(position(a).cmp(&position(b)))
+        })
+    }
+
     /// `from`, its parent, and so on to a source.
     pub fn ancestry<'a>(&'a self, from: &'a Reached) -> impl Iterator<Item = &'a Reached> {
         std::iter::successors(Some(from), |at| {

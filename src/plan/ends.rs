@@ -4,13 +4,11 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    locator::{End, Located, Region},
+    locator::{End, Ends, Located, Region},
     map_kind::MapKind,
     planner::Planner,
 };
 use crate::model::{Goal, MapGeometry, PathError, Place, Quantity, Reach};
-
-pub(crate) type Ends = SmallVec<[End; 1]>;
 
 /// A goal, as one map reads it.
 pub(super) struct Resolved {
@@ -36,7 +34,7 @@ pub(super) fn resolve(
     let (mut ends, mut targets, mut error) = (Ends::new(), SmallVec::new(), None);
     for (index, &place) in (0..).zip(goal.places()) {
         let located = planner.locate(place);
-        error.get_or_insert(match located {
+        error.get_or_insert(match &located {
             Some(located) if located.is_inside => PathError::GoalBlocked(place),
             _ => PathError::GoalOutside {
                 place,
@@ -46,8 +44,8 @@ pub(super) fn resolve(
         let Some(located) = located else { continue };
         let point = located.point;
         targets.push((index, point));
-        let exact = located.node.filter(|&node| planner.fits(node, point));
-        let exact = exact.map(|node| End { node, point, index });
+        let anchors = located.anchors.iter().map(|&end| End { index, ..end });
+        let exact = anchors.filter(|end| planner.fits(end.node, end.point));
         let on = |node| End {
             node,
             point: planner.position(node),
@@ -57,7 +55,7 @@ pub(super) fn resolve(
             Reach::At => ends.extend(exact),
             Reach::NextTo => {
                 ends.extend(planner.nodes_in(Region::NextTo(place)).into_iter().map(on));
-                if located.node.is_some() {
+                if !located.anchors.is_empty() {
                     error = Some(PathError::Unreachable);
                 }
             }
@@ -76,9 +74,13 @@ pub(super) fn resolve(
                 let near = start
                     .map(|start| End { index, ..start })
                     .into_iter()
-                    .chain(near)
-                    .chain(exact);
+                    .chain(near);
                 ends.extend(near.filter(|end| is_within(planner, end.point, point, radius)));
+                // An anchor's own point may be out of range, and will do only if there is no room nearer.
+                ends.extend(exact.map(|end| match planner.fits(end.node, point) {
+                    true => End { point, ..end },
+                    false => end,
+                }));
             }
             Reach::Beyond(radius) => match start {
                 Some(start) => {
@@ -120,22 +122,14 @@ fn is_within(planner: &impl Planner, point: Vec3, centre: Vec3, distance: f32) -
 }
 
 /// The rounding error in a distance from `point`. It grows with the coordinates too.
-pub(super) fn rounding(point: Vec3, distance: f32) -> f32 {
+pub(crate) fn rounding(point: Vec3, distance: f32) -> f32 {
     (point.abs().max_element() + distance) * 5e-7
 }
 
 #[inline]
-pub(crate) fn locate_start(planner: &impl Planner, place: Place) -> Result<End, PathError> {
+pub(crate) fn locate_start(planner: &impl Planner, place: Place) -> Result<Ends, PathError> {
     match planner.locate(place) {
-        Some(Located {
-            point,
-            node: Some(node),
-            ..
-        }) => Ok(End {
-            node,
-            point,
-            index: 0,
-        }),
+        Some(Located { anchors, .. }) if !anchors.is_empty() => Ok(anchors),
         Some(Located {
             is_inside: true, ..
         }) => Err(PathError::StartBlocked(place)),

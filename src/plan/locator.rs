@@ -1,8 +1,12 @@
 //! Finding the nodes that places and goals stand for.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
-use crate::{model::Place, search::Node};
+use crate::{
+    model::{NavPath, Place},
+    search::Node,
+};
 
 /// A node, and the world point that a path starts or ends at when it uses it.
 #[derive(Clone, Copy, Debug)]
@@ -13,13 +17,15 @@ pub(crate) struct End {
     pub index: u32,
 }
 
+pub(crate) type Ends = SmallVec<[End; 1]>;
+
 /// Where a place is on a map.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Located {
     pub point: Vec3,
     pub is_inside: bool,
-    /// The node by which it is left or reached, unless it is blocked.
-    pub node: Option<Node>,
+    /// The ways to leave or reach it: none if it is blocked, and several if they are equally near.
+    pub anchors: Ends,
 }
 
 /// A set of open nodes, whether or not they can be reached.
@@ -37,7 +43,7 @@ pub(crate) enum Region {
         centre: Vec3,
         radius: f32,
     },
-    /// The one that is nearest a point.
+    /// The one that is nearest a point, or several that tie.
     Nearest(Vec3),
     /// All up to some small distance from a point, which the map chooses and may be zero.
     CloseTo(Vec3),
@@ -51,12 +57,13 @@ pub(crate) trait Locator {
 
     fn position(&self, node: Node) -> Vec3;
 
+    /// The node that a path ends on.
+    fn last_node(&self, path: &NavPath) -> Option<Node>;
+
     fn nodes_in(&self, region: Region) -> Vec<Node>;
 
     /// Whether a path may end exactly on `point`, by way of `node`.
-    fn fits(&self, _node: Node, _point: Vec3) -> bool {
-        true
-    }
+    fn fits(&self, node: Node, point: Vec3) -> bool;
 
     /// Where a partial path should end, if `node` is the nearest to `target` that it can reach.
     fn partial_end(&self, node: Node, _target: Vec3) -> Vec3 {

@@ -1,6 +1,7 @@
 //! What a kind of map must supply.
 
 use bevy::prelude::*;
+use smallvec::{SmallVec, smallvec};
 
 use super::{
     dijkstra_map::Hop,
@@ -9,7 +10,7 @@ use super::{
 use crate::{
     index::{View, ViewKey},
     model::{
-        InvalidValue, LinkId, MapError, MapExtent, MapGeometry, NavPath, NavProfile, Place,
+        InvalidValue, LinkId, MapError, MapExtent, MapGeometry, NavPath, NavProfile, Nodes, Place,
         Surface, Traveller,
     },
     search::{Heuristic, Node},
@@ -52,9 +53,20 @@ pub(crate) trait MapKind: MapGeometry + Sized + 'static {
     /// The place that a node stands for.
     fn place_of(&self, node: Node) -> Place;
 
-    /// [`Surface::anchor`] for a traveller of this radius, where that can be found with no surface.
-    /// The node may be blocked.
-    fn quick_anchor(&self, place: Place, radius: f32) -> Option<Node>;
+    /// [`Surface::anchors`] for a traveller of this radius, where they can be found with no surface.
+    /// They may be blocked.
+    fn quick_anchors(&self, place: Place, radius: f32) -> Option<Nodes>;
+
+    /// Whether a traveller of this radius stands between places, so that each node belongs to several.
+    fn shares_nodes(&self, _radius: f32) -> bool {
+        false
+    }
+
+    /// Every place that a node belongs to, starting with [`Self::place_of`]. The lists of all nodes are
+    /// in the same order.
+    fn places_sharing(&self, node: Node, _radius: f32) -> SmallVec<[Place; 4]> {
+        smallvec![self.place_of(node)]
+    }
 
     /// Whether a node means the same place on both maps, and is left by the same steps.
     fn has_same_places_as(&self, other: &Self) -> bool;

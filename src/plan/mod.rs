@@ -15,8 +15,8 @@ mod validate;
 
 pub(crate) use cheapest_path::is_disconnected;
 pub(crate) use dijkstra_map::{DijkstraMap, DijkstraQuery, Hop, Reached};
-pub(crate) use ends::{field_ends, locate_start};
-pub(crate) use locator::{End, Located, Locator, Region};
+pub(crate) use ends::{field_ends, locate_start, rounding};
+pub(crate) use locator::{End, Ends, Located, Locator, Region};
 pub(crate) use map_kind::MapKind;
 pub(crate) use planner::{Connectivity, Extreme, Found, Planner, SearchContext};
 pub(crate) use rebase::{AgentLocation, rebase};

@@ -1,17 +1,19 @@
 //! The partial path, for a goal that cannot be met.
 
+use std::cmp::Ordering;
+
 use bevy::prelude::*;
 
 use super::{
     cheapest_path::cheapest_path,
     dijkstra_map::DijkstraQuery,
-    ends::{Ends, rounding},
-    locator::{End, Region},
+    ends::rounding,
+    locator::{End, Ends, Region},
     planner::{Extreme, Planner},
     search_options::SearchOptions,
 };
 use crate::{
-    model::{MapGeometry, NavPath, PathError, Reach},
+    model::{Goal, MapGeometry, NavPath, PathError, Reach},
     search::Node,
     task::yield_now,
 };
@@ -76,6 +78,20 @@ pub(super) async fn partial_path(
     }
     keep_best(planner, &mut candidates, flees);
     path_to(&candidates).await
+}
+
+/// Orders two partial paths by where they end, the better first.
+pub(super) fn compare_ends(planner: &impl Planner, goal: &Goal, paths: [&NavPath; 2]) -> Ordering {
+    let located = goal
+        .places()
+        .iter()
+        .filter_map(|&place| planner.locate(place));
+    let targets: Vec<_> = located.map(|located| (0, located.point)).collect();
+    let ends = paths.map(|path| Some(nearest_target(planner, planner.last_node(path)?, &targets)));
+    let mut best = ends.into_iter().flatten().collect();
+    keep_best(planner, &mut best, matches!(goal.reach, Reach::Beyond(_)));
+    let [first, second] = ends.map(|end| end.is_some_and(|end| best.contains(&end)));
+    second.cmp(&first)
 }
 
 /// Of all that `start` reaches, the nodes nearest a target, or farthest from all.

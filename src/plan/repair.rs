@@ -12,7 +12,11 @@ pub(super) fn query_place(surface: &dyn Surface, path: &NavPath, index: usize) -
     let is_on_node = surface
         .anchor(place)
         .is_some_and(|node| surface.position(node) == point);
-    if is_on_node { place } else { point.into() }
+    if is_on_node {
+        surface.exact_place(place)
+    } else {
+        point.into()
+    }
 }
 
 /// Replaces each impassable stretch of `path` with a way round it. Returns whether that worked.

@@ -5,7 +5,8 @@ use bevy::prelude::*;
 use super::{
     cheapest_path::cheapest_path,
     ends::{Resolved, locate_start, resolve},
-    partial::partial_path,
+    locator::End,
+    partial::{compare_ends, partial_path},
     planner::{Connectivity, Planner},
     search_options::SearchOptions,
 };
@@ -22,7 +23,82 @@ pub(crate) async fn find_path(
     goal: &Goal,
     options: SearchOptions<'_>,
 ) -> Result<NavPath, PathError> {
-    let start = locate_start(planner, start)?;
+    match &locate_start(planner, start)?[..] {
+        &[start] => path_from(planner, start, goal, options).await,
+        starts => Box::pin(path_from_any(planner, starts, goal, options)).await,
+    }
+}
+
+/// The best of the paths from starts that are equally near the traveller.
+async fn path_from_any(
+    planner: &impl Planner,
+    starts: &[End],
+    goal: &Goal,
+    options: SearchOptions<'_>,
+) -> Result<NavPath, PathError> {
+    // Smoothing straightens the path that would be found without it, so it has no part in the choice.
+    let settings = &SearchSettings {
+        smooth: false,
+        ..*options.settings
+    };
+    let (mut best, mut expanded) = (Err(PathError::Unreachable), 0);
+    for &start in starts {
+        match path_from(
+            planner,
+            start,
+            goal,
+            SearchOptions {
+                settings,
+                ..options
+            },
+        )
+        .await
+        {
+            Ok(path) => {
+                expanded = path.expanded.saturating_add(expanded);
+                if best
+                    .as_ref()
+                    .ok()
+                    .is_none_or(|(_, best)| is_better(planner, goal, &path, best))
+                {
+                    best = Ok((start, path));
+                }
+            }
+            Err(
+                error @ (PathError::Unreachable
+                | PathError::GoalBlocked(_)
+                | PathError::GoalOutside { .. }),
+            ) => {
+                best = best.or(Err(error));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let (start, mut path) = best?;
+    if options.settings.smooth {
+        path = path_from(planner, start, goal, options).await?;
+    }
+    path.expanded = expanded;
+    Ok(path)
+}
+
+/// Whether `path` comes nearer to meeting the goal than `other`, or as near for less.
+fn is_better(planner: &impl Planner, goal: &Goal, path: &NavPath, other: &NavPath) -> bool {
+    match (path.partial, other.partial) {
+        (true, true) => compare_ends(planner, goal, [path, other]),
+        (own, others) => own.cmp(&others),
+    }
+    .then(path.cost.total_cmp(&other.cost))
+    .is_lt()
+}
+
+#[inline]
+async fn path_from(
+    planner: &impl Planner,
+    start: End,
+    goal: &Goal,
+    options: SearchOptions<'_>,
+) -> Result<NavPath, PathError> {
     let resolved = resolve(planner, Some(start), goal)?;
     let error = if resolved.ends.is_empty() {
         resolved.error
@@ -52,7 +128,21 @@ pub(crate) async fn check_reachable(
     start: Place,
     goal: &Goal,
 ) -> Result<(), PathError> {
-    let start = locate_start(planner, start)?;
+    let mut result = Ok(());
+    for start in locate_start(planner, start)? {
+        result = check_reachable_from(planner, start, goal).await;
+        if result.is_ok() {
+            break;
+        }
+    }
+    result
+}
+
+async fn check_reachable_from(
+    planner: &impl Planner,
+    start: End,
+    goal: &Goal,
+) -> Result<(), PathError> {
     let Resolved { ends, error, .. } = resolve(planner, Some(start), goal)?;
     if ends.is_empty() {
         return Err(error);

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{
-    expander::GraphNetwork, graph::WaypointGraph, reduction::ContractedCore, surface::GraphSurface,
-    view::GraphView,
+    clearance::RadiusClass, expander::GraphNetwork, graph::WaypointGraph,
+    reduction::ContractedCore, surface::GraphSurface, view::GraphView,
 };
 use crate::{
     index::{Components, Network, Source, UnionFind, View, ViewKey},
@@ -19,11 +19,14 @@ pub(crate) struct CachedGraph {
     components: Arc<OnceLock<Components>>,
 }
 
-/// The graph as a point of one profile meets it.
-fn surface(graph: &WaypointGraph, profile: ProfileId) -> GraphSurface<'_> {
+/// The graph as the widest traveller that shares a view meets it.
+fn surface(graph: &WaypointGraph, profile: ProfileId, class: RadiusClass) -> GraphSurface<'_> {
     let traveller = Traveller::default().with_profile(profile);
     let profile = graph.profiles.get(profile).expect("checked by the caller");
-    GraphSurface::new(graph, &traveller, profile, None).expect("a point is a valid traveller")
+    let mut surface =
+        GraphSurface::new(graph, &traveller, profile, None).expect("a point is a valid traveller");
+    surface.class = class;
+    surface
 }
 
 impl View for CachedGraph {
@@ -36,7 +39,7 @@ impl View for CachedGraph {
     }
 
     async fn of(graph: WaypointGraph, key: ViewKey, source: Source<Self>) -> Self {
-        let surface = surface(&graph, key.profile);
+        let surface = surface(&graph, key.profile, RadiusClass(key.size_class));
         Self::caught_up(&surface, source.take(|old| old.view.can_become(&surface))).await
     }
 
@@ -56,7 +59,7 @@ impl View for CachedGraph {
         GraphNetwork {
             view: &self.view,
             // A point overrides no edge, so costs come from the view alone, whatever its profile.
-            surface: surface(graph, ProfileId::DEFAULT),
+            surface: surface(graph, ProfileId::DEFAULT, RadiusClass::POINT),
             is_symmetric: self.view.is_symmetric().await,
         }
     }

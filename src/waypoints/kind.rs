@@ -8,7 +8,8 @@ use super::{
 use crate::{
     index::ViewKey,
     model::{
-        InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile, Place, Surface, Traveller,
+        InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile, Nodes, Place, Surface,
+        Traveller,
     },
     plan::{Hop, MapKind, SearchContext},
     search::{Heuristic, Node},
@@ -28,12 +29,12 @@ impl MapKind for WaypointGraph {
         GraphSurface::new(self, traveller, profile, start)
     }
 
-    /// Edges have no width, so every size shares one view.
+    /// Every size shares one view while the graph has no obstacles.
     #[inline]
     fn view_key(&self, surface: &GraphSurface) -> ViewKey {
         ViewKey {
             profile: surface.profile_id,
-            size_class: 0,
+            size_class: surface.class.0,
         }
     }
 
@@ -58,9 +59,9 @@ impl MapKind for WaypointGraph {
     }
 
     #[inline]
-    fn quick_anchor(&self, place: Place, _: f32) -> Option<Node> {
+    fn quick_anchors(&self, place: Place, _: f32) -> Option<Nodes> {
         match place {
-            Place::Waypoint(id) => self.node(id).ok(),
+            Place::Waypoint(id) => Some(Nodes::from_iter(self.node(id))),
             _ => None,
         }
     }

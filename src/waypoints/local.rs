@@ -4,12 +4,12 @@ use bevy::prelude::*;
 
 use super::{
     graph::{OUT, WaypointGraph},
-    surface::GraphSurface,
+    surface::{CANDIDATES, GraphSurface},
 };
 use crate::{
     model::{
-        Changes, Exits, LinkId, MapGeometry, NavPath, NavTerrain, PathSurface, Place, Rebased,
-        Segment, SteeringSurface, SteppingSurface, Surface, Wall,
+        Changes, Exits, LinkId, MapGeometry, NavPath, NavTerrain, Nodes, PathSurface, Place,
+        Rebased, Segment, SteeringSurface, SteppingSurface, Surface, Wall,
     },
     search::Node,
 };
@@ -47,8 +47,11 @@ impl Surface for GraphSurface<'_> {
         self.graph.locate(place)
     }
 
-    fn anchor(&self, place: Place) -> Option<Node> {
-        self.anchor_at(place, self.locate(place)?)
+    fn anchors(&self, place: Place) -> Nodes {
+        let anchor = self
+            .locate(place)
+            .and_then(|point| self.anchor_at(place, point));
+        Nodes::from_iter(anchor)
     }
 
     #[inline]
@@ -69,23 +72,36 @@ impl Surface for GraphSurface<'_> {
         }
     }
 
-    /// Whether no obstacle that stops this traveller lies on a straight line.
-    fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
-        let mut stamps = self
-            .graph
-            .stamps_between(from, to, &self.ignored)
-            .into_iter();
-        stamps.all(|terrain| terrain == NavTerrain::OPEN || self.profile.cell_cost(terrain) > 0)
+    fn exact_place(&self, place: Place) -> Place {
+        place
     }
 
-    fn way_out(&self, point: Vec3, _: Option<Vec3>) -> Option<(Place, Vec3)> {
+    fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        self.has_room([from, to], self.radius)
+    }
+
+    fn way_out(&self, point: Vec3, toward: Option<Vec3>) -> Option<(Place, Vec3)> {
         if self.is_clear(point, point) {
             return None;
         }
-        let node = self
-            .graph
-            .nearest_first(point)
-            .find(|&node| self.is_open(node))?;
+        let mut nearest = self.graph.nearest_first(point);
+        let node = if !self.has_room([point; 2], 0.0) {
+            nearest.find(|&node| self.is_open(node))
+        } else if let Some(anchor) = self.anchor(point.into()) {
+            // It only brushes a shape, and any path that it has leads away from that.
+            if toward.is_some() {
+                return None;
+            }
+            if let Some(fit) = self.pushed_clear(point) {
+                return Some((fit.into(), fit));
+            }
+            Some(anchor)
+        } else {
+            // It is wedged between shapes, and must not be pushed through one.
+            nearest.take(CANDIDATES).find(|&node| {
+                self.is_open(node) && self.is_centre_clear(point, self.position(node))
+            })
+        }?;
         Some((self.place_of(node), self.position(node)))
     }
 
@@ -93,9 +109,8 @@ impl Surface for GraphSurface<'_> {
         Some(self.graph.link(link)?.teleports)
     }
 
-    /// Edges have no width, so every size shares one field.
     fn shared_radius(&self) -> Option<f32> {
-        Some(0.0)
+        Some(self.class.radius())
     }
 }
 
@@ -110,7 +125,7 @@ impl PathSurface for GraphSurface<'_> {
         let [from, to] = path.segment_places(index).map(|place| self.node_of(place));
         let (from, to) = from.zip(to)?;
         match end.segment {
-            Segment::Line => self.is_clear(from_point, to_point).then_some(0.0),
+            Segment::Line => self.can_leave(from_point, to_point).then_some(0.0),
             _ if self.position(to) != to_point => None,
             Segment::Link(id) => self.link_cost(self.graph.link(id)?, from, to),
             _ => self.edge_cost(from, to),
@@ -178,21 +193,27 @@ impl PathSurface for GraphSurface<'_> {
     }
 }
 
-/// A graph has no walls. Agents keep near their edges, and raycast against obstacles.
+/// Agents keep near their edges, and the only walls are obstacles.
 impl SteeringSurface for GraphSurface<'_> {
     fn is_passable(&self, _: Vec3) -> bool {
         true
     }
 
     fn is_centre_clear(&self, from: Vec3, to: Vec3) -> bool {
-        self.is_clear(from, to)
+        self.has_room([from, to], 0.0)
     }
 
     fn can_steer_to(&self, from: Vec3, to: Vec3, _: f32) -> bool {
-        self.is_clear(from, to)
+        self.can_leave(from, to)
     }
 
-    fn boundary(&self, _: Vec3, _: f32, _: f32, _: &mut dyn FnMut(Wall)) {}
+    /// The path of a point may graze a shape, so only a traveller with a radius is held off.
+    fn boundary(&self, point: Vec3, _: f32, stride: f32, report: &mut dyn FnMut(Wall)) {
+        if self.radius == 0.0 {
+            return;
+        }
+        self.contacts(point, stride).into_iter().for_each(report);
+    }
 
     fn beyond_pinch(&self, _: Vec3, _: Vec3) -> Option<Vec3> {
         None
@@ -214,6 +235,10 @@ impl SteppingSurface for GraphSurface<'_> {
     }
 
     fn crossing_step(&self, _: Node, _: Node) -> Option<[Node; 2]> {
+        None
+    }
+
+    fn bend_in_step(&self, _: Node, _: Node) -> Option<Vec3> {
         None
     }
 

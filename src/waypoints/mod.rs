@@ -3,6 +3,7 @@
 mod astar;
 mod cached;
 mod changes;
+mod clearance;
 mod expander;
 mod graph;
 mod kind;

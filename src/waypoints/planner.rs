@@ -10,8 +10,8 @@ use crate::{
     index::{Index, JoinedPath, ValidIndex},
     model::{NavPath, PathError, Place, Surface},
     plan::{
-        Connectivity, DijkstraMap, DijkstraQuery, End, Extreme, Found, Located, Locator, Planner,
-        Region, SearchContext, SearchOptions,
+        Connectivity, DijkstraMap, DijkstraQuery, End, Ends, Extreme, Found, Located, Locator,
+        Planner, Region, SearchContext, SearchOptions,
     },
     search::{Node, OpenListKind, Search},
 };
@@ -58,11 +58,24 @@ impl<'a> GraphPlanner<'a> {
 impl Locator for GraphPlanner<'_> {
     fn locate(&self, place: Place) -> Option<Located> {
         let point = self.surface.locate(place)?;
+        let anchor = self.surface.anchor_at(place, point);
         Some(Located {
             point,
             is_inside: !self.surface.graph.is_empty(),
-            node: self.surface.anchor_at(place, point),
+            anchors: Ends::from_iter(anchor.map(|node| End {
+                node,
+                point,
+                index: 0,
+            })),
         })
+    }
+
+    fn fits(&self, _: Node, point: Vec3) -> bool {
+        self.surface.radius == 0.0 || self.surface.is_clear(point, point)
+    }
+
+    fn last_node(&self, path: &NavPath) -> Option<Node> {
+        self.surface.node_of(path.corridor.last()?.place)
     }
 
     fn position(&self, node: Node) -> Vec3 {
@@ -74,16 +87,15 @@ impl Locator for GraphPlanner<'_> {
         let is_open = |&node: &Node| surface.is_open(node);
         match region {
             Region::NextTo(place) => {
-                let leading_to = |node| {
+                let next_to = |goal| {
                     graph
-                        .nodes_leading_to(node)
-                        .filter(move |&from| from != node)
+                        .nodes_leading_to(goal)
+                        .filter(move |&from| surface.is_next_to(from, goal))
                 };
                 surface
                     .nearest(place)
                     .into_iter()
-                    .flat_map(leading_to)
-                    .filter(is_open)
+                    .flat_map(next_to)
                     .collect()
             }
             Region::Circle { centre, radius } | Region::Disc { centre, radius } => {

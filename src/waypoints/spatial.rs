@@ -1,7 +1,7 @@
 //! A waypoint graph in space: what is near a point, and which edges obstacles cross.
 
 use bevy::{
-    math::bounding::{Aabb2d, IntersectsVolume},
+    math::bounding::{Aabb2d, BoundingVolume, IntersectsVolume},
     prelude::*,
 };
 use rstar::AABB;
@@ -94,14 +94,37 @@ impl WaypointGraph {
         )
     }
 
-    /// Every waypoint that an edge across the obstacle could start from.
-    pub(super) fn nodes_around(&self, obstacle: &Obstacle) -> Vec<Node> {
-        let Aabb2d { min, max } = obstacle.shape.bounds();
+    /// Every waypoint that may be within `margin` of the obstacle, or at an end of an edge that is.
+    pub(super) fn nodes_around(&self, obstacle: &Obstacle, margin: f32) -> Vec<Node> {
+        let bounds = obstacle.shape.bounds().grow(Vec2::splat(margin * 1.001));
         let reach = self.longest_edge * 1.001;
-        let [low, high] = [(min - reach, f32::MIN), (max + reach, f32::MAX)]
-            .map(|(corner, height)| self.plane().to_world(corner, height).as_dvec3().into());
+        let [low, high] = [
+            (bounds.min - reach, f32::MIN),
+            (bounds.max + reach, f32::MAX),
+        ]
+        .map(|(corner, height)| self.plane().to_world(corner, height).as_dvec3().into());
+        let is_near = |&node: &Node| {
+            let neighbours = self
+                .slot(node)
+                .edges
+                .iter()
+                .flatten()
+                .map(|edge| edge.other);
+            neighbours
+                .chain([node])
+                .any(|other| bounds.intersects(&self.bounds_between(node, other)))
+        };
         let found = self.tree.locate_in_envelope(AABB::from_corners(low, high));
-        found.map(|located| located.data).collect()
+        found.map(|located| located.data).filter(is_near).collect()
+    }
+
+    /// The box round two waypoints, as the map is drawn.
+    fn bounds_between(&self, from: Node, to: Node) -> Aabb2d {
+        let [a, b] = [from, to].map(|node| self.plane().to_map(self.slot(node).position).0);
+        Aabb2d {
+            min: a.min(b),
+            max: a.max(b),
+        }
     }
 
     pub(crate) fn replace_obstacle(&mut self, id: ObstacleId, new: Option<Obstacle>) {
@@ -111,7 +134,10 @@ impl WaypointGraph {
         {
             // Even with no edge crossed, it may hide a waypoint from a point.
             self.revision = Revision::fresh();
-            self.restamp_edges_of(self.nodes_around(&obstacle), Some(obstacle.shape.bounds()));
+            self.restamp_edges_of(
+                self.nodes_around(&obstacle, 0.0),
+                Some(obstacle.shape.bounds()),
+            );
         }
     }
 
@@ -143,9 +169,9 @@ impl WaypointGraph {
             for index in 0..self.slot(from).edges[OUT].len() {
                 let edge = self.slot(from).edges[OUT][index];
                 let [start, end] = [from, edge.other].map(|node| self.slot(node).position);
-                let [a, b] = [start, end].map(|end| self.plane().to_map(end).0);
-                let (min, max) = (a.min(b), a.max(b));
-                if changed.is_some_and(|changed| !changed.intersects(&Aabb2d { min, max })) {
+                if changed.is_some_and(|changed| {
+                    !changed.intersects(&self.bounds_between(from, edge.other))
+                }) {
                     continue;
                 }
                 if edge.is_mixed || self.terrain_between(start, end) != (edge.terrain, false) {

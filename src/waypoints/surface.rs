@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::graph::{Edge, IN, OUT, WaypointGraph};
+use super::{
+    clearance::RadiusClass,
+    graph::{Edge, IN, OUT, WaypointGraph},
+};
 use crate::{
     model::{
         InvalidValue, NavLink, NavProfile, NavTerrain, ObstacleId, Place, ProfileId, Segment,
@@ -12,7 +15,7 @@ use crate::{
 };
 
 /// How many of the nearest waypoints are tried for one that no obstacle hides from a point.
-const CANDIDATES: usize = 256;
+pub(super) const CANDIDATES: usize = 256;
 
 /// Answers queries about a few edges straight from the graph. A search reads a
 /// [`GraphView`](super::view::GraphView), and comes here only for the nodes that are `special`.
@@ -21,6 +24,10 @@ pub(crate) struct GraphSurface<'a> {
     pub profile_id: ProfileId,
     pub profile: &'a NavProfile,
     pub ignored: Vec<ObstacleId>,
+    /// Zero while the graph has no obstacles, since nothing else on it is in a body's way.
+    pub radius: f32,
+    /// Edges and waypoints are open to all of a class or to none, as they are in its view.
+    pub(super) class: RadiusClass,
     /// What entering a node costs on top of the edge; infinite if it is avoided.
     prices: NodeMap<f32>,
     /// The nodes with an edge that this traveller sees differently from its profile.
@@ -41,15 +48,23 @@ impl<'a> GraphSurface<'a> {
                 .ignored_obstacles()
                 .filter_map(|id| graph.obstacles.get(id))
         };
+        let radius = if graph.obstacles.is_empty() {
+            0.0
+        } else {
+            traveller.radius
+        };
         let mut surface = Self {
             graph,
             profile_id: traveller.profile,
             profile,
             ignored: ignored().map(|obstacle| obstacle.id).collect(),
+            radius,
+            class: RadiusClass::of(radius),
             prices: NodeMap::default(),
             special: NodeMap::default(),
         };
-        for node in ignored().flat_map(|obstacle| graph.nodes_around(obstacle)) {
+        let margin = surface.class.radius();
+        for node in ignored().flat_map(|obstacle| graph.nodes_around(obstacle, margin)) {
             surface.mark_special(node);
         }
         for &(place, price) in &traveller.priced {
@@ -96,15 +111,15 @@ impl<'a> GraphSurface<'a> {
 
     /// Whether the traveller can be on a waypoint.
     pub fn is_open(&self, node: Node) -> bool {
-        !self.is_avoided(node) && self.is_clear(self.position(node), self.position(node))
+        !self.is_avoided(node) && self.class_fits(node, node)
     }
 
     /// The waypoint by which a traveller leaves or reaches a place, which is at `point`.
     pub fn anchor_at(&self, place: Place, point: Vec3) -> Option<Node> {
         let is_usable =
-            |&node: &Node| !self.is_avoided(node) && self.is_clear(point, self.position(node));
+            |&node: &Node| self.is_open(node) && self.can_leave(point, self.position(node));
         match place {
-            _ if !self.is_clear(point, point) => None,
+            _ if !self.has_room([point; 2], 0.0) => None,
             Place::Waypoint(id) => Some(id.node).filter(is_usable),
             _ => self
                 .graph
@@ -141,7 +156,8 @@ impl<'a> GraphSurface<'a> {
     }
 
     fn cost_of(&self, from: Node, to: Node, edge: &Edge) -> Option<f32> {
-        self.with_price(edge.cost * self.terrain_cost(from, to, edge)?, to)
+        let cost = self.with_price(edge.cost * self.terrain_cost(from, to, edge)?, to);
+        cost.filter(|_| self.class == RadiusClass::POINT || self.class_fits(from, to))
     }
 
     /// What the edge from one node to another costs, if there is one that the traveller can take.
@@ -151,7 +167,7 @@ impl<'a> GraphSurface<'a> {
 
     /// What `link` costs from one node to another, if the traveller can take it that way.
     pub fn link_cost(&self, link: &NavLink<WaypointId>, from: Node, to: Node) -> Option<f32> {
-        let is_uncovered = |node| self.is_clear(self.position(node), self.position(node));
+        let is_uncovered = |node| self.class_fits(node, node);
         let ends = [from, to].map(|node| self.graph.id(node).into());
         let is_usable = link.leads(ends, self.profile_id) && is_uncovered(from) && is_uncovered(to);
         self.with_price(link.cost, to).filter(|_| is_usable)

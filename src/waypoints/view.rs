@@ -1,13 +1,13 @@
-//! A waypoint graph as one profile meets it, in the flat arrays that searches read.
+//! A waypoint graph as one profile and size of traveller meets it, in the flat arrays that searches read.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::{graph::CHUNK, surface::GraphSurface};
+use super::{clearance::RadiusClass, graph::CHUNK, surface::GraphSurface};
 use crate::{
     index::SparseGraph,
-    model::{CostChange, NavProfile, Revision, Surface, WaypointId},
+    model::{CostChange, NavProfile, Obstacles, Revision, Surface, WaypointId},
     search::Node,
     task::yield_now,
 };
@@ -64,7 +64,8 @@ impl Summary {
 
 #[derive(Clone)]
 struct Chunk {
-    revision: Revision,
+    /// The revisions of its waypoints and of [`GraphView::obstacles`] when it was copied.
+    revisions: [Revision; 2],
     summary: Summary,
     /// Its part of each direction's arcs.
     arc_range: [Range<usize>; 2],
@@ -85,6 +86,9 @@ pub(super) struct GraphView {
     /// By node. They lie together, since a path needs both.
     pub waypoints: Vec<(Vec3, WaypointId)>,
     chunks: Vec<Chunk>,
+    /// Those that its edges keep clear of, unless it is for points. An edit marks only the waypoints whose
+    /// edges an obstacle crosses, so those that it comes near are found by comparing.
+    obstacles: Arc<Obstacles>,
     summary: Summary,
 }
 
@@ -96,6 +100,7 @@ impl GraphView {
             directions: default(),
             waypoints: Vec::new(),
             chunks: Vec::new(),
+            obstacles: default(),
             summary: Summary::NO_EDGES,
         }
     }
@@ -162,7 +167,7 @@ impl GraphView {
         }
         let is_same_profile = self.profile == indexed_view.profile;
         let is_edited = |&chunk: &usize| {
-            !is_same_profile || self.chunks[chunk].revision != indexed_view.chunks[chunk].revision
+            !is_same_profile || self.chunks[chunk].revisions != indexed_view.chunks[chunk].revisions
         };
         let nodes = (0..self.chunks.len())
             .filter(is_edited)
@@ -197,17 +202,18 @@ impl GraphView {
     pub async fn catch_up(&mut self, surface: &GraphSurface<'_>) -> bool {
         let chunks = surface.graph.slots.chunks();
         let unread = Chunk {
-            revision: Revision::default(),
+            revisions: default(),
             summary: Summary::NO_EDGES,
             arc_range: [0..0, 0..0],
         };
+        self.take_up_obstacles(surface);
         self.chunks.resize(chunks.len(), unread);
         self.waypoints
             .resize(chunks.len() * CHUNK, (Vec3::ZERO, WaypointId::VACANT));
         let mut changed = false;
         for (index, (revision, _)) in chunks.enumerate() {
-            if self.chunks[index].revision != revision {
-                self.chunks[index].revision = revision;
+            if self.chunks[index].revisions[0] != revision {
+                self.chunks[index].revisions = [revision, self.obstacles.revision];
                 self.copy_chunk(surface, index);
                 changed = true;
                 yield_now().await;
@@ -218,6 +224,29 @@ impl GraphView {
             .iter()
             .fold(Summary::NO_EDGES, |all, chunk| all.and(chunk.summary));
         changed
+    }
+
+    /// Marks as unread the chunks whose edges or links may have opened or closed to a body since the
+    /// view's obstacles were the graph's.
+    fn take_up_obstacles(&mut self, surface: &GraphSurface) {
+        let graph = surface.graph;
+        if surface.class == RadiusClass::POINT
+            || self.obstacles.revision == graph.obstacles.revision
+        {
+            return;
+        }
+        if !self.chunks.is_empty() {
+            let changed = graph.obstacles.differences(&self.obstacles);
+            let near =
+                changed.flat_map(|obstacle| graph.nodes_around(obstacle, surface.class.radius()));
+            for node in near.flat_map(|node| graph.links.neighbours(node).into_iter().chain([node]))
+            {
+                if let Some(chunk) = self.chunks.get_mut(node as usize / CHUNK) {
+                    chunk.revisions = default();
+                }
+            }
+        }
+        self.obstacles = graph.obstacles.clone();
     }
 
     fn copy_chunk(&mut self, surface: &GraphSurface, index: usize) {

@@ -242,7 +242,7 @@ impl SteeredAgentItem<'_, '_> {
         );
         self.agent
             .surface(nav)?
-            .is_clear(self.agent.follower.position, to)
+            .is_centre_clear(self.agent.follower.position, to)
             .then_some(to)
     }
 

@@ -142,7 +142,7 @@ impl Walker<'_> {
             // Off its edge there is nothing to walk on.
             is_on_path
                 && if is_forced {
-                    surface.is_clear(position, point)
+                    surface.can_steer_to(position, point, f32::MAX)
                 } else {
                     is_valid()
                 }
@@ -177,8 +177,11 @@ impl Walker<'_> {
         if !agent.follower.cursor.is_on_path() || !self.may_advance(agent, path, segment, to) {
             return None;
         }
-        let teleports = agent.surface(self.nav)?.link_teleports(link)?;
-        let [entrance, exit] = path.segment_places(index);
+        let surface = agent.surface(self.nav)?;
+        let teleports = surface.link_teleports(link)?;
+        let [entrance, exit] = path
+            .segment_places(index)
+            .map(|place| surface.exact_place(place));
         agent.state.traversal = Some(Traversal {
             kind: if teleports {
                 TraversalKind::Teleport

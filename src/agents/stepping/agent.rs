@@ -27,6 +27,8 @@ pub(crate) struct StepState {
     mode: AgentMode,
     slide_from: Vec3,
     slide_to: Vec3,
+    /// The point that it goes by half way, to keep off a wall.
+    slide_bend: Option<Vec3>,
     /// What is left of its path, from its node, if it has one.
     pub(super) node_path: Option<NodePath>,
     pub(super) goal_group: u64,
@@ -150,6 +152,7 @@ impl SteppingAgentItem<'_, '_> {
         state.mode = self.agent.settings.mode;
         state.node_path = None;
         state.home = None;
+        state.slide_bend = None;
         state.slide_from = if self.agent.is_moved_by_game() {
             self.agent.follower.position
         } else {
@@ -184,6 +187,8 @@ impl SteppingAgentItem<'_, '_> {
         let (point, state) = (surface.position(node), &mut *self.state);
         state.slide_from = if teleports { point } else { state.slide_to };
         state.slide_to = point;
+        let left = self.stepping.place.and_then(|place| surface.node_of(place));
+        state.slide_bend = left.and_then(|left| surface.bend_in_step(left, node));
         state.steps_to_rest = self.stepping.rest;
         self.stepping.place = Some(surface.place_of(node));
         if teleports {
@@ -229,10 +234,11 @@ impl SteppingAgentItem<'_, '_> {
                 ((to - position) * per_second).clamp_length_max(self.agent.settings.speed.max(0.0)),
             )
         } else {
-            let position = if share < 1.0 {
-                from + (to - from) * share
-            } else {
-                to
+            let position = match self.state.slide_bend.filter(|_| from != to) {
+                _ if share >= 1.0 => to,
+                Some(bend) if share < 0.5 => from + (bend - from) * (share * 2.0),
+                Some(bend) => to + (bend - to) * (2.0 - share * 2.0),
+                None => from + (to - from) * share,
             };
             // Its paths start from the node that it holds.
             self.agent.follower.position = to;

@@ -11,7 +11,7 @@ use super::{
     surface::GridSurface,
 };
 use crate::{
-    model::{Changes, GridCell, LinkId, MapGeometry, NavTerrain, Place, Surface},
+    model::{Changes, GridCell, LinkId, MapGeometry, NavTerrain, Nodes, Place, Surface},
     search::Node,
 };
 
@@ -64,11 +64,9 @@ impl Surface for GridSurface<'_> {
         self.geometry().lattice.node(cell).map(|_| point)
     }
 
-    fn anchor(&self, place: Place) -> Option<Node> {
-        let lattice = &self.geometry().lattice;
-        let (cell, point) = self.geometry().locate(place)?;
-        lattice.node(cell)?;
-        lattice.node(self.anchor_cell(cell, point)?)
+    fn anchors(&self, place: Place) -> Nodes {
+        let located = self.geometry().locate(place);
+        located.map_or_else(Nodes::new, |(cell, point)| self.anchor_nodes(cell, point))
     }
 
     #[inline]
@@ -86,6 +84,13 @@ impl Surface for GridSurface<'_> {
         match place {
             Place::Cell(cell) => self.geometry().lattice.node(cell),
             _ => None,
+        }
+    }
+
+    fn exact_place(&self, place: Place) -> Place {
+        match place {
+            Place::Cell(node) if self.footprint.is_even() => self.cell_position(node).into(),
+            _ => place,
         }
     }
 
@@ -120,7 +125,7 @@ impl Surface for GridSurface<'_> {
             is_wall(cell) || !crossed.map(|xy| cell.with_xy(xy)).any(is_wall)
         };
         let open = self.nearest_open(cell, point, toward.unwrap_or(point), stays_this_side)?;
-        Some((open.into(), self.cell_position(open)))
+        Some((self.exact_place(open.into()), self.cell_position(open)))
     }
 
     fn link_teleports(&self, link: LinkId) -> Option<bool> {
@@ -129,7 +134,8 @@ impl Surface for GridSurface<'_> {
 
     fn shared_radius(&self) -> Option<f32> {
         let rounded = (self.radius / RADIUS_STEP).ceil() * RADIUS_STEP;
-        let is_alike = Footprint::of(rounded, self.movement.layout) == Ok(self.footprint);
+        let is_alike = Footprint::of(rounded, self.movement.layout) == Ok(self.footprint)
+            && self.movement.for_body(rounded).needs_flank == self.movement.needs_flank;
         is_alike.then(|| (rounded * self.geometry().least_scale()) as f32)
     }
 }

@@ -4,13 +4,27 @@ use bevy::prelude::*;
 
 use crate::{
     grid::{changes::reach_in_cells, movement::in_cells, surface::GridSurface},
-    model::{Changes, GridCell, NavPath, PathSurface, Place, Rebased, Segment, Surface},
+    model::{Changes, GridCell, NavLink, NavPath, PathSurface, Place, Rebased, Segment, Surface},
 };
 
 impl GridSurface<'_> {
     /// The open cell from which a traveller at `point` sets off.
     fn anchor_at(&self, point: Vec3) -> Option<GridCell> {
         self.anchor_cell(self.grid.cell_at(point)?, point)
+    }
+
+    /// Whether the traveller may take `link` from one node to another: its body covers the link's ends.
+    fn joins(&self, link: &NavLink, nodes: [GridCell; 2]) -> bool {
+        let covers = |(node, end): (GridCell, GridCell)| {
+            node.floor == end.floor
+                && self
+                    .footprint
+                    .covers(self.movement.layout, node.xy(), end.xy())
+        };
+        link.admits(self.profile_id)
+            && link
+                .ways()
+                .any(|ends| nodes.into_iter().zip(ends).all(covers))
     }
 }
 
@@ -20,17 +34,25 @@ impl PathSurface for GridSurface<'_> {
         if end.segment == Segment::Forced {
             return Some(end.cost);
         }
-        let ends @ [Place::Cell(from), Place::Cell(to)] = path.segment_places(index) else {
+        let [Place::Cell(from), Place::Cell(to)] = path.segment_places(index) else {
             return None;
         };
         match end.segment {
             Segment::Link(id) => {
                 let link = self.grid.link(id)?;
                 let is_usable =
-                    link.leads(ends, self.profile_id) && self.is_open(from) && self.is_open(to);
+                    self.joins(link, [from, to]) && self.is_open(from) && self.is_open(to);
                 is_usable.then(|| in_cells(link.exact_cost()))
             }
             Segment::Line if !self.is_clear(from_point, to_point) => None,
+            // A step beside a new wall may still be legal, but only with a bend.
+            Segment::Steps
+                if self.movement.needs_flank
+                    && from != to
+                    && !self.is_clear(from_point, to_point) =>
+            {
+                None
+            }
             _ => self.line_cost(from, to).map(in_cells),
         }
     }
@@ -137,14 +159,10 @@ impl PathSurface for GridSurface<'_> {
             return;
         }
         let abreast = Segment3d::new(centre, next).closest_point(here);
-        // A path between hexagons may itself brush a corner, and the traveller may be doing so now.
-        let is_clear = || match self.movement.layout.is_hex()
-            && !self.is_clear_on_floor(here, here, cell.floor)
+        if abreast != centre
+            && self.anchor_at(abreast) == Some(cell)
+            && self.is_clear_on_floor(here, abreast, cell.floor)
         {
-            true => self.is_centre_clear_on_floor(here, abreast, cell.floor),
-            false => self.is_clear_on_floor(here, abreast, cell.floor),
-        };
-        if abreast != centre && self.anchor_at(abreast) == Some(cell) && is_clear() {
             path.points[1] = abreast;
             path.corridor[1].segment = Segment::Line;
         }

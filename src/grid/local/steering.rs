@@ -98,7 +98,7 @@ impl SteeringSurface for GridSurface<'_> {
         LineCells::new(layout, start, end).all(|next| {
             let step = next - at.xy();
             let is_open = |offset| self.is_open(at.offset(offset));
-            let passes = is_open(step) && self.movement.clears_corners(step, is_open);
+            let passes = is_open(step) && self.movement.clears_walls(at.xy(), step, is_open);
             at = at.with_xy(next);
             passes
         })
@@ -109,7 +109,8 @@ impl SteeringSurface for GridSurface<'_> {
         let in_cells = |length: f32| f64::from(length) / geometry.least_scale();
         // A body that exactly fits a gap must be able to enter it.
         let mut clearance = (in_cells(radius) - 1e-3).max(MIN_CLEARANCE);
-        if layout.is_hex() && self.footprint == Footprint::ONE_CELL {
+        // Its path may have been found for a point, and pass that near.
+        if layout.is_hex() && self.footprint == Footprint::ONE_CELL && !self.movement.needs_flank {
             clearance = clearance.min(HEX_CLEARANCE);
         }
         let contacts = self.contacts(

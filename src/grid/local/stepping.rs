@@ -1,5 +1,7 @@
 //! A grid's cells as nodes to step between.
 
+use bevy::prelude::*;
+
 use crate::{
     grid::{bits::Bits, movement::DIRECTIONS, surface::GridSurface},
     model::{Exits, NavPath, Place, SteppingSurface},
@@ -24,6 +26,11 @@ impl SteppingSurface for GridSurface<'_> {
         let is_diagonal = a.x.abs_diff(b.x) == 1 && a.y.abs_diff(b.y) == 1;
         (is_diagonal && self.movement.has_diagonals())
             .then(|| [a.with_x(b.x), a.with_y(b.y)].map(|side| lattice.node_at(side)))
+    }
+
+    fn bend_in_step(&self, from: Node, to: Node) -> Option<Vec3> {
+        let lattice = &self.geometry().lattice;
+        self.bend_between(lattice.cell(from), lattice.cell(to))
     }
 
     fn places_along(&self, path: &NavPath) -> Vec<Place> {

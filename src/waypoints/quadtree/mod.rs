@@ -105,7 +105,9 @@ impl Quadtree {
         self
     }
 
-    /// Keeps waypoints and edges this far from every obstacle, such as by the agents' radius.
+    /// Keeps waypoints and edges this far from every obstacle. A traveller keeps its own radius from them
+    /// in any case, so the larger of the two counts. Given the radius, the tree has its smallest cells
+    /// where that body just fits, and so finds it tighter gaps.
     pub fn with_clearance(mut self, clearance: f32) -> Self {
         self.clearance = clearance;
         self

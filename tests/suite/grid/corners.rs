@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
-    cases::{ascii_case, cost, smoothed, using},
+    cases::{ascii_case, cost, last_cell, smoothed, using},
     rng::ALGORITHMS,
 };
 
@@ -47,4 +47,34 @@ fn smoothing_and_sight_obey_the_corner_rule() {
             assert_eq!(sees, Ok(rule == CornerRule::Cut));
         }
     }
+}
+
+#[test]
+fn the_step_onto_a_goal_that_a_path_ends_next_to_obeys_the_corner_rule() {
+    let (grid, start, goal) = ascii_case("....../.###../.#G.../..###./S.....");
+    for (rule, end) in [
+        (CornerRule::Avoid, ivec2(3, 2)),
+        (CornerRule::Cut, ivec2(3, 2)),
+        (CornerRule::Squeeze, ivec2(1, 1)),
+    ] {
+        let nav = NavGraph::from(grid.clone().with_corner_rule(rule));
+        let beside = Goal::at(goal).next_to();
+        let path = nav.find_path(start, beside.clone(), &default()).unwrap();
+        assert_eq!(last_cell(&path), end);
+        let field = nav.navigator(&default()).distance_field(beside).unwrap();
+        assert_eq!(last_cell(&field.path_from(start).unwrap()), end);
+    }
+}
+
+#[test]
+fn a_building_is_reached_at_its_outer_corner_and_one_cell_of_a_wall_from_the_front() {
+    let (grid, start, _) = ascii_case("....G/..##./..##./...../S....");
+    let nav = NavGraph::from(grid);
+    let end = |cells: &[IVec2]| {
+        let goal = Goal::any_of(cells.iter().copied()).next_to();
+        last_cell(&nav.find_path(start, goal, &default()).unwrap())
+    };
+    let building = [ivec2(2, 2), ivec2(3, 2), ivec2(2, 3), ivec2(3, 3)];
+    assert_eq!(end(&building), ivec2(1, 1));
+    assert_eq!(end(&[ivec2(3, 2)]), ivec2(3, 1));
 }

@@ -72,12 +72,13 @@ fn the_farthest_first_cell_keeps_its_paths() {
         .with_first_cell(first)
         .with_cell_size(0.3);
     let nav = NavGraph::from(grid);
-    for radius in [0.0, 0.3, 0.45] {
+    // Two cells wide, it goes between the nearest corners of the cells.
+    for (radius, expected) in [(0.0, 6.0), (0.3, 5.0), (0.45, 6.0)] {
         let traveller = Traveller::default().with_radius(radius);
         let result =
             nav.navigator(&traveller)
                 .find_path(first + 1, first + ivec2(7, 1), &default());
-        assert_eq!(cost(result), Ok(6.0));
+        assert_eq!(cost(result), Ok(expected));
     }
 }
 
@@ -123,7 +124,8 @@ fn the_widest_traveller_moves_and_a_wider_is_refused() {
                 .find_path(ivec2(31, 31), ivec2(37, 31), &default()),
         )
     };
-    assert_eq!(find(32.0), Ok(6.0));
+    // From the east corner of one cell to the west corner of the other.
+    assert_eq!(find(32.0), Ok(5.0));
     assert_says(find(32.5), "width in cells is 65,");
     assert_says(find(f32::MAX), "at most 64");
 }

@@ -10,3 +10,4 @@ mod paths;
 mod public_data;
 mod queries;
 mod smoothing;
+mod symmetry;

@@ -10,6 +10,7 @@ use crate::support::{
     grid_query::{Endpoint, GridQuery},
     network::{assert_lists, least},
     rng::{TestRng, for_seeds},
+    tiling::shifted,
 };
 
 /// Runs `check` with random queries on grids, and on their first snapshots, between edits.
@@ -50,10 +51,8 @@ fn reachability_and_cutting_off_are_always_right() {
         } = query;
         let reaches = |traveller: &Traveller, exempt| {
             let oracle = GridOracle::new(model, traveller, exempt);
-            oracle.anchor(start.cell, start.unit).is_some_and(|first| {
-                let costs = oracle.network().costs_from(oracle.node(first));
-                least(&costs, &oracle.ends(Some(start), goals, *reach)).is_finite()
-            })
+            let costs = oracle.costs_from(&oracle.network(), start);
+            least(&costs, &oracle.ends(Some(start), goals, *reach)).is_finite()
         };
         let is_yes = |result, otherwise| match result {
             Err(PathError::GoalOutside { .. }) if model.tiling.index(goals[0].cell).is_none() => {
@@ -79,6 +78,18 @@ fn reachability_and_cutting_off_are_always_right() {
     });
 }
 
+/// The cells that lie to each of `nodes` as `place` does to the first, which must be on it.
+fn cells_from(
+    oracle: &GridOracle,
+    place: Place,
+    nodes: impl Iterator<Item = GridCell>,
+) -> impl Iterator<Item = Place> {
+    let (mut nodes, cell) = (nodes.peekable(), cell_of(place));
+    let first = *nodes.peek().unwrap();
+    assert!(oracle.cells_under(first).any(|under| under == cell));
+    nodes.map(move |node| shifted(node, cell.xy() - first.xy()).into())
+}
+
 #[test]
 fn a_movement_range_holds_all_that_its_budget_reaches() {
     check_through_edits(120, |model, traveller, GridQuery { start, .. }, rng| {
@@ -88,11 +99,12 @@ fn a_movement_range_holds_all_that_its_budget_reaches() {
             .nav
             .navigator(traveller)
             .movement_range(start.place, budget);
-        let Some(first) = oracle.anchor(start.cell, start.unit) else {
+        let anchors = oracle.anchors(start.cell, start.unit);
+        if anchors.is_empty() {
             return assert_eq!(range.err(), Some(PathError::StartBlocked(start.place)));
-        };
+        }
         let range = range.unwrap();
-        let mut costs = oracle.network().costs_from(oracle.node(first));
+        let mut costs = oracle.by_cell(&oracle.costs_from(&oracle.network(), start));
         for cost in costs
             .iter_mut()
             .filter(|cost| **cost > f64::from(budget) * (1.0 + 1e-6))
@@ -113,12 +125,10 @@ fn a_movement_range_holds_all_that_its_budget_reaches() {
             let path = range.path_to(place).unwrap();
             oracle.assert_legal(&path);
             assert_close(path.cost(), cost);
-            let mut cells: Vec<Place> = path.cells().map(Place::from).collect();
-            assert_eq!(cells[0], first.into());
-            assert_eq!(
-                (cells.pop(), cells.pop()),
-                (Some(place), range.parent(place))
-            );
+            let nodes: Vec<_> = path.cells().collect();
+            assert!(anchors.contains(&nodes[0]));
+            let mut back = cells_from(&oracle, place, nodes.into_iter().rev());
+            assert_eq!(back.nth(1), range.parent(place));
         }
     });
 }
@@ -138,7 +148,7 @@ fn a_distance_field_leads_to_the_nearest_source_and_its_flee_map_away() {
             let costs = backward.costs_from_all(ends.iter().map(|&end| (end, 0.0)));
             let listed: Vec<_> = field.iter().collect();
             assert_lists(
-                &costs,
+                &oracle.by_cell(&costs),
                 listed
                     .iter()
                     .map(|&(at, cost)| (oracle.node(cell_of(at)), cost)),
@@ -154,6 +164,7 @@ fn a_distance_field_leads_to_the_nearest_source_and_its_flee_map_away() {
             let farthest = reached().map(|(_, &cost)| cost).fold(0.0, f64::max);
             let dangers = backward
                 .costs_from_all(reached().map(|(node, cost)| (node, (farthest - cost) * 1.2)));
+            let dangers = oracle.by_cell(&dangers);
             let flee_map = field.fleeing();
             for _ in 0..4 {
                 let (place, cost) = rng.pick(&listed);
@@ -161,7 +172,10 @@ fn a_distance_field_leads_to_the_nearest_source_and_its_flee_map_away() {
                 let path = field.path_from(place).unwrap();
                 oracle.assert_legal(&path);
                 assert_close(path.cost(), cost);
-                assert_eq!(path.cells().nth(1).map(Place::from), field.next(place));
+                assert_eq!(
+                    cells_from(&oracle, place, path.cells()).nth(1),
+                    field.next(place)
+                );
                 assert!(ends.contains(&oracle.node(path.cells().last().unwrap())));
 
                 let danger = f64::from(flee_map.cost(place).unwrap());
@@ -170,7 +184,9 @@ fn a_distance_field_leads_to_the_nearest_source_and_its_flee_map_away() {
                 );
                 let escape = flee_map.path_from(place).unwrap();
                 oracle.assert_legal(&escape);
-                assert!(field.cost(escape.cells().last().unwrap()).unwrap() >= cost * 0.9999);
+                assert!(
+                    costs[oracle.node(escape.cells().last().unwrap())] >= f64::from(cost) * 0.9999
+                );
             }
         },
     );

@@ -27,7 +27,7 @@ fn cost_of_ground(oracle: &GridOracle, path: &NavPath) -> f64 {
         };
         let cost_at = |point| match tiling.cell_under(point, floor) {
             cell if cell == tiling.cell_under(from, floor) => 0.0,
-            cell => oracle.cost(cell).unwrap_or(0.0),
+            cell => oracle.node_cost(cell).unwrap_or(0.0),
         };
         let aside = along.perp().normalize_or_zero() * 1e-3;
         for sample in 0..SAMPLES {

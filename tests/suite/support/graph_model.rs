@@ -187,9 +187,11 @@ impl GraphModel {
         assert_eq!(edges, self.edges);
     }
 
-    /// A traveller of any profile, which may price, avoid and ignore things.
+    /// A traveller of any profile and radius, which may price, avoid and ignore things.
     pub fn random_traveller(&self, rng: &mut TestRng) -> Traveller {
         let mut traveller = Traveller::default().with_profile(ProfileId(rng.pick(&[0, 0, 1, 2])));
+        // Each is the largest of its class.
+        traveller.radius = rng.pick(&[0.0, 0.0, 0.0, 0.5, 1.5, 4.0]);
         for _ in 0..rng.pick(&[0, 0, 0, 0, 1, 5]) {
             let price = rng.pick(&[0.001, 0.5, 30.0]);
             traveller = traveller.pricing(self.ids[self.random_node(rng)], price);

@@ -45,7 +45,7 @@ impl<'a> GraphOracle<'a> {
     }
 
     /// The cost of the most expensive terrain on a straight line, unless one cannot be crossed.
-    pub fn terrain_cost(&self, from: Vec3, to: Vec3) -> Option<f64> {
+    fn terrain_cost(&self, from: Vec3, to: Vec3) -> Option<f64> {
         let line = [from, to].map(|end| flatten(self.model.nav.plane(), end));
         let costs = &self.model.profiles[usize::from(self.traveller.profile.0)];
         let mut highest: Option<f64> = None;
@@ -57,13 +57,39 @@ impl<'a> GraphOracle<'a> {
         highest.or(costs[1])
     }
 
-    fn can_go(&self, from: Vec3, node: usize) -> bool {
-        !self.avoided.contains(&node)
-            && self.terrain_cost(from, self.model.position(node)).is_some()
+    /// How far a line is from each obstacle that stops the traveller.
+    fn wall_gaps(&self, from: Vec3, to: Vec3) -> Vec<f64> {
+        let line = [from, to].map(|end| flatten(self.model.nav.plane(), end));
+        let costs = &self.model.profiles[usize::from(self.traveller.profile.0)];
+        let walls = self.model.obstacles.iter().filter(|&(&id, (terrain, _))| {
+            self.traveller.ignored != Some(id.into()) && costs[usize::from(terrain.0)].is_none()
+        });
+        walls.map(|(_, (_, outline))| outline.gap(&line)).collect()
+    }
+
+    fn is_enough(&self, gap: f64) -> bool {
+        gap > f64::from(self.traveller.radius) * 0.999
+    }
+
+    /// Whether the traveller's body can go along a straight line.
+    pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        self.wall_gaps(from, to)
+            .into_iter()
+            .all(|gap| self.is_enough(gap))
+    }
+
+    /// Whether it can go along a line without overlapping any obstacle more than it does at first.
+    fn can_leave(&self, from: Vec3, to: Vec3) -> bool {
+        let mut gaps = self
+            .wall_gaps(from, to)
+            .into_iter()
+            .zip(self.wall_gaps(from, from));
+        gaps.all(|(least, first)| self.is_enough(least) || first > 0.0 && least >= first - 1e-9)
     }
 
     fn is_open(&self, node: usize) -> bool {
-        self.can_go(self.model.position(node), node)
+        let position = self.model.position(node);
+        !self.avoided.contains(&node) && self.is_clear(position, position)
     }
 
     /// The waypoint by which the traveller leaves or reaches a place.
@@ -74,7 +100,9 @@ impl<'a> GraphOracle<'a> {
             usize::MAX
         };
         let mut nodes = self.nearest_first(place).into_iter().take(tries);
-        nodes.find(|&node| self.can_go(self.point(place), node))
+        nodes.find(|&node| {
+            self.is_open(node) && self.can_leave(self.point(place), self.model.position(node))
+        })
     }
 
     pub fn network(&self) -> Network {
@@ -88,6 +116,7 @@ impl<'a> GraphOracle<'a> {
         }
         for (&(from, to), &cost) in &model.edges {
             if !self.avoided.contains(&to)
+                && self.is_clear(model.position(from), model.position(to))
                 && let Some(factor) = self.terrain_cost(model.position(from), model.position(to))
             {
                 edges[from].push((to, f64::from(cost) * factor + prices[to]));
@@ -104,7 +133,10 @@ impl<'a> GraphOracle<'a> {
     /// The nodes on which a path from `start` meets a goal.
     pub fn ends(&self, start: Option<Place>, goals: &[Place], reach: Reach) -> Vec<usize> {
         let open = || self.model.nodes().filter(|&node| self.is_open(node));
-        let anchors = goals.iter().filter_map(|&goal| self.anchor(goal));
+        let fitting = goals
+            .iter()
+            .filter(|&&goal| self.is_clear(self.point(goal), self.point(goal)));
+        let anchors = fitting.filter_map(|&goal| self.anchor(goal));
         let by_distance = |distance: f32, inside: bool| {
             let first = start.and_then(|start| Some((self.anchor(start)?, self.point(start))));
             let points = open()
@@ -121,7 +153,18 @@ impl<'a> GraphOracle<'a> {
                     .iter()
                     .map(|&goal| self.nearest_first(goal)[0])
                     .collect();
-                let leads = |from, to| from != to && self.model.edges.contains_key(&(from, to));
+                let leads = |from, to| {
+                    if from == to || !self.model.edges.contains_key(&(from, to)) {
+                        return false;
+                    }
+                    // Only what stands on the goal may be in the way.
+                    let [start, goal] = [from, to].map(|node| self.model.position(node));
+                    let mut gaps = self
+                        .wall_gaps(start, goal)
+                        .into_iter()
+                        .zip(self.wall_gaps(goal, goal));
+                    gaps.all(|(least, last)| least > 0.0 || last <= 0.0)
+                };
                 open()
                     .filter(|&from| targets.iter().any(|&to| leads(from, to)))
                     .collect()
@@ -144,10 +187,7 @@ impl<'a> GraphOracle<'a> {
         assert!(points.len() == 1 || positions.all(|at| points.any(|&point| point == at)));
         assert!(path.points().len() <= nodes.len() + 2 && path.cells().next().is_none());
         for &[from, to] in path.points().array_windows() {
-            assert!(
-                self.terrain_cost(from, to).is_some(),
-                "{from} to {to} is barred"
-            );
+            assert!(self.can_leave(from, to), "{from} to {to} is barred");
         }
         nodes
     }

@@ -245,7 +245,7 @@ impl GridModel {
     pub fn random_traveller(&self, rng: &mut TestRng) -> Traveller {
         let radius = match rng.chance(0.6) {
             true => 0.0,
-            false => rng.pick(&[0.2, 0.45, 0.5, 0.7, 1.0, 1.1, 1.5, 2.0]),
+            false => rng.pick(&[0.2, 0.3, 0.45, 0.5, 0.7, 1.0, 1.1, 1.5, 2.0]),
         };
         let mut traveller = Traveller::default()
             .with_profile(ProfileId(rng.index(self.profiles.len()) as u8))

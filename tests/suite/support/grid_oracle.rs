@@ -110,18 +110,86 @@ impl<'a> GridOracle<'a> {
         })
     }
 
-    /// The open cell by which the traveller leaves or reaches a unit point of `cell`.
-    pub fn anchor(&self, cell: GridCell, unit: DVec2) -> Option<GridCell> {
-        self.cost(cell)?;
+    /// The cells under the traveller's centre when it is on a node.
+    pub fn cells_under(&self, node: GridCell) -> impl Iterator<Item = GridCell> {
+        let near = block(1).map(move |by| shifted(node, by));
+        near.filter(move |&near| self.tiling.centre(near).distance(self.anchor_point(node)) < 0.8)
+    }
+
+    /// What a step onto a node pays: the highest cost under the traveller's centre.
+    pub fn node_cost(&self, node: GridCell) -> Option<f64> {
+        if self.width % 2 == 1 {
+            return self.cost(node);
+        }
+        self.cells_under(node)
+            .try_fold(0.0, |highest, cell| Some(self.cost(cell)?.max(highest)))
+    }
+
+    /// For each cell, the least of `costs` over the nodes that put the traveller's centre on it.
+    pub fn by_cell(&self, costs: &[f64]) -> Vec<f64> {
+        let mut least = vec![f64::INFINITY; costs.len()];
+        for (node, &cost) in costs
+            .iter()
+            .enumerate()
+            .filter(|(_, cost)| cost.is_finite())
+        {
+            for cell in self.cells_under(self.tiling.cell(node)) {
+                least[self.node(cell)] = cost.min(least[self.node(cell)]);
+            }
+        }
+        least
+    }
+
+    /// Those of `nodes` that are nearest a unit point.
+    fn nearest(&self, nodes: impl Iterator<Item = GridCell>, unit: DVec2) -> Vec<GridCell> {
+        let gap = |&node: &GridCell| self.anchor_point(node).distance(unit);
+        let mut nodes: Vec<_> = nodes.collect();
+        let least = nodes.iter().map(gap).fold(f64::INFINITY, f64::min);
+        nodes.retain(|node| gap(node) <= least + 1e-3);
+        nodes
+    }
+
+    /// The open nodes by which the traveller leaves or reaches a unit point of `cell`.
+    pub fn anchors(&self, cell: GridCell, unit: DVec2) -> Vec<GridCell> {
         let gap = |near: &GridCell| self.anchor_point(*near) - unit;
         let is_near = |near: &GridCell| match (self.width, self.tiling.is_hex()) {
             (1, _) => *near == cell,
             (_, true) => gap(near).length() < 0.999,
             (_, false) => gap(near).abs().max_element() < 0.999,
         };
-        let near = block(1).map(|by| shifted(cell, -by)).filter(is_near);
-        near.filter(|&near| self.is_open(near))
-            .min_by(|a, b| gap(a).length().total_cmp(&gap(b).length()))
+        let near = block(1).map(|by| shifted(cell, by)).filter(is_near);
+        self.nearest(
+            near.filter(|&near| self.cost(cell).is_some() && self.is_open(near)),
+            unit,
+        )
+    }
+
+    /// The open nodes from which a link's end is used: those on its cell, or if the map has room on none of
+    /// them, the nearest that cover it, with the obstacles and without.
+    fn link_nodes(&self, end: GridCell) -> Vec<GridCell> {
+        let (grid, centre) = (self.model.grid(), self.tiling.centre(end));
+        let costs = &self.model.profiles[usize::from(self.traveller.profile.0)];
+        let fits = |node, terrain: fn(&NavGrid, GridCell) -> Option<NavTerrain>| {
+            let cost = |part| costs[usize::from(terrain(grid, part)?.0)];
+            self.footprint(node).all(|part| cost(part).is_some())
+        };
+        let covering = || {
+            let near = block(self.width / 2).map(|by| shifted(end, by));
+            near.filter(|&node| self.footprint(node).any(|part| part == end))
+        };
+        let mut nodes = self.nearest(covering(), centre);
+        if !nodes.iter().any(|&node| fits(node, NavGrid::terrain)) {
+            for terrain in [NavGrid::terrain, NavGrid::terrain_beneath] {
+                nodes.extend(self.nearest(covering().filter(|&node| fits(node, terrain)), centre));
+            }
+        }
+        nodes.retain(|&node| self.is_open(node));
+        nodes
+    }
+
+    /// Whether the traveller is wider than a side of the hexagon that holds it.
+    pub fn bulges(&self) -> bool {
+        self.tiling.is_hex() && self.width == 1 && self.radius > PITCH / 3.0 + 1e-4
     }
 
     pub fn has_diagonals(&self) -> bool {
@@ -130,6 +198,23 @@ impl<'a> GridOracle<'a> {
 
     /// Whether a move between cells that touch gets past those beside it.
     pub fn passes_corner(&self, from: GridCell, to: GridCell) -> bool {
+        if self.bulges() {
+            let is_flank = |cell| self.tiling.neighbours(to, false).any(|near| near == cell);
+            return self
+                .tiling
+                .neighbours(from, false)
+                .any(|near| is_flank(near) && self.is_open(near));
+        }
+        self.passes_diagonal(from, to, |cell| self.is_open(cell))
+    }
+
+    /// Whether a move obeys the corner rule, among the cells that pass `is_open`.
+    pub fn passes_diagonal(
+        &self,
+        from: GridCell,
+        to: GridCell,
+        is_open: impl Fn(GridCell) -> bool,
+    ) -> bool {
         let needed = match self.model.grid().corner_rule() {
             _ if self.tiling.is_hex() || from.x == to.x || from.y == to.y => return true,
             CornerRule::Cut if self.radius == 0.0 => 1,
@@ -137,11 +222,7 @@ impl<'a> GridOracle<'a> {
             _ => 2,
         };
         let beside = [GridCell { x: to.x, ..from }, GridCell { y: to.y, ..from }];
-        beside
-            .into_iter()
-            .filter(|&cell| self.is_open(cell))
-            .count()
-            >= needed
+        beside.into_iter().filter(|&cell| is_open(cell)).count() >= needed
     }
 
     /// Each legal step from a cell, and its cost.
@@ -158,17 +239,22 @@ impl<'a> GridOracle<'a> {
             } else {
                 1.0
             };
-            (to, length * self.cost(to).unwrap())
+            (to, length * self.node_cost(to).unwrap())
         })
     }
 
-    /// Whether the traveller may take `link` from one cell to another.
-    pub fn may_cross(&self, link: &NavLink, from: GridCell, to: GridCell) -> bool {
+    /// Each pair of nodes that the traveller may take `link` between.
+    pub fn crossings(&self, link: &NavLink) -> Vec<(GridCell, GridCell)> {
         let admits = |profiles: &Vec<ProfileId>| profiles.contains(&self.traveller.profile);
-        ((link.from, link.to) == (from, to) || !link.one_way && (link.to, link.from) == (from, to))
-            && link.profiles.as_ref().is_none_or(admits)
-            && self.is_open(from)
-            && self.is_open(to)
+        let mut crossings = Vec::new();
+        if link.profiles.as_ref().is_none_or(admits) {
+            let exits = self.link_nodes(link.to);
+            for from in self.link_nodes(link.from) {
+                crossings.extend(exits.iter().map(|&to| (from, to)));
+                crossings.extend(exits.iter().filter(|_| !link.one_way).map(|&to| (to, from)));
+            }
+        }
+        crossings
     }
 
     pub fn network(&self) -> Network {
@@ -179,10 +265,8 @@ impl<'a> GridOracle<'a> {
         };
         let mut edges: Vec<Vec<_>> = self.tiling.cells().map(edges_of).collect();
         for link in self.model.links.values() {
-            for (from, to) in [(link.from, link.to), (link.to, link.from)] {
-                if self.may_cross(link, from, to) {
-                    edges[self.node(from)].push((self.node(to), link.cost.into()));
-                }
+            for (from, to) in self.crossings(link) {
+                edges[self.node(from)].push((self.node(to), link.cost.into()));
             }
         }
         Network(edges)

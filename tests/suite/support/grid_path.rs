@@ -6,7 +6,6 @@ use bevy_navgraph::prelude::*;
 use super::{
     assert_close,
     grid_oracle::{GridOracle, WALL_TOLERANCE},
-    tiling::PITCH,
 };
 
 impl GridOracle<'_> {
@@ -56,7 +55,14 @@ impl GridOracle<'_> {
             .take(points.len().saturating_sub(loose))
             .skip(loose)
         {
-            let passed = ahead.iter().position(|&cell| self.is_at(bend, cell));
+            // One that bulges turns on the sides of its cells too.
+            let is_on_side = |cell: GridCell| {
+                let (unit, floor) = self.tiling.unit(bend);
+                cell.floor == floor && unit.distance(self.tiling.centre(cell)) < 0.58
+            };
+            let passed = ahead
+                .iter()
+                .position(|&cell| self.is_at(bend, cell) || self.bulges() && is_on_side(cell));
             ahead = &ahead[passed.unwrap_or_else(|| panic!("{bend} is on no cell ahead"))..];
         }
 
@@ -67,7 +73,10 @@ impl GridOracle<'_> {
             });
             sum += match link.map(|(_, id)| &self.model.links[&id]) {
                 Some(link) => {
-                    assert!(self.may_cross(link, from, to), "{link:?} from {from}");
+                    assert!(
+                        self.crossings(link).contains(&(from, to)),
+                        "{link:?} from {from}"
+                    );
                     link.cost.into()
                 }
                 None => step(from, to),
@@ -90,11 +99,7 @@ impl GridOracle<'_> {
     }
 
     fn assert_clear_of_walls(&self, path: &NavPath) {
-        // One hexagon holds a traveller as wide as itself, though its sides are shorter than that.
-        let room = match self.tiling.is_hex() && self.width == 1 {
-            true => self.radius.min(PITCH / 3.0),
-            false => self.radius,
-        };
+        let room = self.radius;
         for (index, (from, to, floor)) in self.segments(path).into_iter().enumerate() {
             let segment = || format!("the segment from {from} to {to}, in cells,");
             assert!(

@@ -7,7 +7,7 @@ use super::{
     OnFailure,
     grid_model::GridModel,
     grid_oracle::GridOracle,
-    network::{Gap, assert_nearest, least},
+    network::{Gap, Network, assert_nearest, least},
     rng::TestRng,
     tiling::shifted,
 };
@@ -159,39 +159,50 @@ impl GridOracle<'_> {
         open.unwrap_or_else(|| self.model.random_cell(rng))
     }
 
-    /// Where the traveller is when it is at a endpoint, in unit space.
-    fn point(&self, endpoint: &Endpoint) -> DVec2 {
-        match (endpoint.place, self.anchor(endpoint.cell, endpoint.unit)) {
-            (Place::Cell(_), Some(anchor)) => self.anchor_point(anchor),
-            _ => endpoint.unit,
-        }
+    /// The nodes by which the traveller leaves or reaches an endpoint, each with where it is then.
+    pub fn stances(&self, endpoint: &Endpoint) -> Vec<(GridCell, DVec2)> {
+        let anchors = self.anchors(endpoint.cell, endpoint.unit).into_iter();
+        let stance = |anchor| match endpoint.place {
+            Place::Cell(_) => (anchor, self.anchor_point(anchor)),
+            _ => (anchor, endpoint.unit),
+        };
+        anchors.map(stance).collect()
+    }
+
+    /// The cost of reaching each node from an endpoint.
+    pub fn costs_from(&self, network: &Network, start: &Endpoint) -> Vec<f64> {
+        let anchors = self.anchors(start.cell, start.unit).into_iter();
+        network.costs_from_all(anchors.map(|anchor| (self.node(anchor), 0.0)))
     }
 
     fn gap(&self, unit: DVec2, floor: i32, goal: &Endpoint) -> Gap {
-        let [here, there] = [unit, self.point(goal)].map(|unit| self.tiling.flat(unit));
+        let [here, there] = [unit, goal.unit].map(|unit| self.tiling.flat(unit));
         (floor.abs_diff(goal.cell.floor), here.distance(there))
     }
 
-    /// The cell by which a path can end exactly on a endpoint.
-    fn entrance(&self, goal: &Endpoint) -> Option<GridCell> {
-        self.anchor(goal.cell, goal.unit).filter(|&anchor| {
-            let (from, to) = (self.anchor_point(anchor), self.point(goal));
-            let is_clear_by = |turn| {
-                [from, to]
-                    .iter()
-                    .all(|&end| self.is_clear(end, turn, anchor.floor))
-            };
-            let turns = [from, from.with_x(to.x), from.with_y(to.y)];
-            self.radius == 0.0 || from == to || turns.into_iter().any(is_clear_by)
-        })
+    /// Whether a path can end exactly on a unit point by way of `anchor`.
+    fn fits(&self, anchor: GridCell, to: DVec2) -> bool {
+        let from = self.anchor_point(anchor);
+        let is_clear_by = |turn| {
+            [from, to]
+                .iter()
+                .all(|&end| self.is_clear(end, turn, anchor.floor))
+        };
+        let turns = match self.tiling.is_hex() {
+            true => self.tiling.corners(anchor, 1.0),
+            false => vec![from.with_x(to.x), from.with_y(to.y)],
+        };
+        self.radius == 0.0 || from == to || turns.into_iter().chain([from]).any(is_clear_by)
     }
 
     /// The nodes on which a path from `start` meets a goal.
     pub fn ends(&self, start: Option<&Endpoint>, goals: &[Endpoint], reach: Reach) -> Vec<usize> {
         let open = || self.tiling.cells().filter(|&cell| self.is_open(cell));
-        let entrances = goals.iter().filter_map(|goal| self.entrance(goal));
+        let stances = goals.iter().flat_map(|goal| self.stances(goal));
+        let entrances =
+            stances.filter_map(|(anchor, unit)| self.fits(anchor, unit).then_some(anchor));
         let by_distance = |distance: f32, inside: bool| {
-            let first = start.and_then(|at| Some((self.anchor(at.cell, at.unit)?, self.point(at))));
+            let first = start.map(|at| self.stances(at)).unwrap_or_default();
             let anchor_points = open()
                 .map(|cell| (cell, self.anchor_point(cell)))
                 .chain(first);
@@ -204,7 +215,10 @@ impl GridOracle<'_> {
             let mut around = self.tiling.neighbours(goal, self.has_diagonals());
             (cell.xy() - goal.xy()).abs().max_element() <= self.width
                 && self.footprint(cell).all(|part| part != goal)
-                && around.any(|near| self.footprint(cell).any(|part| part == near))
+                && around.any(|near| {
+                    self.footprint(cell).any(|part| part == near)
+                        && self.passes_diagonal(near, goal, |side| self.cost(side).is_some())
+                })
         };
         let cells: Vec<_> = match reach {
             Reach::At => entrances.collect(),
@@ -232,7 +246,8 @@ impl GridOracle<'_> {
             allow_partial,
         } = query;
         let is_inside = |endpoint: &Endpoint| self.tiling.index(endpoint.cell).is_some();
-        let Some(first) = self.anchor(start.cell, start.unit) else {
+        let stances = self.stances(start);
+        if stances.is_empty() {
             return match result {
                 Err(PathError::StartBlocked(place)) if is_inside(start) => {
                     assert_eq!(*place, start.place)
@@ -242,9 +257,9 @@ impl GridOracle<'_> {
                 }
                 _ => panic!("the start should be refused"),
             };
-        };
+        }
         let (network, mut ends) = (self.network(), self.ends(Some(start), goals, *reach));
-        let costs = network.costs_from(self.node(first));
+        let costs = self.costs_from(&network, start);
         let (is_met, flees) = (
             least(&costs, &ends).is_finite(),
             matches!(reach, Reach::Beyond(_)),
@@ -253,10 +268,8 @@ impl GridOracle<'_> {
             // If the goal itself is out of bounds too, either reason is true.
             let is_either =
                 matches!(reach, Reach::Within(_)) && self.ends(None, goals, Reach::At).is_empty();
-            let is_shut_in = *reach == Reach::NextTo
-                && goals
-                    .iter()
-                    .any(|goal| self.anchor(goal.cell, goal.unit).is_some());
+            let is_shut_in =
+                *reach == Reach::NextTo && goals.iter().any(|goal| !self.stances(goal).is_empty());
             return match result {
                 Err(PathError::Unreachable) if is_either && !ends.is_empty() => {}
                 Err(error) if flees || is_shut_in || !ends.is_empty() && !is_either => {
@@ -273,11 +286,12 @@ impl GridOracle<'_> {
         let nodes: Vec<_> = path.cells().map(|cell| self.node(cell)).collect();
         let (last, points) = (nodes[nodes.len() - 1], path.points());
         let [from, to] = [0, points.len() - 1].map(|at| self.tiling.unit(points[at]));
-        assert_eq!(nodes[0], self.node(first));
-        assert!(
-            from.0.distance(self.point(start)) < 1e-3,
-            "it starts at {from:?}"
-        );
+        let is_on = |stances: &[(GridCell, DVec2)], node, point: DVec2| {
+            stances
+                .iter()
+                .any(|&(anchor, unit)| self.node(anchor) == node && unit.distance(point) < 1e-3)
+        };
+        assert!(is_on(&stances, nodes[0], from.0), "it starts at {from:?}");
         assert_eq!(path.is_partial(), !is_met);
         let gaps = |unit, floor| goals.iter().map(move |goal| self.gap(unit, floor, goal));
         if is_met {
@@ -286,14 +300,21 @@ impl GridOracle<'_> {
                 "it ends on {}",
                 self.tiling.cell(last)
             );
-            let chosen = self.gap(to.0, to.1, &goals[path.goal_index()]);
+            let goal = &goals[path.goal_index()];
+            let (chosen, is_there) = (
+                self.gap(to.0, to.1, goal),
+                is_on(&self.stances(goal), last, to.0),
+            );
             let slack = self.tiling.scale() * 1e-3;
             let ends_well = match *reach {
-                Reach::At => chosen < (0, slack),
+                Reach::At => is_there,
                 Reach::NextTo => self
                     .ends(None, &goals[path.goal_index()..][..1], *reach)
                     .contains(&last),
-                Reach::Within(distance) => chosen < (0, f64::from(distance) + slack),
+                Reach::Within(distance) => {
+                    let has_no_room = is_there && !self.fits(self.tiling.cell(last), goal.unit);
+                    chosen < (0, f64::from(distance) + slack) || has_no_room
+                }
                 Reach::Beyond(distance) => {
                     gaps(to.0, to.1).all(|gap| gap > (0, f64::from(distance) - slack))
                 }
@@ -309,5 +330,18 @@ impl GridOracle<'_> {
             });
         }
         network.assert_within_bound(&self.model.nav, settings, &nodes, path.cost(), &ends);
+        // It is as good as a path from any other anchor.
+        for (anchor, _) in stances
+            .into_iter()
+            .filter(|&(anchor, _)| self.node(anchor) != nodes[0])
+        {
+            network.assert_within_bound(
+                &self.model.nav,
+                settings,
+                &[self.node(anchor)],
+                path.cost(),
+                &ends,
+            );
+        }
     }
 }

@@ -92,7 +92,12 @@ impl Outline {
         }
     }
 
+    /// Zero or less if they touch.
+    pub fn gap(&self, polygon: &[DVec2]) -> f64 {
+        distance_between(&self.core, polygon) - self.rounding
+    }
+
     pub fn touches(&self, polygon: &[DVec2]) -> bool {
-        distance_between(&self.core, polygon) <= self.rounding
+        self.gap(polygon) <= 0.0
     }
 }

@@ -89,7 +89,7 @@ impl Tiling {
         !LAYOUTS[..2].contains(&self.layout)
     }
 
-    fn is_pointy(&self) -> bool {
+    pub fn is_pointy(&self) -> bool {
         LAYOUTS[2..4].contains(&self.layout)
     }
 

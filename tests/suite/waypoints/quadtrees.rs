@@ -237,3 +237,54 @@ fn bad_input_is_refused_by_name() {
             .starts_with("obstacle 1 is refused: the shape's size is -2")
     );
 }
+
+/// A wall along x = 50, with a slit 2 wide at y = 30 and a gap 7 wide at `gap_y`.
+fn wall_with_slit_and_gap(gap_y: f32) -> [Rock; 3] {
+    [(-9.0, 29.0), (31.0, gap_y - 3.5), (gap_y + 3.5, 109.0)].map(|(low, high): (f32, f32)| Rock {
+        place: Isometry2d::from_xy(50.0, low.midpoint(high)),
+        half_size: Vec2::new(2.0, (high - low) / 2.0),
+        is_round: false,
+    })
+}
+
+#[test]
+fn each_body_takes_the_nearest_gap_that_it_fits() {
+    for (step, min_cell) in (0..12).flat_map(|step| [(step, 0.25), (step, 0.45)]) {
+        let gap_y = 70.0 + step as f32 * 0.19;
+        let rocks = wall_with_slit_and_gap(gap_y);
+        let tree = Quadtree::new(Rect::new(0.0, 0.0, 100.0, 100.0), min_cell);
+        let nav = NavGraph::from(tree.build(&rocks).unwrap());
+        let takes_the_gap = |radius| {
+            let traveller = Traveller::default().with_radius(radius);
+            let path = nav.navigator(&traveller).find_path(
+                vec2(20.0, 30.0),
+                vec2(80.0, 30.0),
+                &default(),
+            )?;
+            for ends in path.points().windows(2) {
+                assert!(gap_along(&rocks, ends[0].xy(), ends[1].xy()) >= radius * 0.998);
+            }
+            Ok(path.points().iter().any(|point| point.y > 60.0))
+        };
+        let expected = [Ok(false), Ok(false), Ok(true), Err(PathError::Unreachable)];
+        assert_eq!(
+            [0.0, 0.5, 2.5, 3.6].map(takes_the_gap),
+            expected,
+            "{gap_y}, {min_cell}"
+        );
+    }
+}
+
+#[test]
+fn the_clearance_of_a_tree_and_the_radius_of_a_traveller_do_not_add_up() {
+    let tree = Quadtree::new(Rect::new(0.0, 0.0, 100.0, 100.0), 0.25).with_clearance(3.0);
+    let nav = NavGraph::from(tree.build(&wall_with_slit_and_gap(70.0)).unwrap());
+    let cost = |radius| {
+        let traveller = Traveller::default().with_radius(radius);
+        let path =
+            nav.navigator(&traveller)
+                .find_path(vec2(20.0, 30.0), vec2(80.0, 30.0), &default());
+        path.unwrap().cost()
+    };
+    assert_eq!(cost(3.0), cost(0.0));
+}

@@ -137,9 +137,7 @@ fn reachability_and_sight_are_right() {
         );
 
         let [from, to] = [(); 2].map(|()| model.random_point(rng));
-        let is_clear = GraphOracle::new(model, traveller, None)
-            .terrain_cost(from, to)
-            .is_some();
+        let is_clear = GraphOracle::new(model, traveller, None).is_clear(from, to);
         assert_eq!(navigator.line_of_sight(from, to), Ok(is_clear));
     });
 }

@@ -7,6 +7,7 @@
 //! fault removes it, with its early return.
 
 mod arrival;
+mod bodies;
 mod carried_obstacles;
 mod case;
 mod control;

@@ -1,0 +1,131 @@
+//! Keeping a traveller's body clear of the obstacles on a waypoint graph.
+
+use bevy::{
+    math::bounding::{Aabb2d, BoundingVolume},
+    prelude::*,
+};
+
+use smallvec::SmallVec;
+
+use super::surface::GraphSurface;
+use crate::{
+    model::{NavShape, NavTerrain, Surface, Wall},
+    search::Node,
+};
+
+/// The share of its radius by which a body may overlap a shape, so that one that exactly fits is let
+/// through whatever rounding has done.
+const TOLERANCE: f64 = 1e-3;
+
+/// A radius, rounded up by at most 1 part in 32. Travellers of one class share a view.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct RadiusClass(pub u16);
+
+impl RadiusClass {
+    pub const POINT: Self = Self(0);
+    /// A class is the exponent of an `f32` and the top five bits of its mantissa.
+    const DROPPED_BITS: u32 = 18;
+
+    #[inline]
+    pub fn of(radius: f32) -> Self {
+        Self(radius.abs().to_bits().div_ceil(1 << Self::DROPPED_BITS) as u16)
+    }
+
+    /// The largest radius in the class.
+    #[inline]
+    pub fn radius(self) -> f32 {
+        f32::from_bits(u32::from(self.0) << Self::DROPPED_BITS).min(f32::MAX)
+    }
+}
+
+/// Whether a disc can go along `line` without touching `shape`.
+fn clears(shape: &NavShape, line: [Vec2; 2], radius: f32) -> bool {
+    shape.gap_to(line) > f64::from(radius) * (1.0 - TOLERANCE)
+}
+
+impl GraphSurface<'_> {
+    fn flatten(&self, line: [Vec3; 2]) -> [Vec2; 2] {
+        line.map(|end| self.graph.plane().to_map(end).0)
+    }
+
+    /// The shapes that stop this traveller, and may be within `margin` of a line on the map.
+    fn walls_near(&self, [from, to]: [Vec2; 2], margin: f32) -> impl Iterator<Item = &NavShape> {
+        let (min, max) = (from.min(to), from.max(to));
+        let bounds = Aabb2d { min, max }.grow(Vec2::splat(margin));
+        let stops = |terrain| terrain != NavTerrain::OPEN && self.profile.cell_cost(terrain) == 0;
+        let near = self.graph.obstacles.near(bounds, &self.ignored);
+        near.filter(move |obstacle| stops(obstacle.terrain))
+            .map(|obstacle| &obstacle.shape)
+    }
+
+    /// Whether a disc of `radius` can go straight between two points.
+    #[inline]
+    pub(super) fn has_room(&self, line: [Vec3; 2], radius: f32) -> bool {
+        self.graph.obstacles.is_empty() || {
+            let line = self.flatten(line);
+            self.walls_near(line, radius)
+                .all(|wall| clears(wall, line, radius))
+        }
+    }
+
+    /// Whether every traveller of this one's class fits along the line between two waypoints.
+    #[inline]
+    pub(super) fn class_fits(&self, from: Node, to: Node) -> bool {
+        self.has_room(
+            [from, to].map(|node| self.position(node)),
+            self.class.radius(),
+        )
+    }
+
+    /// As [`Surface::is_clear`], but a body that already overlaps a shape may go any way that takes it no
+    /// deeper.
+    pub(super) fn can_leave(&self, from: Vec3, to: Vec3) -> bool {
+        self.graph.obstacles.is_empty() || {
+            let line = self.flatten([from, to]);
+            self.walls_near(line, self.radius).all(|wall| {
+                let goes_no_deeper = || {
+                    let gap = wall.gap_to([line[0]; 2]);
+                    gap > 0.0 && wall.gap_to(line) >= gap * (1.0 - 1e-9)
+                };
+                clears(wall, line, self.radius) || goes_no_deeper()
+            })
+        }
+    }
+
+    /// The shapes that a body at `point` could touch within `stride`, nearest first.
+    pub(super) fn contacts(&self, point: Vec3, stride: f32) -> SmallVec<[Wall; 4]> {
+        let centre = self.graph.plane().to_map(point).0;
+        let wall = |shape: &NavShape| {
+            let (toward, distance) = shape.contact(centre.as_dvec2())?;
+            let gap = (distance - f64::from(self.radius) * (1.0 - TOLERANCE / 2.0)) as f32;
+            (gap < stride).then_some(Wall {
+                toward: toward.as_vec2(),
+                gap,
+            })
+        };
+        let near = self.walls_near([centre; 2], self.radius + stride);
+        let mut walls: SmallVec<[_; 4]> = near.filter_map(wall).collect();
+        walls.sort_by(|a, b| a.gap.total_cmp(&b.gap));
+        walls
+    }
+
+    /// Where a body that overlaps a shape fits, if it need only back away from that.
+    pub(super) fn pushed_clear(&self, point: Vec3) -> Option<Vec3> {
+        let deepest = *self.contacts(point, 0.0).first()?;
+        let fit = point
+            + self
+                .graph
+                .plane()
+                .to_world(deepest.toward * deepest.gap, 0.0);
+        (self.is_clear(fit, fit) && self.can_leave(point, fit)).then_some(fit)
+    }
+
+    /// Whether the traveller can be on `from`, and nothing is on the line to `goal` but what stands on it.
+    pub(super) fn is_next_to(&self, from: Node, goal: Node) -> bool {
+        let line = self.flatten([from, goal].map(|node| self.position(node)));
+        let mut walls = self.walls_near(line, 0.0);
+        from != goal
+            && self.is_open(from)
+            && walls.all(|wall| clears(wall, line, 0.0) || !clears(wall, [line[1]; 2], 0.0))
+    }
+}
