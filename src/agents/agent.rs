@@ -6,17 +6,25 @@ use super::{apply::on_remove_agent, state::AgentState};
 use crate::{
     model::{InvalidValue, NavPath, Quantity},
     requests::PathFollower,
+    world::GroundHeight,
 };
 
 /// Walks the entity along the path of its `PathRequest`, by distance, so that no speed or frame
 /// time overshoots a corner. It stops exactly on the goal and sends [`Arrived`](super::Arrived).
 ///
-/// On a map of one floor it never writes the entity's height. On one of several it keeps the
-/// entity's height above the floor. The game may write the `Transform` too: the agent repaths from
-/// there, and steps out of any wall that it finds itself in.
+/// The entity's height is the game's, except that a link or a slope adds its climb. The agent keeps its
+/// floor until it crosses a link or is teleported. The game may write the `Transform`: the agent
+/// repaths from there, and steps out of any wall that it finds itself in.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
-#[require(Transform, DesiredVelocity, RouteProgress, PathFollower, AgentState)]
+#[require(
+    Transform,
+    DesiredVelocity,
+    RouteProgress,
+    PathFollower,
+    AgentState,
+    GroundHeight
+)]
 #[component(on_remove = on_remove_agent)]
 #[non_exhaustive]
 #[doc(alias = "NavMeshAgent", alias = "unit")]

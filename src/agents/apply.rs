@@ -19,7 +19,7 @@ use super::{
 use crate::{
     model::{NavPath, NavPlane},
     requests::PathFollower,
-    world::{LiveMaps, Maps},
+    world::{GroundHeight, LiveMaps, Maps, SpawnOrder},
 };
 
 #[derive(QueryData)]
@@ -28,6 +28,7 @@ pub(super) struct AgentOutput {
     transform: &'static mut Transform,
     velocity: &'static mut DesiredVelocity,
     progress: &'static mut RouteProgress,
+    ground: &'static mut GroundHeight,
 }
 
 /// An agent that keeps to its path needs nothing from any other, so its move is worked out here and
@@ -40,6 +41,7 @@ pub(super) fn move_agents(
         Option<&Facing>,
         Option<&Steering>,
     )>,
+    orders: Query<&SpawnOrder>,
     live: LiveMaps,
     maps: Res<Maps>,
     time: Res<Time>,
@@ -48,6 +50,7 @@ pub(super) fn move_agents(
     let seconds = time.delta_secs();
     let find_map = |key| live.checked(&maps, key).zip(maps.get(key));
     let default_map = find_map(None);
+    let mut milestones = Vec::new();
     for (mut agent, mut output, planned, facing, steering) in &mut agents {
         let planned = planned.and_then(|mut planned| planned.0.take());
         let key = agent.map_key();
@@ -63,11 +66,16 @@ pub(super) fn move_agents(
             Locomotion::Stepping | Locomotion::External => None,
         });
         match motion {
-            Some(motion) => output.apply(&mut agent, motion, nav.plane(), &mut commands),
+            Some(motion) => {
+                output.apply(&mut agent, motion, nav.plane(), seconds);
+                milestones.extend(motion.milestone.map(|milestone| (agent.entity, milestone)));
+            }
             None => output.stand_still(),
         }
         if let Some(facing) = facing.filter(|_| !agent.is_held) {
-            let heading = steering.and_then(Steering::heading);
+            let heading = steering
+                .and_then(Steering::heading)
+                .filter(|_| agent.locomotion() == Locomotion::Steered);
             let turned = facing.turned(
                 &agent,
                 &output.transform,
@@ -81,6 +89,14 @@ pub(super) fn move_agents(
             }
         }
     }
+    // The order of a query depends on which components the game has given to whom.
+    milestones.sort_by_cached_key(|&(entity, _)| orders.get(entity).ok());
+    for (entity, milestone) in milestones {
+        match milestone {
+            Milestone::Link(reached) => commands.trigger(reached),
+            Milestone::End(arrival) => commands.queue(arrive(entity, arrival)),
+        }
+    }
 }
 
 impl AgentOutputItem<'_, '_> {
@@ -90,36 +106,37 @@ impl AgentOutputItem<'_, '_> {
     }
 
     #[inline]
-    fn apply(
-        &mut self,
-        agent: &mut AgentDataItem,
-        motion: Motion,
-        plane: NavPlane,
-        commands: &mut Commands,
-    ) {
+    fn apply(&mut self, agent: &mut AgentDataItem, motion: Motion, plane: NavPlane, seconds: f32) {
         let Motion {
             position,
-            velocity,
-            milestone,
+            mut velocity,
+            ..
         } = motion;
+        agent.state.frame_seconds = seconds;
+        if agent.is_moved_by_game() {
+            velocity = agent
+                .state
+                .remainder
+                .round_velocity(position, velocity, seconds);
+        }
         if position != agent.state.transform.on_map() && position.is_finite() {
             agent
                 .state
                 .transform
                 .write(&mut self.transform, plane, position);
+            self.ground
+                .set_if_neq(GroundHeight(Some(plane.to_map(position).1)));
         }
         // The cursor passes a link's far end as the agent enters the link.
-        let next = match agent.state.traversal.is_some_and(Traversal::is_link) {
-            true => agent.follower.cursor.next.saturating_sub(1).max(1),
-            false => agent.follower.cursor.next,
+        let next = match agent.slide() {
+            Some(slide) => slide.next_point.unwrap_or(agent.follower.cursor.next),
+            None if agent.state.traversal.is_some_and(Traversal::is_link) => {
+                agent.follower.cursor.next.saturating_sub(1).max(1)
+            }
+            None => agent.follower.cursor.next,
         };
         self.velocity.set_if_neq(DesiredVelocity(velocity));
         self.progress.set_if_neq(RouteProgress { position, next });
-        match milestone {
-            Some(Milestone::Link(reached)) => commands.trigger(reached),
-            Some(Milestone::End(arrival)) => commands.queue(arrive(agent.entity, arrival)),
-            None => {}
-        }
     }
 }
 
@@ -145,7 +162,7 @@ pub(super) fn on_remove_agent(mut world: DeferredWorld, context: HookContext) {
         if let Ok(mut entity) = world.get_entity_mut(context.entity)
             && !entity.contains::<NavAgent>()
         {
-            entity.remove::<(PathFollower, AgentState, RouteProgress)>();
+            entity.remove::<(PathFollower, AgentState, RouteProgress, GroundHeight)>();
         }
     });
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{
     AgentMode, Arrival, Held, NavAgent,
-    state::{AgentState, Locomotion},
+    state::{AgentState, Locomotion, Slide},
     traversal::TraversalKind,
 };
 use crate::{
@@ -16,6 +16,9 @@ use crate::{
     requests::{Cause, PathFollower, PathRequest, PathStatus, RequestState, traveller_of},
     world::OnMap,
 };
+
+/// Physics may move a body by this many seconds' walk in one frame, however short that is.
+const MIN_STRIDE_SECONDS: f32 = 0.1;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -118,31 +121,84 @@ impl<'w> AgentDataItem<'w, '_> {
 
     /// Takes its position from its `Transform`, and returns it.
     pub fn read_position(&mut self, transform: &Transform, nav: &NavGraph) -> Vec3 {
-        let (state, up) = (&mut *self.state, nav.plane().up());
-        let stairs = state.traversal.filter(|link| {
-            link.kind == TraversalKind::Link
-                && state.mode == AgentMode::Velocity
-                && link.to.point.dot(up) != link.from.point.dot(up)
-        });
-        self.follower.position =
-            state
-                .transform
-                .read(transform, nav, stairs.map(|link| link.to.point));
+        let (is_jump, along) = (self.has_jumped(transform, nav), self.way_of_body(nav));
+        let has_changed_ground = self.state.transform.read(transform, nav, is_jump, along);
+        if has_changed_ground && !self.is_held {
+            self.state.slide = None;
+            self.drop_traversal();
+            self.follower.request_repath(Cause::AgentDisplaced);
+            self.follower.cursor.wait();
+        }
+        self.follower.position = self.state.transform.on_map();
         self.follower.position
+    }
+
+    /// Whether the game has put it somewhere that it cannot have walked to.
+    fn has_jumped(&self, transform: &Transform, nav: &NavGraph) -> bool {
+        let stride = self.settings.speed * (2.0 * self.state.frame_seconds).max(MIN_STRIDE_SECONDS);
+        let least = nav
+            .resolution()
+            .map_or(self.follower.radius, |cell| cell / 2.0);
+        self.state
+            .transform
+            .has_jumped(transform, nav.plane(), stride.max(least))
+    }
+
+    /// The ends of the link or edge that the game is moving it along, which give its height.
+    fn way_of_body(&self, nav: &NavGraph) -> Option<[Vec3; 2]> {
+        if !self.is_moved_by_game() || self.is_held || self.state.transform.is_stale() {
+            return None;
+        }
+        if let Some(traversal) = self.state.traversal {
+            return (traversal.kind == TraversalKind::Link || nav.is_network())
+                .then_some([traversal.from.point, traversal.to.point])
+                .filter(|_| traversal.kind != TraversalKind::Teleport);
+        }
+        if !nav.is_network() {
+            return None;
+        }
+        if let Some(slide) = self.slide() {
+            return Some(slide.ends);
+        }
+        let (path, cursor) = (self.path()?, self.follower.cursor);
+        let is_under_way = cursor.is_on_path() && (1..path.points().len()).contains(&cursor.next);
+        is_under_way.then(|| path.segment_ends(cursor.next))
+    }
+
+    /// Its last step, if it steps.
+    pub fn slide(&self) -> Option<Slide> {
+        self.state
+            .slide
+            .filter(|_| self.state.locomotion == Locomotion::Stepping)
     }
 
     /// Takes in any move that the game has made. Each stage calls it, since the game's systems may run
     /// between any two.
     #[inline]
     pub fn notice_displacement(&mut self, transform: &Transform, nav: &NavGraph) {
-        let before = self.follower.position;
-        if !self.state.transform.has_moved(transform)
-            || self.read_position(transform, nav) == before
-        {
+        if self.state.transform.has_moved(transform) {
+            self.take_in_move(transform, nav);
+        }
+    }
+
+    fn take_in_move(&mut self, transform: &Transform, nav: &NavGraph) {
+        let (before, is_jump) = (self.follower.position, self.has_jumped(transform, nav));
+        let shown =
+            Some(self.state.transform.on_map()).filter(|_| !self.state.transform.is_stale());
+        let position = self.read_position(transform, nav);
+        // Only its height has changed. One that steps still counts as on the node that it is sliding to.
+        if shown == Some(position) {
+            self.follower.position = before;
+            return;
+        }
+        if position == before {
             return;
         }
         self.follower.is_displaced = true;
-        if self.state.mode == AgentMode::Transform {
+        // Nothing else would tell a body that steers along an edge that it has left it.
+        let has_left_edge = is_jump && nav.is_network() && self.locomotion() == Locomotion::Steered;
+        if self.state.mode == AgentMode::Transform || has_left_edge {
+            self.state.remainder = default();
             self.drop_traversal();
             self.follower.leave_path(Cause::AgentDisplaced);
         }

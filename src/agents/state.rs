@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{AgentMode, transform_sync::TransformSync, traversal::Traversal};
+use super::{AgentMode, remainder::Remainder, transform_sync::TransformSync, traversal::Traversal};
 use crate::model::{Place, ProfileId};
 
 /// Which stage moves an agent. It is decided once a frame, as the agent is synced.
@@ -20,6 +20,14 @@ pub(super) enum Locomotion {
     External,
 }
 
+/// The last step of an agent that steps.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slide {
+    pub ends: [Vec3; 2],
+    /// Until it gets there, the index of the point of its path that the step leads to or towards.
+    pub next_point: Option<usize>,
+}
+
 #[derive(Component, Clone, Debug, Default)]
 pub(super) struct AgentState {
     pub locomotion: Locomotion,
@@ -28,6 +36,10 @@ pub(super) struct AgentState {
     /// The map that it was last synced with.
     pub map: Option<Entity>,
     pub transform: TransformSync,
+    pub remainder: Remainder,
+    /// The length of the frame on which it last moved.
+    pub frame_seconds: f32,
+    pub slide: Option<Slide>,
     /// A move that it must finish before it follows its path.
     pub traversal: Option<Traversal>,
     /// On a network, where the edge that it is on begins.

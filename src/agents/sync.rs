@@ -13,8 +13,9 @@ use super::{
     unstuck::depenetrate,
 };
 use crate::{
+    model::NavPlane,
     requests::Cause,
-    world::{MapHistory, Maps, WorldTransforms},
+    world::{GroundHeight, MapHistory, Maps, WorldTransforms},
 };
 
 /// Gives agents the state that only some of them need, so that the rest cost nothing for it.
@@ -39,12 +40,13 @@ pub(super) fn sync_agents(
         Option<&ChildOf>,
         Has<Avoidance>,
         Has<Stepping>,
+        &mut GroundHeight,
     )>,
     transforms: WorldTransforms,
     maps: Res<Maps>,
 ) {
     let default_map = maps.get(None);
-    for (mut agent, transform, parent, avoids, steps) in &mut agents {
+    for (mut agent, transform, parent, avoids, steps, mut ground) in &mut agents {
         agent.notice_settings();
         agent.set_locomotion(if agent.is_held {
             Locomotion::External
@@ -61,6 +63,8 @@ pub(super) fn sync_agents(
         let key = agent.map_key();
         if let Some(map) = key.map_or(default_map, |_| maps.get(key)) {
             agent.sync_with(map, transform);
+            let height = map.nav().plane().to_map(agent.state.transform.on_map()).1;
+            ground.set_if_neq(GroundHeight(Some(height)));
         }
     }
 }
@@ -118,6 +122,7 @@ impl AgentDataItem<'_, '_> {
     /// Has it stand still until it has a path from wherever its `Transform` is.
     fn start_afresh(&mut self, cause: Cause) {
         self.state.transform.forget_position();
+        self.state.slide = None;
         self.drop_traversal();
         self.follower.request_repath(cause);
         self.follower.cursor.wait();
@@ -133,6 +138,8 @@ impl AgentDataItem<'_, '_> {
             self.start_afresh(Cause::AgentDisplaced);
         }
         if self.is_held {
+            self.state.transform.hold(nav.plane());
+            self.follow_held_crossing(transform, nav.plane());
             // On a link, its paths go on starting from the far end.
             if self.state.traversal.is_none() && self.state.transform.has_moved(transform) {
                 self.read_position(transform, nav);
@@ -160,6 +167,15 @@ impl AgentDataItem<'_, '_> {
         };
         if is_displaced || is_near_edit() {
             depenetrate(self, nav);
+        }
+    }
+
+    /// While the game takes it across a link, it is on the floor of the nearer end.
+    fn follow_held_crossing(&mut self, transform: &Transform, plane: NavPlane) {
+        if let Some(link) = self.state.traversal.filter(|traversal| traversal.is_link()) {
+            self.state
+                .transform
+                .cross(transform, plane, [link.from.point, link.to.point]);
         }
     }
 

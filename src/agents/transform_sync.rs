@@ -2,6 +2,7 @@
 
 use bevy::{math::Affine3A, prelude::*};
 
+use super::footing::{Footing, GameMove};
 use crate::{model::NavPlane, nav_graph::NavGraph};
 
 /// Converts between the two, and tells the game's moves from the plugin's.
@@ -11,9 +12,11 @@ pub(super) struct TransformSync {
     pub parent_frame: Option<Affine3A>,
     /// The world position that the plugin last read or wrote.
     in_world: Option<Vec3>,
-    /// The same, at the map's own height.
-    on_map: Vec3,
-    height_above_floor: f32,
+    footing: Footing,
+    /// Whether the next read must find it a place on the map, even if it has not moved.
+    is_stale: bool,
+    /// The entity's height when the game took hold of it, until the first read after it lets go.
+    held_height: Option<f32>,
 }
 
 impl TransformSync {
@@ -25,50 +28,109 @@ impl TransformSync {
 
     /// The position on the map that the plugin last read or wrote.
     pub fn on_map(&self) -> Vec3 {
-        self.on_map
+        self.footing.on_map
     }
 
     /// Makes [`Self::has_moved`] true until the next read.
     pub fn forget_position(&mut self) {
-        self.in_world = None;
+        self.is_stale = true;
     }
 
     /// Whether the entity is elsewhere than where the plugin left it.
     #[inline]
     pub fn has_moved(&self, transform: &Transform) -> bool {
         let bits = |point: Vec3| point.to_array().map(f32::to_bits);
-        self.in_world.map(bits) != Some(bits(self.world_position(transform)))
+        self.is_stale || self.in_world.map(bits) != Some(bits(self.world_position(transform)))
     }
 
-    /// The entity's position at the map's own height. While the game takes it up or down stairs
-    /// towards `stairs_end`, it is between floors until it levels out on that one.
+    /// Whether [`Self::forget_position`] has been called since the last read.
+    pub fn is_stale(&self) -> bool {
+        self.is_stale || self.in_world.is_none()
+    }
+
+    /// Notes that the game is holding the entity, and so may carry it to another floor at any pace.
+    pub fn hold(&mut self, plane: NavPlane) {
+        self.held_height = (self.held_height).or(self.in_world.map(|world| world.dot(plane.up())));
+    }
+
+    /// Whether the entity has gone farther than `stride`, as seen from above.
+    pub fn has_jumped(&self, transform: &Transform, plane: NavPlane, stride: f32) -> bool {
+        self.in_world.is_some_and(|last| {
+            plane
+                .to_map(self.world_position(transform) - last)
+                .0
+                .length()
+                > stride
+        })
+    }
+
+    /// Takes in the entity's position, and returns whether that is on other ground, such as another
+    /// floor. See [`GameMove`] for the arguments.
     pub fn read(
         &mut self,
         transform: &Transform,
         nav: &NavGraph,
-        stairs_end: Option<Vec3>,
-    ) -> Vec3 {
-        let (world, up) = (self.world_position(transform), nav.plane().up());
-        let projected = nav.project(world);
-        let is_level = self
+        is_jump: bool,
+        along: Option<[Vec3; 2]>,
+    ) -> bool {
+        let (plane, to) = (nav.plane(), self.world_position(transform));
+        let has_changed_ground = match self
             .in_world
-            .is_some_and(|last| last.dot(up) == world.dot(up));
-        self.in_world = Some(world);
-        if stairs_end.is_some_and(|end| !is_level || projected.dot(up) != end.dot(up)) {
-            self.on_map = world - up * self.height_above_floor.max(0.0);
-        } else {
-            self.on_map = projected;
-            self.height_above_floor = (world - projected).dot(up);
+            .filter(|from| from.is_finite() && to.is_finite())
+        {
+            Some(from) => self.footing.follow(
+                GameMove {
+                    from,
+                    to,
+                    is_jump,
+                    along,
+                },
+                nav,
+            ),
+            None => {
+                self.footing = Footing::at(to, nav);
+                false
+            }
+        };
+        if self.is_stale {
+            // All that the game did to its height while holding it counts as one move.
+            if let Some(height) = self.held_height.take().filter(|_| to.is_finite()) {
+                let from = plane.to_world(plane.to_map(to).0, height);
+                let moved = GameMove {
+                    from,
+                    to,
+                    is_jump: false,
+                    along: None,
+                };
+                self.footing.follow(moved, nav);
+            }
+            self.footing.settle(to, nav);
         }
-        self.on_map
+        self.in_world = Some(to);
+        self.is_stale = false;
+        has_changed_ground
+    }
+
+    /// Puts an entity that the game is taking between `ends` on the floor of the nearer.
+    pub fn cross(&mut self, transform: &Transform, plane: NavPlane, [from, to]: [Vec3; 2]) {
+        let world = self.world_position(transform);
+        let feet = world - plane.up() * self.footing.elevation;
+        let end = if feet.distance(from) < feet.distance(to) {
+            from
+        } else {
+            to
+        };
+        self.footing.on_map = plane.to_world(plane.to_map(world).0, plane.to_map(end).1);
+        self.in_world = Some(world);
+        self.held_height = Some(plane.to_map(end).1 + self.footing.elevation);
     }
 
     /// Moves the entity to a position on the map. Its height changes only if the map's does.
     pub fn write(&mut self, transform: &mut Transform, plane: NavPlane, to: Vec3) {
         let (flat, floor_height) = plane.to_map(to);
-        let height = match floor_height == plane.to_map(self.on_map).1 {
+        let height = match floor_height == plane.to_map(self.footing.on_map).1 {
             true => plane.to_map(self.world_position(transform)).1,
-            false => floor_height + self.height_above_floor,
+            false => floor_height + self.footing.elevation,
         };
         let world = plane.to_world(flat, height);
         transform.translation = match self.parent_frame {
@@ -79,6 +141,6 @@ impl TransformSync {
                 .unwrap_or(transform.translation),
         };
         self.in_world = Some(self.world_position(transform));
-        self.on_map = to;
+        self.footing.on_map = to;
     }
 }

@@ -5,18 +5,21 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::Reach;
+use crate::search::Node;
 
 /// A goal that can be met in more than one place, in world points.
 #[derive(Clone, Debug)]
 pub(crate) struct GoalArea {
     pub reach: Reach,
-    /// For [`Reach::Within`], the place that the path leads to; for [`Reach::Beyond`], every place.
+    /// For [`Reach::Within`], the places nearest the path's end; for [`Reach::Beyond`], every place.
     pub centres: Arc<[Vec3]>,
+    /// For the other kinds of goal, the nodes that meet it, in order.
+    pub nodes: Arc<[Node]>,
 }
 
 impl GoalArea {
     /// Whether `point` is known to meet the goal. `separation` is that of the map's geometry. Other
-    /// kinds of goal are met only on the nodes that a search picks.
+    /// kinds of goal are met only on [`Self::nodes`].
     pub fn contains(&self, point: Vec3, separation: impl Fn(Vec3, Vec3) -> (u32, f32)) -> bool {
         let is_within = |distance| {
             self.centres

@@ -15,6 +15,13 @@ pub(crate) trait MapGeometry {
     /// The point at the height of the floor that it is on.
     fn project(&self, point: Vec3) -> Vec3;
 
+    /// The ground that a point's own height picks: the point on its floor or, on a network of several
+    /// heights, the nearest node.
+    fn ground_near(&self, point: Vec3) -> Vec3;
+
+    /// Whether a link from `floor` ends beside `point`.
+    fn is_near_link_from(&self, point: Vec3, floor: i32) -> bool;
+
     /// How far apart two points are: first in floors, then in world units.
     fn separation(&self, from: Vec3, to: Vec3) -> (u32, f32);
 

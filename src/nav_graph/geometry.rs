@@ -29,6 +29,16 @@ impl NavGraph {
         with_map!(&self.map, map => map.project(point))
     }
 
+    /// See [`MapGeometry::ground_near`].
+    pub(crate) fn ground_near(&self, point: Vec3) -> Vec3 {
+        with_map!(&self.map, map => map.ground_near(point))
+    }
+
+    /// See [`MapGeometry::is_near_link_from`].
+    pub(crate) fn is_near_link_from(&self, point: Vec3, floor: i32) -> bool {
+        with_map!(&self.map, map => map.is_near_link_from(point, floor))
+    }
+
     /// See [`MapGeometry::separation`].
     pub(crate) fn separation(&self, from: Vec3, to: Vec3) -> (u32, f32) {
         with_map!(&self.map, map => map.separation(from, to))

@@ -1,25 +1,40 @@
 //! A goal's area on one map.
 
-use super::{NavGraph, surface::MapSurface};
-use crate::model::{Goal, GoalArea, NavPath, Reach, Traveller};
+use super::navigator::Navigator;
+use crate::model::{Goal, GoalArea, NavPath, Reach};
 
-impl NavGraph {
+/// An agent that finds its place taken tries for the range of this many of its goal's places.
+const MAX_CENTRES: usize = 64;
+
+impl Navigator<'_> {
     /// Where else `path`, which leads to `goal`, could end. `None` if only its own end will do.
-    pub(crate) fn goal_area(&self, goal: &Goal, path: &NavPath) -> Option<GoalArea> {
-        let places = match goal.reach {
+    pub(crate) async fn goal_area(self, goal: &Goal, path: &NavPath) -> Option<GoalArea> {
+        let (mut centres, mut nodes) = (Vec::new(), Vec::new());
+        match goal.reach {
             _ if path.is_partial() => return None,
             Reach::At if goal.places().len() == 1 => return None,
-            Reach::At | Reach::NextTo => &[],
-            Reach::Within(_) => goal.places().get(path.goal_index()..=path.goal_index())?,
-            Reach::Beyond(_) => goal.places(),
-        };
-        let surface = MapSurface::new(self, Traveller::point(), None).ok()?;
+            Reach::At | Reach::NextTo => {
+                nodes = self.goal_nodes(goal).await.ok()?;
+                nodes.sort_unstable();
+            }
+            Reach::Within(_) | Reach::Beyond(_) => {
+                let surface = self.surface(None).ok()?;
+                centres.extend(
+                    goal.places()
+                        .iter()
+                        .filter_map(|&place| surface.locate(place)),
+                );
+            }
+        }
+        if matches!(goal.reach, Reach::Within(_)) {
+            let end = *path.points().last()?;
+            centres.sort_by_cached_key(|centre| centre.distance_squared(end).to_bits());
+            centres.truncate(MAX_CENTRES);
+        }
         Some(GoalArea {
             reach: goal.reach,
-            centres: places
-                .iter()
-                .filter_map(|&place| surface.locate(place))
-                .collect(),
+            centres: centres.into(),
+            nodes: nodes.into(),
         })
     }
 }

@@ -221,6 +221,14 @@ impl<'a> Navigator<'a> {
         block_on(self.field(goal))
     }
 
+    /// The nodes that meet `goal`.
+    pub(super) async fn goal_nodes(self, goal: &Goal) -> Result<Vec<Node>, PathError> {
+        let navigator = self.deterministic(true);
+        with_planner!(navigator, None, planner => {
+            Ok(plan::field_ends(&planner, goal)?.iter().map(|end| end.node).collect())
+        })
+    }
+
     /// [`Self::distance_field`], as work that can be cut into slices.
     pub(crate) async fn field(self, goal: &Goal) -> Result<DistanceField, PathError> {
         with_planner!(self, None, planner => {

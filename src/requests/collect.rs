@@ -14,7 +14,7 @@ use super::{
 use crate::{
     model::PathError,
     search::SearchSettings,
-    world::{BackgroundJobs, MapHistory, Maps, SpawnOrder, WorldTransforms},
+    world::{BackgroundJobs, GroundHeights, MapHistory, Maps, SpawnOrder, WorldTransforms},
 };
 
 /// The most optional repaths that one frame starts.
@@ -47,6 +47,7 @@ impl Intake {
 pub(crate) fn collect_requests(
     mut requests: Query<CollectedRequest>,
     transforms: WorldTransforms,
+    grounds: GroundHeights,
     existing: Query<()>,
     orders: Query<&SpawnOrder>,
     mut fields: Query<&mut FlowField>,
@@ -97,7 +98,7 @@ pub(crate) fn collect_requests(
         };
         let target = map
             .ok()
-            .and_then(|map| item.observe_target(map.nav(), &transforms, tick));
+            .and_then(|map| item.observe_target(map.nav(), &transforms, &grounds, tick));
         item.observe_path();
         item.observe_agent();
 

@@ -80,7 +80,11 @@ impl PathQuery {
             )
         };
         if let (Ok(path), Some(_)) = (&mut path, self.progress) {
-            path.goal_area = nav.goal_area(goal, path).map(Box::new);
+            path.goal_area = nav
+                .navigator(self.traveller())
+                .goal_area(goal, path)
+                .await
+                .map(Box::new);
         }
         SearchResult {
             path: path.and_then(|path| path.within_range(request.range)),

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     model::{NavPath, PathError},
     nav_graph::NavGraph,
-    world::{MapHistory, WorldTransforms},
+    world::{GroundHeights, MapHistory, WorldTransforms},
 };
 
 /// All that collecting a request reads and writes.
@@ -114,10 +114,14 @@ impl CollectedRequestItem<'_, '_> {
         &mut self,
         nav: &NavGraph,
         transforms: &WorldTransforms,
+        grounds: &GroundHeights,
         tick: u64,
     ) -> Option<Result<Vec3, PathError>> {
         let entity = self.request.target?;
-        let locate = |entity| transforms.position(entity).map(|point| nav.project(point));
+        let locate = |entity| {
+            let point = transforms.position(entity)?;
+            Some(nav.project(nav.plane().on_ground(point, grounds.of(entity))))
+        };
         let target = locate(entity);
         let sighting = target.map(|target| {
             let position = locate(self.entity).unwrap_or(target);

@@ -28,6 +28,18 @@ impl MapGeometry for WaypointGraph {
         self.plane().to_world(flat, self.level().unwrap_or(height))
     }
 
+    fn ground_near(&self, point: Vec3) -> Vec3 {
+        if self.level().is_some() {
+            return self.project(point);
+        }
+        let nearest = self.nearest(point).and_then(|id| self.position(id));
+        nearest.unwrap_or(point)
+    }
+
+    fn is_near_link_from(&self, _: Vec3, _: i32) -> bool {
+        false
+    }
+
     #[inline]
     fn separation(&self, from: Vec3, to: Vec3) -> (u32, f32) {
         (0, from.distance(to))

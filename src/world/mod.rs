@@ -2,6 +2,7 @@
 
 mod background_jobs;
 mod flatten;
+mod ground_height;
 mod index_builds;
 mod level;
 pub(crate) mod maps;
@@ -13,6 +14,7 @@ mod transforms;
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub(crate) use background_jobs::BackgroundJobs;
+pub(crate) use ground_height::{GroundHeight, GroundHeights};
 pub(crate) use index_builds::build_indexes;
 pub use level::NavLevel;
 pub(crate) use maps::{LiveMaps, MapHistory, Maps, NavMap, OnMap, track_maps};

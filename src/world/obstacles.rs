@@ -7,7 +7,7 @@ use bevy::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{NavMap, OnMap, SpawnOrder, WorldTransforms, flatten::flatten};
+use super::{GroundHeights, NavMap, OnMap, SpawnOrder, WorldTransforms, flatten::flatten};
 use crate::{
     model::{MapError, NavShape, NavTerrain, ObstacleId, Revision},
     nav_graph::NavGraph,
@@ -64,6 +64,8 @@ pub(crate) struct Stamped {
     map: Option<Entity>,
     /// From its parent's space to the world. `None` until it is stamped.
     frame: Option<Affine3A>,
+    /// The height of the ground under the agent that carries it.
+    ground: Option<f32>,
     is_refused: bool,
 }
 
@@ -99,6 +101,7 @@ pub(crate) fn stamp_obstacles(
         &mut Stamped,
     )>,
     transforms: WorldTransforms,
+    grounds: GroundHeights,
     orders: Query<&SpawnOrder>,
     resource: Option<ResMut<NavGraph>>,
     mut on_entities: Query<(Entity, &mut NavMap)>,
@@ -153,11 +156,12 @@ pub(crate) fn stamp_obstacles(
         let Some(map) = maps.get_mut(&key).filter(|_| !is_disabled) else {
             continue;
         };
-        let frame = transforms.frame(parent);
+        let (frame, ground) = (transforms.frame(parent), grounds.of(entity));
         if !(map.needs_restamp
             || obstacle.is_changed()
             || transform.is_changed()
-            || stamped.frame != Some(frame))
+            || stamped.frame != Some(frame)
+            || stamped.ground != ground)
         {
             continue;
         }
@@ -166,11 +170,13 @@ pub(crate) fn stamp_obstacles(
             entity,
             &obstacle,
             frame * transform.compute_affine(),
+            ground,
         );
         if let (Err(error), false) = (result, stamped.is_refused) {
             refusals.push(ObstacleRefused { entity, error });
         }
         stamped.frame = Some(frame);
+        stamped.ground = ground;
         stamped.is_refused = result.is_err();
     }
     refusals.sort_by_key(|refusal| orders.get(refusal.entity).ok());
@@ -190,10 +196,11 @@ fn stamp(
     entity: Entity,
     obstacle: &NavObstacle,
     to_world: Affine3A,
+    ground: Option<f32>,
 ) -> Result<(), MapError> {
     obstacle.shape.check()?;
     let on_map = flatten(to_world, nav.plane());
-    let floor = nav.floor_of(to_world.translation.into());
+    let floor = nav.floor_of(nav.plane().on_ground(to_world.translation.into(), ground));
     let (shape, before) = (obstacle.shape.clone().transformed(on_map), nav.revision());
     nav.bypass_change_detection()
         .place_obstacle(entity, shape, obstacle.terrain, floor)?;

@@ -16,6 +16,7 @@ use crate::{
         data::AgentData,
         follow::{commit_to_edge, nearest_from_above},
         motion::{Milestone, Motion, PlannedMotion},
+        remainder::Remainder,
         state::Locomotion,
         stuck::StuckDetector,
     },
@@ -64,6 +65,10 @@ impl SteeredAgentItem<'_, '_> {
         self.steering.role = Role::Absent;
         self.steering.body.has_arrived = false;
         self.agent.follower.is_steered = false;
+        // The game may turn one that is not under way.
+        if self.facing.is_some() && (!was_present || self.steering.body.goal.is_none()) {
+            self.steering.heading = None;
+        }
         let (settings, locomotion) = (self.agent.settings, self.agent.locomotion());
         let is_external = locomotion == Locomotion::External;
         let takes_part =
@@ -71,8 +76,10 @@ impl SteeredAgentItem<'_, '_> {
         let Some((map_index, nav)) = map.filter(|_| takes_part) else {
             return 0.0;
         };
-        let position = if is_external {
+        let position = if is_external && self.agent.state.traversal.is_some() {
             nav.project(self.agent.state.transform.world_position(self.transform))
+        } else if is_external {
+            self.agent.read_position(self.transform, nav)
         } else {
             self.agent.notice_displacement(self.transform, nav);
             self.agent.follower.position
@@ -132,6 +139,11 @@ impl SteeredAgentItem<'_, '_> {
         steering.map = map_index;
         steering.scale = nav.resolution().unwrap_or(radius * TETHER_LENGTH);
         steering.frame_start = position;
+        // A body's own position is all that it has.
+        if self.agent.is_moved_by_game() {
+            steering.remainder = default();
+        }
+        steering.start_remainder = steering.remainder;
         let body = &mut steering.body;
         (body.disc.centre, body.height) = nav.plane().to_map(position);
         body.disc.radius = radius;
@@ -210,7 +222,10 @@ impl SteeredAgentItem<'_, '_> {
         );
         if shift != Vec2::ZERO {
             match self.position_after(shift, nav) {
-                Some(position) => self.agent.follower.position = position,
+                Some((position, remainder)) => {
+                    self.agent.follower.position = position;
+                    self.steering.remainder = remainder;
+                }
                 None => self.steering.body.solver.velocity = Vec2::ZERO,
             }
         }
@@ -224,26 +239,28 @@ impl SteeredAgentItem<'_, '_> {
 
     /// Where `shift` takes it, unless an obstacle on a network is in the way.
     #[inline]
-    fn position_after(&self, shift: Vec2, nav: &NavGraph) -> Option<Vec3> {
+    fn position_after(&self, shift: Vec2, nav: &NavGraph) -> Option<(Vec3, Remainder)> {
         let (steering, plane) = (&*self.steering, nav.plane());
         let push_out = steering
             .boundary
             .push_out
             .clamp_length_max(shift.length() * 0.25);
-        let centre =
-            steering.body.disc.centre + (shift + push_out).clamp_length_max(shift.length());
-        let level = plane.to_world(centre, steering.body.height);
+        let shift = (shift + push_out).clamp_length_max(shift.length());
+        let (mut remainder, body) = (steering.remainder, &steering.body);
+        let from = plane.to_world(body.disc.centre, body.height);
+        let level = remainder.add(from, plane.to_world(shift, 0.0));
+        remainder.drop_if_negligible(from, steering.scale);
         let Some(edge) = steering.corridor.tether.filter(|_| nav.is_network()) else {
-            return Some(level);
+            return Some((level, remainder));
         };
         let to = plane.to_world(
-            centre,
+            plane.to_map(level).0,
             plane.to_map(nearest_from_above(plane, edge, level)).1,
         );
         self.agent
             .surface(nav)?
             .is_centre_clear(self.agent.follower.position, to)
-            .then_some(to)
+            .then_some((to, remainder))
     }
 
     /// Puts an agent that the game moves back where it really is.
@@ -257,7 +274,8 @@ impl SteeredAgentItem<'_, '_> {
     }
 
     fn end_frame(&mut self, nav: &NavGraph, last: &Substep) {
-        let (start, mut end) = (self.steering.frame_start, self.agent.follower.position);
+        let (start, end) = (self.steering.frame_start, self.agent.follower.position);
+        let mut moved = (end - start) + (*self.steering.remainder - *self.steering.start_remainder);
         // The game moves it in a straight line, where several substeps may have rounded a corner.
         let is_blocked = || {
             self.agent
@@ -265,12 +283,12 @@ impl SteeredAgentItem<'_, '_> {
                 .is_some_and(|surface| !surface.can_steer_to(start, end, f32::MAX))
         };
         if self.agent.is_moved_by_game() && last.total > 1 && is_blocked() {
-            end = self.steering.after_first_substep;
+            moved = self.steering.after_first_substep - start;
         }
         self.end_steering(nav);
         self.planned.0 = Some(Motion {
             position: self.agent.follower.position,
-            velocity: (end - start) / (last.seconds * last.total as f32),
+            velocity: moved / (last.seconds * last.total as f32),
             milestone: self.steering.arrival.take().map(Milestone::End),
         });
     }

@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 
 use super::{agent::AvoidanceAgent, local_boundary::LocalBoundary, priority_boost::PriorityBoost};
-use crate::agents::{Arrival, follow::CorridorState, motion::PlannedMotion, stuck::StuckDetector};
+use crate::agents::{
+    Arrival, follow::CorridorState, motion::PlannedMotion, remainder::Remainder,
+    stuck::StuckDetector,
+};
 
 /// An agent's part in a frame of steering.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +39,9 @@ pub(crate) struct Steering {
     /// Where it was when the frame began.
     pub(super) frame_start: Vec3,
     pub(super) after_first_substep: Vec3,
+    /// What rounding has taken off its moves, now and when the frame began.
+    pub(super) remainder: Remainder,
+    pub(super) start_remainder: Remainder,
     /// The way it points on the map, if its turns are limited.
     pub(super) heading: Option<Vec2>,
     /// How it has arrived, if it has on this frame.

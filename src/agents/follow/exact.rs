@@ -7,7 +7,7 @@ use super::{
     walker::{Walker, end_traversal},
 };
 use crate::{
-    agents::{data::AgentDataItem, motion::Milestone},
+    agents::{data::AgentDataItem, motion::Milestone, remainder::Remainder},
     requests::Adherence,
 };
 
@@ -15,9 +15,10 @@ impl Walker<'_> {
     /// Moves the agent's position as far as it can go on this frame, and returns its mean velocity.
     #[inline]
     pub fn walk(self, agent: &mut AgentDataItem) -> (Vec3, Option<Milestone>) {
-        let start = agent.follower.position;
+        let (start, remainder) = (agent.follower.position, *agent.state.remainder);
         let milestone = self.walk_distance(agent, agent.settings.speed * self.seconds);
-        let velocity = (agent.follower.position - start) / self.seconds;
+        let moved = (agent.follower.position - start) + (*agent.state.remainder - remainder);
+        let velocity = moved / self.seconds;
         (
             velocity.map(|part| if part.is_finite() { part } else { 0.0 }),
             milestone,
@@ -27,8 +28,8 @@ impl Walker<'_> {
     #[inline]
     fn walk_distance(self, agent: &mut AgentDataItem, mut distance: f32) -> Option<Milestone> {
         if let Some(traversal) = agent.state.traversal {
-            agent.follower.position =
-                step(agent.follower.position, traversal.to.point, &mut distance);
+            (agent.follower.position, agent.state.remainder) =
+                step(agent, traversal.to.point, &mut distance);
             if agent.follower.position != traversal.to.point {
                 return None;
             }
@@ -38,11 +39,12 @@ impl Walker<'_> {
             .path()
             .filter(|_| !agent.follower.cursor.is_waiting())?;
         let current = pass_points(agent, path, |agent, segment| {
-            let reached = step(agent.follower.position, segment.to, &mut distance);
+            let (reached, remainder) = step(agent, segment.to, &mut distance);
             if !self.may_advance(agent, path, segment, reached) {
                 return false;
             }
             agent.follower.position = reached;
+            agent.state.remainder = remainder;
             if reached == segment.to {
                 agent.follower.cursor.adherence = Adherence::OnPath;
             }
@@ -58,16 +60,18 @@ impl Walker<'_> {
     }
 }
 
-/// Where `distance` leads from one point towards another. What is not used of it is left.
+/// Where `distance` takes the agent towards `to`. What is not used of it is left.
 #[inline]
-fn step(from: Vec3, to: Vec3, distance: &mut f32) -> Vec3 {
-    let gap = from.distance(to);
-    if gap <= *distance {
-        *distance -= gap;
-        return to;
+fn step(agent: &AgentDataItem, to: Vec3, distance: &mut f32) -> (Vec3, Remainder) {
+    let (from, mut remainder) = (agent.follower.position, agent.state.remainder);
+    let way = (to - from) - *remainder;
+    let gap = way.length();
+    if gap <= *distance || from == to {
+        *distance = (*distance - gap).max(0.0);
+        return (to, default());
     }
-    let reached = from + (to - from) * (*distance / gap);
+    let reached = remainder.add(from, way * (*distance / gap));
     *distance = 0.0;
     // Rounding must not carry it past the end, where there may be a wall.
-    reached.clamp(from.min(to), from.max(to))
+    (reached.clamp(from.min(to), from.max(to)), remainder)
 }

@@ -21,8 +21,6 @@ use crate::{
 const NEAR: f32 = 0.05;
 /// Once past a point, it counts as reached within this share. Physics seldom lands on it.
 const NEAR_ONCE_PAST: f32 = 0.5;
-/// Within this share of its climb, the far end of a link counts as reached.
-const NEAR_IN_HEIGHT: f32 = 0.02;
 
 /// The map's resolution. A network has none, so there it goes by the length of the segment, or by the
 /// speed if that is too short to land on.
@@ -120,7 +118,7 @@ impl Walker<'_> {
     fn check_crossing(self, agent: &mut AgentDataItem, traversal: Traversal) {
         let scale = length_scale(self.nav, 0.0, agent.settings.speed);
         let on_map = |point| self.nav.plane().to_map(point);
-        let [(here, height), (start, start_height), (end, end_height)] = [
+        let [(here, height), (start, _), (end, end_height)] = [
             agent.follower.position,
             traversal.from.point,
             traversal.to.point,
@@ -131,9 +129,7 @@ impl Walker<'_> {
             .distance(here);
         let is_past = (here - end).dot(end - start) > 0.0;
         let reach = scale * NEAR_ONCE_PAST * if is_past { 1.0 } else { 0.5 };
-        let is_level =
-            (height - end_height).abs() <= (end_height - start_height).abs() * NEAR_IN_HEIGHT;
-        if here.distance(end) <= reach && is_level {
+        if here.distance(end) <= reach && height == end_height {
             end_traversal(agent);
         } else if offset > 2.0 * scale + agent.follower.radius {
             end_traversal(agent);

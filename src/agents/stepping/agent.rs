@@ -1,20 +1,29 @@
 //! One stepping agent: the node that it holds, and its slide there.
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use std::hash::BuildHasher;
 
-use super::{Stepping, node_path::NodePath};
+use bevy::{ecs::query::QueryData, prelude::*};
+use rustc_hash::FxBuildHasher;
+
+use super::{
+    Stepping,
+    home::Home,
+    node_path::{LinkAhead, NodePath},
+    settling::Settling,
+};
 use crate::{
     agents::{
-        AgentMode, Arrival,
+        AgentMode, Arrival, LinkReached,
         data::AgentData,
         motion::{Milestone, Motion, PlannedMotion},
-        state::Locomotion,
+        state::{Locomotion, Slide},
         stuck::StuckDetector,
-        traversal::TraversalKind,
+        traversal::{Traversal, TraversalEnd, TraversalKind},
     },
     model::Surface,
     nav_graph::NavGraph,
     search::Node,
+    world::SpawnOrder,
 };
 
 /// The plugin's side of [`Stepping`].
@@ -29,11 +38,18 @@ pub(crate) struct StepState {
     slide_to: Vec3,
     /// The point that it goes by half way, to keep off a wall.
     slide_bend: Option<Vec3>,
+    /// The index of the point of its path that its slide leads to or towards.
+    slide_point: Option<usize>,
+    /// Whether it has been put on its node on this frame, which is no part of its velocity.
+    has_jumped: bool,
+    /// The link that it has stepped onto on this frame.
+    reached_link: Option<LinkReached>,
     /// What is left of its path, from its node, if it has one.
     pub(super) node_path: Option<NodePath>,
     pub(super) goal_group: u64,
-    /// The end of its last path on this map.
-    pub(super) home: Option<Node>,
+    /// The goal of its last path on this map.
+    pub(super) home: Option<Home>,
+    pub(super) settling: Settling,
     /// The steps since it was last idle, which are its urgency in PIBT.
     pub(super) steps_under_way: u32,
     /// The steps that it has yet to sit out.
@@ -51,6 +67,7 @@ pub(in crate::agents) struct SteppingAgent {
     pub(super) stuck: &'static mut StuckDetector,
     planned: &'static mut PlannedMotion,
     transform: &'static Transform,
+    pub(super) order: &'static SpawnOrder,
 }
 
 impl SteppingAgentItem<'_, '_> {
@@ -72,9 +89,28 @@ impl SteppingAgentItem<'_, '_> {
 
     /// Whether the game has brought it near enough its node, where the game moves it.
     pub(super) fn has_caught_up(&self, nav: &NavGraph) -> bool {
-        !self.agent.is_moved_by_game()
-            || self.agent.follower.position.distance(self.state.slide_to)
-                <= self.step_length(nav) / 4.0
+        if !self.agent.is_moved_by_game() {
+            return true;
+        }
+        let (offset, climb) = nav
+            .plane()
+            .to_map(self.state.slide_to - self.agent.follower.position);
+        climb == 0.0 && offset.length() <= self.step_length(nav) / 4.0
+    }
+
+    /// The steps to the end of its path, counting what a body has yet to make of the last.
+    pub(super) fn steps_left(&self) -> f32 {
+        let (from, to) = (self.state.slide_from, self.state.slide_to);
+        let lag = match from != to {
+            true => (self.agent.follower.position.distance(to) / from.distance(to)).min(1.0),
+            false => 0.0,
+        };
+        self.nodes_ahead().len() as f32
+            + if self.agent.is_moved_by_game() {
+                lag
+            } else {
+                0.0
+            }
     }
 
     /// The size of a cell or, on a network, the length of its last step.
@@ -101,6 +137,7 @@ impl SteppingAgentItem<'_, '_> {
             .node_of(self.stepping.place?)
             .filter(|_| is_current)?;
         if self.is_external() {
+            self.state.slide_from = self.state.slide_to;
             return Some(node);
         }
         self.agent.notice_displacement(self.transform, nav);
@@ -122,9 +159,20 @@ impl SteppingAgentItem<'_, '_> {
         (is_in_place && surface.position(node) == to && is_open()).then_some(node)
     }
 
+    /// The link that its slide crosses.
+    fn link(&self) -> Option<Traversal> {
+        (self.agent.state.traversal)
+            .filter(|traversal| traversal.is_link() && traversal.to.point == self.state.slide_to)
+    }
+
     /// The node that it would take if that were free.
     pub(super) fn wanted_node(&mut self, surface: &dyn Surface, nav: &NavGraph) -> Option<Node> {
         let position = self.agent.read_position(self.transform, nav);
+        // It has been taken off the link that it was crossing.
+        if self.link().is_some() {
+            self.agent.drop_traversal();
+            self.agent.follower.is_displaced = true;
+        }
         let way_out = self
             .agent
             .state
@@ -133,13 +181,16 @@ impl SteppingAgentItem<'_, '_> {
         surface.anchor(way_out.unwrap_or(position).into())
     }
 
-    /// Gives it `node` at once, or none.
+    /// Gives it `node` at once, or none. `share` is how far the last step's slides had got.
     pub(super) fn take_node(
         &mut self,
         surface: &dyn Surface,
         node: Option<Node>,
         map_first_version: u64,
+        share: f32,
     ) {
+        let is_on_new_map =
+            self.stepping.place.is_some() && self.state.map_first_version != map_first_version;
         let place = node.map(|node| surface.place_of(node));
         if self.stepping.place != place {
             self.stepping.place = place;
@@ -153,12 +204,21 @@ impl SteppingAgentItem<'_, '_> {
         state.node_path = None;
         state.home = None;
         state.slide_bend = None;
+        state.slide_point = None;
+        let last_step = state.slide_from.distance(state.slide_to);
+        state.slide_to = point;
+        let position = self.agent.follower.position;
+        let is_sliding_there =
+            is_on_new_map && share < 1.0 && position.distance(point) <= last_step;
         state.slide_from = if self.agent.is_moved_by_game() {
-            self.agent.follower.position
+            position
+        } else if is_sliding_there {
+            // So that the rest of the slide takes it there from where it is.
+            point + (position - point) / (1.0 - share)
         } else {
+            state.has_jumped = true;
             point
         };
-        state.slide_to = point;
     }
 
     /// Takes up a new path from `node`, or drops one that has gone.
@@ -167,8 +227,21 @@ impl SteppingAgentItem<'_, '_> {
         match self.agent.path() {
             Some(path) if self.agent.has_new_path() || state.node_path.is_none() => {
                 let node_path = state.node_path.insert(NodePath::new(surface, path, node));
-                state.home = node_path.nodes().first().copied();
-                state.goal_group = self.agent.goal_group(nav);
+                state.home = self.agent.destination().map(|destination| Home {
+                    node: node_path.nodes().first().copied().unwrap_or(node),
+                    area: destination.area,
+                });
+                // The path of one that the plugin moves starts on the node that it is sliding to.
+                state.slide_point = (!self.agent.is_moved_by_game()).then_some(0);
+                // Those who head for different places of one list still compete for all of them.
+                let has_target = self
+                    .agent
+                    .request
+                    .is_some_and(|request| request.target.is_some());
+                state.goal_group = match state.home.as_ref().and_then(Home::listed_nodes) {
+                    Some(nodes) if nodes.len() > 1 && !has_target => FxBuildHasher.hash_one(nodes),
+                    _ => self.agent.goal_group(nav),
+                };
                 if state.steps_under_way == 0 {
                     self.stuck
                         .restart(state.slide_to, node_path.nodes().len() as f32);
@@ -177,38 +250,69 @@ impl SteppingAgentItem<'_, '_> {
             Some(_) => {}
             None => {
                 state.node_path = None;
+                state.slide_point = None;
                 state.steps_under_way = 0;
             }
         }
     }
 
-    /// Sets it sliding to `node`.
-    pub(super) fn step_to(&mut self, surface: &dyn Surface, node: Node, teleports: bool) {
-        let (point, state) = (surface.position(node), &mut *self.state);
-        state.slide_from = if teleports { point } else { state.slide_to };
-        state.slide_to = point;
-        let left = self.stepping.place.and_then(|place| surface.node_of(place));
-        state.slide_bend = left.and_then(|left| surface.bend_in_step(left, node));
+    /// Sets it sliding from one node to the next, across `link` if there is one.
+    pub(super) fn step_to(
+        &mut self,
+        surface: &dyn Surface,
+        from: Node,
+        to: Node,
+        link: Option<LinkAhead>,
+    ) {
+        let state = &mut *self.state;
+        let [start, end] = [from, to].map(|node| TraversalEnd {
+            place: surface.exact_place(surface.place_of(node)),
+            point: surface.position(node),
+        });
+        state.slide_from = start.point;
+        state.slide_to = end.point;
+        state.slide_bend = surface.bend_in_step(from, to).filter(|_| link.is_none());
         state.steps_to_rest = self.stepping.rest;
-        self.stepping.place = Some(surface.place_of(node));
-        if teleports {
-            self.jump();
+        self.stepping.place = Some(surface.place_of(to));
+        if let (Some(path), Some(node_path)) = (self.agent.path(), &mut state.node_path) {
+            state.slide_point = Some(node_path.next_point(path));
+            node_path.note_step(surface, path, from, to);
         }
+        let Some(link) = link else {
+            return;
+        };
+        let kind = match link.teleports {
+            true => TraversalKind::Teleport,
+            false => TraversalKind::Link,
+        };
+        self.agent.state.traversal = Some(Traversal {
+            kind,
+            from: start,
+            to: end,
+        });
+        state.reached_link = Some(LinkReached {
+            entity: self.agent.entity,
+            link: link.id,
+            from: start.point,
+            to: end.point,
+        });
     }
 
-    /// Takes one that the game moves to its node at once, where it could not go straight there.
+    /// Takes it to its node at once, where it could not go straight there.
     pub(super) fn jump(&mut self) {
-        if self.agent.is_moved_by_game() {
-            self.state.slide_from = self.state.slide_to;
-            self.agent.follower.position = self.state.slide_to;
-            self.agent.follower.is_displaced = true;
-        }
+        self.state.slide_from = self.state.slide_to;
+        self.state.has_jumped = true;
+        self.agent.follower.position = self.state.slide_to;
+        self.agent.follower.is_displaced = true;
     }
 
     /// Ends its slide, so that a new step does not play it again.
     pub(super) fn end_slide(&mut self, nav: &NavGraph) {
-        if self.has_caught_up(nav) {
+        if self.has_caught_up(nav) && !self.is_external() {
             self.state.slide_from = self.state.slide_to;
+            if self.link().is_some() {
+                self.agent.drop_traversal();
+            }
         }
     }
 
@@ -221,51 +325,91 @@ impl SteppingAgentItem<'_, '_> {
     }
 
     /// Plans its move to `share` of the way along its slide.
-    pub(super) fn slide(&mut self, nav: &NavGraph, share: f32, seconds: f32) {
+    pub(super) fn slide(&mut self, nav: &NavGraph, mut share: f32, seconds: f32) {
         if self.is_external() {
             return;
         }
-        let (from, to) = (self.state.slide_from, self.state.slide_to);
-        let per_second = if seconds > 0.0 { seconds.recip() } else { 0.0 };
-        let (position, velocity) = if self.agent.is_moved_by_game() {
-            let position = self.agent.follower.position;
-            (
-                position,
-                ((to - position) * per_second).clamp_length_max(self.agent.settings.speed.max(0.0)),
-            )
-        } else {
-            let position = match self.state.slide_bend.filter(|_| from != to) {
-                _ if share >= 1.0 => to,
-                Some(bend) if share < 0.5 => from + (bend - from) * (share * 2.0),
-                Some(bend) => to + (bend - to) * (2.0 - share * 2.0),
-                None => from + (to - from) * share,
-            };
-            // Its paths start from the node that it holds.
-            self.agent.follower.position = to;
-            (
-                position,
-                (position - self.agent.state.transform.on_map()) * per_second,
-            )
+        // It waits out a frame at a link, so that the game can take over, unless steps take no time.
+        let reached_link = self.state.reached_link.take();
+        let waits = reached_link.is_some() && (share < 1.0 || self.agent.is_moved_by_game());
+        if waits {
+            share = 0.0;
+        } else if self
+            .link()
+            .is_some_and(|link| link.kind == TraversalKind::Teleport)
+        {
+            self.jump();
+        }
+        let (position, mut velocity) = self.move_along_slide(share, seconds);
+        if self.state.has_jumped || waits && self.agent.is_moved_by_game() {
+            velocity = Vec3::ZERO;
+        }
+        self.state.has_jumped = false;
+
+        let ends @ [from, to] = [self.state.slide_from, self.state.slide_to];
+        let is_sliding = share < 1.0 && from != to;
+        let is_on_its_way = match self.agent.is_moved_by_game() {
+            true => waits || !self.has_caught_up(nav),
+            false => is_sliding,
         };
         // Until the game has moved it out of a wall, its paths must go on starting outside.
         let way_out = self.agent.state.traversal.filter(|traversal| {
             traversal.kind == TraversalKind::StepOut && self.agent.is_moved_by_game()
         });
-        self.agent.state.traversal = way_out;
-        self.agent.follower.committed_to = way_out.map(|traversal| traversal.to.place);
+        let traversal = way_out.or(self.link().filter(|_| is_on_its_way));
+        self.agent.state.traversal = traversal;
+        self.agent.follower.committed_to = traversal.map(|traversal| traversal.to.place);
+        self.agent.state.slide = Some(Slide {
+            ends,
+            next_point: self
+                .state
+                .slide_point
+                .filter(|_| is_sliding || self.agent.is_moved_by_game()),
+        });
         if let (Some(path), Some(node_path)) = (self.agent.path(), &self.state.node_path) {
             self.agent.follower.cursor.next = node_path.next_point(path);
         }
-        let is_sliding = share < 1.0 && from != to;
-        let arrival = self
-            .state
-            .arrival
-            .take()
-            .or_else(|| self.arrival(nav).filter(|_| !is_sliding));
+        let milestone = match reached_link {
+            Some(reached) => Some(Milestone::Link(reached)),
+            None => self.take_arrival(nav, is_sliding).map(Milestone::End),
+        };
         self.planned.0 = Some(Motion {
             position,
             velocity,
-            milestone: arrival.map(Milestone::End),
+            milestone,
         });
+    }
+
+    /// Where the entity is to be, and its velocity.
+    fn move_along_slide(&mut self, share: f32, seconds: f32) -> (Vec3, Vec3) {
+        let (from, to) = (self.state.slide_from, self.state.slide_to);
+        let per_second = if seconds > 0.0 { seconds.recip() } else { 0.0 };
+        if self.agent.is_moved_by_game() {
+            let (position, speed) = (self.agent.follower.position, self.agent.settings.speed);
+            return (
+                position,
+                ((to - position) * per_second).clamp_length_max(speed.max(0.0)),
+            );
+        }
+        let position = match self.state.slide_bend.filter(|_| from != to) {
+            _ if share >= 1.0 => to,
+            Some(bend) if share < 0.5 => from + (bend - from) * (share * 2.0),
+            Some(bend) => to + (bend - to) * (2.0 - share * 2.0),
+            None => from + (to - from) * share,
+        };
+        // Its paths start from the node that it holds.
+        self.agent.follower.position = to;
+        (
+            position,
+            (position - self.agent.state.transform.on_map()) * per_second,
+        )
+    }
+
+    /// How it has arrived on this frame, if it has.
+    fn take_arrival(&mut self, nav: &NavGraph, is_sliding: bool) -> Option<Arrival> {
+        let on_step = self.state.arrival.take();
+        let arrival = on_step.or_else(|| self.arrival(nav).filter(|_| !is_sliding))?;
+        self.state.settling = Settling::after(arrival);
+        Some(arrival)
     }
 }

@@ -7,7 +7,7 @@ use crate::model::Place;
 
 /// Makes a [`NavAgent`](crate::agents::NavAgent) move one cell, or one waypoint, on each step of the
 /// [`StepClock`](super::StepClock). No two agents that have it ever share a cell or pass through each
-/// other: they wait, step aside, or push.
+/// other: they wait, step aside, or push. One that is pushed off its goal goes back when it can.
 ///
 /// An agent put on a cell that is taken jumps to the nearest free one. The clock sets the pace and
 /// not the agent's speed, except that one with no speed stays where it is.

@@ -3,10 +3,12 @@
 mod agent;
 mod clock;
 mod component;
+mod home;
 mod nearest;
 mod node_path;
 mod occupancy;
 mod pibt;
+mod settling;
 mod step;
 mod system;
 

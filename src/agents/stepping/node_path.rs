@@ -2,7 +2,7 @@
 
 use super::nearest::way_to_nearest;
 use crate::{
-    model::{NavPath, Segment, Surface},
+    model::{LinkId, NavPath, Segment, Surface},
     search::Node,
 };
 
@@ -10,6 +10,13 @@ use crate::{
 const REJOIN_WINDOW: usize = 12;
 /// How many nodes it expands for a way round someone who will not move.
 const DETOUR_BUDGET: u32 = 512;
+
+/// An open link that an agent's next step crosses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct LinkAhead {
+    pub id: LinkId,
+    pub teleports: bool,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct NodePath {
@@ -102,8 +109,19 @@ impl NodePath {
         }
     }
 
-    /// If the next step from `at` is across a link that is open, whether that teleports.
-    pub fn link_ahead(&self, surface: &dyn Surface, path: &NavPath, at: Node) -> Option<bool> {
+    /// Replaces what is left by `way`, last first, which leads to another end. If it `keeps_next`, the
+    /// way begins with the same step.
+    pub fn divert(&mut self, path: &NavPath, way: Vec<Node>, keeps_next: bool) {
+        let next_point = self.next_point(path) as u32;
+        self.points = vec![(path.points().len() - 1).max(1) as u32; way.len()];
+        if let (true, Some(point)) = (keeps_next, self.points.last_mut()) {
+            *point = next_point;
+        }
+        self.nodes = way;
+    }
+
+    /// The link that the next step from `at` crosses, if there is one and it is open.
+    pub fn link_ahead(&self, surface: &dyn Surface, path: &NavPath, at: Node) -> Option<LinkAhead> {
         let point = self.next_point(path);
         let Segment::Link(link) = path.corridor.get(point)?.segment else {
             return None;
@@ -112,9 +130,11 @@ impl NodePath {
             .segment_places(point)
             .map(|place| surface.node_of(place));
         surface.segment_cost(path, point)?;
-        surface
-            .link_teleports(link)
-            .filter(|_| ends == [Some(at), self.nodes.last().copied()])
+        let teleports = surface.link_teleports(link)?;
+        (ends == [Some(at), self.nodes.last().copied()]).then_some(LinkAhead {
+            id: link,
+            teleports,
+        })
     }
 
     /// Leads from `at` round the nodes that are blocked, if there is a short way.

@@ -24,9 +24,11 @@ pub(super) struct Occupancy<'a, 'w, 's> {
 
 impl<'a, 'w, 's> Occupancy<'a, 'w, 's> {
     /// Agents keep the nodes that they hold. The rest take their own, or else the nearest free ones.
+    /// `share` is how far their slides had got on the last frame.
     pub fn new(
         nav: &'a NavGraph,
         map_first_version: u64,
+        share: f32,
         steppers: &'a mut [SteppingAgentItem<'w, 's>],
     ) -> Self {
         let mut occupancy = Self {
@@ -53,7 +55,7 @@ impl<'a, 'w, 's> Occupancy<'a, 'w, 's> {
         let mut crowded_out = Vec::new();
         for (wanted, stepper, surface) in newcomers {
             if let Some(node) = wanted.filter(|&node| occupancy.is_free(node)) {
-                stepper.take_node(&*surface, Some(node), map_first_version);
+                stepper.take_node(&*surface, Some(node), map_first_version, share);
                 occupancy.add(stepper, surface, node);
             } else {
                 crowded_out.push((wanted, stepper, surface));
@@ -70,7 +72,7 @@ impl<'a, 'w, 's> Occupancy<'a, 'w, 's> {
                 )
             };
             let node = wanted.and_then(way).and_then(|way| way.first().copied());
-            stepper.take_node(&*surface, node, map_first_version);
+            stepper.take_node(&*surface, node, map_first_version, share);
             if let Some(node) = node {
                 stepper.jump();
                 occupancy.add(stepper, surface, node);

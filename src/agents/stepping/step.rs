@@ -1,9 +1,11 @@
 //! One step of the agents of a map: what each means to do, and what comes of that.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     agent::SteppingAgentItem,
+    home::Choice,
+    node_path::LinkAhead,
     occupancy::Occupancy,
     pibt::{self, PibtAgent, PibtGraph},
 };
@@ -18,6 +20,9 @@ use crate::{
 /// An agent that has waited this many steps behind its goal group stops there, however far out.
 const GIVE_UP_AFTER: f32 = 3.0;
 
+/// A body that lags behind its node is getting nearer while it gains this share of a step.
+const MIN_GAIN: f32 = 0.05;
+
 /// What an agent means to do on a step.
 #[derive(Clone, Copy, PartialEq)]
 enum Intent {
@@ -25,9 +30,32 @@ enum Intent {
     Idle,
     Stay,
     Arrive(Arrival),
-    Go {
-        teleports: bool,
-    },
+    /// Follow its path, across a link if that is next.
+    Go(Option<LinkAhead>),
+    /// Having arrived, go back to its goal, or move up for another.
+    Settle,
+}
+
+impl Intent {
+    /// The nodes that `stepper` means to pass, last first.
+    fn way<'a>(self, stepper: &'a SteppingAgentItem) -> &'a [Node] {
+        match self {
+            Self::Go(_) => stepper.nodes_ahead(),
+            Self::Settle => &stepper.state.settling.way,
+            Self::Idle | Self::Stay | Self::Arrive(_) => &[],
+        }
+    }
+}
+
+/// What is known on one step of those who share a goal.
+#[derive(Default)]
+struct GoalGroups {
+    /// How many of each have arrived.
+    arrived: FxHashMap<u64, usize>,
+    /// Those for which a search has found no room.
+    full: FxHashSet<u64>,
+    /// The free nodes that agents have chosen to make for.
+    chosen: FxHashSet<Node>,
 }
 
 /// One map, as each agent meets it.
@@ -49,17 +77,18 @@ impl PibtGraph for Vec<MapSurface<'_>> {
 
 impl Occupancy<'_, '_, '_> {
     pub fn step(&mut self) {
-        let mut arrived = FxHashMap::<u64, usize>::default();
+        let mut groups = GoalGroups::default();
         for stepper in self
             .steppers
             .iter()
             .filter(|stepper| stepper.agent.has_arrived())
         {
-            *arrived.entry(stepper.state.goal_group).or_default() += 1;
+            *groups.arrived.entry(stepper.state.goal_group).or_default() += 1;
         }
-        let intents: Vec<_> = (0..self.steppers.len())
-            .map(|index| self.intent(index, &arrived))
+        let mut intents: Vec<_> = (0..self.steppers.len())
+            .map(|index| self.intent(index, &mut groups))
             .collect();
+        self.move_queues_up(&mut intents);
         let agents: Vec<_> = self
             .steppers
             .iter()
@@ -67,14 +96,22 @@ impl Occupancy<'_, '_, '_> {
             .zip(&intents)
             .map(|((stepper, &at), intent)| PibtAgent {
                 at,
-                path: match intent {
-                    Intent::Go { .. } => stepper.nodes_ahead(),
-                    _ => &[],
-                },
-                home: stepper.state.home,
+                path: intent.way(stepper),
+                home: stepper.state.home.as_ref().map(|home| home.node),
                 priority: stepper.stepping.priority,
-                urgency: stepper.state.steps_under_way,
+                urgency: match intent {
+                    Intent::Settle => stepper.state.settling.steps_away,
+                    _ => stepper.state.steps_under_way,
+                },
                 is_pinned: matches!(intent, Intent::Stay | Intent::Arrive(_)),
+                group: stepper.state.goal_group,
+                keeps_place: *intent == Intent::Idle
+                    && stepper.agent.has_arrived()
+                    && stepper
+                        .state
+                        .home
+                        .as_ref()
+                        .is_some_and(|home| home.node == at),
             })
             .collect();
         let moves = pibt::plan(&self.surfaces, &agents, &self.occupants);
@@ -83,8 +120,21 @@ impl Occupancy<'_, '_, '_> {
         }
     }
 
-    /// `arrived` counts those of each goal group who have arrived.
-    fn intent(&mut self, index: usize, arrived: &FxHashMap<u64, usize>) -> Intent {
+    /// Has those who have arrived make room for any who are coming through them to the same area.
+    fn move_queues_up(&mut self, intents: &mut [Intent]) {
+        for index in 0..intents.len() {
+            let way = intents[index].way(self.steppers[index]);
+            for (other, onward) in self.queue_along(index, way) {
+                if intents[other] != Intent::Idle {
+                    break;
+                }
+                intents[other] = Intent::Settle;
+                self.steppers[other].state.settling.way = vec![onward];
+            }
+        }
+    }
+
+    fn intent(&mut self, index: usize, groups: &mut GoalGroups) -> Intent {
         let (stepper, surface, at) = (
             &*self.steppers[index],
             &*self.surfaces[index],
@@ -96,6 +146,12 @@ impl Occupancy<'_, '_, '_> {
         if stepper.is_fixed() || stepper.state.steps_to_rest > 0 || !stepper.has_caught_up(self.nav)
         {
             return Intent::Stay;
+        }
+        if stepper.agent.has_arrived() {
+            return match self.plan_return(index) {
+                true => Intent::Settle,
+                false => Intent::Idle,
+            };
         }
         let (Some(path), Some(node_path), Some(&next)) = (
             stepper.agent.path(),
@@ -112,39 +168,103 @@ impl Occupancy<'_, '_, '_> {
                 .report_blockage(Cause::PathBlocked);
             return Intent::Idle;
         }
-        let go = Intent::Go {
-            teleports: link == Some(true),
-        };
         let Some(other) = self.occupant(next) else {
-            return go;
+            return Intent::Go(link);
         };
-        let is_immovable = |other: &SteppingAgentItem| {
-            other.is_fixed()
-                || other.agent.path().is_none()
-                    && other.stepping.priority > stepper.stepping.priority
-        };
-        let (steps_left, goal_group) = (node_path.nodes().len(), stepper.state.goal_group);
-        let is_followed = other.agent.entity.to_bits() == goal_group;
+        let goal_group = stepper.state.goal_group;
+        if other.agent.entity.to_bits() == goal_group {
+            return self.give_up(index);
+        }
+        let is_immovable = stepper.cannot_move(other);
         let has_arrived_first = other.state.goal_group == goal_group && other.agent.has_arrived();
-        // So many steps from a goal enclose about three times their square in cells.
-        let is_in_group = || 3 * (steps_left - 1).pow(2) <= arrived[&goal_group];
-        let is_crowded_out = is_followed
-            || steps_left == 1 && is_immovable(other)
-            || has_arrived_first && (is_in_group() || stepper.stuck.since_moved() >= GIVE_UP_AFTER);
-        if is_crowded_out && stepper.agent.arrival().is_some() {
-            return Intent::Arrive(Arrival::Crowd);
+        let has_choice =
+            (stepper.state.home.as_ref()).is_some_and(|home| home.choice() > Choice::One);
+        let steps_left = node_path.nodes().len();
+        if has_choice {
+            let will_stay = is_immovable || other.agent.has_arrived();
+            // Others may hem it in where it already meets its goal.
+            let may_stop = stepper.stuck.since_moved() > 0.0 && self.is_home(index, at);
+            if (has_arrived_first || may_stop || will_stay && self.is_home(index, next))
+                && let Some(intent) = self.seek_room(index, link, groups)
+            {
+                return intent;
+            }
+        } else {
+            // So many steps from a goal enclose about three times their square in cells.
+            let is_in_group = || 3 * (steps_left - 1).pow(2) <= groups.arrived[&goal_group];
+            let is_crowded_out = steps_left == 1 && is_immovable
+                || has_arrived_first
+                    && (is_in_group() || stepper.stuck.since_moved() >= GIVE_UP_AFTER);
+            if is_crowded_out && stepper.agent.arrival().is_some() {
+                return Intent::Arrive(Arrival::Crowd);
+            }
         }
-        if is_followed {
-            return Intent::Idle;
+        if is_immovable && link.is_none() {
+            self.go_round(index);
         }
-        if is_immovable(other) && link.is_none() {
-            let mut node_path = node_path.clone();
-            node_path.detour(surface, at, |node| {
-                self.occupant(node).is_some_and(is_immovable)
+        Intent::Go(link)
+    }
+
+    /// Stops short of its goal, unless that is still moving.
+    fn give_up(&self, index: usize) -> Intent {
+        match self.steppers[index].agent.arrival() {
+            Some(_) => Intent::Arrive(Arrival::Crowd),
+            None => Intent::Idle,
+        }
+    }
+
+    /// Makes for another node of its goal's area. With `None` it should push on along its path.
+    fn seek_room(
+        &mut self,
+        index: usize,
+        link: Option<LinkAhead>,
+        groups: &mut GoalGroups,
+    ) -> Option<Intent> {
+        let (stepper, at) = (&*self.steppers[index], self.nodes[index]);
+        let (goal_group, next) = (stepper.state.goal_group, *stepper.nodes_ahead().last()?);
+        // The search takes no links, so it starts from the far end of one.
+        let start = if link.is_some() { next } else { at };
+        let is_known_full = groups.full.contains(&goal_group) && !self.is_home(index, at);
+        // If all made for the nearest free node, they would get in only one at a time.
+        let way = (!is_known_full).then(|| {
+            self.way_to_room(index, start, true, |node| {
+                node == at || !groups.chosen.contains(&node)
+            })
+            .or_else(|| self.way_to_room(index, start, true, |_| true))
+        });
+        let Some(mut way) = way.flatten() else {
+            groups.full.insert(goal_group);
+            return Some(self.give_up(index));
+        };
+        if link.is_some() {
+            way.push(next);
+        }
+        let stepper = &mut *self.steppers[index];
+        let (state, path) = (&mut *stepper.state, stepper.agent.path()?);
+        let (home, end) = (state.home.as_mut()?, way.first().copied().unwrap_or(at));
+        groups.chosen.insert(end);
+        if home.node != end {
+            home.node = end;
+            stepper.stuck.allow_detour(way.len() as f32);
+        }
+        state.node_path.as_mut()?.divert(path, way, link.is_some());
+        Some(match stepper.arrival(self.nav) {
+            Some(arrival) => Intent::Arrive(arrival),
+            None => Intent::Go(link),
+        })
+    }
+
+    /// Leads its path round those who will not move, if there is a short way.
+    fn go_round(&mut self, index: usize) {
+        let stepper = &*self.steppers[index];
+        let mut node_path = stepper.state.node_path.clone();
+        if let Some(node_path) = &mut node_path {
+            node_path.detour(&*self.surfaces[index], self.nodes[index], |node| {
+                self.occupant(node)
+                    .is_some_and(|other| stepper.cannot_move(other))
             });
-            self.steppers[index].state.node_path = Some(node_path);
         }
-        go
+        self.steppers[index].state.node_path = node_path;
     }
 
     fn carry_out(&mut self, index: usize, intent: Intent, to: Node) {
@@ -164,23 +284,21 @@ impl Occupancy<'_, '_, '_> {
             state.arrival = Some(arrival);
         }
         if to != from {
-            stepper.step_to(
-                surface,
-                to,
-                intent == Intent::Go { teleports: true } && wanted == Some(to),
-            );
-            if let (Some(path), Some(node_path)) =
-                (stepper.agent.path(), &mut stepper.state.node_path)
-            {
-                node_path.note_step(surface, path, from, to);
-            }
+            let link = match intent {
+                Intent::Go(link) if wanted == Some(to) => link,
+                _ => None,
+            };
+            stepper.step_to(surface, from, to, link);
         }
-        if to != from || matches!(intent, Intent::Go { .. }) {
+        let is_held_back = stepper.agent.path().is_some()
+            && !stepper.is_fixed()
+            && !stepper.has_caught_up(self.nav);
+        if to != from || is_held_back || matches!(intent, Intent::Go(_)) {
             let sample = ProgressSample {
                 position: surface.position(to),
-                distance_left: stepper.nodes_ahead().len() as f32,
+                distance_left: stepper.steps_left(),
                 elapsed: 1.0,
-                min_gain: 0.0,
+                min_gain: MIN_GAIN,
                 min_move: 0.0,
             };
             stepper.stuck.note(sample);

@@ -22,12 +22,17 @@ pub(in crate::agents) fn step_agents(
             .or_default()
             .push(stepper);
     }
+    let last_share = clock.share();
     let is_step = clock.tick(time.delta(), is_awaiting_paths);
     for (key, mut steppers) in by_map {
         let (Some(nav), Some(map)) = (live.checked(&maps, key), maps.get(key)) else {
             continue;
         };
-        let mut occupancy = Occupancy::new(nav, map.first_version, &mut steppers);
+        // Ties go by this order. That of a query depends on which components the game has given to whom.
+        if !steppers.is_sorted_by_key(|stepper| *stepper.order) {
+            steppers.sort_by_cached_key(|stepper| *stepper.order);
+        }
+        let mut occupancy = Occupancy::new(nav, map.first_version, last_share, &mut steppers);
         if is_step {
             occupancy.step();
         }

@@ -35,6 +35,23 @@ impl MapGeometry for NavGrid {
         self.plane().to_world(self.plane().to_map(point).0, height)
     }
 
+    fn ground_near(&self, point: Vec3) -> Vec3 {
+        self.project(point)
+    }
+
+    fn is_near_link_from(&self, point: Vec3, floor: i32) -> bool {
+        let Some(cell) = self.cell_at(point) else {
+            return false;
+        };
+        let leads_here = |from: GridCell, to: GridCell| {
+            from.floor == floor
+                && to.floor == cell.floor
+                && to.xy().chebyshev_distance(cell.xy()) <= 1
+        };
+        self.links()
+            .any(|(_, link)| leads_here(link.from, link.to) || leads_here(link.to, link.from))
+    }
+
     #[inline]
     fn separation(&self, from: Vec3, to: Vec3) -> (u32, f32) {
         let [start, end] = [from, to].map(|point| self.plane().to_map(point).0);

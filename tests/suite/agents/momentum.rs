@@ -105,3 +105,24 @@ fn an_agent_whose_speed_has_just_been_lowered_still_brakes_before_a_wall() {
     crowd.run(2.0);
     assert!((29.0..29.7).contains(&crowd.position(agent).x));
 }
+
+#[test]
+fn a_tank_that_the_game_turns_stays_turned_and_sets_off_from_there() {
+    let tank = NavAgent::new(4.0).with_turn_rate(2.0);
+    // With no wait, it is turned and sent off on one frame.
+    for (tank, wait) in [(tank, 1.0), (tank, 0.0), (tank.velocity_only(), 1.0)] {
+        let mut crowd = Crowd::on(open_grid(9, 9));
+        let agent = crowd.spawn_agent([4, 1], [4, 4], (tank, Facing::default()));
+        crowd.finish(3.0);
+        crowd.run(0.5);
+        let west = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
+        crowd.get_mut::<Transform>(agent).unwrap().rotation = west;
+        crowd.run(wait);
+        assert_eq!(crowd.get::<Transform>(agent).rotation, west);
+        let goal = crowd.position(agent) - Vec3::X * 4.0;
+        crowd.insert(agent, PathRequest::to(goal));
+        crowd.finish_watching(1.3, |crowd| {
+            assert!(crowd.get::<Transform>(agent).up().distance(Vec3::NEG_X) < 0.2);
+        });
+    }
+}

@@ -3,7 +3,11 @@
 use std::collections::HashSet;
 
 use bevy::prelude::*;
-use bevy_navgraph::{prelude::*, requests::Execution};
+use bevy_navgraph::{
+    agents::{Held, LinkReached},
+    prelude::*,
+    requests::Execution,
+};
 
 use crate::support::{
     app::ascii_grid,
@@ -241,5 +245,81 @@ fn those_that_physics_moves_find_room_round_a_corner() {
     for &agent in &crowd.agents {
         let cell = crowd.nav().grid().unwrap().cell_at(crowd.position(agent));
         assert_eq!(crowd.get::<Stepping>(agent).place(), cell.map(Place::from));
+    }
+}
+
+#[test]
+fn neither_markers_nor_bystanders_change_a_game() {
+    #[derive(Component)]
+    struct Selected;
+    #[derive(Resource, Default)]
+    struct Arrivals(Vec<Entity>);
+
+    let play = |marked: usize, bystanders: usize| {
+        let mut crowd = manually_stepped(open_grid(40, 20));
+        crowd.init_resource::<Arrivals>();
+        crowd.add_observer(|on: On<Arrived>, mut arrivals: ResMut<Arrivals>| {
+            arrivals.0.push(on.entity)
+        });
+        crowd.spawn_batch(vec![Transform::default(); bystanders]);
+        for index in 0..400 {
+            let (x, y) = (index / 20, index % 20);
+            let x = if x < 10 { x } else { x + 20 };
+            crowd.spawn_agent([x, y], [39 - x, y], stepping_agent());
+        }
+        for frame in 0..90 {
+            step(&mut crowd);
+            crowd.update();
+            for index in (0..marked).filter(|_| frame == 1) {
+                let agent = crowd.agents[index * 37];
+                crowd.insert(agent, Selected);
+            }
+        }
+        let arrivals = crowd.resource::<Arrivals>().0.iter();
+        let order = arrivals.map(|agent| crowd.agents.iter().position(|each| each == agent));
+        (crowd.positions(), Vec::from_iter(order))
+    };
+    let plain = play(0, 0);
+    assert!(plain.1.len() > 100);
+    assert!(plain == play(10, 0) && plain == play(0, 77));
+}
+
+#[test]
+fn a_body_that_is_held_back_triggers_stuck_and_one_that_is_slow_does_not() {
+    for (is_pinned, speed) in [(true, 4.0), (false, 0.2)] {
+        let mut crowd = Crowd::on(open_grid(4, 1));
+        let body = (NavAgent::new(speed).velocity_only(), Stepping::default());
+        let body = crowd.spawn_agent([0, 0], [3, 0], body);
+        let start = crowd.position(body);
+        for _ in 0..400 {
+            crowd.update();
+            if is_pinned {
+                crowd.set_position(body, start);
+            }
+        }
+        assert_eq!(crowd.stuck().len(), usize::from(is_pinned));
+    }
+}
+
+#[test]
+fn the_game_may_take_over_a_step_across_a_link() {
+    for agent in [NavAgent::new(8.0), NavAgent::new(8.0).velocity_only()] {
+        for teleports in [false, true] {
+            let mut grid = ascii_grid("..##..");
+            let mut link = NavLink::new(ivec2(1, 0), ivec2(4, 0), 1.0);
+            link.teleports = teleports;
+            grid.add_link(link).unwrap();
+            let mut crowd = Crowd::on(grid);
+            crowd.add_observer(|on: On<LinkReached>, mut commands: Commands| {
+                commands.entity(on.entity).insert(Held);
+            });
+            let agent = crowd.spawn_agent([0, 0], [5, 0], (agent, Stepping::default()));
+            crowd.run(2.0);
+            assert_eq!(crowd.position(agent), crowd.centre(1, 0));
+            let exit = crowd.centre(4, 0);
+            crowd.set_position(agent, exit);
+            crowd.entity_mut(agent).remove::<Held>();
+            crowd.finish_watching(2.0, |crowd| assert!(crowd.position(agent).x >= exit.x));
+        }
     }
 }

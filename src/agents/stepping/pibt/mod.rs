@@ -35,6 +35,10 @@ pub(super) struct PibtAgent<'a> {
     pub urgency: u32,
     /// Whether it stays where it is on this step.
     pub is_pinned: bool,
+    /// Shared by those who have one goal.
+    pub group: u64,
+    /// Whether it is on that goal. It is then not pushed on behalf of another of its group.
+    pub keeps_place: bool,
 }
 
 impl PibtAgent<'_> {
@@ -76,7 +80,7 @@ pub(super) fn plan(
     order.sort_unstable();
     for (.., index) in order {
         if pibt.next[index].is_none() {
-            pibt.choose(index, None, agents[index].priority, 0);
+            pibt.choose(index, None, index, 0);
         }
     }
     let moves = pibt.next.iter().zip(agents);
@@ -91,17 +95,18 @@ impl<B: PibtGraph> Pibt<'_, B> {
         self.next[agent] = Some(node);
     }
 
-    /// Decides where `agent` goes. Returns whether that leaves its node to `pusher`.
-    fn choose(&mut self, agent: usize, pusher: Option<usize>, priority: i16, depth: usize) -> bool {
+    /// Decides where `agent` goes, in a push that `leader` began.
+    /// Returns whether that leaves its node to `pusher`.
+    fn choose(&mut self, agent: usize, pusher: Option<usize>, leader: usize, depth: usize) -> bool {
         let (at, wanted) = (self.agents[agent].at, self.agents[agent].ahead(0));
-        let partner = self.partner(agent, priority);
+        let partner = self.partner(agent, leader);
         if let Some(wanted) = wanted.filter(|_| partner.is_none())
-            && self.try_step(agent, wanted, priority, depth)
+            && self.try_step(agent, wanted, leader, depth)
         {
             return true;
         }
         for node in self.second_choices(agent, pusher, partner.is_some()) {
-            if self.try_step(agent, node, priority, depth) {
+            if self.try_step(agent, node, leader, depth) {
                 if let Some(partner) = partner.filter(|&partner| self.next[partner].is_none())
                     && self.is_free(partner, at)
                 {
@@ -112,6 +117,12 @@ impl<B: PibtGraph> Pibt<'_, B> {
         }
         self.claim(agent, at);
         false
+    }
+
+    /// Whether `agent` may be moved on behalf of `leader`.
+    fn yields(&self, agent: usize, leader: usize) -> bool {
+        let (own, leader) = (&self.agents[agent], &self.agents[leader]);
+        own.priority <= leader.priority && !(own.keeps_place && own.group == leader.group)
     }
 
     /// The other nodes worth stepping to, best first.
@@ -154,25 +165,24 @@ impl<B: PibtGraph> Pibt<'_, B> {
             && !self.graph.crossing(at, to).is_some_and(is_crossed)
     }
 
-    fn try_step(&mut self, agent: usize, to: Node, priority: i16, depth: usize) -> bool {
+    fn try_step(&mut self, agent: usize, to: Node, leader: usize, depth: usize) -> bool {
         let in_the_way = self.occupants.get(&to).copied();
         let in_the_way = in_the_way.filter(|&other| self.next[other].is_none());
-        let is_immovable =
-            |other: usize| self.agents[other].priority > priority || depth == MAX_CHAIN;
+        let is_immovable = |other: usize| !self.yields(other, leader) || depth == MAX_CHAIN;
         if !self.is_free(agent, to) || in_the_way.is_some_and(is_immovable) {
             return false;
         }
         self.claim(agent, to);
         // One that cannot leave claims its node back.
-        in_the_way.is_none_or(|other| self.choose(other, Some(agent), priority, depth + 1))
+        in_the_way.is_none_or(|other| self.choose(other, Some(agent), leader, depth + 1))
     }
 
     /// The agent in the way that can only be passed by drawing it out of a dead end.
-    fn partner(&self, agent: usize, priority: i16) -> Option<usize> {
+    fn partner(&self, agent: usize, leader: usize) -> Option<usize> {
         let (own, wanted) = (&self.agents[agent], self.agents[agent].ahead(0)?);
         let other = *self.occupants.get(&wanted)?;
         let goes_on = (self.agents[other].ahead(0)).is_some_and(|next| next != own.at);
-        if goes_on || self.next[other].is_some() || self.agents[other].priority > priority {
+        if goes_on || self.next[other].is_some() || !self.yields(other, leader) {
             return None;
         }
         let dead_end = self.dead_end(agent, own.at, wanted)?;

@@ -48,6 +48,8 @@ fn agent(at: Node, path: &[Node]) -> PibtAgent<'_> {
         priority: 0,
         urgency: 0,
         is_pinned: false,
+        group: 0,
+        keeps_place: false,
     }
 }
 

@@ -6,7 +6,7 @@ use bevy_navgraph::prelude::*;
 use super::{
     FIELD,
     case::{DELAYS, for_each_case},
-    movers::{Feature, SPEED},
+    movers::Feature,
 };
 use crate::support::app::{ARRIVED, EXECUTIONS, FRAME, NavEvent, delayed};
 
@@ -60,14 +60,15 @@ fn it_goes_as_near_as_it_can_to_an_unreachable_goal() {
 #[test]
 fn its_distance_left_counts_down_from_the_length_of_its_path() {
     for_each_case(&[delayed(0)], "...../.###./..#..", ivec2(1, 0), |case| {
-        // Known fault: while it slides to a tile, the distance leaves that tile out.
-        if case.mover.has(Feature::Stepping) {
-            return;
-        }
-        let (goal, stride) = (case.map.centre(ivec2(3, 0)), SPEED * FRAME + 1e-4);
+        let (goal, stride) = (
+            case.map.centre(ivec2(3, 0)),
+            case.mover.top_speed() * FRAME + 1e-4,
+        );
         // A steered agent may swing wide, and turning before a corner takes the corner off what is left.
         let (most_gained, most_lost) = match case.mover.is_steered() {
             true => (stride, stride + 1.5),
+            // A body may take its next step from a quarter of a tile away, and so cut a corner.
+            false if !case.mover.keeps_to_its_path() => (1e-4, stride + 0.25),
             false => (1e-4, stride + case.mover.arrival_tolerance()),
         };
         case.request(ivec2(3, 0));

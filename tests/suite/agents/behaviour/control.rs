@@ -57,11 +57,6 @@ fn it_goes_on_from_wherever_it_is_teleported_to() {
         (goal, Vec2::ZERO),
     ] {
         for_each_case(&EXECUTIONS, BEND, ivec2(2, 0), |case| {
-            // Known fault: it does not repath, and heads across country for its next waypoint.
-            let is_steered_body = case.mover.has(Feature::Physics) && case.mover.is_steered();
-            if is_steered_body && case.game.nav().waypoints().is_some() {
-                return;
-            }
             case.request(goal);
             case.run_until(|case| case.tile() == ivec2(3, 2));
             // The plugin would snap a stepping agent to the middle of its tile.

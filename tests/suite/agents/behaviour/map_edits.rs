@@ -6,7 +6,6 @@ use bevy_navgraph::prelude::*;
 use super::{
     FIELD, TWO_DOORS,
     case::{DELAYS, for_each_case},
-    movers::Feature,
 };
 use crate::support::app::{ARRIVED, NavEvent};
 
@@ -76,11 +75,6 @@ fn it_takes_a_shortcut_that_opens() {
 #[test]
 fn it_repaths_on_a_map_that_replaces_its_own() {
     for_each_case(&DELAYS, FIELD, START, |case| {
-        // Known fault: it jumps to the nearest waypoint of the new graph, in one frame.
-        let slides = case.mover.has(Feature::Stepping) && !case.mover.has(Feature::Physics);
-        if slides && case.game.nav().waypoints().is_some() {
-            return;
-        }
         case.set_off(GOAL, 2);
         case.replace_map("........./....#..../....#....");
         case.assert_arrives(GOAL);

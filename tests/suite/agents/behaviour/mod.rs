@@ -13,8 +13,8 @@ mod case;
 mod control;
 mod links;
 mod map_edits;
-mod maps;
-mod movers;
+pub(super) mod maps;
+pub(super) mod movers;
 mod targets;
 
 /// Open ground, 9 cells by 3.
