@@ -47,6 +47,17 @@ impl NavGrid {
         self.links.iter()
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn next_link_id(&self) -> LinkId {
+        self.links.next_id
+    }
+
+    /// For restoring a saved map. No link may have this id.
+    #[cfg(feature = "serde")]
+    pub(crate) fn set_next_link_id(&mut self, id: LinkId) {
+        Arc::make_mut(&mut self.links).next_id = id;
+    }
+
     /// The cell at which a link to `place` ends.
     pub(crate) fn link_end(&self, place: Place) -> Option<GridCell> {
         self.cell_at(place)

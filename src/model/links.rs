@@ -145,7 +145,8 @@ impl<End: Copy + Into<Place>> NavLink<End> {
 #[derive(Clone, Debug)]
 pub(crate) struct Links<End> {
     all: BTreeMap<LinkId, NavLink<End>>,
-    next_id: u32,
+    /// The id of the next link that is added. No link has it.
+    pub next_id: LinkId,
     pub revision: Revision,
 }
 
@@ -153,7 +154,7 @@ impl<End> Default for Links<End> {
     fn default() -> Self {
         Self {
             all: BTreeMap::new(),
-            next_id: 0,
+            next_id: LinkId(0),
             revision: Revision::default(),
         }
     }
@@ -172,8 +173,8 @@ impl<End> Links<End> {
                 limit: MAX_LINKS,
             });
         }
-        let id = LinkId(self.next_id);
-        self.next_id += 1;
+        let id = self.next_id;
+        self.next_id.0 += 1;
         self.all.insert(id, link);
         self.revision = Revision::fresh();
         Ok(id)

@@ -120,12 +120,7 @@ impl WaypointGraph {
     /// Adds a waypoint.
     pub fn add(&mut self, position: Vec3) -> Result<WaypointId, MapError> {
         check_position(position)?;
-        if self.len() >= Self::MAX_WAYPOINTS {
-            return Err(MapError::TooMany {
-                things: "waypoints",
-                limit: Self::MAX_WAYPOINTS,
-            });
-        }
+        check_count(self.len() + 1)?;
         self.revision = Revision::fresh();
         let node = Arc::make_mut(&mut self.vacant).pop().unwrap_or_else(|| {
             self.slots.push(Slot::default(), self.revision);
@@ -386,6 +381,43 @@ impl WaypointGraph {
         let located = Located::new(self.slot(node).position.as_dvec3().into(), node);
         Arc::make_mut(&mut self.tree).remove(&located);
     }
+}
+
+/// What a saved graph needs for its ids to survive.
+#[cfg(feature = "serde")]
+impl WaypointGraph {
+    /// An empty graph that gives these ids, in order, to the waypoints that are added. They must have
+    /// odd generations, and hold each node from 0 up once.
+    pub(crate) fn with_next_ids(ids: &[WaypointId]) -> Result<Self, MapError> {
+        check_count(ids.len())?;
+        let mut graph = Self::new();
+        for _ in ids {
+            graph.slots.push(Slot::default(), graph.revision);
+        }
+        for id in ids {
+            graph.slot_mut(id.node).generation = id.generation - 1;
+        }
+        graph.vacant = Arc::new(ids.iter().rev().map(|id| id.node).collect());
+        Ok(graph)
+    }
+
+    /// The ids that waypoints added from now on get, until every vacant slot is filled.
+    pub(crate) fn next_ids(&self) -> impl Iterator<Item = WaypointId> {
+        self.vacant.iter().rev().map(|&node| WaypointId {
+            node,
+            generation: self.slot(node).generation + 1,
+        })
+    }
+}
+
+fn check_count(waypoints: usize) -> Result<(), MapError> {
+    if waypoints > WaypointGraph::MAX_WAYPOINTS {
+        return Err(MapError::TooMany {
+            things: "waypoints",
+            limit: WaypointGraph::MAX_WAYPOINTS,
+        });
+    }
+    Ok(())
 }
 
 fn check_position(position: Vec3) -> Result<(), MapError> {

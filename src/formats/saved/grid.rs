@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::links::{SavedLink, restore_links};
 use crate::{
     formats::{FormatError, text::usual_terrain},
     grid::{CornerRule, DiagonalCost, NavGrid, Neighbourhood},
-    model::{GridCell, Layout, MapError, NavLink, NavPlane, NavTerrain},
+    model::{GridCell, Layout, MapError, NavPlane, NavTerrain},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -27,7 +28,8 @@ pub(super) struct SavedGrid {
     legend: BTreeMap<char, NavTerrain>,
     /// The lowest floor first, each drawn as a text map is.
     floors: Vec<Vec<String>>,
-    links: Vec<NavLink>,
+    links: Vec<SavedLink<GridCell>>,
+    next_link_id: u32,
 }
 
 impl Default for SavedGrid {
@@ -45,6 +47,7 @@ impl Default for SavedGrid {
             legend: default(),
             floors: default(),
             links: default(),
+            next_link_id: 0,
         }
     }
 }
@@ -91,7 +94,11 @@ impl SavedGrid {
                 .filter_map(|(letter, terrain)| Some((letter?, terrain)))
                 .collect(),
             floors,
-            links: grid.links().map(|(_, link)| link.clone()).collect(),
+            links: grid
+                .links()
+                .map(|(id, link)| SavedLink::of(id, link.clone()))
+                .collect(),
+            next_link_id: grid.next_link_id().0,
         }
     }
 
@@ -107,10 +114,12 @@ impl SavedGrid {
             .with_corner_rule(self.corner_rule)
             .with_diagonal_cost(self.diagonal_cost);
         grid.check().map_err(MapError::from)?;
-        for (number, link) in (1..).zip(self.links) {
-            (grid.add_link(link))
-                .map_err(|cause| FormatError::at(format_args!("link {number}"), cause))?;
-        }
+        let next_id = restore_links(self.links, self.next_link_id, |number, id, link| {
+            grid.set_next_link_id(id);
+            let added = grid.add_link(link).map(drop);
+            added.map_err(|cause| FormatError::at(format_args!("link {number}"), cause))
+        })?;
+        grid.set_next_link_id(next_id);
         Ok(grid)
     }
 

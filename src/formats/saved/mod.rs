@@ -3,7 +3,9 @@
 //! It holds what a game made: terrain, links, edges and profiles, but no passing obstacle and no index.
 
 mod grid;
+mod links;
 mod profile;
+mod waypoint_ids;
 mod waypoints;
 
 use std::collections::BTreeMap;
@@ -20,7 +22,12 @@ use crate::{
     waypoints::WaypointGraph,
 };
 
-const VERSION: u32 = 1;
+/// The version that is written. Version 2 added ids, and links on waypoint graphs. Every new field is
+/// optional, so one reader serves all versions.
+const VERSION: u32 = 2;
+
+/// The highest link id or waypoint generation that is read. It leaves a map room to count on.
+const MAX_COUNTER: u32 = 1 << 31;
 
 /// Checked as soon as it is read, before a later version's fields can give a stranger error.
 #[derive(Serialize, Deserialize)]
@@ -29,9 +36,9 @@ struct Version(#[serde(deserialize_with = "known_version")] u32);
 
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
+        known @ 1..=VERSION => Ok(known),
         other => Err(D::Error::custom(format_args!(
-            "the map is of version {other}, and this release of bevy_navgraph reads version {VERSION}"
+            "the map is of version {other}, and this release of bevy_navgraph reads versions 1 to {VERSION}"
         ))),
     }
 }
@@ -141,6 +148,7 @@ impl NavGraph {
 
     /// The text of a `.nav.ron` file. `Serialize` gives the same in any other format.
     ///
+    /// Every [`WaypointId`](crate::map::WaypointId) and [`LinkId`](crate::map::LinkId) means the same on the map that is read back.
     /// Obstacles are left out, except [`ObstacleId::Fixed`] ones. Of waypoints' data only a `String` is kept, as the waypoint's name.
     pub fn to_ron(&self) -> String {
         let config = PrettyConfig::new().new_line("\n");

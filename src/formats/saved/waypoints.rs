@@ -4,9 +4,13 @@ use bevy::math::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::{
+    links::{SavedLink, restore_links},
+    waypoint_ids::complete_ids,
+};
 use crate::{
     formats::FormatError,
-    model::{NavLink, NavPlane, WaypointId},
+    model::{NavPlane, WaypointId},
     waypoints::WaypointGraph,
 };
 
@@ -19,13 +23,20 @@ pub(super) struct SavedWaypoints {
     #[serde(default)]
     edges: Vec<Edge>,
     /// Their ends are named as those of edges are.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    links: Vec<NavLink<String>>,
+    #[serde(default)]
+    links: Vec<SavedLink<String>>,
+    /// The ids that the next waypoints to be added get, in place of those that were removed.
+    #[serde(default)]
+    next_ids: Vec<WaypointId>,
+    #[serde(default)]
+    next_link_id: u32,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Waypoint {
+    #[serde(default)]
+    id: Option<WaypointId>,
     #[serde(default)]
     name: Option<String>,
     at: [f32; 3],
@@ -82,6 +93,7 @@ impl<'a> Names<'a> {
 impl SavedWaypoints {
     pub fn of(graph: &WaypointGraph) -> Self {
         let waypoints = graph.waypoints().map(|(id, at)| Waypoint {
+            id: Some(id),
             name: graph.data::<String>(id).cloned(),
             at: at.into(),
         });
@@ -104,21 +116,26 @@ impl SavedWaypoints {
                 }
             }
         }
-        let links = graph
-            .links()
-            .map(|(_, link)| link.with_ends(ends[&link.from].clone(), ends[&link.to].clone()));
+        let links = graph.links().map(|(id, link)| {
+            let named = link.with_ends(ends[&link.from].clone(), ends[&link.to].clone());
+            SavedLink::of(id, named)
+        });
         Self {
             plane: graph.plane(),
             links: links.collect(),
+            next_ids: graph.next_ids().collect(),
+            next_link_id: graph.next_link_id().0,
             waypoints,
             edges,
         }
     }
 
     pub fn restore(self) -> Result<WaypointGraph, FormatError> {
-        let mut graph = WaypointGraph::new().with_plane(self.plane);
+        let ids: Vec<_> = self.waypoints.iter().map(|waypoint| waypoint.id).collect();
+        let ids = complete_ids(&ids, &self.next_ids)?;
+        let mut graph = WaypointGraph::with_next_ids(&ids)?.with_plane(self.plane);
         let mut added = Vec::new();
-        for (number, Waypoint { name, at }) in self.waypoints.iter().enumerate() {
+        for (number, Waypoint { name, at, .. }) in self.waypoints.iter().enumerate() {
             let id = graph.add((*at).into());
             let id =
                 id.map_err(|cause| FormatError::at(format_args!("waypoint {number}"), cause))?;
@@ -153,7 +170,7 @@ impl SavedWaypoints {
             };
             joined.map_err(|cause| blame(cause.to_string()))?;
         }
-        for link in &self.links {
+        let next_id = restore_links(self.links, self.next_link_id, |_, id, link| {
             let blame = |cause| {
                 FormatError::at(
                     format_args!("the link from {:?} to {:?}", link.from, link.to),
@@ -162,10 +179,11 @@ impl SavedWaypoints {
             };
             let (from, _) = find(&link.from).map_err(blame)?;
             let (to, _) = find(&link.to).map_err(blame)?;
-            graph
-                .add_link(link.with_ends(from, to))
-                .map_err(|cause| blame(cause.to_string()))?;
-        }
+            graph.set_next_link_id(id);
+            let added = graph.add_link(link.with_ends(from, to)).map(drop);
+            added.map_err(|cause| blame(cause.to_string()))
+        })?;
+        graph.set_next_link_id(next_id);
         Ok(graph)
     }
 }

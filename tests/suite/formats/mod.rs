@@ -6,6 +6,7 @@ mod images;
 pub mod ldtk;
 pub mod nav_ron;
 mod public_data;
+mod saved_ids;
 mod text;
 mod tiled_layouts;
 pub mod tiled_walls;

@@ -9,7 +9,7 @@ pub const GRID: &str = include_str!("../../data/grid_v1.nav.ron");
 pub const ROADS: &str = include_str!("../../data/roads_v1.nav.ron");
 
 /// The map after a trip through RON, and after one through JSON.
-fn restored(nav: &NavGraph) -> [NavGraph; 2] {
+pub fn restored(nav: &NavGraph) -> [NavGraph; 2] {
     let json = serde_json::to_string(nav).unwrap();
     [
         NavGraph::from_ron(&nav.to_ron()).unwrap(),
@@ -141,8 +141,8 @@ fn edges_keep_their_ends_whatever_the_waypoints_are_called() {
 fn mistakes_by_hand_are_named() {
     let cases = [
         (
-            GRID.replace("version: 1,", "version: 2, sky: Blue,"),
-            ["line 3", "version 2"],
+            GRID.replace("version: 1,", "version: 3, sky: Blue,"),
+            ["line 3", "version 3"],
         ),
         (GRID.replace("version: 1,", ""), ["line", "version"]),
         (GRID.replace("origin", "orgin"), ["line 7", "orgin"]),
