@@ -14,7 +14,7 @@ use super::{
 use crate::{
     index::{AltHeuristic, Landmarks, SameUnit, WithLandmarks},
     model::{Method, PathError},
-    plan::{AnyEnd, End, Found, Hop, Locator, MapKind, SearchOptions, end_on},
+    plan::{AnyEnd, End, Found, Locator, MapKind, SearchOptions, end_on, hops_back},
     search::{Cost, Node, OpenListKind, Search, Target},
 };
 
@@ -66,30 +66,14 @@ impl GridPlanner<'_> {
         let met = self
             .run_astar(&mut search, from, to, options, landmarks, backward)
             .await?;
-        // From where the search ended back to where it began.
-        let mut node = met;
-        let hops = std::iter::from_fn(|| {
-            let (parent, link) = self.parent(&search, node, backward);
-            let (from, to) = if backward {
-                (node, parent)
-            } else {
-                (parent, node)
-            };
-            node = parent;
-            (from != to).then_some(Hop { from, to, link })
-        });
-        let (cells, end) = if backward {
-            let hops: Vec<_> = hops.collect();
-            (
-                CellPath::of_hops(self.surface, start.node, hops.into_iter().rev()),
-                0,
-            )
-        } else {
-            (
-                CellPath::of_hops(self.surface, start.node, hops),
-                end_on(ends, met),
-            )
-        };
+        let mut hops: Vec<_> = hops_back(self, &search, met, backward).collect();
+        if !backward {
+            hops.reverse();
+        }
+        let end = if backward { 0 } else { end_on(ends, met) };
+        let expander = GridExpander::new(&self.cached.view, &self.patch, false);
+        let step_cost = |node, direction| expander.step_cost(node, direction);
+        let cells = CellPath::taut(self.surface, step_cost, start.node, hops, options.shape());
         let method = landmarks.map_or(options.method(), |_| Method::Landmarks);
         let path = self.world_path(cells, start, ends[end], options);
         Ok((

@@ -6,14 +6,16 @@ use super::{
     bits::Bits,
     canonical::{ALL_TURNS, CANONICAL_TURNS, Turns},
     lattice::cells_in,
-    movement::{DIRECTIONS, STRAIGHT, direction_of},
+    metric::{DistanceHeuristic, Metric},
+    movement::{COST_UNIT, DIRECTIONS, STRAIGHT, direction_of},
     surface::GridSurface,
     view::GridView,
 };
 use crate::{
     index::Network,
     model::CellCost,
-    search::{Cost, Graph, Neighbours, Node, NodeMap, OpenListKind, Via},
+    plan::Edges,
+    search::{Cost, Graph, Heuristic, Neighbours, Node, NodeMap, OpenListKind, Via},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -238,8 +240,31 @@ impl<'a> GridExpander<'a> {
         )
     }
 
+    /// What the step from a node in one direction costs, going forward, if it is legal.
     #[inline(always)]
-    fn cross_links(&self, node: Node, cost: Cost, neighbours: &mut impl Neighbours) {
+    pub fn step_cost(&self, node: Node, direction: usize) -> Option<Cost> {
+        (self.legal(node) >> direction & 1 == 1).then(|| match &self.uniform {
+            Some(costs) => costs[direction],
+            None => {
+                let next = node.wrapping_add_signed(self.offsets[direction]);
+                Cost::from(self.cell_cost(next)) * self.lengths[direction]
+            }
+        })
+    }
+
+    /// Each legal step from a node: where it leads, its cost and its direction.
+    #[inline(always)]
+    pub fn steps(&self, node: Node) -> impl Iterator<Item = (Node, Cost, usize)> {
+        let (legal, costs) = self.steps_from(node, Via::START);
+        Bits::ones(legal.into()).map(move |direction| {
+            let next = node.wrapping_add_signed(self.offsets[direction & 7]);
+            (next, costs[direction & 7], direction & 7)
+        })
+    }
+
+    /// Calls `visit` with where each open link from a node leads, and its cost.
+    #[inline(always)]
+    fn for_each_link(&self, node: Node, mut visit: impl FnMut(Node, Cost)) {
         let link_edges = &self.view.link_edges;
         let links = if self.backward {
             &link_edges.backward
@@ -248,7 +273,7 @@ impl<'a> GridExpander<'a> {
         };
         for link in links.get(node).into_iter().flatten() {
             if self.is_open(link.to) {
-                neighbours.offer(link.to, cost + link.cost, Via::EDGE, node);
+                visit(link.to, link.cost);
             }
         }
     }
@@ -270,8 +295,43 @@ impl Graph for GridExpander<'_> {
             neighbours.accept(next, costs[direction & 7], Via(direction as u8));
         }
         if self.has_links {
-            self.cross_links(node, cost, neighbours);
+            self.for_each_link(node, |to, link| {
+                neighbours.offer(to, cost + link, Via::EDGE, node)
+            });
         }
+    }
+}
+
+impl Edges for GridExpander<'_> {
+    fn nodes(&self) -> usize {
+        self.view.lattice.nodes()
+    }
+
+    fn unit(&self) -> f64 {
+        COST_UNIT as f64
+    }
+
+    fn bucket_width(&self) -> Cost {
+        self.cheapest_step()
+    }
+
+    fn heuristic(&self, goal: Node) -> impl Fn(Node) -> Cost + Send + Sync {
+        let GridView {
+            lattice, movement, ..
+        } = *self.view;
+        let metric = Metric::new(Heuristic::Auto, movement, self.min_cell_cost());
+        // A link may cost less than the distance that it covers.
+        let distance = (!self.has_links)
+            .then(|| DistanceHeuristic::new(lattice, movement.layout, metric, goal, 0));
+        move |node| distance.map_or(0, |distance| distance.estimate(node))
+    }
+
+    #[inline(always)]
+    fn for_each(&self, node: Node, mut visit: impl FnMut(Node, Cost, Via)) {
+        for (to, cost, direction) in self.steps(node) {
+            visit(to, cost, Via(direction as u8));
+        }
+        self.for_each_link(node, |to, cost| visit(to, cost, Via::EDGE));
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{
         GridCell, InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile, Nodes, Place,
         Traveller,
     },
-    plan::{Hop, MapKind, SearchContext},
+    plan::{Hop, MapKind, PathShape, SearchContext},
     search::{Heuristic, Node},
 };
 
@@ -122,12 +122,12 @@ impl MapKind for NavGrid {
         &self,
         surface: &GridSurface,
         first: Node,
-        hops: &[Hop],
+        hops: Vec<Hop>,
         [start, goal]: [Vec3; 2],
-        smooth: bool,
+        shape: PathShape,
     ) -> NavPath {
-        CellPath::of_hops(surface, first, hops.iter().rev().copied())
-            .into_path(surface, start, goal, smooth)
+        CellPath::taut(surface, surface.step_costs(), first, hops, shape)
+            .into_path(surface, start, goal, shape)
     }
 
     fn can_hop(&self, surface: &GridSurface, ends: [Place; 2], link: Option<LinkId>) -> bool {

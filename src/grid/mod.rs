@@ -8,6 +8,7 @@ mod cached;
 mod canonical;
 mod changes;
 mod components;
+mod digital_line;
 mod edits;
 mod expander;
 mod footprint;
@@ -35,6 +36,8 @@ mod smoothing;
 mod subgoals;
 mod surface;
 mod swept_line;
+mod tie_breaking;
+mod tree_tie_breaking;
 mod uniform_dijkstra;
 mod view;
 

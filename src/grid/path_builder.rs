@@ -6,11 +6,12 @@ use super::{
     movement::{COST_UNIT, CornerRule, DIAGONAL, STRAIGHT, in_cells},
     smoothing::smooth,
     surface::GridSurface,
+    tie_breaking::{StepCost, pull_taut},
     view::GridView,
 };
 use crate::{
     model::{GridCell, NavPath, PathPoint, Segment},
-    plan::Hop,
+    plan::{Hop, PathShape},
     search::{Cost, Node},
 };
 
@@ -32,6 +33,18 @@ impl CellPath {
             PathPoint::new(lattice.cell_at(to), Segment::Steps, cost as f32)
         };
         Self(bends.iter().map(path_point).collect())
+    }
+
+    /// The straightest path that ties with `hops`, which are in the order of travel.
+    pub fn taut(
+        surface: &GridSurface,
+        step_cost: impl StepCost,
+        start: Node,
+        mut hops: Vec<Hop>,
+        shape: PathShape,
+    ) -> Self {
+        pull_taut(surface, step_cost, &mut hops, shape);
+        Self::of_hops(surface, start, hops.into_iter().rev())
     }
 
     /// From hops listed last to first.
@@ -72,10 +85,10 @@ impl CellPath {
         surface: &GridSurface,
         start: Vec3,
         goal: Vec3,
-        smoothed: bool,
+        shape: PathShape,
     ) -> NavPath {
-        let corridor = if smoothed {
-            smooth(surface, &self.0)
+        let corridor = if shape.smooth {
+            smooth(surface, &self.0, shape)
         } else {
             self.0
         };

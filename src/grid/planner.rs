@@ -11,14 +11,15 @@ use super::{
     path_builder::CellPath,
     subgoals::SubgoalGraph,
     surface::GridSurface,
+    tree_tie_breaking::choose_parents,
     uniform_dijkstra::uniform_dijkstra,
 };
 use crate::{
     index::{Index, JoinedPath, ValidIndex},
     model::{CostChange, LinkId, NavPath, PathError},
     plan::{
-        Connectivity, DijkstraMap, DijkstraQuery, End, Extreme, Found, NODES_PER_SLICE, Planner,
-        SearchContext, SearchOptions, is_disconnected,
+        Connectivity, DijkstraMap, DijkstraQuery, Edges, End, Extreme, Found, NODES_PER_SLICE,
+        Planner, SearchContext, SearchOptions, is_disconnected,
     },
     search::{Node, OpenListKind, Search, Via},
     task::yield_now,
@@ -56,35 +57,6 @@ impl<'a> GridPlanner<'a> {
         !self.patch.opens && !self.patch.closes
     }
 
-    /// The node that a search of single steps reached `node` from, and the link if it took one.
-    #[inline]
-    pub(super) fn parent(
-        &self,
-        search: &Search,
-        node: Node,
-        backward: bool,
-    ) -> (Node, Option<LinkId>) {
-        match search.records().via(node) {
-            Via::START => (node, None),
-            Via::EDGE => {
-                let parent = search.records().parent(node);
-                let (from, to) = if backward {
-                    (node, parent)
-                } else {
-                    (parent, node)
-                };
-                let link = self.cached.view.link_edges.between(from, to);
-                (parent, link.map(|link| link.id))
-            }
-            Via(direction) => {
-                let offset = self
-                    .lattice()
-                    .offset(DIRECTIONS[usize::from(direction & 7)]);
-                (node.wrapping_add_signed(-offset), None)
-            }
-        }
-    }
-
     #[inline]
     pub(super) fn world_path(
         &self,
@@ -93,12 +65,7 @@ impl<'a> GridPlanner<'a> {
         end: End,
         options: SearchOptions,
     ) -> NavPath {
-        cells.into_path(
-            self.surface,
-            start.point,
-            end.point,
-            options.settings.smooth,
-        )
+        cells.into_path(self.surface, start.point, end.point, options.shape())
     }
 }
 
@@ -221,12 +188,51 @@ impl Planner for GridPlanner<'_> {
         Box::pin(self.astar(start, ends, options, landmarks)).await
     }
 
+    #[inline]
+    fn parent(&self, search: &Search, node: Node, backward: bool) -> (Node, Option<LinkId>) {
+        match search.records().via(node) {
+            Via::START => (node, None),
+            Via::EDGE => {
+                let parent = search.records().parent(node);
+                let (from, to) = if backward {
+                    (node, parent)
+                } else {
+                    (parent, node)
+                };
+                let link = self.cached.view.link_edges.between(from, to);
+                (parent, link.map(|link| link.id))
+            }
+            Via(direction) => {
+                let offset = self
+                    .lattice()
+                    .offset(DIRECTIONS[usize::from(direction & 7)]);
+                (node.wrapping_add_signed(-offset), None)
+            }
+        }
+    }
+
+    fn surface(&self) -> &GridSurface<'_> {
+        self.surface
+    }
+
+    fn edges(&self, backward: bool) -> impl Edges {
+        GridExpander::new(&self.cached.view, &self.patch, backward)
+    }
+
+    async fn break_ties(&self, map: &mut DijkstraMap, may_step_to: impl Fn(Node, Node) -> bool) {
+        let view = &self.cached.view;
+        if !view.movement.is_octile() {
+            let expander = GridExpander::new(view, &self.patch, !map.backward);
+            choose_parents(map, expander, may_step_to).await;
+        }
+    }
+
     async fn dijkstra(&self, search: &mut Search, query: DijkstraQuery<'_>) -> f64 {
         let mut expander =
             GridExpander::new(&self.cached.view, &self.patch, query.backward).canonical();
         search.reset(
-            self.lattice().nodes(),
-            OpenListKind::dijkstra(expander.cheapest_step()),
+            expander.nodes(),
+            OpenListKind::dijkstra(expander.bucket_width()),
         );
         query.run(search, &mut expander, COST_UNIT as f64).await;
         COST_UNIT as f64
@@ -235,12 +241,12 @@ impl Planner for GridPlanner<'_> {
     async fn dijkstra_map(&self, query: DijkstraQuery<'_>) -> DijkstraMap {
         let view = &self.cached.view;
         let is_uniform = view.is_uniform() && self.patch.is_empty();
-        let parent = |search: &Search, node| self.parent(search, node, query.backward);
+
         let mut dijkstra_map = if is_uniform && let Some(map) = uniform_dijkstra(view, query).await
         {
             map
         } else {
-            DijkstraMap::search(self, query, parent).await
+            DijkstraMap::search(self, query).await
         };
         dijkstra_map.has_uniform_steps = is_uniform;
         dijkstra_map

@@ -1,32 +1,56 @@
 //! Path smoothing: string pulling by raycasts, which gives a path on a grid segments at any angle.
 
 use super::{
-    movement::in_cells, path_builder::cell_of, path_cells::Cells, surface::GridSurface,
-    swept_line::SweptLine,
+    line_cells::LineCells, movement::in_cells, path_builder::cell_of, path_cells::Cells,
+    surface::GridSurface, swept_line::SweptLine,
 };
 use crate::{
     model::{GridCell, PathPoint, Segment},
+    plan::PathShape,
     search::Cost,
 };
 
 /// The same path with each stretch between links straightened.
-pub(super) fn smooth(surface: &GridSurface, corridor: &[PathPoint]) -> Vec<PathPoint> {
+pub(super) fn smooth(
+    surface: &GridSurface,
+    corridor: &[PathPoint],
+    shape: PathShape,
+) -> Vec<PathPoint> {
     let mut smoothed = Vec::new();
     for stretch in corridor.chunk_by(|_, next| next.segment == Segment::Steps) {
         smoothed.push(stretch[0]);
-        smoothed.extend(Stretch::new(surface, stretch).straightened());
+        smoothed.extend(Stretch::new(surface, stretch, shape).straightened());
     }
     smoothed
 }
 
+/// A far index after `from`, up to `last`, that `reaches`. The next one is taken to. Doubling and then
+/// halving the distance finds one in few tests, though not always the farthest.
+pub(super) fn farthest(from: usize, last: usize, mut reaches: impl FnMut(usize) -> bool) -> usize {
+    let (mut best, mut failed) = (from + 1, last + 1);
+    while best + 1 < failed {
+        let to = if failed > last {
+            (2 * best - from).min(last)
+        } else {
+            best.midpoint(failed)
+        };
+        match reaches(to) {
+            true => best = to,
+            false => failed = to,
+        }
+    }
+    best
+}
+
 struct Stretch<'a> {
+    shape: PathShape<'a>,
     surface: &'a GridSurface<'a>,
     /// Each cell, and the cost from the first.
     cells: Vec<(GridCell, Cost)>,
 }
 
 impl<'a> Stretch<'a> {
-    fn new(surface: &'a GridSurface<'a>, corridor: &[PathPoint]) -> Self {
+    fn new(surface: &'a GridSurface<'a>, corridor: &[PathPoint], shape: PathShape<'a>) -> Self {
         let cells = Cells::new(corridor, surface.movement.layout).scan(
             (cell_of(&corridor[0]), 0),
             |(at, sum), cell| {
@@ -36,6 +60,7 @@ impl<'a> Stretch<'a> {
             },
         );
         Self {
+            shape,
             surface,
             cells: cells.collect(),
         }
@@ -45,6 +70,16 @@ impl<'a> Stretch<'a> {
     /// `limit`.
     fn shortcut(&self, from: usize, to: usize, limit: Cost) -> Option<(Segment, Cost)> {
         let (surface, start, end) = (self.surface, self.cells[from].0, self.cells[to].0);
+        let is_allowed = |cell| {
+            self.shape
+                .allows(|| surface.cell_position(start.with_xy(cell)))
+        };
+        if self.shape.may_pass.is_some()
+            && !LineCells::between_cells(surface.movement.layout, start.xy(), end.xy())
+                .all(is_allowed)
+        {
+            return None;
+        }
         let by_cells = || surface.line_cost(start, end).filter(|&cost| cost <= limit);
         if surface.movement.run_between(start.xy(), end.xy()).is_some() {
             return Some((Segment::Steps, by_cells()?));
@@ -65,25 +100,16 @@ impl<'a> Stretch<'a> {
         (cost <= limit).then_some((Segment::Line, cost))
     }
 
-    /// A far cell that `from` has a shortcut to. Doubling and then halving the reach finds one in
-    /// few tests, though not always the farthest.
+    /// A far cell that `from` has a shortcut to.
     fn far_shortcut(&self, from: usize) -> (usize, Segment, Cost) {
         let walked = |to: usize| self.cells[to].1 - self.cells[from].1;
-        let last = self.cells.len() - 1;
-        let mut best = (from + 1, Segment::Steps, walked(from + 1));
-        let mut failed = last + 1;
-        while best.0 + 1 < failed {
-            let to = if failed > last {
-                (2 * best.0 - from).min(last)
-            } else {
-                best.0.midpoint(failed)
-            };
-            match self.shortcut(from, to, walked(to)) {
-                Some((segment, cost)) => best = (to, segment, cost),
-                None => failed = to,
-            }
-        }
-        best
+        let mut best = (Segment::Steps, walked(from + 1));
+        let to = farthest(from, self.cells.len() - 1, |to| {
+            let shortcut = self.shortcut(from, to, walked(to));
+            best = shortcut.unwrap_or(best);
+            shortcut.is_some()
+        });
+        (to, best.0, best.1)
     }
 
     /// The points after the first.

@@ -84,16 +84,20 @@ impl Goal {
         self
     }
 
-    /// Flees: ends at the cheapest place that is more than `distance` world units from all of the
-    /// goal's places, or on another floor.
+    /// Flees: ends more than `distance` world units from all of the goal's places, or on another floor.
+    ///
+    /// The path comes no nearer any of them than it must: if it can, no nearer than it starts. Of such
+    /// paths it is the cheapest. Nearness is measured at each cell of a grid, and all along each edge
+    /// of a waypoint graph.
     #[doc(alias = "flee")]
     pub fn beyond(mut self, distance: f32) -> Self {
         self.reach = Reach::Beyond(distance);
         self
     }
 
-    /// If the goal cannot be reached, ends as near it as can be (as far, when fleeing), and marks the
-    /// path partial. Of equally near places it takes the cheapest.
+    /// If the goal cannot be reached, ends as near it as can be, and marks the path partial. When
+    /// fleeing, it ends as far away as it can get without first coming nearer. Of equally near places
+    /// it takes the cheapest.
     #[doc(alias = "partial", alias = "allow_partial")]
     pub fn or_nearest(mut self) -> Self {
         self.allow_partial = true;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{map::NavGraph, reached_places::ReachedPlaces};
 use crate::{
     model::{NavPath, Place},
-    plan::End,
+    plan::{End, Threats},
     search::Node,
 };
 
@@ -33,12 +33,17 @@ use crate::{
 pub struct DistanceField {
     reached: ReachedPlaces,
     ends: FxHashMap<Node, End>,
+    threats: Option<Threats>,
 }
 
 impl DistanceField {
-    pub(super) fn new(reached: ReachedPlaces, ends: &[End]) -> Self {
+    pub(super) fn new(reached: ReachedPlaces, ends: &[End], threats: Option<Threats>) -> Self {
         let ends = ends.iter().rev().map(|&end| (end.node, end)).collect();
-        Self { reached, ends }
+        Self {
+            reached,
+            ends,
+            threats,
+        }
     }
 
     /// Every cell or waypoint that can reach a source, with its cost.
@@ -56,7 +61,8 @@ impl DistanceField {
         self.reached.parent(from.into())
     }
 
-    /// The path to the nearest source. It costs what a search would find.
+    /// The path to the nearest source. It costs what a search would find, except that for
+    /// [`Goal::beyond`](crate::route::Goal::beyond) it may pay more to keep farther from a threat.
     pub fn path_from(&self, from: impl Into<Place>) -> Option<NavPath> {
         self.smoothed_path_from(from.into(), false)
     }
@@ -76,13 +82,18 @@ impl DistanceField {
         };
         let end = self.ends.get(&last);
         let goal = end.map_or_else(|| surface.position(last), |end| end.point);
-        let mut path = self.reached.path(first, [start, goal], smooth);
+        let mut path = self
+            .reached
+            .path(first, [start, goal], smooth, self.threats.as_ref());
         path.goal_index = end.map_or(0, |end| end.index);
         Some(path)
     }
 
     /// The field that leads away from this one's sources, to far places and not into the nearest
     /// corner. Its costs only rank places: lower is safer.
+    ///
+    /// A cornered unit runs past a source to reach open ground. The field of
+    /// [`Goal::beyond`](crate::route::Goal::beyond) comes no nearer than it must.
     #[doc(alias = "safety map", alias = "flee")]
     pub fn fleeing(&self) -> Self {
         let sources = self.reached.nodes.flee_sources();

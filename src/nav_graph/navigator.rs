@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     model::{Goal, NavPath, PathError, Place, Quantity, Traveller},
-    plan::{self, DijkstraQuery, MapKind, Planner, SearchContext, SearchOptions},
+    plan::{self, MapKind, SearchContext, SearchOptions},
     search::{CustomHeuristic, Node, SearchSettings},
     task::block_on,
 };
@@ -199,14 +199,8 @@ impl<'a> Navigator<'a> {
         block_on(async {
             with_planner!(self, Some(start), planner => {
                 let starts = plan::locate_start(&planner, start)?;
-                let sources: Vec<_> = starts.iter().map(|start| (start.node, 0.0)).collect();
-                let query = DijkstraQuery {
-                    sources: &sources,
-                    max_cost: budget,
-                    backward: false,
-                };
-                let reached = ReachedPlaces::new(self, Some(start), planner.dijkstra_map(query).await);
-                Ok(PathTree::new(reached, starts))
+                let nodes = plan::range(&planner, &starts, budget).await;
+                Ok(PathTree::new(ReachedPlaces::new(self, Some(start), nodes), starts))
             })
         })
     }
@@ -225,16 +219,17 @@ impl<'a> Navigator<'a> {
     pub(super) async fn goal_nodes(self, goal: &Goal) -> Result<Vec<Node>, PathError> {
         let navigator = self.deterministic(true);
         with_planner!(navigator, None, planner => {
-            Ok(plan::field_ends(&planner, goal)?.iter().map(|end| end.node).collect())
+            let (ends, _) = plan::field_ends(&planner, goal).await?;
+            Ok(ends.iter().map(|end| end.node).collect())
         })
     }
 
     /// [`Self::distance_field`], as work that can be cut into slices.
     pub(crate) async fn field(self, goal: &Goal) -> Result<DistanceField, PathError> {
         with_planner!(self, None, planner => {
-            let ends = plan::field_ends(&planner, goal)?;
-            let sources = ends.iter().map(|end| (end.node, 0.0)).collect::<Vec<_>>();
-            Ok(DistanceField::new(self.reaching(&planner, &sources).await, &ends))
+            let field = plan::field(&planner, goal).await?;
+            let reached = ReachedPlaces::new(self, None, field.nodes);
+            Ok(DistanceField::new(reached, &field.ends, field.threats))
         })
     }
 
@@ -242,19 +237,10 @@ impl<'a> Navigator<'a> {
     pub(super) fn field_to(self, sources: &[(Node, f32)]) -> Result<DistanceField, PathError> {
         block_on(async {
             with_planner!(self, None, planner => {
-                Ok(DistanceField::new(self.reaching(&planner, sources).await, &[]))
+                let nodes = plan::reaching(&planner, sources).await;
+                Ok(DistanceField::new(ReachedPlaces::new(self, None, nodes), &[], None))
             })
         })
-    }
-
-    /// Every place that can reach one of `sources`.
-    async fn reaching(self, planner: &impl Planner, sources: &[(Node, f32)]) -> ReachedPlaces {
-        let query = DijkstraQuery {
-            sources,
-            max_cost: f32::INFINITY,
-            backward: true,
-        };
-        ReachedPlaces::new(self, None, planner.dijkstra_map(query).await)
     }
 
     /// As [`Self::surface`], in the own type of `map`, which is this navigator's.

@@ -48,6 +48,6 @@ impl PathTree {
         let goal = self.reached.surface().position(end.node);
         let root = self.reached.nodes.ancestry(end).last()?.node;
         let start = self.starts.iter().find(|start| start.node == root)?;
-        Some(self.reached.path(end, [start.point, goal], false))
+        Some(self.reached.path(end, [start.point, goal], false, None))
     }
 }

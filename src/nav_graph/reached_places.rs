@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{kinds::with_map, map::NavGraph, navigator::Navigator, surface::MapSurface};
 use crate::{
     model::{NavPath, Place, Surface, Traveller},
-    plan::{DijkstraMap, MapKind, Reached},
+    plan::{DijkstraMap, KeptHop, MapKind, PathShape, Reached, Threats},
     search::Node,
 };
 
@@ -106,12 +106,31 @@ impl ReachedPlaces {
         self.places_sharing(at.parent)[side.unwrap_or(0)]
     }
 
-    /// The path between `at` and its source, from one world point to another.
-    pub fn path(&self, at: &Reached, start_and_goal: [Vec3; 2], smooth: bool) -> NavPath {
+    /// The path between `at` and its source, from one world point to another. Straightening takes it no
+    /// nearer any `threats`.
+    pub fn path(
+        &self,
+        at: &Reached,
+        start_and_goal: [Vec3; 2],
+        smooth: bool,
+        threats: Option<&Threats>,
+    ) -> NavPath {
         let (first, hops) = self.nodes.path(at);
+        let kept_hop = Some(if self.nodes.backward {
+            KeptHop::First
+        } else {
+            KeptHop::Last
+        });
         with_map!(&self.nav.map, map => {
             let surface = self.navigator().surface_on(map, self.exempt).expect(SAME_TRAVELLER);
-            map.build_path(&surface, first, &hops, start_and_goal, smooth)
+            let may_pass = threats.map(|threats| {
+                let nodes = self.nodes.ancestry(at);
+                let gaps = nodes.map(|at| threats.gap(map, Surface::position(&surface, at.node)));
+                threats.keeps(map, gaps.fold(f32::INFINITY, f32::min))
+            });
+            let may_pass = may_pass.as_ref().map(|may_pass| may_pass as _);
+            let shape = PathShape { smooth, kept_hop, may_pass };
+            map.build_path(&surface, first, hops, start_and_goal, shape)
         })
     }
 

@@ -1,6 +1,6 @@
 //! Dijkstra's algorithm, and its result: a cost and a parent for every node that it reached.
 
-use super::{planner::Planner, search_options::NODES_PER_SLICE};
+use super::{locator::End, planner::Planner, search_options::NODES_PER_SLICE};
 use crate::{
     model::{BUDGET_SLACK, LinkId},
     search::{Cost, Graph, Node, NodeMap, Search},
@@ -34,6 +34,11 @@ impl DijkstraQuery<'_> {
     }
 }
 
+/// [`DijkstraQuery::sources`] that all start at no cost.
+pub(super) fn sources_at(ends: &[End]) -> Vec<(Node, f32)> {
+    ends.iter().map(|end| (end.node, 0.0)).collect()
+}
+
 /// One step, edge or off-mesh link of a path.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hop {
@@ -61,7 +66,8 @@ pub(crate) struct DijkstraMap {
     first_node: Node,
     /// The [`Hop::link`] between a node and its parent.
     links: NodeMap<LinkId>,
-    backward: bool,
+    /// See [`DijkstraQuery::backward`].
+    pub backward: bool,
     /// Whether every step costs the same both ways, so that [`Self::flee_sources`] can be few.
     pub has_uniform_steps: bool,
 }
@@ -79,15 +85,21 @@ impl DijkstraMap {
         }
     }
 
-    /// Runs [`Planner::dijkstra`]. `parent` reads a node's parent from the search, and any link to
-    /// it.
-    pub async fn search(
-        planner: &impl Planner,
-        query: DijkstraQuery<'_>,
-        parent: impl Fn(&Search, Node) -> (Node, Option<LinkId>),
-    ) -> Self {
+    /// Runs [`Planner::dijkstra`].
+    pub async fn search(planner: &impl Planner, query: DijkstraQuery<'_>) -> Self {
         let mut search = planner.context().cache.searches.lease();
-        let scale = planner.dijkstra(&mut search, query).await.recip();
+        let unit = planner.dijkstra(&mut search, query).await;
+        Self::of_search(planner, &search, unit, query.backward).await
+    }
+
+    /// From a finished search that listed what it explored. `unit` is its units in a cost of 1.
+    pub async fn of_search(
+        planner: &impl Planner,
+        search: &Search,
+        unit: f64,
+        backward: bool,
+    ) -> Self {
+        let scale = unit.recip();
         let explored = search.explored();
         let (first_node, last) = explored.iter().fold((Node::MAX, 0), |(min, max), &node| {
             (min.min(node), max.max(node))
@@ -100,7 +112,7 @@ impl DijkstraMap {
                 let position = &mut positions[(node - first_node) as usize];
                 // A link that costs nothing can have a node expanded twice.
                 if *position == 0 {
-                    let (parent, link) = parent(&search, node);
+                    let (parent, link) = planner.parent(search, node, backward);
                     if let Some(link) = link {
                         links.entry(node, link);
                     }
@@ -118,16 +130,22 @@ impl DijkstraMap {
         Self {
             first_node,
             links,
-            ..Self::from_parts(reached, positions, query.backward)
+            ..Self::from_parts(reached, positions, backward)
         }
     }
 
     #[inline]
     pub fn get(&self, node: Node) -> Option<&Reached> {
+        self.reached.get(self.position(node)?)
+    }
+
+    /// Where a node is in [`Self::reached`]. One that was not reached may be past its end.
+    #[inline]
+    pub fn position(&self, node: Node) -> Option<usize> {
         let position = *self
             .positions
             .get(node.wrapping_sub(self.first_node) as usize)?;
-        self.reached.get((position as usize).wrapping_sub(1))
+        Some((position as usize).wrapping_sub(1))
     }
 
     /// The cheapest of `nodes` that was reached. Of equals it is the earliest, so that going from parent to
@@ -193,4 +211,23 @@ impl DijkstraMap {
             .map(|at| (at.node, (farthest - at.cost) * FLIGHT_GAIN))
             .collect()
     }
+}
+
+/// The hops of a search's path, from `node` back to where the search began.
+pub(crate) fn hops_back(
+    planner: &impl Planner,
+    search: &Search,
+    mut node: Node,
+    backward: bool,
+) -> impl Iterator<Item = Hop> {
+    std::iter::from_fn(move || {
+        let (parent, link) = planner.parent(search, node, backward);
+        let (from, to) = if backward {
+            (node, parent)
+        } else {
+            (parent, node)
+        };
+        node = parent;
+        (from != to).then_some(Hop { from, to, link })
+    })
 }

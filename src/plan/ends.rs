@@ -139,27 +139,3 @@ pub(crate) fn locate_start(planner: &impl Planner, place: Place) -> Result<Ends,
         }),
     }
 }
-
-/// The nodes that a distance field counts from.
-pub(crate) fn field_ends(planner: &impl Planner, goal: &Goal) -> Result<Ends, PathError> {
-    let Resolved {
-        mut ends,
-        targets,
-        error,
-    } = resolve(planner, None, goal)?;
-    if ends.is_empty() && goal.allow_partial {
-        for (index, target) in targets {
-            let nearest = planner.nodes_in(Region::Nearest(target));
-            ends.extend(nearest.into_iter().map(|node| End {
-                node,
-                point: planner.partial_end(node, target),
-                index,
-            }));
-        }
-    }
-    if ends.is_empty() {
-        Err(error)
-    } else {
-        Ok(ends)
-    }
-}

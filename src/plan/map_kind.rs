@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{
     dijkstra_map::Hop,
+    path_shape::PathShape,
     planner::{Planner, SearchContext},
 };
 use crate::{
@@ -77,14 +78,15 @@ pub(crate) trait MapKind: MapGeometry + Sized + 'static {
     /// Whether `heuristic` may be inadmissible.
     fn can_overestimate(&self, heuristic: Heuristic) -> bool;
 
-    /// The path from `start`, which is anchored at `first`, along `hops` to `goal`.
+    /// The path from `start`, which is anchored at `first`, along `hops` to `goal`, or a straighter
+    /// one that `shape` allows.
     fn build_path(
         &self,
         surface: &Self::Surface<'_>,
         first: Node,
-        hops: &[Hop],
+        hops: Vec<Hop>,
         start_and_goal: [Vec3; 2],
-        smooth: bool,
+        shape: PathShape,
     ) -> NavPath;
 
     /// Whether a [`Hop`] between two places, found on an earlier revision, can still be made.

@@ -23,25 +23,19 @@ use crate::{
 const MAX_GUESSES: usize = 4;
 
 /// A node to end on, and the index and the point of the target that it is measured from.
-type Candidate = (Node, u32, Vec3);
+pub(super) type Candidate = (Node, u32, Vec3);
 
-/// The path that ends nearest a target, or farthest from all when fleeing.
+/// The path that ends nearest a target.
 pub(super) async fn partial_path(
     planner: &impl Planner,
     start: End,
     targets: &[(u32, Vec3)],
-    reach: Reach,
     options: SearchOptions<'_>,
 ) -> Result<NavPath, PathError> {
-    let flees = matches!(reach, Reach::Beyond(_));
     let path_to = async |candidates: &[Candidate]| {
         let end = |&(node, index, target): &Candidate| End {
             node,
-            point: if flees {
-                planner.position(node)
-            } else {
-                planner.partial_end(node, target)
-            },
+            point: planner.partial_end(node, target),
             index,
         };
         let ends: Ends = candidates.iter().map(end).collect();
@@ -50,13 +44,15 @@ pub(super) async fn partial_path(
         Ok(path)
     };
     let mut candidates = Vec::new();
-    for &(index, target) in targets.iter().filter(|_| !flees) {
+    for &(index, target) in targets {
         let near = planner
             .reachable_candidates(start.node, Extreme::NearestTo(target))
             .await;
         candidates.extend(near.into_iter().flatten().map(|node| (node, index, target)));
     }
-    if let (&[(index, target)], true, false) = (targets, candidates.is_empty(), flees) {
+    if let &[(index, target)] = targets
+        && candidates.is_empty()
+    {
         // The components cannot tell, but the nearest open nodes are still likely to be within reach.
         let close_by = planner.nodes_in(Region::CloseTo(target)).into_iter();
         let mut untried: Vec<_> = close_by.map(|node| (node, index, target)).collect();
@@ -74,19 +70,23 @@ pub(super) async fn partial_path(
         }
     }
     if candidates.is_empty() {
-        candidates = best_reachable(planner, start.node, targets, flees).await;
+        candidates = best_reachable(planner, start.node, targets, false).await;
     }
-    keep_best(planner, &mut candidates, flees);
+    keep_best(planner, &mut candidates, false);
     path_to(&candidates).await
+}
+
+/// The index and the point of each of the goal's places that means something on the map.
+pub(super) fn targets_of(planner: &impl Planner, goal: &Goal) -> Vec<(u32, Vec3)> {
+    let places = (0..).zip(goal.places());
+    places
+        .filter_map(|(index, &place)| Some((index, planner.locate(place)?.point)))
+        .collect()
 }
 
 /// Orders two partial paths by where they end, the better first.
 pub(super) fn compare_ends(planner: &impl Planner, goal: &Goal, paths: [&NavPath; 2]) -> Ordering {
-    let located = goal
-        .places()
-        .iter()
-        .filter_map(|&place| planner.locate(place));
-    let targets: Vec<_> = located.map(|located| (0, located.point)).collect();
+    let targets = targets_of(planner, goal);
     let ends = paths.map(|path| Some(nearest_target(planner, planner.last_node(path)?, &targets)));
     let mut best = ends.into_iter().flatten().collect();
     keep_best(planner, &mut best, matches!(goal.reach, Reach::Beyond(_)));
@@ -95,30 +95,17 @@ pub(super) fn compare_ends(planner: &impl Planner, goal: &Goal, paths: [&NavPath
 }
 
 /// Of all that `start` reaches, the nodes nearest a target, or farthest from all.
-async fn best_reachable(
+pub(super) async fn best_reachable(
     planner: &impl Planner,
     start: Node,
     targets: &[(u32, Vec3)],
     farthest: bool,
 ) -> Vec<Candidate> {
-    let best_of = async |nodes: &[Node]| {
-        let mut best = Vec::new();
-        for nodes in nodes.chunks(1024) {
-            best.extend(
-                nodes
-                    .iter()
-                    .map(|&node| nearest_target(planner, node, targets)),
-            );
-            keep_best(planner, &mut best, farthest);
-            yield_now().await;
-        }
-        best
-    };
     if farthest
         && targets.len() == 1
         && let Some(extremes) = planner.reachable_candidates(start, Extreme::Farthest).await
     {
-        return best_of(&extremes).await;
+        return best_of(planner, &extremes, targets, farthest).await;
     }
     let mut search = planner.context().cache.searches.lease();
     let query = DijkstraQuery {
@@ -127,7 +114,27 @@ async fn best_reachable(
         backward: false,
     };
     planner.dijkstra(&mut search, query).await;
-    best_of(search.explored()).await
+    best_of(planner, search.explored(), targets, farthest).await
+}
+
+/// Those of `nodes` that are nearest a target, or farthest from all.
+pub(super) async fn best_of(
+    planner: &impl Planner,
+    nodes: &[Node],
+    targets: &[(u32, Vec3)],
+    farthest: bool,
+) -> Vec<Candidate> {
+    let mut best = Vec::new();
+    for nodes in nodes.chunks(1024) {
+        best.extend(
+            nodes
+                .iter()
+                .map(|&node| nearest_target(planner, node, targets)),
+        );
+        keep_best(planner, &mut best, farthest);
+        yield_now().await;
+    }
+    best
 }
 
 fn nearest_target(planner: &impl Planner, node: Node, targets: &[(u32, Vec3)]) -> Candidate {

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     index::{Index, JoinedPath, MapCache, ValidIndex, View, ViewHandle},
-    model::{NavPath, PathError},
-    search::{Node, Search},
+    model::{LinkId, NavPath, PathError},
+    search::{Cost, Node, Search, Via},
 };
 
 /// A map, and what has been built to search it for one traveller.
@@ -45,6 +45,26 @@ pub(crate) type Found = (NavPath, usize);
 
 /// The view of a planner's map.
 pub(crate) type ViewOf<P> = <<P as Planner>::Map as MapKind>::View;
+
+/// Every step, edge and link that one traveller can take, for searches that choose among them.
+pub(crate) trait Edges: Copy {
+    /// Every node is below this.
+    fn nodes(&self) -> usize;
+
+    /// The number of its units in a cost of 1.
+    fn unit(&self) -> f64;
+
+    /// How wide the buckets of Dijkstra's algorithm should be.
+    fn bucket_width(&self) -> Cost;
+
+    /// A consistent heuristic for the cost from a node to `goal`.
+    fn heuristic(&self, _goal: Node) -> impl Fn(Node) -> Cost + Send + Sync {
+        |_| 0
+    }
+
+    /// Calls `visit` with each neighbour of `node`, the cost of the hop, and how it is made.
+    fn for_each(&self, node: Node, visit: impl FnMut(Node, Cost, Via));
+}
 
 /// Runs searches for one traveller.
 pub(crate) trait Planner: Locator + Sized {
@@ -83,6 +103,23 @@ pub(crate) trait Planner: Locator + Sized {
         options: SearchOptions<'_>,
         index: Option<&Index<ViewOf<Self>>>,
     ) -> Result<Found, PathError>;
+
+    /// The node that a search of single hops reached `node` from, and the [`Hop::link`](super::Hop).
+    fn parent(&self, search: &Search, node: Node, backward: bool) -> (Node, Option<LinkId>);
+
+    fn surface(&self) -> &<Self::Map as MapKind>::Surface<'_>;
+
+    /// If `backward`, each hop is followed from its end to its start.
+    fn edges(&self, backward: bool) -> impl Edges;
+
+    /// Whether a hop counts as passing every point of the line between its ends, and not them alone.
+    fn passes_points_between(&self, _from: Node, _to: Node) -> bool {
+        false
+    }
+
+    /// Gives each node of `map` the straightest of its equally cheap parents. `may_step_to` takes a
+    /// node and a parent.
+    async fn break_ties(&self, _map: &mut DijkstraMap, _may_step_to: impl Fn(Node, Node) -> bool) {}
 
     /// Runs Dijkstra's algorithm in `search`, which lists what it explores. Returns the number of
     /// its units in a cost of 1.

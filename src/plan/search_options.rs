@@ -7,7 +7,7 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::locator::End;
+use super::{locator::End, path_shape::PathShape};
 use crate::{
     index::Landmarks,
     model::{InvalidValue, Method, NavPath, PathError, Place, Quantity},
@@ -40,6 +40,14 @@ impl SearchOptions<'_> {
     #[inline]
     pub fn may_use_index(self) -> bool {
         self.uses_indexes && self.is_auto()
+    }
+
+    #[inline]
+    pub fn shape(self) -> PathShape<'static> {
+        PathShape {
+            smooth: self.settings.smooth,
+            ..default()
+        }
     }
 
     /// The settings for a search under `landmarks`, where no step costs less than `cheapest_step`.

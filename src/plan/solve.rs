@@ -1,10 +1,13 @@
 //! The two queries from a start to a goal: the path, and whether there is one.
 
+use std::cmp::Ordering;
+
 use bevy::prelude::*;
 
 use super::{
     cheapest_path::cheapest_path,
     ends::{Resolved, locate_start, resolve},
+    flee::{compare_gaps, flee},
     locator::End,
     partial::{compare_ends, partial_path},
     planner::{Connectivity, Planner},
@@ -12,7 +15,7 @@ use super::{
 };
 use crate::{
     index::View,
-    model::{Goal, NavPath, PathError, Place},
+    model::{Goal, NavPath, PathError, Place, Reach},
     search::SearchSettings,
 };
 
@@ -84,12 +87,15 @@ async fn path_from_any(
 
 /// Whether `path` comes nearer to meeting the goal than `other`, or as near for less.
 fn is_better(planner: &impl Planner, goal: &Goal, path: &NavPath, other: &NavPath) -> bool {
-    match (path.partial, other.partial) {
-        (true, true) => compare_ends(planner, goal, [path, other]),
-        (own, others) => own.cmp(&others),
-    }
-    .then(path.cost.total_cmp(&other.cost))
-    .is_lt()
+    let by_ends = || match path.partial {
+        true => compare_ends(planner, goal, [path, other]),
+        false => Ordering::Equal,
+    };
+    (path.partial.cmp(&other.partial))
+        .then_with(|| compare_gaps(planner, goal, [path, other]))
+        .then_with(by_ends)
+        .then(path.cost.total_cmp(&other.cost))
+        .is_lt()
 }
 
 #[inline]
@@ -100,6 +106,10 @@ async fn path_from(
     options: SearchOptions<'_>,
 ) -> Result<NavPath, PathError> {
     let resolved = resolve(planner, Some(start), goal)?;
+    if matches!(goal.reach, Reach::Beyond(_)) && !resolved.targets.is_empty() {
+        // Boxed, so that it does not enlarge every query's future.
+        return Box::pin(flee(planner, start, goal, &resolved, options)).await;
+    }
     let error = if resolved.ends.is_empty() {
         resolved.error
     } else {
@@ -111,15 +121,8 @@ async fn path_from(
     if !goal.allow_partial || resolved.targets.is_empty() {
         return Err(error);
     }
-    // Boxed, so that the rare case does not enlarge every query's future.
-    Box::pin(partial_path(
-        planner,
-        start,
-        &resolved.targets,
-        goal.reach,
-        options,
-    ))
-    .await
+    // Boxed for the same reason.
+    Box::pin(partial_path(planner, start, &resolved.targets, options)).await
 }
 
 /// Succeeds if any path meets the goal.

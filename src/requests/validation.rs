@@ -289,6 +289,15 @@ impl<'a> Validator<'a> {
         let has_one_end = self.query.flow.is_none()
             && self.query.request.goal.reach == Reach::At
             && new.goal_index() == old.goal_index();
+        // A flight that keeps farther from the threat is better, though it costs more.
+        let flow_goal = self.query.flow.as_ref().map(|flow| &*flow.goal);
+        let flees = matches!(
+            flow_goal.unwrap_or(&self.query.request.goal).reach,
+            Reach::Beyond(_)
+        );
+        let is_gain = |left: f32| {
+            new.cost() < left * (1.0 - MIN_GAIN) || flees && new.cost() > left * (1.0 + MIN_GAIN)
+        };
         let ends_better =
             new.points().last() != old.points().last() && (old.is_partial() || has_one_end);
         ends_better
@@ -297,6 +306,6 @@ impl<'a> Validator<'a> {
             || navigator.validate(old, progress, None).is_cheaper
             || navigator
                 .cost_left(old, progress)
-                .is_none_or(|left| new.cost() < left * (1.0 - MIN_GAIN))
+                .is_none_or(is_gain)
     }
 }

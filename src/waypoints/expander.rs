@@ -7,6 +7,7 @@ use super::{
 use crate::{
     index::Network,
     model::Surface,
+    plan::Edges,
     search::{Cost, Graph, Neighbours, Node, Via},
 };
 
@@ -62,13 +63,34 @@ impl<'a> GraphExpander<'a> {
 impl Graph for GraphExpander<'_> {
     #[inline(always)]
     fn expand(&mut self, node: Node, cost: Cost, _: Via, neighbours: &mut impl Neighbours) {
+        self.for_each(node, |to, edge, via| {
+            neighbours.offer(to, cost + edge, via, node)
+        });
+    }
+}
+
+impl Edges for GraphExpander<'_> {
+    fn nodes(&self) -> usize {
+        self.view.nodes()
+    }
+
+    fn unit(&self) -> f64 {
+        self.unit.into()
+    }
+
+    fn bucket_width(&self) -> Cost {
+        self.typical_cost() / 4
+    }
+
+    #[inline(always)]
+    fn for_each(&self, node: Node, mut visit: impl FnMut(Node, Cost, Via)) {
         if self.surface.special.get(node).is_some() {
             for (to, edge) in self.surface.edges(node, self.backward) {
-                neighbours.offer(to, cost + self.in_units(edge), Via::EDGE, node);
+                visit(to, self.in_units(edge), Via::EDGE);
             }
         } else {
             for &(to, edge) in self.view.edges(node, self.backward) {
-                neighbours.offer(to, cost + self.in_units(edge), Via::EDGE, node);
+                visit(to, self.in_units(edge), Via::EDGE);
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::{
         InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile, Nodes, Place, Surface,
         Traveller,
     },
-    plan::{Hop, MapKind, SearchContext},
+    plan::{Hop, MapKind, PathShape, SearchContext},
     search::{Heuristic, Node},
 };
 
@@ -86,9 +86,9 @@ impl MapKind for WaypointGraph {
         &self,
         surface: &GraphSurface,
         first: Node,
-        hops: &[Hop],
+        hops: Vec<Hop>,
         start_and_goal: [Vec3; 2],
-        _: bool,
+        _: PathShape,
     ) -> NavPath {
         let cost = |hop: &Hop| {
             surface

@@ -8,10 +8,10 @@ use super::{
 };
 use crate::{
     index::{Index, JoinedPath, ValidIndex},
-    model::{NavPath, PathError, Place, Surface},
+    model::{LinkId, NavPath, PathError, Place, Segment, Surface},
     plan::{
-        Connectivity, DijkstraMap, DijkstraQuery, End, Ends, Extreme, Found, Located, Locator,
-        Planner, Region, SearchContext, SearchOptions,
+        Connectivity, DijkstraMap, DijkstraQuery, Edges, End, Ends, Extreme, Found, Located,
+        Locator, Planner, Region, SearchContext, SearchOptions,
     },
     search::{Node, OpenListKind, Search},
 };
@@ -200,22 +200,38 @@ impl Planner for GraphPlanner<'_> {
         Box::pin(self.astar(start, ends, options, index)).await
     }
 
+    fn parent(&self, search: &Search, node: Node, _: bool) -> (Node, Option<LinkId>) {
+        (search.records().parent(node), None)
+    }
+
+    fn surface(&self) -> &GraphSurface<'_> {
+        self.surface
+    }
+
+    fn edges(&self, backward: bool) -> impl Edges {
+        GraphExpander::new(&self.cached.view, self.surface, backward)
+    }
+
+    fn passes_points_between(&self, from: Node, to: Node) -> bool {
+        self.surface.graph.links.is_empty()
+            || match self.surface.segment_between(from, to) {
+                Some((Segment::Link(link), _)) => self.surface.link_teleports(link) != Some(true),
+                _ => true,
+            }
+    }
+
     async fn dijkstra(&self, search: &mut Search, query: DijkstraQuery<'_>) -> f64 {
-        let view = &self.cached.view;
-        let mut expander = GraphExpander::new(view, self.surface, query.backward);
-        let unit = f64::from(expander.unit);
+        let mut expander = GraphExpander::new(&self.cached.view, self.surface, query.backward);
+        let unit = expander.unit();
         search.reset(
-            view.nodes(),
-            OpenListKind::dijkstra(expander.typical_cost() / 4),
+            expander.nodes(),
+            OpenListKind::dijkstra(expander.bucket_width()),
         );
         query.run(search, &mut expander, unit).await;
         unit
     }
 
     async fn dijkstra_map(&self, query: DijkstraQuery<'_>) -> DijkstraMap {
-        DijkstraMap::search(self, query, |search, node| {
-            (search.records().parent(node), None)
-        })
-        .await
+        DijkstraMap::search(self, query).await
     }
 }

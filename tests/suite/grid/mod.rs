@@ -11,3 +11,4 @@ mod public_data;
 mod queries;
 mod smoothing;
 mod symmetry;
+mod ties;

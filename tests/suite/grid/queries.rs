@@ -7,7 +7,7 @@ use crate::support::{
     OnFailure, assert_close,
     grid_model::{GridKind, GridModel},
     grid_oracle::{GridOracle, WALL_TOLERANCE, cell_of},
-    grid_query::{Endpoint, GridQuery},
+    grid_query::{Endpoint, GridQuery, Reach},
     network::{assert_lists, least},
     rng::{TestRng, for_seeds},
     tiling::shifted,
@@ -145,7 +145,14 @@ fn a_distance_field_leads_to_the_nearest_source_and_its_flee_map_away() {
             assert_eq!(field.is_err(), ends.is_empty());
             let Ok(field) = field else { return };
             let backward = oracle.network().reversed();
-            let costs = backward.costs_from_all(ends.iter().map(|&end| (end, 0.0)));
+            let (network, flees) = (oracle.network(), matches!(reach, Reach::Beyond(_)));
+            let allowed = match flees {
+                true => network
+                    .keeping_widest_gaps(&ends, oracle.hop_gap(goals))
+                    .reversed(),
+                false => backward.clone(),
+            };
+            let costs = allowed.costs_from_all(ends.iter().map(|&end| (end, 0.0)));
             let listed: Vec<_> = field.iter().collect();
             assert_lists(
                 &oracle.by_cell(&costs),
@@ -177,6 +184,11 @@ fn a_distance_field_leads_to_the_nearest_source_and_its_flee_map_away() {
                     field.next(place)
                 );
                 assert!(ends.contains(&oracle.node(path.cells().last().unwrap())));
+
+                if flees {
+                    let nodes: Vec<_> = path.cells().map(|cell| oracle.node(cell)).collect();
+                    network.assert_keeps_away(&nodes, &nodes[..1], &ends, oracle.hop_gap(goals));
+                }
 
                 let danger = f64::from(flee_map.cost(place).unwrap());
                 assert!(

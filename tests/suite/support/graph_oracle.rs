@@ -130,6 +130,20 @@ impl<'a> GraphOracle<'a> {
         gaps.fold(f32::INFINITY, f32::min)
     }
 
+    /// How near the edge between two nodes comes to the nearest of `threats`.
+    pub fn hop_gap(&self, threats: &[Place]) -> impl Fn(usize, usize) -> f64 {
+        move |from, to| {
+            let [from, to] = [from, to].map(|node| self.model.position(node).as_dvec3());
+            let gaps = threats.iter().map(|&threat| {
+                let (threat, along) = (self.point(threat).as_dvec3(), to - from);
+                let share =
+                    (threat - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
+                threat.distance(from.lerp(to, share.clamp(0.0, 1.0)))
+            });
+            gaps.fold(f64::INFINITY, f64::min)
+        }
+    }
+
     /// The nodes on which a path from `start` meets a goal.
     pub fn ends(&self, start: Option<Place>, goals: &[Place], reach: Reach) -> Vec<usize> {
         let open = || self.model.nodes().filter(|&node| self.is_open(node));
@@ -227,6 +241,10 @@ impl<'a> GraphOracle<'a> {
         );
         assert_eq!((nodes[0], path.points()[0]), (first, self.point(start)));
         assert_eq!(path.is_partial(), !is_met);
+        let network = match flees {
+            true => network.assert_keeps_away(&nodes, &nodes[..1], &ends, self.hop_gap(goals)),
+            false => network,
+        };
         if is_met {
             assert!(ends.contains(&last));
             let chosen = self.point(goals[path.goal_index()]);
@@ -238,7 +256,7 @@ impl<'a> GraphOracle<'a> {
             }
         } else {
             let gap = |node| (0, self.gap(self.model.position(node), goals).into());
-            ends = assert_nearest(&costs, last, flees, gap);
+            ends = assert_nearest(&network.costs_from(first), last, flees, gap);
         }
         network.assert_within_bound(&self.model.nav, settings, &nodes, path.cost(), &ends);
     }

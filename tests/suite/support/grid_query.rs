@@ -180,6 +180,19 @@ impl GridOracle<'_> {
         (floor.abs_diff(goal.cell.floor), here.distance(there))
     }
 
+    /// How near a step onto a node comes to the nearest of `threats` on its floor.
+    pub fn hop_gap(&self, threats: &[Endpoint]) -> impl Fn(usize, usize) -> f64 {
+        let gap = |cell: GridCell| {
+            let gaps = threats
+                .iter()
+                .map(|threat| self.gap(self.anchor_point(cell), cell.floor, threat));
+            gaps.filter(|gap| gap.0 == 0)
+                .fold(f64::INFINITY, |least, gap| least.min(gap.1))
+        };
+        let gaps: Vec<_> = self.tiling.cells().map(gap).collect();
+        move |_, to| gaps[to]
+    }
+
     /// Whether a path can end exactly on a unit point by way of `anchor`.
     fn fits(&self, anchor: GridCell, to: DVec2) -> bool {
         let from = self.anchor_point(anchor);
@@ -293,6 +306,13 @@ impl GridOracle<'_> {
         };
         assert!(is_on(&stances, nodes[0], from.0), "it starts at {from:?}");
         assert_eq!(path.is_partial(), !is_met);
+        let network = match flees {
+            true => {
+                let starts: Vec<_> = stances.iter().map(|stance| self.node(stance.0)).collect();
+                network.assert_keeps_away(&nodes, &starts, &ends, self.hop_gap(goals))
+            }
+            false => network,
+        };
         let gaps = |unit, floor| goals.iter().map(move |goal| self.gap(unit, floor, goal));
         if is_met {
             assert!(
@@ -321,7 +341,7 @@ impl GridOracle<'_> {
             };
             assert!(ends_well, "it ends at {to:?}");
         } else {
-            ends = assert_nearest(&costs, last, flees, |node| {
+            ends = assert_nearest(&self.costs_from(&network, start), last, flees, |node| {
                 let cell = self.tiling.cell(node);
                 let nearer = |a: Gap, b: Gap| if b < a { b } else { a };
                 gaps(self.anchor_point(cell), cell.floor)

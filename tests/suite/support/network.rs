@@ -43,6 +43,79 @@ impl Network {
         Self(reversed)
     }
 
+    /// Only the edges whose `hop_gap` from what is fled is at least `gap`.
+    pub fn keeping(&self, gap: f64, hop_gap: &impl Fn(usize, usize) -> f64) -> Self {
+        let mut kept = self.clone();
+        for (from, edges) in kept.0.iter_mut().enumerate() {
+            edges.retain(|&(to, _)| {
+                hop_gap(from, from).min(hop_gap(from, to)) >= gap * (1.0 - 1e-9)
+            });
+        }
+        kept
+    }
+
+    /// For each node, the widest gap that a path from it to any of `ends` keeps, or -1 if there is none.
+    /// `hop_gap` from a node to itself is the node's own.
+    pub fn widest_gaps(&self, ends: &[usize], hop_gap: &impl Fn(usize, usize) -> f64) -> Vec<f64> {
+        let (mut gaps, reversed) = (vec![-1.0; self.0.len()], self.reversed());
+        let mut heap: BinaryHeap<_> = ends
+            .iter()
+            .map(|&end| (hop_gap(end, end).to_bits(), end))
+            .collect();
+        while let Some((bits, to)) = heap.pop() {
+            if gaps[to] < 0.0 {
+                gaps[to] = f64::from_bits(bits);
+                for &(from, _) in reversed.0[to].iter().filter(|edge| gaps[edge.0] < 0.0) {
+                    let gap = gaps[to].min(hop_gap(from, to)).min(hop_gap(from, from));
+                    heap.push((gap.to_bits(), from));
+                }
+            }
+        }
+        gaps
+    }
+
+    /// Asserts that the path through `nodes` comes no nearer what it flees than it must from the best of
+    /// `starts` to one of `ends`, or than it starts if it can reach none. Returns the edges that come no nearer.
+    pub fn assert_keeps_away(
+        &self,
+        nodes: &[usize],
+        starts: &[usize],
+        ends: &[usize],
+        hop_gap: impl Fn(usize, usize) -> f64,
+    ) -> Self {
+        let gaps = self.widest_gaps(ends, &hop_gap);
+        let best =
+            |gap: &dyn Fn(usize) -> f64| starts.iter().map(|&at| gap(at)).fold(-1.0, f64::max);
+        let widest = best(&|start| gaps[start]);
+        let gap = if widest < 0.0 {
+            best(&|start| hop_gap(start, start))
+        } else {
+            widest
+        };
+        for &[from, to] in nodes.array_windows().chain([&[nodes[0]; 2]]) {
+            let kept = hop_gap(from, to);
+            assert!(
+                kept >= gap * (1.0 - 1e-4) - 1e-4,
+                "it comes within {kept}, and could keep {gap} away"
+            );
+        }
+        self.keeping(gap, &hop_gap)
+    }
+
+    /// Only the edges by which a node keeps the widest gap that it can on its way to `ends`.
+    pub fn keeping_widest_gaps(
+        &self,
+        ends: &[usize],
+        hop_gap: impl Fn(usize, usize) -> f64,
+    ) -> Self {
+        let gaps = self.widest_gaps(ends, &hop_gap);
+        let mut kept = self.clone();
+        for (from, edges) in kept.0.iter_mut().enumerate() {
+            edges.retain(|&(to, _)| hop_gap(from, to).min(gaps[to]) >= gaps[from] * (1.0 - 1e-9));
+        }
+        kept
+    }
+
     /// The cost of the cheapest edge from one node to another, or infinity.
     pub fn edge(&self, from: usize, to: usize) -> f64 {
         let edges = self.0[from].iter().filter(|edge| edge.0 == to);

@@ -180,9 +180,13 @@ fn a_distance_field_leads_to_the_nearest_source() {
         let field = model
             .nav
             .navigator(traveller)
-            .distance_field(reach.goal(goals, false));
+            .distance_field(reach.goal(goals.clone(), false));
         assert_eq!(field.is_err(), ends.is_empty());
         let Ok(field) = field else { return };
+        let network = match reach {
+            Reach::Beyond(_) => network.keeping_widest_gaps(&ends, oracle.hop_gap(&goals)),
+            _ => network,
+        };
         let costs = network
             .reversed()
             .costs_from_all(ends.iter().map(|&end| (end, 0.0)));
