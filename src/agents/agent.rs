@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{apply::on_remove_agent, state::AgentState};
+use super::{apply::on_remove_agent, state::AgentState, stuck::StuckDetector};
 use crate::{
     model::{InvalidValue, NavPath, Quantity},
     requests::PathFollower,
@@ -23,7 +23,8 @@ use crate::{
     RouteProgress,
     PathFollower,
     AgentState,
-    GroundHeight
+    GroundHeight,
+    StuckDetector
 )]
 #[component(on_remove = on_remove_agent)]
 #[non_exhaustive]
@@ -52,8 +53,8 @@ pub enum AgentMode {
     /// The game, or its physics, moves it by its [`DesiredVelocity`]. The plugin writes the
     /// `Transform` only to take it through a teleporter or, if it steps, off a cell that is taken.
     ///
-    /// An agent that is held back for a second, as by another's body, is given
-    /// [`Avoidance`](super::Avoidance), so that they get past each other or say that they are stuck.
+    /// An agent that is held back for a second, as by another's body, steers as if it had
+    /// [`Avoidance`](super::Avoidance) until it is clear of the others.
     Velocity,
 }
 

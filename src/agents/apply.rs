@@ -14,6 +14,7 @@ use super::{
     follow::follow_exactly,
     motion::{Milestone, Motion, PlannedMotion},
     state::{AgentState, Locomotion},
+    stuck::StuckDetector,
     traversal::Traversal,
 };
 use crate::{
@@ -162,7 +163,13 @@ pub(super) fn on_remove_agent(mut world: DeferredWorld, context: HookContext) {
         if let Ok(mut entity) = world.get_entity_mut(context.entity)
             && !entity.contains::<NavAgent>()
         {
-            entity.remove::<(PathFollower, AgentState, RouteProgress, GroundHeight)>();
+            entity.remove::<(
+                PathFollower,
+                AgentState,
+                StuckDetector,
+                RouteProgress,
+                GroundHeight,
+            )>();
         }
     });
 }

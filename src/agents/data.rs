@@ -67,6 +67,11 @@ impl<'w> AgentDataItem<'w, '_> {
         self.path.as_ref().is_some_and(Ref::is_changed)
     }
 
+    /// Whether it has a path where it had none when the system last ran.
+    pub fn has_first_path(&self) -> bool {
+        self.path.as_ref().is_some_and(Ref::is_added)
+    }
+
     pub fn path_end(&self) -> Option<Vec3> {
         self.path()?.points().last().copied()
     }

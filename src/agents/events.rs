@@ -27,13 +27,16 @@ pub enum Arrival {
     Crowd,
 }
 
-/// Other agents have kept this one from moving for longer than its patience. Its request stands, and
-/// it keeps trying; it says so again only after it has moved.
+/// The agent has come no nearer its goal for its patience, even if it is moving. That is 3 s, unless
+/// its `Avoidance` or `Stepping` says otherwise. Its request stands, and it keeps trying; it says so
+/// again only after it has come nearer, or has been given another goal.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stuck {
     /// The agent.
     pub entity: Entity,
+    /// Whether it has `Avoidance` and is in a crowd that is still moving, such as the queue at a gate.
+    pub is_queueing: bool,
 }
 
 /// The agent is at the entrance of a link, and will cross it from the next frame on, unless the game

@@ -56,12 +56,14 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
                     .in_set(NavSystems::SyncMap),
                 (
                     sync::add_optional_state,
+                    avoidance::release_jammed_agents,
                     sync::sync_agents.after(track_maps).before(collect_requests),
                 )
                     .in_set(NavSystems::Collect),
                 (
                     stepping::step_agents,
                     avoidance::steer_agents.run_if(any_with_component::<avoidance::Steering>),
+                    avoidance::find_detours.run_if(any_with_component::<avoidance::Steering>),
                     apply::move_agents,
                     stuck::detect_stuck_agents,
                 )

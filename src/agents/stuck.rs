@@ -1,28 +1,47 @@
-//! The last stage: noticing that an agent is getting nowhere.
+//! The last stage: noticing that an agent is getting no nearer its goal.
 
 use bevy::prelude::*;
 
-use super::{AgentMode, Avoidance, DesiredVelocity, NavAgent, RouteProgress, Stepping, Stuck};
-use crate::model::NavPath;
+use super::{
+    Avoidance, DesiredVelocity, RouteProgress, Stepping, Stuck,
+    avoidance::{Jammed, Steering},
+    data::{AgentData, AgentDataItem},
+    state::Locomotion,
+};
+use crate::{model::NavPath, world::Maps};
 
+/// The seconds that an agent with no `Avoidance` gets nowhere before it sends [`Stuck`].
+pub(super) const DEFAULT_PATIENCE: f32 = 3.0;
 /// A physics body is judged over this many seconds, since it may be slow to start or to turn.
 const JAMMED_AFTER: f32 = 1.0;
 /// A body that makes less than this share of the speed that it asks for is jammed.
 const MIN_SHARE_OF_SPEED: f32 = 0.25;
+/// Getting nearer by this share of a cell counts, or by this many seconds of walking if that is less.
+const MIN_GAIN: f32 = 0.1;
+/// How often an agent may be sent a longer way, and count getting nearer along that, before it must
+/// beat its record. One that doors turn back and forth soon runs out.
+const MAX_DETOURS: u8 = 2;
+/// The most seconds of one search that count against an agent, since the workers may only be busy.
+const MAX_SEARCH_WAIT: f32 = 0.25;
 
 /// Tells whether an agent is getting anywhere. It counts time in seconds, or in steps for one that steps.
 #[derive(Component, Clone, Copy, Debug)]
 pub(super) struct StuckDetector {
-    /// The distance that it had left to go when it last counted as getting nearer, and just now.
+    /// The distance that it had left when it last counted as getting nearer, with detours allowed for.
     best_distance: f32,
+    /// The same, with no allowance.
+    record_distance: f32,
     last_distance: f32,
+    detours: u8,
     since_nearer: f32,
     /// Where it was when it last counted as moving.
     moved_at: Vec3,
     since_moved: f32,
-    /// How often it has been cornered since it last got nearer.
-    cornerings: u8,
     has_reported: bool,
+    path_end: Vec3,
+    /// The index of a point of its path, and the length of the path after it.
+    length_after: (usize, f32),
+    searching_for: f32,
 }
 
 /// An agent that is trying to go somewhere.
@@ -41,17 +60,22 @@ impl Default for StuckDetector {
     fn default() -> Self {
         Self {
             best_distance: f32::INFINITY,
+            record_distance: f32::INFINITY,
             last_distance: 0.0,
+            detours: 0,
             since_nearer: 0.0,
             moved_at: Vec3::ZERO,
             since_moved: 0.0,
-            cornerings: 0,
             has_reported: false,
+            path_end: Vec3::ZERO,
+            length_after: (0, 0.0),
+            searching_for: 0.0,
         }
     }
 }
 
 impl StuckDetector {
+    #[inline]
     pub fn note(&mut self, sample: ProgressSample) {
         self.since_nearer += sample.elapsed;
         self.since_moved += sample.elapsed;
@@ -60,43 +84,51 @@ impl StuckDetector {
         if is_nearer {
             self.best_distance = sample.distance_left;
             self.since_nearer = 0.0;
-            self.cornerings = 0;
+            self.has_reported = false;
+        }
+        if sample.distance_left < self.record_distance - sample.min_gain {
+            self.record_distance = sample.distance_left;
+            self.detours = 0;
         }
         if is_nearer || sample.position.distance(self.moved_at) > sample.min_move {
             self.moved_at = sample.position;
             self.since_moved = 0.0;
-            self.has_reported &= self.is_shuttling();
         }
     }
 
-    pub fn note_cornered(&mut self) {
-        self.cornerings = self.cornerings.saturating_add(1);
-    }
-
-    /// Starts the count of an agent that has been at rest, or has a new goal.
+    /// Starts the count of an agent that has been at rest.
     pub fn restart(&mut self, position: Vec3, distance_left: f32) {
         *self = Self {
             best_distance: distance_left,
+            record_distance: distance_left,
             last_distance: distance_left,
             moved_at: position,
             ..default()
         };
     }
 
-    /// Lets an agent that has been sent a longer way count getting nearer along that.
-    pub fn allow_detour(&mut self, distance_left: f32) {
-        self.best_distance = self.best_distance.max(distance_left);
-    }
-
-    /// Takes a change in the distance left as neither progress nor a setback.
-    fn rebase(&mut self, distance_left: f32) {
-        self.best_distance += distance_left - self.last_distance;
+    /// Takes in a path that replaces another. Its length differs from what was left of that by chance
+    /// up to `tolerance`.
+    pub fn note_new_path(&mut self, end: Vec3, distance_left: f32, tolerance: f32) {
+        let change = distance_left - self.last_distance;
+        if end != self.path_end {
+            // Being given another goal is neither progress nor a setback.
+            self.best_distance += change;
+            self.record_distance += change;
+            if self.has_reported {
+                self.restart(self.moved_at, distance_left);
+            }
+        } else if change > tolerance && self.detours < MAX_DETOURS {
+            self.best_distance += change;
+            self.detours += 1;
+        }
+        self.path_end = end;
         self.last_distance = distance_left;
     }
 
-    /// An agent in a queue has waited no longer than those ahead of it, and an idle one not at all.
-    pub fn limit_wait(&mut self, longest: f32) {
-        self.since_moved = self.since_moved.min(longest);
+    /// Lets an agent that has been sent a longer way count getting nearer along that.
+    pub fn allow_detour(&mut self, distance_left: f32) {
+        self.best_distance = self.best_distance.max(distance_left);
     }
 
     pub fn since_nearer(&self) -> f32 {
@@ -107,72 +139,141 @@ impl StuckDetector {
         self.since_moved
     }
 
-    /// Two who cannot pass push each other to and fro, which is moving but gets them nowhere.
-    fn is_shuttling(&self) -> bool {
-        self.cornerings > 1
+    #[inline]
+    fn distance_left(&mut self, path: &NavPath, progress: &RouteProgress) -> f32 {
+        let Some(ahead @ [next, ..]) = path.points().get(progress.next..) else {
+            return 0.0;
+        };
+        if self.length_after.0 != progress.next {
+            self.length_after = (
+                progress.next,
+                ahead.windows(2).map(|ends| ends[0].distance(ends[1])).sum(),
+            );
+        }
+        progress.position.distance(*next) + self.length_after.1
     }
 
-    fn should_report(&self, patience: f32) -> bool {
-        let waited = if self.is_shuttling() {
-            self.since_nearer
+    /// Notes a frame of an agent that does not step.
+    #[inline]
+    fn note_frame(
+        &mut self,
+        agent: &AgentDataItem,
+        path: &Ref<NavPath>,
+        progress: &RouteProgress,
+        scale: ProgressScale,
+        seconds: f32,
+    ) {
+        if path.is_changed() {
+            self.length_after.0 = 0;
+        }
+        let distance_left = self.distance_left(path, progress);
+        if path.is_added() {
+            self.restart(progress.position, distance_left);
+        }
+        if path.is_changed() {
+            self.note_new_path(
+                path.points()[path.points().len() - 1],
+                distance_left,
+                scale.min_gain,
+            );
+            self.length_after.0 = 0;
+        }
+        let is_same_search = agent.is_awaiting_path() && !path.is_changed();
+        self.searching_for = if is_same_search {
+            self.searching_for + seconds
         } else {
-            self.since_moved
+            0.0
         };
-        waited > 0.0 && waited >= patience && !self.has_reported
+        let is_stopped_by_game =
+            agent.locomotion() == Locomotion::External || agent.settings.speed == 0.0;
+        let is_on_heels = agent
+            .request
+            .is_some_and(|request| request.target.is_some())
+            && distance_left <= scale.min_move;
+        let is_excused = is_stopped_by_game || is_on_heels || self.searching_for > MAX_SEARCH_WAIT;
+        self.note(ProgressSample {
+            position: progress.position,
+            distance_left,
+            elapsed: if is_excused { 0.0 } else { seconds },
+            min_gain: scale.min_gain,
+            min_move: scale.min_move,
+        });
     }
+}
+
+/// See [`ProgressSample`].
+#[derive(Clone, Copy)]
+struct ProgressScale {
+    min_gain: f32,
+    min_move: f32,
 }
 
 pub(super) fn detect_stuck_agents(
     mut agents: Query<(
-        Entity,
-        &mut StuckDetector,
-        (&NavAgent, &DesiredVelocity, &RouteProgress, Ref<NavPath>),
-        (Option<&Stepping>, Option<&Avoidance>),
+        (AgentData, Ref<NavPath>, &mut StuckDetector),
+        (&DesiredVelocity, &RouteProgress),
+        (
+            Option<&Stepping>,
+            Option<&Avoidance>,
+            Option<&Steering>,
+            Has<Jammed>,
+        ),
     )>,
+    maps: Res<Maps>,
     time: Res<Time>,
     mut commands: Commands,
 ) {
-    for (entity, mut detector, (agent, velocity, progress, path), movers) in &mut agents {
-        let patience = match movers {
+    let resolution_of = |key| maps.get(key).and_then(|map| map.nav().resolution());
+    let default_resolution = resolution_of(None);
+    let mut stuck = Vec::new();
+    for (
+        (agent, path, mut detector),
+        (velocity, progress),
+        (stepping, avoidance, steering, is_jammed),
+    ) in &mut agents
+    {
+        if stepping.is_none() {
+            let (key, speed) = (agent.map_key(), agent.settings.speed);
+            let length = key
+                .map_or(default_resolution, |_| resolution_of(key))
+                .map_or(speed, |cell| cell.min(speed));
+            let may_jam = agent.is_moved_by_game() && avoidance.is_none() && !is_jammed;
+            let jam_gain = if may_jam {
+                velocity.length() * JAMMED_AFTER * MIN_SHARE_OF_SPEED
+            } else {
+                0.0
+            };
+            let scale = ProgressScale {
+                min_gain: jam_gain.max(length * MIN_GAIN),
+                min_move: steering.map_or(length, |steering| steering.radius() * 4.0),
+            };
+            detector.note_frame(&agent, &path, progress, scale, time.delta_secs());
+            // Bodies that meet head-on, or make for one bend, would push each other for ever.
+            if may_jam && detector.since_nearer >= JAMMED_AFTER {
+                commands.entity(agent.entity).try_insert(Jammed::default());
+            }
+        }
+        let patience = match (stepping, avoidance) {
             (Some(stepping), _) => stepping.patience as f32,
             (None, Some(avoidance)) => avoidance.patience.as_secs_f32(),
-            (None, None) => {
-                // Bodies that meet head-on, or make for one bend, would push each other for ever.
-                if agent.mode == AgentMode::Velocity
-                    && is_jammed(&mut detector, velocity.0, progress, path, time.delta_secs())
-                {
-                    *detector = default();
-                    commands.entity(entity).try_insert(Avoidance::default());
-                }
-                continue;
-            }
+            (None, None) => DEFAULT_PATIENCE,
         };
-        if detector.should_report(patience) {
+        if detector.since_nearer > 0.0
+            && detector.since_nearer >= patience
+            && !detector.has_reported
+        {
             detector.has_reported = true;
-            commands.trigger(Stuck { entity });
+            let is_queueing = stepping.is_none()
+                && steering.is_some_and(|steering| steering.is_in_moving_queue(patience));
+            stuck.push(Stuck {
+                entity: agent.entity,
+                is_queueing,
+            });
         }
     }
-}
-
-/// Notes a frame of a body that the game moves, and returns whether something is holding it back.
-fn is_jammed(
-    detector: &mut StuckDetector,
-    velocity: Vec3,
-    progress: &RouteProgress,
-    path: Ref<NavPath>,
-    seconds: f32,
-) -> bool {
-    let distance_left = progress.distance_left(&path);
-    if path.is_changed() || velocity == Vec3::ZERO {
-        detector.rebase(distance_left);
-        return false;
+    // The order of a query depends on the entities' other components.
+    stuck.sort_unstable_by_key(|event| event.entity.index());
+    for event in stuck {
+        commands.trigger(event);
     }
-    detector.note(ProgressSample {
-        position: progress.position,
-        distance_left,
-        elapsed: seconds,
-        min_gain: velocity.length() * JAMMED_AFTER * MIN_SHARE_OF_SPEED,
-        min_move: f32::INFINITY,
-    });
-    detector.since_nearer >= JAMMED_AFTER
 }

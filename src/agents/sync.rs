@@ -4,12 +4,11 @@
 use bevy::prelude::*;
 
 use super::{
-    AgentMode, Avoidance, NavAgent, Stepping,
-    avoidance::Steering,
+    Avoidance, NavAgent, Stepping,
+    avoidance::{Jammed, Steering},
     data::{AgentData, AgentDataItem},
     follow::arrival_slack,
     state::Locomotion,
-    stuck::StuckDetector,
     unstuck::depenetrate,
 };
 use crate::{
@@ -20,15 +19,12 @@ use crate::{
 
 /// Gives agents the state that only some of them need, so that the rest cost nothing for it.
 pub(super) fn add_optional_state(
-    agents: Query<(Entity, &NavAgent, Has<Steering>, Has<StuckDetector>), Changed<NavAgent>>,
+    agents: Query<(Entity, &NavAgent, Has<Steering>), Changed<NavAgent>>,
     mut commands: Commands,
 ) {
-    for (entity, agent, has_steering, has_detector) in &agents {
+    for (entity, agent, has_steering) in &agents {
         if agent.has_momentum() && !has_steering {
             commands.entity(entity).try_insert(Steering::default());
-        }
-        if agent.mode == AgentMode::Velocity && !has_detector {
-            commands.entity(entity).try_insert(StuckDetector::default());
         }
     }
 }
@@ -38,7 +34,7 @@ pub(super) fn sync_agents(
         AgentData,
         &Transform,
         Option<&ChildOf>,
-        Has<Avoidance>,
+        (Has<Avoidance>, Has<Jammed>),
         Has<Stepping>,
         &mut GroundHeight,
     )>,
@@ -46,13 +42,13 @@ pub(super) fn sync_agents(
     maps: Res<Maps>,
 ) {
     let default_map = maps.get(None);
-    for (mut agent, transform, parent, avoids, steps, mut ground) in &mut agents {
+    for (mut agent, transform, parent, (avoids, is_jammed), steps, mut ground) in &mut agents {
         agent.notice_settings();
         agent.set_locomotion(if agent.is_held {
             Locomotion::External
         } else if steps {
             Locomotion::Stepping
-        } else if avoids || agent.settings.has_momentum() {
+        } else if avoids || is_jammed || agent.settings.has_momentum() {
             Locomotion::Steered
         } else {
             Locomotion::Exact

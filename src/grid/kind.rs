@@ -10,8 +10,8 @@ use super::{
 use crate::{
     index::ViewKey,
     model::{
-        GridCell, InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile, Nodes, Place,
-        Traveller,
+        CellCost, GridCell, InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile, Nodes,
+        Place, Traveller,
     },
     plan::{Hop, MapKind, PathShape, SearchContext},
     search::{Heuristic, Node},
@@ -165,6 +165,7 @@ impl NavGrid {
             footprint: Footprint::ONE_CELL,
             radius: 0.0,
             overrides: default(),
+            steering_limit: CellCost::MAX,
         };
         if key.size_class > 0 {
             surface.footprint = Footprint::of_width(key.size_class as u8);

@@ -48,4 +48,3 @@ pub(crate) use lattice::{Lattice, cells_in};
 
 pub use movement::{CornerRule, DiagonalCost, Neighbourhood};
 pub use nav_grid::NavGrid;
-pub(crate) use surface::GridSurface;

@@ -32,6 +32,8 @@ pub(crate) struct GridSurface<'a> {
     pub radius: f64,
     /// The cells where this traveller's rate is not its profile's.
     pub overrides: NodeMap<CellCost>,
+    /// Steering keeps off cells that cost more than this. Searches take no notice of it.
+    pub steering_limit: CellCost,
 }
 
 impl<'a> GridSurface<'a> {
@@ -53,6 +55,7 @@ impl<'a> GridSurface<'a> {
             footprint: Footprint::ONE_CELL,
             radius: 0.0,
             overrides: NodeMap::default(),
+            steering_limit: CellCost::MAX,
         };
         if traveller.radius > 0.0 {
             surface.radius = f64::from(traveller.radius) / grid.geometry.least_scale();

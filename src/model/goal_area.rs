@@ -18,6 +18,11 @@ pub(crate) struct GoalArea {
 }
 
 impl GoalArea {
+    /// Whether it is met over an area, and not only on a few nodes.
+    pub fn is_range(&self) -> bool {
+        matches!(self.reach, Reach::Within(_) | Reach::Beyond(_))
+    }
+
     /// Whether `point` is known to meet the goal. `separation` is that of the map's geometry. Other
     /// kinds of goal are met only on [`Self::nodes`].
     pub fn contains(&self, point: Vec3, separation: impl Fn(Vec3, Vec3) -> (u32, f32)) -> bool {

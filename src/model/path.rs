@@ -82,6 +82,10 @@ impl PathPoint {
         }
     }
 
+    pub fn is_link(&self) -> bool {
+        matches!(self.segment, Segment::Link(_))
+    }
+
     #[inline]
     pub fn cell(&self) -> Option<GridCell> {
         match self.place {
@@ -111,6 +115,10 @@ pub struct NavPath {
     pub(crate) expanded: u32,
     pub(crate) time: Duration,
     pub(crate) explored: Vec<Place>,
+    /// Whether it was chosen to go round other agents.
+    #[reflect(ignore)]
+    #[serde(skip)]
+    pub(crate) is_detour: bool,
     /// Set for an agent whose goal is more than one point.
     #[reflect(ignore, clone)]
     #[serde(skip)]
@@ -131,6 +139,7 @@ impl NavPath {
             expanded: 0,
             time: Duration::ZERO,
             explored: Vec::new(),
+            is_detour: false,
             goal_area: None,
         };
         path.add_up_cost();

@@ -124,6 +124,17 @@ pub(crate) trait SteeringSurface {
     /// Reports the walls that a disc at `point` could touch within `stride`, nearest first.
     fn boundary(&self, point: Vec3, radius: f32, stride: f32, report: &mut dyn FnMut(Wall));
 
+    /// What the most expensive ground on the line between two points costs for each unit of length.
+    fn highest_ground_cost(&self, from: Vec3, to: Vec3) -> f32;
+
+    /// Has [`Self::can_steer_to`] and [`Self::boundary`] keep the body's centre off ground that costs
+    /// more than this.
+    fn limit_ground_cost(&mut self, cost: f32);
+
+    /// What it would cost to go straight from `from` to point `index` of a path, if there is room to
+    /// and the map allows such lines.
+    fn shortcut_cost(&self, from: Vec3, path: &NavPath, index: usize) -> Option<f32>;
+
     /// If the way to `to` begins with a gap of no width, which paths may use but the boundary closes,
     /// a point just beyond it.
     fn beyond_pinch(&self, from: Vec3, to: Vec3) -> Option<Vec3>;

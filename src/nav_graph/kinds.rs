@@ -1,7 +1,15 @@
 //! The list of the kinds of map, and static dispatch on it.
 
+use std::ops::{Deref, DerefMut};
+
 use super::map::NavGraph;
-use crate::{grid::NavGrid, index::MapCache, plan::MapKind, waypoints::WaypointGraph};
+use crate::{
+    grid::NavGrid,
+    index::MapCache,
+    model::{PathError, Place, Surface, Traveller},
+    plan::MapKind,
+    waypoints::WaypointGraph,
+};
 
 /// A kind of map that a [`NavGraph`] can hold.
 pub(super) trait Listed: MapKind {
@@ -49,6 +57,47 @@ macro_rules! map_kinds {
                 }
             }
         )*
+
+        /// Holds a map's [`Surface`] without allocating, and dereferences to it.
+        pub(crate) enum MapSurface<'a> {
+            $($variant(<$kind as MapKind>::Surface<'a>),)*
+        }
+
+        impl<'a> MapSurface<'a> {
+            /// `start` is exempt from the traveller's avoided places.
+            #[inline]
+            pub fn new(
+                nav: &'a NavGraph,
+                traveller: &Traveller,
+                start: Option<Place>,
+            ) -> Result<Self, PathError> {
+                let id = traveller.profile;
+                let profile = nav.profile(id).ok_or(PathError::UnknownProfile(id))?;
+                Ok(match &nav.map {
+                    $(Map::$variant(map) => Self::$variant(map.surface(traveller, profile, start)?),)*
+                })
+            }
+        }
+
+        impl<'a> Deref for MapSurface<'a> {
+            type Target = dyn Surface + 'a;
+
+            #[inline]
+            fn deref(&self) -> &Self::Target {
+                match self {
+                    $(Self::$variant(surface) => surface,)*
+                }
+            }
+        }
+
+        impl DerefMut for MapSurface<'_> {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                match self {
+                    $(Self::$variant(surface) => surface,)*
+                }
+            }
+        }
 
         /// `with_map!(&nav.map, map => body)` compiles `body` once for each kind, with `map` as that
         /// kind's own type.

@@ -13,12 +13,11 @@ mod navigator;
 mod path_tree;
 mod path_upkeep;
 mod reached_places;
-mod surface;
 
 pub use distance_field::DistanceField;
 pub use indexing::IndexStatus;
+pub(crate) use kinds::MapSurface;
 pub(crate) use kinds::{Map, SearchCache};
 pub use map::NavGraph;
 pub use navigator::Navigator;
 pub use path_tree::PathTree;
-pub(crate) use surface::MapSurface;

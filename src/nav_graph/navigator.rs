@@ -4,11 +4,11 @@ use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
     distance_field::DistanceField,
+    kinds::MapSurface,
     kinds::{Listed, with_map},
     map::NavGraph,
     path_tree::PathTree,
     reached_places::ReachedPlaces,
-    surface::MapSurface,
 };
 use crate::{
     model::{Goal, NavPath, PathError, Place, Quantity, Traveller},

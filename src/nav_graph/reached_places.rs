@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{kinds::with_map, map::NavGraph, navigator::Navigator, surface::MapSurface};
+use super::{kinds::MapSurface, kinds::with_map, map::NavGraph, navigator::Navigator};
 use crate::{
     model::{NavPath, Place, Surface, Traveller},
     plan::{DijkstraMap, KeptHop, MapKind, PathShape, Reached, Threats},

@@ -35,6 +35,10 @@ pub(crate) enum Cause {
     AgentOffPath,
     /// The agent's radius, validity or way of moving changed.
     AgentChanged,
+    /// Other agents are in the way, so another path may be quicker.
+    Congestion,
+    /// Other agents have stopped where its path ends, and its goal can be met elsewhere.
+    EndTaken,
 }
 
 /// Completes the sentence "It searched because…".
@@ -56,6 +60,8 @@ impl fmt::Display for Cause {
             Self::AgentDisplaced => "it was displaced",
             Self::AgentOffPath => "it strayed from its path",
             Self::AgentChanged => "its agent settings changed",
+            Self::Congestion => "other agents were in its way",
+            Self::EndTaken => "the end of its path was taken",
         })
     }
 }

@@ -112,7 +112,9 @@ pub(crate) fn collect_requests(
         let is_recheck = is_optional && state.has_same_ends(start, item.follower().is_some());
         let job = Arc::new(SearchJob {
             entity: item.entity,
-            query: map.and_then(|map| item.query(start, target, map, &settings, &mut fields)),
+            query: map.and_then(|map| {
+                item.query(repath.cause(), start, target, map, &settings, &mut fields)
+            }),
             cause: repath.cause(),
             is_recheck,
             priority: match *item.requester.status {

@@ -1,10 +1,10 @@
 //! What an agent and its request tell each other.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::{Adherence, Cause, PathCursor, PathRequest};
+use super::{Adherence, Cause, Detour, PathCursor, PathRequest};
 use crate::{
     model::{InvalidValue, ObstacleId, Place, Traveller},
     nav_graph::NavGraph,
@@ -33,6 +33,8 @@ pub(crate) struct PathFollower {
     pub cursor: PathCursor,
     /// Why it needs a new path, until its request takes that in.
     pub repath: Option<Cause>,
+    /// What its searches allow for, once other agents have been in its way.
+    pub detour: Option<Arc<Detour>>,
     /// Whether the next sync must check that it can stay where it is.
     pub is_displaced: bool,
     /// Avoidance or acceleration limits are steering the agent. It never follows its path exactly,
@@ -55,6 +57,8 @@ impl PathFollower {
 
     /// Asks for a path from where it is. Of several causes on one frame, the first is kept.
     pub fn request_repath(&mut self, cause: Cause) {
+        // A search that is only optional must not stand in for one that is needed.
+        self.repath.take_if(|pending| *pending == Cause::Congestion);
         self.repath.get_or_insert(cause);
     }
 

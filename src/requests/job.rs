@@ -10,7 +10,11 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::{Cause, PathRequest, flow::Flow};
+use super::{
+    Cause, Detour, PathRequest,
+    congestion::{Prices, remove_prices},
+    flow::Flow,
+};
 use crate::{
     model::{NavPath, PathError, Place, Revision, Traveller},
     plan::AgentLocation,
@@ -31,6 +35,8 @@ pub(super) struct PathQuery {
     pub traveller: Option<Traveller>,
     /// How far an agent had come along its old path.
     pub progress: Option<(usize, AgentLocation)>,
+    /// What to allow for, with what the old path costs for each unit of its length.
+    pub detour: Option<(Arc<Detour>, f32)>,
     pub settings: SearchSettings,
     pub map: MapSource,
 }
@@ -46,6 +52,8 @@ pub(super) struct SearchResult {
     pub path: Result<NavPath, PathError>,
     /// The version and revision of the map that was searched. `None` if no query could be made.
     pub searched: Option<(u64, Revision)>,
+    /// What the search added to the costs for other agents.
+    pub prices: Option<Box<Prices>>,
 }
 
 impl PathQuery {
@@ -64,18 +72,40 @@ impl PathQuery {
             .map(|target| request.goal.moved_to(target.into()));
         let field_goal = self.flow.as_ref().map(|flow| &*flow.goal);
         let goal = field_goal.or(moved_goal.as_ref()).unwrap_or(&request.goal);
-        let (mut path, searched) = if let Some(cached) =
-            self.flow.as_ref().and_then(|flow| flow.cached.as_ref())
+        let navigator = |traveller| {
+            nav.navigator(traveller)
+                .with_heuristic(request.heuristic.as_ref())
+                .deterministic(is_deterministic)
+        };
+        let mut prices = None;
+        let priced;
+        let (mut path, searched) = if let (Some((detour, cost_per_length)), Some((_, location))) =
+            (&self.detour, self.progress)
+            && let Ok(surface) = navigator(self.traveller()).surface(Some(self.start))
+        {
+            let prices = prices.insert(Box::new(detour.prices(
+                nav,
+                &*surface,
+                location.position,
+                *cost_per_length,
+            )));
+            priced = prices.added_to(self.traveller(), &*surface);
+            // Boxed, so that other searches do not pay for a second state.
+            let mut path =
+                Box::pin(navigator(&priced).plan(self.start, goal, &self.settings)).await;
+            if let Ok(path) = &mut path {
+                remove_prices(path, &*surface);
+            }
+            (path, (snapshot.version, nav.revision()))
+        } else if let Some(cached) = self.flow.as_ref().and_then(|flow| flow.cached.as_ref())
             && let Some(path) = cached.plan(self.start, self.settings.smooth).await
         {
             (Ok(path), (cached.version, cached.revision))
         } else {
-            let navigator = nav
-                .navigator(self.traveller())
-                .with_heuristic(request.heuristic.as_ref())
-                .deterministic(is_deterministic);
             (
-                navigator.plan(self.start, goal, &self.settings).await,
+                navigator(self.traveller())
+                    .plan(self.start, goal, &self.settings)
+                    .await,
                 (snapshot.version, nav.revision()),
             )
         };
@@ -89,6 +119,7 @@ impl PathQuery {
         SearchResult {
             path: path.and_then(|path| path.within_range(request.range)),
             searched: Some(searched),
+            prices,
         }
     }
 }
@@ -137,6 +168,7 @@ impl Job for SearchJob {
             Err(error) => SearchResult {
                 path: Err(*error),
                 searched: None,
+                prices: None,
             },
         }
     }

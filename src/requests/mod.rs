@@ -4,6 +4,7 @@
 mod apply;
 mod cause;
 mod collect;
+mod congestion;
 mod cursor;
 mod deliver;
 mod events;
@@ -28,6 +29,7 @@ use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 pub(crate) use apply::reach_end;
 pub(crate) use cause::Cause;
 pub(crate) use collect::collect_requests;
+pub(crate) use congestion::{Congestion, Detour, MAX_PRICED, RestingBody};
 pub(crate) use cursor::{Adherence, PathCursor};
 pub use events::{PathFailed, PathFound};
 pub use flow::FlowField;

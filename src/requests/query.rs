@@ -1,11 +1,11 @@
 //! Turning a request into the query that a worker searches.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use bevy::prelude::*;
 
 use super::{
-    FlowField, NavSettings, PathFollower,
+    Cause, Detour, FlowField, NavSettings, PathFollower,
     job::{MapSource, PathQuery},
     observe::CollectedRequestItem,
     traveller_of,
@@ -27,8 +27,21 @@ impl CollectedRequestItem<'_, '_> {
         }
     }
 
+    /// An agent that has gone round a jam allows for it in every search, or the next would lead it back.
+    fn detour(&self, cause: Cause) -> Option<(Arc<Detour>, f32)> {
+        let (detour, path) = (self.follower()?.detour.as_ref()?, self.requester.path?);
+        let is_wanted = match cause {
+            Cause::Congestion | Cause::EndTaken => true,
+            Cause::RequestChanged | Cause::FieldGoalChanged | Cause::MapReplaced => false,
+            _ => path.is_detour,
+        };
+        let cost_per_length = Some(path.cost() / path.length()).filter(|ratio| ratio.is_normal());
+        is_wanted.then(|| (detour.clone(), cost_per_length.unwrap_or(1.0)))
+    }
+
     pub(super) fn query(
         &self,
+        cause: Cause,
         start: Option<Place>,
         target: Option<Result<Vec3, PathError>>,
         map: &MapHistory,
@@ -63,6 +76,7 @@ impl CollectedRequestItem<'_, '_> {
                 Cow::Owned(traveller) => Some(traveller),
                 Cow::Borrowed(_) => None,
             },
+            detour: self.detour(cause),
             settings: self.request.search.unwrap_or(settings.search),
             map: match settings.execution.is_deterministic() {
                 true => MapSource::Deterministic(map.snapshot.clone()),

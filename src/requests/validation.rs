@@ -9,6 +9,7 @@ use bevy::prelude::*;
 
 use super::{
     Cause, PathFollower, PathStatus, RequestState,
+    congestion::Prices,
     job::{PathQuery, SearchJob, SearchResult},
     repath::PendingRepaths,
     traveller_of,
@@ -65,7 +66,8 @@ pub(super) fn validate(
     job: &SearchJob,
     result: &mut SearchResult,
 ) -> (Validation, Findings) {
-    let mut validator = match Validator::new(world, entity, job, result) {
+    let prices = result.prices.take();
+    let mut validator = match Validator::new(world, entity, job, result, prices.as_deref()) {
         Ok(validator) => validator,
         Err(validation) => return (validation, Findings::default()),
     };
@@ -84,6 +86,8 @@ struct Validator<'a> {
     follower: Option<&'a PathFollower>,
     /// For a recheck, the path that the result must improve on.
     path_to_beat: Option<&'a NavPath>,
+    /// What the search added to the costs for other agents.
+    prices: Option<&'a Prices>,
     /// The map as it is now.
     nav: &'a NavGraph,
     /// Whether the map has been edited since the search began.
@@ -104,6 +108,7 @@ impl<'a> Validator<'a> {
         entity: EntityRef<'a>,
         job: &'a SearchJob,
         result: &SearchResult,
+        prices: Option<&'a Prices>,
     ) -> Result<Self, Validation> {
         let query = job
             .query
@@ -135,6 +140,7 @@ impl<'a> Validator<'a> {
             status,
             follower,
             path_to_beat: old_path.filter(|_| job.is_recheck && status == PathStatus::Found),
+            prices,
             nav,
             is_stale: revision != nav.revision(),
             cost_fell: history.last_decrease > version,
@@ -276,6 +282,24 @@ impl<'a> Validator<'a> {
         }
     }
 
+    /// How much less of other agents the new path meets than the old one, less the gain that makes a
+    /// change worth while.
+    fn saving_in_delay(
+        &self,
+        navigator: Navigator,
+        [old, new]: [&NavPath; 2],
+        progress: Option<(usize, AgentLocation)>,
+    ) -> f32 {
+        let (Some(prices), Some(progress)) = (self.prices, progress) else {
+            return 0.0;
+        };
+        let Ok(surface) = navigator.surface(Some(old.start())) else {
+            return 0.0;
+        };
+        let along = |path, progress| prices.along(self.nav, &*surface, path, progress);
+        along(old, progress) - along(new, (1, progress.1)) - prices.min_gain
+    }
+
     /// Whether `new` is better than what is left after `progress` of the path to beat, if there is one.
     fn improves(
         &self,
@@ -296,10 +320,13 @@ impl<'a> Validator<'a> {
             Reach::Beyond(_)
         );
         let is_gain = |left: f32| {
-            new.cost() < left * (1.0 - MIN_GAIN) || flees && new.cost() > left * (1.0 + MIN_GAIN)
+            new.cost() - self.saving_in_delay(navigator, [old, new], progress)
+                < left * (1.0 - MIN_GAIN)
+                || flees && self.prices.is_none() && new.cost() > left * (1.0 + MIN_GAIN)
         };
-        let ends_better =
-            new.points().last() != old.points().last() && (old.is_partial() || has_one_end);
+        let ends_better = self.prices.is_none()
+            && new.points().last() != old.points().last()
+            && (old.is_partial() || has_one_end);
         ends_better
             || old.is_partial() && !new.is_partial()
             // Even if the way is the same, its cost is not.

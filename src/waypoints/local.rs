@@ -227,6 +227,16 @@ impl SteeringSurface for GraphSurface<'_> {
         self.contacts(point, stride).into_iter().for_each(report);
     }
 
+    fn highest_ground_cost(&self, _: Vec3, _: Vec3) -> f32 {
+        0.0
+    }
+
+    fn limit_ground_cost(&mut self, _: f32) {}
+
+    fn shortcut_cost(&self, _: Vec3, _: &NavPath, _: usize) -> Option<f32> {
+        None
+    }
+
     fn beyond_pinch(&self, _: Vec3, _: Vec3) -> Option<Vec3> {
         None
     }

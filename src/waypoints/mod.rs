@@ -19,4 +19,3 @@ mod view;
 
 pub use graph::WaypointGraph;
 pub use quadtree::{Quadtree, QuadtreeError};
-pub(crate) use surface::GraphSurface;

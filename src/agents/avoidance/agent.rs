@@ -86,6 +86,13 @@ pub(super) struct AvoidanceAgent {
 }
 
 impl AvoidanceAgent {
+    /// Whether it is on its way, at over half of the speed that it would like.
+    #[inline]
+    pub fn is_flowing(&self) -> bool {
+        self.solver.velocity.dot(self.preferred_velocity)
+            > 0.5 * self.preferred_velocity.length_squared()
+    }
+
     pub fn effective_right_of_way(&self) -> RightOfWay {
         self.right_of_way.max(self.solver.inherited)
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use super::Steering;
+use crate::agents::stuck::DEFAULT_PATIENCE;
 
 /// Makes a [`NavAgent`](crate::agents::NavAgent) keep clear of the others that have it, on its map
 /// and floor, and of walls.
@@ -30,7 +31,7 @@ use super::Steering;
 pub struct Avoidance {
     /// An agent gives way to any of higher priority, even an idle one. The default is 0.
     pub priority: i16,
-    /// How long it gets nowhere before it sends [`Stuck`](crate::agents::Stuck). The default is 3 s.
+    /// How long it comes no nearer its goal before it sends [`Stuck`](crate::agents::Stuck). The default is 3 s.
     pub patience: Duration,
 }
 
@@ -38,7 +39,7 @@ impl Default for Avoidance {
     fn default() -> Self {
         Self {
             priority: 0,
-            patience: Duration::from_secs(3),
+            patience: Duration::from_secs_f32(DEFAULT_PATIENCE),
         }
     }
 }

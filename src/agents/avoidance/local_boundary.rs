@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::linear_program::HalfPlane;
+use super::linear_program::{HalfPlane, nearest_allowed};
 use crate::model::Wall;
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,12 @@ impl LocalBoundary {
             toward,
             max_speed: gap.max(0.0) / seconds,
         });
+    }
+
+    /// Whether the walls leave little of `velocity`.
+    #[inline]
+    pub fn holds_back(&self, velocity: Vec2) -> bool {
+        nearest_allowed(velocity, &self.half_planes).dot(velocity) < 0.2 * velocity.length_squared()
     }
 
     /// Keeps an agent at `point` within `leeway` of `anchor`.

@@ -1,7 +1,11 @@
 //! Agents that steer freely near their paths: those that avoid each other, and those with momentum.
 
 mod agent;
+mod arrival;
 mod component;
+mod congestion;
+mod homing;
+mod jammed;
 mod kinematics;
 mod linear_program;
 mod local_boundary;
@@ -15,5 +19,7 @@ mod system;
 mod velocity_obstacle;
 
 pub use component::Avoidance;
+pub(super) use congestion::find_detours;
+pub(super) use jammed::{Jammed, release_jammed_agents};
 pub(super) use steering::Steering;
 pub(super) use system::steer_agents;

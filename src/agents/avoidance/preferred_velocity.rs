@@ -9,19 +9,15 @@ use super::{
 };
 use crate::{
     agents::{
-        Arrival,
         follow::{Aim, SteeredFollower, nearest_from_above},
-        stuck::ProgressSample,
         traversal::{Traversal, TraversalKind},
     },
     model::{NavPlane, Surface},
     nav_graph::NavGraph,
 };
 
-/// The share of the ground round a goal that those who have arrived there are taken to cover.
-const PACKING: f32 = 0.6;
-/// An agent that has got no nearer for this many seconds stops beside its goal group, however far out.
-const GIVE_UP_AFTER: f32 = 2.5;
+/// An agent that is alone, and has come no nearer for this many seconds, steers over any ground.
+const ANY_GROUND_AFTER: f32 = 1.0;
 
 impl SteeredAgentItem<'_, '_> {
     /// Works out its preferred velocity, its right of way and its local boundary.
@@ -29,17 +25,16 @@ impl SteeredAgentItem<'_, '_> {
         if self.steering.role != Role::Steered {
             return;
         }
-        let (nav, position) = (
-            substep.navs[self.steering.map],
-            self.agent.follower.position,
-        );
-        let surface = self.agent.surface(nav);
+        let (nav, position) = (substep.nav(&self.steering), self.agent.follower.position);
+        let mut surface = self.agent.surface(nav);
         let Some(surface) = surface
-            .as_deref()
+            .as_deref_mut()
             .filter(|surface| surface.is_passable(position))
         else {
             return self.hand_over(nav);
         };
+        self.keep_off_expensive_ground(surface);
+        let surface = &*surface;
         let steering = &mut *self.steering;
         let max_speed = nav
             .resolution()
@@ -70,7 +65,7 @@ impl SteeredAgentItem<'_, '_> {
                 }
                 if !self.stops_here(distance_left, substep) {
                     self.head_for(point, distance_left, nav.plane(), substep.seconds);
-                    self.note_progress(distance_left, substep.seconds);
+                    self.note_wait(substep.seconds);
                     still_to_go = Some(distance_left);
                 }
                 // The path of an agent with no radius may end right against a wall.
@@ -86,10 +81,11 @@ impl SteeredAgentItem<'_, '_> {
                 if has_ended && cursor.is_on_path() && self.steering.arrival.is_none() {
                     self.steering.arrival = self.agent.arrival();
                 }
+                still_to_go = self.head_home(surface, substep);
             }
         }
+        let priority = self.priority().unwrap_or(0);
         let steering = &mut *self.steering;
-        let priority = self.avoidance.map_or(0, |avoidance| avoidance.priority);
         steering.body.right_of_way = RightOfWay::new(priority, steering.boost.level, still_to_go);
         if still_to_go.is_none() {
             steering.body.solver.waited = 0.0;
@@ -104,11 +100,33 @@ impl SteeredAgentItem<'_, '_> {
             );
         } else {
             self.collect_walls(surface, position, wall_clearance, substep.seconds);
+            let steering = &mut *self.steering;
+            steering.is_against_wall = steering
+                .boundary
+                .holds_back(steering.body.preferred_velocity);
+        }
+    }
+
+    #[inline]
+    fn keep_off_expensive_ground(&mut self, surface: &mut dyn Surface) {
+        let (path, follower) = (self.agent.path(), &*self.agent.follower);
+        // Its path may pass between two patches of such ground with no room to spare.
+        let is_held_by_ground = path.is_some()
+            && !self.steering.body.solver.has_neighbours
+            && self.stuck.since_nearer() > ANY_GROUND_AFTER;
+        if !is_held_by_ground {
+            surface.limit_ground_cost(self.steering.corridor.ground_cost_limit(
+                surface,
+                path,
+                follower.cursor.next,
+                follower.position,
+            ));
         }
     }
 
     #[inline]
     fn follow_path(&mut self, surface: &dyn Surface, nav: &NavGraph, seconds: f32) -> Aim {
+        let avoids = self.priority().is_some();
         let steering = &mut *self.steering;
         let is_going = !self.agent.follower.cursor.is_waiting() && steering.arrival.is_none();
         let Some(path) = self.agent.path().filter(|_| is_going) else {
@@ -123,6 +141,9 @@ impl SteeredAgentItem<'_, '_> {
             radius: steering.body.disc.radius,
             stride: steering.body.speed * seconds,
             is_loose: self.agent.follower.is_steered || self.agent.is_moved_by_game(),
+            is_against_wall: steering.is_against_wall,
+            // A shortcut would lead back into what the path goes round.
+            takes_shortcuts: avoids && !path.is_detour,
         };
         follower.aim(&mut self.agent, &mut steering.corridor, seconds)
     }
@@ -158,47 +179,14 @@ impl SteeredAgentItem<'_, '_> {
         steering.boundary.add_tether(centre, anchor, scale, seconds);
     }
 
-    /// Whether it is at its goal, or as near as others let it get. If so, notes how it has arrived.
-    fn stops_here(&mut self, distance_left: f32, substep: &Substep) -> bool {
-        let (Some(arrival), Some(path)) = (self.agent.arrival(), self.agent.path()) else {
-            return false;
-        };
-        let steering = &mut *self.steering;
-        let (body, stalled) = (&mut steering.body, self.stuck.since_nearer());
-        let (radius, is_moved_by_game) = (body.disc.radius, self.agent.is_moved_by_game());
-        let last = path.points().len() - 1;
-        let reach = if is_moved_by_game {
-            radius * 0.5
-        } else {
-            steering.scale * 0.01
-        };
-        let is_there = distance_left <= reach && self.agent.follower.cursor.next == last;
-        let is_in_group = || {
-            let area = substep.arrived_area.get(&body.goal_group).unwrap_or(&0.0);
-            distance_left < (area / PACKING).sqrt() + radius || stalled > GIVE_UP_AFTER
-        };
-        let is_crowded_out = body.solver.is_goal_taken
-            || body.solver.touches_arrived && is_in_group()
-            || body.solver.has_neighbours && distance_left < radius && stalled > 0.5;
-        if !is_there && !is_crowded_out {
-            return false;
-        }
-        // Only on the first substep is an agent that the game moves really where it seems to be.
-        if !is_moved_by_game || substep.number == 1 {
-            steering.arrival = Some(if is_there { arrival } else { Arrival::Crowd });
-        }
-        if is_there && !is_moved_by_game {
-            self.agent.follower.position = path.points()[last];
-            body.solver.velocity = Vec2::ZERO;
-        }
-        true
-    }
-
     fn head_for(&mut self, point: Vec3, distance_left: f32, plane: NavPlane, seconds: f32) {
         let (settings, steering) = (self.agent.settings, &mut *self.steering);
         let flat = |point| plane.to_map(point).0;
         let way = flat(point - self.agent.follower.position);
         let mut speed = steering.body.speed.min(distance_left / seconds);
+        if steering.journey.is_waiting_for_end {
+            speed = 0.0;
+        }
         if settings.acceleration.is_finite() {
             let after = self
                 .agent
@@ -214,23 +202,10 @@ impl SteeredAgentItem<'_, '_> {
         steering.body.goal = self.agent.path_end().map(flat);
     }
 
-    fn note_progress(&mut self, distance_left: f32, seconds: f32) {
-        if self.avoidance.is_none() {
-            return;
-        }
+    fn note_wait(&mut self, seconds: f32) {
         let steering = &mut *self.steering;
         let body = &mut steering.body;
-        self.stuck.note(ProgressSample {
-            position: self.agent.follower.position,
-            distance_left,
-            elapsed: seconds,
-            // A slow agent is given the time that it needs.
-            min_gain: body.disc.radius.min(body.speed * 0.25),
-            min_move: body.disc.radius * 4.0,
-        });
-        body.solver.waited = self.stuck.since_moved();
-        if steering.boost.note(body, seconds) {
-            self.stuck.note_cornered();
-        }
+        body.solver.waited = (body.solver.waited + seconds).min(self.stuck.since_moved());
+        steering.boost.note(body, seconds);
     }
 }

@@ -29,6 +29,12 @@ const HARD_SEPARATION: f32 = 0.55;
 const PUSH_SEPARATION: f32 = 0.86;
 /// Agents at rest put up with this much, so that a packed crowd comes to a stop.
 const REST_SEPARATION: f32 = 0.96;
+/// How near two agents that are both under way come before one backs off, as a share of their summed
+/// radii, and the share of the other's speed that it then allows for.
+const FLOWING_SEPARATION: f32 = 0.9;
+const FLOWING_PRESSURE: f32 = 0.3;
+/// How many times in its reaction time an agent's velocity could change fully. More would make it jitter.
+const RESPONSIVENESS: f32 = 2.5;
 /// Agents this near count as touching.
 const TOUCH: f32 = 1.1;
 /// Agents this near count as being in one queue or jam.
@@ -98,7 +104,10 @@ impl Crowd {
     /// threads, and going in the hash's order keeps neighbours in the cache.
     pub fn solve_all(&mut self, pool: &TaskPool, seconds: f32) {
         const BATCH: usize = 256;
-        self.hash.rebuild(self.added.iter().map(|agent| agent.disc));
+        // The low half of an entity's bits goes by its index.
+        let key = |index: usize| self.added[index].id & u64::from(u32::MAX);
+        self.hash
+            .rebuild(self.added.iter().map(|agent| agent.disc), key);
         self.sorted
             .resize(self.added.len(), AvoidanceAgent::default());
         for (agent, &place) in self.added.iter().zip(self.hash.places()) {
@@ -165,7 +174,10 @@ impl Crowd {
             .iter()
             .fold(result.intended_velocity, obey);
         if result.has_neighbours && velocity.distance(own.preferred_velocity) > own.speed * 1e-4 {
-            velocity = own.solver.velocity.lerp(velocity, seconds / reaction_time);
+            velocity = own.solver.velocity.lerp(
+                velocity,
+                (seconds * RESPONSIVENESS / reaction_time).min(1.0),
+            );
             if own.goal.is_none() && velocity.length() < own.speed * 0.01 {
                 velocity = Vec2::ZERO;
             }
@@ -227,9 +239,10 @@ impl Crowd {
                 let covers = |goal: Vec2| goal.distance(other.disc.centre) < radii;
                 let will_not_budge =
                     other.right_of_way > own.right_of_way || own.solver.waited > CORNERED_AFTER;
-                let stays = other.goal.is_none() && will_not_budge;
+                let came_first = other.has_arrived && other.goal_group == own.goal_group;
+                let stays = came_first || other.goal.is_none() && will_not_budge;
                 result.is_goal_taken |= is_leader || stays && own.goal.is_some_and(covers);
-                result.touches_arrived |= other.has_arrived && other.goal_group == own.goal_group;
+                result.touches_arrived |= came_first;
             }
             let is_ahead = other.right_of_way > own.right_of_way
                 || own.preferred_velocity.dot(other.preferred_velocity) > 0.0;
@@ -271,7 +284,11 @@ impl Crowd {
                 add(&mut constraints.hard, room.max(0.0));
             }
             if must_yield && pressure < 0.0 {
-                let max_speed = gap(1.0) * reaction_rate + pressure;
+                // Two that are both under way will sidestep each other, and backing off would only slow them.
+                let max_speed = match own.is_flowing() && other.is_flowing() {
+                    true => gap(FLOWING_SEPARATION) * reaction_rate + pressure * FLOWING_PRESSURE,
+                    false => gap(1.0) * reaction_rate + pressure,
+                };
                 if let Some(right_of_way) = other
                     .effective_right_of_way()
                     .passed_on()

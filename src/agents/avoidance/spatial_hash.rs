@@ -48,6 +48,8 @@ pub(super) struct SpatialHash {
     discs: Vec<Disc>,
     /// For each disc as it was given, its place in `discs`.
     places: Vec<u32>,
+    /// Working memory: for each place, the bucket and the index as given.
+    by_place: Vec<(u32, u32)>,
 }
 
 impl SpatialHash {
@@ -62,7 +64,13 @@ impl SpatialHash {
         row.wrapping_add(square.x as u32) & self.mask
     }
 
-    pub fn rebuild(&mut self, discs: impl ExactSizeIterator<Item = Disc> + Clone) {
+    /// Discs that share a bucket are put in order of `key`, which takes the index of one as it was given.
+    /// The order in which they are given then makes no difference.
+    pub fn rebuild(
+        &mut self,
+        discs: impl ExactSizeIterator<Item = Disc> + Clone,
+        key: impl Fn(usize) -> u64,
+    ) {
         self.size_classes.clear();
         for Disc { radius, .. } in discs.clone() {
             let class = SizeClass::class_of(radius);
@@ -78,6 +86,8 @@ impl SpatialHash {
                 }),
             }
         }
+        self.size_classes
+            .sort_unstable_by_key(|size_class| size_class.class);
         let buckets = (discs.len() * 4).next_power_of_two().max(256);
         self.mask = buckets as u32 - 1;
         self.starts.clear();
@@ -99,12 +109,21 @@ impl SpatialHash {
             total += *start;
             *start = total;
         }
-        self.discs.resize(discs.len(), Disc::default());
-        for (disc, place) in discs.zip(&mut self.places) {
-            let start = &mut self.starts[*place as usize];
+        self.by_place.resize(discs.len(), (0, 0));
+        for (index, &bucket) in (0..).zip(&self.places) {
+            let start = &mut self.starts[bucket as usize];
             *start -= 1;
-            *place = *start;
-            self.discs[*start as usize] = disc;
+            self.by_place[*start as usize] = (bucket, index);
+        }
+        for bucket in self.by_place.chunk_by_mut(|a, b| a.0 == b.0) {
+            bucket.sort_unstable_by_key(|&(_, index)| key(index as usize));
+        }
+        for (place, &(_, index)) in (0..).zip(&self.by_place) {
+            self.places[index as usize] = place;
+        }
+        self.discs.resize(discs.len(), Disc::default());
+        for (disc, &place) in discs.zip(&self.places) {
+            self.discs[place as usize] = disc;
         }
     }
 

@@ -4,8 +4,9 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Avoidance, Steering,
+    Avoidance, Jammed, Steering,
     agent::{RightOfWay, SolverState},
+    arrival::ArrivedGroup,
     linear_program::nearest_allowed,
     solver::Crowd,
     steering::Role,
@@ -31,6 +32,8 @@ const MIN_RADIUS: f32 = 0.05;
 const TETHER_LENGTH: f32 = 3.0;
 /// The farthest that an agent goes in one substep, in cells.
 pub(super) const MAX_STRIDE: f32 = 0.45;
+/// The most parts that one agent cuts a substep into.
+const MAX_PARTS: f32 = 256.0;
 /// Crowds jam when a stride is longer than this many radii, so a frame is cut into up to four for it.
 const CROWDED_STRIDE: f32 = 0.4;
 
@@ -38,26 +41,51 @@ const CROWDED_STRIDE: f32 = 0.4;
 #[query_data(mutable)]
 pub(in crate::agents) struct SteeredAgent {
     pub(super) agent: AgentData,
-    pub(super) avoidance: Option<&'static Avoidance>,
+    avoidance: Option<&'static Avoidance>,
+    is_jammed: Has<Jammed>,
     pub(super) steering: &'static mut Steering,
-    pub(super) stuck: &'static mut StuckDetector,
+    pub(super) stuck: &'static StuckDetector,
     planned: &'static mut PlannedMotion,
     transform: &'static Transform,
     facing: Option<&'static Facing>,
 }
 
 /// One of the equal parts that a frame is cut into.
+#[derive(Clone, Copy)]
 pub(super) struct Substep<'a> {
-    pub navs: &'a [&'a NavGraph],
-    /// For each goal group, the summed squares of the radii of those who have arrived.
-    pub arrived_area: &'a FxHashMap<u64, f32>,
+    pub navs: &'a [Option<&'a NavGraph>],
+    /// Those who have arrived, by goal group.
+    pub arrived: &'a FxHashMap<u64, ArrivedGroup>,
     pub seconds: f32,
-    /// Which it is, from 1 to `total`.
-    pub number: u32,
-    pub total: u32,
+    pub frame_seconds: f32,
+    pub is_first: bool,
+    pub is_last: bool,
+}
+
+impl<'a> Substep<'a> {
+    /// The one with this index, of `count` equal parts.
+    pub fn part(self, index: u32, count: u32) -> Self {
+        Self {
+            seconds: self.seconds / count as f32,
+            is_first: self.is_first && index == 0,
+            is_last: self.is_last && index + 1 == count,
+            ..self
+        }
+    }
+
+    pub fn nav(&self, steering: &Steering) -> &'a NavGraph {
+        self.navs[steering.map].expect("an agent with no map is absent")
+    }
 }
 
 impl SteeredAgentItem<'_, '_> {
+    /// Its priority, unless it avoids no one.
+    pub(super) fn priority(&self) -> Option<i16> {
+        self.avoidance
+            .map(|avoidance| avoidance.priority)
+            .or(self.is_jammed.then_some(0))
+    }
+
     /// Takes in the agent's position and path. `map` is its map, with that map's index in the frame.
     /// Returns how many substeps it would have the frame cut into.
     pub(super) fn begin_frame(&mut self, map: Option<(usize, &NavGraph)>, seconds: f32) -> f32 {
@@ -89,6 +117,7 @@ impl SteeredAgentItem<'_, '_> {
         }
         let moved = position - self.steering.frame_start;
         self.place_body(position, map_index, nav);
+        self.check_home(is_external, seconds);
         if self.agent.has_new_path() || !was_present && self.agent.path().is_some() {
             self.begin_path(nav);
         }
@@ -114,7 +143,13 @@ impl SteeredAgentItem<'_, '_> {
                 facing.direction(self.transform, &self.agent.state.transform, nav.plane())
             });
         }
-        let distance = settings.speed * seconds;
+        let is_at_rest = self.agent.path().is_none() && steering.body.solver.velocity == Vec2::ZERO;
+        // One at rest needs a substep only to find out whether it is pushed.
+        let distance = if is_at_rest {
+            (settings.speed * seconds).min(radius * CROWDED_STRIDE)
+        } else {
+            settings.speed * seconds
+        };
         let for_neighbours = if has_neighbours {
             (distance / (radius * CROWDED_STRIDE)).min(4.0)
         } else {
@@ -154,24 +189,22 @@ impl SteeredAgentItem<'_, '_> {
 
     fn begin_path(&mut self, nav: &NavGraph) {
         let (steering, goal_group) = (&mut *self.steering, self.agent.goal_group(nav));
-        let is_new_journey = steering.body.goal_group != goal_group || steering.body.goal.is_none();
+        let is_new_journey = steering.body.goal_group != goal_group || self.agent.has_first_path();
         steering.body.goal_group = goal_group;
         steering.corridor.begin_path();
-        let Some(path) = self.agent.path().filter(|_| self.avoidance.is_some()) else {
-            return;
-        };
+        steering.home = None;
         if is_new_journey {
             steering.boost = default();
-            self.stuck.restart(steering.frame_start, path.length());
-        } else {
-            self.stuck.allow_detour(path.length());
+            steering.journey = default();
+            steering.was_crowded_out = false;
+            self.agent.follower.detour = None;
         }
     }
 
     /// Makes it something for the others to go round.
     fn stand_by(&mut self, velocity: Vec2) {
         self.steering.role = Role::Fixed;
-        self.stuck.limit_wait(0.0);
+
         let body = &mut self.steering.body;
         body.right_of_way = RightOfWay::FIXED;
         body.goal = None;
@@ -187,8 +220,48 @@ impl SteeredAgentItem<'_, '_> {
         self.planned.0 = None;
     }
 
+    /// Gets ready for the crowd's solver.
+    pub(super) fn begin_substep(&mut self, substep: &Substep) {
+        if self.steering.role != Role::Steered {
+            return;
+        }
+        let steering = &mut *self.steering;
+        let is_alone = !steering.body.solver.has_neighbours && self.agent.path().is_some();
+        let strides = self.agent.settings.speed * substep.seconds / (steering.scale * MAX_STRIDE);
+        steering.parts = if is_alone && strides > 1.001 {
+            strides.ceil().min(MAX_PARTS) as u32
+        } else {
+            1
+        };
+        let first = substep.part(0, steering.parts);
+        self.prepare(&first);
+    }
+
+    /// Moves as the solver says and then, while it has no one near, on by itself.
+    pub(super) fn finish_substep(&mut self, substep: &Substep, crowd: &Crowd) {
+        if self.steering.role != Role::Steered {
+            return;
+        }
+        let parts = self.steering.parts;
+        self.advance(&substep.part(0, parts), crowd);
+        let last_part = if self.steering.body.solver.has_neighbours {
+            1
+        } else {
+            parts
+        };
+        for index in 1..last_part {
+            let part = substep.part(index, parts);
+            self.steering.crowd_index = None;
+            self.prepare(&part);
+            self.advance(&part, crowd);
+        }
+        if substep.is_last && self.steering.role == Role::Steered {
+            self.end_frame(substep.nav(&self.steering), substep.frame_seconds);
+        }
+    }
+
     /// Moves by the velocity that its neighbours and the walls leave it.
-    pub(super) fn advance(&mut self, substep: &Substep, crowd: &Crowd) {
+    fn advance(&mut self, substep: &Substep, crowd: &Crowd) {
         if self.steering.role != Role::Steered {
             return;
         }
@@ -208,7 +281,7 @@ impl SteeredAgentItem<'_, '_> {
                 &steering.boundary.half_planes,
             )),
         };
-        self.stuck.limit_wait(body.solver.waited);
+
         // It is still on its goal when it says that it has arrived.
         if steering
             .arrival
@@ -216,10 +289,9 @@ impl SteeredAgentItem<'_, '_> {
         {
             body.solver.velocity = Vec2::ZERO;
         }
-        let (nav, shift) = (
-            substep.navs[steering.map],
-            body.solver.velocity * substep.seconds,
-        );
+        let shift = body.solver.velocity * substep.seconds;
+        let nav = substep.nav(steering);
+        steering.note_slowdown(substep.seconds);
         if shift != Vec2::ZERO {
             match self.position_after(shift, nav) {
                 Some((position, remainder)) => {
@@ -229,11 +301,15 @@ impl SteeredAgentItem<'_, '_> {
                 None => self.steering.body.solver.velocity = Vec2::ZERO,
             }
         }
-        if substep.number == 1 {
-            self.steering.after_first_substep = self.agent.follower.position;
-        }
-        if substep.number == substep.total {
-            self.end_frame(nav, substep);
+        // The game moves it in a straight line, where several substeps may round a corner.
+        let (start, position) = (self.steering.frame_start, self.agent.follower.position);
+        let is_in_sight = || {
+            self.agent
+                .surface(nav)
+                .is_some_and(|surface| surface.can_steer_to(start, position, f32::MAX))
+        };
+        if substep.is_first || !self.agent.is_moved_by_game() || is_in_sight() {
+            self.steering.last_in_sight = position;
         }
     }
 
@@ -273,22 +349,17 @@ impl SteeredAgentItem<'_, '_> {
         }
     }
 
-    fn end_frame(&mut self, nav: &NavGraph, last: &Substep) {
-        let (start, end) = (self.steering.frame_start, self.agent.follower.position);
-        let mut moved = (end - start) + (*self.steering.remainder - *self.steering.start_remainder);
-        // The game moves it in a straight line, where several substeps may have rounded a corner.
-        let is_blocked = || {
-            self.agent
-                .surface(nav)
-                .is_some_and(|surface| !surface.can_steer_to(start, end, f32::MAX))
-        };
-        if self.agent.is_moved_by_game() && last.total > 1 && is_blocked() {
-            moved = self.steering.after_first_substep - start;
+    fn end_frame(&mut self, nav: &NavGraph, seconds: f32) {
+        let steering = &*self.steering;
+        let moved = (steering.last_in_sight - steering.frame_start)
+            + (*steering.remainder - *steering.start_remainder);
+        if let Some(arrival) = self.steering.arrival {
+            self.set_home(arrival);
         }
         self.end_steering(nav);
         self.planned.0 = Some(Motion {
             position: self.agent.follower.position,
-            velocity: moved / (last.seconds * last.total as f32),
+            velocity: moved / seconds,
             milestone: self.steering.arrival.take().map(Milestone::End),
         });
     }

@@ -12,8 +12,8 @@ const JAM_SEPARATION: f32 = 1.5;
 /// which sorts opposed crowds into lanes. The second is for a jam.
 const KEEP_RIGHT: [f32; 2] = [0.2, 0.6];
 
-/// The sideways change of velocity with which `own` does its share of missing `other`. It fades out
-/// at `range`, so that a neighbour who comes into view causes no jolt.
+/// The sideways change of velocity with which `own` does its share of missing `other`. It is weaker
+/// towards `range`, so that a neighbour who comes into view causes little jolt.
 #[inline]
 pub(super) fn sidestep(
     own: &AvoidanceAgent,
@@ -67,10 +67,11 @@ pub(super) fn sidestep(
     }
     let share = match (must_yield, other.goal.is_some()) {
         (true, false) => 1.0,
-        (true, true) => 0.56,
-        (false, _) => 0.15,
+        (true, true) => 0.8,
+        (false, true) => 0.7,
+        (false, false) => 0.15,
     };
-    let nearness = (1.0 - (ahead - separation) / range).clamp(0.0, 1.0);
+    let nearness = (1.0 - (ahead - separation) / (range * 2.0)).clamp(0.0, 1.0);
     let slope = (separation + to_left * side) / ahead.max(separation);
     closing.perp() * (side * slope * share * nearness)
 }

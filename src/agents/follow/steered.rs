@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{CurrentSegment, pass_points};
 use crate::{
     agents::data::AgentDataItem,
-    model::{NavPath, NavPlane, Surface},
+    model::{NavPath, NavPlane, Segment, Surface},
     requests::Cause,
 };
 
@@ -16,6 +16,13 @@ const RAYCAST_REACH: f32 = 4.0;
 /// Where walls hold it in, it may turn this many length scales before a bend that it can see round.
 const EARLY_TURN: f32 = 1.5;
 
+/// The seconds between an agent's looks for a shortcut.
+const SHORTCUT_INTERVAL: f32 = 0.5;
+/// The longest shortcut, in its length scale.
+const SHORTCUT_REACH: f32 = 48.0;
+/// Ground that costs this many times what its path crosses is a wall to its steering.
+const EXPENSIVE_GROUND: f32 = 5.0;
+
 /// What a steered agent remembers of its way between substeps.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::agents) struct CorridorState {
@@ -24,6 +31,11 @@ pub(in crate::agents) struct CorridorState {
     /// Where it will rejoin its segment, while a wall hides the segment's end.
     rejoin: Option<Vec3>,
     until_raycast: f32,
+    until_shortcut: f32,
+    /// Where it left its path to go straight to the point with this index.
+    shortcut: Option<(usize, Vec3)>,
+    /// The index of a point of the path, and the highest cost of the ground on both sides of it.
+    ground_cost: Option<(usize, f32)>,
     /// On a network, the segment that it is kept near.
     pub tether: Option<[Vec3; 2]>,
     /// The distance to the point that it is heading for.
@@ -33,8 +45,49 @@ pub(in crate::agents) struct CorridorState {
 impl CorridorState {
     pub fn begin_path(&mut self) {
         self.length_after = None;
+        self.shortcut = None;
+        self.until_shortcut = (self.until_shortcut - SHORTCUT_INTERVAL).max(0.0);
+        self.ground_cost = None;
         self.rejoin = None;
         self.until_raycast = RAYCAST_INTERVAL;
+    }
+
+    /// `segment`, or the shortcut that the agent is taking to its end.
+    fn as_walked(&self, segment: CurrentSegment) -> CurrentSegment {
+        match self.shortcut {
+            Some((index, from)) if index == segment.index => CurrentSegment { from, ..segment },
+            _ => segment,
+        }
+    }
+
+    /// The most that the ground may cost which an agent at `position` steers onto, or is pushed onto.
+    #[inline]
+    pub fn ground_cost_limit(
+        &mut self,
+        surface: &dyn Surface,
+        path: Option<&NavPath>,
+        next: usize,
+        position: Vec3,
+    ) -> f32 {
+        self.ground_cost
+            .take_if(|(cached, _)| *cached != next || path.is_none());
+        let on_path = path.map_or(0.0, |path| {
+            // A line from an off-centre end may clip ground that the path does not pay for.
+            let highest = |segment: CurrentSegment| {
+                let [from, to] = path
+                    .segment_places(segment.index)
+                    .map(|place| surface.start_point(place));
+                Some(surface.highest_ground_cost(from?, to?))
+            };
+            let measure = || {
+                let segments = (next..=next + 1)
+                    .filter_map(|index| CurrentSegment::of(path, index))
+                    .filter(|segment| !segment.is_link());
+                (next, segments.filter_map(highest).fold(0.0, f32::max))
+            };
+            self.ground_cost.get_or_insert_with(measure).1
+        });
+        on_path.max(surface.highest_ground_cost(position, position)) * EXPENSIVE_GROUND
     }
 
     /// The length of `path` beyond point `index`.
@@ -78,6 +131,10 @@ pub(in crate::agents) struct SteeredFollower<'a> {
     pub stride: f32,
     /// Whether others, momentum or physics keep it from following the path to the letter.
     pub is_loose: bool,
+    /// Whether a wall takes most of its speed, though its centre may have a clear line past it.
+    pub is_against_wall: bool,
+    /// Whether it may leave out bends, to go straight where that costs less.
+    pub takes_shortcuts: bool,
 }
 
 /// The point of a segment that is nearest `point` as seen from above.
@@ -100,7 +157,19 @@ impl SteeredFollower<'_> {
         seconds: f32,
     ) -> Aim {
         let position = agent.follower.position;
+        corridor.until_shortcut -= seconds;
+        let mut seeks_shortcut = self.takes_shortcuts && corridor.until_shortcut <= 0.0;
+        if seeks_shortcut {
+            corridor.until_shortcut = SHORTCUT_INTERVAL;
+        }
         let current = pass_points(agent, self.path, |agent, segment| {
+            seeks_shortcut = seeks_shortcut && self.has_shortcut(agent, segment, corridor);
+            if seeks_shortcut {
+                corridor.shortcut = Some((segment.index + 1, position));
+                corridor.rejoin = None;
+                return true;
+            }
+            let segment = corridor.as_walked(segment);
             let has_passed = !self.is_exact(segment)
                 && !self.is_closed_edge(agent, segment)
                 && self.may_turn(position, segment);
@@ -112,9 +181,15 @@ impl SteeredFollower<'_> {
         });
         let segment = match current {
             Some(segment) if self.is_exact(segment) => return Aim::Exact,
-            Some(segment) if !self.is_closed_edge(agent, segment) => segment,
+            Some(segment) if !self.is_closed_edge(agent, segment) => corridor.as_walked(segment),
             _ => return Aim::Nowhere,
         };
+        if self.is_on_network && self.offset_from(segment, position) > self.scale * 1.25 {
+            // Its tether would have held it nearer, so the game has put it there.
+            agent.follower.committed_to = None;
+            agent.follower.leave_path(Cause::AgentDisplaced);
+            return Aim::Nowhere;
+        }
         self.tether_to(segment, corridor);
         corridor.until_raycast -= seconds;
         let is_back = |rejoin: Vec3| rejoin.distance(position) < self.radius.max(self.stride);
@@ -132,6 +207,12 @@ impl SteeredFollower<'_> {
 
     fn flat_length(&self, offset: Vec3) -> f32 {
         self.plane.to_map(offset).0.length()
+    }
+
+    fn offset_from(&self, segment: CurrentSegment, position: Vec3) -> f32 {
+        self.flat_length(
+            nearest_from_above(self.plane, [segment.from, segment.to], position) - position,
+        )
     }
 
     fn tether_to(&self, segment: CurrentSegment, corridor: &mut CorridorState) {
@@ -153,6 +234,34 @@ impl SteeredFollower<'_> {
                         .surface
                         .segment_cost(self.path, segment.index)
                         .is_none())
+    }
+
+    /// Whether going straight to the point after `segment` costs no more than going by its end. A grid
+    /// path bends where nothing is in the way, to keep to its eight directions.
+    fn has_shortcut(
+        &self,
+        agent: &AgentDataItem,
+        segment: CurrentSegment,
+        corridor: &CorridorState,
+    ) -> bool {
+        let position = agent.follower.position;
+        let next = CurrentSegment::of(self.path, segment.index + 1).filter(|next| {
+            !next.is_link()
+                && next.kind != Segment::Forced
+                && position.distance(next.to) <= self.scale * SHORTCUT_REACH
+        });
+        let Some(next) =
+            next.filter(|_| corridor.rejoin.is_none() && !agent.follower.cursor.may_be_blocked)
+        else {
+            return false;
+        };
+        let cost_to = |index| self.surface.shortcut_cost(position, self.path, index);
+        cost_to(next.index).is_some_and(|straight| {
+            cost_to(segment.index)
+                .is_some_and(|to_bend| straight <= to_bend + self.path.corridor[next.index].cost)
+                && self.surface.is_clear(position, next.to)
+                && self.surface.can_steer_to(position, next.to, f32::MAX)
+        })
     }
 
     /// Whether an agent at `position` is done with `segment`. It is never done with the last.
@@ -192,15 +301,24 @@ impl SteeredFollower<'_> {
         corridor.rejoin = None;
         corridor.until_raycast = RAYCAST_INTERVAL;
         let position = agent.follower.position;
-        let abreast = nearest_from_above(self.plane, [segment.from, segment.to], position);
-        let offset = self.flat_length(abreast - position);
-        if offset < self.scale * 0.05
-            || self
-                .surface
+        let offset = self.offset_from(segment, position);
+        // Validation has checked the path itself, but not a shortcut.
+        let is_on_path = offset < self.scale * 0.05
+            && corridor
+                .shortcut
+                .is_none_or(|(index, _)| index != segment.index);
+        let sees_end = || {
+            self.surface
                 .can_steer_to(position, segment.to, self.scale * RAYCAST_REACH + offset)
-        {
+        };
+        if is_on_path || !self.is_against_wall && sees_end() {
             return;
         }
+        // The line that it was taking is no good, and a new path must not lead straight back to it.
+        corridor.shortcut = None;
+        corridor.until_shortcut = SHORTCUT_INTERVAL * 4.0;
+        let [from, to] = self.path.segment_ends(segment.index);
+        let abreast = nearest_from_above(self.plane, [from, to], position);
         let ahead = abreast.move_towards(segment.to, self.radius.max(self.stride) * 2.0);
         corridor.rejoin = [ahead, abreast]
             .into_iter()

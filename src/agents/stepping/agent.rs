@@ -242,10 +242,12 @@ impl SteppingAgentItem<'_, '_> {
                     Some(nodes) if nodes.len() > 1 && !has_target => FxBuildHasher.hash_one(nodes),
                     _ => self.agent.goal_group(nav),
                 };
+                let steps_left = node_path.nodes().len() as f32;
                 if state.steps_under_way == 0 {
-                    self.stuck
-                        .restart(state.slide_to, node_path.nodes().len() as f32);
+                    self.stuck.restart(state.slide_to, steps_left);
                 }
+                self.stuck
+                    .note_new_path(path.points()[path.points().len() - 1], steps_left, 0.0);
             }
             Some(_) => {}
             None => {

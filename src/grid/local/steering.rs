@@ -5,10 +5,16 @@ use smallvec::SmallVec;
 
 use crate::{
     grid::{
-        footprint::Footprint, lattice::cells_in, line_cells::LineCells, movement::CornerRule,
+        footprint::Footprint,
+        lattice::cells_in,
+        line_cells::LineCells,
+        movement::{CornerRule, in_cells},
         surface::GridSurface,
     },
-    model::{GridCell, Layout, SteeringSurface, Wall, edges, nearest_on_segment},
+    model::{
+        CELL_COST_ONE, CellCost, GridCell, Layout, NavPath, SteeringSurface, Wall, edges,
+        nearest_on_segment,
+    },
 };
 
 /// How near a wall any centre may come, in cells, so that rounding never puts it inside.
@@ -18,16 +24,23 @@ const ON_THE_EDGE: f64 = 1e-4;
 /// How near a corner the line between two hexagons' centres passes, less a little.
 const HEX_CLEARANCE: f64 = 0.28;
 
-/// An impassable cell, as seen from a point of unit space.
+/// A cell to keep out of, as seen from a point of unit space.
 #[derive(Clone, Copy)]
 struct Contact {
     distance: f64,
     toward: DVec2,
     centre: DVec2,
+    /// If not, it is only too expensive, and the body may overhang it.
+    is_wall: bool,
 }
 
 impl GridSurface<'_> {
-    /// The impassable cells within `reach` of a point of unit space, nearest first.
+    #[inline]
+    fn is_affordable(&self, cell: GridCell) -> bool {
+        self.cell_cost(cell) <= self.steering_limit
+    }
+
+    /// The cells to keep out of within `reach` of a point of unit space, nearest first.
     fn contacts(&self, unit: DVec2, floor: i32, reach: f64) -> SmallVec<[Contact; 8]> {
         let layout = self.movement.layout;
         let cells = match layout.is_hex() {
@@ -41,7 +54,8 @@ impl GridSurface<'_> {
         };
         let mut contacts = SmallVec::<[Contact; 8]>::new();
         for cell in cells_in(cells) {
-            if self.cell_cost(GridCell::new(cell.x, cell.y, floor)) > 0 {
+            let cost = self.cell_cost(GridCell::new(cell.x, cell.y, floor));
+            if cost > 0 && cost <= self.steering_limit {
                 continue;
             }
             let centre = layout.centre(cell) - unit;
@@ -62,6 +76,7 @@ impl GridSurface<'_> {
                     distance,
                     toward,
                     centre,
+                    is_wall: cost == 0,
                 });
             }
         }
@@ -98,7 +113,9 @@ impl SteeringSurface for GridSurface<'_> {
         LineCells::new(layout, start, end).all(|next| {
             let step = next - at.xy();
             let is_open = |offset| self.is_open(at.offset(offset));
-            let passes = is_open(step) && self.movement.clears_walls(at.xy(), step, is_open);
+            let passes = is_open(step)
+                && self.is_affordable(at.offset(step))
+                && self.movement.clears_walls(at.xy(), step, is_open);
             at = at.with_xy(next);
             passes
         })
@@ -121,9 +138,10 @@ impl SteeringSurface for GridSurface<'_> {
         for (nth, contact) in contacts.iter().enumerate() {
             // The next cell of a straight wall would catch a sliding agent on its corner.
             let is_hidden = contacts[..nth].iter().any(|nearer| {
-                layout.corners().all(|corner| {
-                    (contact.centre + corner).dot(nearer.toward) >= nearer.distance - 1e-6
-                })
+                (nearer.is_wall || !contact.is_wall)
+                    && layout.corners().all(|corner| {
+                        (contact.centre + corner).dot(nearer.toward) >= nearer.distance - 1e-6
+                    })
             });
             if is_hidden {
                 continue;
@@ -132,11 +150,54 @@ impl SteeringSurface for GridSurface<'_> {
             let origin = geometry.map_to_unit(DVec2::ZERO);
             let along = |axis| (geometry.map_to_unit(axis) - origin).dot(contact.toward);
             let normal = DVec2::new(along(DVec2::X), along(DVec2::Y));
+            let clearance = if contact.is_wall {
+                clearance
+            } else {
+                MIN_CLEARANCE
+            };
             report(Wall {
                 toward: normal.normalize().as_vec2(),
                 gap: ((contact.distance - clearance) / normal.length()) as f32,
             });
         }
+    }
+
+    fn highest_ground_cost(&self, from: Vec3, to: Vec3) -> f32 {
+        let (geometry, layout) = (self.geometry(), self.movement.layout);
+        let floor = geometry.floor_of(from);
+        let cost = |xy: IVec2| self.cell_cost(GridCell::new(xy.x, xy.y, floor));
+        // A body of even width goes along the borders of cells, and so over those on both sides.
+        let spread = self.footprint.shift() * 0.5;
+        let offsets = [spread, -spread, spread.perp(), -spread.perp()];
+        let mut highest = 0;
+        for &offset in &offsets[..if spread == DVec2::ZERO { 1 } else { 4 }] {
+            let [start, end] = [from, to].map(|point| geometry.unit_of(point) + offset);
+            let mut at = layout.cell_at(start);
+            highest = highest.max(cost(at));
+            for next in LineCells::new(layout, start, end) {
+                // A body cannot pass exactly through a corner, so it needs one of the cells beside it.
+                let beside = cost(at.with_x(next.x)).min(cost(at.with_y(next.y)));
+                highest = highest
+                    .max(cost(next))
+                    .max(if layout.is_hex() { 0 } else { beside });
+                at = next;
+            }
+        }
+        highest as f32 / CELL_COST_ONE as f32
+    }
+
+    fn limit_ground_cost(&mut self, cost: f32) {
+        self.steering_limit = (cost * CELL_COST_ONE as f32) as CellCost;
+    }
+
+    fn shortcut_cost(&self, from: Vec3, path: &NavPath, index: usize) -> Option<f32> {
+        // With four neighbours, the game has chosen that its units keep to rows and columns.
+        let allows_any_angle = self.movement.layout.is_hex() || self.movement.has_diagonals();
+        let here = self
+            .anchor_cell(self.grid.cell_at(from)?, from)
+            .filter(|_| allows_any_angle)?;
+        self.line_cost(here, path.corridor[index].cell()?)
+            .map(in_cells)
     }
 
     /// Such a gap lies between two walls that meet at a corner, under [`CornerRule::Squeeze`].

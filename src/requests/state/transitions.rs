@@ -45,6 +45,10 @@ impl RequestState {
                 self.pending.require(Cause::PathRemoved);
                 Effects::PENDING
             }
+            Event::RepathRequested(Cause::Congestion) => {
+                self.pending.suggest(Cause::Congestion);
+                Effects::NONE
+            }
             Event::RepathRequested(cause) => {
                 self.pending.require(cause);
                 Effects::NONE

@@ -1,6 +1,12 @@
 //! Agents with `Avoidance` keep clear of each other and of walls, and still arrive.
 
-use std::f32::consts::TAU;
+use std::{
+    f32::consts::TAU,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
 
 use bevy::prelude::*;
 use bevy_navgraph::{agents::Held, prelude::*, requests::Execution};
@@ -119,6 +125,11 @@ fn two_hundred_cross_a_circle() {
 fn two_crowds_swap_rooms_through_one_door() {
     let mut crowd = swap_rooms(two_rooms(), 110, avoiding_agent().0);
     let body = Traveller::default().with_radius(RADIUS - 0.01);
+    let stalled = Arc::new(AtomicUsize::new(0));
+    let count = stalled.clone();
+    crowd.add_observer(move |stuck: On<Stuck>| {
+        count.fetch_add(usize::from(!stuck.is_queueing), Ordering::Relaxed);
+    });
     crowd.finish_watching(70.0, |crowd| {
         let navigator = crowd.nav().navigator(&body);
         for point in crowd
@@ -134,11 +145,8 @@ fn two_crowds_swap_rooms_through_one_door() {
         }
     });
     crowd.assert_kept_clear();
-    assert!(
-        crowd.stuck().len() < 5,
-        "{} were stuck",
-        crowd.stuck().len()
-    );
+    let stalled = stalled.load(Ordering::Relaxed);
+    assert!(stalled < 5, "{stalled} were stuck and not queueing");
 }
 
 #[test]
@@ -431,4 +439,49 @@ fn agents_put_on_the_very_edge_of_a_wall_are_not_pushed_into_it() {
     }
     crowd.run(1.0);
     assert!(crowd.positions().iter().all(|point| point.y > 1.0));
+}
+
+#[test]
+fn a_marker_on_some_agents_changes_nothing() {
+    #[derive(Component)]
+    struct Selected;
+
+    let play = |is_marked: bool| {
+        let mut crowd = swap_rooms(two_rooms(), 60, avoiding_agent().0);
+        for second in 0..12 {
+            let agent = crowd.agents[second * 7 + 3];
+            if is_marked {
+                crowd.insert(agent, Selected);
+            }
+            crowd.run(1.0);
+        }
+        (crowd.positions(), crowd.arrivals(), crowd.stuck())
+    };
+    assert_eq!(play(false), play(true));
+}
+
+#[test]
+fn a_fast_agent_keeps_its_speed_on_a_long_frame() {
+    for (speed, frame, bystanders) in [
+        (300.0, 1.0 / 30.0, 0),
+        (15.0, 20.0 / 60.0, 0),
+        (300.0, 1.0 / 30.0, 2500),
+    ] {
+        for agent in [NavAgent::new(speed), NavAgent::new(speed).velocity_only()] {
+            let mut crowd = Crowd::on(open_grid(250, 30));
+            crowd.set_frame(frame);
+            let agent = crowd.spawn_agent([0, 0], [249, 0], (agent, Avoidance::default()));
+            for index in 0..bystanders {
+                crowd.spawn(
+                    crowd.centre(index % 250, 10 + index / 250 * 2),
+                    avoiding_agent(),
+                );
+            }
+            crowd.steps(2);
+            let start = crowd.position(agent);
+            crowd.steps(10);
+            let made = crowd.position(agent).distance(start) / (10.0 * frame);
+            assert!((made / speed - 1.0).abs() < 0.01, "{made} of {speed}");
+        }
+    }
 }

@@ -3,6 +3,8 @@
 mod avoidance;
 mod behaviour;
 mod components;
+mod congestion;
+mod crowd_arrival;
 mod displacement;
 mod far_from_origin;
 mod heights;
@@ -14,6 +16,7 @@ mod pausing;
 mod repathing;
 mod stepping;
 mod stepping_goals;
+mod stuck;
 mod velocity;
 mod walking;
 mod waypoint_edges;

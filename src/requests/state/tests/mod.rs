@@ -117,6 +117,7 @@ impl Driver {
             flow: None,
             traveller: None,
             progress: None,
+            detour: None,
             settings: default(),
             map: MapSource::Deterministic(Arc::new(Snapshot {
                 nav: NavGrid::from_ascii("..").unwrap().into(),

@@ -82,10 +82,6 @@ impl Case {
         }
     }
 
-    pub fn is_on(&self, layout: Layout) -> bool {
-        self.game.nav().grid().map(NavGrid::layout) == Some(layout)
-    }
-
     pub fn position(&self) -> Vec3 {
         self.game.position(self.agent)
     }

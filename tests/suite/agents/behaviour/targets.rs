@@ -6,7 +6,6 @@ use bevy_navgraph::prelude::*;
 use super::{
     FIELD, TWO_DOORS,
     case::{Case, DELAYS, for_each_case},
-    movers::Feature,
 };
 use crate::support::app::{ARRIVED, NavEvent};
 
@@ -83,10 +82,6 @@ fn follow_field(case: &mut Case) -> Entity {
 #[test]
 fn it_follows_a_flow_field_without_a_search_of_its_own() {
     for_each_case(&DELAYS, TWO_DOORS, START, |case| {
-        // Known fault: it stops against the corner of the wall, and does not get round it.
-        if case.mover.has(Feature::Momentum) && case.is_on(Layout::Isometric) {
-            return;
-        }
         follow_field(case);
         case.assert_arrives(GOAL);
         assert_eq!(case.events(), [NavEvent::Found, ARRIVED]);

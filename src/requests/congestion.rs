@@ -1,0 +1,213 @@
+//! Where avoiding agents are in each other's way, as prices for a search.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    model::{NavPath, Place, Surface, Traveller},
+    nav_graph::NavGraph,
+    plan::AgentLocation,
+    search::Node,
+};
+
+/// The most places that one search prices. Those nearest its start are kept.
+pub(crate) const MAX_PRICED: usize = 1500;
+/// The price of a place under a body that will not move: the most that a price may be.
+const MAX_PRICE: f32 = 1000.0;
+/// How many of its own radii an agent would walk to avoid one that it could push aside.
+const PUSH_DELAY: f32 = 60.0;
+
+/// The jams and the resting bodies on one map, at one moment. Its lists are in no query's order.
+#[derive(Debug, Default)]
+pub(crate) struct Congestion {
+    /// By node, how far an agent could have walked in the time that it loses there.
+    pub delays: FxHashMap<Node, f32>,
+    pub resting: Vec<RestingBody>,
+}
+
+/// An avoiding agent that is going nowhere.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RestingBody {
+    pub position: Vec3,
+    pub radius: f32,
+    /// The least priority that can push it aside, or `None` if nothing can.
+    pub yields_to: Option<i16>,
+}
+
+/// What one agent wants its next search to allow for.
+#[derive(Clone, Debug)]
+pub(crate) struct Detour {
+    pub congestion: Arc<Congestion>,
+    pub priority: i16,
+    /// The radius of its body, which may be more than its traveller's.
+    pub radius: f32,
+    /// Whether to go round every resting body, and so to end on a free part of the goal.
+    pub seeks_free_end: bool,
+    /// How much walking another path must save to be taken.
+    pub min_gain: f32,
+}
+
+/// A [`Detour`] in the costs of one map and traveller.
+pub(super) struct Prices {
+    by_node: FxHashMap<Node, f32>,
+    pub min_gain: f32,
+}
+
+impl Congestion {
+    /// The delay, in world units of walking, on the next `reach` of a path.
+    pub fn delay_ahead(
+        &self,
+        nav: &NavGraph,
+        surface: &dyn Surface,
+        path: &NavPath,
+        progress: (usize, AgentLocation),
+        reach: f32,
+    ) -> f32 {
+        sum_along(&self.delays, nav, surface, path, progress, reach)
+    }
+}
+
+/// Adds up the values of the nodes on a path, from `position` on and for about `reach`.
+fn sum_along(
+    values: &FxHashMap<Node, f32>,
+    nav: &NavGraph,
+    surface: &dyn Surface,
+    path: &NavPath,
+    (next, location): (usize, AgentLocation),
+    mut reach: f32,
+) -> f32 {
+    let value = |node: Option<Node>| {
+        node.and_then(|node| values.get(&node).copied())
+            .unwrap_or(0.0)
+    };
+    let (mut from, mut sum) = (location.position, 0.0);
+    for (&to, end) in path.points.iter().zip(&path.corridor).skip(next) {
+        let length = from.distance(to);
+        match nav.resolution().filter(|_| !end.is_link()) {
+            Some(cell) => {
+                let samples = (length / cell).ceil();
+                for sample in 1..=samples.min(reach / cell + 1.0) as u32 {
+                    let point = from.lerp(to, sample as f32 / samples);
+                    sum += value(surface.anchor(point.into())) * length / (samples * cell);
+                }
+            }
+            None => sum += value(surface.node_of(end.place)),
+        }
+        from = to;
+        reach -= length;
+        if reach <= 0.0 {
+            break;
+        }
+    }
+    sum
+}
+
+impl Detour {
+    /// `cost_per_length` converts walking to the map's costs.
+    pub(super) fn prices(
+        &self,
+        nav: &NavGraph,
+        surface: &dyn Surface,
+        start: Vec3,
+        cost_per_length: f32,
+    ) -> Prices {
+        let delays = self.congestion.delays.iter();
+        let mut prices: Vec<_> = delays
+            .map(|(&node, &delay)| (node, (delay * cost_per_length).min(MAX_PRICE)))
+            .collect();
+        let is_immovable =
+            |body: &RestingBody| body.yields_to.is_none_or(|least| self.priority < least);
+        let is_in_the_way = |body: &&RestingBody| self.seeks_free_end || is_immovable(body);
+        let mut bodies: Vec<_> = self
+            .congestion
+            .resting
+            .iter()
+            .filter(is_in_the_way)
+            .collect();
+        bodies.sort_by(|a, b| {
+            a.position
+                .distance_squared(start)
+                .total_cmp(&b.position.distance_squared(start))
+        });
+        for body in bodies.into_iter().take(MAX_PRICED) {
+            let price = if is_immovable(body) {
+                MAX_PRICE
+            } else {
+                (self.radius * PUSH_DELAY * cost_per_length).min(MAX_PRICE)
+            };
+            prices.extend(
+                self.nodes_under(body, nav, surface)
+                    .into_iter()
+                    .map(|node| (node, price)),
+            );
+        }
+        // Of two prices for a node the higher comes first, and is kept.
+        prices.sort_by_cached_key(|&(node, price)| {
+            (
+                surface.position(node).distance_squared(start).to_bits(),
+                node,
+                !price.to_bits(),
+            )
+        });
+        prices.dedup_by_key(|&mut (node, _)| node);
+        prices.truncate(MAX_PRICED);
+        Prices {
+            by_node: prices.into_iter().collect(),
+            min_gain: self.min_gain * cost_per_length,
+        }
+    }
+
+    /// The nodes on which this agent would overlap `body`.
+    fn nodes_under(&self, body: &RestingBody, nav: &NavGraph, surface: &dyn Surface) -> Vec<Node> {
+        let mut nodes = Vec::from_iter(surface.anchor(body.position.into()));
+        let is_under = |node| {
+            nav.separation(surface.position(node), body.position) < (0, body.radius + self.radius)
+        };
+        let mut expanded = 0;
+        while let Some(&node) = nodes.get(expanded).filter(|_| nodes.len() < MAX_PRICED) {
+            expanded += 1;
+            for exit in surface.exits(node) {
+                if is_under(exit) && !nodes.contains(&exit) {
+                    nodes.push(exit);
+                }
+            }
+        }
+        nodes
+    }
+}
+
+impl Prices {
+    pub fn added_to(&self, traveller: &Traveller, surface: &dyn Surface) -> Traveller {
+        let mut traveller = traveller.clone();
+        let priced = self
+            .by_node
+            .iter()
+            .map(|(&node, &price)| -> (Place, f32) { (surface.place_of(node), price) });
+        traveller.priced.extend(priced);
+        traveller
+    }
+
+    /// The prices on what is left of a path.
+    pub fn along(
+        &self,
+        nav: &NavGraph,
+        surface: &dyn Surface,
+        path: &NavPath,
+        progress: (usize, AgentLocation),
+    ) -> f32 {
+        sum_along(&self.by_node, nav, surface, path, progress, f32::INFINITY)
+    }
+}
+
+/// Takes the prices out of a path's costs, so that it reports what it costs its own traveller.
+pub(super) fn remove_prices(path: &mut NavPath, surface: &dyn Surface) {
+    for index in 1..path.points.len() {
+        if let Some(cost) = surface.segment_cost(path, index) {
+            path.corridor[index].cost = cost;
+        }
+    }
+    path.add_up_cost();
+    path.is_detour = true;
+}
