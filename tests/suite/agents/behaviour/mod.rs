@@ -2,10 +2,6 @@
 //!
 //! A test draws a floor plan as text, and [`case::for_each_case`] runs it once for each pair from
 //! [`maps::MAPS`] and [`movers::MOVERS`]. A new kind of map, or way of moving, is one more entry there.
-//!
-//! A comment that begins "Known fault" leaves out cases that the crate gets wrong. Whoever mends the
-//! fault removes it, with its early return.
-
 mod arrival;
 mod bodies;
 mod carried_obstacles;
