@@ -2,6 +2,7 @@
 //!
 //! A test draws a floor plan as text, and [`case::for_each_case`] runs it once for each pair from
 //! [`maps::MAPS`] and [`movers::MOVERS`]. A new kind of map, or way of moving, is one more entry there.
+
 mod arrival;
 mod bodies;
 mod carried_obstacles;
