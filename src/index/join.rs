@@ -3,7 +3,7 @@
 use super::{
     hubs::{Entrance, HubDistances, HubLabels, OutOfRange},
     progress::Progress,
-    reduction::{PathKind, Query, Reduction, Side},
+    reduction::{PathKind, QueryEnds, Reduction, Side},
 };
 use crate::search::{Cost, Node};
 
@@ -79,7 +79,7 @@ impl<R: Reduction> Labelled<R> {
         let Self { reduction, labels } = self;
         scratch.goals.clear();
         scratch.goals.extend(goals);
-        let query = Query {
+        let query = QueryEnds {
             view,
             start,
             goals: &scratch.goals,
@@ -93,7 +93,7 @@ impl<R: Reduction> Labelled<R> {
             if lower_bound >= best_cost {
                 continue;
             }
-            let batch = Query {
+            let batch = QueryEnds {
                 goals: &query.goals[range.clone()],
                 ..query
             };
@@ -133,7 +133,7 @@ impl<R: Reduction> Labelled<R> {
             }
             labels.path(meeting, &mut scratch.names);
         }
-        let batch = Query {
+        let batch = QueryEnds {
             goals: &query.goals[range.clone()],
             ..query
         };

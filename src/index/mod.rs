@@ -28,6 +28,6 @@ pub(crate) use landmarks::{AltHeuristic, Landmarks};
 pub(crate) use map_cache::MapCache;
 pub(crate) use network::{EdgeLists, Network};
 pub(crate) use prefetch::prefetch;
-pub(crate) use reduction::{PathKind, Query, Reduction, Side};
+pub(crate) use reduction::{PathKind, QueryEnds, Reduction, Side};
 pub(crate) use view::{Source, View, ViewKey};
 pub(crate) use with_landmarks::{SameUnit, WithLandmarks, capped_estimate};

@@ -9,7 +9,7 @@ use super::{
 use crate::search::{Cost, Node};
 
 /// The ends of a query, as nodes of the view that was reduced.
-pub(crate) struct Query<'a, V> {
+pub(crate) struct QueryEnds<'a, V> {
     pub view: &'a V,
     pub start: Node,
     /// All of the goals, or one of [`Reduction::batches`].
@@ -72,17 +72,17 @@ pub(crate) trait Reduction: Sized + Send + Sync {
 
     /// Splits the goals into ranges that are connected together, each with a lower bound on its
     /// cost. The most promising should come first, since its cost may rule out the others.
-    fn batches(&self, query: &Query<Self::View>) -> impl Iterator<Item = (Range<usize>, Cost)>;
+    fn batches(&self, query: &QueryEnds<Self::View>) -> impl Iterator<Item = (Range<usize>, Cost)>;
 
     /// Whether a batch is known to cost just its lower bound, with no need to connect it.
-    fn is_straight(&self, _batch: &Query<Self::View>) -> bool {
+    fn is_straight(&self, _batch: &QueryEnds<Self::View>) -> bool {
         false
     }
 
     /// Adds the entrances of one side of a batch to `entrances`.
     fn connect(
         &self,
-        batch: &Query<Self::View>,
+        batch: &QueryEnds<Self::View>,
         side: Side,
         scratch: &mut Self::Scratch,
         entrances: &mut Vec<Entrance>,
@@ -92,7 +92,7 @@ pub(crate) trait Reduction: Sized + Send + Sync {
     /// to one that costs `best_cost`.
     fn direct(
         &self,
-        batch: &Query<Self::View>,
+        batch: &QueryEnds<Self::View>,
         start_entrances: &[Entrance],
         best_cost: Cost,
         scratch: &Self::Scratch,
@@ -102,7 +102,7 @@ pub(crate) trait Reduction: Sized + Send + Sync {
     /// the nodes of a [`PathKind::Network`] path, is otherwise empty, and may be overwritten.
     fn unpack<'a>(
         &self,
-        batch: &Query<Self::View>,
+        batch: &QueryEnds<Self::View>,
         kind: PathKind<Self::Direct>,
         names: &mut Vec<u32>,
         scratch: &'a mut Self::Scratch,

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::cached::CachedGraph;
 use crate::{
     index::{
-        Adjacency, Contraction, EdgeLists, Entrance, MIN_ACCURACY, Network, PathKind, Query,
+        Adjacency, Contraction, EdgeLists, Entrance, MIN_ACCURACY, Network, PathKind, QueryEnds,
         Reduction, Side,
     },
     search::{Cost, Graph, Neighbours, NoGoal, Node, OpenListKind, Search, Via},
@@ -118,13 +118,16 @@ impl Reduction for ContractedCore {
     }
 
     /// One upward search connects all the goals.
-    fn batches(&self, query: &Query<CachedGraph>) -> impl Iterator<Item = (Range<usize>, Cost)> {
+    fn batches(
+        &self,
+        query: &QueryEnds<CachedGraph>,
+    ) -> impl Iterator<Item = (Range<usize>, Cost)> {
         std::iter::once((0..query.goals.len(), 0))
     }
 
     fn connect(
         &self,
-        batch: &Query<CachedGraph>,
+        batch: &QueryEnds<CachedGraph>,
         side: Side,
         scratch: &mut CoreScratch,
         entrances: &mut Vec<Entrance>,
@@ -153,7 +156,7 @@ impl Reduction for ContractedCore {
     /// exact and the labels' is rounded down.
     fn direct(
         &self,
-        _: &Query<CachedGraph>,
+        _: &QueryEnds<CachedGraph>,
         _: &[Entrance],
         best_cost: Cost,
         scratch: &CoreScratch,
@@ -171,7 +174,7 @@ impl Reduction for ContractedCore {
 
     fn unpack<'a>(
         &self,
-        batch: &Query<CachedGraph>,
+        batch: &QueryEnds<CachedGraph>,
         kind: PathKind<Node>,
         numbers: &mut Vec<u32>,
         scratch: &'a mut CoreScratch,

@@ -12,7 +12,7 @@ use crate::{
         octile_lines::{Bends, bend_between, is_line_clear},
         view::GridView,
     },
-    index::{Entrance, HubLabels, Network, PathKind, Query, Reduction, Side},
+    index::{Entrance, HubLabels, Network, PathKind, QueryEnds, Reduction, Side},
     search::{Cost, Node, Via},
 };
 
@@ -40,7 +40,7 @@ fn parts(cached: &CachedGrid) -> (&GridView, &JumpBitmaps) {
 
 /// The positions of the start and of the goal.
 #[inline(always)]
-fn ends(batch: &Query<CachedGrid>) -> [UVec2; 2] {
+fn ends(batch: &QueryEnds<CachedGrid>) -> [UVec2; 2] {
     let lattice = &batch.view.view.lattice;
     [
         lattice.position(batch.start),
@@ -112,7 +112,7 @@ impl Reduction for SubgoalGraph {
 
     /// The nearest goal by octile distance, then the others in order.
     #[inline]
-    fn batches(&self, query: &Query<CachedGrid>) -> impl Iterator<Item = (Range<usize>, Cost)> {
+    fn batches(&self, query: &QueryEnds<CachedGrid>) -> impl Iterator<Item = (Range<usize>, Cost)> {
         let (lattice, goals) = (&query.view.view.lattice, query.goals);
         let from = lattice.position(query.start);
         let distance = move |index: usize| octile(from, lattice.position(goals[index]));
@@ -130,7 +130,7 @@ impl Reduction for SubgoalGraph {
     }
 
     #[inline]
-    fn is_straight(&self, batch: &Query<CachedGrid>) -> bool {
+    fn is_straight(&self, batch: &QueryEnds<CachedGrid>) -> bool {
         // These are read next if the line is blocked, and arrive while it is tested.
         if let Some(connections) = &self.connections {
             connections.prefetch(batch.start);
@@ -146,7 +146,7 @@ impl Reduction for SubgoalGraph {
     #[inline]
     fn connect(
         &self,
-        batch: &Query<CachedGrid>,
+        batch: &QueryEnds<CachedGrid>,
         side: Side,
         _: &mut Bends,
         entrances: &mut Vec<Entrance>,
@@ -180,7 +180,7 @@ impl Reduction for SubgoalGraph {
     #[inline]
     fn direct(
         &self,
-        batch: &Query<CachedGrid>,
+        batch: &QueryEnds<CachedGrid>,
         start_entrances: &[Entrance],
         mut best_cost: Cost,
         _: &Bends,
@@ -202,7 +202,7 @@ impl Reduction for SubgoalGraph {
     #[inline]
     fn unpack<'a>(
         &self,
-        batch: &Query<CachedGrid>,
+        batch: &QueryEnds<CachedGrid>,
         kind: PathKind<UVec2>,
         names: &mut Vec<u32>,
         bends: &'a mut Bends,
