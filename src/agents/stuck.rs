@@ -8,7 +8,10 @@ use super::{
     data::{AgentData, AgentDataItem},
     state::Locomotion,
 };
-use crate::{model::NavPath, world::Maps};
+use crate::{
+    model::NavPath,
+    world::{Maps, SpawnOrder},
+};
 
 /// The seconds that an agent with no `Avoidance` gets nowhere before it sends [`Stuck`].
 pub(super) const DEFAULT_PATIENCE: f32 = 3.0;
@@ -219,6 +222,7 @@ pub(super) fn detect_stuck_agents(
             Has<Jammed>,
         ),
     )>,
+    orders: Query<&SpawnOrder>,
     maps: Res<Maps>,
     time: Res<Time>,
     mut commands: Commands,
@@ -272,7 +276,7 @@ pub(super) fn detect_stuck_agents(
         }
     }
     // The order of a query depends on the entities' other components.
-    stuck.sort_unstable_by_key(|event| event.entity.index());
+    stuck.sort_unstable_by_key(|event| orders.get(event.entity).ok());
     for event in stuck {
         commands.trigger(event);
     }

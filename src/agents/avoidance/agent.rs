@@ -3,6 +3,7 @@
 use bevy::math::Vec2;
 
 use super::spatial_hash::Disc;
+use crate::world::SpawnOrder;
 
 /// Who gives way to whom: the lower to the higher.
 ///
@@ -77,6 +78,7 @@ pub(super) struct AvoidanceAgent {
     pub goal: Option<Vec2>,
     pub right_of_way: RightOfWay,
     pub id: u64,
+    pub order: SpawnOrder,
     /// Shared by those who have one goal. Those who follow an agent have its id.
     pub goal_group: u64,
     pub has_arrived: bool,

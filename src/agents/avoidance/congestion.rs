@@ -123,7 +123,7 @@ impl Survey {
                 continue;
             };
             if let Some(body) = steered.resting_body() {
-                resting.push((entity.index(), key, body));
+                resting.push((*steered.order, key, body));
                 continue;
             }
             let journey = &steering.journey;
@@ -132,6 +132,7 @@ impl Survey {
                 due.push((
                     journey.wants_free_end,
                     journey.until_detour.abs().to_bits(),
+                    *steered.order,
                     entity,
                 ));
             }
@@ -155,7 +156,7 @@ impl Survey {
         if held_up.is_empty() {
             return;
         }
-        resting.sort_unstable_by_key(|&(index, ..)| index);
+        resting.sort_unstable_by_key(|&(order, ..)| order);
         for (key, nodes) in held_up {
             let resolution = maps.get(key).and_then(|map| map.nav().resolution());
             let congestion = Congestion {
@@ -171,9 +172,7 @@ impl Survey {
             };
             self.by_map.insert(key, Arc::new(congestion));
         }
-        due.sort_unstable_by_key(|&(is_urgent, waited, entity)| {
-            (is_urgent, waited, entity.index())
-        });
+        due.sort_unstable();
         self.due.extend(due.into_iter().map(|(.., entity)| entity));
     }
 }

@@ -104,8 +104,7 @@ impl Crowd {
     /// threads, and going in the hash's order keeps neighbours in the cache.
     pub fn solve_all(&mut self, pool: &TaskPool, seconds: f32) {
         const BATCH: usize = 256;
-        // The low half of an entity's bits goes by its index.
-        let key = |index: usize| self.added[index].id & u64::from(u32::MAX);
+        let key = |index: usize| self.added[index].order;
         self.hash
             .rebuild(self.added.iter().map(|agent| agent.disc), key);
         self.sorted

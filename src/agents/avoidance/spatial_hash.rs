@@ -66,10 +66,10 @@ impl SpatialHash {
 
     /// Discs that share a bucket are put in order of `key`, which takes the index of one as it was given.
     /// The order in which they are given then makes no difference.
-    pub fn rebuild(
+    pub fn rebuild<K: Ord>(
         &mut self,
         discs: impl ExactSizeIterator<Item = Disc> + Clone,
-        key: impl Fn(usize) -> u64,
+        key: impl Fn(usize) -> K,
     ) {
         self.size_classes.clear();
         for Disc { radius, .. } in discs.clone() {

@@ -22,6 +22,7 @@ use crate::{
         stuck::StuckDetector,
     },
     nav_graph::NavGraph,
+    world::SpawnOrder,
 };
 
 /// The radius of an agent that gave none, in cells.
@@ -45,6 +46,7 @@ pub(in crate::agents) struct SteeredAgent {
     is_jammed: Has<Jammed>,
     pub(super) steering: &'static mut Steering,
     pub(super) stuck: &'static StuckDetector,
+    pub(super) order: &'static SpawnOrder,
     planned: &'static mut PlannedMotion,
     transform: &'static Transform,
     facing: Option<&'static Facing>,
@@ -184,6 +186,7 @@ impl SteeredAgentItem<'_, '_> {
         body.disc.radius = radius;
         body.disc.layer = (map_index as u32) << 16 | nav.floor_of(position) as u32;
         body.id = self.agent.entity.to_bits();
+        body.order = *self.order;
         body.has_arrived = self.agent.has_arrived();
     }
 
