@@ -17,7 +17,6 @@ use crate::{
 };
 
 /// The Dijkstra map that leads to `ends`, and from every node keeps the widest gap that it can.
-
 pub(super) async fn flee_field(
     planner: &impl Planner,
     threats: &Threats,

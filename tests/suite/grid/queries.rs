@@ -148,7 +148,7 @@ fn a_distance_field_leads_to_the_nearest_source_and_its_flee_map_away() {
             let (network, flees) = (oracle.network(), matches!(reach, Reach::Beyond(_)));
             let allowed = match flees {
                 true => network
-                    .keeping_widest_gaps(&ends, oracle.hop_gap(goals))
+                    .keeping_widest_gaps(&ends, 1e-9, oracle.hop_gap(goals))
                     .reversed(),
                 false => backward.clone(),
             };

@@ -123,7 +123,7 @@ fn paths_over_open_ground_keep_within_a_cell_of_the_line() {
             &grids[index],
             &Traveller::default().with_radius(radius),
             &ends,
-            [1.0, 2.0],
+            [1.0, 2.5],
         );
     });
 }

@@ -102,16 +102,20 @@ impl Network {
         self.keeping(gap, &hop_gap)
     }
 
-    /// Only the edges by which a node keeps the widest gap that it can on its way to `ends`.
+    /// Only the edges by which a node keeps the widest gap that it can on its way to `ends`, less a
+    /// share of `rounding`.
     pub fn keeping_widest_gaps(
         &self,
         ends: &[usize],
+        rounding: f64,
         hop_gap: impl Fn(usize, usize) -> f64,
     ) -> Self {
         let gaps = self.widest_gaps(ends, &hop_gap);
         let mut kept = self.clone();
         for (from, edges) in kept.0.iter_mut().enumerate() {
-            edges.retain(|&(to, _)| hop_gap(from, to).min(gaps[to]) >= gaps[from] * (1.0 - 1e-9));
+            edges.retain(|&(to, _)| {
+                hop_gap(from, to).min(gaps[to]) >= gaps[from] * (1.0 - rounding)
+            });
         }
         kept
     }

@@ -183,13 +183,23 @@ fn a_distance_field_leads_to_the_nearest_source() {
             .distance_field(reach.goal(goals.clone(), false));
         assert_eq!(field.is_err(), ends.is_empty());
         let Ok(field) = field else { return };
-        let network = match reach {
-            Reach::Beyond(_) => network.keeping_widest_gaps(&ends, oracle.hop_gap(&goals)),
-            _ => network,
+        let costs_within = |rounding| {
+            let allowed = match reach {
+                Reach::Beyond(_) => {
+                    &network.keeping_widest_gaps(&ends, rounding, oracle.hop_gap(&goals))
+                }
+                _ => &network,
+            };
+            allowed
+                .reversed()
+                .costs_from_all(ends.iter().map(|&end| (end, 0.0)))
         };
-        let costs = network
-            .reversed()
-            .costs_from_all(ends.iter().map(|&end| (end, 0.0)));
+        // An edge that comes nearer a threat only by the rounding of `f32` may be taken or not.
+        let (mut costs, lowest) = (costs_within(1e-9), costs_within(2e-5));
+        for (place, cost) in field.iter() {
+            let node = model.node(place);
+            costs[node] = f64::from(cost).max(lowest[node]).min(costs[node]);
+        }
         assert_lists(
             &costs,
             field.iter().map(|(place, cost)| (model.node(place), cost)),
