@@ -8,9 +8,11 @@ use crate::support::{
     grid_model::GridModel,
     grid_oracle::{GridOracle, cell_of},
     is_close,
+    outline::distance_between,
     process::in_processes,
     rng::{for_seeds, rounds},
     simulation::Simulation,
+    tiling::{Tiling, block, shifted},
 };
 
 const REQUESTERS: usize = 2000;
@@ -20,7 +22,21 @@ fn map_of(game: &Game, requester: Entity) -> &NavGraph {
     on_map.map_or(game.nav(), |on| game.get::<NavMap>(on.0).unwrap())
 }
 
-/// Runs a frame, in which nobody who is on open ground may walk off it.
+/// How far a body of less than three quarters of a cell in radius overlaps the walls, in cells.
+fn overlap(grid: &NavGrid, point: Vec3, radius: f32) -> f64 {
+    let tiling = Tiling::of(grid);
+    let (unit, floor) = tiling.unit(point);
+    let own = tiling.cell_under(unit, floor);
+    let walls = block(1).map(|by| shifted(own, by)).filter(|&cell| {
+        grid.terrain(cell)
+            .is_none_or(|terrain| terrain == NavTerrain::BLOCKED)
+    });
+    let gaps = walls.map(|wall| distance_between(&tiling.corners(wall, 1.0), &[unit]));
+    f64::from(radius) / tiling.scale() - gaps.fold(1.0, f64::min)
+}
+
+/// Runs a frame, in which nobody who is on open ground may walk off it, and no body that walks its path
+/// exactly may come to overlap a wall.
 fn step_safely(
     Simulation {
         game, requesters, ..
@@ -42,6 +58,21 @@ fn step_safely(
         // line, and where that touches a corner only its collider keeps it from grazing the wall.
         let is_physics_body = (game.get::<NavAgent>(requester))
             .is_some_and(|agent| agent.mode == AgentMode::Velocity);
+        let exact = (game.get::<NavAgent>(requester)).filter(|agent| {
+            let entity = game.entity(requester);
+            **agent == NavAgent::new(agent.speed).with_radius(agent.radius)
+                && !entity.contains::<Stepping>()
+                && !entity.contains::<Avoidance>()
+        });
+        if let Some(agent) = exact.filter(|agent| agent.radius > 0.0 && before != after) {
+            let [was, is] = [before, after].map(|point| overlap(grid, point, agent.radius));
+            assert!(
+                was > 0.0 || is < 0.01,
+                "{agent:?} went from {before} to {after}, {is} into a wall of {:?}, by {:?}",
+                grid.layout(),
+                game.path(requester)
+            );
+        }
         let touches =
             grid.corner_rule() == CornerRule::Cut || game.entity(requester).contains::<Stepping>();
         let tolerance = if is_physics_body && touches {

@@ -26,6 +26,8 @@ pub enum Moves {
 pub struct ByteGrid {
     pub size: UVec2,
     pub moves: Moves,
+    /// Whether a node is the top right corner of its cell, where an agent of even width stands.
+    pub is_of_corners: bool,
     /// The cost of entering each cell, or 0 for a wall.
     costs: Vec<u8>,
 }
@@ -35,6 +37,7 @@ impl ByteGrid {
         let mut map = Self {
             size,
             moves: Moves::Eight,
+            is_of_corners: false,
             costs: vec![0; (size + 2).element_product() as usize],
         };
         for cell in map.cells() {
@@ -174,6 +177,10 @@ impl Space for ByteGrid {
     }
 
     fn place(&self, node: Node) -> Place {
+        // A cell would mean any of its four corners, which is not the query that the baseline is given.
+        if self.is_of_corners {
+            return (self.cell(node) + 1).as_vec2().into();
+        }
         self.cell(node).into()
     }
 

@@ -130,5 +130,7 @@ pub fn run(bench: &Bench) -> Result {
 fn eroded(map: &ByteGrid, width: i32) -> ByteGrid {
     let covered = |at: i32| IVec2::new(at % width, at / width) - (width - 1) / 2;
     let fits = |cell: IVec2| (0..width * width).all(|at| map.cost_at(cell + covered(at)) > 0);
-    map.mapped(|cell, cost| cost * u8::from(fits(cell)))
+    let mut eroded = map.mapped(|cell, cost| cost * u8::from(fits(cell)));
+    eroded.is_of_corners = width % 2 == 0;
+    eroded
 }

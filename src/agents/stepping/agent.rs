@@ -388,9 +388,12 @@ impl SteppingAgentItem<'_, '_> {
         let per_second = if seconds > 0.0 { seconds.recip() } else { 0.0 };
         if self.agent.is_moved_by_game() {
             let (position, speed) = (self.agent.follower.position, self.agent.settings.speed);
+            let is_ahead =
+                |bend: &Vec3| (*bend - position).dot(to - from) > from.distance_squared(to) * 0.05;
+            let aim = self.state.slide_bend.filter(is_ahead).unwrap_or(to);
             return (
                 position,
-                ((to - position) * per_second).clamp_length_max(speed.max(0.0)),
+                ((aim - position) * per_second).clamp_length_max(speed.max(0.0)),
             );
         }
         let position = match self.state.slide_bend.filter(|_| from != to) {

@@ -18,6 +18,10 @@ use crate::{
 /// degrees towards an obstacle, so a point beside a wall has waypoints close by on its own side.
 const SPLIT_DISTANCE: f64 = 1.25;
 
+/// The same, for a cell in the middle of a passage. The waypoints there must lie so near the middle that a
+/// body four fifths as wide as the passage can follow them.
+const PASSAGE_SPLIT_DISTANCE: f64 = 5.0;
+
 /// One of the cells that are 2^`level` of the smallest cells wide.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Cell {
@@ -107,11 +111,31 @@ impl<'a> Space<'a> {
         let is_oversized = half.max_element() * 2.0 > self.tree.max_cell_size.into();
         if gap < -radius {
             Contents::Blocked
-        } else if gap <= radius * SPLIT_DISTANCE || is_oversized {
+        } else if gap <= radius * SPLIT_DISTANCE
+            || is_oversized
+            || self.is_in_passage(centre, radius, margin)
+        {
             Contents::Mixed
         } else {
             Contents::Open
         }
+    }
+
+    /// Whether a cell of this radius, which is clear of the obstacles, is too large for a passage whose
+    /// middle it lies on: the nearest obstacles to its centre and to its far side face each other.
+    fn is_in_passage(&self, centre: DVec2, radius: f64, margin: f64) -> bool {
+        let reach = radius * PASSAGE_SPLIT_DISTANCE + margin;
+        let toward_nearest = |point: DVec2, reach: f64| {
+            let bounds = Aabb2d::new(point.as_vec2(), Vec2::splat(reach as f32));
+            let contacts =
+                (self.obstacles.near(bounds, &[])).filter_map(|near| near.shape.contact(point));
+            let (toward, gap) = contacts.min_by(|a, b| a.1.total_cmp(&b.1))?;
+            (gap <= reach).then_some(toward)
+        };
+        toward_nearest(centre, reach).is_some_and(|toward| {
+            let from_far_side = toward_nearest(centre - toward * radius, reach + radius);
+            from_far_side.is_some_and(|other| other.dot(toward) < -0.25)
+        })
     }
 
     pub fn open_cells(&self) -> Result<Vec<Cell>, QuadtreeError> {

@@ -10,6 +10,7 @@ use crate::support::{
     grid_oracle::GridOracle,
     grid_query::GridQuery,
     rng::for_seeds,
+    tiling::PITCH,
 };
 
 /// The cost of the ground under a path between cells, sampled along it. Each segment's first cell is
@@ -81,7 +82,11 @@ fn smoothed_paths_are_legal_and_never_more_expensive() {
                     .eq(stepped.links().map(|link| link.1))
             );
             if is_simple {
-                assert!(cost_of_ground(&oracle, smoothed) <= f64::from(smoothed.cost()) * 1.1);
+                // A step that bends round a hexagon's corner costs what a straight one does.
+                let stretch = if oracle.bulges() { 1.0 / PITCH } else { 1.0 };
+                assert!(
+                    cost_of_ground(&oracle, smoothed) <= f64::from(smoothed.cost()) * 1.1 * stretch
+                );
             }
             shortened += u32::from(smoothed.cost() < stepped.cost() * 0.99);
         }

@@ -249,7 +249,7 @@ fn wall_with_slit_and_gap(gap_y: f32) -> [Rock; 3] {
 
 #[test]
 fn each_body_takes_the_nearest_gap_that_it_fits() {
-    for (step, min_cell) in (0..12).flat_map(|step| [(step, 0.25), (step, 0.45)]) {
+    for (step, min_cell) in (0..12).flat_map(|step| [(step, 0.25), (step, 0.5), (step, 0.6)]) {
         let gap_y = 70.0 + step as f32 * 0.19;
         let rocks = wall_with_slit_and_gap(gap_y);
         let tree = Quadtree::new(Rect::new(0.0, 0.0, 100.0, 100.0), min_cell);
@@ -266,9 +266,15 @@ fn each_body_takes_the_nearest_gap_that_it_fits() {
             }
             Ok(path.points().iter().any(|point| point.y > 60.0))
         };
-        let expected = [Ok(false), Ok(false), Ok(true), Err(PathError::Unreachable)];
+        let expected = [
+            Ok(false),
+            Ok(false),
+            Ok(true),
+            Ok(true),
+            Err(PathError::Unreachable),
+        ];
         assert_eq!(
-            [0.0, 0.5, 2.5, 3.6].map(takes_the_gap),
+            [0.0, 0.4, 2.5, 2.8, 3.6].map(takes_the_gap),
             expected,
             "{gap_y}, {min_cell}"
         );

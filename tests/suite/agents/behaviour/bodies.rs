@@ -80,15 +80,17 @@ fn it_keeps_off_the_corners_of_hexagons() {
         let traveller = Traveller::default().with_radius(radius);
         let oracle = GridOracle::new(&model, &traveller, None);
         walk_each(&model.nav, radius, ends, |mover, trail| {
-            // The game moves these in straight lines, and it is their colliders that slide round corners.
-            if mover.has(Feature::Physics) && !mover.is_steered() {
-                return;
-            }
+            // A body that the game moves turns a little early.
+            let tolerance = if mover.has(Feature::Physics) {
+                0.06
+            } else {
+                0.01
+            };
             for point in trail {
                 let unit = model.tiling.unit(*point).0;
                 let clearance = oracle.clearance(unit, unit, 0, 1.0);
                 assert!(
-                    clearance >= oracle.radius - 0.01,
+                    clearance >= oracle.radius - tolerance,
                     "{point} is {clearance} from a wall"
                 );
             }
