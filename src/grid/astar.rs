@@ -45,9 +45,10 @@ impl Target for OneCell {
 }
 
 impl GridPlanner<'_> {
+    /// Only [`SearchOptions::is_auto`] allows several `starts`.
     pub(super) async fn astar(
         &self,
-        start: End,
+        starts: &[End],
         ends: &[End],
         options: SearchOptions<'_>,
         landmarks: Option<&Landmarks>,
@@ -56,12 +57,13 @@ impl GridPlanner<'_> {
         // The portal heuristic, which links may need, works only forward.
         let (link_edges, goal) = (&self.cached.view.link_edges, ends[0].node);
         let backward = ends.len() == 1
+            && starts.len() == 1
             && link_edges.forward.is_empty()
-            && landmarks.is_some_and(|landmarks| landmarks.favours_backward(start.node, goal));
+            && landmarks.is_some_and(|landmarks| landmarks.favours_backward(starts[0].node, goal));
         let (from, to) = if backward {
-            (goal, &[start][..])
+            (ends, starts)
         } else {
-            (start.node, ends)
+            (starts, ends)
         };
         let met = self
             .run_astar(&mut search, from, to, options, landmarks, backward)
@@ -70,6 +72,7 @@ impl GridPlanner<'_> {
         if !backward {
             hops.reverse();
         }
+        let start = starts[end_on(starts, hops.first().map_or(met, |hop| hop.from))];
         let end = if backward { 0 } else { end_on(ends, met) };
         let expander = GridExpander::new(&self.cached.view, &self.patch, false);
         let step_cost = |node, direction| expander.step_cost(node, direction);
@@ -85,13 +88,14 @@ impl GridPlanner<'_> {
     async fn run_astar(
         &self,
         search: &mut Search,
-        start: Node,
+        starts: &[End],
         ends: &[End],
         options: SearchOptions<'_>,
         landmarks: Option<&Landmarks>,
         backward: bool,
     ) -> Result<Node, PathError> {
         let (lattice, view) = (*self.lattice(), &self.cached.view);
+        let start = starts[0].node;
         let mut expander = GridExpander::new(view, &self.patch, backward);
         if options.custom.is_some() {
             search.reset(lattice.nodes(), OpenListKind::of(options.settings, None));
@@ -132,7 +136,7 @@ impl GridPlanner<'_> {
             options,
             lattice,
             open_list,
-            start,
+            starts,
             expander,
             alt: landmarks.map(|landmarks| landmarks.heuristic(goals(), backward)),
         };
@@ -188,7 +192,7 @@ struct CellSearch<'a> {
     options: SearchOptions<'a>,
     lattice: Lattice,
     open_list: OpenListKind,
-    start: Node,
+    starts: &'a [End],
     expander: GridExpander<'a>,
     alt: Option<AltHeuristic<'a>>,
 }
@@ -198,13 +202,13 @@ impl CellSearch<'_> {
         let Self {
             search,
             options,
-            start,
+            starts,
             ..
         } = self;
         search.reset(self.lattice.nodes(), self.open_list);
         if self.alt.is_none() {
             return options
-                .run(search, start, &mut self.expander, &target)
+                .run_from_any(search, starts, &mut self.expander, &target)
                 .await;
         }
         let target = WithLandmarks {
@@ -215,7 +219,7 @@ impl CellSearch<'_> {
             prefetch_offsets: DIRECTIONS.map(|step| self.lattice.offset(step * 2)),
         };
         options
-            .run(search, start, &mut self.expander, &target)
+            .run_from_any(search, starts, &mut self.expander, &target)
             .await
     }
 }

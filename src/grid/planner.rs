@@ -170,9 +170,10 @@ impl Planner for GridPlanner<'_> {
         index: Option<&Index<CachedGrid>>,
     ) -> Result<Found, PathError> {
         let landmarks = index.and_then(Index::landmarks);
-        if let Some(bitmaps) = self.bitmaps_for_patched_search(start, ends, options) {
+        let starts = &[start];
+        if let Some(bitmaps) = self.bitmaps_for_patched_search(starts, ends, options) {
             // Boxed, so that it does not enlarge the future of every query.
-            let search = self.patched_jump_search(bitmaps, landmarks, start, ends, options);
+            let search = self.patched_jump_search(bitmaps, landmarks, starts, ends, options);
             return Box::pin(search).await;
         }
         if let Some(bitmaps) = self.cached.linkless_jump_bitmaps()
@@ -185,7 +186,26 @@ impl Planner for GridPlanner<'_> {
             return Ok(found);
         }
         // Boxed for the same reason.
-        Box::pin(self.astar(start, ends, options, landmarks)).await
+        Box::pin(self.astar(starts, ends, options, landmarks)).await
+    }
+
+    async fn search_from_any(
+        &self,
+        starts: &[End],
+        ends: &[End],
+        options: SearchOptions<'_>,
+        index: Option<&Index<CachedGrid>>,
+    ) -> Option<Result<Found, PathError>> {
+        let landmarks = index.and_then(Index::landmarks);
+        Some(
+            match self.bitmaps_for_patched_search(starts, ends, options) {
+                Some(bitmaps) => {
+                    self.patched_jump_search(bitmaps, landmarks, starts, ends, options)
+                        .await
+                }
+                None => self.astar(starts, ends, options, landmarks).await,
+            },
+        )
     }
 
     #[inline]

@@ -41,6 +41,34 @@ pub(super) async fn cheapest_path(
     }
 }
 
+/// The cheapest path from any of `starts`, where one search for all beats a query from each.
+pub(super) async fn cheapest_from_any(
+    planner: &impl Planner,
+    starts: &[End],
+    ends: &[End],
+    options: SearchOptions<'_>,
+) -> Option<Result<NavPath, PathError>> {
+    let is_connected =
+        |start: &End| planner.connectivity(start.node, ends) == Connectivity::Connected;
+    if !options.is_auto() || ends.is_empty() || !starts.iter().any(is_connected) {
+        return None;
+    }
+    let usable = options
+        .may_use_index()
+        .then(|| planner.usable_index(starts[0], ends));
+    let index = usable.flatten().map(|usable| usable.index);
+    if index.is_some_and(|index| index.hub_labels().is_some()) {
+        return None;
+    }
+    let found = planner
+        .search_from_any(starts, ends, options, index)
+        .await?;
+    Some(found.map(|(path, end)| NavPath {
+        goal_index: ends[end].index,
+        ..path
+    }))
+}
+
 /// Builds the connected components if need be, and returns whether they rule out every end.
 pub(crate) async fn is_disconnected(planner: &impl Planner, start: Node, ends: &[End]) -> bool {
     planner.context().handle.view.build_components().await;

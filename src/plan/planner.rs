@@ -104,6 +104,18 @@ pub(crate) trait Planner: Locator + Sized {
         index: Option<&Index<ViewOf<Self>>>,
     ) -> Result<Found, PathError>;
 
+    /// As [`Self::search`] from whichever start is cheapest, if this kind of map can do that in one
+    /// search. The planner must be free to choose the algorithm.
+    async fn search_from_any(
+        &self,
+        _starts: &[End],
+        _ends: &[End],
+        _options: SearchOptions<'_>,
+        _index: Option<&Index<ViewOf<Self>>>,
+    ) -> Option<Result<Found, PathError>> {
+        None
+    }
+
     /// The node that a search of single hops reached `node` from, and the [`Hop::link`](super::Hop).
     fn parent(&self, search: &Search, node: Node, backward: bool) -> (Node, Option<LinkId>);
 

@@ -113,6 +113,21 @@ impl SearchOptions<'_> {
         }
     }
 
+    /// As [`Self::run`], from whichever of `starts` is cheapest.
+    #[inline]
+    pub async fn run_from_any(
+        self,
+        search: &mut Search,
+        starts: &[End],
+        graph: &mut impl Graph,
+        target: &impl Target,
+    ) -> Result<Node, PathError> {
+        for other in &starts[1..] {
+            search.start_at(other.node, 0);
+        }
+        self.run(search, starts[0].node, graph, target).await
+    }
+
     /// As [`Self::run`], under the game's own heuristic. `unit` is the graph's units in a cost of 1.
     pub async fn run_custom(
         self,

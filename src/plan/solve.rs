@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use bevy::prelude::*;
 
 use super::{
-    cheapest_path::cheapest_path,
+    cheapest_path::{cheapest_from_any, cheapest_path},
     ends::{Resolved, locate_start, resolve},
     flee::{compare_gaps, flee},
     locator::End,
@@ -39,6 +39,13 @@ async fn path_from_any(
     goal: &Goal,
     options: SearchOptions<'_>,
 ) -> Result<NavPath, PathError> {
+    // The ends of other goals depend on the start.
+    if matches!(goal.reach, Reach::At | Reach::NextTo) {
+        let ends = resolve(planner, None, goal)?.ends;
+        if let Some(result) = cheapest_from_any(planner, starts, &ends, options).await {
+            return result;
+        }
+    }
     // Smoothing straightens the path that would be found without it, so it has no part in the choice.
     let settings = &SearchSettings {
         smooth: false,

@@ -72,13 +72,14 @@ impl GridPlanner<'_> {
     #[inline]
     pub(in crate::grid) fn bitmaps_for_patched_search(
         &self,
-        start: End,
+        starts: &[End],
         ends: &[End],
         options: SearchOptions,
     ) -> Option<&JumpBitmaps> {
         let links = &self.cached.view.link_edges.forward;
         let has_no_overrides = self.patch.is_empty() && links.is_empty();
-        if has_no_overrides && !self.is_cluster(start, ends) || !options.is_auto() {
+        let is_plain = || matches!(*starts, [start] if !self.is_cluster(start, ends));
+        if has_no_overrides && is_plain() || !options.is_auto() {
             return None;
         }
         // JPS relies on the portal heuristic, which is weak once there are so many links that they
@@ -107,7 +108,7 @@ impl GridPlanner<'_> {
         &self,
         bitmaps: &JumpBitmaps,
         landmarks: Option<&Landmarks>,
-        start: End,
+        starts: &[End],
         ends: &[End],
         options: SearchOptions<'_>,
     ) -> Result<Found, PathError> {
@@ -139,8 +140,9 @@ impl GridPlanner<'_> {
         };
         search.reset(lattice.nodes(), OpenListKind::EXACT);
         let goal = options
-            .run(&mut search, start.node, &mut graph, &target)
+            .run_from_any(&mut search, starts, &mut graph, &target)
             .await?;
+        let start = starts[end_on(starts, search.ancestry(goal).last().unwrap_or(goal))];
 
         let records = search.records();
         let jumps = search.ancestry(goal).take_while(|&node| node != start.node);
