@@ -3,14 +3,30 @@
 use bevy::prelude::*;
 
 use crate::{
-    grid::{changes::reach_in_cells, movement::in_cells, surface::GridSurface},
-    model::{Changes, GridCell, NavLink, NavPath, PathSurface, Place, Rebased, Segment, Surface},
+    grid::{changes::reach_in_cells, footprint::TIE, movement::in_cells, surface::GridSurface},
+    model::{
+        Changes, GridCell, NavLink, NavPath, PathSurface, Place, Rebased, Segment, Surface,
+        nearest_on_segment,
+    },
 };
 
 impl GridSurface<'_> {
     /// The open cell from which a traveller at `point` sets off.
     fn anchor_at(&self, point: Vec3) -> Option<GridCell> {
         self.anchor_cell(self.grid.cell_at(point)?, point)
+    }
+
+    /// Whether the body may touch a wall between two points of a run, though its steps are legal. On
+    /// hexagons a step may need a bend, and a run that was found for a point may end off-centre.
+    fn may_brush(&self, cells: [GridCell; 2], points: [Vec3; 2]) -> bool {
+        let is_off_run = |point| {
+            let unit = self.geometry().unit_of(point);
+            let run = cells.map(|cell| self.anchor_point(cell.xy()));
+            nearest_on_segment(run, unit).distance(unit) > 2.0 * TIE
+        };
+        self.radius > 0.0
+            && cells[0] != cells[1]
+            && (self.movement.needs_flank || points.into_iter().any(is_off_run))
     }
 
     /// Whether the traveller may take `link` from one node to another: its body covers the link's ends.
@@ -45,10 +61,8 @@ impl PathSurface for GridSurface<'_> {
                 is_usable.then(|| in_cells(link.exact_cost()))
             }
             Segment::Line if !self.is_clear(from_point, to_point) => None,
-            // A step beside a new wall may still be legal, but only with a bend.
             Segment::Steps
-                if self.movement.needs_flank
-                    && from != to
+                if self.may_brush([from, to], [from_point, to_point])
                     && !self.is_clear(from_point, to_point) =>
             {
                 None
