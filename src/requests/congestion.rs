@@ -52,6 +52,8 @@ pub(crate) struct Detour {
 /// A [`Detour`] in the costs of one map and traveller.
 pub(super) struct Prices {
     by_node: FxHashMap<Node, f32>,
+    /// The price of a place under a body that can be pushed aside.
+    push_price: f32,
     pub min_gain: f32,
 }
 
@@ -131,11 +133,12 @@ impl Detour {
                 .distance_squared(start)
                 .total_cmp(&b.position.distance_squared(start))
         });
+        let push_price = (self.radius * PUSH_DELAY * cost_per_length).min(MAX_PRICE);
         for body in bodies.into_iter().take(MAX_PRICED) {
             let price = if is_immovable(body) {
                 MAX_PRICE
             } else {
-                (self.radius * PUSH_DELAY * cost_per_length).min(MAX_PRICE)
+                push_price
             };
             prices.extend(
                 self.nodes_under(body, nav, surface)
@@ -155,6 +158,7 @@ impl Detour {
         prices.truncate(MAX_PRICED);
         Prices {
             by_node: prices.into_iter().collect(),
+            push_price,
             min_gain: self.min_gain * cost_per_length,
         }
     }
@@ -187,6 +191,26 @@ impl Prices {
             .map(|(&node, &price)| -> (Place, f32) { (surface.place_of(node), price) });
         traveller.priced.extend(priced);
         traveller
+    }
+
+    /// A free place beside `start`, if that is under a resting body. A search does not pay for the node that it starts on,
+    /// so one from a taken end would end there again.
+    pub fn free_place_near(&self, surface: &dyn Surface, start: Vec3) -> Option<Place> {
+        let node = surface.anchor(start.into())?;
+        let distance = |node: &Node| surface.position(*node).distance_squared(start).to_bits();
+        let free = surface
+            .exits(node)
+            .into_iter()
+            .filter(|exit| !self.is_under_body(*exit));
+        self.is_under_body(node)
+            .then(|| free.min_by_key(distance))?
+            .map(|node| surface.place_of(node))
+    }
+
+    fn is_under_body(&self, node: Node) -> bool {
+        self.by_node
+            .get(&node)
+            .is_some_and(|&price| price >= self.push_price)
     }
 
     /// The prices on what is left of a path.

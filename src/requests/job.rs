@@ -90,9 +90,13 @@ impl PathQuery {
                 *cost_per_length,
             )));
             priced = prices.added_to(self.traveller(), &*surface);
+            let start = detour
+                .seeks_free_end
+                .then(|| prices.free_place_near(&*surface, location.position))
+                .flatten()
+                .unwrap_or(self.start);
             // Boxed, so that other searches do not pay for a second state.
-            let mut path =
-                Box::pin(navigator(&priced).plan(self.start, goal, &self.settings)).await;
+            let mut path = Box::pin(navigator(&priced).plan(start, goal, &self.settings)).await;
             if let Ok(path) = &mut path {
                 remove_prices(path, &*surface);
             }

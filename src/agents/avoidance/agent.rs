@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use super::spatial_hash::Disc;
+use super::{priority_boost::CORNERED_AFTER, spatial_hash::Disc};
 use crate::world::SpawnOrder;
 
 /// Who gives way to whom: the lower to the higher.
@@ -82,12 +82,23 @@ pub(super) struct AvoidanceAgent {
     /// Shared by those who have one goal. Those who follow an agent have its id.
     pub goal_group: u64,
     pub has_arrived: bool,
+    /// The one of its goal's places that it has arrived at, even while it is pushed off it.
+    pub claim: Option<Vec2>,
     pub solver: SolverState,
     /// Where its walls begin and end in the crowd's list.
     pub walls: [u32; 2],
 }
 
 impl AvoidanceAgent {
+    /// Whether `other`, who makes for another place of the same goal, must first try to go round it.
+    #[inline]
+    pub fn holds_place_against(&self, other: &Self) -> bool {
+        self.claim.is_some()
+            && other.goal.is_some()
+            && self.goal_group == other.goal_group
+            && other.solver.waited < CORNERED_AFTER
+    }
+
     /// Whether it is on its way, at over half of the speed that it would like.
     #[inline]
     pub fn is_flowing(&self) -> bool {

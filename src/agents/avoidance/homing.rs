@@ -57,6 +57,12 @@ impl Home {
         (!is_range).then_some(self.destination.end)
     }
 
+    /// Its place, if its goal has others that those who come later could take instead.
+    pub fn claim(&self) -> Option<Vec3> {
+        self.own_place()
+            .filter(|_| !self.destination.is_single_point())
+    }
+
     /// Keeps the way back in sight of an agent that has moved to `position`.
     fn track(&mut self, surface: &dyn Surface, position: Vec3) {
         let sees = |point| surface.can_steer_to(position, point, f32::MAX);

@@ -228,11 +228,17 @@ impl Crowd {
             let is_leader = other.id == own.goal_group && own.goal.is_some();
             let is_follower = other.goal_group == own.id;
             let must_yield = is_leader
-                || other.effective_right_of_way() > effective_right_of_way && !is_follower;
+                || other.holds_place_against(own)
+                || other.effective_right_of_way() > effective_right_of_way
+                    && !is_follower
+                    && !own.holds_place_against(other);
             // On its way out of a corner, a sidestep would only take it back in.
             let forces_way = !must_yield && own.right_of_way.boost() > other.right_of_way.boost();
             if !is_follower && !is_leader && !forces_way {
                 constraints.sidestep += sidestep(own, other, must_yield, range, walls);
+            }
+            if other.claim.is_some() && other.goal_group == own.goal_group {
+                result.is_goal_taken |= other.claim == own.goal;
             }
             if distance < radii * TOUCH {
                 let covers = |goal: Vec2| goal.distance(other.disc.centre) < radii;

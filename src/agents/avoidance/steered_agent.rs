@@ -188,6 +188,8 @@ impl SteeredAgentItem<'_, '_> {
         body.id = self.agent.entity.to_bits();
         body.order = *self.order;
         body.has_arrived = self.agent.has_arrived();
+        let claim = steering.home.as_ref().and_then(|home| home.claim());
+        body.claim = claim.map(|place| nav.plane().to_map(place).0);
     }
 
     fn begin_path(&mut self, nav: &NavGraph) {

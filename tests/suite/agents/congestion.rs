@@ -61,7 +61,8 @@ fn a_crowd_shares_two_gates_nearly_as_well_as_if_the_game_split_it() {
             }))
         });
     for (unaided, changes) in [pass_the_wall(|_, cell| across(cell)), along_field] {
-        assert!(unaided < split * 1.15, "{unaided} s against {split} s");
+        // A jam has to form before anyone can go round it.
+        assert!(unaided < split + 3.0, "{unaided} s against {split} s");
         assert!(changes.iter().sum::<usize>() < 200, "{changes:?}");
         assert!(changes.iter().all(|&count| count <= 4), "{changes:?}");
     }
