@@ -37,6 +37,9 @@ pub(super) struct StuckDetector {
     last_distance: f32,
     detours: u8,
     since_nearer: f32,
+    /// How much of that time its body was asked to move.
+    held_back_for: f32,
+
     /// Where it was when it last counted as moving.
     moved_at: Vec3,
     since_moved: f32,
@@ -67,6 +70,8 @@ impl Default for StuckDetector {
             last_distance: 0.0,
             detours: 0,
             since_nearer: 0.0,
+            held_back_for: 0.0,
+
             moved_at: Vec3::ZERO,
             since_moved: 0.0,
             has_reported: false,
@@ -87,6 +92,8 @@ impl StuckDetector {
         if is_nearer {
             self.best_distance = sample.distance_left;
             self.since_nearer = 0.0;
+            self.held_back_for = 0.0;
+
             self.has_reported = false;
         }
         if sample.distance_left < self.record_distance - sample.min_gain {
@@ -252,8 +259,11 @@ pub(super) fn detect_stuck_agents(
                 min_move: steering.map_or(length, |steering| steering.radius() * 4.0),
             };
             detector.note_frame(&agent, &path, progress, scale, time.delta_secs());
+            if jam_gain > 0.0 {
+                detector.held_back_for += time.delta_secs();
+            }
             // Bodies that meet head-on, or make for one bend, would push each other for ever.
-            if may_jam && detector.since_nearer >= JAMMED_AFTER {
+            if may_jam && detector.held_back_for >= JAMMED_AFTER {
                 commands.entity(agent.entity).try_insert(Jammed::default());
             }
         }

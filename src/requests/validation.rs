@@ -218,10 +218,11 @@ impl<'a> Validator<'a> {
             return Continue(());
         };
         let has_exact_goal = self.query.request.goal.reach == Reach::At;
-        // One that steers beside its path anyway is spared the search that would join it exactly.
+        // One that steers beside its path anyway is spared the search that would join it exactly, and
+        // that would know nothing of the bodies that a detour goes round.
         if follower.is_steered
             && !self.job.is_recheck
-            && has_exact_goal
+            && (has_exact_goal || path.is_detour)
             && navigator.is_beside_start(path, follower.location())
         {
             return Continue(());
