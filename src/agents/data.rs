@@ -84,6 +84,11 @@ impl<'w> AgentDataItem<'w, '_> {
         self.request_state.is_some_and(RequestState::is_searching)
     }
 
+    /// See [`RequestState::goal_version`].
+    pub fn goal_version(&self) -> u32 {
+        self.request_state.map_or(0, RequestState::goal_version)
+    }
+
     /// What reaching the end of its path would be, unless that path is for an older request.
     pub fn arrival(&self) -> Option<Arrival> {
         let path = self.path()?;

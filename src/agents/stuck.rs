@@ -44,7 +44,9 @@ pub(super) struct StuckDetector {
     moved_at: Vec3,
     since_moved: f32,
     has_reported: bool,
-    path_end: Vec3,
+    /// The ends of its last few paths to one goal, newest first, and the version of that goal.
+    path_ends: [Vec3; 4],
+    goal_version: u32,
     /// The index of a point of its path, and the length of the path after it.
     length_after: (usize, f32),
     searching_for: f32,
@@ -75,7 +77,8 @@ impl Default for StuckDetector {
             moved_at: Vec3::ZERO,
             since_moved: 0.0,
             has_reported: false,
-            path_end: Vec3::ZERO,
+            path_ends: [Vec3::NAN; 4],
+            goal_version: 0,
             length_after: (0, 0.0),
             searching_for: 0.0,
         }
@@ -119,26 +122,36 @@ impl StuckDetector {
 
     /// Takes in a path that replaces another. Its length differs from what was left of that by chance
     /// up to `tolerance`.
-    pub fn note_new_path(&mut self, end: Vec3, distance_left: f32, tolerance: f32) {
+    pub fn note_new_path(
+        &mut self,
+        goal_version: u32,
+        end: Vec3,
+        distance_left: f32,
+        tolerance: f32,
+    ) {
         let change = distance_left - self.last_distance;
-        if end != self.path_end {
+        if goal_version != self.goal_version {
+            self.path_ends[1..].fill(Vec3::NAN);
+        }
+        // Doors may turn it back and forth between two ends that meet one goal.
+        if !self.path_ends.contains(&end) {
             // Being given another goal is neither progress nor a setback.
             self.best_distance += change;
             self.record_distance += change;
             if self.has_reported {
                 self.restart(self.moved_at, distance_left);
             }
+            self.path_ends.rotate_right(1);
+            self.path_ends[0] = end;
         } else if change > tolerance && self.detours < MAX_DETOURS {
             self.best_distance += change;
             self.detours += 1;
         }
-        self.path_end = end;
+        if let Some(index) = self.path_ends.iter().position(|&known| known == end) {
+            self.path_ends[..=index].rotate_right(1);
+        }
+        self.goal_version = goal_version;
         self.last_distance = distance_left;
-    }
-
-    /// Lets an agent that has been sent a longer way count getting nearer along that.
-    pub fn allow_detour(&mut self, distance_left: f32) {
-        self.best_distance = self.best_distance.max(distance_left);
     }
 
     pub fn since_nearer(&self) -> f32 {
@@ -182,6 +195,7 @@ impl StuckDetector {
         }
         if path.is_changed() {
             self.note_new_path(
+                agent.goal_version(),
                 path.points()[path.points().len() - 1],
                 distance_left,
                 scale.min_gain,
@@ -199,7 +213,8 @@ impl StuckDetector {
         let is_on_heels = agent
             .request
             .is_some_and(|request| request.target.is_some())
-            && distance_left <= scale.min_move;
+            && distance_left <= scale.min_move
+            && agent.arrival().is_none();
         let is_excused = is_stopped_by_game || is_on_heels || self.searching_for > MAX_SEARCH_WAIT;
         self.note(ProgressSample {
             position: progress.position,

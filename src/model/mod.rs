@@ -48,7 +48,7 @@ pub use profile::{NavProfile, ProfileId};
 pub use shape::NavShape;
 pub(crate) use shared_vec::{Revision, SharedVec};
 pub(crate) use surface::{
-    Exits, Nodes, PathSurface, Rebased, SteeringSurface, SteppingSurface, Surface, Wall,
+    Exits, LinkStep, Nodes, PathSurface, Rebased, SteeringSurface, SteppingSurface, Surface, Wall,
 };
 pub use traveller::Traveller;
 pub use waypoint_id::WaypointId;

@@ -143,10 +143,21 @@ pub(crate) trait SteeringSurface {
 /// The nodes one step from another.
 pub(crate) type Exits = SmallVec<[Node; 8]>;
 
+/// One way across a link.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LinkStep {
+    pub id: LinkId,
+    pub from: Node,
+    pub to: Node,
+}
+
 /// The map as nodes to step between.
 pub(crate) trait SteppingSurface {
     /// The nodes that the traveller can step to, not counting links.
     fn exits(&self, node: Node) -> Exits;
+
+    /// The ways across links that the traveller can take. It reads every link of the map.
+    fn link_steps(&self) -> Vec<LinkStep>;
 
     /// Whether the map joins two places by an edge, whatever obstacles lie on it.
     fn has_edge(&self, from: Place, to: Place) -> bool;

@@ -123,7 +123,7 @@ fn is_within(planner: &impl Planner, point: Vec3, centre: Vec3, distance: f32) -
 
 /// The rounding error in a distance from `point`. It grows with the coordinates too.
 pub(crate) fn rounding(point: Vec3, distance: f32) -> f32 {
-    (point.abs().max_element() + distance) * 5e-7
+    point.abs().max_element() * 2e-7 + distance * 5e-7
 }
 
 #[inline]

@@ -101,9 +101,14 @@ impl Pursuit {
         self.path_target = target;
     }
 
+    /// Whether the present path was found for the target at `target`.
+    pub fn has_path_to(&self, target: Option<Vec3>) -> bool {
+        self.path_target == target
+    }
+
     /// Whether the target is where it was when the present path was found.
     pub fn is_on_target(&self) -> bool {
-        self.path_target == Some(self.target)
+        self.has_path_to(Some(self.target))
     }
 
     /// Whether the end of the path is an arrival. Just behind a moving target it is not, or there

@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     model::{
-        Changes, Exits, LinkId, MapGeometry, NavPath, NavTerrain, Nodes, PathSurface, Place,
-        Rebased, Segment, SteeringSurface, SteppingSurface, Surface, Wall,
+        Changes, Exits, LinkId, LinkStep, MapGeometry, NavPath, NavTerrain, Nodes, PathSurface,
+        Place, Rebased, Segment, SteeringSurface, SteppingSurface, Surface, Wall,
     },
     search::Node,
 };
@@ -249,6 +249,18 @@ impl SteppingSurface for GraphSurface<'_> {
             .map(|edge| edge.other);
         ends.filter(|&to| self.edge_cost(node, to).is_some())
             .collect()
+    }
+
+    fn link_steps(&self) -> Vec<LinkStep> {
+        let mut steps = Vec::new();
+        for (id, link) in self.graph.links() {
+            for [from, to] in link.ways().map(|ends| ends.map(|end| end.node)) {
+                if self.link_cost(link, from, to).is_some() {
+                    steps.push(LinkStep { id, from, to });
+                }
+            }
+        }
+        steps
     }
 
     fn has_edge(&self, from: Place, to: Place) -> bool {

@@ -9,6 +9,7 @@ mod node_path;
 mod occupancy;
 mod pibt;
 mod settling;
+mod slide;
 mod step;
 mod system;
 

@@ -2,7 +2,7 @@
 
 use super::nearest::way_to_nearest;
 use crate::{
-    model::{LinkId, NavPath, Segment, Surface},
+    model::{LinkId, LinkStep, NavPath, Segment, Surface},
     search::Node,
 };
 
@@ -24,6 +24,8 @@ pub(super) struct NodePath {
     nodes: Vec<Node>,
     /// For each, the index of the path's point that the agent is heading for as it goes there.
     points: Vec<u32>,
+    /// The links that it crosses where it has left its path.
+    links: Vec<LinkStep>,
 }
 
 impl NodePath {
@@ -111,7 +113,17 @@ impl NodePath {
 
     /// Replaces what is left by `way`, last first, which leads to another end. If it `keeps_next`, the
     /// way begins with the same step.
-    pub fn divert(&mut self, path: &NavPath, way: Vec<Node>, keeps_next: bool) {
+    pub fn divert(
+        &mut self,
+        path: &NavPath,
+        way: Vec<Node>,
+        links: Vec<LinkStep>,
+        keeps_next: bool,
+    ) {
+        if !keeps_next {
+            self.links.clear();
+        }
+        self.links.extend(links);
         let next_point = self.next_point(path) as u32;
         self.points = vec![(path.points().len() - 1).max(1) as u32; way.len()];
         if let (true, Some(point)) = (keeps_next, self.points.last_mut()) {
@@ -122,18 +134,28 @@ impl NodePath {
 
     /// The link that the next step from `at` crosses, if there is one and it is open.
     pub fn link_ahead(&self, surface: &dyn Surface, path: &NavPath, at: Node) -> Option<LinkAhead> {
-        let point = self.next_point(path);
-        let Segment::Link(link) = path.corridor.get(point)?.segment else {
-            return None;
+        let (point, next) = (self.next_point(path), *self.nodes.last()?);
+        let on_path = || {
+            let Segment::Link(id) = path.corridor.get(point)?.segment else {
+                return None;
+            };
+            let ends = path
+                .segment_places(point)
+                .map(|place| surface.node_of(place));
+            surface.segment_cost(path, point)?;
+            (ends == [Some(at), Some(next)]).then_some(id)
         };
-        let ends = path
-            .segment_places(point)
-            .map(|place| surface.node_of(place));
-        surface.segment_cost(path, point)?;
-        let teleports = surface.link_teleports(link)?;
-        (ends == [Some(at), self.nodes.last().copied()]).then_some(LinkAhead {
-            id: link,
-            teleports,
+        let off_path = || {
+            let link = self
+                .links
+                .iter()
+                .find(|link| (link.from, link.to) == (at, next))?;
+            (surface.anchor(surface.position(next).into()) == Some(next)).then_some(link.id)
+        };
+        let id = on_path().or_else(off_path)?;
+        Some(LinkAhead {
+            id,
+            teleports: surface.link_teleports(id)?,
         })
     }
 

@@ -1,5 +1,7 @@
 //! Finding room at a goal among those who have arrived, and going back there after being pushed off.
 
+use rustc_hash::FxHashSet;
+
 use super::{
     agent::SteppingAgentItem,
     home::{Choice, Home},
@@ -7,6 +9,7 @@ use super::{
 };
 use crate::{
     agents::Arrival,
+    model::LinkStep,
     search::{Node, StateSearch},
 };
 
@@ -45,6 +48,36 @@ impl Settling {
     }
 }
 
+/// What a search for room may use.
+#[derive(Clone, Copy)]
+pub(super) struct RoomQuery<'a> {
+    pub start: Node,
+    pub may_push: bool,
+    /// Free nodes that others are making for.
+    pub chosen: Option<&'a FxHashSet<Node>>,
+    /// In order of where they start.
+    pub links: &'a [LinkStep],
+}
+
+impl RoomQuery<'_> {
+    pub fn new(start: Node) -> Self {
+        Self {
+            start,
+            may_push: true,
+            chosen: None,
+            links: &[],
+        }
+    }
+
+    fn link_exits(self, node: Node) -> impl Iterator<Item = Node> {
+        let first = self.links.partition_point(|link| link.from < node);
+        let links = self.links[first..].iter();
+        links
+            .take_while(move |link| link.from == node)
+            .map(|link| link.to)
+    }
+}
+
 impl SteppingAgentItem<'_, '_> {
     /// Whether nothing that this agent does will make `other` move.
     pub(super) fn cannot_move(&self, other: &SteppingAgentItem) -> bool {
@@ -77,18 +110,13 @@ impl Occupancy<'_, '_, '_> {
         })
     }
 
-    /// The way, last node first, to the nearest node that meets an agent's goal, `is_wanted` and is not
-    /// taken.
-    pub fn way_to_room(
-        &self,
-        index: usize,
-        start: Node,
-        may_push: bool,
-        is_wanted: impl Fn(Node) -> bool,
-    ) -> Option<Vec<Node>> {
+    /// The way, last node first, to the nearest node that meets an agent's goal and is not taken.
+    pub fn way_to_room(&self, index: usize, query: RoomQuery) -> Option<Vec<Node>> {
         let (stepper, surface) = (&*self.steppers[index], &*self.surfaces[index]);
         let home = self.home(index)?;
-        let is_taken = |&node: &Node| !is_wanted(node) || self.is_taken(index, node);
+        let is_chosen =
+            |node| node != query.start && query.chosen.is_some_and(|chosen| chosen.contains(&node));
+        let is_taken = |&node: &Node| is_chosen(node) || self.is_taken(index, node);
         if home
             .listed_nodes()
             .is_some_and(|nodes| nodes.iter().all(is_taken))
@@ -104,10 +132,13 @@ impl Occupancy<'_, '_, '_> {
                     && self.keeps(other, from)
             });
             let mut exits = surface.exits(from);
-            exits.retain(|to| keeper.is_none_or(|keeper| self.is_home(keeper, *to)));
+            match keeper {
+                Some(keeper) => exits.retain(|to| self.is_home(keeper, *to)),
+                None => exits.extend(query.link_exits(from)),
+            }
             exits.into_iter().filter_map(move |to| {
                 let factor = match self.occupant(to) {
-                    Some(other) if !may_push || stepper.cannot_move(other) => return None,
+                    Some(other) if !query.may_push || stepper.cannot_move(other) => return None,
                     Some(other) if other.agent.has_arrived() => PUSH_COST,
                     _ => 1.0,
                 };
@@ -120,8 +151,46 @@ impl Occupancy<'_, '_, '_> {
         };
         let is_room = |node: &Node| self.is_home(index, *node) && !is_taken(node);
         let search = StateSearch::new((ROOM_BUDGET + 4 * self.steppers.len()) as u32);
-        let way = search.find(start, successors, heuristic, is_room).ok()?;
+        let way = search
+            .find(query.start, successors, heuristic, is_room)
+            .ok()?;
         Some(way.states[1..].iter().rev().copied().collect())
+    }
+
+    /// A way to room for an agent that has yet to arrive, and the links that it crosses.
+    pub fn find_room(
+        &self,
+        index: usize,
+        start: Node,
+        chosen: &FxHashSet<Node>,
+    ) -> Option<(Vec<Node>, Vec<LinkStep>)> {
+        let query = RoomQuery::new(start);
+        // If all made for the nearest free node, they would get in only one at a time.
+        let unchosen = RoomQuery {
+            chosen: Some(chosen),
+            ..query
+        };
+        if let Some(way) = self
+            .way_to_room(index, unchosen)
+            .or_else(|| self.way_to_room(index, query))
+        {
+            return Some((way, Vec::new()));
+        }
+        let mut links = self.surfaces[index].link_steps();
+        if links.is_empty() {
+            return None;
+        }
+        links.sort_by_key(|link| link.from);
+        let way = self.way_to_room(
+            index,
+            RoomQuery {
+                links: &links,
+                ..query
+            },
+        )?;
+        let steps: FxHashSet<_> = way.iter().skip(1).chain([&start]).zip(&way).collect();
+        links.retain(|link| steps.contains(&(&link.from, &link.to)));
+        Some((way, links))
     }
 
     /// Gives an agent that has been pushed off its goal a way back, and returns whether it has one.
@@ -145,7 +214,13 @@ impl Occupancy<'_, '_, '_> {
             return false;
         }
         let may_push = settling.pushing_steps < MAX_PUSHING_STEPS;
-        let way = self.way_to_room(index, at, may_push, |_| true);
+        let way = self.way_to_room(
+            index,
+            RoomQuery {
+                may_push,
+                ..RoomQuery::new(at)
+            },
+        );
         let settling = &mut self.steppers[index].state.settling;
         let Some(way) = way else {
             settling.steps_until_retry = RETRY_INTERVAL;

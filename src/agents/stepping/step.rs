@@ -153,14 +153,10 @@ impl Occupancy<'_, '_, '_> {
                 false => Intent::Idle,
             };
         }
-        let (Some(path), Some(node_path), Some(&next)) = (
-            stepper.agent.path(),
-            &stepper.state.node_path,
-            stepper.nodes_ahead().last(),
-        ) else {
+        let Some(&next) = stepper.nodes_ahead().last() else {
             return Intent::Idle;
         };
-        let link = node_path.link_ahead(surface, path, at);
+        let link = stepper.link_ahead(surface, at);
         if link.is_none() && !surface.exits(at).contains(&next) {
             self.steppers[index]
                 .agent
@@ -179,7 +175,7 @@ impl Occupancy<'_, '_, '_> {
         let has_arrived_first = other.state.goal_group == goal_group && other.agent.has_arrived();
         let has_choice =
             (stepper.state.home.as_ref()).is_some_and(|home| home.choice() > Choice::One);
-        let steps_left = node_path.nodes().len();
+        let steps_left = stepper.nodes_ahead().len();
         if has_choice {
             let will_stay = is_immovable || other.agent.has_arrived();
             // Others may hem it in where it already meets its goal.
@@ -222,17 +218,11 @@ impl Occupancy<'_, '_, '_> {
     ) -> Option<Intent> {
         let (stepper, at) = (&*self.steppers[index], self.nodes[index]);
         let (goal_group, next) = (stepper.state.goal_group, *stepper.nodes_ahead().last()?);
-        // The search takes no links, so it starts from the far end of one.
+        // It crosses the link that it has come to, whatever it does next.
         let start = if link.is_some() { next } else { at };
         let is_known_full = groups.full.contains(&goal_group) && !self.is_home(index, at);
-        // If all made for the nearest free node, they would get in only one at a time.
-        let way = (!is_known_full).then(|| {
-            self.way_to_room(index, start, true, |node| {
-                node == at || !groups.chosen.contains(&node)
-            })
-            .or_else(|| self.way_to_room(index, start, true, |_| true))
-        });
-        let Some(mut way) = way.flatten() else {
+        let found = (!is_known_full).then(|| self.find_room(index, start, &groups.chosen));
+        let Some((mut way, links)) = found.flatten() else {
             groups.full.insert(goal_group);
             return Some(self.give_up(index));
         };
@@ -245,12 +235,18 @@ impl Occupancy<'_, '_, '_> {
         groups.chosen.insert(end);
         if home.node != end {
             home.node = end;
-            stepper.stuck.allow_detour(way.len() as f32);
+            let end = self.surfaces[index].position(end);
+            stepper
+                .stuck
+                .note_new_path(stepper.agent.goal_version(), end, way.len() as f32, 0.0);
         }
-        state.node_path.as_mut()?.divert(path, way, link.is_some());
+        state
+            .node_path
+            .as_mut()?
+            .divert(path, way, links, link.is_some());
         Some(match stepper.arrival(self.nav) {
             Some(arrival) => Intent::Arrive(arrival),
-            None => Intent::Go(link),
+            None => Intent::Go(stepper.link_ahead(&*self.surfaces[index], at)),
         })
     }
 

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::{
     grid::{bits::Bits, movement::DIRECTIONS, surface::GridSurface},
-    model::{Exits, NavPath, Place, SteppingSurface},
+    model::{Exits, LinkStep, NavPath, Place, SteppingSurface, Surface},
     search::Node,
 };
 
@@ -14,6 +14,18 @@ impl SteppingSurface for GridSurface<'_> {
         Bits::ones(self.legal_steps(lattice.cell(node)).into())
             .map(|direction| node.wrapping_add_signed(lattice.offset(DIRECTIONS[direction])))
             .collect()
+    }
+
+    fn link_steps(&self) -> Vec<LinkStep> {
+        let mut steps = Vec::new();
+        for (id, link) in self.grid.links() {
+            for ends in link.ways().filter(|_| link.admits(self.profile_id)) {
+                if let [Some(from), Some(to)] = ends.map(|end| self.anchor(end.into())) {
+                    steps.push(LinkStep { id, from, to });
+                }
+            }
+        }
+        steps
     }
 
     fn has_edge(&self, _: Place, _: Place) -> bool {

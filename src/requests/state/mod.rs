@@ -61,6 +61,7 @@ pub(crate) struct RequestState {
     /// Identifies the goal of the flow field that it follows, or is zero.
     field_goal_id: u64,
     pursuit: Option<Box<Pursuit>>,
+    goal_version: u32,
 
     /// Its map, as `OnMap::key` names it.
     map: Option<Entity>,
@@ -102,6 +103,11 @@ impl RequestState {
     /// Identifies the goal of the flow field that it follows, or is zero.
     pub fn field_goal_id(&self) -> u64 {
         self.field_goal_id
+    }
+
+    /// Changes with the request, and with each path to a target that has moved.
+    pub fn goal_version(&self) -> u32 {
+        self.goal_version
     }
 
     /// Why its last search was started, if there has been one.

@@ -114,6 +114,7 @@ impl RequestState {
         let is_new_traveller =
             (self.request.as_ref()).is_some_and(|old| old.traveller != request.traveller);
         self.request = Some(request);
+        self.goal_version = self.goal_version.wrapping_add(1);
         self.pursuit = None;
         self.has_retried = false;
         self.has_reported_path = false;
@@ -307,6 +308,9 @@ impl RequestState {
         self.is_path_current = Arc::ptr_eq(request, &query.request);
         self.has_retried = false;
         if let Some(pursuit) = &mut self.pursuit {
+            if !pursuit.has_path_to(query.target) {
+                self.goal_version = self.goal_version.wrapping_add(1);
+            }
             pursuit.note_path(query.target);
         }
         if is_current {

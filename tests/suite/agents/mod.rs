@@ -13,6 +13,7 @@ mod jams;
 mod links;
 mod momentum;
 mod pausing;
+mod promises;
 mod repathing;
 mod stepping;
 mod stepping_goals;

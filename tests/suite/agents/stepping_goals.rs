@@ -228,3 +228,21 @@ fn one_that_the_game_moves_does_not_go_back() {
     settle(&mut crowd, 1);
     assert_eq!(crowd.position(agent), elsewhere);
 }
+
+#[test]
+fn room_is_found_across_a_link() {
+    let mut grid = ascii_grid(".....#../.....#..");
+    grid.add_link(NavLink::new(ivec2(4, 1), ivec2(6, 1), 9.0))
+        .unwrap();
+    let mut crowd = crowd_on(grid);
+    for x in 0..2 {
+        spawn(
+            &mut crowd,
+            x,
+            0,
+            PathRequest::to(Goal::any_of([ivec2(3, 0), ivec2(7, 0)])),
+        );
+    }
+    settle(&mut crowd, 20);
+    assert_eq!(crowd.positions(), [crowd.centre(7, 0), crowd.centre(3, 0)]);
+}
