@@ -281,6 +281,9 @@ impl SteeredFollower<'_> {
         }
         let early = if self.is_on_network {
             self.scale
+        } else if self.path.is_detour && self.path.goal_area.is_some() {
+            // Its bends go round those who stand at its goal.
+            self.radius
         } else {
             self.scale * EARLY_TURN
         };
