@@ -46,6 +46,8 @@ pub(super) struct SolverState {
     pub extra_range: f32,
     /// How much it bears right for oncoming traffic, from 0 to 1.
     pub veer: f32,
+    /// The radius of the largest who is close ahead of it and not moving away, or else 0.
+    pub blocker_radius: f32,
     /// Whether anyone is near.
     pub has_neighbours: bool,
     /// Whether it touches an agent of its goal group who has arrived.
@@ -84,6 +86,8 @@ pub(super) struct AvoidanceAgent {
     pub has_arrived: bool,
     /// The one of its goal's places that it has arrived at, even while it is pushed off it.
     pub claim: Option<Vec2>,
+    /// While it is giving way or being given way to, the most that the radii of two who pass here can add up to.
+    pub passing_room: Option<f32>,
     pub solver: SolverState,
     /// Where its walls begin and end in the crowd's list.
     pub walls: [u32; 2],
@@ -104,6 +108,27 @@ impl AvoidanceAgent {
     pub fn is_flowing(&self) -> bool {
         self.solver.velocity.dot(self.preferred_velocity)
             > 0.5 * self.preferred_velocity.length_squared()
+    }
+
+    /// Whether the two are known to have no room to pass, so that a sidestep would only wedge them.
+    #[inline]
+    pub fn is_in_single_file(&self, other: &Self) -> bool {
+        let lacks_room = |agent: &Self| {
+            agent
+                .passing_room
+                .is_some_and(|room| self.disc.radius + other.disc.radius > room)
+        };
+        (lacks_room(self) || lacks_room(other)) && other.right_of_way != RightOfWay::FIXED
+    }
+
+    /// Whether it heads into `other`, which lies `toward`, more than that does into it. `None` if they meet
+    /// head-on, or one is at rest.
+    pub fn is_behind(&self, other: &Self, toward: Vec2) -> Option<bool> {
+        let (own, theirs) = (self.preferred_velocity, other.preferred_velocity);
+        let is_head_on =
+            own.dot(toward) >= 0.0 && theirs.dot(toward) <= 0.0 && own.dot(theirs) <= 0.0;
+        (own != Vec2::ZERO && theirs != Vec2::ZERO && !is_head_on)
+            .then(|| (own + theirs).dot(toward) > 0.0)
     }
 
     pub fn effective_right_of_way(&self) -> RightOfWay {

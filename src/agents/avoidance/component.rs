@@ -14,7 +14,8 @@ use crate::agents::stuck::DEFAULT_PATIENCE;
 /// graph, the distance that it first covers in a twelfth of a second.
 ///
 /// Of two agents with one priority, an idle one gives way to a moving one, and otherwise the one with
-/// farther to go gives way, unless it is cornered. An agent with no speed, or one that is
+/// farther to go gives way. Where there is no room to pass, it pulls over and waits, and if it is cornered
+/// the other does. An agent with no speed, or one that is
 /// [`Held`](crate::agents::Held), is never pushed: others go round it, wherever the game moves it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default, PartialEq)]

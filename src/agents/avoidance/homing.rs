@@ -47,6 +47,13 @@ struct Attempt {
 }
 
 impl Home {
+    /// Puts off going back, at no cost in attempts.
+    pub fn postpone(&mut self) {
+        self.attempts_left = MAX_ATTEMPTS;
+        self.attempt = None;
+        self.rested_for = 0.0;
+    }
+
     /// The point that it will go back to, unless anywhere in a range will do.
     pub fn own_place(&self) -> Option<Vec3> {
         let is_range = self
@@ -185,9 +192,7 @@ impl SteeredAgentItem<'_, '_> {
         }
         let handicap = HANDICAP * steering.scale;
         if body.solver.inherited > RightOfWay::new(priority, 0, Some(handicap / 2.0)) {
-            home.attempts_left = MAX_ATTEMPTS;
-            home.attempt = None;
-            home.rested_for = 0.0;
+            home.postpone();
         }
         let Some(attempt) = &home.attempt else {
             let is_pushed = body.solver.inherited != RightOfWay::default();

@@ -4,6 +4,7 @@ mod agent;
 mod arrival;
 mod component;
 mod congestion;
+mod give_way;
 mod homing;
 mod jammed;
 mod kinematics;

@@ -90,6 +90,7 @@ impl SteeredAgentItem<'_, '_> {
         if still_to_go.is_none() {
             steering.body.solver.waited = 0.0;
         }
+        self.give_way(substep.seconds);
         self.steering.boundary = default();
         if nav.is_network() {
             self.tether(

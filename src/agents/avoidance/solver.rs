@@ -71,6 +71,8 @@ struct Constraints {
     /// From those who must give way to it, and have yet to.
     yielding: SmallVec<[HalfPlane; 16]>,
     hard: SmallVec<[HalfPlane; 16]>,
+    /// Whether it is held up and being pushed, with no room to step aside.
+    is_wedged: bool,
 }
 
 impl Constraints {
@@ -149,13 +151,15 @@ impl Crowd {
             yielded_to: SmallVec::new(),
             yielding: SmallVec::new(),
             hard: SmallVec::from_slice(walls),
+            is_wedged: false,
         };
         let mut result =
             self.gather_constraints(place, walls, seconds, reaction_time, &mut constraints);
 
         let obey = |velocity, half_plane: &HalfPlane| half_plane.apply(velocity);
         // Its own preferred velocity could wedge it between a wall and the one who has claimed the way.
-        let backs_off = own.goal.is_some() && result.inherited.boost() > own.right_of_way.boost();
+        let backs_off = constraints.is_wedged
+            || own.goal.is_some() && result.inherited.boost() > own.right_of_way.boost();
         let mut intended_velocity = match backs_off {
             true => constraints.way_back() * (own.speed * BACK_OFF),
             false => (own.preferred_velocity + constraints.sidestep).clamp_length_max(own.speed),
@@ -227,13 +231,17 @@ impl Crowd {
             };
             let is_leader = other.id == own.goal_group && own.goal.is_some();
             let is_follower = other.goal_group == own.id;
+            let is_single_file = own.is_in_single_file(other);
+            let is_outranked = is_single_file
+                .then(|| own.is_behind(other, toward))
+                .flatten()
+                .unwrap_or(other.effective_right_of_way() > effective_right_of_way);
             let must_yield = is_leader
                 || other.holds_place_against(own)
-                || other.effective_right_of_way() > effective_right_of_way
-                    && !is_follower
-                    && !own.holds_place_against(other);
+                || is_outranked && !is_follower && !own.holds_place_against(other);
             // On its way out of a corner, a sidestep would only take it back in.
-            let forces_way = !must_yield && own.right_of_way.boost() > other.right_of_way.boost();
+            let forces_way = is_single_file
+                || !must_yield && own.right_of_way.boost() > other.right_of_way.boost();
             if !is_follower && !is_leader && !forces_way {
                 constraints.sidestep += sidestep(own, other, must_yield, range, walls);
             }
@@ -248,6 +256,12 @@ impl Crowd {
                 let stays = came_first || other.goal.is_none() && will_not_budge;
                 result.is_goal_taken |= is_leader || stays && own.goal.is_some_and(covers);
                 result.touches_arrived |= came_first;
+            }
+            if distance < radii * QUEUE
+                && own.preferred_velocity.dot(toward) > 0.0
+                && other.preferred_velocity.dot(toward) <= 0.0
+            {
+                result.blocker_radius = result.blocker_radius.max(other.disc.radius);
             }
             let is_ahead = other.right_of_way > own.right_of_way
                 || own.preferred_velocity.dot(other.preferred_velocity) > 0.0;
@@ -301,6 +315,10 @@ impl Crowd {
                 {
                     result.inherited = result.inherited.max(right_of_way);
                 }
+                constraints.is_wedged |= is_single_file
+                    && is_held_up
+                    && max_speed < 0.0
+                    && own.preferred_velocity.dot(toward) > 0.0;
                 add(&mut constraints.yielded_to, max_speed);
             } else if must_yield {
                 add(

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{
-    agent::AvoidanceAgent, homing::Home, local_boundary::LocalBoundary,
+    agent::AvoidanceAgent, give_way::GiveWay, homing::Home, local_boundary::LocalBoundary,
     priority_boost::PriorityBoost,
 };
 use crate::agents::{Arrival, follow::CorridorState, motion::PlannedMotion, remainder::Remainder};
@@ -34,6 +34,8 @@ pub(crate) struct Steering {
     pub(super) is_against_wall: bool,
     pub(super) corridor: CorridorState,
     pub(super) boost: PriorityBoost,
+    /// `None` unless it has met someone whom it has no room to pass.
+    pub(super) give_way: Option<Box<GiveWay>>,
     /// The size of a cell or, on a network, how far it may stray from its edge.
     pub(super) scale: f32,
     /// The radius of an agent on a network that gave none.

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Steering,
     arrival::ArrivedGroup,
+    give_way::PlanTimer,
     solver::Crowd,
     steered_agent::{SteeredAgent, Substep},
     steering::Role,
@@ -40,6 +41,7 @@ pub(in crate::agents) fn steer_agents(
     maps: Res<Maps>,
     time: Res<Time>,
     mut scratch: Local<Scratch>,
+    mut give_way: Local<PlanTimer>,
     // On the main thread, which would otherwise sit idle while the pool works.
     _: NonSendMarker,
 ) {
@@ -69,6 +71,8 @@ pub(in crate::agents) fn steer_agents(
             group.is_full |= steering.was_crowded_out;
         }
     }
+
+    give_way.tick(&mut agents, &navs, seconds);
 
     let pool = ComputeTaskPool::get_or_init(TaskPool::default);
     let affordable = (SMALL_CROWD_WORK / count).clamp(MAX_SUBSTEPS, SMALL_CROWD_SUBSTEPS);

@@ -11,6 +11,7 @@ mod heights;
 mod idle;
 mod jams;
 mod links;
+mod mazes;
 mod momentum;
 mod pausing;
 mod promises;
