@@ -205,12 +205,27 @@ impl<'w> AgentDataItem<'w, '_> {
             return;
         }
         self.follower.is_displaced = true;
+        if is_jump || self.state.mode == AgentMode::Transform {
+            self.note_jump_from(before);
+        }
         // Nothing else would tell a body that steers along an edge that it has left it.
         let has_left_edge = is_jump && nav.is_network() && self.locomotion() == Locomotion::Steered;
         if self.state.mode == AgentMode::Transform || has_left_edge {
             self.state.remainder = default();
             self.drop_traversal();
             self.follower.leave_path(Cause::AgentDisplaced);
+        }
+    }
+
+    /// What the game moves it by uses up none of its range, but may put its goal out of that.
+    fn note_jump_from(&mut self, before: Vec3) {
+        if self
+            .request
+            .is_some_and(|request| request.range.is_finite())
+        {
+            self.follower.jumped_from.get_or_insert(before);
+            self.follower.committed_to = self.state.traversal.map(|traversal| traversal.to.place);
+            self.follower.request_repath(Cause::AgentDisplaced);
         }
     }
 

@@ -7,7 +7,9 @@ mod apply;
 mod arrival;
 mod avoidance;
 mod carried_obstacles;
+mod carrier;
 mod data;
+mod encounters;
 mod events;
 mod facing;
 mod follow;
@@ -47,11 +49,16 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_type::<Stepping>()
         .register_type::<StepClock>()
         .init_resource::<StepClock>()
+        .init_resource::<carried_obstacles::Carriers>()
         .add_observer(apply::restart_progress)
         .add_systems(
             schedule,
             (
-                carried_obstacles::note_carriers
+                (
+                    carried_obstacles::note_carriers,
+                    encounters::resolve_encounters,
+                )
+                    .chain()
                     .after(stamp_obstacles)
                     .in_set(NavSystems::SyncMap),
                 (

@@ -102,6 +102,7 @@ impl AgentDataItem<'_, '_> {
         }
         self.state.locomotion = new;
         self.follower.is_steered = false;
+        self.follower.touches_goal = false;
         match (old, new) {
             (_, Locomotion::External) => {}
             (Locomotion::External, _) => self.start_afresh(Cause::AgentDisplaced),
@@ -138,6 +139,8 @@ impl AgentDataItem<'_, '_> {
             self.follow_held_crossing(transform, nav.plane());
             // On a link, its paths go on starting from the far end.
             if self.state.traversal.is_none() && self.state.transform.has_moved(transform) {
+                let before = self.follower.position;
+                self.follower.jumped_from.get_or_insert(before);
                 self.read_position(transform, nav);
                 self.follower.committed_to = None;
             }

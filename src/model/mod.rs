@@ -39,7 +39,7 @@ pub use obstacles::ObstacleId;
 pub(crate) use obstacles::{Obstacle, Obstacles, stamped};
 pub(crate) use path::BUDGET_SLACK;
 pub use path::{Method, NavPath};
-pub(crate) use path::{PathPoint, Segment};
+pub(crate) use path::{PathPoint, Segment, check_range};
 pub use path_error::{MapExtent, PathError};
 pub use place::Place;
 pub use plane::NavPlane;

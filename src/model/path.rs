@@ -11,6 +11,14 @@ use super::{cell::GridCell, map_error::Quantity, path_error::PathError, place::P
 /// A budget that equals a path's reported cost must admit that path, whatever rounding did.
 pub(crate) const BUDGET_SLACK: f64 = 1.0 + 1e-6;
 
+/// Succeeds if a movement range of this budget holds a place that costs `cost`.
+pub(crate) fn check_range(cost: f32, range: f32) -> Result<(), PathError> {
+    let is_within = f64::from(cost) <= f64::from(Quantity::Budget.check(range)?) * BUDGET_SLACK;
+    is_within
+        .then_some(())
+        .ok_or(PathError::OutOfRange { cost, range })
+}
+
 /// How a path was found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -202,15 +210,6 @@ impl NavPath {
     pub(crate) fn insert(&mut self, index: usize, point: Vec3, path_point: PathPoint) {
         self.points.insert(index, point);
         self.corridor.insert(index, path_point);
-    }
-
-    /// The path, if a movement range of this budget holds its end.
-    pub(crate) fn within_range(self, range: f32) -> Result<Self, PathError> {
-        let cost = self.cost;
-        let is_within = f64::from(cost) <= f64::from(Quantity::Budget.check(range)?) * BUDGET_SLACK;
-        is_within
-            .then_some(self)
-            .ok_or(PathError::OutOfRange { cost, range })
     }
 
     /// The sum of its steps: in cells on a grid, and of edge costs on a waypoint graph.

@@ -27,6 +27,10 @@ impl RequesterItem<'_, '_> {
             status: *self.status,
             has_path: self.path.is_some(),
             is_agent: self.follower.is_some(),
+            is_off_path: self
+                .follower
+                .as_ref()
+                .is_some_and(|follower| !follower.cursor.is_on_path()),
         };
         let effects = self.state.handle(event, facts);
         if let Some(status) = effects.status {
@@ -36,7 +40,11 @@ impl RequesterItem<'_, '_> {
             match effects.cursor {
                 Some(CursorChange::Restart) => follower.cursor = PathCursor::START,
                 Some(CursorChange::Wait) => follower.cursor.wait(),
+                Some(CursorChange::Unblock) => follower.cursor.may_be_blocked = false,
                 None => {}
+            }
+            if follower.is_giving_way {
+                follower.cursor.wait();
             }
             if effects.may_be_blocked {
                 follower.cursor.may_be_blocked = true;

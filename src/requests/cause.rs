@@ -39,6 +39,8 @@ pub(crate) enum Cause {
     Congestion,
     /// Other agents have stopped where its path ends, and its goal can be met elsewhere.
     EndTaken,
+    /// The agent has given way to another that carries an obstacle, or must squeeze past it.
+    CarrierMet,
 }
 
 /// Completes the sentence "It searched because…".
@@ -59,6 +61,7 @@ impl fmt::Display for Cause {
             Self::JoinedByDetour => "it joined its path by a detour",
             Self::AgentDisplaced => "it was displaced",
             Self::AgentOffPath => "it strayed from its path",
+            Self::CarrierMet => "it met another agent with an obstacle",
             Self::AgentChanged => "its agent settings changed",
             Self::Congestion => "other agents were in its way",
             Self::EndTaken => "the end of its path was taken",

@@ -8,7 +8,9 @@ use super::{
     Execution, FlowField, NavSettings, NavStats, OnMap, PathStatus, Workers,
     job::{JobHandle, SearchJob},
     observe::{CollectedRequest, CollectedRequestItem},
+    pursuit::Pursuers,
     repath::Repath,
+    retries::Jitter,
     state::Event,
 };
 use crate::{
@@ -48,10 +50,11 @@ pub(crate) fn collect_requests(
     mut requests: Query<CollectedRequest>,
     transforms: WorldTransforms,
     grounds: GroundHeights,
+    pursuers: Pursuers,
     existing: Query<()>,
     orders: Query<&SpawnOrder>,
     mut fields: Query<&mut FlowField>,
-    maps: Res<Maps>,
+    (maps, time): (Res<Maps>, Res<Time>),
     settings: Res<NavSettings>,
     mut workers: ResMut<Workers>,
     mut background_jobs: ResMut<BackgroundJobs>,
@@ -70,6 +73,7 @@ pub(crate) fn collect_requests(
     let default_map = maps.get(None);
     let mut rechecks_left = MAX_RECHECKS;
     let mut intake = Intake::default();
+    let mut blocked_agents = 0;
     let map_of = |key: Option<Entity>| key.map_or(default_map, |_| maps.get(key));
     let mut collect = |mut item: CollectedRequestItem| {
         let key = OnMap::key(item.on_map);
@@ -81,7 +85,9 @@ pub(crate) fn collect_requests(
         }
         item.observe_field(&fields);
         item.observe_request(key, has_new_defaults);
-        item.observe_map(map, &mut commands);
+        let cost_fell =
+            map.is_some_and(|map| map.last_decrease > item.requester.state.map_version());
+        item.observe_map(map, tick, &mut commands);
 
         // A search needs the map, and the agent's place on this version of it. A map that can never
         // come is an error, which is delivered as a result.
@@ -98,9 +104,23 @@ pub(crate) fn collect_requests(
         };
         let target = map
             .ok()
-            .and_then(|map| item.observe_target(map.nav(), &transforms, &grounds, tick));
+            .and_then(|map| item.observe_target(map.nav(), &transforms, &grounds, &pursuers, tick));
+        if let Ok(map) = map {
+            item.observe_walk(map.nav());
+        }
+        item.observe_back_off(tick, time.delta().is_zero());
         item.observe_path();
         item.observe_agent();
+        let position = item.follower().map(|agent| agent.position);
+        let jitter = item
+            .has_no_way()
+            .then(|| Jitter::new(tick, position.unwrap_or_default()));
+        if let Some(jitter) = jitter.filter(|_| cost_fell && position.is_some()) {
+            blocked_agents += 1;
+            if jitter.retries_early(workers.blocked_agents, item.requester.state.early_retries()) {
+                item.requester.send(Event::EarlyRetry);
+            }
+        }
 
         let state = &*item.requester.state;
         let Some(repath) = state.due_repath((rechecks_left > 0).then_some(horizon)) else {
@@ -134,7 +154,9 @@ pub(crate) fn collect_requests(
             start,
             target: target.and_then(Result::ok),
             tick,
-            recheck_interval: settings.recheck_interval,
+            recheck_interval: jitter.map_or(settings.recheck_interval, |jitter| {
+                jitter.shorten(settings.recheck_interval)
+            }),
         });
         workers.submit(job);
         stats.searches += 1;
@@ -155,6 +177,9 @@ pub(crate) fn collect_requests(
     in_order.sort_by_key(|&(order, _)| order);
     for (_, item) in in_order {
         collect(item);
+    }
+    if blocked_agents > 0 {
+        workers.blocked_agents = blocked_agents;
     }
     if rechecks_left > 0 {
         workers.recheck_horizon = tick + 1;

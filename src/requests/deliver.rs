@@ -61,6 +61,7 @@ fn deliver(world: &mut World, job: &SearchJob) {
         return;
     };
     let (validation, findings) = validate(world, entity, job, &mut result);
+    let tick = world.resource::<Workers>().tick;
     let mut entity = world.entity_mut(job.entity);
     if let Ok((request, mut requester)) = entity.get_components_mut::<(&PathRequest, Requester)>() {
         let effects = requester.send(Event::SearchFinished {
@@ -68,6 +69,7 @@ fn deliver(world: &mut World, job: &SearchJob) {
             request,
             validation,
             findings,
+            tick,
         });
         finish(entity, effects, result.path.ok());
     } else if let Ok((request, mut state)) =
@@ -81,6 +83,7 @@ fn deliver(world: &mut World, job: &SearchJob) {
                 request,
                 validation,
                 findings,
+                tick,
             },
             Facts::default(),
         );

@@ -40,6 +40,12 @@ pub(crate) struct PathFollower {
     /// Avoidance or acceleration limits are steering the agent. It never follows its path exactly,
     /// so small deviations must not trigger a repath.
     pub is_steered: bool,
+    /// Whether avoidance finds it touching the agent that it follows, or another that is on its goal.
+    pub touches_goal: bool,
+    /// Whether it stands still, whatever path it has, for another that carries an obstacle to pass.
+    pub is_giving_way: bool,
+    /// Where it was before the game put it somewhere else, until its request takes that in.
+    pub jumped_from: Option<Vec3>,
 }
 
 impl PathFollower {

@@ -16,7 +16,7 @@ use super::{
     flow::Flow,
 };
 use crate::{
-    model::{NavPath, PathError, Place, Revision, Traveller},
+    model::{NavPath, PathError, Place, Revision, Traveller, check_range},
     plan::AgentLocation,
     search::SearchSettings,
     task::{Job, lock},
@@ -121,7 +121,7 @@ impl PathQuery {
                 .map(Box::new);
         }
         SearchResult {
-            path: path.and_then(|path| path.within_range(request.range)),
+            path: path.and_then(|path| check_range(path.cost(), request.range).map(|()| path)),
             searched: Some(searched),
             prices,
         }

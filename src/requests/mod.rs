@@ -4,6 +4,7 @@
 mod apply;
 mod cause;
 mod collect;
+mod comparison;
 mod congestion;
 mod cursor;
 mod deliver;
@@ -13,10 +14,13 @@ mod follower;
 mod hooks;
 mod job;
 mod observe;
+mod odometer;
 mod pursuit;
 mod query;
 mod repath;
 mod request;
+mod retries;
+mod setbacks;
 mod state;
 mod stats;
 #[cfg(test)]

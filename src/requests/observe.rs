@@ -5,10 +5,11 @@ use std::sync::Arc;
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    FlowField, OnMap, PathFollower, PathRequest, PathStatus,
+    FlowField, OnMap, PathFollower, PathFound, PathRequest, PathStatus,
     apply::Requester,
-    pursuit::{Sighting, meets_reach},
-    state::{ComponentChange, Event, PathDamage},
+    odometer::{Progress, cost_between},
+    pursuit::{Pursuers, Sighting, meets_reach},
+    state::{ComponentChange, Event, Notification, PathDamage},
     traveller_of,
 };
 use crate::{
@@ -70,7 +71,12 @@ impl CollectedRequestItem<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn observe_map(&mut self, map: Option<&MapHistory>, commands: &mut Commands) {
+    pub(super) fn observe_map(
+        &mut self,
+        map: Option<&MapHistory>,
+        tick: u64,
+        commands: &mut Commands,
+    ) {
         let state = &*self.requester.state;
         let (known, version) = (state.map_version(), map.map_or(0, MapHistory::version));
         if known == version && !state.needs_validation() {
@@ -82,11 +88,61 @@ impl CollectedRequestItem<'_, '_> {
                 version,
                 cost_fell: map.last_decrease > known,
                 damage: self.path_damage(map),
+                tick,
             },
             Some(_) => Event::MapReplaced { version },
         };
-        if self.requester.send(event).components == Some(ComponentChange::RemovePath) {
-            commands.entity(self.entity).try_remove::<NavPath>();
+        let (entity, effects) = (self.entity, self.requester.send(event));
+        if effects.components == Some(ComponentChange::RemovePath) {
+            commands.entity(entity).try_remove::<NavPath>();
+        }
+        if let Some(Notification::Found { is_replan }) = effects.notification {
+            commands.trigger(PathFound { entity, is_replan });
+        }
+    }
+
+    /// Whether it has failed, or waits for its path to open.
+    pub(super) fn has_no_way(&self) -> bool {
+        matches!(*self.requester.status, PathStatus::Failed(_))
+            || self.requester.state.is_waiting_for_opening()
+    }
+
+    /// Counts what an agent with a range has walked since the last tick.
+    pub(super) fn observe_walk(&mut self, nav: &NavGraph) {
+        let Some(follower) = self
+            .requester
+            .follower
+            .as_mut()
+            .filter(|_| self.request.range.is_finite())
+        else {
+            return;
+        };
+        let (progress, jumped_from) = (follower.progress(), follower.jumped_from.take());
+        let mut walked_to = progress;
+        walked_to.1.position = jumped_from.unwrap_or(walked_to.1.position);
+        let measure = || {
+            let odometer = self.requester.state.odometer();
+            let is_walk = |&from: &Progress| {
+                from != walked_to && (from.0 == walked_to.0 || !odometer.has_jumped)
+            };
+            let from = odometer.counted_to.filter(is_walk)?;
+            let path = self.requester.path?;
+            let traveller = traveller_of(self.entity, Some(&self.request), self.follower(), nav);
+            let surface = nav.navigator(&traveller).surface(Some(path.start())).ok()?;
+            Some(cost_between(&*surface, path, from, walked_to))
+        };
+        let cost = measure().unwrap_or(0.0);
+        self.requester.send(Event::Walked {
+            cost,
+            progress,
+            has_jumped: jumped_from.is_some(),
+        });
+    }
+
+    #[inline]
+    pub(super) fn observe_back_off(&mut self, tick: u64, is_paused: bool) {
+        if self.requester.state.is_backing_off() {
+            self.requester.send(Event::BackedOff { tick, is_paused });
         }
     }
 
@@ -95,7 +151,7 @@ impl CollectedRequestItem<'_, '_> {
         let (path, state) = (self.requester.path?, &*self.requester.state);
         let changes = map
             .changes_since(state.map_version())
-            .filter(|_| !state.needs_validation());
+            .filter(|_| !state.needs_validation() && !state.is_waiting_for_opening());
         if changes.is_some_and(|changes| !changes.any_increase) {
             return None;
         }
@@ -115,6 +171,7 @@ impl CollectedRequestItem<'_, '_> {
         nav: &NavGraph,
         transforms: &WorldTransforms,
         grounds: &GroundHeights,
+        pursuers: &Pursuers,
         tick: u64,
     ) -> Option<Result<Vec3, PathError>> {
         let entity = self.request.target?;
@@ -133,6 +190,11 @@ impl CollectedRequestItem<'_, '_> {
                 is_goal_met: meets_goal(position),
                 path_meets_goal: path_end.is_some_and(meets_goal),
                 is_waiting: self.is_out_of_path(),
+                leads_ring: pursuers.leads_ring(self.entity),
+                touches_ring: self
+                    .follower()
+                    .is_some_and(|follower| follower.touches_goal)
+                    && pursuers.is_in_ring(self.entity),
             }
         });
         self.requester

@@ -47,6 +47,9 @@ pub struct PathRequest {
     pub heuristic: Option<CustomHeuristic>,
     /// The most that the path may cost: a unit's movement range. It is infinite by default. A more
     /// expensive path fails with `PathError::OutOfRange`.
+    ///
+    /// What an agent has walked for this request counts too, but not where the game has put it. One that
+    /// follows an entity has the whole range again each time that it arrives.
     pub range: f32,
     /// Higher priorities are searched first. The default is 0.
     pub priority: i16,
@@ -169,7 +172,7 @@ impl PathRequest {
 #[non_exhaustive]
 pub enum PathStatus {
     /// The request is new or changed, or an edit has blocked its path. Any older `NavPath` stays
-    /// until the result comes.
+    /// until the result comes, or while an agent waits for a way that keeps closing to open again.
     #[default]
     Pending,
     /// The entity has a [`NavPath`](crate::route::NavPath).

@@ -9,13 +9,14 @@ use bevy::prelude::*;
 
 use super::{
     Cause, PathFollower, PathStatus, RequestState,
+    comparison::Comparison,
     congestion::Prices,
     job::{PathQuery, SearchJob, SearchResult},
     repath::PendingRepaths,
     traveller_of,
 };
 use crate::{
-    model::{NavPath, PathError, Reach},
+    model::{NavPath, PathError, Reach, check_range},
     nav_graph::{NavGraph, Navigator},
     plan::AgentLocation,
     world::{LiveMaps, Maps},
@@ -29,6 +30,8 @@ const MIN_GAIN: f32 = 2e-6;
 pub(super) enum Validation {
     /// Give the entity the path.
     Accept,
+    /// Give its agent the path, though that has closed since the search. It may well open again.
+    AcceptBlocked,
     Fail(PathError),
     /// What the entity has is as good.
     Keep,
@@ -54,6 +57,10 @@ pub(super) struct Findings {
     pub needs_validation: bool,
     /// The search failed because the agent was in a wall.
     pub is_in_wall: bool,
+    /// What the path costs, from where an agent is now.
+    pub path_cost: f32,
+    /// For an agent that has a path, unless the result is an error that no edit would cure.
+    pub comparison: Option<Comparison>,
 }
 
 /// A check lets the result go on to the next, or decides what to do with it.
@@ -75,6 +82,12 @@ pub(super) fn validate(
         Ok(path) => (validator.check_path(path).break_value()).unwrap_or(Validation::Accept),
         Err(error) => validator.check_error(*error),
     };
+    validator.findings.path_cost = result.path.as_ref().map_or(0.0, NavPath::cost);
+    validator.findings.comparison = match &result.path {
+        Ok(path) => validator.compare(Some(path)),
+        Err(PathError::Unreachable | PathError::GoalBlocked(_)) => validator.compare(None),
+        Err(_) => None,
+    };
     (validation, validator.findings)
 }
 
@@ -84,6 +97,7 @@ struct Validator<'a> {
     state: &'a RequestState,
     status: PathStatus,
     follower: Option<&'a PathFollower>,
+    old_path: Option<&'a NavPath>,
     /// For a recheck, the path that the result must improve on.
     path_to_beat: Option<&'a NavPath>,
     /// What the search added to the costs for other agents.
@@ -139,6 +153,7 @@ impl<'a> Validator<'a> {
             state,
             status,
             follower,
+            old_path,
             path_to_beat: old_path.filter(|_| job.is_recheck && status == PathStatus::Found),
             prices,
             nav,
@@ -148,6 +163,16 @@ impl<'a> Validator<'a> {
             has_moved: follower.is_some_and(|follower| follower.location().start() != query.start),
             findings: Findings::default(),
         })
+    }
+
+    fn compare(&self, new: Option<&NavPath>) -> Option<Comparison> {
+        let (old, progress) = (self.old_path?, self.follower?.progress());
+        Some(Comparison::new(
+            old,
+            progress,
+            new,
+            self.nav.resolution().unwrap_or(0.0),
+        ))
     }
 
     /// A failure is not reported while there is reason to think that another search would succeed.
@@ -174,7 +199,7 @@ impl<'a> Validator<'a> {
         } else if may_succeed_now && !has_failed && self.state.may_retry() {
             Validation::Retry(Retry::MapChanged)
         } else {
-            Validation::Fail(error)
+            Validation::Fail(self.state.odometer().add_to(error))
         }
     }
 
@@ -201,6 +226,7 @@ impl<'a> Validator<'a> {
             self.check_is_walkable(navigator, path)?;
         }
         self.check_is_still_better(navigator, path)?;
+        self.check_is_in_range(path)?;
         self.check_agent_must_move(path)
     }
 
@@ -217,12 +243,23 @@ impl<'a> Validator<'a> {
         let Some(follower) = self.follower else {
             return Continue(());
         };
+        // One that is on its target, part of the way along an edge, need not go to the end and back.
+        let last = path.points().len() - 1;
+        if self.query.target.is_some()
+            && follower.committed_to.is_some()
+            && path.points()[last].distance(follower.position) <= follower.slack
+        {
+            path.skip_to(last);
+            path.add_up_cost();
+            return Continue(());
+        }
         let has_exact_goal = self.query.request.goal.reach == Reach::At;
         // One that steers beside its path anyway is spared the search that would join it exactly, and
         // that would know nothing of the bodies that a detour goes round.
         if follower.is_steered
             && !self.job.is_recheck
             && (has_exact_goal || path.is_detour)
+            && self.query.request.range.is_infinite()
             && navigator.is_beside_start(path, follower.location())
         {
             return Continue(());
@@ -252,6 +289,10 @@ impl<'a> Validator<'a> {
         if validity.broken_at.is_some() {
             let may_repair = !self.state.may_retry() && !self.job.is_recheck;
             let is_repaired = may_repair && navigator.repair(path, self.query.settings.smooth);
+            if !is_repaired && self.should_wait_on(path) {
+                self.check_is_in_range(path)?;
+                return Break(Validation::AcceptBlocked);
+            }
             if !is_repaired {
                 return Break(Validation::Retry(Retry::MapChanged));
             }
@@ -260,6 +301,29 @@ impl<'a> Validator<'a> {
             self.findings.repaths.require(Cause::CostRose);
         }
         Continue(())
+    }
+
+    /// Whether the way opens too briefly for a search to end in time, and the agent has no better path.
+    fn should_wait_on(&self, blocked: &NavPath) -> bool {
+        let has_no_way = match (self.status, self.compare(Some(blocked))) {
+            (PathStatus::Failed(_), _) => true,
+            (PathStatus::Pending, None) => !self.state.may_retry(),
+            (PathStatus::Pending, Some(comparison)) => {
+                self.state.would_wait() && !comparison.is_setback()
+            }
+            _ => false,
+        };
+        has_no_way && self.follower.is_some()
+    }
+
+    /// What an agent has walked counts towards its range.
+    fn check_is_in_range(&self, path: &NavPath) -> Check {
+        let walked = self.state.odometer().cost;
+        match check_range(walked + path.cost(), self.query.request.range) {
+            Err(_) if self.path_to_beat.is_some() => Break(Validation::Keep),
+            Err(error) if walked > 0.0 => Break(Validation::Fail(error)),
+            _ => Continue(()),
+        }
     }
 
     /// A recheck's path must also beat the old one from where the agent has walked to.

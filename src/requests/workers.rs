@@ -24,6 +24,8 @@ pub(crate) struct Workers {
     /// An optional repath starts only if it was due by this tick. The horizon does not advance while
     /// there is a backlog, so that each request gets its turn.
     pub(super) recheck_horizon: u64,
+    /// How many agents had no way through when a cost last fell.
+    pub(super) blocked_agents: u32,
     /// See [`SearchJob::_in_flight`].
     pub(super) in_flight_counter: Arc<()>,
     /// How much of this frame's budget went on collecting requests.

@@ -21,7 +21,7 @@ pub struct NavSettings {
     #[doc(alias = "time slicing")]
     pub frame_budget: Duration,
     /// While a map keeps changing, the frames between one request's checks for a cheaper path, or
-    /// its retries after failing.
+    /// at most between its retries after failing. A few agents that have failed retry sooner.
     #[doc(alias = "repath interval")]
     pub recheck_interval: u32,
 }

@@ -51,7 +51,8 @@ impl SteeredAgentItem<'_, '_> {
                 return false;
             };
         // Only on the first substep is an agent that the game moves really where it seems to be.
-        if !is_moved_by_game || substep.is_first {
+        // A crowd may hold it back on only the later ones.
+        if !is_moved_by_game || substep.is_first || arrival == Arrival::Crowd {
             self.steering.arrival = Some(arrival);
         }
         if is_at_end && !is_moved_by_game {

@@ -95,6 +95,7 @@ impl SteeredAgentItem<'_, '_> {
         self.steering.role = Role::Absent;
         self.steering.body.has_arrived = false;
         self.agent.follower.is_steered = false;
+        self.agent.follower.touches_goal = self.steering.body.solver.is_goal_taken;
         // The game may turn one that is not under way.
         if self.facing.is_some() && (!was_present || self.steering.body.goal.is_none()) {
             self.steering.heading = None;

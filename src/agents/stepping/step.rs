@@ -135,6 +135,8 @@ impl Occupancy<'_, '_, '_> {
     }
 
     fn intent(&mut self, index: usize, groups: &mut GoalGroups) -> Intent {
+        self.steppers[index].agent.follower.touches_goal = false;
+
         let (stepper, surface, at) = (
             &*self.steppers[index],
             &*self.surfaces[index],
@@ -156,6 +158,9 @@ impl Occupancy<'_, '_, '_> {
         let Some(&next) = stepper.nodes_ahead().last() else {
             return Intent::Idle;
         };
+        if stepper.agent.follower.cursor.is_waiting() {
+            return Intent::Idle;
+        }
         let link = stepper.link_ahead(surface, at);
         if link.is_none() && !surface.exits(at).contains(&next) {
             self.steppers[index]
@@ -169,6 +174,7 @@ impl Occupancy<'_, '_, '_> {
         };
         let goal_group = stepper.state.goal_group;
         if other.agent.entity.to_bits() == goal_group {
+            self.steppers[index].agent.follower.touches_goal = true;
             return self.give_up(index);
         }
         let is_immovable = stepper.cannot_move(other);

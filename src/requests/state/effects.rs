@@ -25,6 +25,12 @@ impl Effects {
         notification: None,
     };
 
+    /// Sets the status to `Pending`, and has an agent check each move.
+    pub const BLOCKED: Self = Self {
+        may_be_blocked: true,
+        ..Self::PENDING
+    };
+
     /// Sets the status to `Pending`, and nothing else.
     pub const PENDING: Self = Self {
         status: Some(PathStatus::Pending),
@@ -39,6 +45,8 @@ pub(in crate::requests) enum CursorChange {
     Restart,
     /// The agent stands still until it has one.
     Wait,
+    /// What blocked its path has gone.
+    Unblock,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

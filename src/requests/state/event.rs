@@ -9,6 +9,7 @@ use crate::{
     requests::{
         Cause, PathRequest, PathStatus,
         job::{JobHandle, SearchJob},
+        odometer::Progress,
         pursuit::Sighting,
         validation::{Findings, Validation},
     },
@@ -39,6 +40,17 @@ pub(in crate::requests) enum Event<'a> {
         /// Whether any cost decreased, anywhere.
         cost_fell: bool,
         damage: Option<PathDamage>,
+        tick: u64,
+    },
+    /// It has no way through, and is to look for one without waiting for its turn.
+    EarlyRetry,
+    /// Sent on every tick while its agent waits for its path to open, or is committed to it.
+    BackedOff { tick: u64, is_paused: bool },
+    /// Sent on every tick while its agent has a range. It has walked `cost` since the last.
+    Walked {
+        cost: f32,
+        progress: Progress,
+        has_jumped: bool,
     },
     /// Sent on every tick while it follows an entity. `None` if that has no position.
     TargetObserved {
@@ -65,6 +77,7 @@ pub(in crate::requests) enum Event<'a> {
         request: &'a PathRequest,
         validation: Validation,
         findings: Findings,
+        tick: u64,
     },
     /// Its agent is at the end of its path, and has this request now.
     EndReached(&'a PathRequest),
@@ -83,4 +96,6 @@ pub(in crate::requests) struct Facts {
     pub status: PathStatus,
     pub has_path: bool,
     pub is_agent: bool,
+    /// Whether it is an agent that cannot go on along its path from where it is.
+    pub is_off_path: bool,
 }

@@ -19,8 +19,10 @@ pub(super) use event::{Event, Facts, PathDamage};
 use super::{
     Cause, PathRequest,
     job::JobHandle,
+    odometer::Odometer,
     pursuit::Pursuit,
     repath::{PendingRepaths, Repath},
+    setbacks::Setbacks,
 };
 use crate::model::Place;
 
@@ -49,6 +51,25 @@ impl Phase {
     }
 }
 
+/// What few requests need to remember. It is boxed, since every request's state is read on every frame.
+#[derive(Default)]
+struct Journey {
+    pursuit: Option<Pursuit>,
+    odometer: Odometer,
+    setbacks: Setbacks,
+    /// How often it has retried early since it last got a path.
+    early_retries: u32,
+}
+
+impl Journey {
+    /// Whether it must be observed on every tick.
+    fn is_watched(&self) -> bool {
+        self.pursuit.is_some()
+            || self.odometer.counted_to.is_some()
+            || self.setbacks.is_backing_off()
+    }
+}
+
 /// The plugin's side of a [`PathRequest`].
 #[derive(Component, Default)]
 pub(crate) struct RequestState {
@@ -60,7 +81,7 @@ pub(crate) struct RequestState {
     request: Option<Arc<PathRequest>>,
     /// Identifies the goal of the flow field that it follows, or is zero.
     field_goal_id: u64,
-    pursuit: Option<Box<Pursuit>>,
+    journey: Option<Box<Journey>>,
     goal_version: u32,
 
     /// Its map, as `OnMap::key` names it.
@@ -91,7 +112,7 @@ pub(crate) struct RequestState {
 impl RequestState {
     /// Whether the end of the entity's path meets its request.
     pub fn may_arrive(&self) -> bool {
-        self.is_path_current && self.pursuit.as_deref().is_none_or(Pursuit::is_caught)
+        self.is_path_current && self.pursuit().is_none_or(Pursuit::is_caught)
     }
 
     /// Whether a result is on its way that is more than a check for a cheaper path.
@@ -143,6 +164,42 @@ impl RequestState {
         self.needs_validation
     }
 
+    fn pursuit(&self) -> Option<&Pursuit> {
+        self.journey.as_ref()?.pursuit.as_ref()
+    }
+
+    fn setbacks(&self) -> Option<&Setbacks> {
+        Some(&self.journey.as_ref()?.setbacks)
+    }
+
+    pub(super) fn odometer(&self) -> Odometer {
+        self.journey
+            .as_ref()
+            .map(|journey| journey.odometer)
+            .unwrap_or_default()
+    }
+
+    /// Whether its agent keeps a path that an edit has damaged, and waits for that to be undone.
+    pub(super) fn is_waiting_for_opening(&self) -> bool {
+        self.setbacks().is_some_and(Setbacks::is_waiting)
+    }
+
+    /// See [`Setbacks::is_backing_off`].
+    pub(super) fn is_backing_off(&self) -> bool {
+        self.setbacks().is_some_and(Setbacks::is_backing_off)
+    }
+
+    /// See [`Setbacks::would_wait`].
+    pub(super) fn would_wait(&self) -> bool {
+        self.setbacks().is_some_and(Setbacks::would_wait)
+    }
+
+    pub(super) fn early_retries(&self) -> u32 {
+        self.journey
+            .as_ref()
+            .map_or(0, |journey| journey.early_retries)
+    }
+
     pub(super) fn must_repath(&self) -> bool {
         self.pending.required.is_some()
     }
@@ -153,14 +210,17 @@ impl RequestState {
         !self.has_retried
     }
 
-    /// Whether it is up to date with this version of this map, and has no field or target to watch.
+    /// Whether it is up to date with this version of this map, and has nothing else to watch.
     #[inline]
     pub(super) fn is_settled_on(&self, map: Option<Entity>, version: u64) -> bool {
         (self.map, self.map_version) == (map, version)
             && self.pending.is_empty()
             && !self.needs_validation
             && self.request.is_some()
-            && self.pursuit.is_none()
+            && self
+                .journey
+                .as_deref()
+                .is_none_or(|journey| !journey.is_watched())
             && self.field_goal_id == 0
     }
 
@@ -174,7 +234,8 @@ impl RequestState {
             // A recheck may have the lowest priority, so a required search does not wait for it.
             Phase::Rechecking(_) => required,
             Phase::WaitingForMap | Phase::Idle => {
-                let is_due = horizon.is_some_and(|horizon| self.next_recheck <= horizon);
+                let is_due = horizon.is_some_and(|horizon| self.next_recheck <= horizon)
+                    && !self.setbacks().is_some_and(Setbacks::is_committed);
                 let optional = self.pending.optional.filter(|_| is_due);
                 required.or(optional.map(Repath::Optional))
             }
@@ -184,7 +245,6 @@ impl RequestState {
     /// Whether a search from `start` would have the ends of the present path, so that the two can be
     /// compared. An agent's path is measured from wherever the agent is.
     pub(super) fn has_same_ends(&self, start: Option<Place>, is_agent: bool) -> bool {
-        (is_agent || start == self.search_start)
-            && self.pursuit.as_deref().is_none_or(Pursuit::is_on_target)
+        (is_agent || start == self.search_start) && self.pursuit().is_none_or(Pursuit::is_on_target)
     }
 }

@@ -2,18 +2,19 @@
 
 use std::{mem, sync::Arc};
 
-use bevy::prelude::{Entity, Vec3};
+use bevy::prelude::{Entity, Vec3, default};
 
 use super::{
-    ComponentChange, CursorChange, Effects, Event, Facts, Notification, PathDamage, Phase,
+    ComponentChange, CursorChange, Effects, Event, Facts, Journey, Notification, PathDamage, Phase,
     RequestState,
 };
 use crate::{
     model::{PathError, Place},
     requests::{
-        Cause, PathRequest, PathStatus,
+        Cause, PathCursor, PathRequest, PathStatus,
         job::{JobHandle, PathQuery, SearchJob},
-        pursuit::{Pursuit, Sighting},
+        odometer::Progress,
+        pursuit::{Pursuit, PursuitStep, Sighting},
         repath::PendingRepaths,
         validation::{Findings, Retry, Validation},
     },
@@ -39,20 +40,21 @@ impl RequestState {
                 version,
                 cost_fell,
                 damage,
-            } => self.on_map_edited(version, cost_fell, damage, facts),
+                tick,
+            } => self.on_map_edited(version, cost_fell, damage, tick, facts),
+            Event::EarlyRetry => self.on_early_retry(),
+            Event::BackedOff { tick, is_paused } => self.on_backed_off(tick, is_paused),
+            Event::Walked {
+                cost,
+                progress,
+                has_jumped,
+            } => self.on_walked(cost, progress, has_jumped),
             Event::TargetObserved { sighting, tick } => self.on_target_observed(sighting, tick),
             Event::PathRemoved => {
                 self.pending.require(Cause::PathRemoved);
                 Effects::PENDING
             }
-            Event::RepathRequested(Cause::Congestion) => {
-                self.pending.suggest(Cause::Congestion);
-                Effects::NONE
-            }
-            Event::RepathRequested(cause) => {
-                self.pending.require(cause);
-                Effects::NONE
-            }
+            Event::RepathRequested(cause) => self.on_repath_requested(cause),
             Event::SearchStarted {
                 job,
                 start,
@@ -65,8 +67,23 @@ impl RequestState {
                 request,
                 validation,
                 findings,
-            } => self.on_search_finished(job, request, validation, findings, facts),
+                tick,
+            } => self.on_search_finished(job, request, validation, findings, tick, facts),
             Event::EndReached(request) => self.on_end_reached(request, facts),
+        }
+    }
+
+    fn journey(&mut self) -> &mut Journey {
+        self.journey.get_or_insert_default()
+    }
+
+    /// Forgets all of its journey but what has been walked.
+    fn restart_journey(&mut self) {
+        if let Some(journey) = &mut self.journey {
+            **journey = Journey {
+                odometer: journey.odometer,
+                ..default()
+            };
         }
     }
 
@@ -115,7 +132,10 @@ impl RequestState {
             (self.request.as_ref()).is_some_and(|old| old.traveller != request.traveller);
         self.request = Some(request);
         self.goal_version = self.goal_version.wrapping_add(1);
-        self.pursuit = None;
+        match cause {
+            Cause::RequestChanged => self.journey = None,
+            _ => self.restart_journey(),
+        }
         self.has_retried = false;
         self.has_reported_path = false;
         self.is_path_current = false;
@@ -169,7 +189,7 @@ impl RequestState {
         self.superseded = None;
         self.map_version = version;
         self.needs_validation = false;
-        self.pursuit = None;
+        self.restart_journey();
         self.is_path_current = false;
         self.pending.require(Cause::MapReplaced);
         Effects {
@@ -183,10 +203,14 @@ impl RequestState {
         version: u64,
         cost_fell: bool,
         damage: Option<PathDamage>,
+        tick: u64,
         facts: Facts,
     ) -> Effects {
         self.map_version = version;
         self.needs_validation = false;
+        if let Some(journey) = &mut self.journey {
+            journey.setbacks.note_edit(cost_fell, tick);
+        }
         if !facts.has_path {
             // A search in flight is validated when it finishes.
             if self.phase.job().is_none() {
@@ -194,34 +218,95 @@ impl RequestState {
             }
             return Effects::NONE;
         }
+        let is_waiting = self.is_waiting_for_opening();
+        if is_waiting && damage.is_none() {
+            return self.resume(facts);
+        }
         if cost_fell {
             self.pending.suggest(Cause::CostFell);
         }
-        match damage {
-            None => Effects::NONE,
-            Some(PathDamage::CostRose) => {
-                self.require_unless_searching(Cause::CostRose);
-                Effects::NONE
-            }
-            Some(PathDamage::Blocked) => {
-                self.require_unless_searching(Cause::PathBlocked);
-                Effects {
-                    may_be_blocked: true,
-                    ..Effects::PENDING
-                }
-            }
+        let (cause, effects) = match damage {
+            None => return Effects::NONE,
+            Some(PathDamage::CostRose) => (Cause::CostRose, Effects::NONE),
+            Some(PathDamage::Blocked) => (Cause::PathBlocked, Effects::BLOCKED),
+        };
+        if !is_waiting {
+            self.require_unless_searching(cause);
+        }
+        effects
+    }
+
+    /// The path that its agent has waited on is whole again. It takes no search, which a brief opening
+    /// would not outlast.
+    fn resume(&mut self, facts: Facts) -> Effects {
+        self.journey().setbacks.end_wait();
+        self.pending.optional = None;
+        if matches!(self.phase, Phase::Rechecking(_)) {
+            self.phase = Phase::Idle;
+        }
+        if facts.is_off_path {
+            self.require_unless_searching(Cause::AgentOffPath);
+        }
+        if facts.status != PathStatus::Pending {
+            return Effects::NONE;
+        }
+        Effects {
+            cursor: Some(CursorChange::Unblock),
+            ..self.report_path()
         }
     }
 
-    fn on_target_observed(&mut self, sighting: Option<Sighting>, tick: u64) -> Effects {
-        let needs_repath = match (sighting, &mut self.pursuit) {
-            (Some(sighting), Some(pursuit)) => pursuit.update(sighting, tick),
-            (sighting, pursuit) => sighting.is_some() != pursuit.is_some(),
-        };
-        if needs_repath {
-            self.require_unless_searching(Cause::TargetMoved);
+    fn on_early_retry(&mut self) -> Effects {
+        if matches!(self.phase, Phase::Idle) {
+            self.next_recheck = 0;
+            self.journey().early_retries += 1;
         }
         Effects::NONE
+    }
+
+    fn on_backed_off(&mut self, tick: u64, is_paused: bool) -> Effects {
+        if self.journey().setbacks.time_out(tick, is_paused) {
+            self.require_unless_searching(Cause::PathBlocked);
+        }
+        Effects::NONE
+    }
+
+    fn on_walked(&mut self, cost: f32, progress: Progress, has_jumped: bool) -> Effects {
+        let odometer = &mut self.journey().odometer;
+        odometer.cost += cost;
+        odometer.counted_to = Some(progress);
+        odometer.has_jumped = has_jumped;
+        Effects::NONE
+    }
+
+    /// An agent that waits for its path to open is bound to find it blocked.
+    fn on_repath_requested(&mut self, cause: Cause) -> Effects {
+        let is_expected = matches!(cause, Cause::PathBlocked | Cause::AgentOffPath);
+        if cause == Cause::Congestion {
+            self.pending.suggest(cause);
+        } else if !(is_expected && self.is_waiting_for_opening()) {
+            self.pending.require(cause);
+        }
+        Effects::NONE
+    }
+
+    fn on_target_observed(&mut self, sighting: Option<Sighting>, tick: u64) -> Effects {
+        let pursuit = self
+            .journey
+            .as_mut()
+            .and_then(|journey| journey.pursuit.as_mut());
+        let step = match (sighting, pursuit) {
+            (Some(sighting), Some(pursuit)) => pursuit.update(sighting, tick),
+            (None, None) => PursuitStep::GoOn,
+            _ => PursuitStep::Repath,
+        };
+        if step == PursuitStep::Repath {
+            self.require_unless_searching(Cause::TargetMoved);
+        }
+        Effects {
+            cursor: (step == PursuitStep::Stand).then_some(CursorChange::Wait),
+            ..Effects::NONE
+        }
     }
 
     /// A search in flight will replace the path anyway. A recheck may not, and may be slow to come.
@@ -246,10 +331,13 @@ impl RequestState {
         self.last_cause = Some(job.cause);
         self.search_start = start;
         match target {
-            Some(target) => (self.pursuit)
-                .get_or_insert_with(|| Box::new(Pursuit::new(target)))
+            Some(target) => self
+                .journey()
+                .pursuit
+                .get_or_insert(Pursuit::new(target))
                 .note_search(tick),
-            None => self.pursuit = None,
+            None if self.pursuit().is_some() => self.journey().pursuit = None,
+            None => {}
         }
         self.phase = match job.is_recheck {
             true => Phase::Rechecking(job),
@@ -265,6 +353,7 @@ impl RequestState {
         request: &PathRequest,
         validation: Validation,
         findings: Findings,
+        tick: u64,
         facts: Facts,
     ) -> Effects {
         let is_newest = (self.phase.job()).is_some_and(|newest| std::ptr::eq(&*newest.0, job));
@@ -279,8 +368,19 @@ impl RequestState {
                 self.pending.required = Some(Cause::RequestChanged);
             }
         }
+        let is_usable = matches!(validation, Validation::Accept | Validation::Fail(_));
+        if is_current && is_usable {
+            self.note_setback(job, findings, tick);
+        }
         let mut effects = match (validation, &job.query) {
-            (Validation::Accept, Ok(query)) => self.accept(query, is_current, facts),
+            _ if is_current && is_usable && self.is_waiting_for_opening() => {
+                self.keep_damaged_path()
+            }
+            (Validation::Accept, Ok(query)) => self.accept(query, findings, is_current, facts),
+            (Validation::AcceptBlocked, Ok(query)) if is_current => {
+                self.accept_blocked(query, findings, tick)
+            }
+            (Validation::AcceptBlocked, _) => self.retry(Retry::MapChanged, is_newest),
             (Validation::Fail(error), _) if is_current => self.fail(error, facts),
             (Validation::Accept | Validation::Fail(_) | Validation::Keep, _) => Effects::NONE,
             (Validation::Retry(_), _) if job.is_recheck && !findings.is_in_wall => {
@@ -293,38 +393,107 @@ impl RequestState {
         effects
     }
 
+    /// Decides, by how a result compares with its agent's path, whether the agent is to wait instead.
+    fn note_setback(&mut self, job: &SearchJob, findings: Findings, tick: u64) {
+        let is_for_damage = match job.cause {
+            Cause::PathBlocked | Cause::CostRose | Cause::ResultOutdated => true,
+            Cause::CostFell | Cause::MapEdited | Cause::Congestion | Cause::AgentDisplaced => {
+                self.is_waiting_for_opening()
+            }
+            _ => false,
+        };
+        let comparison = findings.comparison.filter(|_| self.is_path_current);
+        match comparison {
+            Some(result) if is_for_damage && (result.is_setback() || self.journey.is_some()) => {
+                self.journey().setbacks.note_result(result, tick);
+            }
+            Some(result) if job.cause == Cause::CostFell && result.turns_round => {
+                self.journey().setbacks.note_gain(tick);
+            }
+            _ if self.journey.is_some() => self.journey().setbacks.end_wait(),
+            _ => {}
+        }
+    }
+
+    fn keep_damaged_path(&mut self) -> Effects {
+        self.has_retried = false;
+        // The damage may have been undone during the search.
+        self.needs_validation = true;
+        Effects::NONE
+    }
+
     /// A path that is not current is for an older request. Only an agent takes it, and is not notified.
-    fn accept(&mut self, query: &PathQuery, is_current: bool, facts: Facts) -> Effects {
+    fn accept(
+        &mut self,
+        query: &PathQuery,
+        findings: Findings,
+        is_current: bool,
+        facts: Facts,
+    ) -> Effects {
         if !is_current && !facts.is_agent {
             return Effects::NONE;
         }
-        let request = self.request.as_ref().unwrap_or(&query.request);
-        let mut effects = Effects {
+        self.note_path(query, findings);
+        let is_for_another = (self.request.as_ref())
+            .is_some_and(|request| request.traveller != query.request.traveller);
+        Effects {
             cursor: Some(CursorChange::Restart),
-            may_be_blocked: !is_current && request.traveller != query.request.traveller,
+            may_be_blocked: !is_current && is_for_another,
             components: Some(ComponentChange::InsertPath),
-            ..Effects::NONE
-        };
-        self.is_path_current = Arc::ptr_eq(request, &query.request);
+            ..if is_current {
+                self.report_path()
+            } else {
+                Effects::NONE
+            }
+        }
+    }
+
+    /// The agent walks up to the blockage, and the path is reported when that next opens.
+    fn accept_blocked(&mut self, query: &PathQuery, findings: Findings, tick: u64) -> Effects {
+        self.note_path(query, findings);
+        self.journey().setbacks.wait_for_brief_opening(tick);
+        Effects {
+            cursor: Some(CursorChange::Restart),
+            components: Some(ComponentChange::InsertPath),
+            ..Effects::BLOCKED
+        }
+    }
+
+    fn note_path(&mut self, query: &PathQuery, findings: Findings) {
+        self.is_path_current =
+            (self.request.as_ref()).is_none_or(|request| Arc::ptr_eq(request, &query.request));
         self.has_retried = false;
-        if let Some(pursuit) = &mut self.pursuit {
+        let Some(journey) = &mut self.journey else {
+            return;
+        };
+        journey.early_retries = 0;
+        if let Some(pursuit) = &mut journey.pursuit {
             if !pursuit.has_path_to(query.target) {
                 self.goal_version = self.goal_version.wrapping_add(1);
             }
-            pursuit.note_path(query.target);
+            pursuit.note_path(query.target, findings.path_cost);
         }
-        if is_current {
-            effects.status = Some(PathStatus::Found);
-            effects.notification = Some(Notification::Found {
-                is_replan: self.has_reported_path,
-            });
-            self.has_reported_path = true;
+        if let Some((next, _)) = &mut journey.odometer.counted_to {
+            *next = PathCursor::START.next;
+            journey.odometer.has_jumped = false;
         }
-        effects
+    }
+
+    fn report_path(&mut self) -> Effects {
+        let is_replan = self.has_reported_path;
+        self.has_reported_path = true;
+        Effects {
+            status: Some(PathStatus::Found),
+            notification: Some(Notification::Found { is_replan }),
+            ..Effects::NONE
+        }
     }
 
     fn fail(&mut self, error: PathError, facts: Facts) -> Effects {
         self.has_retried = false;
+        if let Some(journey) = &mut self.journey {
+            journey.setbacks.note_failure();
+        }
         let is_repeat = matches!(facts.status, PathStatus::Failed(old) if is_same_kind(old, error));
         Effects {
             status: Some(PathStatus::Failed(error)),
@@ -353,7 +522,11 @@ impl RequestState {
         }
         self.superseded = None;
         self.pending.required = None;
-        // A pursuit outlasts arrival, since its target may move away.
+        if let Some(journey) = &mut self.journey {
+            journey.odometer = default();
+            journey.setbacks = default();
+        }
+        // A pursuit outlasts arrival, since its target may move away. Each chase has the whole range.
         let (phase, components) = match request.target {
             Some(_) => (Phase::Idle, ComponentChange::RemovePath),
             None => (Phase::Fulfilled, ComponentChange::RemoveRequest),

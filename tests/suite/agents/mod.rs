@@ -2,10 +2,12 @@
 
 mod avoidance;
 mod behaviour;
+mod carriers;
 mod components;
 mod congestion;
 mod crowd_arrival;
 mod displacement;
+mod doors;
 mod far_from_origin;
 mod heights;
 mod idle;

@@ -77,6 +77,13 @@ impl Driver {
         driver
     }
 
+    /// It keeps a path that is blocked, and waits for that to open.
+    fn waiting_for_opening() -> Self {
+        let mut driver = Self::searching();
+        driver.finish(Validation::AcceptBlocked);
+        driver
+    }
+
     fn send(&mut self, event: Event) -> Effects {
         let effects = self.state.handle(event, self.facts);
         self.facts.status = effects.status.unwrap_or(self.facts.status);
@@ -99,6 +106,7 @@ impl Driver {
             version: self.state.map_version() + 1,
             cost_fell,
             damage,
+            tick: self.tick,
         })
     }
 
@@ -157,6 +165,7 @@ impl Driver {
             request: &request,
             validation,
             findings,
+            tick: self.tick,
         })
     }
 

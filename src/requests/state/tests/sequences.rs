@@ -7,8 +7,9 @@ use crate::{
     model::PathError,
     requests::{
         Cause, PathRequest, PathStatus, RequestState,
+        comparison::Comparison,
         repath::Repath,
-        state::{ComponentChange, Effects, Event, Notification},
+        state::{ComponentChange, Effects, Event, Notification, PathDamage},
         validation::{Findings, Retry, Validation},
     },
     task::Job,
@@ -166,6 +167,55 @@ fn a_pursuit_outlasts_arrival_and_keeps_only_its_optional_repath() {
     assert_eq!(driver.status(), PathStatus::Arrived);
     driver.send(Event::SettingsChanged);
     assert_eq!(driver.due_repath(), Some(Repath::Optional(Cause::CostFell)));
+}
+
+/// Blocks the path, and finishes the search with one that turns the agent round. Returns whether it
+/// takes that.
+fn takes_detour(driver: &mut Driver, cost_fell: bool) -> bool {
+    driver.tick += 30;
+    driver.edit_map(cost_fell, Some(PathDamage::Blocked));
+    driver.start_search();
+    let comparison = Comparison {
+        cost: Some(12.0),
+        old_cost_walked: 2.0,
+        old_cost_left: 10.0,
+        turns_round: true,
+    };
+    let findings = Findings {
+        comparison: Some(comparison),
+        ..default()
+    };
+    driver.finish_job(driver.jobs.len() - 1, Validation::Accept, findings);
+    driver.status() == PathStatus::Found
+}
+
+#[test]
+fn an_agent_waits_at_its_third_setback_unless_walls_are_only_added() {
+    for cost_fell in [true, false] {
+        let mut driver = Driver::idle();
+        let taken = [(); 3].map(|()| takes_detour(&mut driver, cost_fell));
+        assert_eq!(taken, [true, true, !cost_fell]);
+    }
+}
+
+#[test]
+fn a_waiting_agent_goes_on_without_a_search_when_its_path_opens() {
+    let mut driver = Driver::waiting_for_opening();
+    driver.edit_map(false, Some(PathDamage::Blocked));
+    driver.send(Event::RepathRequested(Cause::PathBlocked));
+    assert_eq!(
+        (driver.due_repath(), driver.status()),
+        (None, PathStatus::Pending)
+    );
+    let effects = driver.edit_map(true, None);
+    assert_eq!(
+        effects.notification,
+        Some(Notification::Found { is_replan: true })
+    );
+    assert_eq!(
+        (driver.due_repath(), driver.status()),
+        (None, PathStatus::Found)
+    );
 }
 
 /// Every request's state is read on every frame.

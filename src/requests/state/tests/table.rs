@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::Entity;
+use bevy::prelude::{Entity, Vec3};
 
 use super::{Driver, request_to};
 use crate::{
     model::PathError,
+    plan::AgentLocation,
     requests::{
         Cause::{self, *},
         PathStatus,
@@ -247,6 +248,70 @@ fn target_observed() {
 }
 
 #[test]
+fn early_retry() {
+    let retry = |driver: &mut Driver| {
+        driver.state.next_recheck = 99;
+        let effects = driver.send(Event::EarlyRetry);
+        assert_eq!(driver.state.next_recheck == 0, kind(driver) == Idle);
+        effects
+    };
+    check(retry, &in_same_phase(No, NOTHING));
+}
+
+#[test]
+fn backed_off() {
+    let wait = |tick| {
+        move |driver: &mut Driver| {
+            driver
+                .state
+                .journey
+                .get_or_insert_default()
+                .setbacks
+                .wait_for_brief_opening(0);
+            driver.send(Event::BackedOff {
+                tick,
+                is_paused: false,
+            })
+        }
+    };
+    check(wait(9), &in_same_phase(No, NOTHING)[1..]);
+    check(
+        wait(999),
+        &[
+            (Idle, (Idle, Required(PathBlocked), NOTHING)),
+            (Searching, (Searching, No, NOTHING)),
+            (Rechecking, (Rechecking, Required(PathBlocked), NOTHING)),
+        ],
+    );
+}
+
+#[test]
+fn walked() {
+    let walk = |driver: &mut Driver| {
+        let progress = (
+            1,
+            AgentLocation {
+                position: Vec3::X,
+                committed_to: None,
+            },
+        );
+        driver.send(Event::Walked {
+            cost: 1.0,
+            progress,
+            has_jumped: false,
+        });
+        let effects = driver.send(Event::Walked {
+            cost: 2.0,
+            progress,
+            has_jumped: false,
+        });
+        assert_eq!(driver.state.odometer().cost, 3.0);
+        effects
+    };
+    check(walk, &in_same_phase(No, NOTHING));
+}
+
+#[test]
 fn path_removed() {
     check(
         |driver| driver.send(Event::PathRemoved),
@@ -300,6 +365,11 @@ fn search_finished() {
     };
     check(finish(Validation::Fail(error)), &in_flight(failed));
     check(finish(Validation::Keep), &in_flight(NOTHING));
+    let blocked = Effects {
+        cursor: Some(CursorChange::Restart),
+        ..changing(ComponentChange::InsertPath, Effects::BLOCKED)
+    };
+    check(finish(Validation::AcceptBlocked), &in_flight(blocked));
 
     for (reason, cursor) in [
         (Retry::MapChanged, None),

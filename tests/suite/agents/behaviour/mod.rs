@@ -8,10 +8,12 @@ mod bodies;
 mod carried_obstacles;
 mod case;
 mod control;
+mod doors;
 mod links;
 mod map_edits;
 pub(super) mod maps;
 pub(super) mod movers;
+mod range;
 mod targets;
 
 /// Open ground, 9 cells by 3.

@@ -6,6 +6,7 @@ use bevy_navgraph::prelude::*;
 use super::{
     FIELD, TWO_DOORS,
     case::{Case, DELAYS, for_each_case},
+    movers::Feature,
 };
 use crate::support::app::{ARRIVED, NavEvent};
 
@@ -99,4 +100,50 @@ fn it_turns_when_the_goal_of_its_flow_field_moves() {
         case.assert_arrives(goal);
         assert_eq!(arrivals(case), 1);
     });
+}
+
+#[test]
+fn agents_that_follow_each_other_meet() {
+    // Two may set off round opposite sides of the pillar.
+    let yard = "........./........./....#..../........./.........";
+    for others in [
+        &[ivec2(8, 2)][..],
+        &[ivec2(7, 0)],
+        &[ivec2(8, 0), ivec2(7, 4)],
+    ] {
+        for_each_case(&DELAYS, yard, ivec2(0, 2), |case| {
+            let mut ring = vec![case.agent];
+            for &tile in others {
+                ring.push(case.mover.spawn(&mut case.game, case.map.centre(tile)));
+            }
+            for (&agent, &target) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+                case.game.insert(agent, PathRequest::follow(target));
+            }
+            let have_arrived = |case: &Case| {
+                ring.iter()
+                    .all(|&agent| case.game.status(agent) == Some(PathStatus::Arrived))
+            };
+            case.run_until(have_arrived);
+            case.steps(60);
+            let searches = case.game.stats().searches;
+            case.steps(30);
+            assert!(
+                have_arrived(case) && case.game.stats().searches == searches,
+                "they do not settle"
+            );
+            // Those who step are a step apart, and those who avoid a body's width.
+            let reach = match (
+                case.mover.has(Feature::Stepping),
+                case.mover.has(Feature::Avoidance),
+            ) {
+                (true, _) => 2.25,
+                (_, true) => 0.6,
+                _ => 0.3,
+            };
+            for &agent in &ring {
+                let distance = case.game.position(agent).distance(case.position());
+                assert!(distance <= reach * others.len() as f32, "{distance} apart");
+            }
+        });
+    }
 }
