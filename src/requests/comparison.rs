@@ -42,7 +42,8 @@ impl Comparison {
         };
         Self {
             cost: new.map(NavPath::cost),
-            old_cost_walked: old.cost() - old_cost_left,
+            // Momentum may have carried it back past the start.
+            old_cost_walked: (old.cost() - old_cost_left).max(0.0),
             old_cost_left,
             turns_round: new.is_some_and(|new| heading(new, 1).dot(heading(old, next)) < 0.0),
         }

@@ -15,6 +15,8 @@ const RAYCAST_INTERVAL: f32 = 0.2;
 const RAYCAST_REACH: f32 = 4.0;
 /// Where walls hold it in, it may turn this many length scales before a bend that it can see round.
 const EARLY_TURN: f32 = 1.5;
+/// Within this many length scales of its goal, others may have stopped there.
+const NEAR_GOAL: f32 = 4.0;
 
 /// The seconds between an agent's looks for a shortcut.
 const SHORTCUT_INTERVAL: f32 = 0.5;
@@ -281,8 +283,7 @@ impl SteeredFollower<'_> {
         }
         let early = if self.is_on_network {
             self.scale
-        } else if self.path.is_detour && self.path.goal_area.is_some() {
-            // Its bends go round those who stand at its goal.
+        } else if self.goes_round_bodies_at_goal(segment) {
             self.radius
         } else {
             self.scale * EARLY_TURN
@@ -291,6 +292,13 @@ impl SteeredFollower<'_> {
             && self
                 .surface
                 .can_steer_to(position, next.to, (distance + self.scale) * 2.0)
+    }
+
+    /// Whether the bend at the end of `segment` is one that leads round others to a free place of its goal.
+    fn goes_round_bodies_at_goal(&self, segment: CurrentSegment) -> bool {
+        let has_places = (self.path.goal_area.as_ref()).is_some_and(|area| !area.is_range());
+        let end = self.path.points()[self.path.points().len() - 1];
+        self.path.is_detour && has_places && segment.to.distance(end) < self.scale * NEAR_GOAL
     }
 
     /// If a wall has come between the agent and the end of its segment, it goes back to the segment, or

@@ -18,6 +18,7 @@ use crate::{
     },
     model::Surface,
     nav_graph::NavGraph,
+    requests::Cause,
     search::Node,
     world::SpawnOrder,
 };
@@ -189,6 +190,11 @@ impl SteppingAgentItem<'_, '_> {
     ) {
         let is_on_new_map =
             self.stepping.place.is_some() && self.state.map_first_version != map_first_version;
+        // Its last search may have started where its waypoint was, and gone the other way from there.
+        let is_removed = |place| surface.node_of(place).is_none();
+        if !is_on_new_map && self.stepping.place.is_some_and(is_removed) {
+            self.agent.follower.leave_path(Cause::AgentDisplaced);
+        }
         let place = node.map(|node| surface.place_of(node));
         if self.stepping.place != place {
             self.stepping.place = place;

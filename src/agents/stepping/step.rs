@@ -295,7 +295,11 @@ impl Occupancy<'_, '_, '_> {
         let is_held_back = stepper.agent.path().is_some()
             && !stepper.is_fixed()
             && !stepper.has_caught_up(self.nav);
-        if to != from || is_held_back || matches!(intent, Intent::Go(_)) {
+        let is_shut_in = intent == Intent::Idle
+            && wanted.is_some()
+            && !stepper.agent.is_awaiting_path()
+            && (stepper.agent.request).is_some_and(|request| request.target.is_none());
+        if to != from || is_held_back || is_shut_in || matches!(intent, Intent::Go(_)) {
             let sample = ProgressSample {
                 position: surface.position(to),
                 distance_left: stepper.steps_left(),
