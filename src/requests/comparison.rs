@@ -32,7 +32,7 @@ impl Comparison {
             true => old.corridor[index].cost * share_left(old, index, position),
             false => old.corridor[index].cost,
         };
-        let old_cost_left = (next..old.points().len()).map(cost).sum();
+        let old_cost_left: f32 = (next..old.points().len()).map(cost).sum();
         let heading = |path: &NavPath, first: usize| {
             (first..path.points().len())
                 .filter(|&index| path.corridor[index].segment != Segment::Forced)

@@ -99,7 +99,7 @@ fn compare_with_landmass(
         table.row(peer.row(name, "landmass", None));
     }
     table.row(ours.row(name, "bevy_navgraph", speed_up));
-    bench.speed_target(&format!("{name}, beside landmass"), speed_up, 2.0);
+    bench.speed_target(&format!("{name}, beside landmass"), speed_up, 6.0);
     bench.target(
         name,
         duration(ours.seconds),
