@@ -22,7 +22,7 @@ pub(super) struct FieldCache {
     /// The goal that the fields lead to.
     pub goal: Option<Arc<Goal>>,
     /// Identifies that goal among those of all flow fields. Never zero, once there is one.
-    pub goal_id: u64,
+    pub goal_id: u32,
     /// The newest for each map, kind of traveller and reach.
     fields: Vec<Arc<CachedField>>,
 }
@@ -32,7 +32,7 @@ pub(in crate::requests) struct CachedField {
     map: Option<Entity>,
     pub traveller: Traveller,
     reach: Reach,
-    pub goal_id: u64,
+    pub goal_id: u32,
     pub version: u64,
     pub revision: Revision,
     pub(super) field: SharedLazy<Result<BuiltField, PathError>>,
@@ -59,7 +59,7 @@ impl CachedField {
 }
 
 impl FieldCache {
-    pub fn set_goal(&mut self, goal: Goal, id: u64) {
+    pub fn set_goal(&mut self, goal: Goal, id: u32) {
         self.goal = Some(Arc::new(goal));
         self.goal_id = id;
         self.fields.clear();

@@ -94,7 +94,7 @@ impl FlowField {
         Dir3::new(step).ok()
     }
 
-    pub(super) fn goal_id(&self) -> u64 {
+    pub(super) fn goal_id(&self) -> u32 {
         self.cache.goal_id
     }
 

@@ -28,7 +28,7 @@ pub(in crate::requests) fn update_fields(
     settings: Res<NavSettings>,
     workers: Res<Workers>,
     mut jobs: ResMut<BackgroundJobs>,
-    mut last_goal_id: Local<u64>,
+    mut last_goal_id: Local<u32>,
 ) {
     for (mut field, on_map, _) in fields.iter_mut().sort::<&SpawnOrder>() {
         let (is_changed, key, tick) = (field.is_changed(), OnMap::key(on_map), workers.tick);
@@ -39,7 +39,8 @@ pub(in crate::requests) fn update_fields(
             published,
         } = field.bypass_change_detection();
         if is_changed && cache.goal.as_deref() != Some(goal) {
-            *last_goal_id += 1;
+            // Zero stands for no field.
+            *last_goal_id = last_goal_id.wrapping_add(1).max(1);
             cache.set_goal(goal.clone(), *last_goal_id);
         }
         cache.remove_outdated(&maps);

@@ -22,7 +22,7 @@ pub(in crate::requests) enum Event<'a> {
     /// The request is being removed, by the game or on arrival.
     Removed,
     /// The flow field that it follows has a goal with another id.
-    FieldGoalChanged(u64),
+    FieldGoalChanged(u32),
     /// The request or its `OnMap` differs from what was last collected.
     RequestChanged {
         request: Arc<PathRequest>,

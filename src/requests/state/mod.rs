@@ -80,7 +80,7 @@ pub(crate) struct RequestState {
     /// The request as it was last collected. Its searches share this copy.
     request: Option<Arc<PathRequest>>,
     /// Identifies the goal of the flow field that it follows, or is zero.
-    field_goal_id: u64,
+    field_goal_id: u32,
     journey: Option<Box<Journey>>,
     goal_version: u32,
 
@@ -122,7 +122,7 @@ impl RequestState {
     }
 
     /// Identifies the goal of the flow field that it follows, or is zero.
-    pub fn field_goal_id(&self) -> u64 {
+    pub fn field_goal_id(&self) -> u32 {
         self.field_goal_id
     }
 

@@ -108,7 +108,7 @@ impl RequestState {
     }
 
     /// Forgets the request, so that it is collected again as a new one.
-    fn on_field_goal_changed(&mut self, id: u64) -> Effects {
+    fn on_field_goal_changed(&mut self, id: u32) -> Effects {
         if self.field_goal_id != 0 {
             self.pending.require(Cause::FieldGoalChanged);
         }
