@@ -41,10 +41,11 @@ mod tree_tie_breaking;
 mod uniform_dijkstra;
 mod view;
 
-pub(crate) use geometry::Geometry;
 #[cfg(feature = "tiled")]
-pub(crate) use lattice::outermost;
-pub(crate) use lattice::{Lattice, cells_in};
+pub(crate) use geometry::Geometry;
+pub(crate) use lattice::cells_in;
+#[cfg(feature = "tiled")]
+pub(crate) use lattice::{Lattice, outermost};
 
 pub use movement::{CornerRule, DiagonalCost, Neighbourhood};
 pub use nav_grid::NavGrid;
