@@ -43,6 +43,7 @@ mod view;
 
 #[cfg(feature = "tiled")]
 pub(crate) use geometry::Geometry;
+#[cfg(any(feature = "gizmos", feature = "tiled"))]
 pub(crate) use lattice::cells_in;
 #[cfg(feature = "tiled")]
 pub(crate) use lattice::{Lattice, outermost};
