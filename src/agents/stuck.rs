@@ -37,12 +37,12 @@ pub(super) struct StuckDetector {
     last_distance: f32,
     detours: u8,
     since_nearer: f32,
-    /// How much of that time its body was asked to move.
-    held_back_for: f32,
 
     /// Where it was when it last counted as moving.
     moved_at: Vec3,
     since_moved: f32,
+    /// How much of that time its body was asked to move.
+    held_back_for: f32,
     has_reported: bool,
     /// The ends of its last few paths to one goal, newest first, and the version of that goal.
     path_ends: [Vec3; 4],
@@ -95,8 +95,6 @@ impl StuckDetector {
         if is_nearer {
             self.best_distance = sample.distance_left;
             self.since_nearer = 0.0;
-            self.held_back_for = 0.0;
-
             self.has_reported = false;
         }
         if sample.distance_left < self.record_distance - sample.min_gain {
@@ -106,6 +104,7 @@ impl StuckDetector {
         if is_nearer || sample.position.distance(self.moved_at) > sample.min_move {
             self.moved_at = sample.position;
             self.since_moved = 0.0;
+            self.held_back_for = 0.0;
         }
     }
 

@@ -28,6 +28,8 @@ impl Comparison {
         resolution: f32,
     ) -> Self {
         let position = location.position;
+        // A path that stops short, where the old one did not, is no way to the goal.
+        let new = new.filter(|new| !new.is_partial() || old.is_partial());
         let cost = |index: usize| match index == next {
             true => old.corridor[index].cost * share_left(old, index, position),
             false => old.corridor[index].cost,

@@ -370,7 +370,7 @@ impl RequestState {
         }
         let is_usable = matches!(validation, Validation::Accept | Validation::Fail(_));
         if is_current && is_usable {
-            self.note_setback(job, findings, tick);
+            self.note_setback(job, findings, tick, facts);
         }
         let mut effects = match (validation, &job.query) {
             _ if is_current && is_usable && self.is_waiting_for_opening() => {
@@ -394,12 +394,19 @@ impl RequestState {
     }
 
     /// Decides, by how a result compares with its agent's path, whether the agent is to wait instead.
-    fn note_setback(&mut self, job: &SearchJob, findings: Findings, tick: u64) {
+    fn note_setback(&mut self, job: &SearchJob, findings: Findings, tick: u64, facts: Facts) {
         let is_for_damage = match job.cause {
             Cause::PathBlocked | Cause::CostRose | Cause::ResultOutdated => true,
-            Cause::CostFell | Cause::MapEdited | Cause::Congestion | Cause::AgentDisplaced => {
-                self.is_waiting_for_opening()
+            // A door that shuts on an agent displaces it as well as blocking its path.
+            Cause::AgentDisplaced | Cause::AgentOffPath if facts.status == PathStatus::Pending => {
+                true
             }
+            Cause::CostFell
+            | Cause::MapEdited
+            | Cause::Congestion
+            | Cause::JoinedByDetour
+            | Cause::AgentDisplaced
+            | Cause::AgentOffPath => self.is_waiting_for_opening(),
             _ => false,
         };
         let comparison = findings.comparison.filter(|_| self.is_path_current);

@@ -3,11 +3,7 @@
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use super::{
-    case::{Case, DELAYS, for_each_case},
-    movers::Feature,
-};
-use crate::support::app::NavEvent;
+use super::case::{Case, DELAYS, for_each_case};
 
 /// Runs until the agent arrives, and returns whether it did. On each frame, each door is as `is_open`
 /// says of that frame and of its index.
@@ -64,16 +60,13 @@ fn it_commits_to_a_far_door_when_the_near_one_flips() {
 
 #[test]
 fn it_waits_at_one_of_two_doors_that_shut_in_turn() {
-    for period in [18, 40] {
+    for period in [18, 40, 70] {
         for_each_case(&DELAYS, CORRIDORS, ivec2(10, 0), |case| {
             case.request(ivec2(10, 2));
             let has_arrived = gets_through(case, &DOORS, 600 + period * 10, |frame, door| {
                 frame / period % 2 == door
             });
-            // Known fault: a body that reaches the door just as it shuts may turn back each time.
-            let has_said_why_not =
-                case.mover.has(Feature::Physics) && case.events().contains(&NavEvent::Stuck);
-            assert!(has_arrived || has_said_why_not, "{}", outcome(case));
+            assert!(has_arrived, "{}", outcome(case));
         });
     }
 }
