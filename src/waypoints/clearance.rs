@@ -117,7 +117,20 @@ impl GraphSurface<'_> {
                 .graph
                 .plane()
                 .to_world(deepest.toward * deepest.gap, 0.0);
-        (self.is_clear(fit, fit) && self.can_leave(point, fit)).then_some(fit)
+        (self.is_clear(fit, fit) && self.can_leave(point, fit) && self.touches_graph(fit))
+            .then_some(fit)
+    }
+
+    /// Whether a body at `point` overlaps the nearest waypoint or one of its edges. One that an obstacle
+    /// keeps pushing would otherwise be swept off the graph.
+    fn touches_graph(&self, point: Vec3) -> bool {
+        self.nearest(point.into()).is_some_and(|node| {
+            let others = self.edges(node, false).map(|(other, _)| other);
+            others.chain([node]).any(|other| {
+                let edge = Segment3d::new(self.position(node), self.position(other));
+                edge.closest_point(point).distance(point) <= self.class.radius()
+            })
+        })
     }
 
     /// Whether the traveller can be on `from`, and nothing is on the line to `goal` but what stands on it.

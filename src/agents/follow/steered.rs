@@ -18,6 +18,9 @@ const EARLY_TURN: f32 = 1.5;
 /// Within this many length scales of its goal, others may have stopped there.
 const NEAR_GOAL: f32 = 4.0;
 
+/// On a network, an agent that is farther than this many length scales from its edge did not steer there.
+const MAX_STRAY: f32 = 1.25;
+
 /// The seconds between an agent's looks for a shortcut.
 const SHORTCUT_INTERVAL: f32 = 0.5;
 /// The longest shortcut, in its length scale.
@@ -186,7 +189,7 @@ impl SteeredFollower<'_> {
             Some(segment) if !self.is_closed_edge(agent, segment) => corridor.as_walked(segment),
             _ => return Aim::Nowhere,
         };
-        if self.is_on_network && self.offset_from(segment, position) > self.scale * 1.25 {
+        if self.is_on_network && self.offset_from(segment, position) > self.scale * MAX_STRAY {
             // Its tether would have held it nearer, so the game has put it there.
             agent.follower.committed_to = None;
             agent.follower.leave_path(Cause::AgentDisplaced);
@@ -218,7 +221,17 @@ impl SteeredFollower<'_> {
     }
 
     fn tether_to(&self, segment: CurrentSegment, corridor: &mut CorridorState) {
-        corridor.tether = self.is_on_network.then_some([segment.from, segment.to]);
+        let old = corridor.tether.take();
+        if !self.is_on_network {
+            return;
+        }
+        // A path starts where the agent is. If that counted as on an edge, each new path would let
+        // it stray farther.
+        let on_old_edge = old
+            .filter(|_| segment.index == 1)
+            .map(|edge| nearest_from_above(self.plane, edge, segment.from))
+            .filter(|point| point.distance(segment.from) <= self.scale * MAX_STRAY);
+        corridor.tether = Some([on_old_edge.unwrap_or(segment.from), segment.to]);
     }
 
     fn is_exact(&self, segment: CurrentSegment) -> bool {
