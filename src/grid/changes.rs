@@ -41,6 +41,18 @@ impl NavGrid {
                 }
             }
         }
+        for (node, terrains) in self.edges.differences(&old.edges) {
+            for (_, profile) in self.profiles.iter() {
+                match profile.edge_cost_change(terrains) {
+                    CostChange::Unchanged => {}
+                    CostChange::Decreased => any_decrease = true,
+                    CostChange::Increased => {
+                        increases.mark(lattice.cell(node).xy());
+                        any_increase = true;
+                    }
+                }
+            }
+        }
         Changes {
             any_increase,
             any_decrease,

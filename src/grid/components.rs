@@ -31,6 +31,26 @@ pub(super) struct GridComponents {
     components: Components,
 }
 
+/// The ways between runs that have been found so far.
+#[derive(Default)]
+struct Joins {
+    sets: UnionFind,
+    one_way: Vec<(u32, u32)>,
+}
+
+impl Joins {
+    /// `ways` says whether the first run leads to the second, and whether the second leads back.
+    #[inline]
+    fn add(&mut self, [run, other]: [u32; 2], ways: [bool; 2]) {
+        match ways {
+            [true, true] => self.sets.merge(run, other),
+            [true, false] => self.one_way.push((run, other)),
+            [false, true] => self.one_way.push((other, run)),
+            [false, false] => {}
+        }
+    }
+}
+
 impl Runs {
     fn row(&self, row: u32) -> Range<usize> {
         self.rows[row as usize] as usize..self.rows[row as usize + 1] as usize
@@ -58,26 +78,39 @@ impl Runs {
         self.rows.push(self.runs.len() as u32);
     }
 
-    /// As [`Self::read_row`] and [`Self::join_rows`], for rules under which open neighbours may have no
-    /// step between them. A run then ends wherever a step is missing.
-    fn read_steps(&mut self, open: &Bits, steps: &[u8], row: u32, sets: &mut UnionFind) {
-        let stride = self.lattice.stride;
-        let nodes = (row * stride..(row + 1) * stride).filter(|&node| open.get(node as usize));
-        let has_step = |node: Node, x, y| steps[node as usize] >> direction_of(x, y) & 1 == 1;
-        for node in nodes.clone() {
+    /// As [`Self::read_row`] and [`Self::join_rows`], for where open neighbours may have no step between
+    /// them, or a step one way. A run then ends wherever a step is missing.
+    fn read_steps(&mut self, open: &Bits, steps: &[u8], row: u32, joins: &mut Joins) {
+        let lattice = self.lattice;
+        let (start, stride) = (row * lattice.stride, lattice.stride as usize);
+        let has_step =
+            |node: Node, step: IVec2| steps[node as usize] >> direction_of(step.x, step.y) & 1 == 1;
+        let ways = |node: Node, step| {
+            let other = node.wrapping_add_signed(lattice.offset(step));
+            [has_step(node, step), has_step(other, -step)]
+        };
+        // By column, the run of each open node of the row below and of this one.
+        let (mut below, mut level) = (vec![0; stride], vec![0; stride]);
+        for run in self.row(row - 1) {
+            let [first, end] = self.runs[run].map(|node| (node + lattice.stride - start) as usize);
+            below[first..end].fill(run as u32);
+        }
+        for column in (1..stride - 1).filter(|column| open.get(start as usize + column)) {
+            let node = start + column as Node;
+            let ways_left = ways(node, IVec2::NEG_X);
             match self.runs.last_mut() {
-                Some([_, end]) if has_step(node, -1, 0) => *end += 1,
+                Some([_, end]) if ways_left == [true; 2] => *end += 1,
                 _ => self.runs.push([node, node + 1]),
+            }
+            joins.sets.grow_to(self.runs.len());
+            level[column] = self.runs.len() as u32 - 1;
+            joins.add([level[column], level[column - 1]], ways_left);
+            for x in -1..=1 {
+                let other = below[column.wrapping_add_signed(x as isize)];
+                joins.add([level[column], other], ways(node, IVec2::new(x, -1)));
             }
         }
         self.rows.push(self.runs.len() as u32);
-        sets.grow_to(self.runs.len());
-        for node in nodes {
-            for x in (-1..=1).filter(|&x| has_step(node, x, -1)) {
-                let below = (node - stride).wrapping_add_signed(x);
-                sets.merge(self.run_of(node), self.run_of(below));
-            }
-        }
     }
 
     /// Merges the runs of `row` with those below that a step joins them to.
@@ -116,7 +149,7 @@ impl GridComponents {
             view.lattice,
             view.movement,
             view.open.clone(),
-            view.movement.needs_flank.then(|| view.steps.clone()),
+            (view.movement.needs_flank || view.edges.is_some()).then(|| view.steps.clone()),
             view.link_edges.clone(),
         )
     }
@@ -133,38 +166,35 @@ impl GridComponents {
             runs: Vec::new(),
             rows: vec![0, 0],
         };
-        let mut sets = UnionFind::default();
+        let mut joins = Joins::default();
         for row in 1..lattice.rows() {
             if let Some(steps) = &steps {
-                cell_runs.read_steps(&open, steps, row, &mut sets);
+                cell_runs.read_steps(&open, steps, row, &mut joins);
             } else {
                 cell_runs.read_row(&open, row);
-                sets.grow_to(cell_runs.runs.len());
-                cell_runs.join_rows(row, movement, &mut sets);
+                joins.sets.grow_to(cell_runs.runs.len());
+                cell_runs.join_rows(row, movement, &mut joins.sets);
             }
             if row % 16 == 0 {
                 yield_now().await;
             }
         }
-        let mut one_way = Vec::new();
+
         for (from, outgoing) in links
             .forward
             .iter()
             .filter(|&(from, _)| open.get(from as usize))
         {
             for link in outgoing.iter().filter(|link| open.get(link.to as usize)) {
-                let ends = (cell_runs.run_of(from), cell_runs.run_of(link.to));
+                let ends = [from, link.to].map(|end| cell_runs.run_of(end));
                 let mut reverse_links = links.forward.get(link.to).into_iter().flatten();
-                if reverse_links.any(|back| (back.id, back.to) == (link.id, from)) {
-                    sets.merge(ends.0, ends.1);
-                } else {
-                    one_way.push(ends);
-                }
+                let leads_back = reverse_links.any(|back| (back.id, back.to) == (link.id, from));
+                joins.add(ends, [true, leads_back]);
             }
         }
         Self {
             cell_runs,
-            components: sets.finish(one_way),
+            components: joins.sets.finish(joins.one_way),
         }
     }
 

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::{
     bits::Bits,
     canonical::{ALL_TURNS, CANONICAL_TURNS, Turns},
+    edges::ViewEdges,
     lattice::cells_in,
     metric::{DistanceHeuristic, Metric},
     movement::{COST_UNIT, DIRECTIONS, STRAIGHT, direction_of},
@@ -101,9 +102,11 @@ pub(super) struct GridExpander<'a> {
     backward: bool,
     offsets: [i32; 8],
     lengths: [Cost; 8],
-    /// Each direction's cost, if it is the same everywhere.
+    /// Each direction's cost, if only doors make it differ from place to place.
     uniform: Option<[Cost; 8]>,
     has_links: bool,
+    /// The view's edges, if any is a door or a ledge.
+    irregular_edges: Option<&'a ViewEdges>,
     turns: &'static Turns,
     /// The view's own, held here so that the loop need not reach through it.
     legal: &'a [u8],
@@ -122,9 +125,10 @@ impl<'a> GridExpander<'a> {
             backward,
             offsets: DIRECTIONS.map(|step| view.lattice.offset(step)),
             lengths,
-            uniform: (view.is_uniform() && patch.is_empty())
+            uniform: (view.has_one_cell_cost() && patch.is_empty())
                 .then(|| lengths.map(|length| length * Cost::from(view.cost_range.0))),
             has_links: !view.link_edges.forward.is_empty(),
+            irregular_edges: view.irregular_edges(),
             turns: &ALL_TURNS,
             legal: &view.steps,
             terrain: view.paid_terrain(),
@@ -184,8 +188,9 @@ impl<'a> GridExpander<'a> {
         let mut node = self.view.lattice.node_at(from);
         (0..apart.abs().max_element()).all(|_| {
             let is_legal = self.legal(node) >> direction & 1 == 1;
+            let is_free = self.door_cost(node, direction.into()) == 0;
             node = node.wrapping_add_signed(self.offsets[usize::from(direction)]);
-            is_legal && self.cell_cost(node) == cell_cost
+            is_legal && is_free && self.cell_cost(node) == cell_cost
         })
     }
 
@@ -200,6 +205,12 @@ impl<'a> GridExpander<'a> {
     /// The steps worth trying from a node, and the cost in each direction.
     #[inline(always)]
     fn steps_from(&self, node: Node, via: Via) -> (u8, [Cost; 8]) {
+        if self
+            .irregular_edges
+            .is_some_and(|edges| edges.is_irregular(node))
+        {
+            return self.irregular_steps_from(node);
+        }
         let legal = self.legal(node);
         let canonical = self.turns[usize::from(via.0 & 15)][usize::from(legal)];
         if let Some(costs) = self.uniform {
@@ -240,15 +251,40 @@ impl<'a> GridExpander<'a> {
         )
     }
 
+    /// As [`Self::steps_from`], near a door or a ledge. No step is pruned there, and a backward search
+    /// must ask each neighbour for the step from it.
+    #[inline(never)]
+    fn irregular_steps_from(&self, node: Node) -> (u8, [Cost; 8]) {
+        let (mut legal, mut costs) = (0, [0; 8]);
+        for (direction, &offset) in self.offsets.iter().enumerate() {
+            let cost = match self.backward {
+                true => self.step_cost(node.wrapping_add_signed(offset), 7 - direction),
+                false => self.step_cost(node, direction),
+            };
+            legal |= u8::from(cost.is_some()) << direction;
+            costs[direction] = cost.unwrap_or(0);
+        }
+        (legal, costs)
+    }
+
+    #[inline(always)]
+    fn door_cost(&self, node: Node, direction: usize) -> Cost {
+        self.irregular_edges
+            .map_or(0, |edges| edges.door_cost(node, direction))
+    }
+
     /// What the step from a node in one direction costs, going forward, if it is legal.
     #[inline(always)]
     pub fn step_cost(&self, node: Node, direction: usize) -> Option<Cost> {
-        (self.legal(node) >> direction & 1 == 1).then(|| match &self.uniform {
-            Some(costs) => costs[direction],
-            None => {
-                let next = node.wrapping_add_signed(self.offsets[direction]);
-                Cost::from(self.cell_cost(next)) * self.lengths[direction]
-            }
+        (self.legal(node) >> direction & 1 == 1).then(|| {
+            let ground = match &self.uniform {
+                Some(costs) => costs[direction],
+                None => {
+                    let next = node.wrapping_add_signed(self.offsets[direction]);
+                    Cost::from(self.cell_cost(next)) * self.lengths[direction]
+                }
+            };
+            ground + self.door_cost(node, direction)
         })
     }
 

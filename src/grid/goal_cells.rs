@@ -137,7 +137,7 @@ impl GridPlanner<'_> {
     }
 
     /// The open nodes where the traveller is one step from `solid`, and not on it. That step obeys the
-    /// corner rule, so nothing is reached through a gap that could not be walked through.
+    /// corner rule and edges, so nothing is reached through a gap that could not be walked through.
     fn beside(&self, solid: GridCell) -> Vec<Node> {
         let (movement, footprint) = (self.surface.movement, self.surface.footprint);
         let reach = footprint.reach() as i32 + 1;
@@ -150,10 +150,10 @@ impl GridPlanner<'_> {
             covered().all(|part| part != solid.xy())
                 && covered().any(|part| {
                     let step = solid.xy() - part;
-                    let is_passable = |side| self.surface.cell_cost(solid.with_xy(part + side)) > 0;
+
                     DIRECTIONS.contains(&step)
                         && movement.is_step(part, step)
-                        && movement.clears_corners(step, is_passable)
+                        && self.surface.reaches_across(solid.with_xy(part), step)
                 })
         };
         let near = cells_in(IRect::from_center_half_size(

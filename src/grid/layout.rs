@@ -123,6 +123,13 @@ impl Layout {
         pairs.map(move |(&side, &next)| self.basis() * (side + next).as_dvec2() * share)
     }
 
+    /// The ends of the side that two cells share.
+    pub(super) fn side_between(self, from: IVec2, to: IVec2) -> [DVec2; 2] {
+        let [from, to] = [from, to].map(|cell| self.centre(cell));
+        let half_side = if self.is_hex() { HEX_PITCH / 3.0 } else { 0.5 };
+        [-half_side, half_side].map(|along| from.midpoint(to) + (to - from).perp() * along)
+    }
+
     /// Which of the two patterns of neighbours a cell has. Four-sided cells all have the first.
     #[inline]
     pub(crate) fn parity(self, cell: IVec2) -> usize {

@@ -9,6 +9,7 @@ mod canonical;
 mod changes;
 mod components;
 mod digital_line;
+mod edges;
 mod edits;
 mod expander;
 mod footprint;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
+    edges::CellEdges,
     geometry::Geometry,
     lattice::{Lattice, cells_in, outermost},
     movement::{CornerRule, DiagonalCost, Movement, Neighbourhood},
@@ -45,6 +46,7 @@ pub struct NavGrid {
     pub(super) stamped_terrain: SharedVec<u8, CHUNK>,
     /// The terrain under the obstacles, once there have been any.
     pub(super) base_terrain: Option<SharedVec<u8, CHUNK>>,
+    pub(super) edges: CellEdges,
     pub(super) links: Arc<Links<GridCell>>,
     pub(crate) obstacles: Arc<Obstacles>,
     pub(crate) profiles: Profiles,
@@ -114,6 +116,7 @@ impl NavGrid {
             movement: Movement::default(),
             stamped_terrain: SharedVec::from_slice(&stamped_terrain),
             base_terrain: None,
+            edges: default(),
             links: default(),
             obstacles: default(),
             profiles: default(),
@@ -196,6 +199,7 @@ impl NavGrid {
         self.placed(Quantity::FirstCell, &first.as_vec2().to_array(), |grid| {
             grid.shift_links(first - grid.first_cell());
             grid.geometry.lattice.first = first;
+            grid.carry_edges_from(grid.geometry.lattice);
         })
     }
 
@@ -214,11 +218,12 @@ impl NavGrid {
         })
     }
 
-    /// Sets the shape of the cells.
+    /// Sets the shape of the cells. An edge between two that no longer share a side is dropped.
     pub fn with_layout(self, layout: Layout) -> Self {
         self.with(|grid| {
             grid.geometry.layout = layout;
             grid.movement.layout = layout;
+            grid.carry_edges_from(grid.geometry.lattice);
             grid.restamp_all();
         })
     }

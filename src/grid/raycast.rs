@@ -59,8 +59,7 @@ impl GridSurface<'_> {
         let mut at = GridCell::new(first.x, first.y, floor);
         has_room(at)
             && LineCells::new(layout, segment[0], segment[1]).all(|next| {
-                let is_open = |offset| self.cell_cost(at.offset(offset)) > 0;
-                let passes = self.movement.clears_corners(next - at.xy(), is_open);
+                let passes = self.reaches_across(at, next - at.xy());
                 at = at.with_xy(next);
                 passes && has_room(at)
             })

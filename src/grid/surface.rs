@@ -4,6 +4,7 @@ use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
 use super::{
+    edges::EdgeRules,
     footprint::Footprint,
     geometry::Geometry,
     lattice::cells_in,
@@ -114,6 +115,18 @@ impl<'a> GridSurface<'a> {
         &self.grid.geometry
     }
 
+    /// `None` if the grid has no thin walls, ledges or doors.
+    #[inline(always)]
+    pub(super) fn edge_rules(&self) -> Option<EdgeRules<'a>> {
+        (!self.grid.edges.is_empty()).then_some(EdgeRules {
+            edges: &self.grid.edges,
+            lattice: &self.grid.geometry.lattice,
+            profile: self.profile,
+            movement: self.movement,
+            footprint: self.footprint,
+        })
+    }
+
     /// Zero if the cell is impassable or off the grid.
     #[inline(always)]
     pub fn cell_cost(&self, cell: GridCell) -> CellCost {
@@ -152,13 +165,37 @@ impl<'a> GridSurface<'a> {
     fn has_room(&self, cell: GridCell) -> bool {
         let mut covered = self.footprint.offsets(self.movement.layout, cell.xy());
         covered.all(|offset| self.cell_cost(cell.offset(offset)) > 0)
+            && self.edge_rules().is_none_or(|edges| edges.has_room(cell))
+    }
+
+    /// Whether the traveller can move from an open node to one that touches it.
+    #[inline(always)]
+    pub fn can_move(&self, node: GridCell, step: IVec2) -> bool {
+        let is_open = |offset| self.is_open(node.offset(offset));
+        is_open(step)
+            && self.movement.clears_walls(node.xy(), step, is_open)
+            && self
+                .edge_rules()
+                .is_none_or(|edges| edges.allow(node, step, is_open))
+    }
+
+    /// Whether a point can move from one cell to another that touches it, be that one passable or not.
+    #[inline(always)]
+    pub fn reaches_across(&self, cell: GridCell, step: IVec2) -> bool {
+        let is_passable = |offset| self.cell_cost(cell.offset(offset)) > 0;
+        self.movement.clears_corners(step, is_passable)
+            && (self.edge_rules())
+                .is_none_or(|edges| edges.for_centre().allow(cell, step, is_passable))
     }
 
     /// A bit for each legal step from `cell`, in the order of [`DIRECTIONS`](super::movement::DIRECTIONS).
     pub fn legal_steps(&self, cell: GridCell) -> u8 {
         let block = cells_in(IRect::new(-1, -1, 1, 1)).zip(0..);
         let around = block.map(|(offset, bit)| u32::from(self.is_open(cell.offset(offset))) << bit);
-        self.movement.legal_steps(cell.xy(), around.sum())
+        let steps = self.movement.legal_steps(cell.xy(), around.sum());
+        self.edge_rules().map_or(steps, |edges| {
+            edges.allowed_steps(cell, steps, |offset| self.is_open(cell.offset(offset)))
+        })
     }
 
     /// Where the traveller stands when it is on `cell`, in unit space.
@@ -189,7 +226,18 @@ impl<'a> GridSurface<'a> {
     /// The cost of a step between neighbours, whether or not it is legal.
     #[inline]
     pub fn step_cost(&self, from: GridCell, to: GridCell) -> Cost {
-        Cost::from(self.node_cost(to)) * Cost::from(self.movement.length(to.xy() - from.xy()))
+        let step = to.xy() - from.xy();
+        Cost::from(self.node_cost(to)) * Cost::from(self.movement.length(step))
+            + self.door_cost(from, step)
+    }
+
+    /// What a door adds to a step.
+    #[inline(always)]
+    fn door_cost(&self, node: GridCell, step: IVec2) -> Cost {
+        let cell_cost = self
+            .edge_rules()
+            .map_or(0, |edges| edges.door_cost(node, step));
+        Cost::from(cell_cost) * Cost::from(STRAIGHT)
     }
 
     /// [`Self::line_cost`] for `count` steps across squares, by node: paths are validated after each edit.
@@ -214,14 +262,14 @@ impl<'a> GridSurface<'a> {
     /// The cost of going straight from one cell to another of its floor, if nothing is in the way.
     ///
     /// A line that repeats one step costs the sum of its steps. Any other costs its length times the
-    /// most expensive cell that it enters.
+    /// most expensive cell that it enters, and the doors that it crosses.
     pub fn line_cost(&self, from: GridCell, to: GridCell) -> Option<Cost> {
         let (movement, layout) = (self.movement, self.movement.layout);
-        let (mut at, mut sum, mut highest) = (from, 0, 0);
+        let (mut at, mut sum, mut highest, mut doors) = (from, 0, 0, 0);
         let mut enter = |next: IVec2| {
             let step = next - at.xy();
-            let is_open = |offset| self.is_open(at.offset(offset));
-            (is_open(step) && movement.clears_walls(at.xy(), step, is_open)).then(|| {
+            self.can_move(at, step).then(|| {
+                doors += self.door_cost(at, step);
                 at = at.with_xy(next);
                 let cell_cost = self.node_cost(at);
                 sum += Cost::from(cell_cost) * Cost::from(movement.length(step));
@@ -232,15 +280,18 @@ impl<'a> GridSurface<'a> {
             return None;
         }
         if let Some((step, count)) = movement.run_between(from.xy(), to.xy()) {
-            if self.footprint == Footprint::ONE_CELL && !layout.is_hex() {
+            if self.footprint == Footprint::ONE_CELL
+                && !layout.is_hex()
+                && self.grid.edges.is_empty()
+            {
                 return self.run_cost(from, to, step, count);
             }
             let first = layout.to_axial(from.xy());
             (1..=count).try_for_each(|taken| enter(layout.from_axial(first + step * taken)))?;
-            return Some(sum);
+            return Some(sum + doors);
         }
         LineCells::between_cells(layout, from.xy(), to.xy()).try_for_each(enter)?;
-        Some(self.slant_cost(from.xy(), to.xy(), highest))
+        Some(self.slant_cost(from.xy(), to.xy(), highest) + doors)
     }
 
     /// The cost at `cell_cost` of a line that repeats no one step.

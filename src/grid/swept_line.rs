@@ -23,7 +23,8 @@ impl GridSurface<'_> {
         let is_simple = !self.movement.layout.is_hex()
             && self.movement.corners == CornerRule::Avoid
             && self.footprint == Footprint::ONE_CELL
-            && self.overrides.is_empty();
+            && self.overrides.is_empty()
+            && self.grid.edges.is_empty();
         let (lattice, stamped_terrain) = (&self.geometry().lattice, &self.grid.stamped_terrain);
         let [low, high] = if from.y < to.y {
             [from, to]

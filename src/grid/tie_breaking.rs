@@ -30,8 +30,7 @@ impl GridSurface<'_> {
     pub(super) fn step_costs(&self) -> impl StepCost {
         move |node: Node, direction: usize| {
             let (cell, step) = (self.geometry().lattice.cell(node), DIRECTIONS[direction]);
-            let is_open = |offset| self.is_open(cell.offset(offset));
-            (is_open(step) && self.movement.clears_walls(cell.xy(), step, is_open))
+            self.can_move(cell, step)
                 .then(|| self.step_cost(cell, cell.offset(step)))
         }
     }

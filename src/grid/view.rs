@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::{
     area::{Area, YieldBudget, add_stretch, bands},
     bits::Bits,
+    edges::ViewEdges,
     footprint::Footprint,
     lattice::Lattice,
     link_edges::{LinkEdge, LinkEdges},
@@ -34,8 +35,10 @@ pub(super) struct GridView {
     corner_terrain: Vec<u8>,
     /// Where the traveller can stand.
     pub open: Bits,
-    /// For each node, a bit for each legal step.
+    /// For each node, a bit for each legal step out of it. Across a ledge, the step back is not legal.
     pub steps: Vec<u8>,
+    /// Present while the grid has thin walls, ledges or doors.
+    pub edges: Option<Box<ViewEdges>>,
     pub link_edges: Arc<LinkEdges>,
     /// The lowest and highest cost of any passable cell.
     pub cost_range: (CellCost, CellCost),
@@ -50,7 +53,7 @@ pub(super) struct GridView {
 /// What [`GridView::catch_up`] changed.
 #[derive(Default)]
 pub(super) struct Refreshed {
-    /// Holds every node that opened or closed.
+    /// Holds every node that opened or closed, and both cells of every edge that changed.
     pub areas: Vec<Area>,
     pub opened: bool,
     pub closed: bool,
@@ -73,6 +76,7 @@ impl GridView {
             corner_terrain: Vec::new(),
             open: Bits::new(nodes),
             steps: vec![0; nodes],
+            edges: None,
             link_edges: default(),
             cost_range: (1, 1),
             passable: Bits::new(nodes),
@@ -94,7 +98,11 @@ impl GridView {
     }
 
     pub fn bytes(&self) -> usize {
-        self.terrain.len() + self.corner_terrain.len() + self.steps.len() + self.open.bytes() * 2
+        self.terrain.len()
+            + self.corner_terrain.len()
+            + self.steps.len()
+            + self.open.bytes() * 2
+            + self.edges.as_ref().map_or(0, |edges| edges.bytes())
     }
 
     #[inline(always)]
@@ -120,8 +128,26 @@ impl GridView {
     }
 
     /// Whether every passable cell costs the same.
-    pub fn is_uniform(&self) -> bool {
+    #[inline]
+    pub fn has_one_cell_cost(&self) -> bool {
         self.cost_range.0 == self.cost_range.1
+    }
+
+    /// Whether the open nodes alone decide which steps are legal, and what they cost.
+    #[inline]
+    pub fn is_uniform(&self) -> bool {
+        self.has_one_cell_cost() && self.edges.is_none()
+    }
+
+    /// The edges, if any is a door or a ledge.
+    #[inline]
+    pub fn irregular_edges(&self) -> Option<&ViewEdges> {
+        self.edges.as_deref().filter(|edges| !edges.are_all_walls())
+    }
+
+    /// Whether every legal step is legal both ways, and costs the same for its length.
+    pub fn has_uniform_steps(&self) -> bool {
+        self.has_one_cell_cost() && self.irregular_edges().is_none()
     }
 
     /// Whether every path costs the same both ways.
@@ -131,7 +157,7 @@ impl GridView {
                 .between(link.to, from)
                 .is_some_and(|back| back.cost <= link.cost)
         };
-        self.is_uniform()
+        self.has_uniform_steps()
             && self
                 .link_edges
                 .forward
@@ -175,7 +201,7 @@ impl GridView {
                     .map(|view| view.link_edges.between(from, to).map(|link| link.cost));
                 CostChange::of(old, new)
             });
-        CostChange::worst(cells.chain(links))
+        CostChange::worst(cells.chain(links)).max(self.edge_cost_change_since(indexed_view))
     }
 
     /// Brings the view in line with `grid`, older or newer, in time proportional to the difference.
@@ -203,18 +229,22 @@ impl GridView {
             self.refresh_corner_terrain(copied).await;
         }
 
+        dirty.extend(self.copy_edges(grid, &mut refreshed));
         let bands = |area: &Area, margin| bands(self.lattice.grow(area, margin));
         let reach = self.footprint.reach();
         refreshed.areas = dirty.iter().flat_map(|area| bands(area, reach)).collect();
         let mut yield_budget = YieldBudget::default();
         for area in &refreshed.areas {
-            let (opened, closed) = self.refresh_open(area);
+            self.refresh_edges(&self.lattice.grow(area, 1), grid);
+            let (opened, closed) = self.refresh_open(area, grid);
             refreshed.opened |= opened;
             refreshed.closed |= closed;
             yield_budget.spend(area).await;
         }
         for area in &refreshed.areas {
-            self.refresh_steps(&self.lattice.grow(area, 1));
+            let around = self.lattice.grow(area, 1);
+            self.refresh_steps(&around);
+            self.close_steps(&around, grid);
             yield_budget.spend(area).await;
         }
         if let Some(link_edges) = LinkEdges::if_changed(self, grid) {
@@ -228,7 +258,7 @@ impl GridView {
 
     /// `copied` holds the cells whose terrain may have changed.
     async fn refresh_corner_terrain(&mut self, mut copied: Vec<Range<usize>>) {
-        if self.is_uniform() {
+        if self.has_one_cell_cost() {
             self.corner_terrain = Vec::new();
             return;
         }
@@ -290,7 +320,7 @@ impl GridView {
     }
 
     /// Returns whether any node opened, and whether any closed.
-    fn refresh_open(&mut self, area: &Area) -> (bool, bool) {
+    fn refresh_open(&mut self, area: &Area, grid: &NavGrid) -> (bool, bool) {
         let (lattice, layout) = (self.lattice, self.movement.layout);
         let covered = [IVec2::ZERO, IVec2::ONE].map(|cell| {
             let offsets = self.footprint.offsets(layout, cell);
@@ -312,6 +342,7 @@ impl GridView {
                 [even, odd] if even == odd => fits(even),
                 [even, odd] => fits(even) & EVERY_OTHER | fits(odd) & !EVERY_OTHER,
             };
+            let open = self.clear_of_walls(first, open & ((1 << len) - 1), grid);
             let changed = self.open.write(first, len, open);
             opened |= changed & open != 0;
             closed |= changed & !open != 0;

@@ -35,6 +35,14 @@ pub enum MapError {
         /// The grid's highest cell.
         last: GridCell,
     },
+    /// An edge was set between cells that have no side in common.
+    #[error("cells {from} and {to} do not share a side, so no edge lies between them")]
+    NotNeighbours {
+        /// One cell.
+        from: GridCell,
+        /// The other.
+        to: GridCell,
+    },
     /// A number is out of range.
     #[error(transparent)]
     Invalid(#[from] InvalidValue),

@@ -36,6 +36,30 @@ impl NavGraph {
             .fill(corner, opposite, terrain)
     }
 
+    /// See [`NavGrid::set_edge`](crate::map::NavGrid::set_edge).
+    pub fn set_edge(
+        &mut self,
+        cell: impl Into<GridCell>,
+        neighbour: impl Into<GridCell>,
+        terrain: NavTerrain,
+    ) -> Result<(), MapError> {
+        self.grid_mut()
+            .ok_or(MapError::NotAGrid)?
+            .set_edge(cell, neighbour, terrain)
+    }
+
+    /// See [`NavGrid::set_edge_one_way`](crate::map::NavGrid::set_edge_one_way).
+    pub fn set_edge_one_way(
+        &mut self,
+        from: impl Into<GridCell>,
+        to: impl Into<GridCell>,
+        terrain: NavTerrain,
+    ) -> Result<(), MapError> {
+        self.grid_mut()
+            .ok_or(MapError::NotAGrid)?
+            .set_edge_one_way(from, to, terrain)
+    }
+
     /// Adds a profile, or replaces one.
     pub fn set_profile(&mut self, id: ProfileId, profile: NavProfile) -> Result<(), MapError> {
         with_map!(&mut self.map, map => if map.profiles.set(id, profile)? {
