@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::model::LinkId;
+use crate::model::{LinkId, NavTerrain};
 
 /// The agent has reached the end of its path. Its `NavPath` is gone, and so is its `PathRequest`,
 /// unless that follows an entity.
@@ -48,8 +48,43 @@ pub struct LinkReached {
     pub entity: Entity,
     /// The link.
     pub link: LinkId,
+    /// The link's [`tag`](crate::map::NavLink::tag).
+    pub tag: u32,
     /// The world position of this end.
     pub from: Vec3,
     /// The world position of the far end.
+    pub to: Vec3,
+}
+
+/// The agent's centre is about to enter another terrain, or to cross a door between two cells. It goes
+/// on from the next frame, unless the game keeps it outside by inserting [`Held`](super::Held). Once
+/// that is removed it goes in, and does not say so again.
+///
+/// It is not triggered when the game puts an agent on another terrain, or edits the one under it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_navgraph::prelude::*;
+/// const DOOR: NavTerrain = NavTerrain(2);
+///
+/// fn wait_at_doors(reached: On<TerrainReached>, mut commands: Commands) {
+///     if reached.terrain == DOOR {
+///         commands.entity(reached.entity).insert(Held);
+///     }
+/// }
+/// ```
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[doc(alias = "door", alias = "AreaEntered")]
+pub struct TerrainReached {
+    /// The agent.
+    pub entity: Entity,
+    /// The terrain that it is about to enter, or the door's.
+    pub terrain: NavTerrain,
+    /// Whether it is that of a door between two cells, and not of the ground.
+    pub is_edge: bool,
+    /// The world position of the cell that it leaves. On a waypoint graph, where it crosses.
+    pub from: Vec3,
+    /// The world position of the cell that it enters. On a waypoint graph, where it crosses.
     pub to: Vec3,
 }

@@ -46,6 +46,11 @@ pub struct NavLink<End = GridCell> {
     /// The profiles that may use it, or `None` for all.
     #[serde(default)]
     pub profiles: Option<Vec<ProfileId>>,
+    /// A number of the game's own, which `LinkReached` reports, to tell a jump from a ladder. The
+    /// default is 0.
+    #[serde(default)]
+    #[reflect(default)]
+    pub tag: u32,
 }
 
 /// What [`NavLink::new`] takes as an end: a cell, a waypoint, a world point or a [`Place`].
@@ -84,6 +89,7 @@ impl<End> NavLink<End> {
             one_way: false,
             teleports: false,
             profiles: None,
+            tag: 0,
         }
     }
 
@@ -105,6 +111,13 @@ impl<End> NavLink<End> {
         self
     }
 
+    /// Sets [`Self::tag`].
+    #[doc(alias = "user data", alias = "user_id")]
+    pub fn with_tag(mut self, tag: u32) -> Self {
+        self.tag = tag;
+        self
+    }
+
     /// The same link, between other ends.
     pub(crate) fn with_ends<Other>(&self, from: Other, to: Other) -> NavLink<Other> {
         NavLink {
@@ -114,6 +127,7 @@ impl<End> NavLink<End> {
             one_way: self.one_way,
             teleports: self.teleports,
             profiles: self.profiles.clone(),
+            tag: self.tag,
         }
     }
 

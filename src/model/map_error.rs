@@ -71,8 +71,10 @@ pub enum MapError {
     /// A profile's id is too high.
     #[error("{0:?} is not allowed: ids run from 0 to 63")]
     ProfileId(ProfileId),
-    /// A profile gave walls a cost.
-    #[error("NavTerrain::BLOCKED cannot have a cost: use another terrain for what some may cross")]
+    /// A profile gave walls a cost or a speed.
+    #[error(
+        "NavTerrain::BLOCKED cannot have a cost or a speed: use another terrain for what some may cross"
+    )]
     PassableWall,
     /// The map already holds as many of these as it can.
     #[error("a map holds at most {limit} {things}")]
@@ -142,6 +144,8 @@ pub enum Quantity {
     Acceleration,
     /// An agent's turn rate.
     TurnRate,
+    /// A terrain's speed in a profile.
+    TerrainSpeed,
 }
 
 impl Quantity {
@@ -159,6 +163,7 @@ impl Quantity {
             Self::ShapePosition => coordinate("a coordinate of the shape"),
             Self::FirstCell => ("a coordinate of the first cell", "within ±1e6", -1e6, 1e6),
             Self::TerrainCost => ("a terrain's cost", "between 0.001 and 1000", 0.001, 1e3),
+            Self::TerrainSpeed => ("a terrain's speed", "between 0.001 and 1000", 0.001, 1e3),
             Self::Price => ("a place's price", "between 0 and 1000", 0.0, 1e3),
             Self::LinkCost => ("a link's cost", "between 0 and 100000", 0.0, 1e5),
             Self::EdgeCost => ("an edge's cost", "between 0 and 1e12", 0.0, 1e12),

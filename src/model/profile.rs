@@ -1,4 +1,4 @@
-//! What each terrain costs to one kind of unit.
+//! What each terrain costs to one kind of unit, and how fast that crosses it.
 
 use std::sync::{Arc, LazyLock};
 
@@ -45,7 +45,7 @@ impl ProfileId {
     }
 }
 
-/// A cost for each terrain, so that a boat, a tank and a key holder can share one map.
+/// A cost and a speed for each terrain, so that a boat, a tank and a key holder can share one map.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -63,15 +63,28 @@ impl ProfileId {
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[doc(alias = "AreaCosts", alias = "AgentType")]
-pub struct NavProfile(Arc<[CellCost; 256]>);
+pub struct NavProfile {
+    costs: Arc<[CellCost; 256]>,
+    /// `None` while every terrain is crossed at full speed.
+    speeds: Option<Arc<Speeds>>,
+}
+
+/// The share of its speed at which an agent crosses each terrain.
+#[derive(Clone, Debug, PartialEq)]
+struct Speeds {
+    by_terrain: [f32; 256],
+    highest: f32,
+}
+
+/// No speed is NaN.
+impl Eq for Speeds {}
 
 impl Default for NavProfile {
     /// `NavTerrain(n)` costs `n`.
     fn default() -> Self {
-        static DEFAULT: LazyLock<NavProfile> = LazyLock::new(|| {
-            NavProfile(Arc::new(std::array::from_fn(|n| {
-                n as CellCost * CELL_COST_ONE
-            })))
+        static DEFAULT: LazyLock<NavProfile> = LazyLock::new(|| NavProfile {
+            costs: Arc::new(std::array::from_fn(|n| n as CellCost * CELL_COST_ONE)),
+            speeds: None,
         });
         DEFAULT.clone()
     }
@@ -80,7 +93,10 @@ impl Default for NavProfile {
 impl NavProfile {
     /// A profile that can cross nothing until it is given costs.
     pub fn impassable() -> Self {
-        Self(Arc::new([0; 256]))
+        Self {
+            costs: Arc::new([0; 256]),
+            speeds: None,
+        }
     }
 
     /// Sets what `terrain` costs: from 0.001 to 1000, rounded to thousandths.
@@ -88,14 +104,41 @@ impl NavProfile {
         if terrain == NavTerrain::BLOCKED {
             return Err(MapError::PassableWall);
         }
-        Arc::make_mut(&mut self.0)[usize::from(terrain.0)] =
+        Arc::make_mut(&mut self.costs)[usize::from(terrain.0)] =
             to_cell_cost(Quantity::TerrainCost.check(cost)?);
+        Ok(self)
+    }
+
+    /// Has agents cross `terrain` at `speed` times their own: from 0.001 to 1000. It changes no cost.
+    /// For the quickest paths, also give the terrain a cost of `1.0 / speed`.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_navgraph::prelude::*;
+    /// const MUD: NavTerrain = NavTerrain(2);
+    /// let walker = NavProfile::default().with_cost(MUD, 2.5)?.with_speed(MUD, 0.4)?;
+    /// assert_eq!(walker.speed(MUD), 0.4);
+    /// # Ok::<(), BevyError>(())
+    /// ```
+    #[doc(alias = "slow", alias = "speed multiplier")]
+    pub fn with_speed(mut self, terrain: NavTerrain, speed: f32) -> Result<Self, MapError> {
+        if terrain == NavTerrain::BLOCKED {
+            return Err(MapError::PassableWall);
+        }
+        let mut by_terrain = (self.speeds).map_or([1.0; 256], |speeds| speeds.by_terrain);
+        by_terrain[usize::from(terrain.0)] = Quantity::TerrainSpeed.check(speed)?;
+        self.speeds = (by_terrain != [1.0; 256]).then(|| {
+            Arc::new(Speeds {
+                by_terrain,
+                highest: by_terrain.into_iter().fold(1.0, f32::max),
+            })
+        });
         Ok(self)
     }
 
     /// Makes `terrain` a wall to this profile.
     pub fn without(mut self, terrain: NavTerrain) -> Self {
-        Arc::make_mut(&mut self.0)[usize::from(terrain.0)] = 0;
+        Arc::make_mut(&mut self.costs)[usize::from(terrain.0)] = 0;
         self
     }
 
@@ -105,9 +148,26 @@ impl NavProfile {
         (cell_cost > 0).then(|| cell_cost as f32 / CELL_COST_ONE as f32)
     }
 
+    /// The share of their speed at which agents cross `terrain`. The default is 1.
+    #[inline]
+    pub fn speed(&self, terrain: NavTerrain) -> f32 {
+        (self.speeds.as_ref()).map_or(1.0, |speeds| speeds.by_terrain[usize::from(terrain.0)])
+    }
+
+    /// Whether any terrain slows agents, or speeds them up.
+    #[inline]
+    pub(crate) fn has_speeds(&self) -> bool {
+        self.speeds.is_some()
+    }
+
+    /// The highest [`Self::speed`] of any terrain.
+    pub(crate) fn highest_speed(&self) -> f32 {
+        self.speeds.as_ref().map_or(1.0, |speeds| speeds.highest)
+    }
+
     #[inline]
     pub(crate) fn cell_cost(&self, terrain: NavTerrain) -> CellCost {
-        self.0[usize::from(terrain.0)]
+        self.costs[usize::from(terrain.0)]
     }
 
     /// What becomes of a cell's cost when its terrain changes.
@@ -117,7 +177,7 @@ impl NavProfile {
     }
 
     pub(crate) fn cell_costs(&self) -> &[CellCost; 256] {
-        &self.0
+        &self.costs
     }
 }
 

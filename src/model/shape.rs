@@ -203,6 +203,26 @@ impl NavShape {
             - f64::from(self.rounding)
     }
 
+    /// Reports shares of the way along a line, among which are all those where it crosses the outline.
+    pub(crate) fn possible_crossings(&self, [from, to]: [DVec2; 2], mut report: impl FnMut(f64)) {
+        let (along, rounding) = (to - from, f64::from(self.rounding));
+        let mut offer = |share: f64| {
+            if (0.0..1.0).contains(&share) {
+                report(share);
+            }
+        };
+        for [start, end] in self.edges() {
+            let normal = (end - start).perp().normalize_or_zero();
+            let abreast = (start - from).dot(along) / along.length_squared();
+            let miss = (from + along * abreast).distance_squared(start);
+            let half_chord = ((rounding * rounding - miss) / along.length_squared()).sqrt();
+            for side in [-1.0, 1.0] {
+                offer(((start - from).dot(normal) + side * rounding) / along.dot(normal));
+                offer(abreast + side * half_chord);
+            }
+        }
+    }
+
     /// Whether the shape touches the segment.
     pub(crate) fn touches(&self, from: Vec2, to: Vec2) -> bool {
         self.gap_to([from, to]) <= 0.0

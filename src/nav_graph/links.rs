@@ -33,4 +33,9 @@ impl NavGraph {
     pub fn link(&self, id: LinkId) -> Option<NavLink<Place>> {
         with_map!(&self.map, map => map.link(id).map(NavLink::between_places))
     }
+
+    /// A link's tag, or 0 if it has been removed.
+    pub(crate) fn link_tag(&self, id: LinkId) -> u32 {
+        with_map!(&self.map, map => map.link(id).map_or(0, |link| link.tag))
+    }
 }

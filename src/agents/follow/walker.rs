@@ -203,6 +203,7 @@ impl Walker<'_> {
         Some(Milestone::Link(LinkReached {
             entity: agent.entity,
             link,
+            tag: self.nav.link_tag(link),
             from,
             to,
         }))

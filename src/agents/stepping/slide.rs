@@ -25,6 +25,7 @@ impl SteppingAgentItem<'_, '_> {
     /// Sets it sliding from one node to the next, across `link` if there is one.
     pub(super) fn step_to(
         &mut self,
+        nav: &NavGraph,
         surface: &dyn Surface,
         from: Node,
         to: Node,
@@ -59,6 +60,7 @@ impl SteppingAgentItem<'_, '_> {
         state.reached_link = Some(LinkReached {
             entity: self.agent.entity,
             link: link.id,
+            tag: nav.link_tag(link.id),
             from: start.point,
             to: end.point,
         });

@@ -290,7 +290,7 @@ impl Occupancy<'_, '_, '_> {
                 Intent::Go(link) if wanted == Some(to) => link,
                 _ => None,
             };
-            stepper.step_to(surface, from, to, link);
+            stepper.step_to(self.nav, surface, from, to, link);
         }
         let is_held_back = stepper.agent.path().is_some()
             && !stepper.is_fixed()

@@ -24,6 +24,8 @@ pub(super) struct SavedLink<End> {
     teleports: bool,
     #[serde(default)]
     profiles: Option<Vec<ProfileId>>,
+    #[serde(default)]
+    tag: u32,
 }
 
 impl<End> SavedLink<End> {
@@ -36,6 +38,7 @@ impl<End> SavedLink<End> {
             one_way: link.one_way,
             teleports: link.teleports,
             profiles: link.profiles,
+            tag: link.tag,
         }
     }
 
@@ -47,6 +50,7 @@ impl<End> SavedLink<End> {
             one_way: self.one_way,
             teleports: self.teleports,
             profiles: self.profiles,
+            tag: self.tag,
         }
     }
 }

@@ -14,6 +14,7 @@ pub(super) struct SavedProfile {
     walls: Vec<NavTerrain>,
     /// Whether every terrain that is not in `costs` is a wall.
     only_these: bool,
+    speeds: BTreeMap<NavTerrain, f32>,
 }
 
 fn base(only_these: bool) -> NavProfile {
@@ -31,6 +32,11 @@ impl SavedProfile {
             .filter(|&terrain| profile.cost(terrain).is_none());
         let mut saved = Self {
             only_these: walls.count() > usize::from(u8::MAX / 2),
+            speeds: (terrains
+                .clone()
+                .map(|terrain| (terrain, profile.speed(terrain))))
+            .filter(|&(_, speed)| speed != 1.0)
+            .collect(),
             ..Self::default()
         };
         let base = base(saved.only_these);
@@ -47,6 +53,9 @@ impl SavedProfile {
         let mut profile = base(self.only_these);
         for (terrain, cost) in self.costs {
             profile = profile.with_cost(terrain, cost)?;
+        }
+        for (terrain, speed) in self.speeds {
+            profile = profile.with_speed(terrain, speed)?;
         }
         Ok(self.walls.into_iter().fold(profile, NavProfile::without))
     }
