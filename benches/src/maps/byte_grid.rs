@@ -30,6 +30,8 @@ pub struct ByteGrid {
     pub is_of_corners: bool,
     /// The cost of entering each cell, or 0 for a wall.
     costs: Vec<u8>,
+    /// No open cell costs less. The heuristic is scaled by it.
+    cheapest: u8,
 }
 
 impl ByteGrid {
@@ -39,6 +41,7 @@ impl ByteGrid {
             moves: Moves::Eight,
             is_of_corners: false,
             costs: vec![0; (size + 2).element_product() as usize],
+            cheapest: u8::MAX,
         };
         for cell in map.cells() {
             map.set(map.node(cell), cost(cell));
@@ -88,6 +91,9 @@ impl ByteGrid {
 
     pub fn set(&mut self, node: Node, cost: u8) {
         self.costs[node as usize] = cost;
+        if cost > 0 {
+            self.cheapest = self.cheapest.min(cost);
+        }
     }
 
     /// The same map, for `bevy_navgraph`.
@@ -160,7 +166,7 @@ impl Space for ByteGrid {
     fn heuristic(&self, from: Node, to: Node) -> u32 {
         let (from, to) = (self.cell(from), self.cell(to));
         let apart = (to - from).abs().as_uvec2();
-        match self.moves {
+        let length = match self.moves {
             Moves::Eight | Moves::King => {
                 apart.max_element() * STRAIGHT + apart.min_element() * (self.diagonal() - STRAIGHT)
             }
@@ -169,7 +175,8 @@ impl Space for ByteGrid {
                 let halves = (2 * to.x + (to.y & 1)).abs_diff(2 * from.x + (from.y & 1));
                 (apart.y + halves.saturating_sub(apart.y) / 2) * STRAIGHT
             }
-        }
+        };
+        length * u32::from(self.cheapest)
     }
 
     fn is_open(&self, node: Node) -> bool {

@@ -8,7 +8,7 @@ use super::{ByteGrid, Space, seeded};
 const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
 /// Value noise from 0 to 1, with hills about `scale` cells apart.
-fn value_noise(side: u32, scale: u32, seed: u64) -> impl Fn(IVec2) -> f32 {
+pub(super) fn value_noise(side: u32, scale: u32, seed: u64) -> impl Fn(IVec2) -> f32 {
     let (across, mut random) = ((side / scale + 2) as usize, seeded(seed));
     let heights: Vec<f32> = (0..across * across).map(|_| random.random()).collect();
     move |cell| {
@@ -31,6 +31,15 @@ pub fn patches(side: u32) -> ByteGrid {
     let height = value_noise(side, 32, 4);
     ByteGrid::from_fn(UVec2::splat(side), |cell| {
         (height(cell) * 5.0).min(4.0) as u8 + 1
+    })
+}
+
+/// Terrain from 1 to 6 in bands round hills, whose tops are rock.
+pub fn hills(side: u32) -> ByteGrid {
+    let (broad, fine) = (value_noise(side, 80, 17), value_noise(side, 20, 18));
+    ByteGrid::from_fn(UVec2::splat(side), |cell| {
+        let height = broad(cell) * 0.8 + fine(cell) * 0.2;
+        ((height * 7.5) as u8 + 1).min(7) % 7
     })
 }
 

@@ -3,6 +3,7 @@
 mod byte_grid;
 pub mod catalogue;
 mod city;
+pub mod colony;
 pub mod crowd_scenario;
 pub mod generate;
 mod multi_floor_grid;

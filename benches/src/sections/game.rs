@@ -17,7 +17,7 @@ const BENDS: &str = "Auto, ready, bends only";
 
 const TARGETS: [(&str, f64); 6] = [
     (PLAIN, 6.0),
-    (NOTHING_BUILT, 175.0),
+    (NOTHING_BUILT, 320.0),
     (EDITED, 175.0),
     (EDITED_READY, 175.0),
     (READY, 2200.0),

@@ -1,6 +1,7 @@
 //! The sections, a file each.
 
 mod classic;
+mod construction;
 mod crowds;
 mod edit_per_query;
 mod edits;
@@ -40,7 +41,8 @@ macro_rules! sections {
 pub const ALL: &[Section] = sections! {
     game: "Game maps: plain A*, nothing built, an edit before every query, and ready",
     noise: "Maps of scattered walls, and weighted A* on the larger",
-    terrain: "Patches of expensive ground, exact and weighted",
+    terrain: "Ground of several costs: a colony, hills and patches",
+    construction: "A colony whose walls come and go, directly and through the plugin",
     streets: "Road networks, beside fast_paths",
     edits: "One edit until workers can see it, beside bevy_northstar",
     short: "Short paths on the game maps",

@@ -20,7 +20,7 @@ pub fn run(bench: &Bench) -> Result {
     }
     if bench.wants(DENSE) {
         let map = generate::noise(1000, 0.3);
-        cases.push((Case::random(DENSE, map, bench.count(100)), 25.0));
+        cases.push((Case::random(DENSE, map, bench.count(100)), 112.0));
     }
     for (case, target) in cases {
         report.expect(&case.name, READY, target);

@@ -47,7 +47,17 @@ pub fn run(bench: &Bench) -> Result {
                 ..Row::new(&case.name, LOAD, Timing::of(vec![built.seconds]), None)
             });
         }
-        check_growth(bench, &report, &name(SIDES[0]), &name(SIDES[3]));
+        let largest = name(SIDES[3]);
+        check_growth(bench, &report, &name(SIDES[0]), &largest);
+        let [plain, ready] = [NOTHING_BUILT, READY].map(|row| report.find(&largest, row));
+        let gain = plain
+            .zip(ready)
+            .map(|(plain, ready)| plain.timing.mean / ready.timing.mean);
+        bench.speed_target(
+            &format!("Scaling, {largest}: ready, over nothing built"),
+            gain,
+            10.0,
+        );
     }
     report.publish(bench, "Scaling", "Paths join the same points of each map, to scale. Speed-ups are over `pathfinding::astar`.");
     Ok(())

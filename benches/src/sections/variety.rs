@@ -12,6 +12,12 @@ use crate::{
 const QUERIES: usize = 100;
 const PROFILE: ProfileId = ProfileId(1);
 
+const LATTICES: [(&str, Moves); 3] = [
+    ("4 neighbours", Moves::Four),
+    ("diagonals that cost 1", Moves::King),
+    ("hexagons", Moves::Hex),
+];
+const FLOORS: &str = "three floors";
 /// What each terrain, from 0 to 5, costs.
 const PROFILES: [(&str, [u8; 6]); 2] = [
     ("profile with other costs", [0, 1, 1, 2, 6, 12]),
@@ -32,7 +38,13 @@ impl Runner<'_> {
     ) -> Result {
         Comparison::new(self.bench, &mut self.report, case)?.auto(nav, traveller)?;
         self.report.expect(&case.name, NOTHING_BUILT, 5.0);
-        self.report.expect(&case.name, READY, 20.0);
+        let is_lattice = LATTICES.iter().any(|&(name, _)| name == case.name);
+        let target = if is_lattice || case.name == FLOORS {
+            250.0
+        } else {
+            20.0
+        };
+        self.report.expect(&case.name, READY, target);
         Ok(())
     }
 
@@ -64,12 +76,7 @@ pub fn run(bench: &Bench) -> Result {
     let (report, point) = (Report::default(), Traveller::default());
     let mut runner = Runner { bench, report };
 
-    let layouts = [
-        ("4 neighbours", Moves::Four),
-        ("diagonals that cost 1", Moves::King),
-        ("hexagons", Moves::Hex),
-    ];
-    for (name, moves) in layouts {
+    for (name, moves) in LATTICES {
         let map = streets.clone().with_moves(moves);
         runner.add(name, map.clone(), || map.nav(), &point)?;
     }
@@ -83,7 +90,7 @@ pub fn run(bench: &Bench) -> Result {
     ];
     let building = MultiFloorGrid::new(floors, 16);
     let grid = building.nav_grid()?;
-    runner.add("three floors", building, || grid.clone().into(), &point)?;
+    runner.add(FLOORS, building, || grid.clone().into(), &point)?;
 
     let patched = generate::with_patches(&streets);
     runner.add("weighted", patched.clone(), || patched.nav(), &point)?;
