@@ -13,6 +13,9 @@ impl NavGrid {
             return Changes::ANYWHERE;
         }
         let lattice = &self.geometry.lattice;
+        if *lattice != old.geometry.lattice {
+            return Changes::ANYWHERE;
+        }
         let mut increases = TileMask::new(lattice.first, lattice.size);
         let (mut any_increase, mut any_decrease) = (false, false);
         let mut change = TerrainChange::default();

@@ -121,7 +121,7 @@ impl NavGrid {
         }
     }
 
-    fn restamp(&mut self, cells: IRect, floor: i32) {
+    pub(super) fn restamp(&mut self, cells: IRect, floor: i32) {
         if self.base_terrain.is_none() {
             return;
         }
@@ -142,7 +142,7 @@ impl NavGrid {
         floor: i32,
         ignored: &[ObstacleId],
     ) -> Vec<(Node, NavTerrain)> {
-        let geometry = &self.geometry;
+        let geometry = &self.world_geometry();
         let cells = geometry.lattice.clip(cells);
         let on_map = |unit: DVec2| geometry.unit_to_map(unit);
         let at = |cell: IVec2| on_map(geometry.layout.centre(cell));

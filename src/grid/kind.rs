@@ -4,14 +4,15 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    cached::CachedGrid, footprint::Footprint, movement::DiagonalCost, nav_grid::NavGrid,
-    path_builder::CellPath, planner::GridPlanner, surface::GridSurface,
+    cached::CachedGrid, footprint::Footprint, geometry::Geometry, lattice::Lattice,
+    movement::DiagonalCost, nav_grid::NavGrid, path_builder::CellPath, planner::GridPlanner,
+    surface::GridSurface,
 };
 use crate::{
     index::ViewKey,
     model::{
         CellCost, GridCell, InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile, Nodes,
-        Place, Traveller,
+        Numbering, Place, Traveller,
     },
     plan::{Hop, MapKind, PathShape, SearchContext},
     search::{Heuristic, Node},
@@ -96,7 +97,48 @@ impl MapKind for NavGrid {
     }
 
     fn has_same_places_as(&self, other: &Self) -> bool {
-        self.geometry == other.geometry && self.movement == other.movement
+        let lattice = self.geometry.lattice;
+        self.geometry
+            == Geometry {
+                lattice,
+                ..other.geometry
+            }
+            && self.floors() == other.floors()
+            && self.movement == other.movement
+    }
+
+    #[inline]
+    fn numbering(&self) -> Numbering {
+        Numbering {
+            first: self.first_cell(),
+            size: self.size(),
+        }
+    }
+
+    fn renumber<'a>(&self, old: Numbering, nodes: impl Iterator<Item = &'a mut Node>) {
+        let old = Lattice::new(old.size, self.floors()).starting_at(old.first);
+        for node in nodes.filter(|node| **node != Lattice::NOWHERE) {
+            *node = (self.geometry.lattice.node(old.cell(*node))).unwrap_or(Lattice::NOWHERE);
+        }
+    }
+
+    #[inline]
+    fn origin(&self) -> Vec3 {
+        self.geometry.origin
+    }
+
+    fn is_moved(&self, old: &Self, offset: Vec3) -> bool {
+        self.has_moved_from(old, offset)
+    }
+
+    fn put_back(&mut self, origin: Vec3) {
+        self.world_origin = Some(self.geometry.origin);
+        self.geometry.origin = origin;
+    }
+
+    #[inline]
+    fn world_offset(&self) -> Vec3 {
+        self.world_geometry().origin - self.geometry.origin
     }
 
     fn check_floor(&self, floor: i32) -> Result<(), MapError> {

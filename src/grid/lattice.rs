@@ -20,6 +20,9 @@ pub(crate) struct Lattice {
 }
 
 impl Lattice {
+    /// A corner of the border, which is no cell's node.
+    pub const NOWHERE: Node = 0;
+
     pub fn new(size: UVec2, floors: u32) -> Self {
         let stride = size.x + 2;
         Self {
@@ -29,6 +32,57 @@ impl Lattice {
             stride,
             reciprocal: (1u64 << 42).div_ceil(stride.into()),
         }
+    }
+
+    pub fn starting_at(self, first: IVec2) -> Self {
+        Self { first, ..self }
+    }
+
+    /// The cells of one floor, both corners included.
+    pub fn cells(&self) -> IRect {
+        IRect::from_corners(self.first, self.last().xy())
+    }
+
+    /// The cells that `other` lacks, as up to four rectangles.
+    pub fn cells_not_in(&self, other: &Self) -> impl Iterator<Item = IRect> + use<> {
+        let (IRect { min, max }, both) = (self.cells(), self.clip(other.cells()));
+        let rect = |min, max| IRect { min, max };
+        let sides = [
+            rect(min, max.with_y(max.y.min(both.min.y - 1))),
+            rect(
+                min.with_y(both.min.y),
+                ivec2(max.x.min(both.min.x - 1), both.max.y),
+            ),
+            rect(
+                ivec2(min.x.max(both.max.x + 1), both.min.y),
+                max.with_y(both.max.y),
+            ),
+            rect(min.with_y(min.y.max(both.max.y + 1)), max),
+        ];
+        sides
+            .into_iter()
+            .filter(|side| side.min.cmple(side.max).all())
+    }
+
+    /// The first cell and the length of each row of a rectangle, on every floor.
+    pub fn rows_of(
+        &self,
+        IRect { min, max }: IRect,
+    ) -> impl Iterator<Item = (GridCell, usize)> + use<> {
+        let floors = if min.x <= max.x {
+            self.floors as i32
+        } else {
+            0
+        };
+        (0..floors).flat_map(move |floor| {
+            (min.y..=max.y)
+                .map(move |y| (GridCell::new(min.x, y, floor), (max.x - min.x + 1) as usize))
+        })
+    }
+
+    /// Where a cell that is on the grid is in the arrays.
+    pub fn index(&self, cell: GridCell) -> usize {
+        self.node(cell).expect("the cell is on the grid") as usize
     }
 
     pub fn rows(&self) -> u32 {

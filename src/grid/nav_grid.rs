@@ -50,7 +50,12 @@ pub struct NavGrid {
     pub(super) links: Arc<Links<GridCell>>,
     pub(crate) obstacles: Arc<Obstacles>,
     pub(crate) profiles: Profiles,
+    /// Names all but the origin, on which nothing that is built for the grid depends.
     pub(crate) revision: Revision,
+    /// Shared by a grid and its clones, however they are edited.
+    pub(super) lineage: Revision,
+    /// Where the origin really is, if this is a snapshot that has been put back where the grid once lay.
+    pub(super) world_origin: Option<Vec3>,
     /// At most one for each quantity, until it is given a good value.
     faults: Vec<InvalidValue>,
 }
@@ -121,6 +126,8 @@ impl NavGrid {
             obstacles: default(),
             profiles: default(),
             revision: Revision::fresh(),
+            lineage: Revision::fresh(),
+            world_origin: None,
             faults: Vec::new(),
         })
     }
@@ -171,7 +178,10 @@ impl NavGrid {
     }
 
     /// Moves the grid: `origin` is the world position of the lower left corner of cell (0, 0).
-    pub fn with_origin(self, origin: Vec3) -> Self {
+    pub fn with_origin(mut self, origin: Vec3) -> Self {
+        if self.faults.is_empty() && self.set_origin(origin).is_ok() {
+            return self;
+        }
         self.placed(Quantity::Origin, &origin.to_array(), |grid| {
             grid.geometry.origin = origin
         })
@@ -357,7 +367,10 @@ impl NavGrid {
 
     /// The smallest rectangle round every cell, as the map is drawn: see [`NavPlane::to_map`].
     pub fn bounds(&self) -> Rect {
-        let cells = IRect::from_corners(self.first_cell(), self.geometry.lattice.last().xy());
+        self.bounds_of(self.geometry.lattice.cells())
+    }
+
+    pub(super) fn bounds_of(&self, cells: IRect) -> Rect {
         let corners = outermost(cells).flat_map(|cell| self.cell_corners(cell));
         corners.fold(Rect::EMPTY, |bounds, corner| {
             bounds.union_point(self.plane().to_map(corner).0)

@@ -76,7 +76,7 @@ impl<'a> GridSurface<'a> {
         let grid = self.grid;
         let ignored: SmallVec<[_; 4]> = traveller.ignored_obstacles().collect();
         for own in ignored.iter().filter_map(|&id| grid.obstacles.get(id)) {
-            let cells = grid.geometry.cells_near(own.shape.bounds());
+            let cells = grid.world_geometry().cells_near(own.shape.bounds());
             for (node, terrain) in grid.restamped(cells, own.floor, &ignored) {
                 self.overrides.entry(node, self.profile.cell_cost(terrain));
             }

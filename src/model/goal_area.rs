@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::Reach;
+use super::{Numbering, Reach};
 use crate::search::Node;
 
 /// A goal that can be met in more than one place, in world points.
@@ -15,6 +15,7 @@ pub(crate) struct GoalArea {
     pub centres: Arc<[Vec3]>,
     /// For the other kinds of goal, the nodes that meet it, in order.
     pub nodes: Arc<[Node]>,
+    pub numbering: Numbering,
 }
 
 impl GoalArea {

@@ -46,6 +46,15 @@ impl<T: Clone + Default, const CHUNK: usize> SharedVec<T, CHUNK> {
         }
     }
 
+    /// `len` defaults.
+    pub fn with_len(len: usize) -> Self {
+        let chunk = (Revision::fresh(), vec![T::default(); CHUNK].into());
+        Self {
+            chunks: Arc::new(vec![chunk; len.div_ceil(CHUNK)]),
+            len,
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
@@ -92,6 +101,25 @@ impl<T: Clone + Default, const CHUNK: usize> SharedVec<T, CHUNK> {
             }
         }
         changed
+    }
+
+    /// Overwrites the items from `first` on.
+    pub fn write(&mut self, first: usize, mut items: &[T], revision: Revision) {
+        let mut range = first..first + items.len();
+        while !range.is_empty() {
+            let (chunk, within) = Self::take_piece(&mut range);
+            let (piece, rest) = items.split_at(within.len());
+            self.chunk_mut(chunk, revision)[within].clone_from_slice(piece);
+            items = rest;
+        }
+    }
+
+    /// The items in `range`, a piece for each chunk.
+    pub fn slices(&self, mut range: Range<usize>) -> impl Iterator<Item = &[T]> {
+        std::iter::from_fn(move || {
+            let (chunk, within) = (!range.is_empty()).then(|| Self::take_piece(&mut range))?;
+            Some(&self.chunks[chunk].1[within])
+        })
     }
 
     /// The first item in `range` that is not `item`.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use bevy::prelude::*;
+
 use super::{kinds::with_map, map::NavGraph};
 use crate::{
     index::IndexBase,
@@ -58,6 +60,23 @@ impl NavGraph {
         self.grid_mut()
             .ok_or(MapError::NotAGrid)?
             .set_edge_one_way(from, to, terrain)
+    }
+
+    /// See [`NavGrid::set_cells`](crate::map::NavGrid::set_cells).
+    pub fn set_cells(
+        &mut self,
+        first_cell: IVec2,
+        size: UVec2,
+        terrain: impl FnMut(GridCell) -> NavTerrain,
+    ) -> Result<(), MapError> {
+        let grid = self.grid_mut().ok_or(MapError::NotAGrid)?;
+        grid.set_cells(first_cell, size, terrain)
+    }
+
+    /// See [`NavGrid::set_origin`](crate::map::NavGrid::set_origin).
+    pub fn set_origin(&mut self, origin: Vec3) -> Result<(), MapError> {
+        let grid = self.grid_mut().ok_or(MapError::NotAGrid)?;
+        grid.set_origin(origin)
     }
 
     /// Adds a profile, or replaces one.

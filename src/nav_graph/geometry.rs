@@ -2,8 +2,15 @@
 
 use bevy::prelude::*;
 
-use super::{kinds::with_map, map::NavGraph};
-use crate::model::{Changes, MapGeometry, NavTerrain};
+use super::{
+    kinds::{Listed, with_map},
+    map::NavGraph,
+};
+use crate::{
+    model::{Changes, MapGeometry, NavTerrain, Numbering},
+    plan::MapKind,
+    search::Node,
+};
 
 impl NavGraph {
     /// See [`MapGeometry::resolution`].
@@ -27,6 +34,48 @@ impl NavGraph {
     /// See [`MapGeometry::project`].
     pub(crate) fn project(&self, point: Vec3) -> Vec3 {
         with_map!(&self.map, map => map.project(point))
+    }
+
+    #[inline]
+    pub(crate) fn numbering(&self) -> Numbering {
+        with_map!(&self.map, map => map.numbering())
+    }
+
+    /// See [`MapKind::renumber`].
+    pub(crate) fn renumber<'a>(
+        &self,
+        old: Numbering,
+        nodes: impl IntoIterator<Item = &'a mut Node>,
+    ) {
+        if old != self.numbering() {
+            with_map!(&self.map, map => map.renumber(old, nodes.into_iter()));
+        }
+    }
+
+    /// See [`MapKind::origin`].
+    #[inline]
+    pub(crate) fn origin(&self) -> Vec3 {
+        with_map!(&self.map, map => MapKind::origin(map))
+    }
+
+    /// See [`MapKind::world_offset`].
+    #[inline]
+    pub(crate) fn world_offset(&self) -> Vec3 {
+        with_map!(&self.map, map => map.world_offset())
+    }
+
+    /// See [`MapKind::is_moved`].
+    pub(crate) fn is_moved(&self, old: &Self, offset: Vec3) -> bool {
+        with_map!(&self.map, map => {
+            Listed::downcast(&old.map).is_some_and(|old| map.is_moved(old, offset))
+        })
+    }
+
+    /// A snapshot that lies where it would with this origin.
+    pub(crate) fn as_if_at(&self, origin: Vec3) -> Self {
+        let mut nav = self.clone();
+        with_map!(&mut nav.map, map => map.put_back(origin));
+        nav
     }
 
     /// See [`MapGeometry::ground_near`].

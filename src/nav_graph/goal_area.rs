@@ -35,6 +35,7 @@ impl Navigator<'_> {
             reach: goal.reach,
             centres: centres.into(),
             nodes: nodes.into(),
+            numbering: self.nav.numbering(),
         })
     }
 }

@@ -145,9 +145,11 @@ impl ReachedPlaces {
         let (from, to) = (self.place(hop.from), self.place(hop.to));
         with_map!(&nav.map, map => {
             let surface = nav.navigator(&self.traveller).surface_on(map, None).ok()?;
-            let position = |node| Surface::position(&surface, node);
+            let mut ends = [hop.from, hop.to];
+            nav.renumber(self.nav.numbering(), &mut ends);
+            let [start, end] = ends.map(|node| Surface::position(&surface, node));
             map.can_hop(&surface, [from, to], hop.link)
-                .then(|| (self.parent_place(place, at), position(hop.to) - position(hop.from)))
+                .then(|| (self.parent_place(place, at), end - start))
         })
     }
 }

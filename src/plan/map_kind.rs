@@ -11,8 +11,8 @@ use super::{
 use crate::{
     index::{View, ViewKey},
     model::{
-        InvalidValue, LinkId, MapError, MapExtent, MapGeometry, NavPath, NavProfile, Nodes, Place,
-        Surface, Traveller,
+        InvalidValue, LinkId, MapError, MapExtent, MapGeometry, NavPath, NavProfile, Nodes,
+        Numbering, Place, Surface, Traveller,
     },
     search::{Heuristic, Node},
 };
@@ -69,8 +69,38 @@ pub(crate) trait MapKind: MapGeometry + Sized + 'static {
         smallvec![self.place_of(node)]
     }
 
-    /// Whether a node means the same place on both maps, and is left by the same steps.
+    /// Whether a place that both maps have means the same on each, and is left by the same steps.
+    /// Its node may differ: see [`Self::numbering`].
     fn has_same_places_as(&self, other: &Self) -> bool;
+
+    /// The default is for a kind whose nodes keep their numbers.
+    fn numbering(&self) -> Numbering {
+        Numbering::default()
+    }
+
+    /// Gives `nodes` of an older revision their numbers on this one, which keeps their order. One that
+    /// the map no longer has becomes a node that no step leads to, and that `Surface::node_of` never gives.
+    fn renumber<'a>(&self, _old: Numbering, _nodes: impl Iterator<Item = &'a mut Node>) {}
+
+    /// The world point that the map moves with. This and the next three have defaults for a kind that
+    /// cannot move.
+    fn origin(&self) -> Vec3 {
+        Vec3::ZERO
+    }
+
+    /// Whether this is the map `old` and not another, given that `old` was last seen at `offset` from
+    /// its own origin.
+    fn is_moved(&self, _old: &Self, _offset: Vec3) -> bool {
+        false
+    }
+
+    /// Lays a snapshot, which will not be edited, at an origin that the map once had.
+    fn put_back(&mut self, _origin: Vec3) {}
+
+    /// From there to where it was in the world. Its obstacles' shapes are still in the world.
+    fn world_offset(&self) -> Vec3 {
+        Vec3::ZERO
+    }
 
     /// Refuses a floor that an obstacle cannot be placed on.
     fn check_floor(&self, floor: i32) -> Result<(), MapError>;
