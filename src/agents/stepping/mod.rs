@@ -3,6 +3,7 @@
 mod agent;
 mod clock;
 mod component;
+mod free_nodes;
 mod home;
 mod nearest;
 mod node_path;

@@ -3,14 +3,11 @@
 use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{agent::SteppingAgentItem, nearest::way_to_nearest};
+use super::{agent::SteppingAgentItem, free_nodes::FreeNodes};
 use crate::{
     nav_graph::{MapSurface, NavGraph},
     search::Node,
 };
-
-/// How many nodes an agent on a taken one expands to find a free one.
-const FREE_NODE_BUDGET: u32 = 16_384;
 
 /// The agents that hold a node of one map. The three lists run in parallel.
 pub(super) struct Occupancy<'a, 'w, 's> {
@@ -61,17 +58,15 @@ impl<'a, 'w, 's> Occupancy<'a, 'w, 's> {
                 crowded_out.push((wanted, stepper, surface));
             }
         }
+        let mut searches = FxHashMap::<_, FreeNodes>::default();
         for (wanted, stepper, surface) in crowded_out {
-            let way = |from| {
-                way_to_nearest(
-                    &*surface,
-                    from,
-                    FREE_NODE_BUDGET,
-                    |_| true,
-                    |node| occupancy.is_free(node),
-                )
-            };
-            let node = wanted.and_then(way).and_then(|way| way.first().copied());
+            let radius = surface
+                .shared_radius()
+                .unwrap_or(stepper.agent.follower.radius);
+            let kind = (stepper.agent.state.profile, radius.to_bits());
+            let free = searches.entry(kind).or_default();
+            let node =
+                wanted.and_then(|from| free.near(&*surface, from, |node| occupancy.is_free(node)));
             stepper.take_node(&*surface, node, map_first_version, share);
             if let Some(node) = node {
                 stepper.jump();

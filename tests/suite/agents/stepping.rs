@@ -134,6 +134,33 @@ fn agents_spawned_on_one_cell_spread_out_and_gather_round_one_goal() {
 }
 
 #[test]
+fn a_heap_of_any_size_spreads_over_the_nearest_cells_on_its_side_of_a_wall() {
+    for (count, heap_width) in [(18_000, 1), (3000, 12)] {
+        let terrain = |cell: GridCell| NavTerrain((cell.x != 130).into());
+        let mut crowd =
+            manually_stepped(NavGrid::from_floors(uvec2(200, 200), 1, terrain).unwrap());
+        for index in 0..count {
+            let (x, y) = (index % heap_width, index / heap_width % heap_width);
+            crowd.spawn(crowd.centre(100 + x, 100 + y), stepping_agent());
+        }
+        crowd.step();
+        let cells: HashSet<_> = crowd
+            .positions()
+            .iter()
+            .map(|at| at.xy().as_ivec2())
+            .collect();
+        assert_eq!(cells.len(), count as usize);
+        let reach = count.isqrt() * 3 / 4 + heap_width;
+        for cell in cells {
+            assert!(
+                cell.x < 130 && cell.chebyshev_distance(IVec2::splat(100)) <= reach as u32,
+                "{cell}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_step_waits_for_paths_and_nothing_moves_without_one() {
     let mut crowd = manually_stepped(open_grid(9, 2));
     crowd.settings().execution = Execution::Deterministic { delay: 5 };
