@@ -50,6 +50,8 @@ pub(super) struct SolverState {
     pub blocker_radius: f32,
     /// Whether anyone is near.
     pub has_neighbours: bool,
+    /// Whether any of them is under way.
+    pub is_in_traffic: bool,
     /// Whether it touches an agent of its goal group who has arrived.
     pub touches_arrived: bool,
     /// Whether it touches the one whom it follows, or one who is on its goal and will not make room.
@@ -75,6 +77,8 @@ pub(super) struct AvoidanceAgent {
     pub disc: Disc,
     pub height: f32,
     pub speed: f32,
+    /// The length of the substep that it is taking, or zero if it is taking none.
+    pub seconds: f32,
     pub preferred_velocity: Vec2,
     /// Where it will stop, while it is on its way.
     pub goal: Option<Vec2>,

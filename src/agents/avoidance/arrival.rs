@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::steered_agent::{SteeredAgentItem, Substep};
+use super::{steered_agent::SteeredAgentItem, substep::Substep};
 use crate::{agents::Arrival, nav_graph::NavGraph};
 
 /// The share of the ground round a goal that those who have arrived there are taken to cover.

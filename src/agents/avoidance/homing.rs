@@ -2,10 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{
-    agent::RightOfWay,
-    steered_agent::{SteeredAgentItem, Substep},
-};
+use super::{agent::RightOfWay, steered_agent::SteeredAgentItem, substep::Substep};
 use crate::{
     agents::{Arrival, goal_area::Destination},
     model::{GoalArea, Reach, Surface},

@@ -16,6 +16,7 @@ mod solver;
 mod spatial_hash;
 mod steered_agent;
 mod steering;
+mod substep;
 mod system;
 mod velocity_obstacle;
 

@@ -4,8 +4,9 @@ use bevy::prelude::*;
 
 use super::{
     agent::RightOfWay,
-    steered_agent::{MAX_STRIDE, SteeredAgentItem, Substep},
+    steered_agent::{MAX_STRIDE, SteeredAgentItem},
     steering::Role,
+    substep::Substep,
 };
 use crate::{
     agents::{

@@ -14,7 +14,7 @@ use bevy::{
 use smallvec::SmallVec;
 
 use super::{
-    agent::{AvoidanceAgent, RightOfWay, SolverState},
+    agent::{AvoidanceAgent, SolverState},
     linear_program::{HalfPlane, nearest_allowed},
     priority_boost::CORNERED_AFTER,
     spatial_hash::SpatialHash,
@@ -104,7 +104,7 @@ impl Crowd {
 
     /// Works out everyone's next result. Each reads only the last substep, so no result depends on the
     /// threads, and going in the hash's order keeps neighbours in the cache.
-    pub fn solve_all(&mut self, pool: &TaskPool, seconds: f32) {
+    pub fn solve_all(&mut self, pool: &TaskPool) {
         const BATCH: usize = 256;
         let key = |index: usize| self.added[index].order;
         self.hash
@@ -116,14 +116,39 @@ impl Crowd {
         }
         let mut results = std::mem::take(&mut self.results);
         results.resize(self.sorted.len(), SolverState::default());
-        results.par_chunk_map_mut(pool, BATCH, |batch, results| {
+        let solve_batch = |batch: usize, results: &mut [SolverState]| {
             for (place, result) in (batch * BATCH..).zip(results) {
-                if self.sorted[place].right_of_way != RightOfWay::FIXED {
+                let seconds = self.sorted[place].seconds;
+                if seconds > 0.0 {
                     *result = self.solve(place as u32, seconds, |velocity| velocity);
                 }
             }
-        });
+        };
+        // Waking the pool takes longer than a small crowd does.
+        match results.len() <= BATCH {
+            true => solve_batch(0, &mut results),
+            false => drop(results.par_chunk_map_mut(pool, BATCH, solve_batch)),
+        }
         self.results = results;
+    }
+
+    /// The ids of those who could come into the view of any of `movers` within `seconds`. Each mover is
+    /// given by the index that it joined at.
+    pub fn ids_near(&self, movers: impl Iterator<Item = usize>, seconds: f32) -> Vec<u64> {
+        let (mut found, mut ids) = (vec![0; self.sorted.len()], Vec::new());
+        for index in movers {
+            let mover = &self.added[index];
+            let range = mover.disc.radius * NEIGHBOUR_RANGE[1] + mover.speed * seconds * 2.0;
+            let count = self
+                .hash
+                .near(self.hash.places()[index] as usize, range, &mut found);
+            ids.extend(
+                found[..count]
+                    .iter()
+                    .map(|&place| self.sorted[place as usize].id),
+            );
+        }
+        ids
     }
 
     /// The next result of the agent that joined at `index`.
@@ -225,6 +250,7 @@ impl Crowd {
                 continue;
             }
             result.has_neighbours = true;
+            result.is_in_traffic |= other.goal.is_some();
             let toward = match distance > radii * 1e-4 {
                 true => apart * distance.recip(),
                 false => separating_direction(place, other_place),

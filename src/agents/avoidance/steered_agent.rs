@@ -1,15 +1,14 @@
 //! The beginning and the end of one steered agent's frame, and its move on each substep.
 
 use bevy::{ecs::query::QueryData, prelude::*};
-use rustc_hash::FxHashMap;
 
 use super::{
     Avoidance, Jammed, Steering,
     agent::{RightOfWay, SolverState},
-    arrival::ArrivedGroup,
     linear_program::nearest_allowed,
     solver::Crowd,
     steering::Role,
+    substep::{Round, Substep},
 };
 use crate::{
     agents::{
@@ -52,34 +51,6 @@ pub(in crate::agents) struct SteeredAgent {
     facing: Option<&'static Facing>,
 }
 
-/// One of the equal parts that a frame is cut into.
-#[derive(Clone, Copy)]
-pub(super) struct Substep<'a> {
-    pub navs: &'a [Option<&'a NavGraph>],
-    /// Those who have arrived, by goal group.
-    pub arrived: &'a FxHashMap<u64, ArrivedGroup>,
-    pub seconds: f32,
-    pub frame_seconds: f32,
-    pub is_first: bool,
-    pub is_last: bool,
-}
-
-impl<'a> Substep<'a> {
-    /// The one with this index, of `count` equal parts.
-    pub fn part(self, index: u32, count: u32) -> Self {
-        Self {
-            seconds: self.seconds / count as f32,
-            is_first: self.is_first && index == 0,
-            is_last: self.is_last && index + 1 == count,
-            ..self
-        }
-    }
-
-    pub fn nav(&self, steering: &Steering) -> &'a NavGraph {
-        self.navs[steering.map].expect("an agent with no map is absent")
-    }
-}
-
 impl SteeredAgentItem<'_, '_> {
     /// Its priority, unless it avoids no one.
     pub(super) fn priority(&self) -> Option<i16> {
@@ -89,7 +60,7 @@ impl SteeredAgentItem<'_, '_> {
     }
 
     /// Takes in the agent's position and path. `map` is its map, with that map's index in the frame.
-    /// Returns how many substeps it would have the frame cut into.
+    /// Returns how many substeps it would cut the frame into.
     pub(super) fn begin_frame(&mut self, map: Option<(usize, &NavGraph)>, seconds: f32) -> f32 {
         let was_present = self.steering.role != Role::Absent;
         self.steering.role = Role::Absent;
@@ -146,7 +117,9 @@ impl SteeredAgentItem<'_, '_> {
                 facing.direction(self.transform, &self.agent.state.transform, nav.plane())
             });
         }
-        let is_at_rest = self.agent.path().is_none() && steering.body.solver.velocity == Vec2::ZERO;
+        let is_at_rest = self.agent.path().is_none()
+            && steering.body.solver.velocity == Vec2::ZERO
+            && !steering.body.solver.is_in_traffic;
         // One at rest needs a substep only to find out whether it is pushed.
         let distance = if is_at_rest {
             (settings.speed * seconds).min(radius * CROWDED_STRIDE)
@@ -227,10 +200,10 @@ impl SteeredAgentItem<'_, '_> {
     }
 
     /// Gets ready for the crowd's solver.
-    pub(super) fn begin_substep(&mut self, substep: &Substep) {
-        if self.steering.role != Role::Steered {
+    pub(super) fn begin_substep(&mut self, round: Round) {
+        let Some(substep) = round.substep_of(&self.steering) else {
             return;
-        }
+        };
         let steering = &mut *self.steering;
         let is_alone = !steering.body.solver.has_neighbours && self.agent.path().is_some();
         let strides = self.agent.settings.speed * substep.seconds / (steering.scale * MAX_STRIDE);
@@ -243,11 +216,26 @@ impl SteeredAgentItem<'_, '_> {
         self.prepare(&first);
     }
 
-    /// Moves as the solver says and then, while it has no one near, on by itself.
-    pub(super) fn finish_substep(&mut self, substep: &Substep, crowd: &Crowd) {
-        if self.steering.role != Role::Steered {
-            return;
+    /// Shows the others where it is, unless it avoids no one.
+    #[inline]
+    pub(super) fn join(&mut self, round: Round, crowd: &mut Crowd) {
+        let avoids = self.priority().is_some() && self.steering.role != Role::Absent;
+        let steering = &mut *self.steering;
+        let substep = round.substep_of(steering);
+        steering.body.seconds = substep.map_or(0.0, |substep| substep.seconds);
+        if substep.is_none() && steering.role == Role::Steered {
+            let plane = round.frame.nav(steering).plane();
+            steering.body.disc.centre = plane.to_map(self.agent.follower.position).0;
         }
+        steering.crowd_index =
+            avoids.then(|| crowd.add(&steering.body, &steering.boundary.half_planes));
+    }
+
+    /// Moves as the solver says and then, while it has no one near, on by itself.
+    pub(super) fn finish_substep(&mut self, round: Round, crowd: &Crowd) {
+        let Some(substep) = round.substep_of(&self.steering) else {
+            return;
+        };
         let parts = self.steering.parts;
         self.advance(&substep.part(0, parts), crowd);
         let last_part = if self.steering.body.solver.has_neighbours {

@@ -47,6 +47,8 @@ pub(crate) struct Steering {
     pub(super) start_remainder: Remainder,
     /// For one that the game moves, the last point of the frame that it can go straight to.
     pub(super) last_in_sight: Vec3,
+    /// Into how many substeps it would cut this frame.
+    pub(super) substeps: u32,
     /// Into how many parts it cuts each substep, since it is fast and has no one near.
     pub(super) parts: u32,
     pub(super) journey: Journey,

@@ -12,19 +12,16 @@ use super::{
     arrival::ArrivedGroup,
     give_way::PlanTimer,
     solver::Crowd,
-    steered_agent::{SteeredAgent, Substep},
-    steering::Role,
+    steered_agent::{SteeredAgent, SteeredAgentItem},
+    substep::{Round, Substep, affordable_substeps},
 };
 use crate::{
     agents::Stepping,
     world::{LiveMaps, Maps, OnMap},
 };
 
-/// A frame is cut into as many substeps as its fastest agent needs, up to this many for any crowd.
-const MAX_SUBSTEPS: f32 = 8.0;
-/// A small crowd may take more: up to this many substeps over all of its agents, and this many each.
-const SMALL_CROWD_WORK: f32 = 16_000.0;
-const SMALL_CROWD_SUBSTEPS: f32 = 256.0;
+/// When at most one agent in this many takes a second substep, later rounds leave out those far from them.
+const FEW_AMONG: usize = 16;
 
 /// What is kept from frame to frame to save allocating it.
 #[derive(Default)]
@@ -35,7 +32,7 @@ pub(in crate::agents) struct Scratch {
 }
 
 pub(in crate::agents) fn steer_agents(
-    mut agents: Query<SteeredAgent, Without<Stepping>>,
+    mut agents: Agents,
     on_maps: Query<&OnMap, With<Steering>>,
     live: LiveMaps,
     maps: Res<Maps>,
@@ -57,13 +54,18 @@ pub(in crate::agents) fn steer_agents(
     keys.sort_unstable_by_key(order);
     keys.dedup();
     let navs: Vec<_> = keys.iter().map(|&key| live.checked(&maps, key)).collect();
-    let (mut wanted_substeps, mut count) = (0.0f32, 0.0);
+    let (mut most_substeps, mut count, mut fast) = (0, 0, Vec::new());
     arrived.clear();
     for mut steered in &mut agents {
         let index = keys.partition_point(|key| order(key) < order(&steered.agent.map_key()));
         let map = navs[index].map(|nav| (index, nav));
-        wanted_substeps = wanted_substeps.max(steered.begin_frame(map, seconds));
-        count += 1.0;
+        let substeps = steered.begin_frame(map, seconds).ceil() as u32;
+        steered.steering.substeps = substeps;
+        most_substeps = most_substeps.max(substeps);
+        count += 1;
+        if substeps > 1 {
+            fast.push(steered.agent.entity);
+        }
         let steering = &*steered.steering;
         if steering.body.has_arrived {
             let group = arrived.entry(steering.body.goal_group).or_default();
@@ -74,32 +76,75 @@ pub(in crate::agents) fn steer_agents(
 
     give_way.tick(&mut agents, &navs, seconds);
 
-    let pool = ComputeTaskPool::get_or_init(TaskPool::default);
-    let affordable = (SMALL_CROWD_WORK / count).clamp(MAX_SUBSTEPS, SMALL_CROWD_SUBSTEPS);
-    let total = wanted_substeps.ceil().min(affordable) as u32;
-    let frame = Substep {
-        navs: &navs,
-        arrived,
-        seconds,
-        frame_seconds: seconds,
-        is_first: true,
-        is_last: true,
+    let mut round = Round {
+        frame: Substep {
+            navs: &navs,
+            arrived,
+            seconds,
+            frame_seconds: seconds,
+            is_first: true,
+            is_last: true,
+        },
+        index: 0,
+        count: most_substeps.min(affordable_substeps(fast.len())),
     };
-    for index in 0..total {
-        let substep = frame.part(index, total);
-        agents
-            .par_iter_mut()
-            .for_each(|mut steered| steered.begin_substep(&substep));
-        crowd.clear();
-        for mut steered in &mut agents {
-            let avoids = steered.priority().is_some() && steered.steering.role != Role::Absent;
-            let steering = &mut *steered.steering;
-            steering.crowd_index =
-                avoids.then(|| crowd.add(&steering.body, &steering.boundary.half_planes));
+    let mut few = None;
+    for index in 0..round.count {
+        if index == 1 && fast.len() * FEW_AMONG <= count {
+            few = Some(with_neighbours(&fast, &agents, crowd, seconds));
         }
-        crowd.solve_all(pool, substep.seconds);
-        agents
-            .par_iter_mut()
-            .for_each(|mut steered| steered.finish_substep(&substep, crowd));
+        round.index = index;
+        run_round(&mut agents, few.as_deref(), round, crowd);
+    }
+}
+
+type Agents<'w, 's> = Query<'w, 's, SteeredAgent, Without<Stepping>>;
+
+/// `fast`, and all whom they may meet on this frame. `crowd` is that of the first round.
+fn with_neighbours(fast: &[Entity], agents: &Agents, crowd: &Crowd, seconds: f32) -> Vec<Entity> {
+    let indexes = agents
+        .iter_many(fast)
+        .filter_map(|steered| steered.steering.crowd_index);
+    let near = crowd.ids_near(indexes, seconds).into_iter();
+    let mut members: Vec<_> = near
+        .map(Entity::from_bits)
+        .chain(fast.iter().copied())
+        .collect();
+    members.sort_unstable();
+    members.dedup();
+    members
+}
+
+/// Moves `few`, or else everyone, by a substep each if their turn has come.
+fn run_round(agents: &mut Agents, few: Option<&[Entity]>, round: Round, crowd: &mut Crowd) {
+    for_each_in_parallel(agents, few, |mut steered| steered.begin_substep(round));
+    crowd.clear();
+    for_each(agents, few, |mut steered| steered.join(round, crowd));
+    crowd.solve_all(ComputeTaskPool::get_or_init(TaskPool::default));
+    for_each_in_parallel(agents, few, |mut steered| {
+        steered.finish_substep(round, crowd)
+    });
+}
+
+fn for_each(agents: &mut Agents, few: Option<&[Entity]>, mut work: impl FnMut(SteeredAgentItem)) {
+    match few {
+        Some(few) => {
+            let mut members = agents.iter_many_mut(few);
+            while let Some(steered) = members.fetch_next() {
+                work(steered);
+            }
+        }
+        None => agents.iter_mut().for_each(work),
+    }
+}
+
+fn for_each_in_parallel(
+    agents: &mut Agents,
+    few: Option<&[Entity]>,
+    work: impl Fn(SteeredAgentItem) + Send + Sync + Clone,
+) {
+    match few {
+        Some(_) => for_each(agents, few, work),
+        None => agents.par_iter_mut().for_each(work),
     }
 }

@@ -459,29 +459,3 @@ fn a_marker_on_some_agents_changes_nothing() {
     };
     assert_eq!(play(false), play(true));
 }
-
-#[test]
-fn a_fast_agent_keeps_its_speed_on_a_long_frame() {
-    for (speed, frame, bystanders) in [
-        (300.0, 1.0 / 30.0, 0),
-        (15.0, 20.0 / 60.0, 0),
-        (300.0, 1.0 / 30.0, 2500),
-    ] {
-        for agent in [NavAgent::new(speed), NavAgent::new(speed).velocity_only()] {
-            let mut crowd = Crowd::on(open_grid(250, 30));
-            crowd.set_frame(frame);
-            let agent = crowd.spawn_agent([0, 0], [249, 0], (agent, Avoidance::default()));
-            for index in 0..bystanders {
-                crowd.spawn(
-                    crowd.centre(index % 250, 10 + index / 250 * 2),
-                    avoiding_agent(),
-                );
-            }
-            crowd.steps(2);
-            let start = crowd.position(agent);
-            crowd.steps(10);
-            let made = crowd.position(agent).distance(start) / (10.0 * frame);
-            assert!((made / speed - 1.0).abs() < 0.01, "{made} of {speed}");
-        }
-    }
-}

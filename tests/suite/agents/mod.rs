@@ -21,6 +21,7 @@ mod repathing;
 mod stepping;
 mod stepping_goals;
 mod stuck;
+mod substeps;
 mod velocity;
 mod walking;
 mod waypoint_edges;
