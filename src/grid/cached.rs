@@ -66,6 +66,12 @@ impl View for CachedGrid {
         GridNetwork::new(&self.view)
     }
 
+    /// Two bytes and twelve bits for each cell.
+    #[inline]
+    fn estimated_bytes(grid: &NavGrid) -> usize {
+        grid.geometry.lattice.nodes() * 7 / 2
+    }
+
     fn bytes(&self) -> usize {
         self.view.bytes()
             + self.jumps.as_ref().map_or(0, JumpBitmaps::bytes)

@@ -2,15 +2,20 @@
 
 use std::sync::Arc;
 
+use bevy::tasks::futures_lite::future;
+
 use super::{
+    eviction::Slots,
     handle::Index,
+    ledger::{Charge, Use},
     progress::Progress,
+    slot::{Attempt, Slot},
     view::{View, ViewKey},
-    view_cache::{Slot, ViewCache},
+    view_cache::ViewCache,
 };
 use crate::{
     model::{CostChange, Revision},
-    task::lock,
+    task::{lock, yield_now},
 };
 
 /// What an index is built on. It is also the number of its slot among the view's indexes.
@@ -22,57 +27,49 @@ pub(crate) enum IndexBase {
     TerrainOnly = 1,
 }
 
-/// The size of a map's views and indexes.
+/// How many views a map has.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct MemoryUsage {
+pub(crate) struct ViewCounts {
     pub views: usize,
-    pub indexed_views: usize,
-    pub view_bytes: usize,
-    pub index_bytes: usize,
-}
-
-fn memory_usage<V: View>(slots: &[Slot<V>]) -> MemoryUsage {
-    MemoryUsage {
-        views: slots.len(),
-        indexed_views: slots
-            .iter()
-            .filter(|slot| slot.indexes().next().is_some())
-            .count(),
-        view_bytes: slots.iter().map(Slot::view_bytes).sum(),
-        index_bytes: slots.iter().map(Slot::index_bytes).sum(),
-    }
-}
-
-impl MemoryUsage {
-    /// What every view may take for its indexes, even at the others' expense.
-    fn fair_share(&self, budget: usize) -> usize {
-        budget.saturating_sub(self.view_bytes) / self.views.max(1)
-    }
+    pub indexed: usize,
+    pub built: u64,
 }
 
 impl<V: View> Slot<V> {
-    fn store_index(&mut self, number: usize, index: Option<Arc<Index<V>>>, revision: Revision) {
-        let mut index_slots = self.index_slots.as_deref().cloned().unwrap_or_default();
-        index_slots[number] = index;
-        self.indexed[number] = revision;
-        self.index_slots = index_slots
-            .iter()
-            .any(Option::is_some)
-            .then(|| Arc::new(index_slots));
+    /// Whether far more memory is free than when its index was last built, and could make a better one.
+    fn could_do_better(&self, base: IndexBase, available_bytes: usize) -> bool {
+        available_bytes / 2 > self.attempts[base as usize].available_bytes
+            && self.indexes().all(|index| index.hub_labels().is_none())
     }
 }
 
 impl<V: View> ViewCache<V> {
-    pub fn memory_usage(&self) -> MemoryUsage {
-        memory_usage(&lock(&self.0))
+    pub fn counts(&self) -> ViewCounts {
+        let slots = lock(&self.slots);
+        let is_indexed = |slot: &&Slot<V>| slot.index_slots.is_some();
+        ViewCounts {
+            views: slots.list.len(),
+            indexed: slots.list.iter().filter(is_indexed).count(),
+            built: slots.views_built,
+        }
     }
 
-    /// The most recently used view that is in demand, and has not been indexed for `revision`.
-    pub fn wanting_index(&self, base: IndexBase, revision: Revision) -> Option<ViewKey> {
-        let slots = lock(&self.0);
-        let wanting = slots
-            .iter()
-            .find(|slot| slot.is_in_demand && slot.indexed[base as usize] != revision);
+    /// The most recently used view that is in demand, and has not been indexed for `revision` as well
+    /// as it could be. It is called once a frame.
+    pub fn wanting_index(
+        &self,
+        base: IndexBase,
+        revision: Revision,
+        budget: usize,
+    ) -> Option<ViewKey> {
+        self.ledger.age();
+        // A worker may be freeing a view, and the frame must not wait for that.
+        let slots = self.slots.try_lock().ok()?;
+        let wanting = slots.list.iter().find(|slot| {
+            slot.is_in_demand
+                && (slot.attempts[base as usize].revision != revision
+                    || slot.could_do_better(base, self.bytes_available(&slots, slot, budget)))
+        });
         wanting.map(|slot| slot.key)
     }
 
@@ -88,63 +85,89 @@ impl<V: View> ViewCache<V> {
     ) {
         let terrain_only = (base == IndexBase::TerrainOnly).then(|| V::terrain_only(map, key));
         let map = terrain_only.as_ref().unwrap_or(map);
-        let handle = self.get(map, key, budget, true).await;
-        let mut stored = handle
-            .index_slots
-            .iter()
-            .flat_map(|index_slots| index_slots.iter().flatten());
-        let mut index = stored
-            .find(|index| {
+        let mut handle = self.get(map, key, budget, true).await;
+        let Some((attempt, is_worthwhile)) = self.next_attempt(key, base, revision, budget) else {
+            return;
+        };
+        // Taken, so that the old indexes can be freed while the new one grows.
+        let mut index = handle.index_slots.take().and_then(|stored| {
+            let is_current = |index: &&Arc<Index<V>>| {
                 handle.view.cost_change_since(&index.indexed_view) == CostChange::Unchanged
-            })
-            .cloned();
-        if index.is_none() {
-            let Some(available) = self.bytes_available(key, base, revision, budget) else {
+            };
+            stored.iter().flatten().find(is_current).cloned()
+        });
+        let available = attempt.available_bytes;
+        index.take_if(|index| is_worthwhile && index.is_outclassed_within(available));
+        if index.is_none() && is_worthwhile {
+            let charge = Arc::new(self.ledger.charge(Use::Index, 0));
+            progress.hold(0);
+            let build = Index::build(map, handle, available, progress, charge.clone());
+            let outgrown = async {
+                while self.count_index(&charge, progress.held().min(available), budget) {
+                    yield_now().await;
+                }
+                None
+            };
+            let Some(built) = future::or(async { Some(build.await) }, outgrown).await else {
                 return;
             };
-            index = Index::build(map, handle, available, progress)
-                .await
+            index = built
+                .filter(|built| self.count_index(&charge, built.bytes(), budget))
                 .map(Arc::new);
         }
 
-        let mut slots = lock(&self.0);
-        let Some(own) = slots.iter().position(|slot| slot.key == key) else {
-            return;
-        };
-        slots[own].store_index(base as usize, index, revision);
-        slots[own].is_in_demand = false;
-        // Evict the least recently used first. Each is rebuilt within its share when next used.
-        for other in (0..slots.len())
-            .rev()
-            .filter(|&other| other != own)
-            .chain([own])
-        {
-            let all = memory_usage(&slots);
-            if all.view_bytes + all.index_bytes > budget
-                && slots[other].index_bytes() > all.fair_share(budget)
-            {
-                for number in (0..2).filter(|&number| other != own || number != base as usize) {
-                    slots[other].store_index(number, None, Revision::default());
-                }
-            }
+        let mut slots = lock(&self.slots);
+        if let Some(own) = slots.list.iter_mut().find(|slot| slot.key == key) {
+            own.store_index(base as usize, index, attempt);
+            own.is_in_demand = false;
+            own.drop_superseded();
         }
     }
 
-    /// The bytes that a new index of this view may take, unless it is known that none fits.
-    fn bytes_available(
+    /// Counts an index that is being built at `bytes`, unless there is no longer room for it.
+    fn count_index(&self, charge: &Charge, bytes: usize, budget: usize) -> bool {
+        let fits = bytes == 0 || self.ledger.essential_bytes() + bytes <= budget;
+        if fits {
+            self.shed_indexes(bytes.saturating_sub(charge.bytes()), budget);
+            charge.set(bytes);
+        }
+        fits
+    }
+
+    /// What a build would be given now, and whether that could end otherwise than the last did.
+    fn next_attempt(
         &self,
         key: ViewKey,
         base: IndexBase,
         revision: Revision,
         budget: usize,
-    ) -> Option<usize> {
-        let slots = lock(&self.0);
-        let own = slots
-            .iter()
-            .find(|slot| slot.key == key)
-            .filter(|slot| slot.indexed[base as usize] != revision)?;
-        let all = memory_usage(&slots);
-        let free = budget.saturating_sub(all.view_bytes + all.index_bytes - own.index_bytes());
-        Some(free.max(all.fair_share(budget)))
+    ) -> Option<(Attempt, bool)> {
+        let slots = lock(&self.slots);
+        let own = slots.get(key)?;
+        let last = own.attempts[base as usize];
+        let available_bytes = self.bytes_available(&slots, own, budget);
+        let attempt = Attempt {
+            revision,
+            available_bytes,
+        };
+        let is_worthwhile = last.revision != revision || own.could_do_better(base, available_bytes);
+        Some((if is_worthwhile { attempt } else { last }, is_worthwhile))
+    }
+
+    /// The bytes that a new index of `own` may take: what is free, or else an equal share.
+    fn bytes_available(&self, slots: &Slots<V>, own: &Slot<V>, budget: usize) -> usize {
+        // An index keeps the copy that it was built on, so the first edit needs room for another.
+        let next_copies: usize = (slots.list.iter())
+            .filter(|slot| slot.copies.len() == 1)
+            .filter(|slot| slot.key == own.key || slot.index_slots.is_some())
+            .filter_map(Slot::copy_bytes)
+            .sum();
+        let essential =
+            (self.ledger.essential_bytes() + next_copies).max(self.ledger.recent_essential_bytes());
+        let for_indexes = budget.saturating_sub(essential);
+        let others = (self.ledger.bytes(Use::Index)).saturating_sub(own.index_bytes());
+        for_indexes
+            .saturating_sub(others)
+            .max(for_indexes / slots.list.len())
     }
 }

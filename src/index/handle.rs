@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::{
     join::Labelled,
     landmarks::Landmarks,
+    ledger::Charge,
     progress::Progress,
     view::{Ready, View},
 };
@@ -25,6 +26,9 @@ pub(crate) struct Index<V: View> {
     revision: Revision,
     /// The last other revision that it was compared with, and the result.
     last_change: Mutex<(Revision, CostChange)>,
+    /// The bytes that it was allowed.
+    budget: usize,
+    _charge: Arc<Charge>,
 }
 
 impl<V: View> Index<V> {
@@ -35,6 +39,7 @@ impl<V: View> Index<V> {
         handle: ViewHandle<V>,
         budget: usize,
         progress: &Progress,
+        charge: Arc<Charge>,
     ) -> Option<Self> {
         let ViewHandle { view, revision, .. } = handle;
         let kind = match Labelled::build(&*view, budget, progress).await {
@@ -49,7 +54,14 @@ impl<V: View> Index<V> {
             kind,
             revision,
             last_change: Mutex::new((revision, CostChange::Unchanged)),
+            budget,
+            _charge: charge,
         })
+    }
+
+    /// Whether a build that was allowed `budget` bytes might well make a better one.
+    pub(super) fn is_outclassed_within(&self, budget: usize) -> bool {
+        self.hub_labels().is_none() && budget / 2 > self.budget
     }
 
     #[inline]

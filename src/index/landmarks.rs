@@ -92,6 +92,7 @@ impl Landmarks {
         let mut search = Search::default();
         let mut landmark = first_landmark(network, &mut search).await?;
         let distances = vec![0; nodes * columns + 2 * COLUMNS];
+        progress.hold(size_of_val(&*distances));
         let mut landmarks = Self {
             first: distances.as_ptr().align_offset(COLUMNS * 2).min(COLUMNS),
             distances,

@@ -42,6 +42,7 @@ impl<V: View> MapCache<V> {
         let (views, progress) = (&self.views, self.progress.begin());
         let handle = views.get(map, key, budget, true).await;
         handle.view.build_components().await;
+        views.recount(&handle.view.0, budget);
         // While it is held, this copy of the view cannot be recycled.
         drop(handle);
         views

@@ -1,12 +1,13 @@
 //! Reporting the progress of an index build.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 /// How far the build of an index has got.
 #[derive(Default)]
 pub(crate) struct Progress {
     fraction: AtomicU32,
     builds: AtomicU32,
+    held_bytes: AtomicUsize,
 }
 
 /// A build in progress, until it is dropped.
@@ -21,6 +22,15 @@ impl Progress {
 
     pub(super) fn set(&self, fraction: f32) {
         self.fraction.store(fraction.to_bits(), Ordering::Relaxed);
+    }
+
+    /// Reports how large the index has grown, so that it counts against the memory budget.
+    pub(crate) fn hold(&self, bytes: usize) {
+        self.held_bytes.store(bytes, Ordering::Relaxed);
+    }
+
+    pub(super) fn held(&self) -> usize {
+        self.held_bytes.load(Ordering::Relaxed)
     }
 
     /// From 0 to 1, or `None` if nothing is being built.

@@ -2,7 +2,7 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use super::{network::Network, reduction::Reduction};
+use super::{ledger::Charge, network::Network, reduction::Reduction};
 use crate::{
     model::{CostChange, ProfileId, Revision},
     task::SharedLazy,
@@ -36,6 +36,9 @@ pub(crate) trait View: Clone + Send + Sync + 'static {
 
     fn bytes(&self) -> usize;
 
+    /// About what [`Self::bytes`] will be for a view of `map`.
+    fn estimated_bytes(map: &Self::Map) -> usize;
+
     fn cost_change_since(&self, indexed_view: &Self) -> CostChange;
 
     /// Finds the connected components, unless they are known.
@@ -45,15 +48,25 @@ pub(crate) trait View: Clone + Send + Sync + 'static {
     fn network<'a>(&'a self, map: &'a Self::Map) -> impl Future<Output = impl Network> + Send;
 }
 
+/// One revision of a view, which may be unfinished.
+pub(super) struct ViewCopy<V> {
+    pub revision: Revision,
+    pub view: SharedLazy<V>,
+    pub charge: Charge,
+}
+
 /// A finished view. While anyone holds it, it does not change.
-pub(crate) struct Ready<V>(pub(super) Arc<SharedLazy<V>>);
+pub(crate) struct Ready<V>(pub(super) Arc<ViewCopy<V>>);
 
 impl<V> Deref for Ready<V> {
     type Target = V;
 
     #[inline]
     fn deref(&self) -> &V {
-        self.0.ready().expect("only finished views are handed out")
+        self.0
+            .view
+            .ready()
+            .expect("only finished views are handed out")
     }
 }
 
@@ -61,7 +74,7 @@ impl<V> Deref for Ready<V> {
 pub(crate) enum Source<V> {
     Nothing,
     /// An older revision that nobody reads any more.
-    Spare(Arc<SharedLazy<V>>),
+    Spare(V),
     /// An older revision that a search or an index is reading.
     InUse(Ready<V>),
 }
@@ -71,7 +84,7 @@ impl<V: Clone> Source<V> {
     pub fn take(self, is_usable: impl Fn(&V) -> bool) -> Option<V> {
         match self {
             Self::Nothing => None,
-            Self::Spare(spare) => Arc::into_inner(spare)?.into_ready().filter(is_usable),
+            Self::Spare(spare) => Some(spare).filter(is_usable),
             Self::InUse(view) => is_usable(&view).then(|| V::clone(&view)),
         }
     }

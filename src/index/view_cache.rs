@@ -3,91 +3,35 @@
 use std::sync::{Arc, Mutex};
 
 use super::{
-    handle::{Index, IndexSlots, ViewHandle},
-    view::{Ready, Source, View, ViewKey},
+    eviction::Slots,
+    handle::ViewHandle,
+    ledger::{Ledger, Use},
+    slot::Slot,
+    view::{Ready, Source, View, ViewCopy, ViewKey},
 };
-use crate::{
-    model::Revision,
-    task::{SharedLazy, lock},
-};
+use crate::task::{SharedLazy, lock};
 
-/// However tight the budget, this many views are kept: rebuilding one for every query would be
-/// far worse than the memory that it takes.
-const MIN_VIEWS: usize = 4;
+/// With room for this many more views, a job need not look for its own.
+const AMPLE_VIEWS: usize = 8;
 
-/// All that is cached for one [`ViewKey`].
-pub(super) struct Slot<V: View> {
-    pub key: ViewKey,
-    /// Oldest first. A search keeps reading its own revision while later ones are made, and its copy
-    /// is then recycled, so that an edit costs its own size and not the map's.
-    copies: Vec<(Revision, Arc<SharedLazy<V>>)>,
-    pub index_slots: IndexSlots<V>,
-    /// For each index slot, the revision that it was last built for, or found not to fit.
-    pub indexed: [Revision; 2],
-    /// Whether a query that could use an index has used the view since then.
-    pub is_in_demand: bool,
+pub(crate) struct ViewCache<V: View> {
+    pub(super) slots: Mutex<Slots<V>>,
+    pub ledger: Arc<Ledger>,
 }
-
-impl<V: View> Slot<V> {
-    fn new(key: ViewKey) -> Self {
-        Self {
-            key,
-            copies: Vec::new(),
-            index_slots: None,
-            indexed: Default::default(),
-            is_in_demand: false,
-        }
-    }
-
-    fn source(&mut self) -> Source<V> {
-        let is_spare = |(_, copy): &(_, Arc<_>)| Arc::strong_count(copy) == 1;
-        let Some(newest_spare) = self.copies.iter().rposition(is_spare) else {
-            let newest = self.copies.last();
-            return newest.map_or(Source::Nothing, |(_, copy)| {
-                Source::InUse(Ready(copy.clone()))
-            });
-        };
-        let (_, spare) = self.copies.remove(newest_spare);
-        if self.copies.iter().filter(|copy| is_spare(copy)).count() > 1 {
-            self.copies.retain(|copy| !is_spare(copy));
-        }
-        Source::Spare(spare)
-    }
-
-    pub fn view_bytes(&self) -> usize {
-        self.copies
-            .iter()
-            .rev()
-            .find_map(|(_, copy)| copy.ready())
-            .map_or(0, V::bytes)
-    }
-
-    pub fn indexes(&self) -> impl Iterator<Item = &Arc<Index<V>>> {
-        self.index_slots
-            .iter()
-            .flat_map(|index_slots| index_slots.iter().flatten())
-    }
-
-    pub fn index_bytes(&self) -> usize {
-        let mut last = None;
-        let distinct = self
-            .indexes()
-            .filter(|&index| last.replace(Arc::as_ptr(index)) != Some(Arc::as_ptr(index)));
-        distinct.map(|index| index.bytes()).sum()
-    }
-}
-
-/// Most recently used first.
-pub(crate) struct ViewCache<V: View>(pub(super) Mutex<Vec<Slot<V>>>);
 
 impl<V: View> Default for ViewCache<V> {
     fn default() -> Self {
-        Self(Mutex::default())
+        let ledger = Arc::<Ledger>::default();
+        Self {
+            slots: Mutex::new(Slots::new(ledger.clone())),
+            ledger,
+        }
     }
 }
 
 impl<V: View> ViewCache<V> {
-    /// The view of `map` for `key`, built or brought up to date if need be.
+    /// The view of `map` for `key`, built or brought up to date if need be. It evicts what it can to
+    /// make room, but never waits for any: a caller that can wait calls [`Self::reserve`] first.
     #[inline]
     pub async fn get(
         &self,
@@ -98,12 +42,60 @@ impl<V: View> ViewCache<V> {
     ) -> ViewHandle<V> {
         loop {
             let handle = self.next_to_finish(map, key, budget, wants_index);
-            if handle.view.0.ready().is_none() {
-                handle.view.0.get().await;
+            let copy = &handle.view.0;
+            if copy.view.ready().is_none() {
+                copy.view.get().await;
+                self.recount(copy, budget);
             }
             if handle.revision == V::revision(map) {
                 return handle;
             }
+        }
+    }
+
+    /// Whether any view of `map` fits, with plenty to spare.
+    #[inline]
+    pub fn has_ample_room(&self, map: &V::Map, budget: usize) -> bool {
+        let ample = V::estimated_bytes(map).saturating_mul(AMPLE_VIEWS);
+        self.ledger.essential_bytes().saturating_add(ample) <= budget
+    }
+
+    /// Begins the view of `map` for `key`, if there is room for it. Returns whether there is.
+    pub fn reserve(&self, map: &V::Map, key: ViewKey, budget: usize, may_evict: bool) -> bool {
+        let mut slots = lock(&self.slots);
+        let revision = V::revision(map);
+        let next = slots.get(key).and_then(|own| own.next_to_finish(revision));
+        let next_revision = next.map(|copy| copy.revision);
+        if next_revision == Some(revision) {
+            return true;
+        }
+        let has_room = slots.make_room_for_view(key, V::estimated_bytes(map), budget, may_evict);
+        if has_room && next_revision.is_none() {
+            self.begin_copy(&mut slots, map, key, budget);
+        }
+        has_room
+    }
+
+    /// Evicts what nobody is using, until the rest fits `budget`.
+    pub fn trim(&self, budget: usize) {
+        if self.ledger.total() > budget {
+            lock(&self.slots).trim(budget);
+        }
+    }
+
+    /// Counts a finished copy at its real size.
+    #[inline(never)]
+    pub(super) fn recount(&self, copy: &ViewCopy<V>, budget: usize) {
+        let bytes = copy.view.ready().map_or(0, V::bytes);
+        let growth = bytes.saturating_sub(copy.charge.bytes());
+        self.shed_indexes(growth, budget);
+        copy.charge.set(bytes);
+    }
+
+    /// Evicts indexes until `bytes` more fit `budget`, or none is left.
+    pub fn shed_indexes(&self, bytes: usize, budget: usize) {
+        if self.ledger.total() + bytes > budget {
+            lock(&self.slots).shed_indexes(bytes, budget);
         }
     }
 
@@ -116,50 +108,48 @@ impl<V: View> ViewCache<V> {
         budget: usize,
         wants_index: bool,
     ) -> ViewHandle<V> {
-        let mut slots = lock(&self.0);
-        if slots.first().is_none_or(|slot| slot.key != key) {
-            bring_to_front(&mut slots, key, budget);
-        }
-        let (slot, revision) = (&mut slots[0], V::revision(map));
-        let unfinished = || {
-            slot.copies
-                .last()
-                .filter(|(_, copy)| copy.ready().is_none())
-        };
-        let (revision, copy) = match slot
-            .copies
-            .iter()
-            .rfind(|(copied, _)| *copied == revision)
-            .or_else(unfinished)
-        {
+        let mut slots = lock(&self.slots);
+        let known =
+            (slots.bring_to_front(key)).and_then(|own| own.next_to_finish(V::revision(map)));
+        let copy = match known {
             Some(copy) => copy.clone(),
-            None => begin_copy(slot, map),
+            None => {
+                slots.make_room_for_view(key, V::estimated_bytes(map), budget, true);
+                self.begin_copy(&mut slots, map, key, budget)
+            }
         };
-        slot.is_in_demand |= wants_index;
+        let own = &mut slots.list[0];
+        own.is_in_demand |= wants_index;
         ViewHandle {
+            revision: copy.revision,
             view: Ready(copy),
-            revision,
-            index_slots: slot.index_slots.clone(),
+            index_slots: own.index_slots.clone(),
         }
     }
-}
 
-#[inline(never)]
-fn begin_copy<V: View>(slot: &mut Slot<V>, map: &V::Map) -> (Revision, Arc<SharedLazy<V>>) {
-    let work = V::of(map.clone(), slot.key, slot.source());
-    let copy = (V::revision(map), Arc::new(SharedLazy::new(work)));
-    slot.copies.push(copy.clone());
-    copy
-}
-
-#[inline(never)]
-fn bring_to_front<V: View>(slots: &mut Vec<Slot<V>>, key: ViewKey, budget: usize) {
-    if let Some(index) = slots.iter().position(|slot| slot.key == key) {
-        slots[..=index].rotate_right(1);
-        return;
+    /// Leaves the slot of `key` at the front.
+    #[inline(never)]
+    fn begin_copy(
+        &self,
+        slots: &mut Slots<V>,
+        map: &V::Map,
+        key: ViewKey,
+        budget: usize,
+    ) -> Arc<ViewCopy<V>> {
+        if slots.bring_to_front(key).is_none() {
+            slots.list.insert(0, Slot::new(key));
+        }
+        let own = &mut slots.list[0];
+        let bytes = own.copy_bytes().unwrap_or_else(|| V::estimated_bytes(map));
+        let source = own.source();
+        slots.views_built += u64::from(matches!(source, Source::Nothing));
+        slots.shed_indexes(bytes, budget);
+        let copy = Arc::new(ViewCopy {
+            revision: V::revision(map),
+            view: SharedLazy::new(V::of(map.clone(), key, source)),
+            charge: self.ledger.charge(Use::View, bytes),
+        });
+        slots.list[0].copies.push(copy.clone());
+        copy
     }
-    while slots.len() >= MIN_VIEWS && slots.iter().map(Slot::view_bytes).sum::<usize>() > budget {
-        slots.pop();
-    }
-    slots.insert(0, Slot::new(key));
 }

@@ -22,8 +22,13 @@ pub struct IndexStatus {
     pub indexed_views: usize,
     /// While an index is being built, how far that has got, from 0 to 1.
     pub progress: Option<f32>,
-    /// The memory that the views and their indexes take.
+    /// How many views have been built from nothing. It keeps rising if the budget is too small to keep
+    /// those in use.
+    pub views_built: u64,
+    /// The memory that views, indexes and flow fields take, finished or not.
     pub bytes: usize,
+    /// The most that they have ever taken.
+    pub peak_bytes: usize,
     /// The memory that they may take.
     pub budget: usize,
 }
@@ -33,8 +38,24 @@ impl Navigator<'_> {
     /// background. Results are correct without it.
     #[doc(alias = "preprocess", alias = "precompute")]
     pub fn prepare(self) -> Result<(), PathError> {
+        let (cache, revision) = (&self.nav.cache, self.nav.revision());
+        if cache.is_shared() && cache.borrowed_at().is_some_and(|at| at != revision) {
+            cache.detach();
+        }
         block_on(self.nav.index(self.view_key()?, IndexBase::WithObstacles));
         Ok(())
+    }
+
+    /// Begins this traveller's view, if the memory budget has room for it. Returns whether it has.
+    #[inline]
+    pub(crate) fn reserve_view(self, may_evict: bool) -> bool {
+        let budget = self.nav.memory_budget;
+        with_map!(&self.nav.map, map => {
+            let views = &map.cache(self.nav.cache.get()).views;
+            let reserve = |key| views.reserve(map, key, budget, may_evict);
+            // A traveller that the map refuses needs no view to be told so.
+            views.has_ample_room(map, budget) || self.view_key().ok().is_none_or(reserve)
+        })
     }
 
     fn view_key(self) -> Result<ViewKey, PathError> {
@@ -51,39 +72,46 @@ impl NavGraph {
         let _ = self.navigator(Traveller::point()).prepare();
     }
 
-    /// What has been built so far. Clones of a map share it.
+    /// What has been built so far. Clones of a map share it, until they are edited apart and either
+    /// prepared or used as maps of one `App`.
     pub fn index_status(&self) -> IndexStatus {
-        let (memory_usage, progress) = with_map!(&self.map, map => {
-            let cache = map.cache(&self.cache);
-            (cache.views.memory_usage(), cache.progress.get())
+        let (counts, progress, ledger) = with_map!(&self.map, map => {
+            let cache = map.cache(self.cache.get());
+            (cache.views.counts(), cache.progress.get(), &cache.views.ledger)
         });
         IndexStatus {
-            views: memory_usage.views,
-            indexed_views: memory_usage.indexed_views,
+            views: counts.views,
+            indexed_views: counts.indexed,
             progress,
-            bytes: memory_usage.view_bytes + memory_usage.index_bytes,
+            views_built: counts.built,
+            bytes: ledger.total(),
+            peak_bytes: ledger.peak(),
             budget: self.memory_budget,
         }
+    }
+
+    /// Evicts what nobody is using, until the rest fits the budget.
+    pub(crate) fn trim_cache(&self) {
+        with_map!(&self.map, map => map.cache(self.cache.get()).views.trim(self.memory_budget));
     }
 
     /// The view to index next, if any. A map that has had no query yet gets the default one.
     pub(crate) fn wanting_index(&self, base: IndexBase) -> Option<ViewKey> {
         let revision = self.revision_of(base);
-        let wanting = with_map!(&self.map, map => {
-            map.cache(&self.cache).views.wanting_index(base, revision)
+        let (wanting, is_unused) = with_map!(&self.map, map => {
+            let views = &map.cache(self.cache.get()).views;
+            (views.wanting_index(base, revision, self.memory_budget), views.ledger.peak() == 0)
         });
+        let default_view = || self.navigator(Traveller::point()).view_key().ok();
         wanting
-            .or_else(|| {
-                let key = self.navigator(Traveller::point()).view_key().ok();
-                key.filter(|_| self.index_status().views == 0)
-            })
+            .or_else(|| is_unused.then(default_view).flatten())
             .filter(|key| self.profile(key.profile).is_some())
     }
 
     pub(crate) async fn index(&self, key: ViewKey, base: IndexBase) {
         let (revision, budget) = (self.revision_of(base), self.memory_budget);
         with_map!(&self.map, map => {
-            map.cache(&self.cache).prepare(map, key, base, revision, budget).await;
+            map.cache(self.cache.get()).prepare(map, key, base, revision, budget).await;
         });
     }
 }

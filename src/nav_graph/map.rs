@@ -5,7 +5,8 @@ use std::{fmt, sync::Arc};
 use bevy::prelude::*;
 
 use super::{
-    kinds::{Listed, Map, SearchCache, with_map},
+    cache_handle::CacheHandle,
+    kinds::{Listed, Map, with_map},
     navigator::Navigator,
 };
 use crate::{
@@ -31,14 +32,24 @@ use crate::{
 /// assert_eq!(path.cost(), 4.0);
 /// # Ok::<(), BevyError>(())
 /// ```
-#[derive(Resource, Clone)]
+#[derive(Resource)]
 #[doc(alias = "pathfinder", alias = "navigation map")]
 pub struct NavGraph {
     pub(crate) map: Map,
-    pub(crate) cache: Arc<SearchCache>,
+    pub(crate) cache: CacheHandle,
     pub(crate) memory_budget: usize,
     /// The revisions before and after the last unbroken run of edits to obstacles.
     pub(crate) obstacle_edits: [Revision; 2],
+}
+
+impl Clone for NavGraph {
+    fn clone(&self) -> Self {
+        Self {
+            map: self.map.clone(),
+            cache: self.cache.for_clone(self.revision()),
+            ..*self
+        }
+    }
 }
 
 impl fmt::Debug for NavGraph {
@@ -51,16 +62,22 @@ impl NavGraph {
     pub(super) fn new(map: Map) -> Self {
         Self {
             map,
-            cache: Arc::default(),
+            cache: default(),
             memory_budget: 64 << 20,
             obstacle_edits: default(),
         }
     }
 
-    /// Sets how many bytes the map's views and indexes may take. The default is 64 MB.
+    /// Sets how many bytes the map's views, indexes and flow fields may take. The default is 64 MB.
     pub fn with_memory_budget(mut self, bytes: usize) -> Self {
-        self.memory_budget = bytes;
+        self.set_memory_budget(bytes);
         self
+    }
+
+    /// As [`Self::with_memory_budget`], on any frame. What no longer fits is freed.
+    pub fn set_memory_budget(&mut self, bytes: usize) {
+        self.memory_budget = bytes;
+        self.trim_cache();
     }
 
     /// See [`Self::with_memory_budget`].
@@ -115,9 +132,11 @@ impl NavGraph {
         with_map!(&self.map, map => map.node_count())
     }
 
-    /// Whether the two are the same revision of one map.
+    /// Whether the two are the same revision of one map, with the same budget.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
-        self.revision() == other.revision() && Arc::ptr_eq(&self.cache, &other.cache)
+        self.revision() == other.revision()
+            && self.memory_budget == other.memory_budget
+            && Arc::ptr_eq(self.cache.get(), other.cache.get())
     }
 
     /// Whether a cell or waypoint means the same place on both, and is left by the same steps.

@@ -1,5 +1,6 @@
 //! [`NavGraph`] and [`Navigator`]: the only code that asks which kind a map is.
 
+mod cache_handle;
 mod changes;
 mod distance_field;
 mod edits;

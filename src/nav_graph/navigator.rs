@@ -24,7 +24,7 @@ macro_rules! with_planner {
         let (nav, wants_index) = ($navigator.nav, $navigator.uses_indexes);
         with_map!(&nav.map, map => {
             let surface = $navigator.surface_on(map, $start)?;
-            let (cache, key) = (map.cache(&nav.cache), map.view_key(&surface));
+            let (cache, key) = (map.cache(nav.cache.get()), map.view_key(&surface));
             let handle = &cache.views.get(map, key, nav.memory_budget, wants_index).await;
             let $planner = MapKind::planner(SearchContext { map, handle, cache }, &surface);
             $body

@@ -48,6 +48,15 @@ pub(super) enum MapSource {
     Deterministic(Arc<Snapshot>),
 }
 
+impl MapSource {
+    fn snapshot(&self) -> Arc<Snapshot> {
+        match self {
+            Self::Newest(newest) => lock(newest).clone(),
+            Self::Deterministic(snapshot) => snapshot.clone(),
+        }
+    }
+}
+
 pub(super) struct SearchResult {
     pub path: Result<NavPath, PathError>,
     /// The version and revision of the map that was searched. `None` if no query could be made.
@@ -62,10 +71,8 @@ impl PathQuery {
     }
 
     async fn search(&self) -> SearchResult {
-        let (snapshot, is_deterministic) = match &self.map {
-            MapSource::Newest(newest) => (lock(newest).clone(), false),
-            MapSource::Deterministic(snapshot) => (snapshot.clone(), true),
-        };
+        let snapshot = self.map.snapshot();
+        let is_deterministic = matches!(self.map, MapSource::Deterministic(_));
         let (request, nav) = (&*self.request, &snapshot.nav);
         let moved_goal = self
             .target
@@ -164,6 +171,14 @@ impl Job for SearchJob {
 
     fn is_cancelled(&self) -> bool {
         self.is_cancelled.load(Ordering::Relaxed)
+    }
+
+    fn reserve_memory(&self, may_evict: bool) -> bool {
+        let Ok(query) = &self.query else {
+            return true;
+        };
+        let snapshot = query.map.snapshot();
+        (snapshot.nav.navigator(query.traveller())).reserve_view(may_evict)
     }
 
     async fn start(self: Arc<Self>) -> SearchResult {

@@ -11,6 +11,10 @@ pub(crate) trait Job: Send + Sync + 'static {
 
     fn is_cancelled(&self) -> bool;
 
+    /// Reserves the memory that it needs, just before it starts. If that is not free it waits, and is
+    /// later given a turn in which it `may_evict` what other jobs have left behind.
+    fn reserve_memory(&self, may_evict: bool) -> bool;
+
     /// Starts the work from the beginning. It must `yield_now` every few microseconds. The scheduler
     /// may drop the future to free its memory, and call this again later.
     fn start(self: Arc<Self>) -> impl Future<Output = Self::Output> + Send + 'static;

@@ -64,6 +64,12 @@ impl View for CachedGraph {
         }
     }
 
+    /// For four edges a waypoint.
+    #[inline]
+    fn estimated_bytes(graph: &WaypointGraph) -> usize {
+        graph.len() * 104
+    }
+
     fn bytes(&self) -> usize {
         self.view.bytes() + self.components_if_ready().map_or(0, Components::bytes)
     }

@@ -39,6 +39,7 @@ struct Build {
     base: IndexBase,
     revision: Revision,
     version: u64,
+    memory_budget: usize,
     began: Instant,
     /// The job holds the only other handle, until it ends.
     is_cancelled: Arc<AtomicBool>,
@@ -51,11 +52,12 @@ impl Build {
 
     /// An index stays admissible through edits that only raise costs, so its build goes on.
     fn is_invalidated(&self, map: &MapHistory) -> bool {
-        map.last_decrease > self.version
-            && match self.base {
-                IndexBase::WithObstacles => true,
-                IndexBase::TerrainOnly => map.nav().revision_of(self.base) != self.revision,
-            }
+        map.nav().memory_budget != self.memory_budget
+            || map.last_decrease > self.version
+                && match self.base {
+                    IndexBase::WithObstacles => true,
+                    IndexBase::TerrainOnly => map.nav().revision_of(self.base) != self.revision,
+                }
     }
 }
 
@@ -123,6 +125,7 @@ impl IndexBuilds {
             base,
             revision: nav.revision_of(base),
             version: map.version(),
+            memory_budget: nav.memory_budget,
             began: now.time,
             is_cancelled,
         });

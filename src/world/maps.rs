@@ -142,22 +142,36 @@ impl Maps {
     }
 }
 
+/// Gives clones of one map their own caches, once they differ.
+fn detach_clones<'a>(maps: impl Iterator<Item = &'a NavGraph>) {
+    let mut users = FxHashMap::default();
+    for nav in maps {
+        let first: &mut &NavGraph = users.entry(Arc::as_ptr(nav.cache.get())).or_insert(nav);
+        if first.is_same_as(nav) {
+            continue;
+        }
+        match nav.cache.borrowed_at() {
+            Some(_) => nav.cache.detach(),
+            None => std::mem::replace(first, nav).cache.detach(),
+        }
+    }
+}
+
 /// Takes a snapshot of each map that has changed.
 pub(crate) fn track_maps(live: LiveMaps, mut maps: ResMut<Maps>) {
     let Maps { histories, version } = &mut *maps;
     let before = histories.len();
     histories.retain(|&key, _| live.get(key).is_some());
     *version += u64::from(histories.len() != before);
-    let on_entities = live
-        .entities
-        .iter()
-        .map(|(entity, map)| (Some(entity), &map.0));
-    for (key, nav) in live
-        .get(None)
-        .map(|nav| (None, nav))
-        .into_iter()
-        .chain(on_entities)
-    {
+    let all = || {
+        let on_entities = (live.entities.iter()).map(|(entity, map)| (Some(entity), &map.0));
+        let resource = live.get(None).map(|nav| (None, nav));
+        resource.into_iter().chain(on_entities)
+    };
+    if !live.entities.is_empty() {
+        detach_clones(all().map(|(_, nav)| nav));
+    }
+    for (key, nav) in all() {
         let history = histories.get_mut(&key);
         if history
             .as_ref()

@@ -158,6 +158,7 @@ impl HubLabels {
                     }
                 }
             }
+            progress.hold(branches.len() * BYTES_PER_ENTRY);
             let mut expected = branches.len();
             if (hub + 1).is_power_of_two() {
                 // Each doubling of the hubs adds about as much as the last, tailing off. Where that

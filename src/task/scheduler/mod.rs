@@ -2,21 +2,26 @@
 //!
 //! Every job first gets a short try. One that does not finish in it is a long job: a few of those run
 //! in time slices, while the rest get ever longer trials. Background jobs have a slice of their own.
+//! A job that finds no memory waits its turn.
 
 mod queues;
 #[cfg(test)]
 mod tests;
+mod waiting;
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
 use bevy::{platform::time::Instant, tasks::TaskPool};
 
 use super::{BackgroundJob, Job, lock, run_until, yield_now};
-use queues::{Queues, RunningJob};
+use queues::{NextJob, Queues, RunningJob};
 
 /// How long a new job runs before it counts as long.
 const FIRST_TRY: Duration = Duration::from_micros(250);
@@ -28,6 +33,8 @@ const TIME_SLICE: Duration = Duration::from_micros(750);
 pub(crate) struct Scheduler<J: Job> {
     queues: Mutex<Queues<J>>,
     finished: Mutex<VecDeque<Arc<J>>>,
+    /// Until a job has found no memory none has a turn, and finishing one takes no lock to find out.
+    has_had_refusals: AtomicBool,
 }
 
 impl<J: Job> Default for Scheduler<J> {
@@ -35,6 +42,7 @@ impl<J: Job> Default for Scheduler<J> {
         Self {
             queues: Mutex::default(),
             finished: Mutex::default(),
+            has_had_refusals: AtomicBool::new(false),
         }
     }
 }
@@ -98,13 +106,22 @@ impl<J: Job> Scheduler<J> {
                 break;
             };
             if !job.is_cancelled() {
-                now = self.advance(RunningJob::start(job, 0), now, until(now, FIRST_TRY));
+                now = self.start(job, 0, now, until(now, FIRST_TRY));
                 has_worked = true;
             }
         }
+        let turn = lock(&self.queues).next_turn(now);
+        if let Some(job) = turn {
+            now = self.start(job, 0, now, until(now, FIRST_TRY));
+            has_worked = true;
+        }
         let long = lock(&self.queues).next_long();
-        if let Some(running) = long {
-            now = self.advance(running, now, until(now, TIME_SLICE));
+        if let Some(long) = long {
+            let deadline = until(now, TIME_SLICE);
+            now = match long {
+                NextJob::Resume(running) => self.advance(running, now, deadline),
+                NextJob::Restart(job, restarts) => self.start(job, restarts, now, deadline),
+            };
             has_worked = true;
         }
         let background = lock(&self.queues).background.pop_front();
@@ -117,6 +134,18 @@ impl<J: Job> Scheduler<J> {
         has_worked
     }
 
+    /// As [`Self::advance`], for a job that must first find memory.
+    fn start(&self, job: Arc<J>, restarts: u8, now: Instant, deadline: Instant) -> Instant {
+        let has_turn = || lock(&self.queues).waiting.has_turn(&job);
+        if job.is_cancelled() || job.reserve_memory(false) || has_turn() && job.reserve_memory(true)
+        {
+            return self.advance(RunningJob::start(job, restarts), now, deadline);
+        }
+        self.has_had_refusals.store(true, Ordering::Relaxed);
+        lock(&self.queues).waiting.refuse(job);
+        Instant::now()
+    }
+
     /// Runs a job from `now` to `deadline` at most, and returns the time at which it stopped.
     fn advance(&self, mut running: RunningJob<J>, now: Instant, deadline: Instant) -> Instant {
         if running.job.is_cancelled() {
@@ -124,12 +153,19 @@ impl<J: Job> Scheduler<J> {
         }
         let output = run_until(running.future.as_mut(), deadline);
         let later = Instant::now();
+        let is_first_try = running.is_first_try();
         running.run_time += later - now;
         let Some(output) = output else {
-            lock(&self.queues).pause(running);
+            lock(&self.queues).pause(running, is_first_try);
             return later;
         };
         running.job.finish(output, running.run_time);
+        if self.has_had_refusals.load(Ordering::Relaxed) {
+            let waiting = &mut lock(&self.queues).waiting;
+            if waiting.has_turn(&running.job) {
+                waiting.end_turn(later);
+            }
+        }
         if !running.job.is_awaited() {
             lock(&self.finished).push_back(running.job);
         }

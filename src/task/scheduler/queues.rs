@@ -2,7 +2,9 @@
 
 use std::{collections::VecDeque, pin::Pin, sync::Arc, time::Duration};
 
-use super::TIME_SLICE;
+use bevy::platform::time::Instant;
+
+use super::{TIME_SLICE, waiting::Waiting};
 use crate::task::{BackgroundJob, Job, priority_queue::PriorityQueue};
 
 /// A paused job holds its working memory, which for a search covers the whole map. Only this many
@@ -31,11 +33,21 @@ impl<J: Job> RunningJob<J> {
         }
     }
 
+    pub fn is_first_try(&self) -> bool {
+        self.restarts == 0 && self.run_time.is_zero()
+    }
+
     /// Whether it has been restarted, and has time left before it may be dropped again. Each trial is
     /// four times as long as the last, so that little work is thrown away.
     fn is_on_trial(&self) -> bool {
         self.restarts > 0 && self.run_time < TIME_SLICE * (1 << (2 * self.restarts))
     }
+}
+
+pub(super) enum NextJob<J: Job> {
+    Resume(RunningJob<J>),
+    /// With how often it has been restarted.
+    Restart(Arc<J>, u8),
 }
 
 pub(super) struct Queues<J: Job> {
@@ -45,6 +57,7 @@ pub(super) struct Queues<J: Job> {
     paused: VecDeque<RunningJob<J>>,
     /// Long jobs that were dropped to make room, and must start again.
     evicted: PriorityQueue<J>,
+    pub waiting: Waiting<J>,
     pub background: VecDeque<BackgroundJob>,
     /// How many tasks are serving these queues.
     pub workers: usize,
@@ -58,6 +71,7 @@ impl<J: Job> Default for Queues<J> {
             untried: PriorityQueue::default(),
             paused: VecDeque::new(),
             evicted: PriorityQueue::default(),
+            waiting: Waiting::default(),
             background: VecDeque::new(),
             workers: 0,
             min_queued: 0,
@@ -71,7 +85,7 @@ impl<J: Job> Queues<J> {
     }
 
     pub fn len(&self) -> usize {
-        self.foreground_len() + self.background.len()
+        self.foreground_len() + self.waiting.len() + self.background.len()
     }
 
     pub fn add(&mut self, jobs: impl IntoIterator<Item = Arc<J>>) {
@@ -96,28 +110,38 @@ impl<J: Job> Queues<J> {
     }
 
     pub fn next_untried(&mut self) -> Option<Arc<J>> {
-        self.untried.pop().map(|(job, _)| job)
+        (self.waiting.next_retry()).or_else(|| self.untried.pop().map(|(job, _)| job))
+    }
+
+    /// The job whose turn it now is to make room for itself, if any.
+    pub fn next_turn(&mut self, now: Instant) -> Option<Arc<J>> {
+        let is_idle = self.foreground_len() == 0;
+        self.waiting.next_turn(is_idle, now)
     }
 
     /// The long job that runs next: the highest priority, and round-robin within one.
-    pub fn next_long(&mut self) -> Option<RunningJob<J>> {
+    pub fn next_long(&mut self) -> Option<NextJob<J>> {
         self.paused.retain(|paused| !paused.job.is_cancelled());
         let highest = self.paused.iter().map(|paused| paused.job.priority()).max();
-        let waiting = self.evicted.highest_priority();
+        let waiting = (self.evicted.highest_priority()).filter(|_| !self.waiting.is_draining);
         if waiting > highest || waiting == highest && self.paused.len() <= MAX_PAUSED {
             let (job, restarts) = self.evicted.pop()?;
-            return Some(RunningJob::start(job, restarts));
+            return Some(NextJob::Restart(job, restarts));
         }
         let first = self
             .paused
             .iter()
             .position(|paused| Some(paused.job.priority()) == highest)?;
-        self.paused.remove(first)
+        self.paused.remove(first).map(NextJob::Resume)
     }
 
     /// Keeps an unfinished job for its next slice. If too many are paused, it evicts the one of lowest
     /// priority that has the least work to lose.
-    pub fn pause(&mut self, running: RunningJob<J>) {
+    pub fn pause(&mut self, running: RunningJob<J>, is_first_try: bool) {
+        if is_first_try && self.waiting.is_draining {
+            self.evicted.push(running.job, 1);
+            return;
+        }
         self.paused.push_back(running);
         while self.paused.len() > MAX_PAUSED {
             let paused = self.paused.iter().enumerate();

@@ -13,6 +13,7 @@ struct CountingJob {
     length: usize,
     priority: i32,
     is_awaited: bool,
+    must_evict: bool,
     is_cancelled: AtomicBool,
     is_finished: AtomicBool,
     starts: AtomicUsize,
@@ -44,6 +45,10 @@ impl Job for CountingJob {
 
     fn is_cancelled(&self) -> bool {
         self.is_cancelled.load(Relaxed)
+    }
+
+    fn reserve_memory(&self, may_evict: bool) -> bool {
+        may_evict || !self.must_evict
     }
 
     async fn start(self: Arc<Self>) {
@@ -179,4 +184,22 @@ fn an_awaited_job_finishes_without_being_listed() {
     round(&scheduler);
     assert!(jobs[0].is_finished.load(Relaxed));
     assert!(finished(&scheduler, &jobs).is_empty());
+}
+
+#[test]
+fn a_job_with_no_memory_gets_a_turn() {
+    let must_evict = || {
+        Arc::new(CountingJob {
+            length: 2,
+            must_evict: true,
+            ..CountingJob::default()
+        })
+    };
+    let jobs = [must_evict(), must_evict(), CountingJob::new(1, 0)];
+    let scheduler = scheduler_with(&jobs);
+    while round(&scheduler) {}
+    let mut order = finished(&scheduler, &jobs);
+    order.sort_unstable();
+    assert_eq!(order, [0, 1, 2]);
+    assert!(jobs.iter().all(|job| job.starts.load(Relaxed) == 1));
 }

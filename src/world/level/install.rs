@@ -1,9 +1,6 @@
 //! Keeps the `NavGraph` resource in step with `NavLevel` and its asset.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Weak},
-};
+use std::{collections::BTreeMap, sync::Weak};
 
 use bevy::prelude::*;
 
@@ -65,7 +62,7 @@ impl LevelState {
             }
         }
         nav.memory_budget = self.memory_budget.unwrap_or(nav.memory_budget);
-        self.installed = Arc::downgrade(&nav.cache);
+        self.installed = nav.cache.identity();
         nav
     }
 
@@ -94,8 +91,7 @@ pub(super) fn on_remove(
     mut state: ResMut<LevelState>,
     mut commands: Commands,
 ) {
-    let installed = state.installed.as_ptr();
-    let nav = nav.filter(|nav| Arc::as_ptr(&nav.cache) == installed);
+    let nav = nav.filter(|nav| nav.cache.identity().ptr_eq(&state.installed));
     state.unload(nav.as_deref(), &mut commands);
 }
 

@@ -4,4 +4,5 @@ mod index_builds;
 mod level_app;
 mod level_loader;
 mod levels;
+mod memory_budget;
 mod obstacles;
