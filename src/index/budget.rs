@@ -162,8 +162,11 @@ impl<V: View> ViewCache<V> {
             .filter(|slot| slot.key == own.key || slot.index_slots.is_some())
             .filter_map(Slot::copy_bytes)
             .sum();
-        let essential =
-            (self.ledger.essential_bytes() + next_copies).max(self.ledger.recent_essential_bytes());
+        let in_use = self.ledger.essential_bytes();
+        // Where that would cost the index much, it is left until the map has in fact been edited.
+        let is_affordable = next_copies <= budget.saturating_sub(in_use) / 4;
+        let essential = (in_use + if is_affordable { next_copies } else { 0 })
+            .max(self.ledger.recent_essential_bytes());
         let for_indexes = budget.saturating_sub(essential);
         let others = (self.ledger.bytes(Use::Index)).saturating_sub(own.index_bytes());
         for_indexes

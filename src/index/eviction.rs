@@ -51,6 +51,13 @@ impl<V: View> Slots<V> {
         self.list.first()
     }
 
+    /// What the next copy for `key` will take: as much as its last, or as the largest other view.
+    pub fn expected_bytes(&self, key: ViewKey, estimate: usize) -> usize {
+        let largest = || self.list.iter().filter_map(Slot::copy_bytes).max();
+        let own = self.get(key).and_then(Slot::copy_bytes);
+        own.or_else(largest).unwrap_or(estimate)
+    }
+
     /// Frees memory for another copy of the view for `key`, and returns whether there is now enough.
     /// A new view takes about `estimate` bytes. Other views are spared unless it `may_evict` them.
     #[inline(never)]
@@ -64,7 +71,10 @@ impl<V: View> Slots<V> {
         self.note_wanted(key, budget);
         let has_room = |slots: &Self| {
             let own = slots.get(key);
-            let bytes = own.and_then(Slot::copy_bytes).unwrap_or(estimate);
+            let bytes = slots.expected_bytes(key, estimate);
+            // An estimate may be half the truth, so until a view has been measured half is kept free.
+            let is_guess = !slots.list.iter().any(Slot::has_finished_copy);
+            let budget = if is_guess { budget / 2 } else { budget };
             // One copy is needed whatever the budget. A second saves an edit from waiting for a long
             // search, and two kinds of traveller from rebuilding their views for every query.
             let min_copies = 1 + usize::from(own.is_some() || slots.rebuilds > 0);

@@ -52,6 +52,10 @@ impl<V: View> Slot<V> {
             .or_else(unfinished)
     }
 
+    pub fn has_finished_copy(&self) -> bool {
+        self.copies.iter().any(|copy| copy.view.ready().is_some())
+    }
+
     pub fn has_spare(&self) -> bool {
         self.copies.iter().any(is_spare)
     }

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::task::{SharedLazy, lock};
 
-/// With room for this many more views, a job need not look for its own.
-const AMPLE_VIEWS: usize = 8;
+/// With room for this many more views in half the budget, a job need not look for its own.
+const AMPLE_VIEWS: usize = 4;
 
 pub(crate) struct ViewCache<V: View> {
     pub(super) slots: Mutex<Slots<V>>,
@@ -57,7 +57,7 @@ impl<V: View> ViewCache<V> {
     #[inline]
     pub fn has_ample_room(&self, map: &V::Map, budget: usize) -> bool {
         let ample = V::estimated_bytes(map).saturating_mul(AMPLE_VIEWS);
-        self.ledger.essential_bytes().saturating_add(ample) <= budget
+        self.ledger.essential_bytes().saturating_add(ample) <= budget / 2
     }
 
     /// Begins the view of `map` for `key`, if there is room for it. Returns whether there is.
@@ -139,9 +139,8 @@ impl<V: View> ViewCache<V> {
         if slots.bring_to_front(key).is_none() {
             slots.list.insert(0, Slot::new(key));
         }
-        let own = &mut slots.list[0];
-        let bytes = own.copy_bytes().unwrap_or_else(|| V::estimated_bytes(map));
-        let source = own.source();
+        let bytes = slots.expected_bytes(key, V::estimated_bytes(map));
+        let source = slots.list[0].source();
         slots.views_built += u64::from(matches!(source, Source::Nothing));
         slots.shed_indexes(bytes, budget);
         let copy = Arc::new(ViewCopy {
