@@ -1,6 +1,9 @@
 //! The nodes by which a traveller leaves or reaches a cell or a point.
 
-use bevy::prelude::*;
+use bevy::{
+    math::{DVec2, dvec2},
+    prelude::*,
+};
 use smallvec::SmallVec;
 
 use super::{
@@ -8,7 +11,7 @@ use super::{
     lattice::cells_in,
     surface::GridSurface,
 };
-use crate::model::{GridCell, Nodes, Place};
+use crate::model::{CellCost, GridCell, Nodes, Place};
 
 impl GridSurface<'_> {
     /// One of [`Self::anchor_cells`].
@@ -51,11 +54,47 @@ impl GridSurface<'_> {
             };
             steps < 1.0 - TIE
         };
-        let around = cells_in(IRect::new(-1, -1, 1, 1)).map(|offset| cell.offset(-offset));
-        self.footprint
-            .nearest(layout, around.filter(is_near), unit, |near| {
-                self.is_open(near)
+        let around = || cells_in(IRect::new(-1, -1, 1, 1)).map(|offset| cell.offset(-offset));
+        let near = || around().filter(is_near);
+        let Some(edges) = self.edge_rules() else {
+            return self
+                .footprint
+                .nearest(layout, near(), unit, |near| self.is_open(near));
+        };
+        // On a border, rounding must not decide which side of a ledge or a door it is on.
+        let shifts = self.border_shifts().iter();
+        let own: SmallVec<[_; 4]> = shifts
+            .map(|&shift| cell.with_xy(layout.cell_at(unit + shift)))
+            .collect();
+        let nearest_at = |limit| {
+            self.footprint.nearest(layout, near(), unit, |near| {
+                let is_joined = |&own| edges.cost_onto(near, own).is_some_and(|cost| cost <= limit);
+                self.is_open(near) && own.iter().any(is_joined)
             })
+        };
+        // A path from a node in a doorway would not pay for the door.
+        let free = nearest_at(0);
+        if free.is_empty() {
+            nearest_at(CellCost::MAX)
+        } else {
+            free
+        }
+    }
+
+    /// Shifts that take the traveller's centre into each cell that it is on. One of even width stands
+    /// on the borders of cells.
+    pub(super) fn border_shifts(&self) -> &'static [DVec2] {
+        const DIAGONALS: [DVec2; 4] = [
+            dvec2(TIE, TIE),
+            dvec2(-TIE, TIE),
+            dvec2(TIE, -TIE),
+            dvec2(-TIE, -TIE),
+        ];
+        if self.footprint.is_even() {
+            &DIAGONALS
+        } else {
+            &[DVec2::ZERO]
+        }
     }
 
     /// Whether a traveller that starts at `start` is on `cell`. One of even width stands on the

@@ -15,6 +15,9 @@ use crate::model::{GridCell, NavPath, PathPoint, Segment};
 /// Half the side of a hexagon, in unit space: how near a step comes to a wall beside it.
 pub(super) const HALF_SIDE: f64 = HEX_PITCH / 3.0;
 
+/// The largest radius whose bend stays off the side's other end, where a ledge or a door may begin.
+const SHORT_OF_CORNER: f64 = 0.4995;
+
 impl GridSurface<'_> {
     /// Where a legal step must bend, if a straight one would brush a wall.
     pub fn bend_between(&self, from: GridCell, to: GridCell) -> Option<Vec3> {
@@ -26,12 +29,20 @@ impl GridSurface<'_> {
             return None;
         }
         let mut flanks = layout.flanks(from.xy(), to.xy());
-        let wall = flanks.find(|&flank| !self.is_open(from.with_xy(flank)))?;
+        let edges = self.edge_rules();
+        let wall = flanks.find(|&flank| {
+            !self.is_open(from.with_xy(flank))
+                || edges.is_some_and(|edges| edges.walls_off(from, to.xy() - from.xy(), flank))
+        })?;
         let middle = layout.centre(from.xy()).midpoint(layout.centre(to.xy()));
         let away = (middle - layout.centre(wall)) / HEX_PITCH;
         // A centre is one side's length from the corner, at 60° to the side. Of the angle there between
         // the centre and its point of tangency, these are the cosine and the sine.
-        let radius = self.radius.min(0.5);
+        let radius = self.radius.min(if edges.is_some() {
+            SHORT_OF_CORNER
+        } else {
+            0.5
+        });
         let cosine = radius / (2.0 * HALF_SIDE);
         let sine = (1.0 - cosine * cosine).sqrt();
         let from_corner = radius / (0.5 * cosine + HEX_PITCH * sine);

@@ -25,6 +25,9 @@ struct LinkSource {
     revision: Revision,
     /// By the node of an end that a wide traveller cannot stand on, where it stands instead.
     stand_ins: BTreeMap<Node, Nodes>,
+    /// The nodes on links' ends from which a wide traveller overhangs a ledge, in order. A link from
+    /// there might take it up the ledge.
+    on_ledges: Vec<Node>,
 }
 
 /// The links that a profile may use.
@@ -49,9 +52,15 @@ impl LinkEdges {
             ..default()
         };
         if view.footprint != Footprint::ONE_CELL {
-            let ends = links().flat_map(|(_, link)| [link.from, link.to]);
-            let cramped =
-                ends.filter(|&end| !view.footprint.nodes_on(end).any(|node| view.is_open(node)));
+            let ends = || links().flat_map(|(_, link)| [link.from, link.to]);
+            let fits = |node| view.is_open(node) && is_level(view, grid, node);
+            let cramped = ends().filter(|&end| !view.footprint.nodes_on(end).any(fits));
+            source.on_ledges = ends()
+                .flat_map(|end| view.footprint.nodes_on(end))
+                .filter(|&node| !is_level(view, grid, node))
+                .filter_map(|node| view.lattice.node(node))
+                .collect();
+            source.on_ledges.sort_unstable();
             source.stand_ins = cramped
                 .filter_map(|end| Some((view.lattice.node(end)?, stand_ins(view, grid, end))))
                 .collect();
@@ -88,6 +97,7 @@ impl LinkEdges {
         let node = |cell| view.lattice.node(cell);
         let stand_ins = node(end).and_then(|end| self.source.stand_ins.get(&end));
         let mut nodes: Nodes = view.footprint.nodes_on(end).filter_map(node).collect();
+        nodes.retain(|node| self.source.on_ledges.binary_search(node).is_err());
         nodes.extend(stand_ins.into_iter().flatten().copied());
         nodes.sort_unstable();
         nodes.dedup();
@@ -117,6 +127,11 @@ impl LinkEdges {
     }
 }
 
+/// Whether no thin wall or ledge runs under the traveller when it is on `node`.
+fn is_level(view: &GridView, grid: &NavGrid, node: GridCell) -> bool {
+    view.edges.is_none() || view.edge_rules(grid, &view.profile).is_level(node)
+}
+
 /// The nodes nearest a link's end from which the traveller covers it, as when a ladder is against a wall.
 ///
 /// They are found both with the obstacles and without, since a traveller may ignore an obstacle that
@@ -128,7 +143,9 @@ fn stand_ins(view: &GridView, grid: &NavGrid, end: GridCell) -> Nodes {
         let covering = cells_in(IRect::from_center_half_size(end.xy(), reach))
             .filter(|&node| footprint.covers(layout, node, end.xy()))
             .map(|node| end.with_xy(node));
-        footprint.nearest(layout, covering, layout.centre(end.xy()), is_open)
+        footprint.nearest(layout, covering, layout.centre(end.xy()), |node| {
+            is_open(node) && is_level(view, grid, node)
+        })
     };
     let is_ground = |cell| {
         grid.terrain_beneath(cell)

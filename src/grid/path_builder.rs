@@ -139,7 +139,14 @@ fn move_end(path: &mut NavPath, surface: &GridSurface, end: usize, point: Vec3) 
     let (inner, segment) = if end == 0 { (1, 1) } else { (end - 1, end) };
     let (cell, inner_cell) = (cell_of(&path.corridor[end]), cell_of(&path.corridor[inner]));
     let (movement, kind) = (surface.movement, path.corridor[segment].segment);
-    let is_clear = |to: Vec3| surface.is_clear_on_floor(point, to, cell.floor);
+    // Across a ledge, a line is clear only one way.
+    let is_clear = |other: Vec3| match end {
+        0 => surface.is_clear_on_floor(point, other, cell.floor),
+        _ => surface.is_clear_on_floor(other, point, cell.floor),
+    };
+
+    // A line that leaves the run must not cross a door that the run goes round.
+    let is_free = |to: Vec3| is_clear(to) && !surface.crosses_door(point, to, cell.floor);
 
     // Between any points of a run's first and last squares, a line stays on the cells that it needs.
     let is_hull_open =
@@ -148,7 +155,7 @@ fn move_end(path: &mut NavPath, surface: &GridSurface, end: usize, point: Vec3) 
         path.points[end] = point;
         return;
     }
-    if !matches!(kind, Segment::Link(_)) && is_clear(path.points[inner]) {
+    if !matches!(kind, Segment::Link(_)) && is_free(path.points[inner]) {
         path.points[end] = point;
         path.corridor[segment].segment = Segment::Line;
         return;
@@ -158,7 +165,7 @@ fn move_end(path: &mut NavPath, surface: &GridSurface, end: usize, point: Vec3) 
     let step = (layout.to_axial(inner_cell.xy()) - layout.to_axial(cell.xy())).signum();
     let next = cell.with_xy(layout.from_axial(layout.to_axial(cell.xy()) + step));
     let joins_next =
-        kind == Segment::Steps && next != inner_cell && is_clear(surface.cell_position(next));
+        kind == Segment::Steps && next != inner_cell && is_free(surface.cell_position(next));
     let join = if joins_next { next } else { cell };
     let (from, to) = if end == 0 { (cell, join) } else { (join, cell) };
     let cost = surface.line_cost(from, to).map_or(0.0, in_cells);

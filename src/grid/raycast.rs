@@ -17,22 +17,85 @@ const HEX_CLEARANCE: f64 = 0.01;
 const ESCAPE_REACH: i32 = 128;
 
 impl GridSurface<'_> {
+    /// How many columns or rows from its own cell the traveller can touch anything.
+    fn reach(&self) -> i32 {
+        (self.radius
+            * if self.movement.layout.is_hex() {
+                1.2
+            } else {
+                1.0
+            }) as i32
+            + 1
+    }
+
     /// The outline of each impassable cell that a traveller within `cell` could touch.
     fn walls_near(
         &self,
         cell: GridCell,
     ) -> impl Iterator<Item = impl Iterator<Item = [DVec2; 2]> + Clone> {
         let layout = self.movement.layout;
-        let reach = (self.radius * if layout.is_hex() { 1.2 } else { 1.0 }) as i32 + 1;
-        cells_in(IRect::from_center_half_size(cell.xy(), IVec2::splat(reach)))
-            .filter(move |&near| self.cell_cost(cell.with_xy(near)) == 0)
-            .map(move |wall| {
-                edges(
-                    layout
-                        .corners()
-                        .map(move |corner| corner + layout.centre(wall)),
-                )
+        cells_in(IRect::from_center_half_size(
+            cell.xy(),
+            IVec2::splat(self.reach()),
+        ))
+        .filter(move |&near| self.cell_cost(cell.with_xy(near)) == 0)
+        .map(move |wall| {
+            edges(
+                layout
+                    .corners()
+                    .map(move |corner| corner + layout.centre(wall)),
+            )
+        })
+    }
+
+    /// The ends of each thin wall that it could touch.
+    fn thin_walls_near(&self, cell: GridCell) -> impl Iterator<Item = [DVec2; 2]> {
+        let rules = self.edge_rules().into_iter();
+        rules.flat_map(move |rules| rules.walls_near(cell, self.reach()))
+    }
+
+    /// Whether `passes` holds for each move from cell to cell along a segment of unit space.
+    #[inline]
+    pub(super) fn all_moves(
+        &self,
+        [from, to]: [DVec2; 2],
+        floor: i32,
+        mut passes: impl FnMut(GridCell, IVec2) -> bool,
+    ) -> bool {
+        let layout = self.movement.layout;
+        let first = layout.cell_at(from);
+        let mut at = GridCell::new(first.x, first.y, floor);
+        LineCells::new(layout, from, to).all(|next| {
+            let before = std::mem::replace(&mut at, GridCell::new(next.x, next.y, floor));
+            passes(before, next - before.xy())
+        })
+    }
+
+    /// Whether edges let the traveller's centre along a segment, whichever side of it rounding takes
+    /// where it runs on a border. A traveller of even width is then on the side that suits it.
+    pub(super) fn centre_passes_edges(&self, segment: [DVec2; 2], floor: i32) -> bool {
+        let passes = |shift: DVec2| {
+            self.all_moves(segment.map(|end| end + shift), floor, |cell, step| {
+                self.reaches_across(cell, step)
             })
+        };
+        if self.movement.layout.is_hex() {
+            let aside = (segment[1] - segment[0]).perp().normalize_or_zero() * 1e-9;
+            return passes(aside) && passes(-aside);
+        }
+        self.border_shifts().iter().copied().any(passes)
+    }
+
+    /// Whether the line between two world points crosses a door.
+    pub fn crosses_door(&self, from: Vec3, to: Vec3, floor: i32) -> bool {
+        self.edge_rules().is_some_and(|rules| {
+            let segment = [from, to].map(|end| self.geometry().unit_of(end));
+            self.border_shifts().iter().any(|&shift| {
+                !self.all_moves(segment.map(|end| end + shift), floor, |cell, step| {
+                    rules.for_centre().door_cost(cell, step) == 0
+                })
+            })
+        })
     }
 
     /// Whether the traveller can go straight between two world points of one floor without touching
@@ -49,20 +112,25 @@ impl GridSurface<'_> {
                 self.radius,
             ),
         };
+        let is_far = |distance| distance >= radius - TOLERANCE;
+        let has_edges = self.edge_rules().is_some();
         let has_room = |cell: GridCell| {
             self.cell_cost(cell) > 0
                 && (radius <= TOLERANCE
                     || (self.walls_near(cell))
-                        .all(|wall| distance_to_polygon(wall, segment) >= radius - TOLERANCE))
+                        .all(|wall| is_far(distance_to_polygon(wall, segment)))
+                        && (!has_edges
+                            || self.thin_walls_near(cell).all(|wall| {
+                                is_far(distance_to_polygon(edges(wall.into_iter()), segment))
+                            })))
         };
         let first = layout.cell_at(segment[0]);
-        let mut at = GridCell::new(first.x, first.y, floor);
-        has_room(at)
-            && LineCells::new(layout, segment[0], segment[1]).all(|next| {
-                let passes = self.reaches_across(at, next - at.xy());
-                at = at.with_xy(next);
-                passes && has_room(at)
+        has_room(GridCell::new(first.x, first.y, floor))
+            && self.all_moves(segment, floor, |cell, step| {
+                let is_passable = |offset| self.cell_cost(cell.offset(offset)) > 0;
+                self.movement.clears_corners(step, is_passable) && has_room(cell.offset(step))
             })
+            && (!has_edges || self.centre_passes_edges(segment, floor))
     }
 
     /// As [`Self::is_clear_on_floor`], for the traveller's centre alone.
@@ -103,7 +171,10 @@ impl GridSurface<'_> {
         let mut point = geometry.unit_of(target);
         // A push off one wall may lead into the other side of a corner.
         for _ in 0..4 {
-            let sides = self.walls_near(anchor).flatten();
+            let sides = self
+                .walls_near(anchor)
+                .flatten()
+                .chain(self.thin_walls_near(anchor));
             let contacts = sides.map(|side| nearest_on_segment(side, point));
             let nearest = contacts.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)));
             match nearest.filter(|contact| contact.distance(point) < self.radius) {

@@ -4,7 +4,7 @@
 //! can cross one way is a *ledge*, and one that it pays to cross is a *door*. A body may overhang
 //! those two. Only a step across a side crosses a door, so a diagonal treats one as it does a wall.
 
-use bevy::prelude::*;
+use bevy::{math::DVec2, prelude::*};
 
 use super::{CellEdges, storage::Sides};
 use crate::{
@@ -84,14 +84,60 @@ impl EdgeRules<'_> {
             })
     }
 
-    /// Whether no wall runs between the cells that the traveller covers from `node`.
-    pub fn has_room(&self, node: GridCell) -> bool {
-        let covers = |cell| self.footprint.covers(self.movement.layout, node.xy(), cell);
-        !self
-            .steps_near(node, self.footprint.reach() as i32)
-            .any(|(cell, step)| {
-                covers(cell.xy()) && covers(cell.xy() + step) && self.is_wall(cell, step)
+    /// The ends of each wall of a cell within `reach` columns and rows of `centre`, in unit space.
+    pub fn walls_near(self, centre: GridCell, reach: i32) -> impl Iterator<Item = [DVec2; 2]> {
+        self.steps_near(centre, reach)
+            .filter(move |&(cell, step)| self.is_wall(cell, step))
+            .map(move |(cell, step)| {
+                self.movement
+                    .layout
+                    .side_between(cell.xy(), cell.xy() + step)
             })
+    }
+
+    /// Each step that crosses an edge between two cells that the traveller covers from `node`.
+    fn steps_under(self, node: GridCell) -> impl Iterator<Item = (GridCell, IVec2)> {
+        let covers = move |cell| self.footprint.covers(self.movement.layout, node.xy(), cell);
+        self.steps_near(node, self.footprint.reach() as i32)
+            .filter(move |&(cell, step)| covers(cell.xy()) && covers(cell.xy() + step))
+    }
+
+    /// Whether no wall runs under the traveller when it is on `node`.
+    pub fn has_room(&self, node: GridCell) -> bool {
+        !self
+            .steps_under(node)
+            .any(|(cell, step)| self.is_wall(cell, step))
+    }
+
+    /// Whether neither a wall nor a ledge does.
+    pub fn is_level(&self, node: GridCell) -> bool {
+        self.steps_under(node)
+            .all(|(cell, step)| self.crossing(cell, step).is_some())
+    }
+
+    /// What a wide traveller whose centre is in `cell` would pay to get onto a node that touches it.
+    /// `None` if a ledge parts them.
+    ///
+    /// A node of even width may lie on a ledge. It then belongs to the top, as its steps have it.
+    pub fn cost_onto(&self, node: GridCell, cell: GridCell) -> Option<CellCost> {
+        if !self.footprint.is_even() {
+            let (centre, step) = (self.for_centre(), node.xy() - cell.xy());
+            let is_joined =
+                centre.allow(cell, step, |_| true) && centre.allow(node, -step, |_| true);
+            return is_joined.then(|| centre.door_cost(cell, step));
+        }
+        let onward = (node.xy() - cell.xy()) * 2 + 1;
+        let (across, up) = (onward.with_y(0), onward.with_x(0));
+        [
+            (cell, across),
+            (cell, up),
+            (cell.offset(up), across),
+            (cell.offset(across), up),
+        ]
+        .into_iter()
+        .try_fold(0, |highest, (from, step)| {
+            Some(self.crossing(from, step)?.max(highest))
+        })
     }
 
     /// What the traveller pays for a step across a side, or `None` if it cannot take it.

@@ -112,7 +112,11 @@ fn set_in(bits: &Bits, area: &Area, stride: u32) -> impl Iterator<Item = Node> {
 }
 
 impl GridView {
-    fn edge_rules<'a>(&self, grid: &'a NavGrid, profile: &'a NavProfile) -> EdgeRules<'a> {
+    pub(in crate::grid) fn edge_rules<'a>(
+        &self,
+        grid: &'a NavGrid,
+        profile: &'a NavProfile,
+    ) -> EdgeRules<'a> {
         EdgeRules {
             edges: &grid.edges,
             lattice: &grid.geometry.lattice,

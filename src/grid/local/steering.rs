@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use crate::{
     grid::{
+        edges::EdgeRules,
         footprint::Footprint,
         lattice::cells_in,
         line_cells::LineCells,
@@ -24,14 +25,31 @@ const ON_THE_EDGE: f64 = 1e-4;
 /// How near a corner the line between two hexagons' centres passes, less a little.
 const HEX_CLEARANCE: f64 = 0.28;
 
-/// A cell to keep out of, as seen from a point of unit space.
+/// A cell to keep out of, or an edge not to cross, as seen from a point of unit space.
 #[derive(Clone, Copy)]
 struct Contact {
     distance: f64,
     toward: DVec2,
-    centre: DVec2,
-    /// If not, it is only too expensive, and the body may overhang it.
+    outline: Outline,
+    /// If not, it is a ledge or is only too expensive, and the body may overhang it.
     is_wall: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Outline {
+    Cell { centre: DVec2 },
+    Side { ends: [DVec2; 2] },
+}
+
+impl Contact {
+    /// Whether all of it lies beyond the nearest point of another.
+    fn is_behind(&self, nearer: &Self, layout: Layout) -> bool {
+        let is_beyond = |corner: DVec2| corner.dot(nearer.toward) >= nearer.distance - 1e-6;
+        match self.outline {
+            Outline::Cell { centre } => layout.corners().all(|corner| is_beyond(centre + corner)),
+            Outline::Side { ends } => ends.into_iter().all(is_beyond),
+        }
+    }
 }
 
 impl GridSurface<'_> {
@@ -40,7 +58,18 @@ impl GridSurface<'_> {
         self.cell_cost(cell) <= self.steering_limit
     }
 
-    /// The cells to keep out of within `reach` of a point of unit space, nearest first.
+    /// Whether [`SteeringSurface::boundary`] would let the traveller's centre across the edges on a
+    /// segment of unit space.
+    fn steers_past_edges(&self, segment: [DVec2; 2], floor: i32) -> bool {
+        self.border_shifts().iter().any(|&shift| {
+            self.all_moves(segment.map(|end| end + shift), floor, |cell, step| {
+                self.reaches_across(cell, step)
+                    && self.move_ground_cost(cell, step) <= self.steering_limit
+            })
+        })
+    }
+
+    /// What to keep out of within `reach` of a point of unit space, nearest first.
     fn contacts(&self, unit: DVec2, floor: i32, reach: f64) -> SmallVec<[Contact; 8]> {
         let layout = self.movement.layout;
         let cells = match layout.is_hex() {
@@ -75,13 +104,97 @@ impl GridSurface<'_> {
                 contacts.push(Contact {
                     distance,
                     toward,
-                    centre,
+                    outline: Outline::Cell { centre },
                     is_wall: cost == 0,
                 });
             }
         }
+        if let Some(rules) = self.edge_rules() {
+            self.add_edge_contacts(rules, unit, floor, reach, &mut contacts);
+        }
         contacts.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         contacts
+    }
+
+    /// What the edge between two cells adds to the cost of the ground, as steering sees it. There is no
+    /// way back up a ledge, so nothing is more expensive than to go over one.
+    #[inline]
+    fn edge_ground_cost(&self, cell: GridCell, step: IVec2) -> CellCost {
+        self.edge_rules().map_or(0, |rules| {
+            let back = rules.crossing(cell.offset(step), -step);
+            back.and(rules.crossing(cell, step))
+                .unwrap_or(CellCost::MAX)
+        })
+    }
+
+    /// As [`Self::edge_ground_cost`], for a move that may pass through a corner.
+    #[inline]
+    fn move_ground_cost(&self, cell: GridCell, step: IVec2) -> CellCost {
+        if step.x == 0 || step.y == 0 || self.movement.layout.is_hex() {
+            return self.edge_ground_cost(cell, step);
+        }
+        let by_way_of = |first: IVec2| {
+            let second = self.edge_ground_cost(cell.offset(first), step - first);
+            self.edge_ground_cost(cell, first).max(second)
+        };
+        by_way_of(step.with_x(0)).min(by_way_of(step.with_y(0)))
+    }
+
+    fn add_edge_contacts(
+        &self,
+        rules: EdgeRules,
+        unit: DVec2,
+        floor: i32,
+        reach: f64,
+        contacts: &mut SmallVec<[Contact; 8]>,
+    ) {
+        let layout = self.movement.layout;
+        let own = layout.cell_at(unit);
+        let own = GridCell::new(own.x, own.y, floor);
+        for (cell, step) in rules.steps_near(own, (reach * 1.2) as i32 + 2) {
+            let other = cell.offset(step);
+            let ends = layout
+                .side_between(cell.xy(), other.xy())
+                .map(|end| end - unit);
+            let nearest = nearest_on_segment(ends, DVec2::ZERO);
+            let distance = nearest.length();
+            if distance >= reach {
+                continue;
+            }
+            let normal = layout.centre(other.xy()) - layout.centre(cell.xy());
+            let ahead = match distance > ON_THE_EDGE {
+                true => nearest,
+                false => ends[0] + unit - layout.centre(own.xy()),
+            };
+            let (from, step, normal) = match ahead.dot(normal) >= 0.0 {
+                true => (cell, step, normal),
+                false => (other, -step, -normal),
+            };
+            if rules.crossing(from, step).is_none()
+                || self.edge_ground_cost(from, step) > self.steering_limit
+            {
+                contacts.push(Contact {
+                    distance,
+                    toward: if distance > ON_THE_EDGE {
+                        nearest / distance
+                    } else {
+                        normal
+                    },
+                    outline: Outline::Side { ends },
+                    is_wall: rules.is_wall(from, step),
+                });
+            }
+        }
+    }
+
+    /// A diagonal that cuts a corner may aim straight at the end of a thin wall, where steering could
+    /// take it to either side. This is the cell to go round by.
+    fn way_round_edge(&self, cell: GridCell, step: IVec2) -> Option<GridCell> {
+        let rules = self.edge_rules()?;
+        let firsts = [step.with_x(0), step.with_y(0)];
+        let is_closed = |first: IVec2| rules.crossing(cell.offset(first), step - first).is_none();
+        let open = (0..2).find(|&way| is_closed(firsts[1 - way]))?;
+        self.can_move(cell, step).then(|| cell.offset(firsts[open]))
     }
 }
 
@@ -105,20 +218,12 @@ impl SteeringSurface for GridSurface<'_> {
     }
 
     fn can_steer_to(&self, from: Vec3, to: Vec3, reach: f32) -> bool {
-        let (geometry, layout) = (self.geometry(), self.movement.layout);
-        let [start, end] = [from, from.move_towards(to, reach)]
-            .map(|point| geometry.unit_of(point) - self.footprint.shift());
-        let first = layout.cell_at(start);
-        let mut at = GridCell::new(first.x, first.y, geometry.floor_of(from));
-        LineCells::new(layout, start, end).all(|next| {
-            let step = next - at.xy();
-            let is_open = |offset| self.is_open(at.offset(offset));
-            let passes = is_open(step)
-                && self.is_affordable(at.offset(step))
-                && self.movement.clears_walls(at.xy(), step, is_open);
-            at = at.with_xy(next);
-            passes
-        })
+        let (geometry, floor) = (self.geometry(), self.geometry().floor_of(from));
+        let segment = [from, from.move_towards(to, reach)].map(|point| geometry.unit_of(point));
+        let by_nodes = segment.map(|end| end - self.footprint.shift());
+        self.all_moves(by_nodes, floor, |node, step| {
+            self.can_move(node, step) && self.is_affordable(node.offset(step))
+        }) && (self.edge_rules().is_none() || self.steers_past_edges(segment, floor))
     }
 
     fn boundary(&self, point: Vec3, radius: f32, stride: f32, report: &mut dyn FnMut(Wall)) {
@@ -138,10 +243,7 @@ impl SteeringSurface for GridSurface<'_> {
         for (nth, contact) in contacts.iter().enumerate() {
             // The next cell of a straight wall would catch a sliding agent on its corner.
             let is_hidden = contacts[..nth].iter().any(|nearer| {
-                (nearer.is_wall || !contact.is_wall)
-                    && layout.corners().all(|corner| {
-                        (contact.centre + corner).dot(nearer.toward) >= nearer.distance - 1e-6
-                    })
+                (nearer.is_wall || !contact.is_wall) && contact.is_behind(nearer, layout)
             });
             if is_hidden {
                 continue;
@@ -179,7 +281,8 @@ impl SteeringSurface for GridSurface<'_> {
                 let beside = cost(at.with_x(next.x)).min(cost(at.with_y(next.y)));
                 highest = highest
                     .max(cost(next))
-                    .max(if layout.is_hex() { 0 } else { beside });
+                    .max(if layout.is_hex() { 0 } else { beside })
+                    .max(self.move_ground_cost(GridCell::new(at.x, at.y, floor), next - at));
                 at = next;
             }
         }
@@ -202,16 +305,24 @@ impl SteeringSurface for GridSurface<'_> {
 
     /// Such a gap lies between two walls that meet at a corner, under [`CornerRule::Squeeze`].
     fn beyond_pinch(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
-        if self.movement.corners != CornerRule::Squeeze || !self.movement.has_diagonals() {
+        if self.movement.corners == CornerRule::Avoid || !self.movement.has_diagonals() {
             return None;
         }
         let (geometry, cell) = (self.geometry(), self.grid.cell_at(from)?);
-        let step = (self.grid.cell_at(to)?.xy() - cell.xy()).signum();
+        let apart = self.grid.cell_at(to)?.xy() - cell.xy();
+        let step = apart.signum();
+        if apart.x.abs() == apart.y.abs()
+            && let Some(side) = self.way_round_edge(cell, step)
+        {
+            return Some(self.cell_position(side));
+        }
         let is_open = |offset| self.is_open(cell.offset(offset));
-        (is_open(step) && !is_open(step.with_x(0)) && !is_open(step.with_y(0))).then(|| {
-            let corner = self.anchor_point(cell.xy()) + step.as_dvec2() / 2.0;
-            let onward = (corner - geometry.unit_of(from)).normalize_or(step.as_dvec2());
-            geometry.world_of(corner + onward * 0.5, cell.floor)
-        })
+        (!is_open(step.with_x(0)) && !is_open(step.with_y(0)) && self.can_move(cell, step)).then(
+            || {
+                let corner = self.anchor_point(cell.xy()) + step.as_dvec2() / 2.0;
+                let onward = (corner - geometry.unit_of(from)).normalize_or(step.as_dvec2());
+                geometry.world_of(corner + onward * 0.5, cell.floor)
+            },
+        )
     }
 }

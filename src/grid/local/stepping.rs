@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::{
     grid::{bits::Bits, movement::DIRECTIONS, surface::GridSurface},
-    model::{Exits, LinkStep, NavPath, Place, SteppingSurface, Surface},
+    model::{Exits, GridCell, LinkStep, NavPath, Place, SteppingSurface, Surface},
     search::Node,
 };
 
@@ -58,8 +58,11 @@ impl SteppingSurface for GridSurface<'_> {
             return None;
         }
         let sides = [from.xy().with_x(to.x), from.xy().with_y(to.y)].map(|xy| to.with_xy(xy));
+        let is_between = |&side: &GridCell| {
+            self.can_move(from, side.xy() - from.xy()) && self.can_move(side, to.xy() - side.xy())
+        };
         self.geometry()
             .lattice
-            .node(sides.into_iter().find(|&side| self.is_open(side))?)
+            .node(sides.into_iter().find(is_between)?)
     }
 }
