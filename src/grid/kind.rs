@@ -76,7 +76,12 @@ impl MapKind for NavGrid {
         if radius > 0.0 && !matches!(place, Place::Cell(_)) {
             return None;
         }
-        let nodes = self.footprint(radius).nodes_on(self.cell_at(place)?);
+        let footprint = self.footprint(radius);
+        // A ledge or a door may part a cell from some of its corners.
+        if footprint.is_even() && self.has_edges() {
+            return None;
+        }
+        let nodes = footprint.nodes_on(self.cell_at(place)?);
         Some(
             nodes
                 .filter_map(|node| self.geometry.lattice.node(node))

@@ -24,6 +24,7 @@ const EDGE: Srgba = Srgba::new(0.55, 0.65, 0.9, 0.1);
 const WALL: Srgba = Srgba::new(0.95, 0.4, 0.4, 0.9);
 const ROUGH: Srgba = Srgba::new(0.3, 0.8, 0.6, 0.7);
 const ONE_WAY: Srgba = Srgba::new(0.35, 0.8, 0.85, 0.3);
+const DOOR: Srgba = Srgba::new(1.0, 0.8, 0.3, 0.9);
 const LINK: Srgba = Srgba::new(0.4, 0.85, 1.0, 0.9);
 const OBSTACLE: Srgba = Srgba::new(1.0, 0.6, 0.3, 0.9);
 
@@ -168,7 +169,11 @@ impl Sketch {
                 let (own, centre) = (rank(cell), grid.cell_centre(cell));
                 let (axial, count) = (layout.to_axial(xy), spokes.len());
                 for (side, &step) in layout.sides().iter().enumerate() {
-                    let other = rank(cell.with_xy(layout.from_axial(axial + step)));
+                    let neighbour = cell.with_xy(layout.from_axial(axial + step));
+                    let other = rank(neighbour);
+                    if self.add_cell_edge(grid, cell, neighbour) {
+                        continue;
+                    }
                     let colour = match own {
                         Some(u8::MAX) if own > other => wall,
                         Some(1..) if own > other => rough,
@@ -182,6 +187,36 @@ impl Sketch {
                 }
             }
         }
+    }
+
+    /// Draws a cell's share of any thin wall, ledge or door between it and its neighbour, and returns
+    /// whether there is one. Where the two ways differ, an arrow shows the easier.
+    fn add_cell_edge(&mut self, grid: &NavGrid, cell: GridCell, neighbour: GridCell) -> bool {
+        if !grid.has_edges() {
+            return false;
+        }
+        let ways = grid.edge(cell, neighbour).zip(grid.edge(neighbour, cell));
+        let Some((out, back)) = ways.filter(|&ways| ways != (NavTerrain::OPEN, NavTerrain::OPEN))
+        else {
+            return false;
+        };
+        let order = |terrain: NavTerrain, from: GridCell| (terrain.rank(), from.y, from.x);
+        if order(out, cell) > order(back, neighbour)
+            && let Some([left, right]) = grid.edge_ends(cell, neighbour)
+        {
+            let colour = LinearRgba::from(if out == NavTerrain::BLOCKED {
+                WALL
+            } else {
+                DOOR
+            });
+            self.add_line(left, right, colour);
+            if out != back {
+                let tip = left.midpoint(right).lerp(grid.cell_centre(cell), 0.5);
+                self.add_line(left.lerp(right, 0.3), tip, colour);
+                self.add_line(left.lerp(right, 0.7), tip, colour);
+            }
+        }
+        true
     }
 
     fn add_links(&mut self, grid: &NavGrid, cells: IRect) {

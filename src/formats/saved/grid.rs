@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::links::{SavedLink, restore_links};
+use super::{
+    edges::{SavedEdge, restore_edges, saved_edges},
+    links::{SavedLink, restore_links},
+};
 use crate::{
     formats::{FormatError, text::usual_terrain},
     grid::{CornerRule, DiagonalCost, NavGrid, Neighbourhood},
@@ -30,6 +33,7 @@ pub(super) struct SavedGrid {
     floors: Vec<Vec<String>>,
     links: Vec<SavedLink<GridCell>>,
     next_link_id: u32,
+    edges: Vec<SavedEdge>,
 }
 
 impl Default for SavedGrid {
@@ -48,6 +52,7 @@ impl Default for SavedGrid {
             floors: default(),
             links: default(),
             next_link_id: 0,
+            edges: default(),
         }
     }
 }
@@ -99,6 +104,7 @@ impl SavedGrid {
                 .map(|(id, link)| SavedLink::of(id, link.clone()))
                 .collect(),
             next_link_id: grid.next_link_id().0,
+            edges: saved_edges(grid),
         }
     }
 
@@ -120,6 +126,7 @@ impl SavedGrid {
             added.map_err(|cause| FormatError::at(format_args!("link {number}"), cause))
         })?;
         grid.set_next_link_id(next_id);
+        restore_edges(self.edges, &mut grid)?;
         Ok(grid)
     }
 

@@ -2,6 +2,7 @@
 //!
 //! It holds what a game made: terrain, links, edges and profiles, but no passing obstacle and no index.
 
+mod edges;
 mod grid;
 mod links;
 mod profile;
@@ -22,8 +23,8 @@ use crate::{
     waypoints::WaypointGraph,
 };
 
-/// The version that is written. Version 2 added ids, and links on waypoint graphs. Every new field is
-/// optional, so one reader serves all versions.
+/// The version that is written. Version 2 added ids, a grid's edges, and links on waypoint graphs.
+/// Every new field is optional, so one reader serves all versions.
 const VERSION: u32 = 2;
 
 /// The highest link id or waypoint generation that is read. It leaves a map room to count on.

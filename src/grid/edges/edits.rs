@@ -70,6 +70,11 @@ impl NavGrid {
         self.edges_on(self.geometry.lattice)
     }
 
+    #[inline]
+    pub(crate) fn has_edges(&self) -> bool {
+        !self.edges.is_empty()
+    }
+
     /// The world positions of the ends of the side that two cells share, as to draw a fence there.
     /// `None` unless both are on the grid and share a side.
     pub fn edge_ends(

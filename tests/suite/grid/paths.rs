@@ -89,6 +89,12 @@ fn any_traveller_gets_any_goal_on_uniform_grids() {
 }
 
 #[test]
+fn thin_walls_ledges_and_doors_are_obeyed() {
+    check_many(60, GridKind::Fenced, 26, false, GridQuery::simple);
+    check_many(40, GridKind::Fenced, 16, true, GridQuery::random);
+}
+
+#[test]
 fn layouts_rules_links_and_travellers_combine() {
     check_many(100, GridKind::AllFeatures, 18, true, GridQuery::simple);
 }
@@ -126,6 +132,7 @@ fn grids_may_span_several_chunks() {
             (GridKind::Uniform, uvec2(120, 75)),
             (GridKind::Uniform, uvec2(4100, 2)),
             (GridKind::Weighted, uvec2(63, 64)),
+            (GridKind::Fenced, uvec2(130, 70)),
             (GridKind::AllFeatures, uvec2(70, 60)),
         ] {
             let model = GridModel::random_of_size(rng, kind, size);

@@ -5,10 +5,12 @@ use bevy_navgraph::prelude::*;
 
 use crate::support::{
     OnFailure, assert_close,
+    grid_edges::side_between,
     grid_model::{GridKind, GridModel},
     grid_oracle::{GridOracle, WALL_TOLERANCE, cell_of},
     grid_query::{Endpoint, GridQuery, Reach},
     network::{assert_lists, least},
+    outline::distance_to_segment,
     rng::{TestRng, for_seeds},
     tiling::shifted,
 };
@@ -21,6 +23,7 @@ fn check_through_edits(
     for_seeds(seeds, |rng| {
         let kind = rng.pick(&[
             GridKind::Uniform,
+            GridKind::Fenced,
             GridKind::AllFeatures,
             GridKind::AllFeatures,
         ]);
@@ -205,7 +208,7 @@ fn a_distance_field_leads_to_the_nearest_source_and_its_flee_map_away() {
 }
 
 #[test]
-fn sight_is_mutual_and_stops_at_walls() {
+fn sight_stops_at_walls_and_is_mutual_but_for_ledges() {
     let mut counts = [0; 2];
     check_through_edits(100, |model, traveller, _, rng| {
         let mut traveller = traveller.clone();
@@ -220,21 +223,43 @@ fn sight_is_mutual_and_stops_at_walls() {
                 (cell, false) => Endpoint::within(model, cell, rng),
             });
             let sees = navigator.line_of_sight(from.place, to.place).unwrap();
-            assert_eq!(
-                navigator.line_of_sight(to.place, from.place),
-                Ok(sees),
-                "{from:?} {to:?}"
-            );
+            let line = (from.unit, to.unit, to.cell.floor);
+            let is_ledge =
+                |a, b| oracle.edge_cost(a, b).is_some() != oracle.edge_cost(b, a).is_some();
+            let is_door_or_ledge = |a, b| !oracle.is_thin_wall(a, b);
+
+            // At a corner, a door or a ledge is a wall that the corner rule may let a line past.
+            let mut edges = model
+                .edge_steps()
+                .filter(|&(a, b, _)| is_door_or_ledge(a, b));
+            let is_on_line = |end| distance_to_segment(end, from.unit, to.unit) < 2e-3;
+            if edges.any(|(a, b, _)| {
+                side_between(&model.tiling, a, b)
+                    .into_iter()
+                    .any(is_on_line)
+            }) {
+                continue;
+            }
+            if oracle.distance_to_edges(line, 1.0, is_ledge) > 2e-3 {
+                assert_eq!(
+                    navigator.line_of_sight(to.place, from.place),
+                    Ok(sees),
+                    "{from:?} {to:?}"
+                );
+            }
             let clearance = |scale| oracle.clearance(from.unit, to.unit, to.cell.floor, scale);
             let expected = match model.grid().corner_rule() {
                 _ if from.cell.floor != to.cell.floor || clearance(0.999) == 0.0 => false,
+                _ if oracle.climbs_ledge(line) => false,
                 _ if oracle.radius > 0.0 => clearance(1.0) >= oracle.radius - WALL_TOLERANCE,
                 _ if clearance(1.0) > 0.011 => true,
                 _ if !is_centred || clearance(1.0) > 1e-9 => continue,
                 // The line just touches a wall.
                 _ if model.tiling.is_hex() => false,
                 CornerRule::Avoid => false,
-                CornerRule::Squeeze => true,
+                CornerRule::Squeeze if oracle.distance_to_edges(line, 1.0, |_, _| true) > 2e-3 => {
+                    true
+                }
                 _ => continue,
             };
             assert_eq!(sees, expected, "{from:?} {to:?}");

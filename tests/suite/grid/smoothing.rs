@@ -46,6 +46,7 @@ fn smoothed_paths_are_legal_and_never_more_expensive() {
         let kind = rng.pick(&[
             GridKind::Uniform,
             GridKind::Weighted,
+            GridKind::Fenced,
             GridKind::AllFeatures,
             GridKind::AllFeatures,
         ]);

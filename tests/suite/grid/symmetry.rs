@@ -98,6 +98,10 @@ impl Symmetry {
             link.to = self.cell(link.to);
             grid.add_link(link).unwrap();
         }
+        for (from, to, terrain) in model.edge_steps() {
+            grid.set_edge_one_way(self.cell(from), self.cell(to), terrain)
+                .unwrap();
+        }
         let mut nav = NavGraph::from(grid);
         for cell in cells() {
             nav.set_terrain(self.cell(cell), old.terrain_beneath(cell).unwrap())

@@ -21,7 +21,9 @@ pub enum GridKind {
     Uniform,
     /// Terrain costs too.
     Weighted,
-    /// Every layout and rule, with floors, links and profiles.
+    /// As [`Self::Uniform`], with thin walls, ledges and doors.
+    Fenced,
+    /// Every layout and rule, with floors, edges, links and profiles.
     AllFeatures,
 }
 
@@ -32,6 +34,8 @@ pub struct GridModel {
     pub tiling: Tiling,
     pub links: BTreeMap<LinkId, NavLink>,
     pub profiles: Vec<TerrainCosts>,
+    /// What each step crosses, by the indexes of its cells, unless that is open.
+    pub edges: BTreeMap<(usize, usize), NavTerrain>,
     kind: GridKind,
     terrain: Vec<NavTerrain>,
     /// Each obstacle's terrain, and the cells that it covers.
@@ -42,10 +46,15 @@ impl GridModel {
     /// The record of a grid that has no obstacles.
     pub fn of(grid: NavGrid) -> Self {
         let tiling = Tiling::of(&grid);
+        let index = |cell| tiling.index(cell).unwrap();
         Self {
             tiling,
             links: grid.links().map(|(id, link)| (id, link.clone())).collect(),
             profiles: vec![default_costs()],
+            edges: grid
+                .edges()
+                .map(|(from, to, terrain)| ((index(from), index(to)), terrain))
+                .collect(),
             kind: GridKind::Uniform,
             terrain: tiling
                 .cells()
@@ -70,7 +79,7 @@ impl GridModel {
             1
         };
         let walls = rng.pick(&[0.0, 0.01, 0.03, 0.1, 0.25, 0.4]);
-        let rough = if kind == GridKind::Uniform {
+        let rough = if matches!(kind, GridKind::Uniform | GridKind::Fenced) {
             0.0
         } else {
             rng.pick(&[0.0, 0.05, 0.6])
@@ -99,6 +108,11 @@ impl GridModel {
         };
         for _ in 0..rng.index(6) {
             model.edit(rng);
+        }
+        if kind == GridKind::Fenced || has_all_features && rng.chance(0.5) {
+            for _ in 0..rng.pick(&[1, 3, 8, 25]) {
+                model.edit_edges(rng);
+            }
         }
         if has_all_features {
             (1..3).for_each(|id| model.set_random_profile(rng, id));
@@ -135,6 +149,7 @@ impl GridModel {
 
     pub fn assert_terrain_matches(&self) {
         let (grid, surface) = (self.grid(), self.surface(None));
+        assert!(grid.edges().eq(self.edge_steps()));
         for (index, cell) in self.tiling.cells().enumerate() {
             assert_eq!(grid.terrain(cell), Some(surface[index]), "{cell}");
             assert_eq!(
@@ -147,9 +162,17 @@ impl GridModel {
 
     /// Makes one random edit.
     pub fn edit(&mut self, rng: &mut TestRng) {
+        let edge_chance = match self.kind {
+            GridKind::Uniform | GridKind::Weighted => 0.0,
+            GridKind::AllFeatures if self.edges.is_empty() => 0.03,
+            GridKind::AllFeatures | GridKind::Fenced => 0.4,
+        };
+        if edge_chance > 0.0 && rng.chance(edge_chance) {
+            return self.edit_edges(rng);
+        }
         let terrain = match (rng.chance(0.6), self.kind) {
             (true, _) => NavTerrain::BLOCKED,
-            (_, GridKind::Uniform) => NavTerrain::OPEN,
+            (_, GridKind::Uniform | GridKind::Fenced) => NavTerrain::OPEN,
             _ => rng.terrain(),
         };
         let cell = self.random_cell(rng);
@@ -276,6 +299,9 @@ impl GridModel {
                 char::from(*b"#.23456789".get(usize::from(terrain.0)).unwrap_or(&b'X'))
             }));
             text.push('\n');
+        }
+        for (from, to, NavTerrain(terrain)) in self.edge_steps().take(200) {
+            text += &format!("{from} to {to}: {terrain}; ");
         }
         text
     }

@@ -65,6 +65,7 @@ impl<'a> GridOracle<'a> {
             oracle
                 .footprint(cell)
                 .all(|part| oracle.cost(part).is_some())
+                && !oracle.stands_on(cell, |from, to| oracle.is_thin_wall(from, to))
         };
         oracle.open = match oracle.width {
             1 => oracle.costs.iter().map(Option::is_some).collect(),
@@ -127,17 +128,16 @@ impl<'a> GridOracle<'a> {
 
     /// For each cell, the least of `costs` over the nodes that put the traveller's centre on it.
     pub fn by_cell(&self, costs: &[f64]) -> Vec<f64> {
-        let mut least = vec![f64::INFINITY; costs.len()];
-        for (node, &cost) in costs
-            .iter()
-            .enumerate()
-            .filter(|(_, cost)| cost.is_finite())
-        {
-            for cell in self.cells_under(self.tiling.cell(node)) {
-                least[self.node(cell)] = cost.min(least[self.node(cell)]);
-            }
+        let least = |cell| {
+            let anchors = self.anchors(cell, self.tiling.centre(cell)).into_iter();
+            anchors
+                .map(|node| costs[self.node(node)])
+                .fold(f64::INFINITY, f64::min)
+        };
+        match self.width % 2 {
+            0 => self.tiling.cells().map(least).collect(),
+            _ => costs.to_vec(),
         }
-        least
     }
 
     /// Those of `nodes` that are nearest a unit point.
@@ -158,10 +158,15 @@ impl<'a> GridOracle<'a> {
             (_, false) => gap(near).abs().max_element() < 0.999,
         };
         let near = block(1).map(|by| shifted(cell, by)).filter(is_near);
-        self.nearest(
-            near.filter(|&near| self.cost(cell).is_some() && self.is_open(near)),
-            unit,
-        )
+        let open = near.filter(|&near| self.cost(cell).is_some() && self.is_open(near));
+        let joined: Vec<_> = open
+            .filter_map(|near| Some((near, self.cost_onto(near, cell, unit)?)))
+            .collect();
+        let has_free = joined.iter().any(|&(_, door)| door == 0.0);
+        let chosen = joined
+            .into_iter()
+            .filter(|&(_, door)| door == 0.0 || !has_free);
+        self.nearest(chosen.map(|(near, _)| near), unit)
     }
 
     /// The open nodes from which a link's end is used: those on its cell, or if the map has room on none of
@@ -169,9 +174,10 @@ impl<'a> GridOracle<'a> {
     fn link_nodes(&self, end: GridCell) -> Vec<GridCell> {
         let (grid, centre) = (self.model.grid(), self.tiling.centre(end));
         let costs = &self.model.profiles[usize::from(self.traveller.profile.0)];
+        let is_level = |node| !self.stands_on(node, |from, to| self.edge_cost(from, to).is_none());
         let fits = |node, terrain: fn(&NavGrid, GridCell) -> Option<NavTerrain>| {
             let cost = |part| costs[usize::from(terrain(grid, part)?.0)];
-            self.footprint(node).all(|part| cost(part).is_some())
+            self.footprint(node).all(|part| cost(part).is_some()) && is_level(node)
         };
         let covering = || {
             let near = block(self.width / 2).map(|by| shifted(end, by));
@@ -183,7 +189,7 @@ impl<'a> GridOracle<'a> {
                 nodes.extend(self.nearest(covering().filter(|&node| fits(node, terrain)), centre));
             }
         }
-        nodes.retain(|&node| self.is_open(node));
+        nodes.retain(|&node| self.is_open(node) && is_level(node));
         nodes
     }
 
@@ -198,14 +204,26 @@ impl<'a> GridOracle<'a> {
 
     /// Whether a move between cells that touch gets past those beside it.
     pub fn passes_corner(&self, from: GridCell, to: GridCell) -> bool {
+        if self.edges_on_move(from, to).is_none() {
+            return false;
+        }
         if self.bulges() {
+            let is_walled_off = |cell| self.is_thin_wall(from, cell) || self.is_thin_wall(to, cell);
             let is_flank = |cell| self.tiling.neighbours(to, false).any(|near| near == cell);
             return self
                 .tiling
                 .neighbours(from, false)
-                .any(|near| is_flank(near) && self.is_open(near));
+                .any(|near| is_flank(near) && self.is_open(near) && !is_walled_off(near));
         }
         self.passes_diagonal(from, to, |cell| self.is_open(cell))
+    }
+
+    fn edges_on_move(&self, from: GridCell, to: GridCell) -> Option<f64> {
+        self.cost_of_edges(
+            [from, to],
+            |from, to| self.door_cost(from, to),
+            |cell| self.is_open(cell),
+        )
     }
 
     /// Whether a move obeys the corner rule, among the cells that pass `is_open`.
@@ -239,7 +257,10 @@ impl<'a> GridOracle<'a> {
             } else {
                 1.0
             };
-            (to, length * self.node_cost(to).unwrap())
+            (
+                to,
+                length * self.node_cost(to).unwrap() + self.edges_on_move(from, to).unwrap(),
+            )
         })
     }
 
@@ -277,7 +298,8 @@ impl<'a> GridOracle<'a> {
     pub fn clearance(&self, from: DVec2, to: DVec2, floor: i32, scale: f64) -> f64 {
         let [a, b] = [from, to].map(|end| self.tiling.cell_under(end, floor).xy());
         let area = IRect::from_corners(a, b).inflate((self.radius * 1.2) as i32 + 2);
-        let mut least = f64::INFINITY;
+        let is_wall = |from, to| self.is_thin_wall(from, to);
+        let mut least = self.distance_to_edges((from, to, floor), scale, is_wall);
         for y in area.min.y..=area.max.y {
             for cell in (area.min.x..=area.max.x).map(|x| GridCell { x, y, floor }) {
                 if self.cost(cell).is_none()

@@ -107,6 +107,11 @@ impl GridOracle<'_> {
                 "{} enters a wall",
                 segment()
             );
+            assert!(
+                !self.climbs_ledge((from, to, floor)),
+                "{} climbs a ledge",
+                segment()
+            );
             // A traveller may be asked to start where it does not fit.
             let is_squeezed = index == 0 && !self.is_clear(from, from, floor);
             if room > 0.0 && !is_squeezed {

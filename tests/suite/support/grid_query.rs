@@ -224,13 +224,18 @@ impl GridOracle<'_> {
                 (goals.iter().any(is_near) == inside).then_some(cell)
             })
         };
+        let is_passable = |side| self.cost(side).is_some();
+        let edge_cost = |from, to| self.edge_cost(from, to);
         let is_beside = |cell: GridCell, goal: GridCell| {
             let mut around = self.tiling.neighbours(goal, self.has_diagonals());
             (cell.xy() - goal.xy()).abs().max_element() <= self.width
                 && self.footprint(cell).all(|part| part != goal)
                 && around.any(|near| {
                     self.footprint(cell).any(|part| part == near)
-                        && self.passes_diagonal(near, goal, |side| self.cost(side).is_some())
+                        && self.passes_diagonal(near, goal, is_passable)
+                        && self
+                            .cost_of_edges([near, goal], edge_cost, is_passable)
+                            .is_some()
                 })
         };
         let cells: Vec<_> = match reach {

@@ -10,6 +10,7 @@ pub mod crowd;
 pub mod data;
 pub mod graph_model;
 pub mod graph_oracle;
+pub mod grid_edges;
 pub mod grid_model;
 pub mod grid_oracle;
 pub mod grid_path;
