@@ -1,12 +1,12 @@
 //! Where avoiding agents are in each other's way, as prices for a search.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    model::{NavPath, Place, Surface, Traveller},
+    model::{NavPath, Numbering, Place, Surface, Traveller},
     nav_graph::NavGraph,
     plan::AgentLocation,
     search::Node,
@@ -20,8 +20,9 @@ const MAX_PRICE: f32 = 1000.0;
 const PUSH_DELAY: f32 = 60.0;
 
 /// The jams and the resting bodies on one map, at one moment. Its lists are in no query's order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Congestion {
+    pub numbering: Numbering,
     /// By node, how far an agent could have walked in the time that it loses there.
     pub delays: FxHashMap<Node, f32>,
     pub resting: Vec<RestingBody>,
@@ -52,12 +53,22 @@ pub(crate) struct Detour {
 /// A [`Detour`] in the costs of one map and traveller.
 pub(super) struct Prices {
     by_node: FxHashMap<Node, f32>,
+    numbering: Numbering,
     /// The price of a place under a body that can be pushed aside.
     push_price: f32,
     pub min_gain: f32,
 }
 
 impl Congestion {
+    /// Brings it in line with a map that may have grown or slid.
+    pub fn renumber(this: &mut Arc<Self>, nav: &NavGraph) {
+        if let Cow::Owned(delays) = renumbered(&this.delays, this.numbering, nav) {
+            let this = Arc::make_mut(this);
+            this.delays = delays;
+            this.numbering = nav.numbering();
+        }
+    }
+
     /// The delay, in world units of walking, on the next `reach` of a path.
     pub fn delay_ahead(
         &self,
@@ -69,6 +80,20 @@ impl Congestion {
     ) -> f32 {
         sum_along(&self.delays, nav, surface, path, progress, reach)
     }
+}
+
+/// `values` by the nodes that `nav` now has.
+fn renumbered<'a>(
+    values: &'a FxHashMap<Node, f32>,
+    numbering: Numbering,
+    nav: &NavGraph,
+) -> Cow<'a, FxHashMap<Node, f32>> {
+    if numbering == nav.numbering() {
+        return Cow::Borrowed(values);
+    }
+    let mut entries = Vec::from_iter(values.clone());
+    nav.renumber(numbering, entries.iter_mut().map(|(node, _)| node));
+    Cow::Owned(entries.into_iter().collect())
 }
 
 /// Adds up the values of the nodes on a path, from `position` on and for about `reach`.
@@ -115,8 +140,9 @@ impl Detour {
         start: Vec3,
         cost_per_length: f32,
     ) -> Prices {
-        let delays = self.congestion.delays.iter();
+        let delays = renumbered(&self.congestion.delays, self.congestion.numbering, nav);
         let mut prices: Vec<_> = delays
+            .iter()
             .map(|(&node, &delay)| (node, (delay * cost_per_length).min(MAX_PRICE)))
             .collect();
         let is_immovable =
@@ -158,6 +184,7 @@ impl Detour {
         prices.truncate(MAX_PRICED);
         Prices {
             by_node: prices.into_iter().collect(),
+            numbering: nav.numbering(),
             push_price,
             min_gain: self.min_gain * cost_per_length,
         }
@@ -221,7 +248,8 @@ impl Prices {
         path: &NavPath,
         progress: (usize, AgentLocation),
     ) -> f32 {
-        sum_along(&self.by_node, nav, surface, path, progress, f32::INFINITY)
+        let prices = renumbered(&self.by_node, self.numbering, nav);
+        sum_along(&prices, nav, surface, path, progress, f32::INFINITY)
     }
 }
 

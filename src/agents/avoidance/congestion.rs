@@ -81,9 +81,11 @@ pub(in crate::agents) fn find_detours(
             continue;
         };
         let key = steered.agent.map_key();
-        if let (Some(map), Some(congestion)) = (maps.get(key), survey.by_map.get(&key))
-            && steered.look_ahead(map.nav(), congestion)
-        {
+        let (Some(map), Some(congestion)) = (maps.get(key), survey.by_map.get_mut(&key)) else {
+            continue;
+        };
+        Congestion::renumber(congestion, map.nav());
+        if steered.look_ahead(map.nav(), congestion) {
             priced += congestion.delays.len() + congestion.resting.len();
         }
     }
@@ -158,8 +160,10 @@ impl Survey {
         }
         resting.sort_unstable_by_key(|&(order, ..)| order);
         for (key, nodes) in held_up {
-            let resolution = maps.get(key).and_then(|map| map.nav().resolution());
+            let nav = maps.get(key).expect("its agents were surveyed").nav();
+            let resolution = nav.resolution();
             let congestion = Congestion {
+                numbering: nav.numbering(),
                 delays: nodes
                     .into_iter()
                     .map(|(node, here)| (node, here.delay(resolution)))

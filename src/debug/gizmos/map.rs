@@ -40,6 +40,8 @@ enum Part {
 #[derive(Default)]
 pub(super) struct Sketch {
     subject: Option<(Revision, Part)>,
+    /// Where the map lay when they were made.
+    origin: Vec3,
     ends: Vec<Vec3>,
     colours: Vec<LinearRgba>,
 }
@@ -63,7 +65,10 @@ pub(super) fn draw_maps(
         if gizmos.config_ext.map {
             let sketch = sketches.entry(key).or_default();
             sketch.update(nav, focus(nav, &eye));
-            gizmos.list_positions.extend(&sketch.ends);
+            let moved = nav.origin() - sketch.origin;
+            gizmos
+                .list_positions
+                .extend(sketch.ends.iter().map(|&end| end + moved));
             gizmos.list_colors.extend(&sketch.colours);
         }
         if gizmos.config_ext.obstacles {
@@ -125,6 +130,7 @@ impl Sketch {
             return;
         }
         self.subject = subject;
+        self.origin = nav.origin();
         self.ends.clear();
         self.colours.clear();
         match (&nav.map, part) {
