@@ -53,8 +53,8 @@ pub mod prelude {
     pub use crate::{
         NavGraphPlugin, NavSystems,
         agents::{
-            Arrival, Arrived, Avoidance, DesiredVelocity, Facing, NavAgent, StepClock, Stepping,
-            Stuck,
+            Arrival, Arrived, Avoidance, DesiredVelocity, Facing, Held, LinkReached, NavAgent,
+            StepClock, Stepping, Stuck, TerrainReached,
         },
         map::{
             CornerRule, DiagonalCost, GridCell, Layout, MapError, NavGrid, NavLink, NavPlane,

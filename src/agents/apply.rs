@@ -66,6 +66,12 @@ pub(super) fn move_agents(
                 .or(Some(Motion::standing(&agent.follower))),
             Locomotion::Stepping | Locomotion::External => None,
         });
+        if let Some(Milestone::Link(link)) = motion.and_then(|motion| motion.milestone) {
+            agent.announce_step(nav, [link.from, link.to], true);
+        }
+        agent.take_terrain_events(|reached| {
+            milestones.push((reached.entity, Milestone::Terrain(reached)))
+        });
         match motion {
             Some(motion) => {
                 output.apply(&mut agent, motion, nav.plane(), seconds);
@@ -94,6 +100,7 @@ pub(super) fn move_agents(
     milestones.sort_by_cached_key(|&(entity, _)| orders.get(entity).ok());
     for (entity, milestone) in milestones {
         match milestone {
+            Milestone::Terrain(reached) => commands.trigger(reached),
             Milestone::Link(reached) => commands.trigger(reached),
             Milestone::End(arrival) => commands.queue(arrive(entity, arrival)),
         }

@@ -145,7 +145,7 @@ impl<'w> AgentDataItem<'w, '_> {
 
     /// Whether the game has put it somewhere that it cannot have walked to.
     fn has_jumped(&self, transform: &Transform, nav: &NavGraph) -> bool {
-        let stride = self.settings.speed * (2.0 * self.state.frame_seconds).max(MIN_STRIDE_SECONDS);
+        let stride = self.top_speed() * (2.0 * self.state.frame_seconds).max(MIN_STRIDE_SECONDS);
         let least = nav
             .resolution()
             .map_or(self.follower.radius, |cell| cell / 2.0);

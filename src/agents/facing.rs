@@ -57,7 +57,7 @@ impl Facing {
             None => {
                 // One that is only being nudged does not spin round.
                 let way = plane.to_map(velocity).0;
-                let rate = TURN_RATE * (way.length() / settings.speed).min(1.0);
+                let rate = TURN_RATE * (way.length() / agent.speed()).min(1.0);
                 (way, rate.min(settings.turn_rate))
             }
         };

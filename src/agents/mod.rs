@@ -15,6 +15,7 @@ mod facing;
 mod follow;
 mod footing;
 mod goal_area;
+mod ground;
 mod motion;
 mod remainder;
 mod state;
@@ -29,7 +30,7 @@ use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub use agent::{AgentMode, DesiredVelocity, Held, NavAgent, RouteProgress};
 pub use avoidance::Avoidance;
-pub use events::{Arrival, Arrived, LinkReached, Stuck};
+pub use events::{Arrival, Arrived, LinkReached, Stuck, TerrainReached};
 pub use facing::Facing;
 pub use stepping::{StepClock, Stepping};
 
@@ -49,6 +50,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_type::<Stepping>()
         .register_type::<StepClock>()
         .init_resource::<StepClock>()
+        .init_resource::<ground::ObservedAgents>()
         .init_resource::<carried_obstacles::Carriers>()
         .add_observer(apply::restart_progress)
         .add_systems(
@@ -68,6 +70,8 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
                 )
                     .in_set(NavSystems::Collect),
                 (
+                    ground::find_observed_agents,
+                    ground::sync_ground,
                     stepping::step_agents,
                     avoidance::steer_agents.run_if(any_with_component::<avoidance::Steering>),
                     avoidance::find_detours.run_if(any_with_component::<avoidance::Steering>),

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Arrival, LinkReached};
+use super::{Arrival, LinkReached, TerrainReached};
 use crate::requests::PathFollower;
 
 /// An agent's move on one frame.
@@ -18,6 +18,7 @@ pub(super) struct Motion {
 /// What an agent has reached, for the game to be told.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Milestone {
+    Terrain(TerrainReached),
     Link(LinkReached),
     End(Arrival),
 }

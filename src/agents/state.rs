@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::{AgentMode, remainder::Remainder, transform_sync::TransformSync, traversal::Traversal};
+use super::{
+    AgentMode, ground::GroundState, remainder::Remainder, transform_sync::TransformSync,
+    traversal::Traversal,
+};
 use crate::model::{Place, ProfileId};
 
 /// Which stage moves an agent. It is decided once a frame, as the agent is synced.
@@ -49,4 +52,6 @@ pub(super) struct AgentState {
     /// What is a wall to it when it is idle: the profile of its last request, or else a guess.
     pub profile: ProfileId,
     pub has_had_request: bool,
+    /// `None` while the terrain makes no difference to it.
+    pub ground: Option<Box<GroundState>>,
 }

@@ -258,7 +258,7 @@ pub(super) fn detect_stuck_agents(
     ) in &mut agents
     {
         if stepping.is_none() {
-            let (key, speed) = (agent.map_key(), agent.settings.speed);
+            let (key, speed) = (agent.map_key(), agent.speed());
             let length = key
                 .map_or(default_resolution, |_| resolution_of(key))
                 .map_or(speed, |cell| cell.min(speed));

@@ -15,6 +15,7 @@ mod expander;
 mod footprint;
 mod geometry;
 mod goal_cells;
+mod ground;
 mod hex_bends;
 mod jps;
 mod kind;

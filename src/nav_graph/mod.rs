@@ -6,6 +6,7 @@ mod distance_field;
 mod edits;
 mod geometry;
 mod goal_area;
+mod ground;
 mod indexing;
 mod kinds;
 mod links;

@@ -6,6 +6,7 @@ mod changes;
 mod clearance;
 mod expander;
 mod graph;
+mod ground;
 mod kind;
 mod links;
 mod local;

@@ -151,7 +151,7 @@ impl SteeredAgentItem<'_, '_> {
         };
         let (radius, position) = (self.steering.radius(), self.agent.follower.position);
         let farthest_push = if home.was_pushed {
-            self.agent.settings.speed * seconds * 2.0 + radius
+            self.agent.top_speed() * seconds * 2.0 + radius
         } else {
             radius
         };

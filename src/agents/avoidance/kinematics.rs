@@ -13,7 +13,7 @@ impl NavAgent {
     }
 
     /// The highest speed from which it can slow to `then` within `distance`.
-    pub(super) fn speed_before(&self, distance: f32, then: f32) -> f32 {
+    pub(in crate::agents) fn speed_before(&self, distance: f32, then: f32) -> f32 {
         match self.acceleration.is_finite() {
             true => (then * then + 2.0 * BRAKING * self.acceleration * distance).sqrt(),
             false => f32::INFINITY,

@@ -35,6 +35,7 @@ impl SteeredAgentItem<'_, '_> {
             return self.hand_over(nav);
         };
         self.keep_off_expensive_ground(surface);
+        self.agent.update_pace(nav);
         let surface = &*surface;
         let steering = &mut *self.steering;
         let max_speed = nav
@@ -42,7 +43,7 @@ impl SteeredAgentItem<'_, '_> {
             .map_or(f32::INFINITY, |cell| cell * MAX_STRIDE / substep.seconds);
         let body = &mut steering.body;
         (body.disc.centre, body.height) = nav.plane().to_map(position);
-        body.speed = self.agent.settings.speed.min(max_speed);
+        body.speed = self.agent.speed().min(max_speed);
         body.preferred_velocity = Vec2::ZERO;
         body.goal = None;
         steering.corridor.to_aim = f32::MAX;
@@ -65,7 +66,7 @@ impl SteeredAgentItem<'_, '_> {
                     return;
                 }
                 if !self.stops_here(distance_left, substep) {
-                    self.head_for(point, distance_left, nav.plane(), substep.seconds);
+                    self.head_for(point, distance_left, nav, substep.seconds);
                     self.note_wait(substep.seconds);
                     still_to_go = Some(distance_left);
                 }
@@ -181,9 +182,9 @@ impl SteeredAgentItem<'_, '_> {
         steering.boundary.add_tether(centre, anchor, scale, seconds);
     }
 
-    fn head_for(&mut self, point: Vec3, distance_left: f32, plane: NavPlane, seconds: f32) {
+    fn head_for(&mut self, point: Vec3, distance_left: f32, nav: &NavGraph, seconds: f32) {
         let (settings, steering) = (self.agent.settings, &mut *self.steering);
-        let flat = |point| plane.to_map(point).0;
+        let flat = |point| nav.plane().to_map(point).0;
         let way = flat(point - self.agent.follower.position);
         let mut speed = steering.body.speed.min(distance_left / seconds);
         if steering.journey.is_waiting_for_end {
@@ -199,6 +200,7 @@ impl SteeredAgentItem<'_, '_> {
             });
             speed = speed.min(settings.speed_before(distance_left, 0.0));
             speed = speed.min(settings.speed_before(way.length(), at_bend));
+            speed = speed.min(self.agent.speed_before_slow_ground(nav, point));
         }
         steering.body.preferred_velocity = way.normalize_or_zero() * speed;
         steering.body.goal = self.agent.path_end().map(flat);

@@ -122,9 +122,9 @@ impl SteeredAgentItem<'_, '_> {
             && !steering.body.solver.is_in_traffic;
         // One at rest needs a substep only to find out whether it is pushed.
         let distance = if is_at_rest {
-            (settings.speed * seconds).min(radius * CROWDED_STRIDE)
+            (self.agent.top_speed() * seconds).min(radius * CROWDED_STRIDE)
         } else {
-            settings.speed * seconds
+            self.agent.top_speed() * seconds
         };
         let for_neighbours = if has_neighbours {
             (distance / (radius * CROWDED_STRIDE)).min(4.0)
@@ -206,7 +206,7 @@ impl SteeredAgentItem<'_, '_> {
         };
         let steering = &mut *self.steering;
         let is_alone = !steering.body.solver.has_neighbours && self.agent.path().is_some();
-        let strides = self.agent.settings.speed * substep.seconds / (steering.scale * MAX_STRIDE);
+        let strides = self.agent.top_speed() * substep.seconds / (steering.scale * MAX_STRIDE);
         steering.parts = if is_alone && strides > 1.001 {
             strides.ceil().min(MAX_PARTS) as u32
         } else {
@@ -289,7 +289,11 @@ impl SteeredAgentItem<'_, '_> {
         if shift != Vec2::ZERO {
             match self.position_after(shift, nav) {
                 Some((position, remainder)) => {
-                    self.agent.follower.position = position;
+                    let ahead = (self.steering.corridor.to_aim - shift.length()).max(0.0);
+                    let next_stride =
+                        ahead.min(shift.length() * substep.frame_seconds / substep.seconds);
+                    let stop = self.agent.stop_before_border(nav, position, next_stride);
+                    self.agent.follower.position = stop.unwrap_or(position);
                     self.steering.remainder = remainder;
                 }
                 None => self.steering.body.solver.velocity = Vec2::ZERO,

@@ -39,7 +39,11 @@ impl Walker<'_> {
             .path()
             .filter(|_| !agent.follower.cursor.is_waiting())?;
         let current = pass_points(agent, path, |agent, segment| {
-            let (reached, remainder) = step(agent, segment.to, &mut distance);
+            let on_ground = agent.cross_ground(self.nav, segment.to, &mut distance, self.seconds);
+            let (reached, remainder) = match on_ground {
+                Some(mut stride) => step(agent, segment.to, &mut stride),
+                None => step(agent, segment.to, &mut distance),
+            };
             if !self.may_advance(agent, path, segment, reached) {
                 return false;
             }

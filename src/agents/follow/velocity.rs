@@ -43,7 +43,7 @@ impl Walker<'_> {
     /// The velocity for this frame, slowed so as not to overshoot the next point.
     pub fn desired_velocity(self, agent: &mut AgentDataItem) -> (Vec3, Option<Milestone>) {
         let (position, speed) = (agent.follower.position, agent.settings.speed);
-        let toward = |point: Vec3| {
+        let toward = |point: Vec3, speed: f32| {
             let pace = speed.min(position.distance(point) / self.seconds.max(f32::MIN_POSITIVE));
             (point - position).normalize_or_zero() * pace
         };
@@ -57,7 +57,7 @@ impl Walker<'_> {
             Some(traversal) if traversal.kind == TraversalKind::Teleport => {
                 return (Vec3::ZERO, None);
             }
-            Some(traversal) => return (toward(traversal.to.point), None),
+            Some(traversal) => return (toward(traversal.to.point, speed), None),
             None => {}
         }
         let Some(path) = agent.path().filter(|_| !agent.follower.cursor.is_waiting()) else {
@@ -78,7 +78,16 @@ impl Walker<'_> {
             agent.follower.leave_path(Cause::AgentOffPath);
             return (Vec3::ZERO, None);
         }
-        let velocity = toward(segment.to);
+        let stride = agent.cross_ground(
+            self.nav,
+            segment.to,
+            &mut (speed * self.seconds),
+            self.seconds,
+        );
+        let speed = stride
+            .filter(|_| self.seconds > 0.0)
+            .map_or(agent.speed(), |stride| stride / self.seconds);
+        let velocity = toward(segment.to, speed);
         let is_safe = self.may_advance(agent, path, segment, position + velocity * self.seconds);
         (if is_safe { velocity } else { Vec3::ZERO }, None)
     }

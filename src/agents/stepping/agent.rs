@@ -10,6 +10,7 @@ use super::{
     home::Home,
     node_path::{LinkAhead, NodePath},
     settling::Settling,
+    terrain::Slowdown,
 };
 use crate::{
     agents::{
@@ -51,6 +52,7 @@ pub(crate) struct StepState {
     pub(super) steps_under_way: u32,
     /// The steps that it has yet to sit out.
     pub(super) steps_to_rest: u32,
+    pub(super) slowdown: Slowdown,
     /// How it has arrived on this frame's step, if it has.
     pub(super) arrival: Option<Arrival>,
 }

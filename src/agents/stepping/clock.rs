@@ -20,6 +20,9 @@ pub struct StepClock {
     asked: u32,
     waited: u32,
     steps: u64,
+    /// Whether the last step has been put off for a frame on some map.
+    #[reflect(ignore)]
+    pub(super) is_put_off: bool,
 }
 
 impl Default for StepClock {
@@ -47,6 +50,7 @@ impl StepClock {
             asked: 0,
             waited: 0,
             steps: 0,
+            is_put_off: false,
         }
     }
 
@@ -69,7 +73,7 @@ impl StepClock {
 
     /// Whether every step that was asked for has been taken, and every slide has ended.
     pub fn is_at_rest(&self) -> bool {
-        self.asked == 0 && self.share() == 1.0
+        self.asked == 0 && self.share() == 1.0 && !self.is_put_off
     }
 
     fn slide_time(&self) -> Duration {
@@ -87,6 +91,9 @@ impl StepClock {
     /// Returns whether this frame has a step.
     pub(super) fn tick(&mut self, delta: Duration, is_awaiting_paths: bool) -> bool {
         self.since_step = self.since_step.saturating_add(delta);
+        if self.is_put_off {
+            return false;
+        }
         if let Some(interval) = self.interval
             && self.since_step >= interval
             && !delta.is_zero()

@@ -13,6 +13,7 @@ mod settling;
 mod slide;
 mod step;
 mod system;
+mod terrain;
 
 pub use clock::StepClock;
 pub use component::Stepping;

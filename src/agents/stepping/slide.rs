@@ -31,15 +31,16 @@ impl SteppingAgentItem<'_, '_> {
         to: Node,
         link: Option<LinkAhead>,
     ) {
-        let state = &mut *self.state;
         let [start, end] = [from, to].map(|node| TraversalEnd {
             place: surface.exact_place(surface.place_of(node)),
             point: surface.position(node),
         });
+        self.rest_after(nav, [start.point, end.point], link.is_some());
+        let state = &mut *self.state;
         state.slide_from = start.point;
         state.slide_to = end.point;
         state.slide_bend = surface.bend_in_step(from, to).filter(|_| link.is_none());
-        state.steps_to_rest = self.stepping.rest;
+
         self.stepping.place = Some(surface.place_of(to));
         if let (Some(path), Some(node_path)) = (self.agent.path(), &mut state.node_path) {
             state.slide_point = Some(node_path.next_point(path));
@@ -145,7 +146,7 @@ impl SteppingAgentItem<'_, '_> {
         let (from, to) = (self.state.slide_from, self.state.slide_to);
         let per_second = if seconds > 0.0 { seconds.recip() } else { 0.0 };
         if self.agent.is_moved_by_game() {
-            let (position, speed) = (self.agent.follower.position, self.agent.settings.speed);
+            let (position, speed) = (self.agent.follower.position, self.agent.speed());
             let is_ahead =
                 |bend: &Vec3| (*bend - position).dot(to - from) > from.distance_squared(to) * 0.05;
             let aim = self.state.slide_bend.filter(is_ahead).unwrap_or(to);

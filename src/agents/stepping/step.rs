@@ -45,6 +45,14 @@ impl Intent {
             Self::Idle | Self::Stay | Self::Arrive(_) => &[],
         }
     }
+
+    /// The link that `stepper` crosses if it goes to `to`.
+    fn link_to(self, stepper: &SteppingAgentItem, to: Node) -> Option<LinkAhead> {
+        match self {
+            Self::Go(link) => link.filter(|_| stepper.nodes_ahead().last() == Some(&to)),
+            _ => None,
+        }
+    }
 }
 
 /// What is known on one step of those who share a goal.
@@ -76,7 +84,42 @@ impl PibtGraph for Vec<MapSurface<'_>> {
 }
 
 impl Occupancy<'_, '_, '_> {
+    /// Takes the step, unless the game must first hear of a border that someone would cross on it.
+    pub fn try_step(&mut self) -> bool {
+        let intents = self.intents();
+        let moves = self.plan(&intents);
+        let is_ready = self.announce_moves(&intents, &moves).is_empty();
+        if is_ready {
+            self.carry_out_all(intents, moves);
+        }
+        is_ready
+    }
+
+    /// Takes the step, without those who would cross a border that the game has yet to hear of.
     pub fn step(&mut self) {
+        let mut intents = self.intents();
+        loop {
+            let moves = self.plan(&intents);
+            let unannounced = self.announce_moves(&intents, &moves);
+            if unannounced.is_empty() {
+                return self.carry_out_all(intents, moves);
+            }
+            for index in unannounced {
+                intents[index] = Intent::Stay;
+            }
+        }
+    }
+
+    /// Returns the agents whose moves cross a border that the game has yet to hear of.
+    fn announce_moves(&mut self, intents: &[Intent], moves: &[Node]) -> Vec<usize> {
+        let is_unannounced = |&index: &usize| {
+            let link = intents[index].link_to(self.steppers[index], moves[index]);
+            self.announce_move(index, moves[index], link.is_some())
+        };
+        (0..moves.len()).filter(is_unannounced).collect()
+    }
+
+    fn intents(&mut self) -> Vec<Intent> {
         let mut groups = GoalGroups::default();
         for stepper in self
             .steppers
@@ -89,11 +132,16 @@ impl Occupancy<'_, '_, '_> {
             .map(|index| self.intent(index, &mut groups))
             .collect();
         self.move_queues_up(&mut intents);
+        intents
+    }
+
+    /// The node that each agent goes to.
+    fn plan(&self, intents: &[Intent]) -> Vec<Node> {
         let agents: Vec<_> = self
             .steppers
             .iter()
             .zip(&self.nodes)
-            .zip(&intents)
+            .zip(intents)
             .map(|((stepper, &at), intent)| PibtAgent {
                 at,
                 path: intent.way(stepper),
@@ -114,7 +162,10 @@ impl Occupancy<'_, '_, '_> {
                         .is_some_and(|home| home.node == at),
             })
             .collect();
-        let moves = pibt::plan(&self.surfaces, &agents, &self.occupants);
+        pibt::plan(&self.surfaces, &agents, &self.occupants)
+    }
+
+    fn carry_out_all(&mut self, intents: Vec<Intent>, moves: Vec<Node>) {
         for (index, (to, intent)) in moves.into_iter().zip(intents).enumerate() {
             self.carry_out(index, intent, to);
         }
@@ -270,6 +321,9 @@ impl Occupancy<'_, '_, '_> {
     }
 
     fn carry_out(&mut self, index: usize, intent: Intent, to: Node) {
+        if to == self.nodes[index] && matches!(intent, Intent::Go(_)) {
+            self.join_queue(index);
+        }
         let (stepper, surface, from) = (
             &mut *self.steppers[index],
             &*self.surfaces[index],
@@ -286,10 +340,7 @@ impl Occupancy<'_, '_, '_> {
             state.arrival = Some(arrival);
         }
         if to != from {
-            let link = match intent {
-                Intent::Go(link) if wanted == Some(to) => link,
-                _ => None,
-            };
+            let link = intent.link_to(stepper, to);
             stepper.step_to(self.nav, surface, from, to, link);
         }
         let is_held_back = stepper.agent.path().is_some()
@@ -303,7 +354,7 @@ impl Occupancy<'_, '_, '_> {
             let sample = ProgressSample {
                 position: surface.position(to),
                 distance_left: stepper.steps_left(),
-                elapsed: 1.0,
+                elapsed: stepper.state.slowdown.pace,
                 min_gain: MIN_GAIN,
                 min_move: 0.0,
             };

@@ -12,6 +12,8 @@ pub(in crate::agents) fn step_agents(
     maps: Res<Maps>,
     time: Res<Time>,
     mut clock: ResMut<StepClock>,
+    // The maps whose step was put off on the last frame.
+    mut put_off: Local<Vec<Option<Entity>>>,
 ) {
     let mut by_map = FxHashMap::<_, Vec<_>>::default();
     let mut is_awaiting_paths = false;
@@ -24,6 +26,7 @@ pub(in crate::agents) fn step_agents(
     }
     let last_share = clock.share();
     let is_step = clock.tick(time.delta(), is_awaiting_paths);
+    let overdue = std::mem::take(&mut *put_off);
     for (key, mut steppers) in by_map {
         let (Some(nav), Some(map)) = (live.checked(&maps, key), maps.get(key)) else {
             continue;
@@ -33,11 +36,16 @@ pub(in crate::agents) fn step_agents(
             steppers.sort_by_cached_key(|stepper| *stepper.order);
         }
         let mut occupancy = Occupancy::new(nav, map.first_version, last_share, &mut steppers);
-        if is_step {
+        let mut share = clock.share();
+        if overdue.contains(&key) {
             occupancy.step();
+        } else if is_step && !occupancy.try_step() {
+            put_off.push(key);
+            share = 1.0;
         }
         for stepper in occupancy.steppers {
-            stepper.slide(nav, clock.share(), time.delta_secs());
+            stepper.slide(nav, share, time.delta_secs());
         }
     }
+    clock.is_put_off = !put_off.is_empty();
 }
