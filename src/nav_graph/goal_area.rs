@@ -1,6 +1,6 @@
 //! A goal's area on one map.
 
-use super::navigator::Navigator;
+use super::{map::NavGraph, navigator::Navigator};
 use crate::model::{Goal, GoalArea, NavPath, Reach};
 
 /// An agent that finds its place taken tries for the range of this many of its goal's places.
@@ -37,5 +37,19 @@ impl Navigator<'_> {
             nodes: nodes.into(),
             numbering: self.nav.numbering(),
         })
+    }
+}
+
+impl NavGraph {
+    /// An area that was found on an older revision, with the nodes of this one.
+    pub(crate) fn renumbered(&self, mut area: GoalArea) -> GoalArea {
+        if area.numbering != self.numbering() {
+            let mut nodes = area.nodes.to_vec();
+            self.renumber(area.numbering, &mut nodes);
+            nodes.sort_unstable();
+            area.nodes = nodes.into();
+            area.numbering = self.numbering();
+        }
+        area
     }
 }

@@ -1,9 +1,9 @@
 //! One stepping agent: the node that it holds, and its path from there.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
 use bevy::{ecs::query::QueryData, prelude::*};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 use super::{
     Stepping,
@@ -17,7 +17,7 @@ use crate::{
         AgentMode, Arrival, LinkReached, data::AgentData, motion::PlannedMotion, state::Locomotion,
         stuck::StuckDetector,
     },
-    model::Surface,
+    model::{Numbering, Surface},
     nav_graph::NavGraph,
     requests::Cause,
     search::Node,
@@ -30,6 +30,8 @@ use crate::{
 pub(crate) struct StepState {
     /// The first version of the map that its place is on.
     map_first_version: u64,
+    /// That of the nodes below.
+    numbering: Numbering,
     /// Who was moving it when it took its place. A slide means something else to each.
     mode: AgentMode,
     pub(super) slide_from: Vec3,
@@ -55,6 +57,23 @@ pub(crate) struct StepState {
     pub(super) slowdown: Slowdown,
     /// How it has arrived on this frame's step, if it has.
     pub(super) arrival: Option<Arrival>,
+}
+
+impl StepState {
+    /// Keeps its way and its goal on a map that has grown or slid.
+    fn renumber(&mut self, nav: &NavGraph, map_first_version: u64) {
+        if self.map_first_version == map_first_version {
+            nav.renumber(self.numbering, &mut self.settling.way);
+            if let Some(node_path) = &mut self.node_path {
+                nav.renumber(self.numbering, node_path.nodes_mut());
+            }
+            if let Some(home) = &mut self.home {
+                nav.renumber(self.numbering, [&mut home.node]);
+                home.area = home.area.take().map(|area| nav.renumbered(area));
+            }
+        }
+        self.numbering = nav.numbering();
+    }
 }
 
 #[derive(QueryData)]
@@ -138,6 +157,9 @@ impl SteppingAgentItem<'_, '_> {
         nav: &NavGraph,
         map_first_version: u64,
     ) -> Option<Node> {
+        if self.state.numbering != nav.numbering() {
+            self.state.renumber(nav, map_first_version);
+        }
         let is_current = self.state.map_first_version == map_first_version
             && self.state.mode == self.agent.settings.mode;
         let node = surface
@@ -235,7 +257,7 @@ impl SteppingAgentItem<'_, '_> {
                 let node_path = state.node_path.insert(NodePath::new(surface, path, node));
                 state.home = self.agent.destination().map(|destination| Home {
                     node: node_path.nodes().first().copied().unwrap_or(node),
-                    area: destination.area,
+                    area: destination.area.map(|area| nav.renumbered(area)),
                 });
                 // The path of one that the plugin moves starts on the node that it is sliding to.
                 state.slide_point = (!self.agent.is_moved_by_game()).then_some(0);
@@ -245,7 +267,7 @@ impl SteppingAgentItem<'_, '_> {
                     .request
                     .is_some_and(|request| request.target.is_some());
                 state.goal_group = match state.home.as_ref().and_then(Home::listed_nodes) {
-                    Some(nodes) if nodes.len() > 1 && !has_target => FxBuildHasher.hash_one(nodes),
+                    Some(nodes) if nodes.len() > 1 && !has_target => hash_of_places(surface, nodes),
                     _ => self.agent.goal_group(nav),
                 };
                 let steps_left = node_path.nodes().len() as f32;
@@ -259,7 +281,11 @@ impl SteppingAgentItem<'_, '_> {
                     0.0,
                 );
             }
-            Some(_) => {}
+            Some(_) => {
+                if state.node_path.as_ref().is_some_and(NodePath::is_at_gap) {
+                    self.agent.follower.report_blockage(Cause::PathBlocked);
+                }
+            }
             None => {
                 state.node_path = None;
                 state.slide_point = None;
@@ -270,7 +296,7 @@ impl SteppingAgentItem<'_, '_> {
 
     /// How it has arrived, if it has come to the end of its path.
     pub(super) fn arrival(&self, nav: &NavGraph) -> Option<Arrival> {
-        let has_ended = self.state.node_path.is_some() && self.nodes_ahead().is_empty();
+        let has_ended = (self.state.node_path.as_ref()).is_some_and(NodePath::is_at_end);
         self.agent
             .arrival()
             .filter(|_| has_ended && !self.is_external() && self.has_caught_up(nav))
@@ -283,4 +309,17 @@ impl SteppingAgentItem<'_, '_> {
         self.state.settling = Settling::after(arrival);
         Some(arrival)
     }
+}
+
+/// By where the nodes are, since those who share a goal may have come to it under different numberings.
+fn hash_of_places(surface: &dyn Surface, nodes: &[Node]) -> u64 {
+    let mut hasher = FxHasher::default();
+    for &node in nodes {
+        surface
+            .position(node)
+            .to_array()
+            .map(f32::to_bits)
+            .hash(&mut hasher);
+    }
+    hasher.finish()
 }

@@ -26,6 +26,8 @@ pub(super) struct NodePath {
     points: Vec<u32>,
     /// The links that it crosses where it has left its path.
     links: Vec<LinkStep>,
+    /// Whether the map lacked the path's last place, so that the nodes stop short of it.
+    is_cut_short: bool,
 }
 
 impl NodePath {
@@ -53,6 +55,7 @@ impl NodePath {
             }
             behind = Some(place);
         }
+        node_path.is_cut_short = behind.is_some_and(|last| surface.node_of(last).is_none());
         node_path.nodes.reverse();
         node_path.points.reverse();
         node_path.pass(at);
@@ -62,6 +65,21 @@ impl NodePath {
     /// Last first.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
+    }
+
+    /// Every node that it holds, to be renumbered.
+    pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Node> {
+        let link_ends = (self.links.iter_mut()).flat_map(|link| [&mut link.from, &mut link.to]);
+        self.nodes.iter_mut().chain(link_ends)
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.nodes.is_empty() && !self.is_cut_short
+    }
+
+    /// Whether it has run out of nodes before the end of its path.
+    pub fn is_at_gap(&self) -> bool {
+        self.nodes.is_empty() && self.is_cut_short
     }
 
     /// The index of the path's point that the agent is heading for.
@@ -130,6 +148,7 @@ impl NodePath {
             *point = next_point;
         }
         self.nodes = way;
+        self.is_cut_short = false;
     }
 
     /// The link that the next step from `at` crosses, if there is one and it is open.
