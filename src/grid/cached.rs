@@ -138,6 +138,14 @@ impl CachedGrid {
         self.jumps.as_ref().filter(|_| self.view.is_uniform())
     }
 
+    /// As [`Self::jump_bitmaps`], for a search that obeys thin walls, doors and ledges.
+    #[inline]
+    pub(super) fn jump_bitmaps_with_edges(&self) -> Option<&JumpBitmaps> {
+        self.jumps
+            .as_ref()
+            .filter(|_| self.view.has_one_cell_cost())
+    }
+
     #[inline]
     pub(super) fn components_if_ready(&self) -> Option<&GridComponents> {
         self.components.components.ready()

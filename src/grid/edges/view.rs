@@ -25,7 +25,7 @@ pub(in crate::grid) struct ViewEdges {
     pub near: Bits,
     /// The nodes near a door or a ledge. A step to or from any other node pays for no door, and is
     /// legal both ways or neither.
-    irregular: Bits,
+    pub irregular: Bits,
     irregular_count: u32,
     /// What doors add to the steps out of a node, in the order of [`DIRECTIONS`].
     doors: FxHashMap<Node, [CellCost; 8]>,

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::edge_bitmaps::EdgeBitmaps;
 use crate::{
     grid::{
         area::{Area, YieldBudget},
@@ -22,6 +23,8 @@ pub(in crate::grid) struct Axis {
     /// For falling jumps and then rising ones, the cells from which the first stop is a jump point.
     /// Most jumps end at a wall, and this spares making them.
     leads_to_jump_point: [Bits; 2],
+    /// Present while the view has edges.
+    edges: Option<Box<EdgeBitmaps>>,
     pub stride: u32,
 }
 
@@ -32,6 +35,7 @@ impl Axis {
             rising: stops.clone(),
             falling: stops,
             leads_to_jump_point: Default::default(),
+            edges: None,
             stride,
         }
     }
@@ -65,7 +69,11 @@ impl Axis {
             let (entry, exit) = if RISING { (len - 1, 0) } else { (0, len - 1) };
             let (stops, within) = (stops.upward(first), (1 << len) - 1);
             let mut free = !stops & within;
-            let mut spread = stops & open.upward(first) & within
+            let barred = self
+                .edges
+                .as_ref()
+                .map_or(0, |edges| edges.barred(first, if RISING { -1 } else { 1 }));
+            let mut spread = stops & open.upward(first) & !barred & within
                 | u64::from(leads_to_jump_point.get(before)) << entry & free;
             for by in [1, 2, 4, 8, 16, 32] {
                 let back = |bits: u64| if RISING { bits >> by } else { bits << by };
@@ -97,6 +105,9 @@ impl Axis {
         let (stride, mut jump_points) = (self.stride as isize, 0);
         for (first, len) in area.spans(self.stride).flat_map(Bits::windows) {
             let passed = |behind: isize| {
+                if let Some(edges) = &self.edges {
+                    return edges.stops(open, first, behind, stride);
+                }
                 let beside = |side| open.window(first, side) & !open.window(first, side + behind);
                 beside(-stride) | beside(stride)
             };
@@ -156,7 +167,7 @@ impl JumpBitmaps {
     }
 
     pub fn bytes(&self) -> usize {
-        self.open.bytes() * 10
+        self.open.bytes() * if self.across.edges.is_some() { 16 } else { 10 }
     }
 
     /// Whether walls are so scattered that jumps are hardly longer than steps.
@@ -164,7 +175,21 @@ impl JumpBitmaps {
         (self.extra_stops + self.open_cells) * 12 > self.open_cells
     }
 
-    /// `areas` hold every node that has opened or closed.
+    async fn refresh_edges(&mut self, view: &GridView, areas: &[Area]) {
+        let axes = [&mut self.across.edges, &mut self.up.edges];
+        if view.edges.is_none() {
+            return axes.into_iter().for_each(|edges| *edges = None);
+        }
+        let blank = || Box::new(EdgeBitmaps::blank(view.lattice.nodes()));
+        let [across, up] = axes.map(|edges| edges.get_or_insert_with(blank));
+        let mut yield_budget = YieldBudget::default();
+        for area in areas {
+            EdgeBitmaps::refresh([across, up], view, &view.lattice.grow(area, 1));
+            yield_budget.spend(area).await;
+        }
+    }
+
+    /// `areas` hold every node that has opened or closed, and the cells of every edge that has changed.
     pub async fn catch_up(&mut self, view: &GridView, areas: &[Area]) {
         let (lattice, mut yield_budget) = (&view.lattice, YieldBudget::default());
         for area in areas {
@@ -182,12 +207,18 @@ impl JumpBitmaps {
             }
             yield_budget.spend(area).await;
         }
-        for area in areas.iter().map(|area| lattice.grow(area, 1)) {
+        let margin = if self.across.edges.is_some() || view.edges.is_some() {
+            self.refresh_edges(view, areas).await;
+            2
+        } else {
+            1
+        };
+        for area in areas.iter().map(|area| lattice.grow(area, margin)) {
             self.extra_stops += self.across.refresh(&self.open, &area);
             self.up.refresh(&self.open_by_column, &area.transposed());
             yield_budget.spend(&area).await;
         }
-        for area in areas.iter().map(|area| lattice.grow(area, 1)) {
+        for area in areas.iter().map(|area| lattice.grow(area, margin)) {
             let axes = [
                 (&mut self.across, &self.open, area.clone()),
                 (&mut self.up, &self.open_by_column, area.transposed()),

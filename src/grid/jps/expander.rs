@@ -87,13 +87,27 @@ impl<'a, S: Stops> JumpExpander<'a, S> {
         };
         let distance = if to_stop < distance {
             to_stop
-        } else if self.view.open.get(stop(distance) as usize) {
+        } else if self.can_enter::<VERTICAL, RISING>(stop(distance)) {
             distance
         } else {
             return;
         };
         let via = [[WEST, EAST], [SOUTH, NORTH]][usize::from(VERTICAL)][usize::from(RISING)];
         found(stop(distance), cost + Cost::from(distance * STRAIGHT), via);
+    }
+
+    /// Whether a jump can take its last step, onto `node`.
+    #[inline(always)]
+    fn can_enter<const VERTICAL: bool, const RISING: bool>(&self, node: Node) -> bool {
+        let back = [[EAST, WEST], [NORTH, SOUTH]][usize::from(VERTICAL)][usize::from(RISING)];
+        self.view.open.get(node as usize)
+            && (!S::MEETS_EDGES || self.view.steps[node as usize] >> back.0 & 1 == 1)
+    }
+
+    /// Whether a node is near a door or a ledge, and so is a forced stop.
+    #[inline(always)]
+    pub fn is_irregular(&self, node: Node) -> bool {
+        S::MEETS_EDGES && (self.view.edges.as_ref()).is_some_and(|edges| edges.is_irregular(node))
     }
 
     /// Walks a diagonal, jumping along both of its axes from each cell.
@@ -117,7 +131,7 @@ impl<'a, S: Stops> JumpExpander<'a, S> {
             at.position = at.position.wrapping_add_signed(IVec2::new(x, y));
             cost += Cost::from(DIAGONAL);
             let is_in_row = self.stops.is_in_line::<false>(at);
-            if left == 0 || is_in_row && self.stops.is_at(at) {
+            if left == 0 || is_in_row && self.stops.is_at(at) || self.is_irregular(at.node) {
                 return found(at.node, cost, Via(direction_of(x, y)));
             }
             left -= 1;

@@ -46,6 +46,9 @@ pub(in crate::grid) trait Stops: Copy {
     /// How many straight steps lead to the next stop. One on another line lies past the border.
     fn ahead<const VERTICAL: bool, const RISING: bool>(&self, from: JumpCell) -> u32;
 
+    /// Whether the view may have thin walls, doors or ledges.
+    const MEETS_EDGES: bool = false;
+
     /// How far a diagonal is walked before its rest is queued, since it may lead nowhere useful.
     fn diagonal_reach(&self, _from: JumpCell, _step: IVec2) -> u32 {
         MAX_DIAGONAL_SCAN
@@ -140,6 +143,8 @@ impl ForcedStops {
 }
 
 impl Stops for &ForcedStops {
+    const MEETS_EDGES: bool = true;
+
     #[inline(always)]
     fn is_in_line<const VERTICAL: bool>(&self, at: JumpCell) -> bool {
         self.lines[usize::from(VERTICAL)].get(at.position[usize::from(!VERTICAL)] as usize)

@@ -2,6 +2,7 @@
 //! diagonals of √2 and no corner cutting.
 
 mod bitmaps;
+mod edge_bitmaps;
 mod expander;
 mod forced_stops;
 mod patched;

@@ -1,5 +1,6 @@
 //! JPS towards a cluster of goals, or on a view that is uniform and octile but for a few cells: the
-//! ends of links, and those that one traveller avoids, prices or stands on.
+//! ends of links, those beside doors and ledges, and those that one traveller avoids, prices or stands
+//! on. It also serves a view that has thin walls.
 //!
 //! Those cells, their neighbours and the goals are *forced stops*. A jump ends at the first that it
 //! meets, which is then expanded as A* would, in every direction. Between forced stops the map is
@@ -36,7 +37,7 @@ struct PatchedJumps<'a> {
 
 impl Graph for PatchedJumps<'_> {
     fn expand(&mut self, node: Node, cost: Cost, via: Via, neighbours: &mut impl Neighbours) {
-        if self.forced_stops.contains(node) {
+        if self.forced_stops.contains(node) || self.jumps.is_irregular(node) {
             let mut with_parent = StepsWithParent(node, neighbours);
             return self.expander.expand(node, cost, via, &mut with_parent);
         }
@@ -77,7 +78,8 @@ impl GridPlanner<'_> {
         options: SearchOptions,
     ) -> Option<&JumpBitmaps> {
         let links = &self.cached.view.link_edges.forward;
-        let has_no_overrides = self.patch.is_empty() && links.is_empty();
+        let has_no_overrides =
+            self.patch.is_empty() && links.is_empty() && self.cached.view.edges.is_none();
         let is_plain = || matches!(*starts, [start] if !self.is_cluster(start, ends));
         if has_no_overrides && is_plain() || !options.is_auto() {
             return None;
@@ -91,7 +93,7 @@ impl GridPlanner<'_> {
         let overridden =
             links.iter().take(limit).count() + self.surface.overrides.iter().take(limit).count();
         self.cached
-            .jump_bitmaps()
+            .jump_bitmaps_with_edges()
             .filter(|bitmaps| overridden + ends.len() <= limit && !bitmaps.is_noisy())
     }
 

@@ -82,3 +82,42 @@ fn only_so_many_paths_of_a_crowd_are_drawn() {
         NavGizmos::default().max_routes * 2
     );
 }
+
+#[test]
+fn a_thin_wall_is_drawn_once_and_a_ledge_points_down() {
+    let (top, foot) = (ivec2(1, 1), ivec2(2, 1));
+    for layout in LAYOUTS {
+        let grid = NavGrid::new(uvec2(5, 4)).unwrap().with_layout(layout);
+        let ([left, right], below) = (grid.edge_ends(top, foot).unwrap(), grid.cell_centre(foot));
+        let mut game = with_gizmos(grid);
+        let plain = lines(&mut game).0.len();
+
+        game.nav_mut()
+            .set_edge(top, foot, NavTerrain::BLOCKED)
+            .unwrap();
+        let (ends, _) = lines(&mut game);
+        assert_eq!(ends.len(), plain, "{layout:?}");
+        let gizmos = game.resource::<Assets<GizmoAsset>>().iter();
+        let colours = gizmos.flat_map(|(_, gizmo)| &gizmo.list_colors);
+        let bold = ends
+            .iter()
+            .zip(colours)
+            .filter(|(_, colour)| colour.alpha > 0.5);
+        let bold: Vec<_> = bold.map(|(&end, _)| end).collect();
+        assert!(
+            bold == [left, right] || bold == [right, left],
+            "{layout:?}: {bold:?}"
+        );
+
+        game.nav_mut()
+            .set_edge_one_way(top, foot, NavTerrain::OPEN)
+            .unwrap();
+        let tip = left.midpoint(right).midpoint(below);
+        let (ends, _) = lines(&mut game);
+        assert_eq!(
+            ends.iter().filter(|end| end.distance(tip) < 1e-4).count(),
+            2,
+            "{layout:?}"
+        );
+    }
+}

@@ -3,7 +3,11 @@
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use crate::support::levels::{assert_contains_all, drawing, error_of, read};
+use crate::support::{
+    grid_model::{GridKind, GridModel},
+    levels::{assert_contains_all, drawing, error_of, read},
+    rng::for_seeds,
+};
 
 pub const GRID: &str = include_str!("../../data/grid_v1.nav.ron");
 pub const ROADS: &str = include_str!("../../data/roads_v1.nav.ron");
@@ -173,4 +177,34 @@ fn mistakes_by_hand_are_named() {
     for (text, parts) in cases {
         assert_contains_all(&error_of(&[("a.nav.ron", text)]), &parts);
     }
+}
+
+#[test]
+fn edges_survive_saving_on_every_layout() {
+    let mut saved = 0;
+    for_seeds(40, |rng| {
+        let model = GridModel::random(rng, GridKind::AllFeatures, 8);
+        for nav in restored(&model.nav) {
+            assert!(nav.grid().unwrap().edges().eq(model.edge_steps()));
+        }
+        saved += model.edges.len();
+    });
+    assert!(saved > 200, "only {saved} edges were saved");
+}
+
+#[test]
+fn an_edge_written_by_hand_is_a_wall_both_ways_and_a_bad_one_is_named() {
+    let with_edge_to = |x: i32| {
+        let edge = format!("(from: (x: 0, y: 0), to: (x: {x}, y: 0))");
+        NavGraph::from_ron(&format!(
+            r#"(version: 2, map: Grid(floors: [["..."]], edges: [{edge}]))"#
+        ))
+    };
+    let nav = with_edge_to(1).unwrap();
+    assert_eq!(
+        nav.grid().unwrap().edge(IVec2::X, IVec2::ZERO),
+        Some(NavTerrain::BLOCKED)
+    );
+    let error = with_edge_to(2).unwrap_err().to_string();
+    assert_contains_all(&error, &["edge 1", "(0, 0) and (2, 0) do not share a side"]);
 }

@@ -4,6 +4,7 @@ mod bad_input;
 mod clearance;
 mod corners;
 mod costs;
+mod edges;
 mod jps;
 mod limits;
 mod paths;

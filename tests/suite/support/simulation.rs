@@ -69,7 +69,7 @@ impl Simulation {
 
     fn random_agent(&mut self) -> NavAgent {
         let speed = self.rng.pick(&[2.0, 5.0, 9.0, 40.0]);
-        NavAgent::new(speed).with_radius(self.rng.pick(&[0.0, 0.0, 0.0, 0.3, 0.35]))
+        NavAgent::new(speed).with_radius(self.rng.pick(&[0.0, 0.0, 0.0, 0.3, 0.49]))
     }
 
     fn random_request(&mut self) -> PathRequest {

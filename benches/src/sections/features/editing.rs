@@ -59,6 +59,9 @@ fn edits(fixture: &Fixture, grid: &NavGrid) -> Result {
     time("… fill a quarter of the map", &|nav, run| {
         Ok(nav.fill(corner + 2, corner + half - 3, terrain(run))?)
     })?;
+    time("… set or clear a thin wall", &|nav, run| {
+        Ok(nav.set_edge(far, far + IVec2::X, terrain(run))?)
+    })?;
     let shift = |nav: &mut NavGraph, id: u64, radius, run: usize| -> Result {
         let shape = NavShape::from(Circle::new(radius)).at(centre(far) + (run % 2) as f32);
         Ok(nav.place_obstacle(id, shape, NavTerrain::BLOCKED, 0)?)
