@@ -183,7 +183,7 @@ fn mistakes_by_hand_are_named() {
 fn edges_survive_saving_on_every_layout() {
     let mut saved = 0;
     for_seeds(40, |rng| {
-        let model = GridModel::random(rng, GridKind::AllFeatures, 8);
+        let model = GridModel::random(rng, GridKind::AllFeatures, 20);
         for nav in restored(&model.nav) {
             assert!(nav.grid().unwrap().edges().eq(model.edge_steps()));
         }

@@ -7,6 +7,7 @@ use super::{Column, Fixture, Trip, cells_around, centre, in_game};
 use crate::{harness::Result, maps::generate};
 
 const WADER: ProfileId = ProfileId(1);
+const DOOR: NavTerrain = NavTerrain(3);
 
 pub fn between(trip: Trip) -> PathRequest {
     PathRequest::between(trip.start, trip.goal)
@@ -102,6 +103,23 @@ fn on_other_maps(fixture: &Fixture) -> Result {
         grid.add_link(NavLink::new(ends[0], ends[1], 5.0).teleporting())?;
     }
     time("… with 4 teleporters", grid.into(), &between)?;
+
+    let mut grid = fixture.map.nav_grid();
+    for &first in &fixture.sample_cells {
+        let rows = first.y..(first.y + fixture.side as i32 / 8).min(fixture.side as i32);
+        for y in rows {
+            let terrain = if y == first.y + 3 {
+                DOOR
+            } else {
+                NavTerrain::BLOCKED
+            };
+            let left = IVec2::new(first.x.min(fixture.side as i32 - 2), y);
+            grid.set_edge(left, left + IVec2::X, terrain)?;
+        }
+    }
+    time("… among 20 thin walls with doors", grid.into(), &|trip| {
+        between(trip).or_nearest()
+    })?;
 
     let hexagons = fixture.map.nav_grid().with_layout(Layout::HexOddRows);
     time("… on hexagons", hexagons.into(), &|trip| {
