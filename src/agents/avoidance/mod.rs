@@ -10,6 +10,7 @@ mod jammed;
 mod kinematics;
 mod linear_program;
 mod local_boundary;
+mod parallel;
 mod preferred_velocity;
 mod priority_boost;
 mod solver;

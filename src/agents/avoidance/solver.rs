@@ -7,15 +7,14 @@
 //! `dodgy_2d` is not used: it draws unseeded random numbers when agents coincide, allocates for each
 //! agent, and, as ORCA does, leaves opposed crowds standing in a door.
 
-use bevy::{
-    math::Vec2,
-    tasks::{ParallelSliceMut, TaskPool},
-};
+use bevy::math::Vec2;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{
     agent::{AvoidanceAgent, SolverState},
     linear_program::{HalfPlane, nearest_allowed},
+    parallel::map_batches,
     priority_boost::CORNERED_AFTER,
     spatial_hash::SpatialHash,
     velocity_obstacle::sidestep,
@@ -104,8 +103,7 @@ impl Crowd {
 
     /// Works out everyone's next result. Each reads only the last substep, so no result depends on the
     /// threads, and going in the hash's order keeps neighbours in the cache.
-    pub fn solve_all(&mut self, pool: &TaskPool) {
-        const BATCH: usize = 256;
+    pub fn solve_all(&mut self) {
         let key = |index: usize| self.added[index].order;
         self.hash
             .rebuild(self.added.iter().map(|agent| agent.disc), key);
@@ -116,26 +114,21 @@ impl Crowd {
         }
         let mut results = std::mem::take(&mut self.results);
         results.resize(self.sorted.len(), SolverState::default());
-        let solve_batch = |batch: usize, results: &mut [SolverState]| {
-            for (place, result) in (batch * BATCH..).zip(results) {
+        map_batches(&mut results, |first, results| {
+            for (place, result) in (first..).zip(results) {
                 let seconds = self.sorted[place].seconds;
                 if seconds > 0.0 {
                     *result = self.solve(place as u32, seconds, |velocity| velocity);
                 }
             }
-        };
-        // Waking the pool takes longer than a small crowd does.
-        match results.len() <= BATCH {
-            true => solve_batch(0, &mut results),
-            false => drop(results.par_chunk_map_mut(pool, BATCH, solve_batch)),
-        }
+        });
         self.results = results;
     }
 
     /// The ids of those who could come into the view of any of `movers` within `seconds`. Each mover is
     /// given by the index that it joined at.
-    pub fn ids_near(&self, movers: impl Iterator<Item = usize>, seconds: f32) -> Vec<u64> {
-        let (mut found, mut ids) = (vec![0; self.sorted.len()], Vec::new());
+    pub fn ids_near(&self, movers: impl Iterator<Item = usize>, seconds: f32) -> FxHashSet<u64> {
+        let (mut found, mut ids) = (vec![0; self.sorted.len()], FxHashSet::default());
         for index in movers {
             let mover = &self.added[index];
             let range = mover.disc.radius * NEIGHBOUR_RANGE[1] + mover.speed * seconds * 2.0;

@@ -1,16 +1,13 @@
 //! The stage of the steered agents. On each substep all choose where to head, and then all move.
 
-use bevy::{
-    ecs::system::NonSendMarker,
-    prelude::*,
-    tasks::{ComputeTaskPool, TaskPool},
-};
+use bevy::{ecs::system::NonSendMarker, prelude::*};
 use rustc_hash::FxHashMap;
 
 use super::{
     Steering,
     arrival::ArrivedGroup,
     give_way::PlanTimer,
+    parallel::{for_each_in_parallel, map_batches},
     solver::Crowd,
     steered_agent::{SteeredAgent, SteeredAgentItem},
     substep::{Round, Substep, affordable_substeps},
@@ -32,7 +29,7 @@ pub(in crate::agents) struct Scratch {
 }
 
 pub(in crate::agents) fn steer_agents(
-    mut agents: Agents,
+    mut agents: Query<SteeredAgent, Without<Stepping>>,
     on_maps: Query<&OnMap, With<Steering>>,
     live: LiveMaps,
     maps: Res<Maps>,
@@ -54,27 +51,34 @@ pub(in crate::agents) fn steer_agents(
     keys.sort_unstable_by_key(order);
     keys.dedup();
     let navs: Vec<_> = keys.iter().map(|&key| live.checked(&maps, key)).collect();
-    let (mut most_substeps, mut count, mut fast) = (0, 0, Vec::new());
+    let mut members: Vec<_> = agents.iter_mut().collect();
+    let tallies = map_batches(&mut members, |_, batch| {
+        let mut tally = Tally::default();
+        for steered in batch {
+            let index = keys.partition_point(|key| order(key) < order(&steered.agent.map_key()));
+            let map = navs[index].map(|nav| (index, nav));
+            steered.steering.substeps = steered.begin_frame(map, seconds).ceil() as u32;
+            tally.add(&steered.steering);
+        }
+        tally
+    });
     arrived.clear();
-    for mut steered in &mut agents {
-        let index = keys.partition_point(|key| order(key) < order(&steered.agent.map_key()));
-        let map = navs[index].map(|nav| (index, nav));
-        let substeps = steered.begin_frame(map, seconds).ceil() as u32;
-        steered.steering.substeps = substeps;
-        most_substeps = most_substeps.max(substeps);
-        count += 1;
-        if substeps > 1 {
-            fast.push(steered.agent.entity);
-        }
-        let steering = &*steered.steering;
-        if steering.body.has_arrived {
-            let group = arrived.entry(steering.body.goal_group).or_default();
-            group.area += f64::from(steering.radius() * steering.radius());
-            group.is_full |= steering.was_crowded_out;
-        }
+    for &(goal_group, agent) in tallies.iter().flat_map(|tally| &tally.arrived) {
+        let group = arrived.entry(goal_group).or_default();
+        group.area += agent.area;
+        group.is_full |= agent.is_full;
     }
+    let fast_count = tallies.iter().map(|tally| tally.fast_count).sum();
+    let most_substeps = tallies
+        .iter()
+        .map(|tally| tally.most_substeps)
+        .fold(0, u32::max);
 
-    give_way.tick(&mut agents, &navs, seconds);
+    if give_way.tick(seconds) {
+        drop(members);
+        give_way.plan(&mut agents, &navs);
+        members = agents.iter_mut().collect();
+    }
 
     let mut round = Round {
         frame: Substep {
@@ -86,65 +90,58 @@ pub(in crate::agents) fn steer_agents(
             is_last: true,
         },
         index: 0,
-        count: most_substeps.min(affordable_substeps(fast.len())),
+        count: most_substeps.min(affordable_substeps(fast_count)),
     };
-    let mut few = None;
     for index in 0..round.count {
-        if index == 1 && fast.len() * FEW_AMONG <= count {
-            few = Some(with_neighbours(&fast, &agents, crowd, seconds));
+        if index == 1 && fast_count * FEW_AMONG <= members.len() {
+            keep_fast_and_their_neighbours(&mut members, crowd, seconds);
         }
         round.index = index;
-        run_round(&mut agents, few.as_deref(), round, crowd);
-    }
-}
-
-type Agents<'w, 's> = Query<'w, 's, SteeredAgent, Without<Stepping>>;
-
-/// `fast`, and all whom they may meet on this frame. `crowd` is that of the first round.
-fn with_neighbours(fast: &[Entity], agents: &Agents, crowd: &Crowd, seconds: f32) -> Vec<Entity> {
-    let indexes = agents
-        .iter_many(fast)
-        .filter_map(|steered| steered.steering.crowd_index);
-    let near = crowd.ids_near(indexes, seconds).into_iter();
-    let mut members: Vec<_> = near
-        .map(Entity::from_bits)
-        .chain(fast.iter().copied())
-        .collect();
-    members.sort_unstable();
-    members.dedup();
-    members
-}
-
-/// Moves `few`, or else everyone, by a substep each if their turn has come.
-fn run_round(agents: &mut Agents, few: Option<&[Entity]>, round: Round, crowd: &mut Crowd) {
-    for_each_in_parallel(agents, few, |mut steered| steered.begin_substep(round));
-    crowd.clear();
-    for_each(agents, few, |mut steered| steered.join(round, crowd));
-    crowd.solve_all(ComputeTaskPool::get_or_init(TaskPool::default));
-    for_each_in_parallel(agents, few, |mut steered| {
-        steered.finish_substep(round, crowd)
-    });
-}
-
-fn for_each(agents: &mut Agents, few: Option<&[Entity]>, mut work: impl FnMut(SteeredAgentItem)) {
-    match few {
-        Some(few) => {
-            let mut members = agents.iter_many_mut(few);
-            while let Some(steered) = members.fetch_next() {
-                work(steered);
-            }
+        for_each_in_parallel(&mut members, |steered| steered.begin_substep(round));
+        crowd.clear();
+        for steered in &mut members {
+            steered.join(round, crowd);
         }
-        None => agents.iter_mut().for_each(work),
+        crowd.solve_all();
+        for_each_in_parallel(&mut members, |steered| steered.finish_substep(round, crowd));
     }
 }
 
-fn for_each_in_parallel(
-    agents: &mut Agents,
-    few: Option<&[Entity]>,
-    work: impl Fn(SteeredAgentItem) + Send + Sync + Clone,
-) {
-    match few {
-        Some(_) => for_each(agents, few, work),
-        None => agents.par_iter_mut().for_each(work),
+/// What a frame needs to know of a batch of agents before any of them moves.
+#[derive(Default)]
+struct Tally {
+    most_substeps: u32,
+    /// How many take more than one substep.
+    fast_count: usize,
+    /// Each that has arrived, as a group of one, after its goal group.
+    arrived: Vec<(u64, ArrivedGroup)>,
+}
+
+impl Tally {
+    fn add(&mut self, steering: &Steering) {
+        self.most_substeps = self.most_substeps.max(steering.substeps);
+        self.fast_count += usize::from(steering.substeps > 1);
+        if steering.body.has_arrived {
+            let alone = ArrivedGroup {
+                area: f64::from(steering.radius() * steering.radius()),
+                is_full: steering.was_crowded_out,
+            };
+            self.arrived.push((steering.body.goal_group, alone));
+        }
     }
+}
+
+/// Leaves out all who have no more substeps to take and cannot meet anyone who has. `crowd` is that of the first round.
+fn keep_fast_and_their_neighbours(
+    members: &mut Vec<SteeredAgentItem>,
+    crowd: &Crowd,
+    seconds: f32,
+) {
+    let is_fast = |steered: &SteeredAgentItem| steered.steering.substeps > 1;
+    let fast = members.iter().filter(|steered| is_fast(steered));
+    let near = crowd.ids_near(
+        fast.filter_map(|steered| steered.steering.crowd_index),
+        seconds,
+    );
+    members.retain(|steered| is_fast(steered) || near.contains(&steered.steering.body.id));
 }

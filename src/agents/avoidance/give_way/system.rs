@@ -35,17 +35,18 @@ const SURVEY_COST: usize = 16;
 pub(in crate::agents) struct PlanTimer(f32);
 
 impl PlanTimer {
-    /// Lets a frame pass, and gives everyone who is in conflict a new manoeuvre if it is time to.
-    pub(in crate::agents::avoidance) fn tick(
+    /// Lets a frame pass, and returns whether it is time to plan.
+    pub(in crate::agents::avoidance) fn tick(&mut self, seconds: f32) -> bool {
+        self.0 += seconds;
+        self.0 >= INTERVAL
+    }
+
+    /// Gives everyone who is in conflict a new manoeuvre.
+    pub(in crate::agents::avoidance) fn plan(
         &mut self,
         agents: &mut Query<SteeredAgent, Without<Stepping>>,
         navs: &[Option<&NavGraph>],
-        seconds: f32,
     ) {
-        self.0 += seconds;
-        if self.0 < INTERVAL {
-            return;
-        }
         let elapsed = std::mem::take(&mut self.0);
         let mut has_conflict = false;
         for mut steered in agents.iter_mut() {
