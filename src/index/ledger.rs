@@ -9,20 +9,22 @@ use std::sync::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Use {
     View,
-    Index,
+Index,
+Field,
 }
 
 #[derive(Default)]
 struct Account {
     bytes: AtomicUsize,
     charges: AtomicUsize,
+charges_ever: AtomicUsize,
 }
 
 /// The sum of every live [`Charge`]. A thing is counted for as long as it exists, whoever holds it.
 #[derive(Default)]
 pub(crate) struct Ledger {
     /// By [`Use`].
-    accounts: [Account; 2],
+    accounts: [Account; 3],
     peak: AtomicUsize,
     /// The most that [`Self::essential_bytes`] has been lately.
     recent_essential: AtomicUsize,
@@ -30,7 +32,9 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     pub fn charge(self: &Arc<Self>, usage: Use, bytes: usize) -> Charge {
-        self.accounts[usage as usize].charges.fetch_add(1, Relaxed);
+        let account = &self.accounts[usage as usize];
+account.charges.fetch_add(1, Relaxed);
+account.charges_ever.fetch_add(1, Relaxed);
         let charge = Charge {
             ledger: self.clone(),
             usage,
@@ -49,7 +53,12 @@ impl Ledger {
         self.accounts[usage as usize].charges.load(Relaxed)
     }
 
-    pub fn total(&self) -> usize {
+    /// How many things have ever been counted.
+pub fn count_ever(&self, usage: Use) -> usize {
+self.accounts[usage as usize].charges_ever.load(Relaxed)
+}
+
+pub fn total(&self) -> usize {
         self.essential_bytes() + self.bytes(Use::Index)
     }
 
@@ -61,8 +70,8 @@ impl Ledger {
     /// All but the indexes, which get only what is left.
     #[inline]
     pub fn essential_bytes(&self) -> usize {
-        self.bytes(Use::View)
-    }
+        self.bytes(Use::View) + self.bytes(Use::Field)
+}
 
     /// What an index should leave free, or it would soon be evicted.
     pub(super) fn recent_essential_bytes(&self) -> usize {
