@@ -2,7 +2,7 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use crate::model::Layout;
+use crate::model::{GridCell, Layout};
 
 /// Walks a segment of unit space from cell to cell, leaving out the first. Where the segment passes
 /// exactly through a corner of squares, it takes one diagonal step.
@@ -81,4 +81,20 @@ impl Iterator for LineCells {
         self.centre += self.layout.basis() * step.as_dvec2();
         Some(self.layout.from_axial(self.axial))
     }
+}
+
+/// Whether `passes` holds for each move from cell to cell along a segment of unit space.
+#[inline]
+pub(super) fn all_moves(
+    layout: Layout,
+    [from, to]: [DVec2; 2],
+    floor: i32,
+    mut passes: impl FnMut(GridCell, IVec2) -> bool,
+) -> bool {
+    let first = layout.cell_at(from);
+    let mut at = GridCell::new(first.x, first.y, floor);
+    LineCells::new(layout, from, to).all(|next| {
+        let before = std::mem::replace(&mut at, GridCell::new(next.x, next.y, floor));
+        passes(before, next - before.xy())
+    })
 }

@@ -3,7 +3,7 @@
 use bevy::{math::DVec2, prelude::*};
 use smallvec::{SmallVec, smallvec};
 
-use super::{lattice::cells_in, line_cells::LineCells, surface::GridSurface};
+use super::{lattice::cells_in, line_cells::all_moves, surface::GridSurface};
 use crate::model::{GridCell, distance_to_polygon, edges, nearest_on_segment};
 
 /// How far a traveller may overlap a wall, in cells, so that one that exactly fits is let through
@@ -54,30 +54,16 @@ impl GridSurface<'_> {
         rules.flat_map(move |rules| rules.walls_near(cell, self.reach()))
     }
 
-    /// Whether `passes` holds for each move from cell to cell along a segment of unit space.
-    #[inline]
-    pub(super) fn all_moves(
-        &self,
-        [from, to]: [DVec2; 2],
-        floor: i32,
-        mut passes: impl FnMut(GridCell, IVec2) -> bool,
-    ) -> bool {
-        let layout = self.movement.layout;
-        let first = layout.cell_at(from);
-        let mut at = GridCell::new(first.x, first.y, floor);
-        LineCells::new(layout, from, to).all(|next| {
-            let before = std::mem::replace(&mut at, GridCell::new(next.x, next.y, floor));
-            passes(before, next - before.xy())
-        })
-    }
-
     /// Whether edges let the traveller's centre along a segment, whichever side of it rounding takes
     /// where it runs on a border. A traveller of even width is then on the side that suits it.
     pub(super) fn centre_passes_edges(&self, segment: [DVec2; 2], floor: i32) -> bool {
         let passes = |shift: DVec2| {
-            self.all_moves(segment.map(|end| end + shift), floor, |cell, step| {
-                self.reaches_across(cell, step)
-            })
+            all_moves(
+                self.movement.layout,
+                segment.map(|end| end + shift),
+                floor,
+                |cell, step| self.reaches_across(cell, step),
+            )
         };
         if self.movement.layout.is_hex() {
             let aside = (segment[1] - segment[0]).perp().normalize_or_zero() * 1e-9;
@@ -91,9 +77,12 @@ impl GridSurface<'_> {
         self.edge_rules().is_some_and(|rules| {
             let segment = [from, to].map(|end| self.geometry().unit_of(end));
             self.border_shifts().iter().any(|&shift| {
-                !self.all_moves(segment.map(|end| end + shift), floor, |cell, step| {
-                    rules.for_centre().door_cost(cell, step) == 0
-                })
+                !all_moves(
+                    self.movement.layout,
+                    segment.map(|end| end + shift),
+                    floor,
+                    |cell, step| rules.for_centre().door_cost(cell, step) == 0,
+                )
             })
         })
     }
@@ -126,7 +115,7 @@ impl GridSurface<'_> {
         };
         let first = layout.cell_at(segment[0]);
         has_room(GridCell::new(first.x, first.y, floor))
-            && self.all_moves(segment, floor, |cell, step| {
+            && all_moves(self.movement.layout, segment, floor, |cell, step| {
                 let is_passable = |offset| self.cell_cost(cell.offset(offset)) > 0;
                 self.movement.clears_corners(step, is_passable) && has_room(cell.offset(step))
             })

@@ -9,15 +9,15 @@ use std::sync::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Use {
     View,
-Index,
-Field,
+    Index,
+    Field,
 }
 
 #[derive(Default)]
 struct Account {
     bytes: AtomicUsize,
     charges: AtomicUsize,
-charges_ever: AtomicUsize,
+    charges_ever: AtomicUsize,
 }
 
 /// The sum of every live [`Charge`]. A thing is counted for as long as it exists, whoever holds it.
@@ -33,8 +33,8 @@ pub(crate) struct Ledger {
 impl Ledger {
     pub fn charge(self: &Arc<Self>, usage: Use, bytes: usize) -> Charge {
         let account = &self.accounts[usage as usize];
-account.charges.fetch_add(1, Relaxed);
-account.charges_ever.fetch_add(1, Relaxed);
+        account.charges.fetch_add(1, Relaxed);
+        account.charges_ever.fetch_add(1, Relaxed);
         let charge = Charge {
             ledger: self.clone(),
             usage,
@@ -54,11 +54,11 @@ account.charges_ever.fetch_add(1, Relaxed);
     }
 
     /// How many things have ever been counted.
-pub fn count_ever(&self, usage: Use) -> usize {
-self.accounts[usage as usize].charges_ever.load(Relaxed)
-}
+    pub fn count_ever(&self, usage: Use) -> usize {
+        self.accounts[usage as usize].charges_ever.load(Relaxed)
+    }
 
-pub fn total(&self) -> usize {
+    pub fn total(&self) -> usize {
         self.essential_bytes() + self.bytes(Use::Index)
     }
 
@@ -71,7 +71,7 @@ pub fn total(&self) -> usize {
     #[inline]
     pub fn essential_bytes(&self) -> usize {
         self.bytes(Use::View) + self.bytes(Use::Field)
-}
+    }
 
     /// What an index should leave free, or it would soon be evicted.
     pub(super) fn recent_essential_bytes(&self) -> usize {

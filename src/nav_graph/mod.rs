@@ -15,6 +15,7 @@ mod navigator;
 mod path_tree;
 mod path_upkeep;
 mod reached_places;
+mod thin_walls;
 
 pub use distance_field::DistanceField;
 pub use indexing::IndexStatus;

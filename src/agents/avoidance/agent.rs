@@ -3,7 +3,7 @@
 use bevy::math::Vec2;
 
 use super::{priority_boost::CORNERED_AFTER, spatial_hash::Disc};
-use crate::world::SpawnOrder;
+use crate::{model::ProfileId, nav_graph::NavGraph, world::SpawnOrder};
 
 /// Who gives way to whom: the lower to the higher.
 ///
@@ -76,6 +76,9 @@ impl SolverState {
 pub(super) struct AvoidanceAgent {
     pub disc: Disc,
     pub height: f32,
+    /// Its map's index in the frame, if that map has thin walls.
+    pub walled_map: Option<u16>,
+    pub profile: ProfileId,
     pub speed: f32,
     /// The length of the substep that it is taking, or zero if it is taking none.
     pub seconds: f32,
@@ -133,6 +136,12 @@ impl AvoidanceAgent {
             own.dot(toward) >= 0.0 && theirs.dot(toward) <= 0.0 && own.dot(theirs) <= 0.0;
         (own != Vec2::ZERO && theirs != Vec2::ZERO && !is_head_on)
             .then(|| (own + theirs).dot(toward) > 0.0)
+    }
+
+    /// Whether a thin wall that neither can pass stands between the two.
+    pub fn is_walled_off(&self, other: &Self, nav: &NavGraph) -> bool {
+        let ends = [self, other].map(|agent| nav.plane().to_world(agent.disc.centre, agent.height));
+        nav.is_walled_between(ends, [self.profile, other.profile])
     }
 
     pub fn effective_right_of_way(&self) -> RightOfWay {

@@ -19,6 +19,7 @@ use super::{
     spatial_hash::SpatialHash,
     velocity_obstacle::sidestep,
 };
+use crate::nav_graph::NavGraph;
 
 /// Two agents come no nearer than this share of their summed radii, unless the one ahead stops dead.
 const SOFT_SEPARATION: f32 = 0.8;
@@ -50,6 +51,9 @@ const VEER: Vec2 = Vec2::new(0.9, 0.3);
 /// The share of its speed at which an agent backs away from someone who was cornered.
 const BACK_OFF: f32 = 0.7;
 const MAX_NEIGHBOURS: usize = 40;
+
+/// The maps of a frame, by index.
+type Navs<'a> = &'a [Option<&'a NavGraph>];
 
 /// Everyone who avoids.
 #[derive(Default)]
@@ -103,7 +107,7 @@ impl Crowd {
 
     /// Works out everyone's next result. Each reads only the last substep, so no result depends on the
     /// threads, and going in the hash's order keeps neighbours in the cache.
-    pub fn solve_all(&mut self) {
+    pub fn solve_all(&mut self, navs: Navs) {
         let key = |index: usize| self.added[index].order;
         self.hash
             .rebuild(self.added.iter().map(|agent| agent.disc), key);
@@ -118,7 +122,7 @@ impl Crowd {
             for (place, result) in (first..).zip(results) {
                 let seconds = self.sorted[place].seconds;
                 if seconds > 0.0 {
-                    *result = self.solve(place as u32, seconds, |velocity| velocity);
+                    *result = self.solve(place as u32, navs, seconds, |velocity| velocity);
                 }
             }
         });
@@ -153,13 +157,20 @@ impl Crowd {
     pub fn restrained_result(
         &self,
         index: usize,
+        navs: Navs,
         seconds: f32,
         restrain: impl FnOnce(Vec2) -> Vec2,
     ) -> SolverState {
-        self.solve(self.hash.places()[index], seconds, restrain)
+        self.solve(self.hash.places()[index], navs, seconds, restrain)
     }
 
-    fn solve(&self, place: u32, seconds: f32, restrain: impl FnOnce(Vec2) -> Vec2) -> SolverState {
+    fn solve(
+        &self,
+        place: u32,
+        navs: Navs,
+        seconds: f32,
+        restrain: impl FnOnce(Vec2) -> Vec2,
+    ) -> SolverState {
         let own = &self.sorted[place as usize];
         let walls = &self.walls[own.walls[0] as usize..own.walls[1] as usize];
         // The time in which a gap is closed or opened: about that of walking one radius.
@@ -172,7 +183,7 @@ impl Crowd {
             is_wedged: false,
         };
         let mut result =
-            self.gather_constraints(place, walls, seconds, reaction_time, &mut constraints);
+            self.gather_constraints(place, navs, walls, seconds, reaction_time, &mut constraints);
 
         let obey = |velocity, half_plane: &HalfPlane| half_plane.apply(velocity);
         // Its own preferred velocity could wedge it between a wall and the one who has claimed the way.
@@ -213,6 +224,7 @@ impl Crowd {
     fn gather_constraints(
         &self,
         place: u32,
+        navs: Navs,
         walls: &[HalfPlane],
         seconds: f32,
         reaction_time: f32,
@@ -235,11 +247,14 @@ impl Crowd {
             < 0.3 * own.preferred_velocity.length_squared();
         let mut veer = 0.0f32;
         let (reaction_rate, half_rate) = (reaction_time.recip(), 0.5 / seconds);
+        let walled_map = own.walled_map.and_then(|index| navs[usize::from(index)]);
         for &other_place in &found[..count] {
             let other = &self.sorted[other_place as usize];
             let apart = other.disc.centre - own.disc.centre;
             let (distance, radii) = (apart.length(), radius + other.disc.radius);
-            if (other.height - own.height).abs() > radii {
+            if (other.height - own.height).abs() > radii
+                || walled_map.is_some_and(|nav| own.is_walled_off(other, nav))
+            {
                 continue;
             }
             result.has_neighbours = true;

@@ -157,6 +157,8 @@ impl SteeredAgentItem<'_, '_> {
         steering.start_remainder = steering.remainder;
         let body = &mut steering.body;
         (body.disc.centre, body.height) = nav.plane().to_map(position);
+        body.walled_map = nav.has_thin_walls().then_some(map_index as u16);
+        body.profile = self.agent.state.profile;
         body.disc.radius = radius;
         body.disc.layer = (map_index as u32) << 16 | nav.floor_of(position) as u32;
         body.id = self.agent.entity.to_bits();
@@ -267,7 +269,7 @@ impl SteeredAgentItem<'_, '_> {
         };
         body.solver = match steering.crowd_index {
             Some(index) if settings.has_momentum() => {
-                crowd.restrained_result(index, substep.seconds, restrain)
+                crowd.restrained_result(index, substep.navs, substep.seconds, restrain)
             }
             Some(index) => crowd.result(index),
             None => SolverState::moving_at(nearest_allowed(

@@ -102,7 +102,7 @@ pub(in crate::agents) fn steer_agents(
         for steered in &mut members {
             steered.join(round, crowd);
         }
-        crowd.solve_all();
+        crowd.solve_all(round.frame.navs);
         for_each_in_parallel(&mut members, |steered| steered.finish_substep(round, crowd));
     }
 }

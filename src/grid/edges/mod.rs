@@ -1,6 +1,7 @@
 //! Thin walls, ledges and doors on the sides of cells.
 
 mod edits;
+mod partitions;
 mod rules;
 mod storage;
 mod view;

@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 use crate::{
     grid::{
         edges::EdgeRules,
-        footprint::Footprint,
+        footprint::{Footprint, TIE},
         lattice::cells_in,
-        line_cells::LineCells,
+        line_cells::{LineCells, all_moves},
         movement::{CornerRule, in_cells},
         surface::GridSurface,
     },
@@ -62,10 +62,15 @@ impl GridSurface<'_> {
     /// segment of unit space.
     fn steers_past_edges(&self, segment: [DVec2; 2], floor: i32) -> bool {
         self.border_shifts().iter().any(|&shift| {
-            self.all_moves(segment.map(|end| end + shift), floor, |cell, step| {
-                self.reaches_across(cell, step)
-                    && self.move_ground_cost(cell, step) <= self.steering_limit
-            })
+            all_moves(
+                self.movement.layout,
+                segment.map(|end| end + shift),
+                floor,
+                |cell, step| {
+                    self.reaches_across(cell, step)
+                        && self.move_ground_cost(cell, step) <= self.steering_limit
+                },
+            )
         })
     }
 
@@ -166,7 +171,15 @@ impl GridSurface<'_> {
                 true => nearest,
                 false => ends[0] + unit - layout.centre(own.xy()),
             };
-            let (from, step, normal) = match ahead.dot(normal) >= 0.0 {
+            // A traveller of even width that stands on a ledge is at the top.
+            let is_on_ledge =
+                self.footprint.is_even() && distance < TIE && !rules.is_wall(cell, step);
+            let is_in_cell = match (rules.crossing(cell, step), rules.crossing(other, -step)) {
+                (None, _) if is_on_ledge => false,
+                (_, None) if is_on_ledge => true,
+                _ => ahead.dot(normal) >= 0.0,
+            };
+            let (from, step, normal) = match is_in_cell {
                 true => (cell, step, normal),
                 false => (other, -step, -normal),
             };
@@ -175,7 +188,7 @@ impl GridSurface<'_> {
             {
                 contacts.push(Contact {
                     distance,
-                    toward: if distance > ON_THE_EDGE {
+                    toward: if distance > ON_THE_EDGE && !is_on_ledge {
                         nearest / distance
                     } else {
                         normal
@@ -221,7 +234,7 @@ impl SteeringSurface for GridSurface<'_> {
         let (geometry, floor) = (self.geometry(), self.geometry().floor_of(from));
         let segment = [from, from.move_towards(to, reach)].map(|point| geometry.unit_of(point));
         let by_nodes = segment.map(|end| end - self.footprint.shift());
-        self.all_moves(by_nodes, floor, |node, step| {
+        all_moves(self.movement.layout, by_nodes, floor, |node, step| {
             self.can_move(node, step) && self.is_affordable(node.offset(step))
         }) && (self.edge_rules().is_none() || self.steers_past_edges(segment, floor))
     }
@@ -252,11 +265,15 @@ impl SteeringSurface for GridSurface<'_> {
             let origin = geometry.map_to_unit(DVec2::ZERO);
             let along = |axis| (geometry.map_to_unit(axis) - origin).dot(contact.toward);
             let normal = DVec2::new(along(DVec2::X), along(DVec2::Y));
-            let clearance = if contact.is_wall {
+            let mut clearance = if contact.is_wall {
                 clearance
             } else {
                 MIN_CLEARANCE
             };
+            // Nothing would bring back a centre that rounding had taken across an edge.
+            if matches!(contact.outline, Outline::Side { .. }) {
+                clearance = clearance.max(in_cells(point.abs().max_element() * f32::EPSILON));
+            }
             report(Wall {
                 toward: normal.normalize().as_vec2(),
                 gap: ((contact.distance - clearance) / normal.length()) as f32,
