@@ -22,6 +22,7 @@ mod stepping;
 mod stepping_goals;
 mod stuck;
 mod substeps;
+mod terrain;
 mod velocity;
 mod walking;
 mod waypoint_edges;

@@ -1,6 +1,7 @@
 //! An agent crosses off-mesh links.
 
 use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
 
 use super::case::{Case, DELAYS, for_each_case};
 use crate::support::app::{ARRIVED, NavEvent};
@@ -29,5 +30,30 @@ fn it_skips_the_ground_between_the_ends_of_a_teleporter() {
     for_each_case(&DELAYS, "...##...", IVec2::ZERO, |case| {
         case.add_link([ivec2(2, 0), ivec2(5, 0)], true);
         assert_crosses_both_ways(case);
+    });
+}
+
+#[test]
+fn it_reports_the_tag_of_each_link() {
+    #[derive(Resource, Default)]
+    struct Tags(Vec<u32>);
+
+    for_each_case(&DELAYS[..1], "..#..#..", IVec2::ZERO, |case| {
+        let link = |x| {
+            NavLink::new(
+                case.map.centre(ivec2(x, 0)),
+                case.map.centre(ivec2(x + 2, 0)),
+                2.0,
+            )
+        };
+        for link in [link(1).with_tag(7), link(4)] {
+            case.game.nav_mut().add_link(link).unwrap();
+        }
+        case.game.init_resource::<Tags>();
+        case.game
+            .add_observer(|on: On<LinkReached>, mut tags: ResMut<Tags>| tags.0.push(on.tag));
+        case.request(ivec2(7, 0));
+        case.game.walk(case.agent);
+        assert_eq!(case.game.resource::<Tags>().0, [7, 0]);
     });
 }

@@ -15,6 +15,7 @@ pub(super) mod maps;
 pub(super) mod movers;
 mod range;
 mod targets;
+mod terrain;
 
 /// Open ground, 9 cells by 3.
 const FIELD: &str = "........./........./.........";
