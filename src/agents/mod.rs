@@ -9,6 +9,7 @@ mod avoidance;
 mod carried_obstacles;
 mod carrier;
 mod data;
+mod edits;
 mod encounters;
 mod events;
 mod facing;

@@ -155,14 +155,8 @@ impl AgentDataItem<'_, '_> {
         }
         let is_near_edit = || {
             last_version != map.version()
-                && map.changes_since(last_version).is_none_or(|changes| {
-                    self.state.traversal.is_some()
-                        || nav.is_changed_near(
-                            changes,
-                            self.follower.position,
-                            self.follower.radius,
-                        )
-                })
+                && (map.changes_since(last_version))
+                    .is_none_or(|changes| self.is_affected_by(changes, nav))
         };
         if is_displaced || is_near_edit() {
             depenetrate(self, nav);

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Changes, NavTerrain};
+use super::NavTerrain;
 
 /// What a kind of map says about points of the world, with no traveller in mind.
 pub(crate) trait MapGeometry {
@@ -27,7 +27,4 @@ pub(crate) trait MapGeometry {
 
     /// The map's own terrain at a point, whatever obstacles stand on it, if it has any there.
     fn base_terrain_at(&self, point: Vec3) -> Option<NavTerrain>;
-
-    /// Whether `changes` may have raised a cost under a body at `point`.
-    fn is_changed_near(&self, changes: &Changes, point: Vec3, radius: f32) -> bool;
 }

@@ -1,6 +1,6 @@
 //! A path, and how it was found.
 
-use std::{fmt, time::Duration};
+use std::{fmt, sync::OnceLock, time::Duration};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -131,6 +131,10 @@ pub struct NavPath {
     #[reflect(ignore, clone)]
     #[serde(skip)]
     pub(crate) goal_area: Option<Box<super::GoalArea>>,
+    /// See [`Self::bounds`].
+    #[reflect(ignore, clone)]
+    #[serde(skip)]
+    pub(crate) bounds: OnceLock<[Vec3; 2]>,
 }
 
 impl NavPath {
@@ -149,6 +153,7 @@ impl NavPath {
             explored: Vec::new(),
             is_detour: false,
             goal_area: None,
+            bounds: OnceLock::new(),
         };
         path.add_up_cost();
         path
@@ -156,11 +161,20 @@ impl NavPath {
 
     #[inline]
     pub(crate) fn add_up_cost(&mut self) {
+        self.bounds.take();
         self.cost = self
             .corridor
             .iter()
             .map(|path_point| f64::from(path_point.cost))
             .sum::<f64>() as f32;
+    }
+
+    /// Opposite corners of the box round its points. They are kept until [`Self::add_up_cost`], with
+    /// which every change to a path ends.
+    #[inline]
+    pub(crate) fn bounds(&self) -> [Vec3; 2] {
+        let widen = |[min, max]: [Vec3; 2], &point| [min.min(point), max.max(point)];
+        *(self.bounds).get_or_init(|| self.points.iter().fold([Vec3::MAX, Vec3::MIN], widen))
     }
 
     /// Drops the points before `first`.

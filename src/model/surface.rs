@@ -6,7 +6,7 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{Changes, LinkId, NavPath, Place};
+use super::{LinkId, NavPath, Place};
 use crate::search::Node;
 
 /// The nodes that one place stands for.
@@ -61,9 +61,6 @@ pub(crate) trait PathSurface {
 
     /// By how much rounding alone can make that differ from the cost that the path holds.
     fn cost_tolerance(&self) -> f32;
-
-    /// Whether `changes` may have raised a cost on the way between two places of a path.
-    fn is_changed_between(&self, changes: &Changes, ends: [Place; 2]) -> bool;
 
     /// What is left to pay of that segment from `point`, as a path planned from there would count it.
     /// `None` if the whole segment is.

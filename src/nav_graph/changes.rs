@@ -7,12 +7,11 @@ use super::{
 use crate::model::Changes;
 
 impl Changes {
-    pub fn between(old: &NavGraph, new: &NavGraph) -> Self {
+    /// `None` if the old map's places may no longer mean the same, so that no path carries over.
+    pub fn between(old: &NavGraph, new: &NavGraph) -> Option<Self> {
         if !old.has_same_places_as(new) {
-            return Self::ANOTHER_MAP;
+            return None;
         }
-        with_map!(&new.map, new => {
-            Listed::downcast(&old.map).map_or(Self::ANOTHER_MAP, |old| new.changes_since(old))
-        })
+        with_map!(&new.map, new => Some(new.changes_since(Listed::downcast(&old.map)?)))
     }
 }

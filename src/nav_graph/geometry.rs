@@ -7,7 +7,7 @@ use super::{
     map::NavGraph,
 };
 use crate::{
-    model::{Changes, MapGeometry, NavTerrain, Numbering},
+    model::{MapGeometry, NavTerrain, Numbering},
     plan::MapKind,
     search::Node,
 };
@@ -96,11 +96,5 @@ impl NavGraph {
     /// See [`MapGeometry::base_terrain_at`].
     pub(crate) fn base_terrain_at(&self, point: Vec3) -> Option<NavTerrain> {
         with_map!(&self.map, map => map.base_terrain_at(point))
-    }
-
-    /// See [`MapGeometry::is_changed_near`].
-    #[inline]
-    pub(crate) fn is_changed_near(&self, changes: &Changes, point: Vec3, radius: f32) -> bool {
-        with_map!(&self.map, map => map.is_changed_near(changes, point, radius))
     }
 }

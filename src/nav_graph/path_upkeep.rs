@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::navigator::Navigator;
 use crate::{
-    model::{Changes, Goal, NavPath, Place, Rebased, Segment},
+    model::{Body, Goal, NavPath, Place, Rebased, Scope, Segment},
     plan::{self, AgentLocation, PathValidity},
     search::SearchSettings,
     task::block_on,
@@ -17,20 +17,33 @@ const STEERING_REACH: f32 = 3.0;
 
 impl Navigator<'_> {
     /// See [`plan::validate`]. `progress` is the index of the point that the traveller is heading for,
-    /// and where it is. A traveller that the map refuses can walk none of the path.
+    /// and where it is. With `increases`, only what they touch is read. A traveller that the map refuses
+    /// can walk none of the path.
     pub(crate) fn validate(
         self,
         path: &NavPath,
         progress: Option<(usize, AgentLocation)>,
-        changes: Option<&Changes>,
+        increases: Option<&Scope>,
     ) -> PathValidity {
         let next = progress.map_or(1, |(next, _)| next);
-        let uncommitted = progress.filter(|(_, location)| location.committed_to.is_none());
+        // An edge is open or closed as a whole.
+        let uncommitted = progress
+            .filter(|(_, location)| location.committed_to.is_none() && !self.nav.is_network());
         let position = uncommitted.map(|(_, location)| location.position);
+        let body = Body::from(self.traveller);
+        let is_touched = |line| increases.is_none_or(|scope| scope.touches_line(body, line));
         match self.surface(Some(path.start())) {
-            Ok(surface) => plan::validate(&*surface, path, next, position, changes),
+            Ok(surface) => plan::validate(&*surface, path, next, position, is_touched),
             Err(_) => PathValidity::broken_at(next),
         }
+    }
+
+    /// About how many cells the traveller's body covers, which is how many each of its steps reads.
+    pub(crate) fn cells_covered(self) -> f32 {
+        let width = |cell: f32| (2.0 * self.traveller.radius / cell).ceil().max(1.0);
+        self.nav
+            .resolution()
+            .map_or(1.0, |cell| width(cell).powi(2))
     }
 
     /// See [`plan::cost_left`].

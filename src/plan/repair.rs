@@ -27,7 +27,7 @@ pub(crate) fn repair(
 ) -> bool {
     let mut checked = 1;
     for _ in 0..MAX_REPAIRS {
-        let Some(broken) = validate(surface, path, checked, None, None).broken_at else {
+        let Some(broken) = validate(surface, path, checked, None, |_| true).broken_at else {
             path.add_up_cost();
             return true;
         };

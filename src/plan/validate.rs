@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 
 use super::rebase::AgentLocation;
-use crate::model::{Changes, NavPath, Segment, Surface};
+use crate::model::{NavPath, Segment, Surface};
 
 /// What edits have done to a path.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct PathValidity {
     /// The index of the point that ends its first impassable segment.
     pub broken_at: Option<usize>,
@@ -14,6 +14,10 @@ pub(crate) struct PathValidity {
     pub cost_rose: bool,
     /// Whether any segment costs less than it did.
     pub is_cheaper: bool,
+    /// How many segments were read on the map to find that out.
+    pub segments_read: u32,
+    /// Their length, links apart.
+    pub length_read: f32,
 }
 
 impl PathValidity {
@@ -21,40 +25,45 @@ impl PathValidity {
         Self {
             broken_at: Some(index),
             cost_rose: true,
-            is_cheaper: false,
+            ..default()
         }
     }
 }
 
-/// What has become of the segments that end at point `first` and later. With `changes`, only those that
-/// they touch are looked at, and of the first only what lies ahead of `position`.
+/// What has become of the segments that end at point `first` and later. Only those whose line
+/// `is_touched` are read, and of the first only what lies ahead of `position` counts for that.
+#[inline]
 pub(crate) fn validate(
     surface: &dyn Surface,
     path: &NavPath,
     first: usize,
     position: Option<Vec3>,
-    changes: Option<&Changes>,
+    is_touched: impl Fn([Vec3; 2]) -> bool,
 ) -> PathValidity {
     let tolerance = surface.cost_tolerance();
     let exceeds = |cost: f32, other: f32| cost > other * 1.000_01 + tolerance;
-    let is_touched = |ends| changes.is_none_or(|changes| surface.is_changed_between(changes, ends));
     let mut validity = PathValidity::default();
     for index in first.min(path.corridor.len() - 1)..path.corridor.len() {
-        if !is_touched(path.segment_places(index)) {
+        let [from, to] = path.segment_ends(index);
+        if !is_touched([from, to]) {
             continue;
         }
         let end = path.corridor[index];
         if let (Some(position), Segment::Steps | Segment::Line) = (position, end.segment)
             && index == first.max(1)
+            && !is_touched([Segment3d::new(from, to).closest_point(position), to])
         {
-            let [from, to] = path.segment_ends(index);
-            let abreast = Segment3d::new(from, to).closest_point(position);
-            if !is_touched([abreast.into(), end.place]) {
-                continue;
-            }
+            continue;
+        }
+        validity.segments_read += 1;
+        if !end.is_link() {
+            validity.length_read += from.distance(to);
         }
         let Some(cost) = surface.segment_cost(path, index) else {
-            return PathValidity::broken_at(index);
+            validity.broken_at = Some(index);
+            validity.cost_rose = true;
+            validity.is_cheaper = false;
+            break;
         };
         validity.cost_rose |= exceeds(cost, end.cost);
         validity.is_cheaper |= exceeds(end.cost, cost);

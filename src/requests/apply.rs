@@ -5,6 +5,7 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use super::{
     PathCursor, PathFailed, PathFollower, PathFound, PathRequest, PathStatus, RequestState,
     state::{ComponentChange, CursorChange, Effects, Event, Facts, Notification},
+    summary::RequestSummary,
 };
 use crate::model::NavPath;
 
@@ -13,6 +14,7 @@ use crate::model::NavPath;
 #[query_data(mutable)]
 pub(crate) struct Requester {
     pub(super) state: &'static mut RequestState,
+    pub(super) summary: &'static mut RequestSummary,
     pub(super) status: &'static mut PathStatus,
     pub(super) path: Option<&'static NavPath>,
     pub(super) follower: Option<&'static mut PathFollower>,
@@ -36,7 +38,9 @@ impl RequesterItem<'_, '_> {
         if let Some(status) = effects.status {
             self.status.set_if_neq(status);
         }
+        *self.summary.bypass_change_detection() = self.state.summary(*self.status);
         if let Some(follower) = &mut self.follower {
+            follower.validated_version = self.state.validated_version();
             match effects.cursor {
                 Some(CursorChange::Restart) => follower.cursor = PathCursor::START,
                 Some(CursorChange::Wait) => follower.cursor.wait(),
@@ -68,10 +72,10 @@ pub(super) fn finish(mut entity: EntityWorldMut, effects: Effects, path: Option<
             entity.remove::<NavPath>();
         }
         Some(ComponentChange::RemoveRequest) => {
-            entity.remove::<(PathRequest, NavPath, RequestState)>();
+            entity.remove::<(PathRequest, NavPath, RequestState, RequestSummary)>();
         }
         Some(ComponentChange::CleanUp) => {
-            entity.remove::<(PathStatus, NavPath, RequestState)>();
+            entity.remove::<(PathStatus, NavPath, RequestState, RequestSummary)>();
         }
         None => {}
     }

@@ -1,58 +1,64 @@
-//! The system that observes every request, and starts the searches that are due.
+//! The system that observes the requests that need it, and starts the searches that are due.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
     Execution, FlowField, NavSettings, NavStats, OnMap, PathStatus, Workers,
+    agenda::{Agenda, Circumstances, ListedRequest, MAX_RECHECKS},
     job::{JobHandle, SearchJob},
     observe::{CollectedRequest, CollectedRequestItem},
     pursuit::Pursuers,
     repath::Repath,
     retries::Jitter,
+    revalidation::Revalidation,
     state::Event,
+    summary::Due,
 };
 use crate::{
     model::PathError,
     search::SearchSettings,
-    world::{BackgroundJobs, GroundHeights, MapHistory, Maps, SpawnOrder, WorldTransforms},
+    world::{BackgroundJobs, GroundHeights, MapHistory, Maps, WorldTransforms},
 };
 
-/// The most optional repaths that one frame starts.
-const MAX_RECHECKS: u32 = 256;
+/// Searches that can wait are started this many at a time, between looks at the clock.
+const INTAKE_BATCH: u32 = 256;
 
-/// New requests are collected this many at a time, between looks at the clock.
-const INTAKE_BATCH: u32 = 2048;
-
-/// Spreads a burst of new requests over several frames.
-#[derive(Default)]
+/// Spreads a burst of searches over several frames.
 struct Intake {
+    began: Instant,
+    /// `None` in lockstep, where nothing waits.
+    budget: Option<Duration>,
     admitted: u32,
     is_full: bool,
 }
 
 impl Intake {
-    /// Whether one more fits in the frame's collection, which started at `began`.
-    fn admit(&mut self, began: Instant, settings: &NavSettings) -> bool {
+    /// Whether one more fits in the frame.
+    fn admit(&mut self) -> bool {
         if self.is_full {
             return false;
         }
         self.admitted += 1;
         self.is_full = self.admitted.is_multiple_of(INTAKE_BATCH)
-            && !settings.execution.is_deterministic()
-            && began.elapsed() > settings.frame_budget / 4;
+            && self
+                .budget
+                .is_some_and(|budget| self.began.elapsed() > budget);
         true
     }
 }
 
 pub(crate) fn collect_requests(
-    mut requests: Query<CollectedRequest>,
+    mut requests: ParamSet<(
+        Query<ListedRequest, With<PathStatus>>,
+        Query<CollectedRequest>,
+    )>,
     transforms: WorldTransforms,
     grounds: GroundHeights,
     pursuers: Pursuers,
     existing: Query<()>,
-    orders: Query<&SpawnOrder>,
+    mut agenda: Local<Agenda>,
     mut fields: Query<&mut FlowField>,
     (maps, time): (Res<Maps>, Res<Time>),
     settings: Res<NavSettings>,
@@ -70,24 +76,60 @@ pub(crate) fn collect_requests(
     if has_new_defaults {
         *last_defaults = settings.search;
     }
-    let default_map = maps.get(None);
-    let mut rechecks_left = MAX_RECHECKS;
-    let mut intake = Intake::default();
-    let mut blocked_agents = 0;
-    let map_of = |key: Option<Entity>| key.map_or(default_map, |_| maps.get(key));
-    let mut collect = |mut item: CollectedRequestItem| {
+    let mut field_goal_ids: Vec<_> = fields.iter().map(FlowField::goal_id).collect();
+    field_goal_ids.sort_unstable();
+    let is_deterministic = settings.execution.is_deterministic();
+    let circumstances = Circumstances {
+        maps: &maps,
+        field_goal_ids: &field_goal_ids,
+        recheck_horizon: horizon,
+        has_new_defaults,
+        is_deterministic,
+    };
+    let mut unvalidated = agenda.update(&requests.p0(), &circumstances);
+    let (mut requests, agenda) = (requests.p1(), &mut *agenda);
+
+    let mut revalidation =
+        Revalidation::new(&settings, Instant::now(), tick, workers.blocked_agents);
+    let mut blocked = agenda.blocked.drain(..);
+    while revalidation.has_time()
+        && let Some(entry) = blocked.next().or_else(|| agenda.unvalidated.pop_front())
+    {
+        let Ok(mut item) = requests.get_mut(entry.1) else {
+            continue;
+        };
         let key = OnMap::key(item.on_map);
-        let map = map_of(key);
-        let version = map.map_or(0, MapHistory::version);
-        let may_wait = item.requester.state.request().is_none() && item.request.priority <= 0;
-        if may_wait && !intake.admit(began, &settings) {
-            return;
+        item.observe_field(&fields);
+        item.observe_request(key, false);
+        let known = item.requester.state.map_version();
+        let map = maps.get(key).filter(|map| map.has_had_version(known));
+        if let Some(map) = map {
+            let was_behind = item.requester.state.validated_version() != map.version();
+            unvalidated = unvalidated.saturating_sub(was_behind.into());
+            revalidation.catch_up(&mut item, map, &mut commands);
         }
+        let is_due = match item.requester.summary.due {
+            Due::Never => false,
+            Due::Recheck => agenda.due.len() < MAX_RECHECKS,
+            Due::New | Due::Search | Due::Now => true,
+        };
+        agenda.due.extend(is_due.then_some(entry));
+    }
+    stats.paths_validated += revalidation.paths_validated;
+    stats.awaiting_validation = unvalidated;
+    if revalidation.blocked_agents > 0 {
+        workers.blocked_agents = revalidation.blocked_agents;
+    }
+
+    let mut rechecks_left = MAX_RECHECKS;
+    let mut collect = |mut item: CollectedRequestItem, intake: Option<&mut Intake>| {
+        stats.requests_collected += 1;
+        let key = OnMap::key(item.on_map);
+        let map = maps.get(key);
+        let version = map.map_or(0, MapHistory::version);
         item.observe_field(&fields);
         item.observe_request(key, has_new_defaults);
-        let cost_fell =
-            map.is_some_and(|map| map.last_decrease > item.requester.state.map_version());
-        item.observe_map(map, tick, &mut commands);
+        item.observe_map(map, &mut commands);
 
         // A search needs the map, and the agent's place on this version of it. A map that can never
         // come is an error, which is delivered as a result.
@@ -111,15 +153,8 @@ pub(crate) fn collect_requests(
         item.observe_back_off(tick, time.delta().is_zero());
         item.observe_path();
         item.observe_agent();
-        let position = item.follower().map(|agent| agent.position);
-        let jitter = item
-            .has_no_way()
-            .then(|| Jitter::new(tick, position.unwrap_or_default()));
-        if let Some(jitter) = jitter.filter(|_| cost_fell && position.is_some()) {
-            blocked_agents += 1;
-            if jitter.retries_early(workers.blocked_agents, item.requester.state.early_retries()) {
-                item.requester.send(Event::EarlyRetry);
-            }
+        if item.requester.summary.can_wait() && intake.is_some_and(|intake| !intake.admit()) {
+            return;
         }
 
         let state = &*item.requester.state;
@@ -127,7 +162,11 @@ pub(crate) fn collect_requests(
             return;
         };
         let is_optional = matches!(repath, Repath::Optional(_));
-        rechecks_left -= u32::from(is_optional);
+        rechecks_left -= usize::from(is_optional);
+        let position = item.follower().map(|agent| agent.position);
+        let jitter = item
+            .has_no_way()
+            .then(|| Jitter::new(tick, position.unwrap_or_default()));
         let start = item.start(&transforms);
         let is_recheck = is_optional && state.has_same_ends(start, item.follower().is_some());
         let job = Arc::new(SearchJob {
@@ -161,25 +200,32 @@ pub(crate) fn collect_requests(
         workers.submit(job);
         stats.searches += 1;
     };
-    // The order decides whose result comes first and who gets a recheck, so in lockstep it is not the query's.
-    let mut in_order = Vec::new();
-    for item in &mut requests {
-        let key = OnMap::key(item.on_map);
-        if !has_new_defaults && item.is_undisturbed(key, map_of(key).map_or(0, MapHistory::version))
+    let collecting_began = Instant::now();
+    let new_intake = || Intake {
+        began: collecting_began,
+        budget: (!is_deterministic).then_some(settings.frame_budget / 4),
+        admitted: 0,
+        is_full: false,
+    };
+    // The order decides whose result comes first, and who gets a recheck.
+    agenda.due.sort();
+    agenda.due.dedup();
+    let mut intake = new_intake();
+    for (_, entity) in agenda.due.drain(..) {
+        if let Ok(item) = requests.get_mut(entity) {
+            collect(item, Some(&mut intake));
+        }
+    }
+    // Those that have waited get a batch of their own, so that others cannot starve them.
+    let mut intake = new_intake();
+    while intake.admit()
+        && let Some(entity) = agenda.waiting.pop_front()
+    {
+        if let Ok(item) = requests.get_mut(entity)
+            && item.requester.summary.can_wait()
         {
-            continue;
+            collect(item, None);
         }
-        match settings.execution.is_deterministic() {
-            true => in_order.push((orders.get(item.entity).ok(), item)),
-            false => collect(item),
-        }
-    }
-    in_order.sort_by_key(|&(order, _)| order);
-    for (_, item) in in_order {
-        collect(item);
-    }
-    if blocked_agents > 0 {
-        workers.blocked_agents = blocked_agents;
     }
     if rechecks_left > 0 {
         workers.recheck_horizon = tick + 1;

@@ -9,6 +9,7 @@ use super::{
     apply::{Requester, finish},
     job::SearchJob,
     state::{Event, Facts},
+    summary::RequestSummary,
     validation::{Validation, validate},
 };
 use crate::task::Job;
@@ -72,8 +73,8 @@ fn deliver(world: &mut World, job: &SearchJob) {
             tick,
         });
         finish(entity, effects, result.path.ok());
-    } else if let Ok((request, mut state)) =
-        entity.get_components_mut::<(&PathRequest, &mut RequestState)>()
+    } else if let Ok((request, mut state, mut summary)) =
+        entity.get_components_mut::<(&PathRequest, &mut RequestState, &mut RequestSummary)>()
     {
         // The game has removed the status, so the result has nowhere to go. The search still ends.
         let validation = Validation::Keep;
@@ -87,6 +88,7 @@ fn deliver(world: &mut World, job: &SearchJob) {
             },
             Facts::default(),
         );
+        *summary = default();
     }
     // The commands of observers must be applied before the next result is validated.
     world.flush();

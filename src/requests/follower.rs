@@ -19,6 +19,8 @@ use crate::{
 pub(crate) struct PathFollower {
     /// The version of the map that it was last synced with. On any other, the rest is stale.
     pub map_version: u64,
+    /// See [`RequestState::validated_version`](super::RequestState::validated_version).
+    pub validated_version: u64,
     /// At the map's own height.
     pub position: Vec3,
     /// See [`AgentLocation::committed_to`].
@@ -54,6 +56,12 @@ impl PathFollower {
             position: self.position,
             committed_to: self.committed_to,
         }
+    }
+
+    /// Whether its path is waiting for its turn to be validated against an edit.
+    #[inline]
+    pub fn is_unvalidated(&self) -> bool {
+        self.validated_version != self.map_version
     }
 
     /// The index of the point that it is heading for, and where it is.

@@ -9,6 +9,7 @@ use super::{
     PathRequest, PathStatus, RequestState,
     apply::finish,
     state::{Event, Facts},
+    summary::RequestSummary,
 };
 
 /// This does not use `Requester`, whose other components may be unregistered before the first frame.
@@ -18,9 +19,12 @@ pub(super) fn on_insert_request(mut world: DeferredWorld, context: HookContext) 
     if entity.get::<PathStatus>() == Some(&PathStatus::Pending) {
         return;
     }
-    let Ok((request, mut state, mut status)) =
-        entity.get_components_mut::<(&PathRequest, &mut RequestState, &mut PathStatus)>()
-    else {
+    let Ok((request, mut state, mut summary, mut status)) = entity.get_components_mut::<(
+        &PathRequest,
+        &mut RequestState,
+        &mut RequestSummary,
+        &mut PathStatus,
+    )>() else {
         return;
     };
     let facts = Facts {
@@ -29,6 +33,7 @@ pub(super) fn on_insert_request(mut world: DeferredWorld, context: HookContext) 
     };
     if let Some(new) = state.handle(Event::Inserted(request), facts).status {
         *status = new;
+        *summary = state.summary(new);
     }
 }
 
@@ -37,6 +42,9 @@ pub(super) fn on_remove_request(mut world: DeferredWorld, context: HookContext) 
         return;
     };
     let effects = state.handle(Event::Removed, Facts::default());
+    if let Some(mut summary) = world.get_mut::<RequestSummary>(context.entity) {
+        *summary = default();
+    }
     if effects.components.is_none() {
         return;
     }

@@ -1,6 +1,7 @@
 //! Pathfinding through the ECS: a [`PathRequest`] is searched off the main thread, and its path is
 //! kept valid.
 
+mod agenda;
 mod apply;
 mod cause;
 mod collect;
@@ -20,9 +21,11 @@ mod query;
 mod repath;
 mod request;
 mod retries;
+mod revalidation;
 mod setbacks;
 mod state;
 mod stats;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod validation;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    FlowField, OnMap, PathFollower, PathFound, PathRequest, PathStatus,
+    FlowField, OnMap, PathFollower, PathRequest, PathStatus,
     apply::Requester,
     odometer::{Progress, cost_between},
     pursuit::{Pursuers, Sighting, meets_reach},
-    state::{ComponentChange, Event, Notification, PathDamage},
+    state::{ComponentChange, Event},
     traveller_of,
 };
 use crate::{
@@ -31,19 +31,6 @@ pub(crate) struct CollectedRequest {
 impl CollectedRequestItem<'_, '_> {
     pub(super) fn follower(&self) -> Option<&PathFollower> {
         self.requester.follower.as_deref()
-    }
-
-    /// Whether it has its path, or is searching for it, and nothing has happened since. Most requests
-    /// are like this on most frames, and this spares reading the request itself.
-    #[inline]
-    pub(super) fn is_undisturbed(&self, map: Option<Entity>, version: u64) -> bool {
-        let state = &*self.requester.state;
-        state.is_settled_on(map, version)
-            && !self.request.is_changed()
-            && (self.requester.path.is_some() || state.is_searching())
-            && self
-                .follower()
-                .is_none_or(|follower| follower.repath.is_none())
     }
 
     pub(super) fn observe_field(&mut self, fields: &Query<&mut FlowField>) {
@@ -70,34 +57,20 @@ impl CollectedRequestItem<'_, '_> {
         }
     }
 
+    /// Notices that its map has gone, or is another. Edits are left to [`Revalidation`](super::revalidation::Revalidation).
     #[inline]
-    pub(super) fn observe_map(
-        &mut self,
-        map: Option<&MapHistory>,
-        tick: u64,
-        commands: &mut Commands,
-    ) {
+    pub(super) fn observe_map(&mut self, map: Option<&MapHistory>, commands: &mut Commands) {
         let state = &*self.requester.state;
-        let (known, version) = (state.map_version(), map.map_or(0, MapHistory::version));
-        if known == version && !state.needs_validation() {
-            return;
-        }
         let event = match map {
+            None if state.map_version() == 0 && !state.needs_validation() => return,
             None => Event::MapRemoved,
-            Some(map) if (map.first_version..=version).contains(&known) => Event::MapEdited {
-                version,
-                cost_fell: map.last_decrease > known,
-                damage: self.path_damage(map),
-                tick,
+            Some(map) if map.has_had_version(state.map_version()) => return,
+            Some(map) => Event::MapReplaced {
+                version: map.version(),
             },
-            Some(_) => Event::MapReplaced { version },
         };
-        let (entity, effects) = (self.entity, self.requester.send(event));
-        if effects.components == Some(ComponentChange::RemovePath) {
-            commands.entity(entity).try_remove::<NavPath>();
-        }
-        if let Some(Notification::Found { is_replan }) = effects.notification {
-            commands.trigger(PathFound { entity, is_replan });
+        if self.requester.send(event).components == Some(ComponentChange::RemovePath) {
+            commands.entity(self.entity).try_remove::<NavPath>();
         }
     }
 
@@ -143,25 +116,6 @@ impl CollectedRequestItem<'_, '_> {
     pub(super) fn observe_back_off(&mut self, tick: u64, is_paused: bool) {
         if self.requester.state.is_backing_off() {
             self.requester.send(Event::BackedOff { tick, is_paused });
-        }
-    }
-
-    /// What edits have done to the rest of the path since it was last validated.
-    fn path_damage(&self, map: &MapHistory) -> Option<PathDamage> {
-        let (path, state) = (self.requester.path?, &*self.requester.state);
-        let changes = map
-            .changes_since(state.map_version())
-            .filter(|_| !state.needs_validation() && !state.is_waiting_for_opening());
-        if changes.is_some_and(|changes| !changes.any_increase) {
-            return None;
-        }
-        let follower = self.follower();
-        let traveller = traveller_of(self.entity, Some(&self.request), follower, map.nav());
-        let navigator = map.nav().navigator(&traveller);
-        let validity = navigator.validate(path, follower.map(PathFollower::progress), changes);
-        match validity.broken_at {
-            Some(_) => Some(PathDamage::Blocked),
-            None => validity.cost_rose.then_some(PathDamage::CostRose),
         }
     }
 

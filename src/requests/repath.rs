@@ -41,9 +41,4 @@ impl PendingRepaths {
         self.required = self.required.or(later.required);
         self.optional = self.optional.or(later.optional);
     }
-
-    #[inline]
-    pub fn is_empty(self) -> bool {
-        self.required.is_none() && self.optional.is_none()
-    }
 }

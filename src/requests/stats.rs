@@ -14,6 +14,13 @@ pub struct NavStats {
     pub searches: u64,
     /// Searches that are queued, running or waiting to be delivered.
     pub in_flight: usize,
+    /// How often a request has been looked at. One that is at rest is not.
+    pub requests_collected: u64,
+    /// Paths that an edit came near enough to for a part of them to be checked on the map.
+    pub paths_validated: u64,
+    /// Requests that are waiting for their turn to be compared with an edit. Their agents check each
+    /// move meanwhile.
+    pub awaiting_validation: usize,
     /// Paths that were found, by method.
     #[doc(alias = "paths")]
     pub routes: HashMap<Method, u64>,

@@ -16,7 +16,7 @@ use super::{
     traveller_of,
 };
 use crate::{
-    model::{NavPath, PathError, Reach, check_range},
+    model::{NavPath, PathError, Reach, Scope, check_range},
     nav_graph::{NavGraph, Navigator},
     plan::AgentLocation,
     world::{LiveMaps, Maps},
@@ -106,6 +106,8 @@ struct Validator<'a> {
     nav: &'a NavGraph,
     /// Whether the map has been edited since the search began.
     is_stale: bool,
+    /// Where costs have risen since then, if that is known.
+    increases: Option<&'a Scope>,
     /// Whether any cost has decreased since then.
     cost_fell: bool,
     /// Whether it has been edited since its last snapshot.
@@ -158,7 +160,10 @@ impl<'a> Validator<'a> {
             prices,
             nav,
             is_stale: revision != nav.revision(),
-            cost_fell: history.last_decrease > version,
+            increases: (revision != nav.revision() && !is_just_edited)
+                .then(|| Some(&history.changes_since(version)?.increases))
+                .flatten(),
+            cost_fell: history.has_decreased_since(version, query.traveller().profile),
             is_just_edited,
             has_moved: follower.is_some_and(|follower| follower.location().start() != query.start),
             findings: Findings::default(),
@@ -222,6 +227,9 @@ impl<'a> Validator<'a> {
 
         self.check_is_better(navigator, path)?;
         self.check_agent_can_join(navigator, path)?;
+        if has_grown {
+            self.increases = None;
+        }
         if self.is_stale || has_grown {
             self.check_is_walkable(navigator, path)?;
         }
@@ -285,7 +293,7 @@ impl<'a> Validator<'a> {
     /// A blocked path is searched for again once. After that it is repaired, so that a map which is
     /// edited on every frame starves no request.
     fn check_is_walkable(&mut self, navigator: Navigator, path: &mut NavPath) -> Check {
-        let validity = navigator.validate(path, None, None);
+        let validity = navigator.validate(path, None, self.increases);
         if validity.broken_at.is_some() {
             let may_repair = !self.state.may_retry() && !self.job.is_recheck;
             let is_repaired = may_repair && navigator.repair(path, self.query.settings.smooth);

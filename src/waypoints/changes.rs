@@ -1,43 +1,128 @@
 //! What differs between two snapshots of a waypoint graph.
 
-use std::sync::Arc;
+use bevy::prelude::*;
 
-use super::graph::{Edge, OUT, WaypointGraph};
+use super::graph::{OUT, WaypointGraph};
+use crate::{
+    model::{BodyMargin, ChangeLog, Changes, Impact, NavTerrain, Obstacle, ProfileSet},
+    search::Node,
+};
 
-use crate::model::Changes;
+/// A radius is rounded up to its class by less than this.
+const BODY_MARGIN: BodyMargin = BodyMargin {
+    per_radius: 1.04,
+    extra: 0.0,
+};
 
 impl WaypointGraph {
-    /// What has changed since `older`, whose ids mean the same waypoints.
-    pub(crate) fn changes_since(&self, older: &Self) -> Changes {
-        let only_edges_differ = (self.slots.len(), self.plane(), &self.profiles)
-            == (older.slots.len(), older.plane(), &older.profiles)
-            && Arc::ptr_eq(&self.obstacles, &older.obstacles)
-            && self.links.all.revision == older.links.all.revision
-            && Arc::ptr_eq(&self.tree, &older.tree);
-        if !only_edges_differ {
-            return Changes::ANYWHERE;
-        }
-        let undercuts = |edges: &[Edge], others: &[Edge]| {
-            let is_matched = |edge: &Edge| {
-                others
-                    .iter()
-                    .any(|other| other.other == edge.other && other.cost <= edge.cost)
-            };
-            edges != others && !edges.iter().all(is_matched)
-        };
-        let slots = self
-            .slots
-            .differences(&older.slots)
-            .flat_map(|(_, old, new)| old.iter().zip(new));
-        let (mut any_increase, mut any_decrease) = (false, false);
-        for (old, new) in slots {
-            any_increase |= undercuts(&old.edges[OUT], &new.edges[OUT]);
-            any_decrease |= undercuts(&new.edges[OUT], &old.edges[OUT]);
+    /// What has changed since `old`, whose ids mean the same waypoints.
+    pub(crate) fn changes_since(&self, old: &Self) -> Changes {
+        let mut log = ChangeLog::new(self.plane(), BODY_MARGIN);
+        log.add_everywhere(Impact::of_profiles(&old.profiles, &self.profiles));
+        if self.plane() != old.plane() || self.slots.len() < old.slots.len() {
+            log.add_everywhere(Impact::ANY);
+        } else {
+            self.log_waypoints(old, &mut log);
+            self.log_obstacles(old, &mut log);
+            for (impact, link) in self.links.all.changes_since(&old.links.all) {
+                for end in [link.from, link.to] {
+                    let points = [old, self]
+                        .into_iter()
+                        .filter_map(|graph| graph.position(end));
+                    points.for_each(|point| log.add(impact, self.area_between([point; 2])));
+                }
+            }
         }
         Changes {
-            any_increase,
-            any_decrease,
-            ..Changes::ANYWHERE
+            longest_edge: self.longest_edge.max(old.longest_edge),
+            ..log.finish()
         }
     }
+
+    fn area_between(&self, points: [Vec3; 2]) -> Rect {
+        let [from, to] = points.map(|point| self.plane().to_map(point).0);
+        with_rounding(Rect::from_corners(from, to))
+    }
+
+    fn area_of_edge(&self, from: Node, to: Node) -> Rect {
+        self.area_between([from, to].map(|node| self.slot(node).position))
+    }
+
+    fn log_waypoints(&self, old: &Self, log: &mut ChangeLog) {
+        for (first, before, after) in self.slots.differences(&old.slots) {
+            let nodes = first as Node..old.slots.len() as Node;
+            for (node, (before, after)) in nodes.zip(before.iter().zip(after)) {
+                if (old.id(node), before.position) != (self.id(node), after.position) {
+                    old.log_waypoint(node, Impact::closing(ProfileSet::ALL), log);
+                    self.log_waypoint(node, Impact::opening(ProfileSet::ALL), log);
+                } else if before.edges[OUT] != after.edges[OUT] {
+                    self.log_edges(old, node, log);
+                }
+            }
+        }
+        for node in old.slots.len() as Node..self.slots.len() as Node {
+            self.log_waypoint(node, Impact::opening(ProfileSet::ALL), log);
+        }
+    }
+
+    /// Logs a waypoint, unless its slot is vacant, and all its edges.
+    fn log_waypoint(&self, node: Node, impact: Impact, log: &mut ChangeLog) {
+        let (slot, is_present) = (self.slot(node), self.id(node).generation % 2 == 1);
+        let others = slot.edges.iter().flatten().map(|edge| edge.other);
+        for other in others.chain(is_present.then_some(node)) {
+            log.add(impact, self.area_of_edge(node, other));
+        }
+    }
+
+    /// Logs the edges from `node` that have come or gone, or been given another cost.
+    fn log_edges(&self, old: &Self, node: Node, log: &mut ChangeLog) {
+        for graph in [old, self] {
+            for edge in &graph.slot(node).edges[OUT] {
+                let [before, after] = [old, self].map(|graph| {
+                    let exists = (edge.other as usize) < graph.slots.len();
+                    Some(exists.then(|| graph.edge(node, edge.other))??.cost)
+                });
+                if before != after {
+                    let impact = Impact::of(ProfileSet::ALL, before, after);
+                    log.add(impact, graph.area_of_edge(node, edge.other));
+                }
+            }
+        }
+    }
+
+    fn log_obstacles(&self, old: &Self, log: &mut ChangeLog) {
+        if self.obstacles.revision == old.obstacles.revision {
+            return;
+        }
+        for obstacle in self.obstacles.differences(&old.obstacles) {
+            let is_new = self.obstacles.get(obstacle.id) == Some(obstacle);
+            let was_there = old.obstacles.get(obstacle.id) == Some(obstacle);
+            if is_new != was_there {
+                let bounds = obstacle.shape.bounds();
+                let area = with_rounding(Rect::from_corners(bounds.min, bounds.max));
+                log.add(self.impact_of(obstacle, is_new), area);
+            }
+        }
+    }
+
+    /// Of placing an obstacle, or of removing it.
+    fn impact_of(&self, obstacle: &Obstacle, is_placed: bool) -> Impact {
+        let mut impact = Impact::default();
+        for (id, profile) in self.profiles.iter() {
+            let [bare, covered] =
+                [NavTerrain::OPEN, obstacle.terrain].map(|terrain| profile.cost(terrain));
+            let change = |without: Option<f32>| match is_placed {
+                true => Impact::of(ProfileSet::only(id), without, covered),
+                false => Impact::of(ProfileSet::only(id), covered, without),
+            };
+            // The most expensive obstacle on an edge counts, and there may be a cheaper one.
+            impact |= change(bare) | change(Some(0.0));
+        }
+        impact
+    }
+}
+
+/// A traveller on an edge is a rounding error off its line.
+fn with_rounding(area: Rect) -> Rect {
+    area.inflate(area.min.abs().max(area.max.abs()).max_element() * 1e-5)
 }

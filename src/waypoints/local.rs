@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     model::{
-        Changes, Exits, LinkId, LinkStep, MapGeometry, NavPath, NavTerrain, Nodes, PathSurface,
-        Place, Rebased, Segment, SteeringSurface, SteppingSurface, Surface, Wall,
+        Exits, LinkId, LinkStep, MapGeometry, NavPath, NavTerrain, Nodes, PathSurface, Place,
+        Rebased, Segment, SteeringSurface, SteppingSurface, Surface, Wall,
     },
     search::Node,
 };
@@ -47,10 +47,6 @@ impl MapGeometry for WaypointGraph {
 
     fn base_terrain_at(&self, _: Vec3) -> Option<NavTerrain> {
         None
-    }
-
-    fn is_changed_near(&self, changes: &Changes, _: Vec3, _: f32) -> bool {
-        changes.any_increase
     }
 }
 
@@ -146,10 +142,6 @@ impl PathSurface for GraphSurface<'_> {
 
     fn cost_tolerance(&self) -> f32 {
         0.0
-    }
-
-    fn is_changed_between(&self, changes: &Changes, _: [Place; 2]) -> bool {
-        changes.any_increase
     }
 
     /// The edge that a traveller is on counts as paid, since its next path starts at the far end.

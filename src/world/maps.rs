@@ -5,7 +5,12 @@ use std::sync::{Arc, Mutex};
 use bevy::{ecs::system::SystemParam, prelude::*};
 use rustc_hash::FxHashMap;
 
-use crate::{model::Changes, nav_graph::NavGraph, task::lock};
+use super::edit_history::EditHistory;
+use crate::{
+    model::{Changes, ProfileId, ProfileSet},
+    nav_graph::NavGraph,
+    task::lock,
+};
 
 /// A map on an entity, beside the [`NavGraph`] resource. Requests, agents and obstacles choose it with
 /// [`OnMap`]. The entity's `Transform` does not move it.
@@ -73,12 +78,13 @@ pub(crate) type NewestSnapshot = Arc<Mutex<Arc<Snapshot>>>;
 pub(crate) struct MapHistory {
     pub snapshot: Arc<Snapshot>,
     pub newest: NewestSnapshot,
-    /// The version before this one, and what has changed since.
-    last_edit: Option<(u64, Changes)>,
+    edits: EditHistory,
     /// The first version of this map. Places and paths from before it belong to one that it replaced.
     pub first_version: u64,
     /// The last version in which any cost decreased.
     pub last_decrease: u64,
+    /// The same for each profile, by its id.
+    last_decreases: [u64; 64],
 }
 
 impl MapHistory {
@@ -86,9 +92,10 @@ impl MapHistory {
         Self {
             first_version: snapshot.version,
             last_decrease: snapshot.version,
+            last_decreases: [snapshot.version; 64],
             newest: Arc::new(Mutex::new(snapshot.clone())),
             snapshot,
-            last_edit: None,
+            edits: default(),
         }
     }
 
@@ -100,24 +107,36 @@ impl MapHistory {
         self.snapshot.version
     }
 
-    /// What has changed since `version`, if that is history.
+    /// Whether `version` can be one of this map's, and not of one that it replaced.
+    #[inline]
+    pub fn has_had_version(&self, version: u64) -> bool {
+        (self.first_version..=self.version()).contains(&version)
+    }
+
+    /// All that has changed since an older `version`, if that is remembered.
+    #[inline]
     pub fn changes_since(&self, version: u64) -> Option<&Changes> {
-        self.last_edit
-            .as_ref()
-            .filter(|(from, _)| *from == version)
-            .map(|(_, changes)| changes)
+        self.edits.since(version)
+    }
+
+    /// Whether anything has become cheaper for `profile` since `version`.
+    #[inline]
+    pub fn has_decreased_since(&self, version: u64, profile: ProfileId) -> bool {
+        (self.last_decreases.get(usize::from(profile.0))).is_some_and(|&last| last > version)
     }
 
     fn advance(&mut self, snapshot: Arc<Snapshot>) {
-        let changes = Changes::between(self.nav(), &snapshot.nav);
-        if changes.is_another_map {
+        let Some(changes) = Changes::between(self.nav(), &snapshot.nav) else {
             *self = Self::new(snapshot);
             return;
+        };
+        for (id, _) in snapshot.nav.profiles() {
+            if changes.decreases.concerns(ProfileSet::only(id)) {
+                self.last_decrease = snapshot.version;
+                self.last_decreases[usize::from(id.0)] = snapshot.version;
+            }
         }
-        if changes.any_decrease {
-            self.last_decrease = snapshot.version;
-        }
-        self.last_edit = Some((self.version(), changes));
+        self.edits.push(self.version(), changes);
         *lock(&self.newest) = snapshot.clone();
         self.snapshot = snapshot;
     }

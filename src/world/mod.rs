@@ -1,6 +1,7 @@
 //! Maps in the ECS: the levels and obstacles that edit them, their snapshots and their indexes.
 
 mod background_jobs;
+mod edit_history;
 mod flatten;
 mod ground_height;
 mod index_builds;

@@ -20,7 +20,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(super) struct Walker<'a> {
     pub nav: &'a NavGraph,
-    /// Whether the map has been edited since paths were last validated.
+    map: &'a MapHistory,
+    /// Whether the map has been edited since its last snapshot.
     has_new_edits: bool,
     pub seconds: f32,
 }
@@ -60,6 +61,7 @@ pub(in crate::agents) fn follow_exactly(
     }
     let walker = Walker {
         nav,
+        map,
         has_new_edits,
         seconds,
     };
@@ -114,10 +116,17 @@ impl Walker<'_> {
         point: Vec3,
     ) -> bool {
         let cursor = agent.follower.cursor;
+        // An edge is open or closed as a whole.
+        let end = if self.nav.is_network() {
+            segment.to
+        } else {
+            point
+        };
         let is_known_safe = cursor.is_on_path()
             && !cursor.may_be_blocked
             && !self.has_new_edits
-            && segment.kind != Segment::Forced;
+            && segment.kind != Segment::Forced
+            && !agent.may_have_closed(self.map, [agent.follower.position, end]);
         let is_safe = is_known_safe || self.is_way_open(agent, path, segment, point);
         if !is_safe && cursor.is_on_path() {
             agent.follower.report_blockage(Cause::PathBlocked);
@@ -153,7 +162,7 @@ impl Walker<'_> {
             surface.is_clear(position, segment.to)
         } else {
             // It may walk up to whatever blocks the segment.
-            is_valid() || !segment.is_link() && surface.is_clear(position, point)
+            !segment.is_link() && surface.is_clear(position, point) || is_valid()
         }
     }
 

@@ -6,12 +6,9 @@ mod stepping;
 
 use bevy::prelude::*;
 
-use super::{
-    changes::reach_in_cells, footprint::Footprint, line_cells::LineCells, nav_grid::NavGrid,
-    surface::GridSurface,
-};
+use super::{footprint::Footprint, line_cells::LineCells, nav_grid::NavGrid, surface::GridSurface};
 use crate::{
-    model::{Changes, GridCell, LinkId, MapGeometry, NavTerrain, Nodes, Place, Surface},
+    model::{GridCell, LinkId, MapGeometry, NavTerrain, Nodes, Place, Surface},
     search::Node,
 };
 
@@ -63,15 +60,6 @@ impl MapGeometry for NavGrid {
 
     fn base_terrain_at(&self, point: Vec3) -> Option<NavTerrain> {
         self.terrain_beneath(self.cell_at(point)?)
-    }
-
-    #[inline]
-    fn is_changed_near(&self, changes: &Changes, point: Vec3, radius: f32) -> bool {
-        changes.any_increase && {
-            let cell = self.cell_at(point).map(GridCell::xy);
-            let margin = reach_in_cells(f64::from(radius) / self.geometry.least_scale());
-            changes.may_have_risen_near(cell.zip(cell), margin)
-        }
     }
 }
 

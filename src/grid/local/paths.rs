@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 
 use crate::{
-    grid::{changes::reach_in_cells, footprint::TIE, movement::in_cells, surface::GridSurface},
+    grid::{footprint::TIE, movement::in_cells, surface::GridSurface},
     model::{
-        Changes, GridCell, NavLink, NavPath, PathSurface, Place, Rebased, Segment, Surface,
+        GridCell, NavLink, NavPath, PathSurface, Place, Rebased, Segment, Surface,
         nearest_on_segment,
     },
 };
@@ -74,15 +74,6 @@ impl PathSurface for GridSurface<'_> {
     /// Segments are cut from longer ones, which rounds their costs.
     fn cost_tolerance(&self) -> f32 {
         1e-4
-    }
-
-    #[inline]
-    fn is_changed_between(&self, changes: &Changes, ends: [Place; 2]) -> bool {
-        let [from, to] = ends.map(|place| match place {
-            Place::Cell(cell) => Some(cell.xy()),
-            _ => self.grid.cell_at(place).map(GridCell::xy),
-        });
-        changes.may_have_risen_near(from.zip(to), reach_in_cells(self.radius))
     }
 
     fn rest_of_segment(

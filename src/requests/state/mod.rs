@@ -17,12 +17,13 @@ pub(super) use effects::{ComponentChange, CursorChange, Effects, Notification};
 pub(super) use event::{Event, Facts, PathDamage};
 
 use super::{
-    Cause, PathRequest,
+    Cause, PathRequest, PathStatus,
     job::JobHandle,
     odometer::Odometer,
     pursuit::Pursuit,
     repath::{PendingRepaths, Repath},
     setbacks::Setbacks,
+    summary::{Due, RequestSummary},
 };
 use crate::model::Place;
 
@@ -51,7 +52,7 @@ impl Phase {
     }
 }
 
-/// What few requests need to remember. It is boxed, since every request's state is read on every frame.
+/// What few requests need to remember. It is boxed, to keep the state of the rest small.
 #[derive(Default)]
 struct Journey {
     pursuit: Option<Pursuit>,
@@ -72,6 +73,7 @@ impl Journey {
 
 /// The plugin's side of a [`PathRequest`].
 #[derive(Component, Default)]
+#[require(RequestSummary)]
 pub(crate) struct RequestState {
     phase: Phase,
     pending: PendingRepaths,
@@ -210,18 +212,49 @@ impl RequestState {
         !self.has_retried
     }
 
-    /// Whether it is up to date with this version of this map, and has nothing else to watch.
+    /// The version of its map that its path is known to suit, or zero.
     #[inline]
-    pub(super) fn is_settled_on(&self, map: Option<Entity>, version: u64) -> bool {
-        (self.map, self.map_version) == (map, version)
-            && self.pending.is_empty()
-            && !self.needs_validation
-            && self.request.is_some()
-            && self
-                .journey
-                .as_deref()
-                .is_none_or(|journey| !journey.is_watched())
-            && self.field_goal_id == 0
+    pub(super) fn validated_version(&self) -> u64 {
+        if self.needs_validation {
+            0
+        } else {
+            self.map_version
+        }
+    }
+
+    #[inline]
+    pub(super) fn summary(&self, status: PathStatus) -> RequestSummary {
+        RequestSummary {
+            map_version: self.map_version,
+            field_goal_id: self.field_goal_id,
+            due: self.due(status),
+            needs_validation: self.needs_validation,
+            is_found: status == PathStatus::Found,
+        }
+    }
+
+    #[inline]
+    fn due(&self, status: PathStatus) -> Due {
+        let Some(request) = &self.request else {
+            return Due::Now;
+        };
+        // The entity that it follows may yet appear, and that of its map may yet vanish.
+        let misses_entity = || {
+            request.target.is_some()
+                || request.field.is_some() && self.field_goal_id == 0
+                || self.map.is_some() && self.map_version == 0
+        };
+        if self.journey.as_deref().is_some_and(Journey::is_watched)
+            || status != PathStatus::Found && misses_entity()
+        {
+            return Due::Now;
+        }
+        match self.due_repath(Some(u64::MAX)) {
+            Some(Repath::Required(_)) if request.priority > 0 => Due::Now,
+            Some(Repath::Required(_)) => Due::Search,
+            Some(Repath::Optional(_)) => Due::Recheck,
+            None => Due::Never,
+        }
     }
 
     /// The search to start on this tick. An optional repath must have been due by `horizon`; with

@@ -1,5 +1,6 @@
 //! `PathRequest`, from its insertion to its result.
 
+mod edits;
 mod errors;
 mod flow_fields;
 mod lifecycle;

@@ -147,9 +147,9 @@ fn a_path_checked_on_unrecorded_edits_is_validated_again() {
         ..default()
     };
     driver.finish_job(1, Validation::Accept, findings);
-    assert!(!driver.state.is_settled_on(None, 1));
+    assert_eq!(driver.state.validated_version(), 0);
     driver.edit_map(false, None);
-    assert!(driver.state.is_settled_on(None, 2));
+    assert_eq!(driver.state.validated_version(), 2);
 }
 
 #[test]
