@@ -7,7 +7,8 @@ use std::sync::{
 
 use super::{
     components::GridComponents, expander::GridNetwork, jps::JumpBitmaps, nav_grid::NavGrid,
-    portal_heuristic::LinkGroups, subgoals::SubgoalGraph, surface::GridSurface, view::GridView,
+    overlay::OverlayIndex, portal_heuristic::LinkGroups, reduction::GridReduction,
+    surface::GridSurface, view::GridView,
 };
 use crate::{
     index::{Network, Source, View, ViewKey},
@@ -38,7 +39,8 @@ pub(crate) struct CachedGrid {
 
 impl View for CachedGrid {
     type Map = NavGrid;
-    type Reduction = SubgoalGraph;
+    type Reduction = GridReduction;
+    type Repairable = OverlayIndex;
 
     #[inline]
     fn revision(grid: &NavGrid) -> Revision {

@@ -288,10 +288,16 @@ impl<'a> GridExpander<'a> {
         })
     }
 
+    /// A bit for each legal step from a node, and the cost in each direction.
+    #[inline(always)]
+    pub fn step_costs(&self, node: Node) -> (u8, [Cost; 8]) {
+        self.steps_from(node, Via::START)
+    }
+
     /// Each legal step from a node: where it leads, its cost and its direction.
     #[inline(always)]
     pub fn steps(&self, node: Node) -> impl Iterator<Item = (Node, Cost, usize)> {
-        let (legal, costs) = self.steps_from(node, Via::START);
+        let (legal, costs) = self.step_costs(node);
         Bits::ones(legal.into()).map(move |direction| {
             let next = node.wrapping_add_signed(self.offsets[direction & 7]);
             (next, costs[direction & 7], direction & 7)

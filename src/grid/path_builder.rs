@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The bends of a path, from its first cell to its last.
-pub(super) struct CellPath(Vec<PathPoint>);
+pub(super) struct CellPath(pub Vec<PathPoint>);
 
 impl CellPath {
     /// On a uniform octile view, from the positions of its ends and bends.

@@ -7,9 +7,10 @@ use super::{
     expander::{GridExpander, Patch},
     lattice::Lattice,
     movement::{COST_UNIT, DIRECTIONS},
+    moves::Move,
     nav_grid::NavGrid,
     path_builder::CellPath,
-    subgoals::SubgoalGraph,
+    reduction::{GridReduction, GridSteps},
     surface::GridSurface,
     tree_tie_breaking::choose_parents,
     uniform_dijkstra::uniform_dijkstra,
@@ -133,8 +134,18 @@ impl Planner for GridPlanner<'_> {
                 == CostChange::Decreased
         };
         let is_admissible = self.patch.is_empty() || !self.surface.overrides.iter().any(is_cheaper);
-        let is_slower_than_search = index.hub_labels().is_some()
-            && (ends.len() > MAX_LABEL_ENDS || self.is_surrounded_by(start.node, ends));
+        let is_slower_than_search = index.hub_labels().is_some_and(|labels| {
+            let are_floods_slower = match &labels.reduction {
+                GridReduction::Overlay(overlay) => {
+                    self.is_near(start, ends)
+                        || !overlay.can_connect(ends.iter().map(|end| end.node))
+                }
+                _ => false,
+            };
+            are_floods_slower
+                || ends.len() > MAX_LABEL_ENDS
+                || self.is_surrounded_by(start.node, ends)
+        });
         (is_admissible && !is_slower_than_search).then_some(ValidIndex {
             index,
             is_unchanged: is_unchanged && self.patch.is_empty(),
@@ -145,20 +156,35 @@ impl Planner for GridPlanner<'_> {
     fn path_from_labels(
         &self,
         usable: &ValidIndex<CachedGrid>,
-        joined: &JoinedPath<SubgoalGraph>,
+        joined: &JoinedPath<GridReduction>,
         [start, end]: [End; 2],
         options: SearchOptions,
     ) -> Option<NavPath> {
-        let (indexed_view, bends) = (&usable.index.indexed_view.view, joined.steps);
-        if !usable.is_unchanged {
-            let expander = GridExpander::new(&self.cached.view, &self.patch, false);
-            let is_intact =
-                |run: &[UVec2]| expander.is_run_at(indexed_view.cost_range.0, run[0], run[1]);
-            if !bends.windows(2).all(is_intact) {
-                return None;
+        let indexed_view = &usable.index.indexed_view.view;
+        let expander = || GridExpander::new(&self.cached.view, &self.patch, false);
+        let costs_the_same = |moves| {
+            let no_patch = Patch::default();
+            let [before, now] = [
+                GridExpander::new(indexed_view, &no_patch, false),
+                expander(),
+            ]
+            .map(|expander| Move::total_cost(&expander, start.node, moves));
+            before == now
+        };
+        let cells = match joined.steps {
+            GridSteps::Bends(bends) => {
+                let is_intact = || {
+                    let (expander, cell_cost) = (expander(), indexed_view.cost_range.0);
+                    (bends.array_windows())
+                        .all(|&[from, to]| expander.is_run_at(cell_cost, from, to))
+                };
+                (usable.is_unchanged || is_intact())
+                    .then(|| CellPath::of_bends(indexed_view, bends))
             }
-        }
-        Some(self.world_path(CellPath::of_bends(indexed_view, bends), start, end, options))
+            GridSteps::Moves(moves) => (usable.is_unchanged || costs_the_same(moves))
+                .then(|| self.taut_path(start.node, moves, options.shape())),
+        };
+        Some(self.world_path(cells?, start, end, options))
     }
 
     #[inline]
@@ -171,8 +197,13 @@ impl Planner for GridPlanner<'_> {
     ) -> Result<Found, PathError> {
         let landmarks = index.and_then(Index::landmarks);
         let starts = &[start];
+        // Boxed, so that it does not enlarge the future of every query.
+        if self.has_overlay(options)
+            && let Some(found) = Box::pin(self.search_overlay(starts, ends, options)).await?
+        {
+            return Ok(found);
+        }
         if let Some(bitmaps) = self.bitmaps_for_patched_search(starts, ends, options) {
-            // Boxed, so that it does not enlarge the future of every query.
             let search = self.patched_jump_search(bitmaps, landmarks, starts, ends, options);
             return Box::pin(search).await;
         }
@@ -185,7 +216,7 @@ impl Planner for GridPlanner<'_> {
         {
             return Ok(found);
         }
-        // Boxed for the same reason.
+
         Box::pin(self.astar(starts, ends, options, landmarks)).await
     }
 
@@ -196,6 +227,11 @@ impl Planner for GridPlanner<'_> {
         options: SearchOptions<'_>,
         index: Option<&Index<CachedGrid>>,
     ) -> Option<Result<Found, PathError>> {
+        if self.has_overlay(options)
+            && let Some(found) = self.search_overlay(starts, ends, options).await.transpose()
+        {
+            return Some(found);
+        }
         let landmarks = index.and_then(Index::landmarks);
         Some(
             match self.bitmaps_for_patched_search(starts, ends, options) {

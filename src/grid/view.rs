@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     model::{CellCost, CostChange, GridCell, NavProfile, NavTerrain, ProfileId, Revision},
-    search::Node,
+    search::{Cost, Node, gcd},
     task::yield_now,
 };
 
@@ -148,6 +148,29 @@ impl GridView {
     /// Whether every legal step is legal both ways, and costs the same for its length.
     pub fn has_uniform_steps(&self) -> bool {
         self.has_one_cell_cost() && self.irregular_edges().is_none()
+    }
+
+    /// The greatest cost that every step and link costs a multiple of.
+    pub fn cost_unit(&self) -> Cost {
+        let cell_costs = match self.has_uniform_steps() {
+            true => std::slice::from_ref(&self.cost_range.0),
+            false => self.profile.cell_costs(),
+        };
+        let lengths = [IVec2::X, IVec2::ONE].map(|step| Cost::from(self.movement.length(step)));
+        let length = if self.movement.has_diagonals() {
+            gcd(lengths[0], lengths[1])
+        } else {
+            lengths[0]
+        };
+        let steps = cell_costs
+            .iter()
+            .map(|&cell_cost| Cost::from(cell_cost) * length);
+        let links = self
+            .link_edges
+            .forward
+            .iter()
+            .flat_map(|(_, outgoing)| outgoing);
+        steps.chain(links.map(|link| link.cost)).fold(0, gcd).max(1)
     }
 
     /// Whether every path costs the same both ways.

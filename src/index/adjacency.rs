@@ -1,6 +1,9 @@
 //! Adjacency lists in compressed sparse row form.
 
-use crate::search::Node;
+use crate::{
+    search::{Cost, Node},
+    task::yield_now,
+};
 
 /// A list for each node, stored end to end.
 #[derive(Clone)]
@@ -48,5 +51,29 @@ impl<T> Adjacency<T> {
     #[inline(always)]
     pub fn of(&self, node: Node) -> &[T] {
         &self.items[self.span(node)]
+    }
+}
+
+impl Adjacency<(Node, Cost)> {
+    /// The edges into each node, given those out of each.
+    pub(super) async fn reversed(&self) -> Self {
+        // Each list is filled from its end, which leaves its entry here at its start.
+        let mut starts = vec![0; self.starts.len()];
+        for edges in self.items.chunks(16_384) {
+            edges.iter().for_each(|&(to, _)| starts[to as usize] += 1);
+            yield_now().await;
+        }
+        (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
+        let mut items = vec![(0, 0); self.items.len()];
+        for from in 0..self.nodes() as Node {
+            for &(to, cost) in self.of(from) {
+                starts[to as usize] -= 1;
+                items[starts[to as usize] as usize] = (from, cost);
+            }
+            if from % 256 == 0 {
+                yield_now().await;
+            }
+        }
+        Self { starts, items }
     }
 }

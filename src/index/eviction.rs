@@ -136,9 +136,11 @@ impl<V: View> Slots<V> {
         let share = budget.saturating_sub(self.ledger.essential_bytes()) / self.list.len().max(1);
         for allowed in [share, 0] {
             for slot in self.list.iter_mut().rev() {
-                if !fits(&self.ledger) && slot.index_bytes() > allowed {
-                    slot.drop_indexes();
-                    slot.drop_superseded();
+                for evict in [Slot::drop_fixed_indexes, Slot::drop_indexes] {
+                    if !fits(&self.ledger) && slot.index_bytes() > allowed {
+                        evict(slot);
+                        slot.drop_superseded();
+                    }
                 }
             }
         }

@@ -1,12 +1,19 @@
 //! An index, the view that it was built on, and whether it is still valid.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use bevy::platform::time::Instant;
 
 use super::{
+    budget::IndexBase,
     join::Labelled,
     landmarks::Landmarks,
     ledger::Charge,
     progress::Progress,
+    repairable::{Repair, Repairable, Repaired},
     view::{Ready, View},
 };
 use crate::{
@@ -14,40 +21,56 @@ use crate::{
     task::lock,
 };
 
-enum IndexKind<R> {
-    HubLabels(Labelled<R>),
+enum IndexKind<V: View> {
+    HubLabels(Labelled<V::Reduction>),
     Landmarks(Landmarks),
+    Repairable(Repairable<V>),
+}
+
+/// Which kinds of index a build may give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    Repairable,
+    /// The view has a repairable index, which beats landmarks on the whole of it.
+    HubLabels,
+    HubLabelsOrLandmarks,
 }
 
 pub(crate) struct Index<V: View> {
     pub indexed_view: Ready<V>,
-    kind: IndexKind<V::Reduction>,
+    kind: IndexKind<V>,
     /// The revision of the map that `indexed_view` shows.
     revision: Revision,
     /// The last other revision that it was compared with, and the result.
     last_change: Mutex<(Revision, CostChange)>,
     /// The bytes that it was allowed.
     budget: usize,
+    pub(super) build_time: Duration,
     _charge: Arc<Charge>,
 }
 
 impl<V: View> Index<V> {
-    /// Hub labels on the view's reduction if they fit `budget` bytes, or else landmarks on the
-    /// whole view if those do.
+    /// The best index of those `wanted` that fits `budget` bytes.
     pub(super) async fn build(
         map: &V::Map,
         handle: ViewHandle<V>,
+        wanted: Wanted,
         budget: usize,
         progress: &Progress,
         charge: Arc<Charge>,
     ) -> Option<Self> {
         let ViewHandle { view, revision, .. } = handle;
-        let kind = match Labelled::build(&*view, budget, progress).await {
-            Some(labels) => IndexKind::HubLabels(labels),
-            None => {
-                let network = view.network(map).await;
-                IndexKind::Landmarks(Landmarks::build(&network, budget, progress).await?)
-            }
+        let began = Instant::now();
+        let kind = if wanted == Wanted::Repairable {
+            let index = V::Repairable::build(map, &view, budget, progress).await?;
+            IndexKind::Repairable(Repairable::new(index, revision).await)
+        } else if let Some(labels) = Labelled::build(&view, budget, progress).await {
+            IndexKind::HubLabels(labels)
+        } else if wanted == Wanted::HubLabelsOrLandmarks {
+            let network = view.network(map).await;
+            IndexKind::Landmarks(Landmarks::build(&network, budget, progress).await?)
+        } else {
+            return None;
         };
         Some(Self {
             indexed_view: view,
@@ -55,6 +78,7 @@ impl<V: View> Index<V> {
             revision,
             last_change: Mutex::new((revision, CostChange::Unchanged)),
             budget,
+            build_time: began.elapsed(),
             _charge: charge,
         })
     }
@@ -68,7 +92,7 @@ impl<V: View> Index<V> {
     pub fn hub_labels(&self) -> Option<&Labelled<V::Reduction>> {
         match &self.kind {
             IndexKind::HubLabels(labels) => Some(labels),
-            IndexKind::Landmarks(_) => None,
+            _ => None,
         }
     }
 
@@ -76,7 +100,14 @@ impl<V: View> Index<V> {
     pub fn landmarks(&self) -> Option<&Landmarks> {
         match &self.kind {
             IndexKind::Landmarks(landmarks) => Some(landmarks),
-            IndexKind::HubLabels(_) => None,
+            _ => None,
+        }
+    }
+
+    pub(super) fn repairable(&self) -> Option<&Repairable<V>> {
+        match &self.kind {
+            IndexKind::Repairable(repairable) => Some(repairable),
+            _ => None,
         }
     }
 
@@ -84,6 +115,7 @@ impl<V: View> Index<V> {
         match &self.kind {
             IndexKind::HubLabels(labels) => labels.bytes(),
             IndexKind::Landmarks(landmarks) => landmarks.bytes(),
+            IndexKind::Repairable(repairable) => repairable.bytes,
         }
     }
 
@@ -105,8 +137,8 @@ pub(crate) struct ValidIndex<'a, V: View> {
     pub is_unchanged: bool,
 }
 
-/// A view's indexes, by [`IndexBase`](super::IndexBase).
-pub(super) type IndexSlots<V> = Option<Arc<[Option<Arc<Index<V>>>; 2]>>;
+/// A view's indexes, by [`IndexBase`].
+pub(super) type IndexSlots<V> = Option<Arc<[Option<Arc<Index<V>>>; 3]>>;
 
 /// One revision of a view, and any indexes of that view, which may be of other revisions.
 pub(crate) struct ViewHandle<V: View> {
@@ -116,10 +148,28 @@ pub(crate) struct ViewHandle<V: View> {
 }
 
 impl<V: View> ViewHandle<V> {
+    #[inline]
+    pub(super) fn index_on(&self, base: IndexBase) -> Option<&Arc<Index<V>>> {
+        self.index_slots.as_ref()?[base as usize].as_ref()
+    }
+
+    #[inline]
+    pub fn has_repairable(&self) -> bool {
+        self.index_on(IndexBase::Edited).is_some()
+    }
+
+    /// The index that follows edits, repaired for `map`, unless that would take too long for a query.
+    pub async fn repaired_index(&self, map: &V::Map) -> Option<Repaired<V::Repairable>> {
+        let repairable = self.index_on(IndexBase::Edited)?.repairable()?;
+        repairable.repaired_soon(map, &self.view).await
+    }
+
     /// An index that has been invalidated is skipped but kept, since an edit may be undone.
     #[inline]
     pub fn valid_index(&self) -> Option<ValidIndex<'_, V>> {
-        let mut indexes = self.index_slots.as_ref()?.iter().flatten();
+        let mut indexes = self.index_slots.as_ref()?[..IndexBase::FIXED]
+            .iter()
+            .flatten();
         indexes.find_map(|index| {
             let cost_change = if index.revision == self.revision {
                 CostChange::Unchanged

@@ -4,6 +4,7 @@ use super::{
     hubs::{Entrance, HubDistances, HubLabels, OutOfRange},
     progress::Progress,
     reduction::{PathKind, QueryEnds, Reduction, Side},
+    view::Ready,
 };
 use crate::search::{Cost, Node};
 
@@ -12,7 +13,7 @@ pub(crate) const MIN_ACCURACY: Cost = 1 << 18;
 
 /// A reduction, with hub labels on its network.
 pub(crate) struct Labelled<R> {
-    reduction: R,
+    pub reduction: R,
     labels: HubLabels,
 }
 
@@ -32,7 +33,7 @@ pub(crate) struct QueryScratch<S> {
 pub(crate) struct JoinedPath<'a, R: Reduction> {
     /// The index of the goal that it reaches.
     pub goal: usize,
-    pub steps: &'a [R::Step],
+    pub steps: R::Steps<'a>,
     pub is_straight: bool,
 }
 
@@ -51,7 +52,11 @@ impl From<OutOfRange> for JoinError {
 
 impl<R: Reduction> Labelled<R> {
     /// `None` if the view does not allow the reduction, or it would take more than `budget` bytes.
-    pub(super) async fn build(view: &R::View, budget: usize, progress: &Progress) -> Option<Self> {
+    pub(super) async fn build(
+        view: &Ready<R::View>,
+        budget: usize,
+        progress: &Progress,
+    ) -> Option<Self> {
         let mut reduction = R::of(view, budget).await?;
         let budget = budget.checked_sub(reduction.bytes())?;
         let mut labels = {
@@ -89,17 +94,34 @@ impl<R: Reduction> Labelled<R> {
         let mut is_start_scanned = false;
         let mut best_cost = Cost::MAX;
         let mut best = None;
-        for (range, lower_bound) in reduction.batches(&query) {
+        let (size, batches) = match reduction.connects_goals_singly() {
+            true => (1, query.goals.len()),
+            false => (query.goals.len(), 1),
+        };
+        let batch_from = |first: usize| QueryEnds {
+            goals: &query.goals[first..first + size],
+            ..query
+        };
+        let bound_from = |first| reduction.lower_bound(&batch_from(first));
+        let nearest = match batches {
+            1 => 0,
+            _ => (0..batches)
+                .min_by_key(|&first| bound_from(first))
+                .unwrap_or(0),
+        };
+        for turn in 0..batches {
+            let first = if turn == 0 {
+                nearest
+            } else {
+                turn - usize::from(turn <= nearest)
+            };
+            let (batch, lower_bound) = (batch_from(first), bound_from(first));
             if lower_bound >= best_cost {
                 continue;
             }
-            let batch = QueryEnds {
-                goals: &query.goals[range.clone()],
-                ..query
-            };
             if reduction.is_straight(&batch) {
                 best_cost = lower_bound;
-                best = Some((range, PathKind::Straight, None));
+                best = Some((first, PathKind::Straight, None));
                 continue;
             }
             goals.clear();
@@ -115,17 +137,17 @@ impl<R: Reduction> Labelled<R> {
                 && meeting.cost < best_cost
             {
                 best_cost = meeting.cost;
-                best = Some((range.clone(), PathKind::Network, Some(meeting)));
+                best = Some((first, PathKind::Network, Some(meeting)));
             }
             if let Some((cost, direct)) =
                 reduction.direct(&batch, starts, best_cost, &scratch.reduction)
             {
                 best_cost = cost;
-                best = Some((range, PathKind::Direct(direct), None));
+                best = Some((first, PathKind::Direct(direct), None));
             }
         }
 
-        let (range, kind, meeting) = best.ok_or(JoinError::Unreachable)?;
+        let (first, kind, meeting) = best.ok_or(JoinError::Unreachable)?;
         scratch.names.clear();
         if let Some(meeting) = meeting {
             if meeting.cost / MIN_ACCURACY < labels.error() {
@@ -133,14 +155,11 @@ impl<R: Reduction> Labelled<R> {
             }
             labels.path(meeting, &mut scratch.names);
         }
-        let batch = QueryEnds {
-            goals: &query.goals[range.clone()],
-            ..query
-        };
+        let batch = batch_from(first);
         let (goal, steps) =
             reduction.unpack(&batch, kind, &mut scratch.names, &mut scratch.reduction);
         Ok(JoinedPath {
-            goal: range.start + goal,
+            goal: first + goal,
             steps,
             is_straight: matches!(kind, PathKind::Straight),
         })

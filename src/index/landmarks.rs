@@ -5,7 +5,7 @@
 
 use super::{network::Network, prefetch::prefetch, progress::Progress};
 use crate::{
-    search::{Cost, Node, Search},
+    search::{Cost, Node, Search, gcd},
     task::yield_now,
 };
 
@@ -218,12 +218,6 @@ fn quantum(search: &Search) -> Cost {
     };
     let farthest = costs().next_back().unwrap_or(0);
     let finest = (farthest + farthest / 8).div_ceil(UNREACHED.into()).max(1);
-    let gcd = |mut a: Cost, mut b: Cost| {
-        while b != 0 {
-            (a, b) = (b, a % b);
-        }
-        a
-    };
     let sample = costs().step_by(search.explored().len() / 1024 + 1);
     sample.fold(0, gcd).max(finest)
 }

@@ -30,7 +30,7 @@ impl<V: View> Default for MapCache<V> {
 }
 
 impl<V: View> MapCache<V> {
-    /// Builds a view, its connected components and an index, within `budget` bytes for all views.
+    /// Builds a view, its connected components and its indexes, within `budget` bytes for all views.
     pub async fn prepare(
         &self,
         map: &V::Map,
@@ -40,11 +40,21 @@ impl<V: View> MapCache<V> {
         budget: usize,
     ) {
         let (views, progress) = (&self.views, self.progress.begin());
+        if base == IndexBase::Edited {
+            return views
+                .index_for_edits(map, key, false, budget, &progress)
+                .await;
+        }
         let handle = views.get(map, key, budget, true).await;
         handle.view.build_components().await;
         views.recount(&handle.view.0, budget);
         // While it is held, this copy of the view cannot be recycled.
         drop(handle);
+        if base == IndexBase::WithObstacles {
+            views
+                .index_for_edits(map, key, true, budget, &progress)
+                .await;
+        }
         views
             .index(map, key, base, revision, budget, &progress)
             .await;

@@ -31,6 +31,17 @@ pub(crate) trait Network: Send + Sync {
 /// The edges out of each node and, unless the network is symmetric, the edges into it.
 pub(crate) struct EdgeLists(pub Vec<Adjacency<(Node, Cost)>>);
 
+impl EdgeLists {
+    /// From the edges out of each node.
+    pub async fn of(edges: Adjacency<(Node, Cost)>, is_symmetric: bool) -> Self {
+        if is_symmetric {
+            return Self(vec![edges]);
+        }
+        let reversed = edges.reversed().await;
+        Self(vec![edges, reversed])
+    }
+}
+
 impl Network for EdgeLists {
     fn nodes(&self) -> usize {
         self.0[0].nodes()

@@ -20,13 +20,17 @@ impl Progress {
         Building(self)
     }
 
-    pub(super) fn set(&self, fraction: f32) {
+    pub(crate) fn set(&self, fraction: f32) {
         self.fraction.store(fraction.to_bits(), Ordering::Relaxed);
     }
 
     /// Reports how large the index has grown, so that it counts against the memory budget.
     pub(crate) fn hold(&self, bytes: usize) {
         self.held_bytes.store(bytes, Ordering::Relaxed);
+    }
+
+    pub(super) fn hold_more(&self, bytes: usize) {
+        self.held_bytes.fetch_add(bytes, Ordering::Relaxed);
     }
 
     pub(super) fn held(&self) -> usize {

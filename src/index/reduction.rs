@@ -1,10 +1,9 @@
 //! A small graph that keeps the distances of a view.
 
-use std::ops::Range;
-
 use super::{
     hubs::{Entrance, HubLabels},
-    network::Network,
+    network::EdgeLists,
+    view::Ready,
 };
 use crate::search::{Cost, Node};
 
@@ -12,7 +11,7 @@ use crate::search::{Cost, Node};
 pub(crate) struct QueryEnds<'a, V> {
     pub view: &'a V,
     pub start: Node,
-    /// All of the goals, or one of [`Reduction::batches`].
+    /// A *batch* of the goals: all of them, or one if [`Reduction::connects_goals_singly`].
     pub goals: &'a [Node],
 }
 
@@ -44,14 +43,13 @@ pub(crate) trait Reduction: Sized + Send + Sync {
     type Scratch: Default + Send;
     /// What [`Self::unpack`] needs to know of a direct path.
     type Direct: Copy;
-    /// One item of an unpacked path.
-    type Step;
+    /// An unpacked path.
+    type Steps<'a>;
 
     /// `None` if the view does not allow this reduction, or its labels cannot fit `budget` bytes.
-    fn of(view: &Self::View, budget: usize) -> impl Future<Output = Option<Self>> + Send;
+    fn of(view: &Ready<Self::View>, budget: usize) -> impl Future<Output = Option<Self>> + Send;
 
-    /// Its graph must record every node's parent, as `Neighbours::offer` does.
-    fn network(&self, view: &Self::View) -> impl Future<Output = impl Network> + Send;
+    fn network(&self, view: &Self::View) -> impl Future<Output = EdgeLists> + Send;
 
     /// What stands for a node of the network in the paths that [`Self::unpack`] is given.
     fn name(&self, node: Node) -> u32 {
@@ -70,9 +68,14 @@ pub(crate) trait Reduction: Sized + Send + Sync {
 
     fn bytes(&self) -> usize;
 
-    /// Splits the goals into ranges that are connected together, each with a lower bound on its
-    /// cost. The most promising should come first, since its cost may rule out the others.
-    fn batches(&self, query: &QueryEnds<Self::View>) -> impl Iterator<Item = (Range<usize>, Cost)>;
+    fn connects_goals_singly(&self) -> bool {
+        false
+    }
+
+    /// No path to a batch costs less. The most promising goal is tried first, and may rule out others.
+    fn lower_bound(&self, _batch: &QueryEnds<Self::View>) -> Cost {
+        0
+    }
 
     /// Whether a batch is known to cost just its lower bound, with no need to connect it.
     fn is_straight(&self, _batch: &QueryEnds<Self::View>) -> bool {
@@ -106,5 +109,5 @@ pub(crate) trait Reduction: Sized + Send + Sync {
         kind: PathKind<Self::Direct>,
         names: &mut Vec<u32>,
         scratch: &'a mut Self::Scratch,
-    ) -> (usize, &'a [Self::Step]);
+    ) -> (usize, Self::Steps<'a>);
 }

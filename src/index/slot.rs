@@ -1,8 +1,9 @@
 //! All that is cached for one kind of traveller: the copies of its view, and their indexes.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use super::{
+    budget::IndexBase,
     handle::{Index, IndexSlots},
     view::{Ready, Source, View, ViewCopy, ViewKey},
 };
@@ -22,7 +23,7 @@ pub(super) struct Slot<V: View> {
     pub copies: Vec<Arc<ViewCopy<V>>>,
     pub index_slots: IndexSlots<V>,
     /// One for each index slot.
-    pub attempts: [Attempt; 2],
+    pub attempts: [Attempt; 3],
     /// Whether a query that could use an index has used the view since then.
     pub is_in_demand: bool,
 }
@@ -97,12 +98,23 @@ impl<V: View> Slot<V> {
             .flat_map(|index_slots| index_slots.iter().flatten())
     }
 
-    pub fn index_bytes(&self) -> usize {
+    /// The index that follows edits.
+    pub fn repairable(&self) -> Option<&Arc<Index<V>>> {
+        self.index_slots.as_ref()?[IndexBase::Edited as usize].as_ref()
+    }
+
+    fn distinct_indexes(&self) -> impl Iterator<Item = &Arc<Index<V>>> {
         let mut last = None;
-        let distinct = self
-            .indexes()
-            .filter(|&index| last.replace(Arc::as_ptr(index)) != Some(Arc::as_ptr(index)));
-        distinct.map(|index| index.bytes()).sum()
+        self.indexes()
+            .filter(move |&index| last.replace(Arc::as_ptr(index)) != Some(Arc::as_ptr(index)))
+    }
+
+    pub fn index_bytes(&self) -> usize {
+        self.distinct_indexes().map(|index| index.bytes()).sum()
+    }
+
+    pub fn build_time(&self) -> Duration {
+        self.distinct_indexes().map(|index| index.build_time).sum()
     }
 
     pub fn store_index(&mut self, number: usize, index: Option<Arc<Index<V>>>, attempt: Attempt) {
@@ -113,6 +125,14 @@ impl<V: View> Slot<V> {
             .iter()
             .any(Option::is_some)
             .then(|| Arc::new(index_slots));
+    }
+
+    /// Drops all but the index that follows edits, which a game would miss most.
+    pub fn drop_fixed_indexes(&mut self) {
+        if self.indexes().any(|index| index.repairable().is_none()) {
+            (0..IndexBase::FIXED)
+                .for_each(|number| self.store_index(number, None, Attempt::default()));
+        }
     }
 
     /// They are built again, in the memory that is then free, when the view is next used.

@@ -2,7 +2,7 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use super::{ledger::Charge, network::Network, reduction::Reduction};
+use super::{ledger::Charge, network::Network, reduction::Reduction, repairable::Repair};
 use crate::{
     model::{CostChange, ProfileId, Revision},
     task::SharedLazy,
@@ -21,6 +21,8 @@ pub(crate) trait View: Clone + Send + Sync + 'static {
     type Map: Clone + Send + Sync + 'static;
     /// What hub labels are built on.
     type Reduction: Reduction<View = Self>;
+    /// The index that follows edits.
+    type Repairable: Repair<Self>;
 
     fn revision(map: &Self::Map) -> Revision;
 
@@ -57,6 +59,12 @@ pub(super) struct ViewCopy<V> {
 
 /// A finished view. While anyone holds it, it does not change.
 pub(crate) struct Ready<V>(pub(super) Arc<ViewCopy<V>>);
+
+impl<V> Clone for Ready<V> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
 
 impl<V> Deref for Ready<V> {
     type Target = V;

@@ -1,5 +1,7 @@
 //! Building a map's indexes, and reporting on them.
 
+use std::time::Duration;
+
 use super::{
     kinds::{Listed, with_map},
     map::NavGraph,
@@ -18,10 +20,14 @@ use crate::{
 pub struct IndexStatus {
     /// How many views the map has: one for each profile and width in use.
     pub views: usize,
-    /// How many of them have an index. An edit may have suspended it.
+    /// How many of them have an index.
     pub indexed_views: usize,
     /// While an index is being built, how far that has got, from 0 to 1.
     pub progress: Option<f32>,
+    /// How long the indexes that there are took to build, from start to finish.
+    pub build_time: Duration,
+    /// The part of `bytes` that indexes take.
+    pub index_bytes: usize,
     /// How many views have been built from nothing. It keeps rising if the budget is too small to keep
     /// those in use.
     pub views_built: u64,
@@ -83,6 +89,8 @@ impl NavGraph {
             views: counts.views,
             indexed_views: counts.indexed,
             progress,
+            build_time: counts.build_time,
+            index_bytes: counts.index_bytes,
             views_built: counts.built,
             bytes: ledger.total(),
             peak_bytes: ledger.peak(),

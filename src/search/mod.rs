@@ -29,3 +29,11 @@ pub(crate) type Cost = u64;
 
 /// Node indexes fit in this many bits, so that a priority and a node share one word of the heap.
 pub(crate) const NODE_BITS: u32 = 26;
+
+/// The greatest unit that two costs are both multiples of.
+pub(crate) fn gcd(mut a: Cost, mut b: Cost) -> Cost {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}

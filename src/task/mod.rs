@@ -2,6 +2,7 @@
 
 mod job;
 mod lock;
+mod parallel;
 mod pool;
 mod priority_queue;
 mod scheduler;
@@ -10,6 +11,7 @@ mod slices;
 
 pub(crate) use job::{BackgroundJob, Job};
 pub(crate) use lock::lock;
+pub(crate) use parallel::map_in_parallel;
 pub(crate) use pool::Pool;
 pub(crate) use scheduler::Scheduler;
 pub(crate) use shared_lazy::SharedLazy;

@@ -7,7 +7,7 @@ use super::{
     reduction::ContractedCore, surface::GraphSurface, view::GraphView,
 };
 use crate::{
-    index::{Components, Network, Source, UnionFind, View, ViewKey},
+    index::{Components, Network, NoRepair, Source, UnionFind, View, ViewKey},
     model::{CostChange, ProfileId, Revision, Traveller},
     search::Node,
     task::yield_now,
@@ -32,6 +32,7 @@ fn surface(graph: &WaypointGraph, profile: ProfileId, class: RadiusClass) -> Gra
 impl View for CachedGraph {
     type Map = WaypointGraph;
     type Reduction = ContractedCore;
+    type Repairable = NoRepair;
 
     #[inline]
     fn revision(graph: &WaypointGraph) -> Revision {

@@ -2,14 +2,12 @@
 //!
 //! Each end is connected to it by an upward search, as in a contraction hierarchy.
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 
 use super::cached::CachedGraph;
 use crate::{
     index::{
-        Adjacency, Contraction, EdgeLists, Entrance, MIN_ACCURACY, Network, PathKind, QueryEnds,
+        Adjacency, Contraction, EdgeLists, Entrance, MIN_ACCURACY, PathKind, QueryEnds, Ready,
         Reduction, Side,
     },
     search::{Cost, Graph, Neighbours, NoGoal, Node, OpenListKind, Search, Via},
@@ -59,9 +57,9 @@ impl Reduction for ContractedCore {
     /// The waypoint where the two upward searches meet.
     type Direct = Node;
     /// A waypoint after the start, and the cost of the edge to it.
-    type Step = (Node, f32);
+    type Steps<'a> = &'a [(Node, f32)];
 
-    async fn of(cached: &CachedGraph, budget: usize) -> Option<Self> {
+    async fn of(cached: &Ready<CachedGraph>, budget: usize) -> Option<Self> {
         let view = &cached.view;
         let is_symmetric = view.is_symmetric().await;
         let contraction = Contraction::of(view, is_symmetric, view.unit([]), budget).await?;
@@ -95,7 +93,7 @@ impl Reduction for ContractedCore {
         })
     }
 
-    async fn network(&self, _: &CachedGraph) -> impl Network {
+    async fn network(&self, _: &CachedGraph) -> EdgeLists {
         let mut directions = vec![Adjacency::default(); self.contraction.directions.len()];
         for nodes in self.contraction.core.chunks(1024) {
             for (edges, shortcuts) in directions.iter_mut().zip(&self.contraction.directions) {
@@ -118,13 +116,6 @@ impl Reduction for ContractedCore {
     }
 
     /// One upward search connects all the goals.
-    fn batches(
-        &self,
-        query: &QueryEnds<CachedGraph>,
-    ) -> impl Iterator<Item = (Range<usize>, Cost)> {
-        std::iter::once((0..query.goals.len(), 0))
-    }
-
     fn connect(
         &self,
         batch: &QueryEnds<CachedGraph>,

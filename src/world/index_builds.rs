@@ -1,4 +1,5 @@
-//! Building indexes in the background, once a map has gone unchanged for a moment.
+//! Building indexes in the background: at once the one that follows edits, and the others when a map
+//! has gone unchanged for a moment.
 
 use std::{
     sync::{
@@ -57,6 +58,7 @@ impl Build {
                 && match self.base {
                     IndexBase::WithObstacles => true,
                     IndexBase::TerrainOnly => map.nav().revision_of(self.base) != self.revision,
+                    IndexBase::Edited => false,
                 }
     }
 }
@@ -76,6 +78,8 @@ pub(crate) struct IndexBuilds {
     /// How long the last build ran. A map must be unchanged for that long too before it gets another,
     /// so that one which keeps changing does not keep a worker busy for nothing.
     last_duration: Duration,
+    /// For the same reason, no index that follows edits is begun before this.
+    rests_until: Option<Instant>,
 }
 
 impl IndexBuilds {
@@ -98,17 +102,23 @@ impl IndexBuilds {
         let nav = map.nav();
         let is_over = |build: &mut Build| build.is_finished() || build.is_invalidated(map);
         if let Some(build) = self.build.take_if(is_over) {
-            self.last_duration = now.time - build.began;
+            let duration = now.time - build.began;
+            match build.base {
+                IndexBase::Edited => self.rests_until = Some(now.time + duration),
+                _ => self.last_duration = duration,
+            }
         }
-        let base = match [IndexBase::WithObstacles, IndexBase::TerrainOnly]
-            .map(|base| self.is_stable(nav, base, now))
-        {
-            _ if self.build.is_some() => return,
-            [true, _] => IndexBase::WithObstacles,
-            [false, true] => IndexBase::TerrainOnly,
-            [false, false] => return,
-        };
-        let Some(key) = nav.wanting_index(base) else {
+        let fixed = [IndexBase::WithObstacles, IndexBase::TerrainOnly]
+            .map(|base| self.is_stable(nav, base, now).then_some(base));
+        if self.build.is_some() {
+            return;
+        }
+        let wanting = |base| Some((base, nav.wanting_index(base)?));
+        let is_rested = self.rests_until.is_none_or(|until| now.time >= until);
+        let Some((base, key)) = wanting(IndexBase::Edited)
+            .filter(|_| is_rested)
+            .or_else(|| wanting(fixed[0].or(fixed[1])?))
+        else {
             return;
         };
         let is_cancelled = Arc::new(AtomicBool::new(false));

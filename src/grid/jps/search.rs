@@ -103,6 +103,7 @@ impl GridPlanner<'_> {
         let mut scratch = self.context.cache.scratch.lease();
         let bends = scratch
             .reduction
+            .bends
             .through(from, turns.iter().rev().skip(1).copied());
         let cells = CellPath::of_bends(view, bends);
         let mut path = self.world_path(cells, start, ends[index], options);

@@ -1,7 +1,5 @@
 //! The subgoal graph as a reduction, for hub labels to be built on.
 
-use std::ops::Range;
-
 use bevy::prelude::*;
 
 use super::{connections::SubgoalConnections, graph::Subgoals};
@@ -12,7 +10,7 @@ use crate::{
         octile_lines::{Bends, bend_between, is_line_clear},
         view::GridView,
     },
-    index::{Entrance, HubLabels, Network, PathKind, QueryEnds, Reduction, Side},
+    index::{EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Ready, Reduction, Side},
     search::{Cost, Node, Via},
 };
 
@@ -53,10 +51,10 @@ impl Reduction for SubgoalGraph {
     type Scratch = Bends;
     /// The one subgoal that the path turns at.
     type Direct = UVec2;
-    /// The position of an end or a bend.
-    type Step = UVec2;
+    /// The positions of the ends and the bends.
+    type Steps<'a> = &'a [UVec2];
 
-    async fn of(cached: &CachedGrid, budget: usize) -> Option<Self> {
+    async fn of(cached: &Ready<CachedGrid>, budget: usize) -> Option<Self> {
         // A name has 16 bits for the row.
         if cached.linkless_jump_bitmaps().is_none() || cached.view.lattice.rows() > 0xffff {
             return None;
@@ -69,7 +67,7 @@ impl Reduction for SubgoalGraph {
         })
     }
 
-    async fn network(&self, cached: &CachedGrid) -> impl Network {
+    async fn network(&self, cached: &CachedGrid) -> EdgeLists {
         let (view, bitmaps) = parts(cached);
         self.subgoals.edges(view, bitmaps).await
     }
@@ -110,23 +108,14 @@ impl Reduction for SubgoalGraph {
                 .map_or(0, SubgoalConnections::bytes)
     }
 
-    /// The nearest goal by octile distance, then the others in order.
+    fn connects_goals_singly(&self) -> bool {
+        true
+    }
+
     #[inline]
-    fn batches(&self, query: &QueryEnds<CachedGrid>) -> impl Iterator<Item = (Range<usize>, Cost)> {
-        let (lattice, goals) = (&query.view.view.lattice, query.goals);
-        let from = lattice.position(query.start);
-        let distance = move |index: usize| octile(from, lattice.position(goals[index]));
-        let nearest = (0..goals.len())
-            .min_by_key(|&index| distance(index))
-            .unwrap_or(0);
-        (0..goals.len()).map(move |turn| {
-            let index = if turn == 0 {
-                nearest
-            } else {
-                turn - usize::from(turn <= nearest)
-            };
-            (index..index + 1, distance(index).into())
-        })
+    fn lower_bound(&self, batch: &QueryEnds<CachedGrid>) -> Cost {
+        let [from, to] = ends(batch);
+        octile(from, to).into()
     }
 
     #[inline]

@@ -2,3 +2,4 @@
 
 mod edits;
 mod memory_budget;
+mod overlay;

@@ -1,0 +1,147 @@
+//! The reductions of a grid view, of which hub labels are built on the smallest that it allows.
+
+use bevy::prelude::*;
+
+use super::{
+    cached::CachedGrid,
+    moves::Move,
+    octile_lines::Bends,
+    overlay::{LabelledOverlay, OverlayScratch},
+    subgoals::SubgoalGraph,
+};
+use crate::{
+    index::{EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Ready, Reduction, Side},
+    search::{Cost, Node},
+};
+
+pub(crate) enum GridReduction {
+    Subgoals(SubgoalGraph),
+    Overlay(LabelledOverlay),
+}
+
+#[derive(Default)]
+pub(crate) struct GridScratch {
+    pub(super) bends: Bends,
+    pub(super) overlay: OverlayScratch,
+}
+
+/// A path as a reduction gives it.
+#[derive(Clone, Copy)]
+pub(crate) enum GridSteps<'a> {
+    /// The positions of the ends and the bends, on a uniform octile view.
+    Bends(&'a [UVec2]),
+    /// Any of the paths that tie.
+    Moves(&'a [Move]),
+}
+
+/// Evaluates `$body` with `$each` as whichever reduction `$reduction` is.
+macro_rules! with_reduction {
+    ($reduction:expr, $each:ident => $body:expr) => {
+        match $reduction {
+            GridReduction::Subgoals($each) => $body,
+            GridReduction::Overlay($each) => $body,
+        }
+    };
+}
+
+impl Reduction for GridReduction {
+    type View = CachedGrid;
+    type Scratch = GridScratch;
+    /// Only a subgoal graph's says anything.
+    type Direct = UVec2;
+    type Steps<'a> = GridSteps<'a>;
+
+    async fn of(cached: &Ready<CachedGrid>, budget: usize) -> Option<Self> {
+        if let Some(subgoals) = SubgoalGraph::of(cached, budget).await {
+            return Some(Self::Subgoals(subgoals));
+        }
+        LabelledOverlay::of(cached, budget).await.map(Self::Overlay)
+    }
+
+    async fn network(&self, cached: &CachedGrid) -> EdgeLists {
+        with_reduction!(self, each => each.network(cached).await)
+    }
+
+    fn name(&self, node: Node) -> u32 {
+        with_reduction!(self, each => each.name(node))
+    }
+
+    async fn tune(&mut self, cached: &CachedGrid, labels: &mut HubLabels, spare: usize) -> bool {
+        with_reduction!(self, each => each.tune(cached, labels, spare).await)
+    }
+
+    fn bytes(&self) -> usize {
+        with_reduction!(self, each => each.bytes())
+    }
+
+    #[inline]
+    fn connects_goals_singly(&self) -> bool {
+        with_reduction!(self, each => each.connects_goals_singly())
+    }
+
+    #[inline]
+    fn lower_bound(&self, batch: &QueryEnds<CachedGrid>) -> Cost {
+        with_reduction!(self, each => each.lower_bound(batch))
+    }
+
+    #[inline]
+    fn is_straight(&self, batch: &QueryEnds<CachedGrid>) -> bool {
+        with_reduction!(self, each => each.is_straight(batch))
+    }
+
+    #[inline]
+    fn connect(
+        &self,
+        batch: &QueryEnds<CachedGrid>,
+        side: Side,
+        scratch: &mut GridScratch,
+        entrances: &mut Vec<Entrance>,
+    ) {
+        match self {
+            Self::Subgoals(each) => each.connect(batch, side, &mut scratch.bends, entrances),
+            Self::Overlay(each) => each.connect(batch, side, &mut scratch.overlay, entrances),
+        }
+    }
+
+    #[inline]
+    fn direct(
+        &self,
+        batch: &QueryEnds<CachedGrid>,
+        starts: &[Entrance],
+        best_cost: Cost,
+        scratch: &GridScratch,
+    ) -> Option<(Cost, UVec2)> {
+        let nowhere = |(cost, ())| (cost, UVec2::ZERO);
+        match self {
+            Self::Subgoals(each) => each.direct(batch, starts, best_cost, &scratch.bends),
+            Self::Overlay(each) => {
+                (each.direct(batch, starts, best_cost, &scratch.overlay)).map(nowhere)
+            }
+        }
+    }
+
+    #[inline]
+    fn unpack<'a>(
+        &self,
+        batch: &QueryEnds<CachedGrid>,
+        kind: PathKind<UVec2>,
+        names: &mut Vec<u32>,
+        scratch: &'a mut GridScratch,
+    ) -> (usize, GridSteps<'a>) {
+        let plain = match kind {
+            PathKind::Straight => PathKind::Straight,
+            PathKind::Direct(_) => PathKind::Direct(()),
+            PathKind::Network => PathKind::Network,
+        };
+        match self {
+            Self::Subgoals(each) => {
+                let (goal, bends) = each.unpack(batch, kind, names, &mut scratch.bends);
+                (goal, GridSteps::Bends(bends))
+            }
+            Self::Overlay(each) => {
+                let (goal, moves) = each.unpack(batch, plain, names, &mut scratch.overlay);
+                (goal, GridSteps::Moves(moves))
+            }
+        }
+    }
+}
