@@ -103,7 +103,7 @@ impl NavGraph {
         with_map!(&self.map, map => map.cache(self.cache.get()).views.trim(self.memory_budget));
     }
 
-    /// The view to index next, if any. A map that has had no query yet gets the default one.
+    /// The view to index next, if any. A stable map that has had no query yet gets the default one.
     pub(crate) fn wanting_index(&self, base: IndexBase) -> Option<ViewKey> {
         let revision = self.revision_of(base);
         let (wanting, is_unused) = with_map!(&self.map, map => {
@@ -112,7 +112,11 @@ impl NavGraph {
         });
         let default_view = || self.navigator(Traveller::point()).view_key().ok();
         wanting
-            .or_else(|| is_unused.then(default_view).flatten())
+            .or_else(|| {
+                (is_unused && base != IndexBase::Edited)
+                    .then(default_view)
+                    .flatten()
+            })
             .filter(|key| self.profile(key.profile).is_some())
     }
 

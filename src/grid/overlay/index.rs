@@ -51,7 +51,9 @@ fn margin(view: &GridView) -> u32 {
 impl Repair<CachedGrid> for OverlayIndex {
     /// Where JPS makes long jumps, it is as quick with no index.
     fn suits(cached: &CachedGrid) -> bool {
-        (cached.linkless_jump_bitmaps()).is_none_or(|bitmaps| bitmaps.is_noisy() && cached.view.lattice.nodes() > MAX_CELLS_FOR_NOISY_JPS)
+        (cached.linkless_jump_bitmaps()).is_none_or(|bitmaps| {
+            bitmaps.is_noisy() && cached.view.lattice.nodes() > MAX_CELLS_FOR_NOISY_JPS
+        })
     }
 
     async fn build(
@@ -71,9 +73,10 @@ impl Repair<CachedGrid> for OverlayIndex {
         let report = |share: f32| progress.set(share / 2.0);
         let overlay = Arc::new(Overlay::build(cached, partition, keeps_trees, report).await);
 
-        progress.hold(overlay.bytes());
+        let bytes = overlay.bytes() + overlay.blocks.len();
+        progress.hold(bytes);
         let step = Cost::from(view.cost_range.0) * Cost::from(STRAIGHT);
-        let spare = budget.checked_sub(overlay.bytes() + overlay.blocks.len())?;
+        let spare = budget.checked_sub(bytes)?;
         Some(Self {
             landmarks: RepairableLandmarks::build(&overlay, step, spare, progress).await?,
             is_outdated: overlay.blocks.iter().map(|block| !block.is_exact).collect(),

@@ -40,7 +40,7 @@ fn indexes_keep_to_the_budget_and_stay_exact_as_it_shrinks() {
         }
     }
     assert_eq!(methods[..2], [Method::HubLabels; 2]);
-assert_eq!(methods[6], Method::Landmarks);
+    assert_eq!(methods[6], Method::Landmarks);
     assert_eq!(methods[14..], [Method::AStar, Method::JumpPoints]);
 }
 
