@@ -10,6 +10,7 @@ mod limits;
 mod paths;
 mod public_data;
 mod queries;
+mod set_cells;
 mod smoothing;
 mod symmetry;
 mod ties;

@@ -37,7 +37,10 @@ fn check_through_edits(
         }
         snapshots.push(model.clone());
         for _ in 0..rng.int(1, 3) {
-            model.edit(rng);
+            match rng.chance(0.15) {
+                true => model.set_random_cells(rng),
+                false => model.edit(rng),
+            }
         }
         model.assert_terrain_matches();
     }

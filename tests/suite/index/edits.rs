@@ -39,7 +39,10 @@ fn edits_half_built_indexes_and_queries_interleave() {
                 methods.extend(query.check(&model, &traveller, &default()));
             }
             if rng.chance(0.4) {
-                model.edit(rng);
+                match round % 5 {
+                    4 => model.set_random_cells(rng),
+                    _ => model.edit(rng),
+                }
                 app.insert_resource(model.nav.clone());
             }
         }

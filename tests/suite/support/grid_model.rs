@@ -11,7 +11,7 @@ use bevy_navgraph::{
 use super::{
     outline::Outline,
     rng::{TerrainCosts, TestRng, default_costs},
-    tiling::{LAYOUTS, Tiling, shifted},
+    tiling::{LAYOUTS, Tiling, block, shifted},
 };
 
 /// Which features a random grid and its edits use.
@@ -38,8 +38,8 @@ pub struct GridModel {
     pub edges: BTreeMap<(usize, usize), NavTerrain>,
     kind: GridKind,
     terrain: Vec<NavTerrain>,
-    /// Each obstacle's terrain, and the cells that it covers.
-    obstacles: BTreeMap<u64, (NavTerrain, Vec<usize>)>,
+    /// Each obstacle's terrain, and the cells that it covers, on the grid or off it.
+    obstacles: BTreeMap<u64, (NavTerrain, Vec<GridCell>)>,
 }
 
 impl GridModel {
@@ -138,7 +138,7 @@ impl GridModel {
         stamps.sort_by_key(|(_, (terrain, _))| *terrain);
         let mut surface = self.terrain.clone();
         for (_, (terrain, cells)) in stamps {
-            for &cell in cells {
+            for cell in cells.iter().filter_map(|&cell| self.tiling.index(cell)) {
                 if surface[cell] != NavTerrain::BLOCKED {
                     surface[cell] = *terrain;
                 }
@@ -207,6 +207,36 @@ impl GridModel {
         }
     }
 
+    /// Slides the grid, and half the time resizes it too.
+    pub fn set_random_cells(&mut self, rng: &mut TestRng) {
+        let (old, reach) = (self.tiling, rng.pick(&[1, 3, 3, 15]));
+        let mut change = |reach: i32| ivec2(rng.int(-reach, reach), rng.int(-reach, reach));
+        let (first, growth) = (old.first + change(reach), change(4));
+        let size = (old.size.as_ivec2() + growth * rng.int(0, 1))
+            .max(IVec2::ONE)
+            .as_uvec2();
+        let new = Tiling { first, size, ..old };
+        let mut fill = || match self.kind {
+            _ if rng.chance(0.1) => NavTerrain::BLOCKED,
+            GridKind::Uniform | GridKind::Fenced => NavTerrain::OPEN,
+            _ => rng.terrain(),
+        };
+        let fills: Vec<_> = new.cells().map(|_| fill()).collect();
+        let fill = |cell| fills[new.index(cell).unwrap()];
+        self.nav.set_cells(first, size, fill).unwrap();
+        let terrain = |cell| {
+            old.index(cell)
+                .map_or(fill(cell), |index| self.terrain[index])
+        };
+        self.terrain = new.cells().map(terrain).collect();
+        self.links
+            .retain(|_, link| new.index(link.from).and(new.index(link.to)).is_some());
+        let moved = |index| new.index(old.cell(index));
+        let kept = |(&(from, to), &terrain)| Some((moved(from).zip(moved(to))?, terrain));
+        self.edges = self.edges.iter().filter_map(kept).collect();
+        self.tiling = new;
+    }
+
     /// Fills the rectangle from its lowest cell to its highest, on one floor.
     pub fn fill(&mut self, low: GridCell, high: GridCell, terrain: NavTerrain) {
         match low == high {
@@ -225,8 +255,7 @@ impl GridModel {
         let centre = tiling.flat(tiling.centre(near) + rng.offset(1.0));
         let size = tiling.scale() * rng.pick(&[0.5, 2.0]);
         let outline = Outline::random(rng, centre, size);
-        let is_covered = |&index: &usize| {
-            let cell = tiling.cell(index);
+        let is_covered = |&cell: &GridCell| {
             // A shape that only grazes a cell leaves it alone.
             let corners = || {
                 tiling
@@ -234,11 +263,12 @@ impl GridModel {
                     .into_iter()
                     .map(|at| tiling.flat(at))
             };
-            cell.floor == near.floor
-                && (cell.xy() - near.xy()).abs().max_element() < 10
-                && outline.touches(&corners().collect::<Vec<_>>())
+            outline.touches(&corners().collect::<Vec<_>>())
         };
-        let cells = (0..tiling.count()).filter(is_covered).collect();
+        let cells = block(9)
+            .map(|by| shifted(near, by))
+            .filter(is_covered)
+            .collect();
         self.obstacles.insert(id, (terrain, cells));
         self.nav
             .place_obstacle(id, outline.shape, terrain, near.floor)

@@ -39,12 +39,13 @@ impl<'a> GridOracle<'a> {
             .map(|terrain| terrain_costs[usize::from(terrain.0)])
             .collect();
         for &(place, price) in &traveller.priced {
-            let cost = &mut costs[tiling.index(cell_of(place)).unwrap()];
-            *cost = cost.map(|cost| cost + f64::from(price));
+            if let Some(index) = tiling.index(cell_of(place)) {
+                costs[index] = costs[index].map(|cost| cost + f64::from(price));
+            }
         }
         for cell in traveller.avoided.iter().map(|&place| cell_of(place)) {
-            if Some(cell) != start {
-                costs[tiling.index(cell).unwrap()] = None;
+            if let Some(index) = tiling.index(cell).filter(|_| Some(cell) != start) {
+                costs[index] = None;
             }
         }
         let radius = f64::from(traveller.radius) / tiling.scale();
