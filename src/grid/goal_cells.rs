@@ -1,5 +1,8 @@
 //! Finding the cells that places and goals stand for: those beside, round or nearest something.
 
+#[path = "tactics.rs"]
+mod tactics;
+
 use bevy::{math::bounding::Aabb2d, prelude::*};
 
 use super::{
@@ -84,6 +87,22 @@ impl Locator for GridPlanner<'_> {
     #[inline]
     fn position(&self, node: Node) -> Vec3 {
         self.surface.cell_position(self.lattice().cell(node))
+    }
+
+    fn places_near(&self, places: &[Place], nodes: &[Node]) -> Option<Vec<u32>> {
+        let cells = nodes.iter().map(|&node| self.lattice().cell(node).xy());
+        let bounds = cells.map(|cell| IRect::from_corners(cell, cell));
+        let reach = self.surface.footprint.reach() as i32 + 1;
+        let Some(bounds) = bounds.reduce(|all, one| all.union(one)) else {
+            return Some(Vec::new());
+        };
+        let (bounds, geometry) = (bounds.inflate(reach), self.surface.geometry());
+        let is_near = |&place: &Place| match place {
+            Place::Cell(cell) => bounds.contains(cell.xy()),
+            _ => (geometry.locate(place)).is_some_and(|(cell, _)| bounds.contains(cell.xy())),
+        };
+        let near = (0..).zip(places).filter(|(_, place)| is_near(place));
+        Some(near.map(|(index, _)| index).collect())
     }
 
     fn nodes_in(&self, region: Region) -> Vec<Node> {

@@ -1,5 +1,7 @@
 //! Path smoothing: string pulling by raycasts, which gives a path on a grid segments at any angle.
 
+use bevy::prelude::*;
+
 use super::{
     line_cells::LineCells, movement::in_cells, path_builder::cell_of, path_cells::Cells,
     surface::GridSurface, swept_line::SweptLine,
@@ -74,9 +76,18 @@ impl<'a> Stretch<'a> {
             self.shape
                 .allows(|| surface.cell_position(start.with_xy(cell)))
         };
+        // Without diagonal steps, a line through a corner stands for two steps by way of either side.
+        let has_sides = !surface.movement.has_diagonals() && !surface.movement.layout.is_hex();
+        let mut at = start.xy();
+        let may_enter = |next: IVec2| {
+            let sides = [at.with_x(next.x), at.with_y(next.y)];
+            let is_by_sides = has_sides && !sides.contains(&next);
+            at = next;
+            is_allowed(next) && (!is_by_sides || sides.into_iter().all(is_allowed))
+        };
         if self.shape.may_pass.is_some()
             && !LineCells::between_cells(surface.movement.layout, start.xy(), end.xy())
-                .all(is_allowed)
+                .all(may_enter)
         {
             return None;
         }

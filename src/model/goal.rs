@@ -24,6 +24,9 @@ pub struct Goal {
     pub(crate) reach: Reach,
     #[serde(rename = "settles")]
     pub(crate) allow_partial: bool,
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) in_sight: bool,
 }
 
 /// A single place, which most goals are, needs no allocation.
@@ -42,6 +45,11 @@ pub(crate) enum Reach {
     Beyond(f32),
 }
 
+impl Reach {
+    /// That of a goal which only has to be seen.
+    pub const ANY_DISTANCE: Self = Self::Within(f32::MAX);
+}
+
 impl<P: Into<Place>> From<P> for Goal {
     #[inline]
     fn from(place: P) -> Self {
@@ -57,6 +65,7 @@ impl Goal {
             places: Places::One(place.into()),
             reach: Reach::At,
             allow_partial: false,
+            in_sight: false,
         }
     }
 
@@ -67,13 +76,29 @@ impl Goal {
             places: Places::Many(places.into_iter().map(Into::into).collect()),
             reach: Reach::At,
             allow_partial: false,
+            in_sight: false,
         }
     }
 
     /// Ends anywhere within `distance` world units of the goal, on its floor. The goal may be solid,
-    /// and a wall may lie between.
+    /// and a wall may lie between, unless it is [`Self::in_sight`].
     pub fn within(mut self, distance: f32) -> Self {
         self.reach = Reach::Within(distance);
+        self
+    }
+
+    /// Ends only where no wall lies between the traveller and the goal: at the cheapest such place
+    /// [`Self::within`] its distance, or at any distance if it has none.
+    ///
+    /// Sight is `Navigator::line_of_sight` for a point with the traveller's profile. The goal's own cell,
+    /// and any obstacle that it lies in, hide nothing. [`Self::next_to`] needs no more, and
+    /// [`Self::beyond`] is refused.
+    #[doc(alias = "line of sight", alias = "visible", alias = "ranged attack")]
+    pub fn in_sight(mut self) -> Self {
+        if self.reach == Reach::At {
+            self.reach = Reach::ANY_DISTANCE;
+        }
+        self.in_sight = true;
         self
     }
 
@@ -98,6 +123,8 @@ impl Goal {
     /// If the goal cannot be reached, ends as near it as can be, and marks the path partial. When
     /// fleeing, it ends as far away as it can get without first coming nearer. Of equally near places
     /// it takes the cheapest.
+    ///
+    /// With a range, it goes as far along that path, or the one that meets the goal, as the range allows.
     #[doc(alias = "partial", alias = "allow_partial")]
     pub fn or_nearest(mut self) -> Self {
         self.allow_partial = true;
@@ -110,6 +137,23 @@ impl Goal {
         match &self.places {
             Places::One(place) => std::slice::from_ref(place),
             Places::Many(places) => places,
+        }
+    }
+
+    /// The distance within which a place must be seen, if sight is any part of the goal.
+    #[inline]
+    pub(crate) fn sight_range(&self) -> Option<f32> {
+        match self.reach {
+            Reach::Within(distance) if self.in_sight => Some(distance),
+            _ => None,
+        }
+    }
+
+    /// The same kind of goal, with other places.
+    pub(crate) fn with_places(&self, places: impl Iterator<Item = Place>) -> Self {
+        Self {
+            places: Places::Many(places.collect()),
+            ..*self
         }
     }
 

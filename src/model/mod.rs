@@ -23,6 +23,7 @@ mod region;
 mod shape;
 mod shared_vec;
 mod surface;
+mod tactical_surface;
 mod traveller;
 mod waypoint_id;
 
@@ -56,5 +57,6 @@ pub(crate) use shared_vec::{Revision, SharedVec};
 pub(crate) use surface::{
     Exits, LinkStep, Nodes, PathSurface, Rebased, SteeringSurface, SteppingSurface, Surface, Wall,
 };
+pub(crate) use tactical_surface::{Sight, TacticalSurface};
 pub use traveller::Traveller;
 pub use waypoint_id::WaypointId;

@@ -113,6 +113,18 @@ impl Obstacles {
         [old, new]
     }
 
+    /// The obstacles, on any floor, that cover `point` and that `profile` cannot cross.
+    pub fn solids_at(
+        &self,
+        point: Vec2,
+        profile: &super::NavProfile,
+    ) -> impl Iterator<Item = &Obstacle> {
+        let near = self.near(Aabb2d::new(point, Vec2::ZERO), &[]);
+        near.filter(move |near| {
+            profile.cell_cost(near.terrain) == 0 && near.shape.touches(point, point)
+        })
+    }
+
     /// The obstacles, other than `ignored`, whose bounds touch `bounds`.
     pub fn near(&self, bounds: Aabb2d, ignored: &[ObstacleId]) -> impl Iterator<Item = &Obstacle> {
         let entries = self

@@ -127,6 +127,14 @@ pub struct NavPath {
     #[reflect(ignore)]
     #[serde(skip)]
     pub(crate) is_detour: bool,
+    /// Whether it is only as much of a longer path as its range allowed.
+    #[reflect(ignore)]
+    #[serde(skip)]
+    pub(crate) is_cut_short: bool,
+    /// The point that its end must see, if its goal says so.
+    #[reflect(ignore)]
+    #[serde(skip)]
+    pub(crate) sight_target: Option<Vec3>,
     /// Set for an agent whose goal is more than one point.
     #[reflect(ignore, clone)]
     #[serde(skip)]
@@ -152,6 +160,8 @@ impl NavPath {
             time: Duration::ZERO,
             explored: Vec::new(),
             is_detour: false,
+            is_cut_short: false,
+            sight_target: None,
             goal_area: None,
             bounds: OnceLock::new(),
         };
@@ -175,6 +185,20 @@ impl NavPath {
     pub(crate) fn bounds(&self) -> [Vec3; 2] {
         let widen = |[min, max]: [Vec3; 2], &point| [min.min(point), max.max(point)];
         *(self.bounds).get_or_init(|| self.points.iter().fold([Vec3::MAX, Vec3::MIN], widen))
+    }
+
+    /// The points and costs of `other`, with all that this path says of how it was found.
+    pub(crate) fn with_shape_of(self, other: Self) -> Self {
+        Self {
+            points: other.points,
+            corridor: other.corridor,
+            cost: other.cost,
+            ..self
+        }
+    }
+
+    pub(crate) fn end_point(&self) -> Vec3 {
+        self.points[self.points.len() - 1]
     }
 
     /// Drops the points before `first`.

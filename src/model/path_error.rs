@@ -71,6 +71,25 @@ pub enum PathError {
     /// The game's own heuristic panicked.
     #[error("the custom heuristic panicked")]
     HeuristicPanicked,
+    /// One of the traveller's occupied places or zones is NaN or infinite.
+    #[error("the traveller lists {0}, which is not finite")]
+    NotFinite(Place),
+    /// The goal is both to flee from a place and to see it.
+    #[error("`in_sight` cannot be combined with `beyond`; use it alone or with `within`")]
+    FleesInSight,
+    /// One unit of a formation cannot reach the goal, though others can.
+    #[error(
+        "no path leads from {0} to the goal; `or_nearest` would bring it as near as it can get"
+    )]
+    CutOff(Place),
+    /// A formation has more units than fit on all the ground that its goal leads to.
+    #[error("a formation of {units} has room for only {places} round its goal")]
+    NoRoom {
+        /// How many need a place.
+        units: u32,
+        /// How many were found one.
+        places: u32,
+    },
 }
 
 /// How big a map is, for saying that something is not on it.

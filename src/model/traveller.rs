@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     map_error::{InvalidValue, Quantity},
-    obstacles::ObstacleId,
+    obstacles::{Obstacle, ObstacleId},
     place::Place,
     profile::ProfileId,
 };
@@ -30,6 +30,21 @@ pub struct Traveller {
     /// The other obstacles that the plugin has an agent ignore.
     #[reflect(ignore, clone)]
     pub(crate) also_ignored: Vec<ObstacleId>,
+    /// Places that it may pass through but not end on, such as its allies'. One that it starts on, or
+    /// that is off the map, is ignored. On a grid, no part of its body may end on one.
+    #[reflect(default)]
+    pub occupied: Vec<Place>,
+    /// Places that end its move: a path may end on one, but not pass through. One that it starts on, or
+    /// that is off the map, is ignored. On a grid, it stops as soon as any part of its body is on one.
+    #[reflect(default)]
+    pub zones: Vec<Place>,
+    /// Where its move began, if not at the start of the query. The occupied places and zones under it
+    /// there do not count.
+    #[reflect(ignore, clone)]
+    pub(crate) origin: Option<Place>,
+    /// Whether it has entered a zone, and so can go no farther.
+    #[reflect(ignore, clone)]
+    pub(crate) has_stopped: bool,
 }
 
 impl Traveller {
@@ -42,6 +57,10 @@ impl Traveller {
             priced: Vec::new(),
             ignored: None,
             also_ignored: Vec::new(),
+            occupied: Vec::new(),
+            zones: Vec::new(),
+            origin: None,
+            has_stopped: false,
         };
         &POINT
     }
@@ -74,6 +93,35 @@ impl Traveller {
     pub fn ignoring(mut self, obstacle: impl Into<ObstacleId>) -> Self {
         self.ignored = Some(obstacle.into());
         self
+    }
+
+    /// Adds to [`Self::occupied`].
+    #[doc(alias = "allies", alias = "pass through")]
+    pub fn not_ending_on(mut self, places: impl IntoIterator<Item = impl Into<Place>>) -> Self {
+        self.occupied.extend(places.into_iter().map(Into::into));
+        self
+    }
+
+    /// Adds to [`Self::zones`].
+    #[doc(alias = "zone of control", alias = "ZOC")]
+    pub fn stopping_at(mut self, places: impl IntoIterator<Item = impl Into<Place>>) -> Self {
+        self.zones.extend(places.into_iter().map(Into::into));
+        self
+    }
+
+    #[inline]
+    pub(crate) fn has_turn_rules(&self) -> bool {
+        !self.occupied.is_empty() || !self.zones.is_empty()
+    }
+
+    /// The point that stands for its eye, when it looks at a target that lies in `solids`.
+    pub(crate) fn as_viewer_of<'a>(&self, solids: impl Iterator<Item = &'a Obstacle>) -> Self {
+        let solids = solids.map(|solid| solid.id);
+        Self {
+            profile: self.profile,
+            also_ignored: self.ignored_obstacles().chain(solids).collect(),
+            ..default()
+        }
     }
 
     /// Every obstacle that is not there for it.

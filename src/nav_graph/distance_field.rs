@@ -97,7 +97,7 @@ impl DistanceField {
     #[doc(alias = "safety map", alias = "flee")]
     pub fn fleeing(&self) -> Self {
         let sources = self.reached.nodes.flee_sources();
-        let field = self.reached.navigator().field_to(&sources);
+        let field = self.reached.navigator().field_to(sources);
         field.expect("this field was made with the same map and traveller")
     }
 }

@@ -4,6 +4,7 @@ mod cache_handle;
 mod changes;
 mod distance_field;
 mod edits;
+mod formation;
 mod geometry;
 mod goal_area;
 mod ground;
@@ -14,6 +15,7 @@ mod map;
 mod navigator;
 mod path_tree;
 mod path_upkeep;
+mod range;
 mod reached_places;
 mod thin_walls;
 

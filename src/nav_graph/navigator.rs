@@ -3,16 +3,12 @@
 use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
-    distance_field::DistanceField,
-    kinds::MapSurface,
-    kinds::{Listed, with_map},
-    map::NavGraph,
-    path_tree::PathTree,
+    distance_field::DistanceField, kinds::MapSurface, map::NavGraph, path_tree::PathTree,
     reached_places::ReachedPlaces,
 };
 use crate::{
     model::{Goal, NavPath, PathError, Place, Quantity, Traveller},
-    plan::{self, MapKind, SearchContext, SearchOptions},
+    plan::{self, MapKind, Planner, SearchOptions},
     search::{CustomHeuristic, Node, SearchSettings},
     task::block_on,
 };
@@ -21,16 +17,24 @@ use crate::{
 /// is exempt from the traveller's avoided places.
 macro_rules! with_planner {
     ($navigator:expr, $start:expr, $planner:ident => $body:expr) => {{
+        use crate::{
+            nav_graph::kinds::{Listed, with_map},
+            plan::{MapKind, SearchContext, TurnRules},
+        };
         let (nav, wants_index) = ($navigator.nav, $navigator.uses_indexes);
         with_map!(&nav.map, map => {
             let surface = $navigator.surface_on(map, $start)?;
             let (cache, key) = (map.cache(nav.cache.get()), map.view_key(&surface));
             let handle = &cache.views.get(map, key, nav.memory_budget, wants_index).await;
-            let $planner = MapKind::planner(SearchContext { map, handle, cache }, &surface);
+            let traveller = $navigator.traveller;
+            let rules = &TurnRules::new(&surface, traveller, $start)?;
+            let context = SearchContext { map, handle, cache, traveller, rules };
+            let $planner = MapKind::planner(context, &surface);
             $body
         })
     }};
 }
+pub(super) use with_planner;
 
 /// A map as one [`Traveller`] meets it. Each query runs on the calling thread.
 ///
@@ -52,7 +56,8 @@ pub struct Navigator<'a> {
     pub(crate) nav: &'a NavGraph,
     pub(crate) traveller: &'a Traveller,
     heuristic: Option<&'a CustomHeuristic>,
-    uses_indexes: bool,
+    pub(super) uses_indexes: bool,
+    pub(super) range: f32,
 }
 
 impl<'a> Navigator<'a> {
@@ -63,6 +68,7 @@ impl<'a> Navigator<'a> {
             traveller,
             heuristic: None,
             uses_indexes: true,
+            range: f32::INFINITY,
         }
     }
 
@@ -78,6 +84,26 @@ impl<'a> Navigator<'a> {
     pub fn deterministic(mut self, deterministic: bool) -> Self {
         self.uses_indexes = !deterministic;
         self
+    }
+
+    /// Limits what [`Self::find_path`] may spend. A more expensive path fails with
+    /// `PathError::OutOfRange` or, for a goal with [`Goal::or_nearest`], is cut short and marked partial.
+    #[doc(alias = "advance", alias = "movement points")]
+    pub fn with_range(mut self, range: f32) -> Self {
+        self.range = range;
+        self
+    }
+
+    #[inline]
+    pub(super) fn options<'s>(self, settings: &'s SearchSettings) -> SearchOptions<'s>
+    where
+        'a: 's,
+    {
+        SearchOptions {
+            settings,
+            custom: self.heuristic,
+            uses_indexes: self.uses_indexes,
+        }
     }
 
     /// The path from `start` to `goal`.
@@ -100,12 +126,15 @@ impl<'a> Navigator<'a> {
         settings: &SearchSettings,
     ) -> Result<NavPath, PathError> {
         let began = Instant::now();
-        let mut path = block_on(self.plan(start, goal, settings))?;
+        let mut path = match self.range == f32::INFINITY {
+            true => block_on(self.plan(start, goal, settings)),
+            false => block_on(Box::pin(self.plan_in_range(start, goal, settings))),
+        }?;
         path.time = began.elapsed();
         Ok(path)
     }
 
-    /// [`Self::find_path`], as work that can be cut into slices.
+    /// [`Self::find_path`] with no range, as work that can be cut into slices.
     #[inline]
     pub(crate) async fn plan(
         self,
@@ -114,11 +143,7 @@ impl<'a> Navigator<'a> {
         settings: &SearchSettings,
     ) -> Result<NavPath, PathError> {
         Quantity::Weight.check(settings.weight)?;
-        let options = SearchOptions {
-            settings,
-            custom: self.heuristic,
-            uses_indexes: self.uses_indexes,
-        };
+        let options = self.options(settings);
         let navigator = self.deterministic(!options.may_use_index());
         with_planner!(navigator, Some(start), planner => plan::find_path(&planner, start, goal, options).await)
     }
@@ -200,7 +225,7 @@ impl<'a> Navigator<'a> {
             with_planner!(self, Some(start), planner => {
                 let starts = plan::locate_start(&planner, start)?;
                 let nodes = plan::range(&planner, &starts, budget).await;
-                Ok(PathTree::new(ReachedPlaces::new(self, Some(start), nodes), starts))
+                Ok(PathTree::new(ReachedPlaces::new(self, Some(start), planner.context().rules, nodes), starts))
             })
         })
     }
@@ -228,17 +253,22 @@ impl<'a> Navigator<'a> {
     pub(crate) async fn field(self, goal: &Goal) -> Result<DistanceField, PathError> {
         with_planner!(self, None, planner => {
             let field = plan::field(&planner, goal).await?;
-            let reached = ReachedPlaces::new(self, None, field.nodes);
+            let reached = ReachedPlaces::new(self, None, planner.context().rules, field.nodes);
             Ok(DistanceField::new(reached, &field.ends, field.threats))
         })
     }
 
     /// The field of the costs to `sources`, each of which costs something to end at.
-    pub(super) fn field_to(self, sources: &[(Node, f32)]) -> Result<DistanceField, PathError> {
+    pub(super) fn field_to(
+        self,
+        mut sources: Vec<(Node, f32)>,
+    ) -> Result<DistanceField, PathError> {
         block_on(async {
             with_planner!(self, None, planner => {
-                let nodes = plan::reaching(&planner, sources).await;
-                Ok(DistanceField::new(ReachedPlaces::new(self, None, nodes), &[], None))
+                let rules = planner.context().rules;
+                sources.retain(|&(node, _)| rules.may_end_on(node));
+                let nodes = plan::reaching(&planner, &sources).await;
+                Ok(DistanceField::new(ReachedPlaces::new(self, None, rules, nodes), &[], None))
             })
         })
     }

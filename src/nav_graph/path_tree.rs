@@ -37,7 +37,8 @@ impl PathTree {
         Some(self.reached.find(place.into())?.cost)
     }
 
-    /// The cell or waypoint before a place on its path. The start has none.
+    /// The cell or waypoint before a place on its path. The start has none. It may be one that the
+    /// traveller only passes through, which has a parent but is not otherwise in the tree.
     pub fn parent(&self, place: impl Into<Place>) -> Option<Place> {
         self.reached.parent(place.into())
     }

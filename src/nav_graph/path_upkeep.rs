@@ -2,9 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::navigator::Navigator;
+use super::{kinds::with_map, navigator::Navigator};
 use crate::{
-    model::{Body, Goal, NavPath, Place, Rebased, Scope, Segment},
+    model::{Body, Goal, NavPath, Place, Rebased, Scope, Segment, TacticalSurface, Traveller},
     plan::{self, AgentLocation, PathValidity},
     search::SearchSettings,
     task::block_on,
@@ -32,9 +32,13 @@ impl Navigator<'_> {
         let position = uncommitted.map(|(_, location)| location.position);
         let body = Body::from(self.traveller);
         let is_touched = |line| increases.is_none_or(|scope| scope.touches_line(body, line));
-        match self.surface(Some(path.start())) {
-            Ok(surface) => plan::validate(&*surface, path, next, position, is_touched),
-            Err(_) => PathValidity::broken_at(next),
+        let Ok(surface) = self.surface(Some(path.start())) else {
+            return PathValidity::broken_at(next);
+        };
+        let validity = plan::validate(&*surface, path, next, position, is_touched);
+        match validity.broken_at.is_none() && self.has_lost_sight(path) {
+            true => PathValidity::broken_at(path.points.len() - 1),
+            false => validity,
         }
     }
 
@@ -44,6 +48,18 @@ impl Navigator<'_> {
         self.nav
             .resolution()
             .map_or(1.0, |cell| width(cell).powi(2))
+    }
+
+    /// Whether a wall has come between the end of `path` and what that must see.
+    fn has_lost_sight(self, path: &NavPath) -> bool {
+        (path.sight_target).is_some_and(|target| !self.sees(path.end_point(), target))
+    }
+
+    /// Whether the traveller sees `target` from `point`, as `Goal::in_sight` means it.
+    pub(crate) fn sees(self, point: Vec3, target: Vec3) -> bool {
+        with_map!(&self.nav.map, map => self.surface_on(map, None).is_ok_and(|surface| {
+            surface.sight_of(self.traveller, target)(point)
+        }))
     }
 
     /// See [`plan::cost_left`].
@@ -86,9 +102,10 @@ impl Navigator<'_> {
     /// See [`plan::repair`].
     pub(crate) fn repair(self, path: &mut NavPath, smooth: bool) -> bool {
         self.surface(Some(path.start())).is_ok_and(|surface| {
-            plan::repair(&*surface, path, |from, to| {
-                self.find_detour(from, to, smooth)
-            })
+            !self.has_lost_sight(path)
+                && plan::repair(&*surface, path, |from, to| {
+                    self.find_detour(from, to, smooth)
+                })
         })
     }
 
@@ -98,10 +115,13 @@ impl Navigator<'_> {
             smooth,
             ..default()
         };
-        block_on(
-            self.with_heuristic(None)
-                .plan(from, &Goal::at(to), &settings),
-        )
-        .ok()
+        // The path goes on from the detour's end, which may therefore be occupied.
+        let passing = (!self.traveller.occupied.is_empty()).then(|| Traveller {
+            occupied: Vec::new(),
+            ..self.traveller.clone()
+        });
+        let mut navigator = self.with_heuristic(None);
+        navigator.traveller = passing.as_ref().unwrap_or(self.traveller);
+        block_on(navigator.plan(from, &Goal::at(to), &settings)).ok()
     }
 }

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::{kinds::MapSurface, kinds::with_map, map::NavGraph, navigator::Navigator};
 use crate::{
-    model::{NavPath, Place, Surface, Traveller},
-    plan::{DijkstraMap, KeptHop, MapKind, PathShape, Reached, Threats},
+    model::{NavPath, Nodes, Place, Surface, Traveller},
+    plan::{DijkstraMap, KeptHop, MapKind, PathShape, Reached, Threats, TurnRules},
     search::Node,
 };
 
@@ -19,15 +19,22 @@ pub(super) struct ReachedPlaces {
     traveller: Traveller,
     /// The start, if it was exempt from the traveller's avoided places.
     exempt: Option<Place>,
+    rules: TurnRules,
     pub nodes: DijkstraMap,
 }
 
 impl ReachedPlaces {
-    pub fn new(navigator: Navigator, exempt: Option<Place>, nodes: DijkstraMap) -> Self {
+    pub fn new(
+        navigator: Navigator,
+        exempt: Option<Place>,
+        rules: &TurnRules,
+        nodes: DijkstraMap,
+    ) -> Self {
         Self {
             nav: navigator.nav.clone(),
             traveller: navigator.traveller.clone(),
             exempt,
+            rules: rules.clone(),
             nodes,
         }
     }
@@ -40,13 +47,27 @@ impl ReachedPlaces {
         self.navigator().surface(self.exempt).expect(SAME_TRAVELLER)
     }
 
+    /// Whether a node counts as reached. A movement range leaves out those that it only passes through.
+    #[inline]
+    fn is_listed(&self, node: Node) -> bool {
+        self.nodes.backward || self.rules.may_end_on(node)
+    }
+
+    #[inline]
+    fn anchors(&self, place: Place) -> Nodes {
+        let nodes =
+            with_map!(&self.nav.map, map => map.quick_anchors(place, self.traveller.radius));
+        nodes.unwrap_or_else(|| self.surface().anchors(place))
+    }
+
     /// The node of a place that was reached first, which is the cheapest, if any was.
     #[inline]
     pub fn find(&self, place: Place) -> Option<&Reached> {
-        let nodes =
-            with_map!(&self.nav.map, map => map.quick_anchors(place, self.traveller.radius));
-        self.nodes
-            .cheapest_of(&nodes.unwrap_or_else(|| self.surface().anchors(place)))
+        let mut nodes = self.anchors(place);
+        if self.rules.has_occupied() {
+            nodes.retain(|node| self.is_listed(*node));
+        }
+        self.nodes.cheapest_of(&nodes)
     }
 
     #[inline]
@@ -76,8 +97,7 @@ impl ReachedPlaces {
                 .filter(is_served)
                 .map(move |place| (place, cost))
         };
-        let shared: Option<Vec<_>> = self
-            .shares_nodes()
+        let shared: Option<Vec<_>> = (self.shares_nodes() || self.rules.has_occupied())
             .then(|| reached.iter().flat_map(served_by).collect());
         let len = shared.as_ref().map_or(reached.len(), Vec::len);
         (0..len).map(move |index| match &shared {
@@ -89,7 +109,8 @@ impl ReachedPlaces {
     /// The neighbour of a place that is nearer its source.
     #[inline]
     pub fn parent(&self, place: Place) -> Option<Place> {
-        let at = self.find(place)?;
+        let passed = || self.nodes.cheapest_of(&self.anchors(place));
+        let at = self.find(place).or_else(passed)?;
         (at.parent != at.node).then(|| self.parent_place(place, at))
     }
 
@@ -107,7 +128,7 @@ impl ReachedPlaces {
     }
 
     /// The path between `at` and its source, from one world point to another. Straightening takes it no
-    /// nearer any `threats`.
+    /// nearer any `threats`, and through no zone.
     pub fn path(
         &self,
         at: &Reached,
@@ -123,12 +144,18 @@ impl ReachedPlaces {
         });
         with_map!(&self.nav.map, map => {
             let surface = self.navigator().surface_on(map, self.exempt).expect(SAME_TRAVELLER);
-            let may_pass = threats.map(|threats| {
+            let keeps_gap = threats.map(|threats| {
                 let nodes = self.nodes.ancestry(at);
                 let gaps = nodes.map(|at| threats.gap(map, Surface::position(&surface, at.node)));
                 threats.keeps(map, gaps.fold(f32::INFINITY, f32::min))
             });
-            let may_pass = may_pass.as_ref().map(|may_pass| may_pass as _);
+            let last = hops.last().map_or(first, |hop| hop.to);
+            let may_pass = |point| {
+                self.rules.lets_pass(&surface, last, point)
+                    && keeps_gap.as_ref().is_none_or(|keeps_gap| keeps_gap(point))
+            };
+            let is_limited = threats.is_some() || self.rules.has_stops();
+            let may_pass = is_limited.then_some(&may_pass as _);
             let shape = PathShape { smooth, kept_hop, may_pass };
             map.build_path(&surface, first, hops, start_and_goal, shape)
         })

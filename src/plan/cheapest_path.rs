@@ -6,6 +6,7 @@ use super::{
     locator::End,
     planner::{Connectivity, Found, Planner, ViewOf},
     search_options::SearchOptions,
+    zones::cheapest_round_zones,
 };
 use crate::{
     index::{JoinError, ValidIndex, View},
@@ -15,6 +16,21 @@ use crate::{
 
 #[inline]
 pub(super) async fn cheapest_path(
+    planner: &impl Planner,
+    start: End,
+    ends: &[End],
+    options: SearchOptions<'_>,
+) -> Result<NavPath, PathError> {
+    if planner.context().rules.has_stops() {
+        // Boxed, so that it does not enlarge every query's future.
+        return Box::pin(cheapest_round_zones(planner, start, ends, options)).await;
+    }
+    cheapest_on_map(planner, start, ends, options).await
+}
+
+/// As [`cheapest_path`], with no regard for the traveller's zones.
+#[inline]
+pub(super) async fn cheapest_on_map(
     planner: &impl Planner,
     start: End,
     ends: &[End],
@@ -50,7 +66,8 @@ pub(super) async fn cheapest_from_any(
 ) -> Option<Result<NavPath, PathError>> {
     let is_connected =
         |start: &End| planner.connectivity(start.node, ends) == Connectivity::Connected;
-    if !options.is_auto() || ends.is_empty() || !starts.iter().any(is_connected) {
+    let has_stops = planner.context().rules.has_stops();
+    if !options.is_auto() || has_stops || ends.is_empty() || !starts.iter().any(is_connected) {
         return None;
     }
     let usable = options

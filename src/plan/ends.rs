@@ -1,14 +1,18 @@
 //! From a start and a goal to the nodes that a search runs between.
 
 use bevy::prelude::*;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{
     locator::{End, Ends, Located, Region},
     map_kind::MapKind,
-    planner::Planner,
+    planner::{Edges, Planner},
 };
-use crate::model::{Goal, MapGeometry, PathError, Place, Quantity, Reach};
+use crate::{
+    model::{Goal, MapGeometry, PathError, Place, Quantity, Reach},
+    search::Node,
+};
 
 /// A goal, as one map reads it.
 pub(super) struct Resolved {
@@ -28,6 +32,28 @@ pub(super) fn resolve(
     start: Option<End>,
     goal: &Goal,
 ) -> Result<Resolved, PathError> {
+    resolve_area(planner, start, goal, start.is_none())
+}
+
+/// As [`resolve`], with every node that is within the goal's distance, whatever the start.
+pub(super) fn resolve_whole(
+    planner: &impl Planner,
+    start: Option<End>,
+    goal: &Goal,
+) -> Result<Resolved, PathError> {
+    resolve_area(planner, start, goal, true)
+}
+
+#[inline]
+fn resolve_area(
+    planner: &impl Planner,
+    start: Option<End>,
+    goal: &Goal,
+    is_whole: bool,
+) -> Result<Resolved, PathError> {
+    if goal.in_sight && matches!(goal.reach, Reach::Beyond(_)) {
+        return Err(PathError::FleesInSight);
+    }
     if let Reach::Within(distance) | Reach::Beyond(distance) = goal.reach {
         Quantity::Distance.check(distance)?;
     }
@@ -60,17 +86,19 @@ pub(super) fn resolve(
                 }
             }
             Reach::Within(radius) => {
-                let region = match start {
-                    Some(_) => Region::Circle {
+                let region = match is_whole {
+                    false => Region::Circle {
                         centre: point,
                         radius,
                     },
-                    None => Region::Disc {
+                    true => Region::Disc {
                         centre: point,
                         radius,
                     },
                 };
-                let near = planner.nodes_in(region).into_iter().map(on);
+                let near = past_occupied(planner, planner.nodes_in(region))
+                    .into_iter()
+                    .map(on);
                 let near = start
                     .map(|start| End { index, ..start })
                     .into_iter()
@@ -89,7 +117,7 @@ pub(super) fn resolve(
                         radius,
                     });
                     ends.extend([start, on(start.node)]);
-                    ends.extend(near.into_iter().map(on));
+                    ends.extend(past_occupied(planner, near).into_iter().map(on));
                 }
                 None if ends.is_empty() => {
                     ends.extend(planner.nodes_in(Region::Everywhere).into_iter().map(on));
@@ -99,6 +127,10 @@ pub(super) fn resolve(
         }
     }
     let mut error = error.ok_or(PathError::NoGoal)?;
+    let rules = planner.context().rules;
+    if rules.has_occupied() {
+        ends.retain(|end| rules.may_end_on(end.node));
+    }
     if let Reach::Beyond(distance) = goal.reach
         && !targets.is_empty()
     {
@@ -116,7 +148,25 @@ pub(super) fn resolve(
     })
 }
 
-fn is_within(planner: &impl Planner, point: Vec3, centre: Vec3, distance: f32) -> bool {
+/// `nodes`, and those that a path comes to if it goes on from an occupied one.
+fn past_occupied(planner: &impl Planner, mut nodes: Vec<Node>) -> Vec<Node> {
+    let rules = planner.context().rules;
+    if !rules.has_occupied() {
+        return nodes;
+    }
+    let (edges, mut seen) = (
+        planner.edges(false),
+        FxHashSet::from_iter(nodes.iter().copied()),
+    );
+    for node in rules.occupied() {
+        edges.for_each(node, |next, _, _| {
+            nodes.extend(seen.insert(next).then_some(next))
+        });
+    }
+    nodes
+}
+
+pub(super) fn is_within(planner: &impl Planner, point: Vec3, centre: Vec3, distance: f32) -> bool {
     let (floors, gap) = planner.context().map.separation(point, centre);
     floors == 0 && gap - rounding(point, distance) <= distance
 }

@@ -1,11 +1,16 @@
 //! The queries that keep a whole Dijkstra map: distance fields and movement ranges.
 
+use bevy::prelude::*;
+
 use super::{
     dijkstra_map::{DijkstraMap, DijkstraQuery, sources_at},
     ends::{Resolved, resolve},
     flee_field::{dead_ends, flee_field},
+    hop_search::straightest_map,
     locator::{End, Ends, Region},
+    partial::best_of,
     planner::Planner,
+    sight::keep_in_sight,
     threats::Threats,
 };
 use crate::{
@@ -26,11 +31,13 @@ pub(crate) async fn field_ends(
     planner: &impl Planner,
     goal: &Goal,
 ) -> Result<(Ends, Option<Threats>), PathError> {
+    let mut resolved = resolve(planner, None, goal)?;
+    keep_in_sight(planner, goal, &mut resolved).await;
     let Resolved {
         mut ends,
         targets,
         error,
-    } = resolve(planner, None, goal)?;
+    } = resolved;
     let flees = matches!(goal.reach, Reach::Beyond(_)) && !targets.is_empty();
     let threats = flees.then(|| Threats::new(&targets));
     if ends.is_empty() && goal.allow_partial {
@@ -38,7 +45,7 @@ pub(crate) async fn field_ends(
             ends = dead_ends(planner, threats).await;
         } else {
             for (index, target) in targets {
-                let nearest = planner.nodes_in(Region::Nearest(target));
+                let nearest = nearest_free(planner, (index, target)).await;
                 ends.extend(nearest.into_iter().map(|node| End {
                     node,
                     point: planner.partial_end(node, target),
@@ -51,6 +58,19 @@ pub(crate) async fn field_ends(
         return Err(error);
     }
     Ok((ends, threats))
+}
+
+/// The open nodes nearest a target, of those that may be ended on.
+async fn nearest_free(planner: &impl Planner, target: (u32, Vec3)) -> Vec<Node> {
+    let rules = planner.context().rules;
+    let mut nearest = planner.nodes_in(Region::Nearest(target.1));
+    nearest.retain(|&node| rules.may_end_on(node));
+    if nearest.is_empty() && rules.has_occupied() {
+        let all = planner.nodes_in(Region::Everywhere);
+        let best = best_of(planner, &all, &[target], false).await;
+        nearest.extend(best.into_iter().map(|(node, ..)| node));
+    }
+    nearest
 }
 
 pub(crate) async fn field(planner: &impl Planner, goal: &Goal) -> Result<Field, PathError> {
@@ -84,10 +104,4 @@ pub(crate) async fn range(planner: &impl Planner, starts: &[End], budget: f32) -
         backward: false,
     };
     straightest_map(planner, query).await
-}
-
-async fn straightest_map(planner: &impl Planner, query: DijkstraQuery<'_>) -> DijkstraMap {
-    let mut map = planner.dijkstra_map(query).await;
-    planner.break_ties(&mut map, |_, _| true).await;
-    map
 }

@@ -9,24 +9,19 @@ use bevy::prelude::*;
 
 use super::{
     cheapest_path::cheapest_path,
-    dijkstra_map::hops_back,
     ends::Resolved,
     gap_graphs::{Bottleneck, Filtered, gap_of},
+    hop_search::HopPaths,
     locator::{End, Ends},
-    map_kind::MapKind,
     partial::{Candidate, best_of, best_reachable, targets_of},
-    path_shape::PathShape,
     planner::{Edges, Planner},
-    search_options::{AnyEnd, NODES_PER_SLICE, SearchOptions, end_on},
+    search_options::{AnyEnd, NODES_PER_SLICE, SearchOptions},
     threats::Threats,
 };
 use crate::{
     model::{Goal, NavPath, PathError, Reach},
-    search::{Node, OpenListKind},
+    search::{Graph, OpenListKind},
 };
-
-/// With more ends than this, a search has no heuristic.
-const MAX_ESTIMATED_ENDS: usize = 8;
 
 /// The path for a goal of `Reach::Beyond` that has targets.
 pub(super) async fn flee(
@@ -127,22 +122,23 @@ impl<P: Planner> Flight<'_, P> {
     }
 
     /// The hops that keep `gap`.
-    fn keeping(&self, gap: f32) -> Filtered<impl Edges, impl Fn(Node, Node) -> bool> {
+    fn keeping(&self, gap: f32) -> impl Graph {
         let least = self.threats.loosened(gap);
-        Filtered {
+        self.planner.context().rules.restrict(Filtered {
             edges: self.planner.edges(false),
             allows: move |from, to| self.threats.hop_gap(self.planner, from, to) >= least,
-        }
+        })
     }
 
     /// The widest gap that a path to any of `ends` can keep once it has left the start.
     async fn widest_gap(&self, ends: &[End]) -> Result<f32, PathError> {
-        let mut graph = Bottleneck {
-            edges: self.planner.edges(false),
+        let edges = self.planner.edges(false);
+        let mut graph = self.planner.context().rules.restrict(Bottleneck {
+            edges,
             hop_gap: |from, to| Some(self.threats.hop_gap(self.planner, from, to)),
-        };
+        });
         let mut search = self.planner.context().cache.searches.lease();
-        search.reset(graph.edges.nodes(), OpenListKind::EXACT);
+        search.reset(edges.nodes(), OpenListKind::EXACT);
         let target = AnyEnd::new(ends, |_| 0);
         let end = self
             .options
@@ -152,49 +148,23 @@ impl<P: Planner> Flight<'_, P> {
     }
 
     async fn cheapest_keeping(&self, gap: f32, ends: &[End]) -> Result<NavPath, PathError> {
-        let Self {
-            planner,
-            threats,
-            start,
-            options,
-        } = *self;
-        let (map, mut graph) = (planner.context().map, self.keeping(gap));
-        let edges = graph.edges;
-        let open_list = OpenListKind::of(options.settings, Some(edges.bucket_width()));
-        let estimated = ends.iter().filter(|_| ends.len() <= MAX_ESTIMATED_ENDS);
-        let heuristics: Vec<_> = estimated.map(|end| edges.heuristic(end.node)).collect();
-        let estimate = |node| {
-            heuristics
-                .iter()
-                .map(|heuristic| heuristic(node))
-                .min()
-                .unwrap_or(0)
+        if ends.is_empty() {
+            return Err(PathError::Unreachable);
+        }
+        let paths = HopPaths {
+            planner: self.planner,
+            start: self.start,
+            options: self.options,
+            threats: Some((self.threats, gap)),
         };
-        let mut search = planner.context().cache.searches.lease();
-        search.reset(graph.edges.nodes(), open_list);
-        let target = AnyEnd::new(ends, estimate);
-        let last = options
-            .run(&mut search, start.node, &mut graph, &target)
-            .await?;
-
-        let mut hops: Vec<_> = hops_back(planner, &search, last, false).collect();
-        hops.reverse();
-        let (end, may_pass) = (ends[end_on(ends, last)], threats.keeps(map, gap));
-        let shape = PathShape {
-            may_pass: Some(&may_pass),
-            ..options.shape()
-        };
-        let points = [start.point, end.point];
-        let mut path = map.build_path(planner.surface(), start.node, hops, points, shape);
-        path.goal_index = end.index;
-        Ok(path.found_by(options.method(), &search, |node| map.place_of(node)))
+        paths.search_to_ends(self.keeping(gap), ends).await
     }
 
     /// Of the nodes that a path which keeps `gap` can reach, the farthest from all `targets`.
     async fn farthest_keeping(&self, gap: f32, targets: &[(u32, Vec3)]) -> Ends {
         let (planner, mut graph) = (self.planner, self.keeping(gap));
         let mut search = planner.context().cache.searches.lease();
-        search.reset(graph.edges.nodes(), OpenListKind::Queue);
+        search.reset(planner.edges(false).nodes(), OpenListKind::Queue);
         search.keep_explored();
         search.start_at(self.start.node, 0);
         search.run_to_exhaustion(&mut graph, NODES_PER_SLICE).await;

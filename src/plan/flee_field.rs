@@ -33,10 +33,11 @@ pub(super) async fn flee_field(
             onward.min(threats.hop_gap(planner, from, to)) >= threats.loosened(wanted)
         })
     };
-    let mut graph = Filtered {
+    let rules = planner.context().rules;
+    let mut graph = rules.restrict(Filtered {
         edges,
         allows: |to, from| may_step_to(from, to),
-    };
+    });
 
     let query = DijkstraQuery {
         sources: &sources_at(ends),
@@ -46,7 +47,10 @@ pub(super) async fn flee_field(
     search.reset(edges.nodes(), OpenListKind::dijkstra(edges.bucket_width()));
     query.run(&mut search, &mut graph, edges.unit()).await;
     let mut map = DijkstraMap::of_search(planner, &search, edges.unit(), true).await;
-    planner.break_ties(&mut map, may_step_to).await;
+    let may_go_on = |to| rules.may_leave(to, gaps.get(to).is_none());
+    planner
+        .break_ties(&mut map, |from, to| may_step_to(from, to) && may_go_on(to))
+        .await;
     map
 }
 
@@ -84,9 +88,11 @@ async fn widest_gaps(
         };
         (!is_end[from as usize]).then(gap)
     };
-    search
-        .run_to_exhaustion(&mut Bottleneck { edges, hop_gap }, NODES_PER_SLICE)
-        .await;
+    let mut graph = planner
+        .context()
+        .rules
+        .restrict(Bottleneck { edges, hop_gap });
+    search.run_to_exhaustion(&mut graph, NODES_PER_SLICE).await;
     let mut gaps = NodeMap::default();
     for nodes in search.explored().chunks(4096) {
         for &node in nodes.iter().filter(|&&node| !is_end[node as usize]) {
@@ -102,13 +108,15 @@ async fn widest_gaps(
 
 /// The open nodes from which no hop leads farther from the threats without first coming nearer.
 pub(super) async fn dead_ends(planner: &impl Planner, threats: &Threats) -> Ends {
+    let rules = planner.context().rules;
     let (edges, mut ends) = (planner.edges(false), Ends::new());
     for nodes in planner.nodes_in(Region::Everywhere).chunks(1024) {
-        for &node in nodes {
+        for &node in nodes.iter().filter(|&&node| rules.may_end_on(node)) {
             let (gap, mut leads_away) = (threats.node_gap(planner, node), false);
             edges.for_each(node, |next, _, _| {
                 leads_away = leads_away
-                    || threats.loosened(threats.node_gap(planner, next)) > gap
+                    || rules.may_end_on(next)
+                        && threats.loosened(threats.node_gap(planner, next)) > gap
                         && threats.hop_gap(planner, node, next) >= threats.loosened(gap);
             });
             if !leads_away {

@@ -62,6 +62,12 @@ pub(crate) trait Locator {
 
     fn nodes_in(&self, region: Region) -> Vec<Node>;
 
+    /// The indexes of at least those `places` that any of `nodes` is at or next to, if this kind of map
+    /// can tell that much faster than it can locate them.
+    fn places_near(&self, _places: &[Place], _nodes: &[Node]) -> Option<Vec<u32>> {
+        None
+    }
+
     /// Whether a path may end exactly on `point`, by way of `node`.
     fn fits(&self, node: Node, point: Vec3) -> bool;
 

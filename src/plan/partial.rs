@@ -8,6 +8,7 @@ use super::{
     cheapest_path::cheapest_path,
     dijkstra_map::DijkstraQuery,
     ends::rounding,
+    hop_search::dijkstra,
     locator::{End, Ends, Region},
     planner::{Extreme, Planner},
     search_options::SearchOptions,
@@ -43,19 +44,25 @@ pub(super) async fn partial_path(
         path.partial = true;
         Ok(path)
     };
-    let mut candidates = Vec::new();
-    for &(index, target) in targets {
+    let (rules, mut candidates) = (planner.context().rules, Vec::new());
+    // The components know nothing of zones.
+    for &(index, target) in targets.iter().filter(|_| !rules.has_stops()) {
         let near = planner
             .reachable_candidates(start.node, Extreme::NearestTo(target))
             .await;
         candidates.extend(near.into_iter().flatten().map(|node| (node, index, target)));
+    }
+    if rules.has_occupied() {
+        keep_best(planner, &mut candidates, false);
+        candidates.retain(|&(node, ..)| rules.may_end_on(node));
     }
     if let &[(index, target)] = targets
         && candidates.is_empty()
     {
         // The components cannot tell, but the nearest open nodes are still likely to be within reach.
         let close_by = planner.nodes_in(Region::CloseTo(target)).into_iter();
-        let mut untried: Vec<_> = close_by.map(|node| (node, index, target)).collect();
+        let free = close_by.filter(|&node| rules.may_end_on(node));
+        let mut untried: Vec<_> = free.map(|node| (node, index, target)).collect();
         for _ in 0..MAX_GUESSES {
             let mut nearest = untried.clone();
             keep_best(planner, &mut nearest, false);
@@ -71,6 +78,9 @@ pub(super) async fn partial_path(
     }
     if candidates.is_empty() {
         candidates = best_reachable(planner, start.node, targets, false).await;
+    }
+    if candidates.is_empty() {
+        return Err(PathError::Unreachable);
     }
     keep_best(planner, &mut candidates, false);
     path_to(&candidates).await
@@ -103,6 +113,7 @@ pub(super) async fn best_reachable(
 ) -> Vec<Candidate> {
     if farthest
         && targets.len() == 1
+        && !planner.context().traveller.has_turn_rules()
         && let Some(extremes) = planner.reachable_candidates(start, Extreme::Farthest).await
     {
         return best_of(planner, &extremes, targets, farthest).await;
@@ -113,11 +124,11 @@ pub(super) async fn best_reachable(
         max_cost: f32::INFINITY,
         backward: false,
     };
-    planner.dijkstra(&mut search, query).await;
+    dijkstra(planner, &mut search, query).await;
     best_of(planner, search.explored(), targets, farthest).await
 }
 
-/// Those of `nodes` that are nearest a target, or farthest from all.
+/// Those of `nodes` that may be ended on and are nearest a target, or farthest from all.
 pub(super) async fn best_of(
     planner: &impl Planner,
     nodes: &[Node],
@@ -129,6 +140,7 @@ pub(super) async fn best_of(
         best.extend(
             nodes
                 .iter()
+                .filter(|&&node| planner.context().rules.may_end_on(node))
                 .map(|&node| nearest_target(planner, node, targets)),
         );
         keep_best(planner, &mut best, farthest);

@@ -7,10 +7,11 @@ use super::{
     locator::{End, Locator},
     map_kind::MapKind,
     search_options::SearchOptions,
+    turn_rules::TurnRules,
 };
 use crate::{
     index::{Index, JoinedPath, MapCache, ValidIndex, View, ViewHandle},
-    model::{LinkId, NavPath, PathError},
+    model::{LinkId, NavPath, PathError, Traveller},
     search::{Cost, Node, Search, Via},
 };
 
@@ -19,6 +20,9 @@ pub(crate) struct SearchContext<'a, K: MapKind> {
     pub map: &'a K,
     pub handle: &'a ViewHandle<K::View>,
     pub cache: &'a MapCache<K::View>,
+    pub traveller: &'a Traveller,
+    /// A planner's own methods take no notice of these.
+    pub rules: &'a TurnRules,
 }
 
 /// What the connected components say about whether a path exists.

@@ -6,12 +6,14 @@ use bevy::prelude::*;
 
 use super::{
     cheapest_path::{cheapest_from_any, cheapest_path},
-    ends::{Resolved, locate_start, resolve},
+    ends::{locate_start, resolve},
     flee::{compare_gaps, flee},
     locator::End,
+    many_goals::{has_many_places, nearby_end},
     partial::{compare_ends, partial_path},
     planner::{Connectivity, Planner},
     search_options::SearchOptions,
+    sight::path_into_sight,
 };
 use crate::{
     index::View,
@@ -112,6 +114,12 @@ async fn path_from(
     goal: &Goal,
     options: SearchOptions<'_>,
 ) -> Result<NavPath, PathError> {
+    if has_many_places(goal)
+        && options.is_auto()
+        && let Some(end) = Box::pin(nearby_end(planner, start, goal)).await
+    {
+        return Box::pin(cheapest_path(planner, start, &[end], options)).await;
+    }
     let resolved = resolve(planner, Some(start), goal)?;
     if matches!(goal.reach, Reach::Beyond(_)) && !resolved.targets.is_empty() {
         // Boxed, so that it does not enlarge every query's future.
@@ -120,7 +128,16 @@ async fn path_from(
     let error = if resolved.ends.is_empty() {
         resolved.error
     } else {
-        match cheapest_path(planner, start, &resolved.ends, options).await {
+        let result = match goal.sight_range() {
+            None => cheapest_path(planner, start, &resolved.ends, options).await,
+            Some(distance) => {
+                Box::pin(path_into_sight(
+                    planner, start, goal, distance, &resolved, options,
+                ))
+                .await
+            }
+        };
+        match result {
             Err(PathError::Unreachable) => PathError::Unreachable,
             result => return result,
         }
@@ -153,12 +170,14 @@ async fn check_reachable_from(
     start: End,
     goal: &Goal,
 ) -> Result<(), PathError> {
-    let Resolved { ends, error, .. } = resolve(planner, Some(start), goal)?;
+    let resolved = resolve(planner, Some(start), goal)?;
+    let ends = &resolved.ends;
     if ends.is_empty() {
-        return Err(error);
+        return Err(resolved.error);
     }
     planner.context().handle.view.build_components().await;
-    if planner.connectivity(start.node, &ends) == Connectivity::Connected {
+    let is_plain = !planner.context().rules.has_stops() && goal.sight_range().is_none();
+    if is_plain && planner.connectivity(start.node, ends) == Connectivity::Connected {
         return Ok(());
     }
     // Any path will do, and a greedy search finds one soonest.
@@ -170,7 +189,9 @@ async fn check_reachable_from(
         custom: None,
         uses_indexes: true,
     };
-    cheapest_path(planner, start, &ends, options)
-        .await
-        .map(drop)
+    let path = match goal.sight_range() {
+        None => cheapest_path(planner, start, ends, options).await,
+        Some(distance) => path_into_sight(planner, start, goal, distance, &resolved, options).await,
+    };
+    path.map(drop)
 }

@@ -16,6 +16,7 @@ mod quadtree;
 mod reduction;
 mod spatial;
 mod surface;
+mod tactics;
 mod view;
 
 pub use graph::WaypointGraph;

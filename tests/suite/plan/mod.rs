@@ -2,4 +2,8 @@
 
 mod blocked_ends;
 mod fleeing;
+mod formation;
 mod goals;
+mod sight;
+mod trial;
+mod turns;

@@ -1,0 +1,143 @@
+//! Goals that must be seen, against a raycast from every node.
+
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
+
+use super::trial::for_trials;
+use crate::support::{
+    assert_close, assert_says,
+    cases::{ascii_case, cost, last_cell, open_map, waypoint_pair},
+    grid_query::Reach,
+};
+
+#[test]
+fn a_path_ends_at_the_cheapest_place_that_sees_its_goal() {
+    let mut hidden = 0;
+    for_trials(500, |trial, rng| {
+        let mut eye = Traveller::default().with_profile(trial.traveller.profile);
+        eye.ignored = trial.traveller.ignored;
+        let sees =
+            |from: Vec3, to: Vec3| trial.nav.navigator(&eye).line_of_sight(from, to).unwrap();
+        let targets = Vec::from_iter(trial.goal_points.iter().copied().filter(|&at| sees(at, at)));
+        let scale = trial
+            .nav
+            .grid()
+            .map_or(2.0, |grid| grid.cell_size().max_element());
+        let distance = match trial.reach {
+            Reach::At => f32::MAX,
+            _ => scale * rng.real(1.5, 9.0) as f32,
+        };
+        let (costs, navigator) = (trial.costs(), trial.navigator());
+        let start = trial.places[trial.starts[0]];
+        if targets.is_empty() || trial.starts.len() > 1 {
+            return;
+        }
+        let best = |needs_sight: bool| {
+            let meets = |at, &target: &Vec3| {
+                trial.gap(at, target) <= (0, distance.into()) && (!needs_sight || sees(at, target))
+            };
+            let ends = costs.iter().zip(&trial.positions).filter(|(cost, at)| {
+                cost.is_finite() && targets.iter().any(|target| meets(at.unwrap(), target))
+            });
+            ends.fold(f64::INFINITY, |least, (&cost, _)| least.min(cost))
+        };
+        let (goal, best_in_sight) = (Goal::any_of(targets.clone()), best(true));
+        let goal = goal.within(distance).in_sight();
+        hidden += usize::from(best(false) < best_in_sight);
+        assert_eq!(
+            navigator.is_reachable(start, goal.clone()),
+            Ok(best_in_sight.is_finite())
+        );
+        let path = navigator
+            .find_path(start, goal.clone().or_nearest(), &default())
+            .unwrap();
+        trial.assert_obeys(&path, false);
+        assert_eq!(path.is_partial(), best_in_sight.is_infinite());
+        if !path.is_partial() {
+            assert_close(path.cost(), best_in_sight);
+            assert!(sees(
+                *path.points().last().unwrap(),
+                targets[path.goal_index()]
+            ));
+        }
+        if !path.is_partial()
+            && trial.traveller.zones.is_empty()
+            && trial.traveller.occupied.is_empty()
+        {
+            assert_close(
+                navigator.distance_field(goal).unwrap().cost(start).unwrap(),
+                best_in_sight,
+            );
+        }
+    });
+    assert!(hidden > 60, "sight mattered only {hidden} times");
+}
+
+#[test]
+fn the_target_itself_may_be_solid() {
+    let (grid, start, target) = ascii_case("S...#..../....#..../....#...G/.........");
+    let mut nav = NavGraph::from(grid);
+    let find = |nav: &NavGraph| nav.find_path(start, Goal::at(target).in_sight(), &default());
+    let in_the_open = cost(find(&nav)).unwrap();
+    assert!(in_the_open > 3.0);
+    nav.set_terrain(target, NavTerrain::BLOCKED).unwrap();
+    assert_eq!(cost(find(&nav)), Ok(in_the_open));
+    let tower = NavShape::from(Circle::new(1.2)).at(target.as_vec2() + 0.5);
+    nav.place_obstacle(1, tower, NavTerrain::BLOCKED, 0)
+        .unwrap();
+    assert_eq!(cost(find(&nav)), Ok(in_the_open));
+
+    let (graph, a, b) = waypoint_pair();
+    let mut nav = NavGraph::from(graph);
+    let post = |x| NavShape::from(Circle::new(0.1)).at(vec2(x, 0.0));
+    let find = |nav: &NavGraph| cost(nav.find_path(a, Goal::at(b).in_sight(), &default()));
+    nav.place_obstacle(1, post(1.0), NavTerrain::BLOCKED, 0)
+        .unwrap();
+    assert_eq!(find(&nav), Ok(0.0));
+    nav.place_obstacle(2, post(0.5), NavTerrain::BLOCKED, 0)
+        .unwrap();
+    assert_eq!(find(&nav), Err(PathError::Unreachable));
+}
+
+#[test]
+fn a_fence_hides_the_target_behind_it() {
+    let (mut nav, target) = (open_map(6, 3), ivec2(4, 0));
+    for y in 0..2 {
+        nav.set_edge(ivec2(3, y), ivec2(4, y), NavTerrain::BLOCKED)
+            .unwrap();
+    }
+    let path = nav.find_path(
+        IVec2::ZERO,
+        Goal::at(target).within(9.0).in_sight(),
+        &default(),
+    );
+    assert_eq!(last_cell(&path.unwrap()), ivec2(4, 2));
+}
+
+#[test]
+fn a_long_range_is_searched_towards_and_not_flooded() {
+    let (mut nav, target) = (open_map(600, 200), ivec2(550, 100));
+    nav.fill(ivec2(545, 95), ivec2(545, 105), NavTerrain::BLOCKED)
+        .unwrap();
+    let goal = Goal::at(target).in_sight().within(40.0);
+    let path = nav.find_path(ivec2(450, 100), goal, &default()).unwrap();
+    let end = last_cell(&path);
+    assert!(
+        nav.navigator(&default())
+            .line_of_sight(end, target)
+            .unwrap()
+    );
+    assert!(
+        end.distance_squared(target) <= 1600 && path.nodes_expanded() < 20_000,
+        "{path:?}"
+    );
+}
+
+#[test]
+fn fleeing_in_sight_is_refused() {
+    let goal = Goal::at(IVec2::X).in_sight().beyond(2.0);
+    assert_says(
+        open_map(9, 1).find_path(IVec2::ZERO, goal, &default()),
+        "`beyond`",
+    );
+}
