@@ -14,6 +14,8 @@ use crate::{
 };
 
 const CROWD: usize = 10_000;
+/// A crowd at rest is compared with this many, which leaves out the cost of running the systems.
+const FEW: usize = 10;
 const WALKERS: usize = 1000;
 const OBSTACLES: usize = 50;
 /// In cells a second, for agents and obstacles alike.
@@ -35,6 +37,12 @@ impl FrameTimes {
         self.added.iter().copied().fold(f64::MIN, f64::max)
     }
 
+    fn median(&self) -> f64 {
+        let mut sorted = self.added.clone();
+        sorted.sort_by(f64::total_cmp);
+        sorted[sorted.len() / 2]
+    }
+
     fn mean(&self) -> f64 {
         Timing::of(self.added.clone()).mean
     }
@@ -44,6 +52,8 @@ type RunScene = fn(&Fixture) -> Result<FrameTimes>;
 
 /// A figure of a scene, and the most seconds that it may be.
 type Limit = (&'static str, fn(&FrameTimes) -> f64, f64);
+
+const AT_REST: Option<Limit> = Some(("median", FrameTimes::median, 5e-5));
 
 struct Fixture<'a> {
     bench: &'a Bench,
@@ -81,11 +91,15 @@ pub fn run(bench: &Bench) -> Result {
             median_burst,
             Some(("worst", FrameTimes::worst, 4e-3)),
         ),
-        ("10,000 idle agents", idle_agents, None),
         (
-            "10,000 answered requests, left standing",
-            answered_requests,
-            None,
+            "10,000 idle agents, beyond 10",
+            |fixture| fixture.beyond_few(idle_agents),
+            AT_REST,
+        ),
+        (
+            "10,000 answered requests, beyond 10",
+            |fixture| fixture.beyond_few(answered_requests),
+            AT_REST,
         ),
         (
             "1,000 walking agents, 50 moving obstacles",
@@ -134,6 +148,19 @@ impl Fixture<'_> {
         }
     }
 
+    /// The frames of a scene with a crowd, less the median of those with a few.
+    fn beyond_few(&self, scene: fn(&Self, usize) -> Result<FrameTimes>) -> Result<FrameTimes> {
+        let (few, crowd) = (scene(self, FEW)?.median(), scene(self, CROWD)?);
+        Ok(FrameTimes {
+            added: crowd.added.iter().map(|seconds| seconds - few).collect(),
+            outcome: format!(
+                "the median is {} for 10, and {} for all",
+                duration(few),
+                duration(crowd.median())
+            ),
+        })
+    }
+
     fn start_transform(&self, index: usize) -> Transform {
         let cell = self.case.space.cell(self.case.queries[index].start);
         Transform::from_translation((cell.as_vec2() + 0.5).extend(0.0))
@@ -174,17 +201,17 @@ fn burst(fixture: &Fixture, cheapest: &[Option<u32>]) -> Result<FrameTimes> {
     Ok(FrameTimes { added, outcome })
 }
 
-fn idle_agents(fixture: &Fixture) -> Result<FrameTimes> {
+fn idle_agents(fixture: &Fixture, count: usize) -> Result<FrameTimes> {
     let mut game = fixture.game();
-    let agents = (0..CROWD).map(|index| (NavAgent::new(SPEED), fixture.start_transform(index)));
+    let agents = (0..count).map(|index| (NavAgent::new(SPEED), fixture.start_transform(index)));
     app::spawn_each(&mut game, agents);
     Ok(fixture.idle_frames(game))
 }
 
-fn answered_requests(fixture: &Fixture) -> Result<FrameTimes> {
+fn answered_requests(fixture: &Fixture, count: usize) -> Result<FrameTimes> {
     let mut game = fixture.game();
-    app::spawn_each(&mut game, app::requests(&fixture.case.ends()));
-    app::until_answered(&mut game, CROWD, App::update)?;
+    app::spawn_each(&mut game, app::requests(&fixture.case.ends()[..count]));
+    app::until_answered(&mut game, count, App::update)?;
     Ok(fixture.idle_frames(game))
 }
 
