@@ -7,7 +7,7 @@ use bevy::{
 };
 
 use super::{
-    DesiredVelocity, Facing, NavAgent, RouteProgress,
+    DesiredVelocity, Facing, LinkReached, NavAgent, RouteProgress, TerrainReached,
     arrival::arrive,
     avoidance::Steering,
     data::{AgentData, AgentDataItem},
@@ -69,6 +69,7 @@ pub(super) fn move_agents(
         if let Some(Milestone::Link(link)) = motion.and_then(|motion| motion.milestone) {
             agent.announce_step(nav, [link.from, link.to], true);
         }
+        let (offset, first_new) = (agent.state.transform.offset, milestones.len());
         agent.take_terrain_events(|reached| {
             milestones.push((reached.entity, Milestone::Terrain(reached)))
         });
@@ -78,6 +79,14 @@ pub(super) fn move_agents(
                 milestones.extend(motion.milestone.map(|milestone| (agent.entity, milestone)));
             }
             None => output.stand_still(),
+        }
+        for (_, milestone) in &mut milestones[first_new..] {
+            if let Milestone::Link(LinkReached { from, to, .. })
+            | Milestone::Terrain(TerrainReached { from, to, .. }) = milestone
+            {
+                *from += offset;
+                *to += offset;
+            }
         }
         if let Some(facing) = facing.filter(|_| !agent.is_held) {
             let heading = steering
@@ -133,7 +142,7 @@ impl AgentOutputItem<'_, '_> {
                 .transform
                 .write(&mut self.transform, plane, position);
             self.ground
-                .set_if_neq(GroundHeight(Some(plane.to_map(position).1)));
+                .set_if_neq(agent.state.transform.ground_height(plane));
         }
         // The cursor passes a link's far end as the agent enters the link.
         let next = match agent.slide() {
@@ -144,6 +153,7 @@ impl AgentOutputItem<'_, '_> {
             None => agent.follower.cursor.next,
         };
         self.velocity.set_if_neq(DesiredVelocity(velocity));
+        let position = position + agent.state.transform.offset;
         self.progress.set_if_neq(RouteProgress { position, next });
     }
 }

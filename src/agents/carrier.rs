@@ -52,7 +52,9 @@ impl Carrier {
             return None;
         }
         let on_map = |point| nav.plane().to_map(point).0;
-        let position = on_map(follower.position);
+        // Obstacles, and the places in errors, are in the world.
+        let in_world = follower.position + agent.state.transform.offset;
+        let position = on_map(in_world);
         let own = follower
             .ignored
             .iter()
@@ -65,7 +67,7 @@ impl Carrier {
         let heading = agent.path().map(|path| {
             let next = path.points().get(follower.cursor.next);
             next.map_or(Vec2::ZERO, |&next| {
-                (on_map(next) - position).normalize_or_zero()
+                on_map(next - follower.position).normalize_or_zero()
             })
         });
         let locate = |place| {
@@ -77,7 +79,7 @@ impl Carrier {
             entity: agent.entity,
             order,
             obstacles: follower.ignored.clone(),
-            layer: (agent.map_key(), nav.floor_of(follower.position)),
+            layer: (agent.map_key(), nav.floor_of(in_world)),
             position,
             reach: reach + nav.resolution().map_or(reach, |cell| cell * CELL_MARGIN),
             radius: follower.radius,

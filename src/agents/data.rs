@@ -17,9 +17,6 @@ use crate::{
     world::OnMap,
 };
 
-/// Physics may move a body by this many seconds' walk in one frame, however short that is.
-const MIN_STRIDE_SECONDS: f32 = 0.1;
-
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(super) struct AgentData {
@@ -56,10 +53,17 @@ impl<'w> AgentDataItem<'w, '_> {
         self.settings.mode == AgentMode::Velocity
     }
 
-    /// The path of its request.
+    /// Its request, with any world points in map space.
+    #[inline]
+    pub fn request_on_map(&self) -> Option<&'w PathRequest> {
+        let moved = self.request_state.and_then(RequestState::request_if_moved);
+        self.request.map(|request| moved.unwrap_or(request))
+    }
+
+    /// The path of its request, in map space.
     #[inline]
     pub fn path(&self) -> Option<&'w NavPath> {
-        self.request.and(self.path).map(Ref::into_inner)
+        Some(self.request.and(self.path)?.into_inner().in_map_space())
     }
 
     /// Whether its path has come since the system last ran.
@@ -100,7 +104,7 @@ impl<'w> AgentDataItem<'w, '_> {
     /// A number shared by all who have its goal: the bits of the entity, if it is one that they follow.
     pub fn goal_group(&self, nav: &NavGraph) -> u64 {
         let (Some(request), Some(request_state), Some(path)) =
-            (self.request, self.request_state, self.path())
+            (self.request_on_map(), self.request_state, self.path())
         else {
             return 0;
         };
@@ -122,7 +126,12 @@ impl<'w> AgentDataItem<'w, '_> {
     /// The map as the agent meets it. An idle one keeps the profile of its last request.
     #[inline]
     pub fn surface<'a>(&self, nav: &'a NavGraph) -> Option<MapSurface<'a>> {
-        let mut traveller = traveller_of(self.entity, self.request, Some(&self.follower), nav);
+        let mut traveller = traveller_of(
+            self.entity,
+            self.request_on_map(),
+            Some(&self.follower),
+            nav,
+        );
         if self.request.is_none() && traveller.profile != self.state.profile {
             traveller.to_mut().profile = self.state.profile;
         }
@@ -145,13 +154,14 @@ impl<'w> AgentDataItem<'w, '_> {
 
     /// Whether the game has put it somewhere that it cannot have walked to.
     fn has_jumped(&self, transform: &Transform, nav: &NavGraph) -> bool {
-        let stride = self.top_speed() * (2.0 * self.state.frame_seconds).max(MIN_STRIDE_SECONDS);
         let least = nav
             .resolution()
             .map_or(self.follower.radius, |cell| cell / 2.0);
-        self.state
-            .transform
-            .has_jumped(transform, nav.plane(), stride.max(least))
+        self.state.transform.has_jumped(
+            transform,
+            nav.plane(),
+            self.state.stride(self.top_speed(), least),
+        )
     }
 
     /// The ends of the link or edge that the game is moving it along, which give its height.

@@ -6,6 +6,7 @@ mod agent;
 mod apply;
 mod arrival;
 mod avoidance;
+mod carriage;
 mod carried_obstacles;
 mod carrier;
 mod data;
@@ -18,6 +19,7 @@ mod footing;
 mod goal_area;
 mod ground;
 mod motion;
+mod moving_maps;
 mod remainder;
 mod state;
 mod stepping;
@@ -33,6 +35,7 @@ pub use agent::{AgentMode, DesiredVelocity, Held, NavAgent, RouteProgress};
 pub use avoidance::Avoidance;
 pub use events::{Arrival, Arrived, LinkReached, Stuck, TerrainReached};
 pub use facing::Facing;
+use moving_maps::after_moves;
 pub use stepping::{StepClock, Stepping};
 
 use crate::{
@@ -57,6 +60,10 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .add_systems(
             schedule,
             (
+                // The obstacles that agents carry must move with the map too.
+                moving_maps::take_in_moves()
+                    .before(stamp_obstacles)
+                    .in_set(NavSystems::SyncMap),
                 (
                     carried_obstacles::note_carriers,
                     encounters::resolve_encounters,
@@ -67,16 +74,19 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
                 (
                     sync::add_optional_state,
                     avoidance::release_jammed_agents,
-                    sync::sync_agents.after(track_maps).before(collect_requests),
+                    after_moves(sync::sync_agents)
+                        .after(track_maps)
+                        .before(collect_requests),
                 )
                     .in_set(NavSystems::Collect),
                 (
                     ground::find_observed_agents,
-                    ground::sync_ground,
-                    stepping::step_agents,
-                    avoidance::steer_agents.run_if(any_with_component::<avoidance::Steering>),
+                    after_moves(ground::sync_ground),
+                    after_moves(stepping::step_agents),
+                    after_moves(avoidance::steer_agents)
+                        .run_if(any_with_component::<avoidance::Steering>),
                     avoidance::find_detours.run_if(any_with_component::<avoidance::Steering>),
-                    apply::move_agents,
+                    after_moves(apply::move_agents),
                     stuck::detect_stuck_agents,
                 )
                     .chain()

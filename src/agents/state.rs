@@ -8,6 +8,9 @@ use super::{
 };
 use crate::model::{Place, ProfileId};
 
+/// Physics may move a body by this many seconds' walk in one frame, however short that is.
+const MIN_STRIDE_SECONDS: f32 = 0.1;
+
 /// Which stage moves an agent. It is decided once a frame, as the agent is synced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Locomotion {
@@ -52,6 +55,15 @@ pub(super) struct AgentState {
     /// What is a wall to it when it is idle: the profile of its last request, or else a guess.
     pub profile: ProfileId,
     pub has_had_request: bool,
+    /// Whether the game last left it beside its map, which then does not carry it.
+    pub was_put_off_map: bool,
     /// `None` while the terrain makes no difference to it.
     pub ground: Option<Box<GroundState>>,
+}
+
+impl AgentState {
+    /// The farthest that an agent of this speed can have walked since it last moved, or else `least`.
+    pub fn stride(&self, speed: f32, least: f32) -> f32 {
+        (speed * (2.0 * self.frame_seconds).max(MIN_STRIDE_SECONDS)).max(least)
+    }
 }

@@ -189,13 +189,14 @@ impl StuckDetector {
             self.length_after.0 = 0;
         }
         let distance_left = self.distance_left(path, progress);
+        let position = progress.position - agent.state.transform.offset;
         if path.is_added() {
-            self.restart(progress.position, distance_left);
+            self.restart(position, distance_left);
         }
         if path.is_changed() {
             self.note_new_path(
                 agent.goal_version(),
-                path.points()[path.points().len() - 1],
+                path.in_map_space().points()[path.points().len() - 1],
                 distance_left,
                 scale.min_gain,
             );
@@ -216,7 +217,7 @@ impl StuckDetector {
             && agent.arrival().is_none();
         let is_excused = is_stopped_by_game || is_on_heels || self.searching_for > MAX_SEARCH_WAIT;
         self.note(ProgressSample {
-            position: progress.position,
+            position,
             distance_left,
             elapsed: if is_excused { 0.0 } else { seconds },
             min_gain: scale.min_gain,

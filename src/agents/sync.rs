@@ -59,8 +59,7 @@ pub(super) fn sync_agents(
         let key = agent.map_key();
         if let Some(map) = key.map_or(default_map, |_| maps.get(key)) {
             agent.sync_with(map, transform);
-            let height = map.nav().plane().to_map(agent.state.transform.on_map()).1;
-            ground.set_if_neq(GroundHeight(Some(height)));
+            ground.set_if_neq(agent.state.transform.ground_height(map.nav().plane()));
         }
     }
 }
@@ -132,6 +131,9 @@ impl AgentDataItem<'_, '_> {
         self.follower.map_version = map.version();
         if self.state.map != self.map_key() || last_version < map.first_version {
             self.state.map = self.map_key();
+            self.state
+                .transform
+                .change_space(map.space.offset, nav.plane());
             self.start_afresh(Cause::AgentDisplaced);
         }
         if self.is_held {
@@ -151,6 +153,7 @@ impl AgentDataItem<'_, '_> {
         if is_displaced {
             self.follower.is_displaced = false;
             self.follower.slack = arrival_slack(self.settings, nav);
+            self.state.was_put_off_map = nav.base_terrain_at(self.follower.position).is_none();
             self.repath_if_carried_away();
         }
         let is_near_edit = || {

@@ -19,7 +19,7 @@ const BODY_MARGIN: f32 = 1.5;
 const RADIUS_SCALE: f32 = 1.2;
 
 /// Cells are compared this many at a time.
-const BLOCK: usize = 32;
+pub(super) const BLOCK: usize = 32;
 /// After working out the impact of this many changes of terrain, any is assumed.
 const MAX_IMPACTS: u32 = 4096;
 
@@ -40,9 +40,11 @@ impl NavGrid {
         }
         if self.geometry.lattice == old.geometry.lattice {
             self.log_terrain(old, &mut log);
-            self.log_edges(old, &mut log);
+            for (node, terrains) in self.edges.differences(&old.edges) {
+                self.log_edge(&mut log, node as usize, terrains);
+            }
         } else {
-            log.add_everywhere(Impact::ANY);
+            self.log_resize(old, &mut log);
         }
         log.finish()
     }
@@ -68,18 +70,16 @@ impl NavGrid {
         }
     }
 
-    fn log_edges(&self, old: &Self, log: &mut ChangeLog) {
-        for (node, terrains) in self.edges.differences(&old.edges) {
-            let mut impact = Impact::default();
-            for (id, profile) in self.profiles.iter() {
-                impact |= match profile.edge_cost_change(terrains) {
-                    CostChange::Unchanged => default(),
-                    CostChange::Increased => Impact::closing(ProfileSet::only(id)),
-                    CostChange::Decreased => Impact::opening(ProfileSet::only(id)),
-                };
-            }
-            self.log_nodes(log, impact, node as usize..node as usize + 1);
+    pub(super) fn log_edge(&self, log: &mut ChangeLog, node: usize, terrains: [NavTerrain; 2]) {
+        let mut impact = Impact::default();
+        for (id, profile) in self.profiles.iter() {
+            impact |= match profile.edge_cost_change(terrains) {
+                CostChange::Unchanged => default(),
+                CostChange::Increased => Impact::closing(ProfileSet::only(id)),
+                CostChange::Decreased => Impact::opening(ProfileSet::only(id)),
+            };
         }
+        self.log_nodes(log, impact, node..node + 1);
     }
 
     fn log_terrain(&self, old: &Self, log: &mut ChangeLog) {
@@ -105,7 +105,7 @@ impl NavGrid {
 }
 
 /// Works out what changes of terrain mean to the profiles, in bounded time.
-struct TerrainImpacts<'a> {
+pub(super) struct TerrainImpacts<'a> {
     grids: [&'a NavGrid; 2],
     /// The last two pairs of terrains: what moves leaves one change behind it, and makes another ahead.
     recent: [([u8; 2], Impact); 2],
@@ -113,7 +113,7 @@ struct TerrainImpacts<'a> {
 }
 
 impl<'a> TerrainImpacts<'a> {
-    fn new(grids: [&'a NavGrid; 2]) -> Self {
+    pub fn new(grids: [&'a NavGrid; 2]) -> Self {
         Self {
             grids,
             recent: default(),
@@ -134,7 +134,7 @@ impl<'a> TerrainImpacts<'a> {
 
     /// For blocks that differ, the impact, and the cells from the first that differs to the last.
     #[inline]
-    fn of_block(&mut self, old: &[u8; BLOCK], new: &[u8; BLOCK]) -> (Impact, Range<usize>) {
+    pub fn of_block(&mut self, old: &[u8; BLOCK], new: &[u8; BLOCK]) -> (Impact, Range<usize>) {
         if self.worked_out >= MAX_IMPACTS {
             return (Impact::ANY, 0..BLOCK);
         }

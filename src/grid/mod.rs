@@ -39,6 +39,7 @@ mod portal_heuristic;
 mod raycast;
 mod reduction;
 mod resize;
+mod resize_changes;
 mod smoothing;
 mod subgoals;
 mod surface;

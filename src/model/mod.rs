@@ -22,6 +22,7 @@ mod profile;
 mod region;
 mod shape;
 mod shared_vec;
+mod shift;
 mod surface;
 mod tactical_surface;
 mod traveller;
@@ -54,6 +55,7 @@ pub(crate) use profile::{CELL_COST_ONE, CellCost, Profiles, to_cell_cost};
 pub use profile::{NavProfile, ProfileId};
 pub use shape::NavShape;
 pub(crate) use shared_vec::{Revision, SharedVec};
+pub(crate) use shift::Shift;
 pub(crate) use surface::{
     Exits, LinkStep, Nodes, PathSurface, Rebased, SteeringSurface, SteppingSurface, Surface, Wall,
 };

@@ -1,6 +1,10 @@
 //! A path, and how it was found.
 
-use std::{fmt, sync::OnceLock, time::Duration};
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -139,6 +143,10 @@ pub struct NavPath {
     #[reflect(ignore, clone)]
     #[serde(skip)]
     pub(crate) goal_area: Option<Box<super::GoalArea>>,
+    /// Set on an entity's path, once its map has moved. See [`Self::in_map_space`].
+    #[reflect(ignore, clone)]
+    #[serde(skip)]
+    pub(crate) as_found: Option<Arc<NavPath>>,
     /// See [`Self::bounds`].
     #[reflect(ignore, clone)]
     #[serde(skip)]
@@ -163,6 +171,7 @@ impl NavPath {
             is_cut_short: false,
             sight_target: None,
             goal_area: None,
+            as_found: None,
             bounds: OnceLock::new(),
         };
         path.add_up_cost();

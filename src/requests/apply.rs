@@ -16,11 +16,17 @@ pub(crate) struct Requester {
     pub(super) state: &'static mut RequestState,
     pub(super) summary: &'static mut RequestSummary,
     pub(super) status: &'static mut PathStatus,
-    pub(super) path: Option<&'static NavPath>,
+    path: Option<&'static NavPath>,
     pub(super) follower: Option<&'static mut PathFollower>,
 }
 
-impl RequesterItem<'_, '_> {
+impl<'w> RequesterItem<'w, '_> {
+    /// In map space.
+    #[inline]
+    pub(super) fn path(&self) -> Option<&'w NavPath> {
+        self.path.map(NavPath::in_map_space)
+    }
+
     /// Feeds `event` to the state machine, and writes the status and the follower. The other effects
     /// need the whole world, and are left to the caller: see [`finish`].
     #[inline(always)]

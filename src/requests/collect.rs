@@ -100,7 +100,7 @@ pub(crate) fn collect_requests(
         };
         let key = OnMap::key(item.on_map);
         item.observe_field(&fields);
-        item.observe_request(key, false);
+        item.observe_request(&maps, false);
         let known = item.requester.state.map_version();
         let map = maps.get(key).filter(|map| map.has_had_version(known));
         if let Some(map) = map {
@@ -128,7 +128,7 @@ pub(crate) fn collect_requests(
         let map = maps.get(key);
         let version = map.map_or(0, MapHistory::version);
         item.observe_field(&fields);
-        item.observe_request(key, has_new_defaults);
+        item.observe_request(&maps, has_new_defaults);
         item.observe_map(map, &mut commands);
 
         // A search needs the map, and the agent's place on this version of it. A map that can never
@@ -146,7 +146,7 @@ pub(crate) fn collect_requests(
         };
         let target = map
             .ok()
-            .and_then(|map| item.observe_target(map.nav(), &transforms, &grounds, &pursuers, tick));
+            .and_then(|map| item.observe_target(map, &transforms, &grounds, &pursuers, tick));
         if let Ok(map) = map {
             item.observe_walk(map.nav());
         }
@@ -167,7 +167,7 @@ pub(crate) fn collect_requests(
         let jitter = item
             .has_no_way()
             .then(|| Jitter::new(tick, position.unwrap_or_default()));
-        let start = item.start(&transforms);
+        let start = item.start(&transforms, map.ok());
         let is_recheck = is_optional && state.has_same_ends(start, item.follower().is_some());
         let job = Arc::new(SearchJob {
             entity: item.entity,

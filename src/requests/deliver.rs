@@ -62,6 +62,9 @@ fn deliver(world: &mut World, job: &SearchJob) {
         return;
     };
     let (validation, findings) = validate(world, entity, job, &mut result);
+    if let Ok(path) = &mut result.path {
+        path.lay_at(findings.to_world);
+    }
     let tick = world.resource::<Workers>().tick;
     let mut entity = world.entity_mut(job.entity);
     if let Ok((request, mut requester)) = entity.get_components_mut::<(&PathRequest, Requester)>() {

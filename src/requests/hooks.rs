@@ -8,12 +8,14 @@ use bevy::{
 use super::{
     PathRequest, PathStatus, RequestState,
     apply::finish,
+    map_space::note_origin,
     state::{Event, Facts},
     summary::RequestSummary,
 };
 
 /// This does not use `Requester`, whose other components may be unregistered before the first frame.
 pub(super) fn on_insert_request(mut world: DeferredWorld, context: HookContext) {
+    note_origin(&mut world, context.entity);
     let mut entity = world.entity_mut(context.entity);
     // A request that has just been spawned is pending, and is spared the look-ups below.
     if entity.get::<PathStatus>() == Some(&PathStatus::Pending) {

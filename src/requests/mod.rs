@@ -14,6 +14,7 @@ mod flow;
 mod follower;
 mod hooks;
 mod job;
+mod map_space;
 mod observe;
 mod odometer;
 mod pursuit;

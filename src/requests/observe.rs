@@ -15,7 +15,7 @@ use super::{
 use crate::{
     model::{NavPath, PathError},
     nav_graph::NavGraph,
-    world::{GroundHeights, MapHistory, WorldTransforms},
+    world::{GroundHeights, MapHistory, Maps, WorldTransforms},
 };
 
 /// All that collecting a request reads and writes.
@@ -44,14 +44,17 @@ impl CollectedRequestItem<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn observe_request(&mut self, map: Option<Entity>, has_new_defaults: bool) {
-        let state = &*self.requester.state;
+    pub(super) fn observe_request(&mut self, maps: &Maps, has_new_defaults: bool) {
+        let (state, map) = (&*self.requester.state, OnMap::key(self.on_map));
         // Change detection misses an insert on a disabled entity, but the hook required a repath.
         let may_differ =
             self.request.is_changed() || state.request().is_none() || state.must_repath();
         if may_differ && !state.is_for(&self.request) || state.map() != map {
             let request = Arc::new(PathRequest::clone(&self.request));
             self.requester.send(Event::RequestChanged { request, map });
+            if let Some(map) = maps.get(map) {
+                self.enter_map_space(map);
+            }
         } else if has_new_defaults && self.request.search.is_none() {
             self.requester.send(Event::SettingsChanged);
         }
@@ -71,6 +74,9 @@ impl CollectedRequestItem<'_, '_> {
         };
         if self.requester.send(event).components == Some(ComponentChange::RemovePath) {
             commands.entity(self.entity).try_remove::<NavPath>();
+        }
+        if let Some(map) = map {
+            self.enter_map_space(map);
         }
     }
 
@@ -99,8 +105,13 @@ impl CollectedRequestItem<'_, '_> {
                 from != walked_to && (from.0 == walked_to.0 || !odometer.has_jumped)
             };
             let from = odometer.counted_to.filter(is_walk)?;
-            let path = self.requester.path?;
-            let traveller = traveller_of(self.entity, Some(&self.request), self.follower(), nav);
+            let path = self.requester.path()?;
+            let traveller = traveller_of(
+                self.entity,
+                Some(self.request_on_map()),
+                self.follower(),
+                nav,
+            );
             let surface = nav.navigator(&traveller).surface(Some(path.start())).ok()?;
             Some(cost_between(&*surface, path, from, walked_to))
         };
@@ -122,21 +133,25 @@ impl CollectedRequestItem<'_, '_> {
     /// Returns where the entity that it follows is, if it follows one.
     pub(super) fn observe_target(
         &mut self,
-        nav: &NavGraph,
+        map: &MapHistory,
         transforms: &WorldTransforms,
         grounds: &GroundHeights,
         pursuers: &Pursuers,
         tick: u64,
     ) -> Option<Result<Vec3, PathError>> {
         let entity = self.request.target?;
+        let (nav, to_world) = (map.nav(), map.to_world());
         let locate = |entity| {
-            let point = transforms.position(entity)?;
-            Some(nav.project(nav.plane().on_ground(point, grounds.of(entity))))
+            let point = nav
+                .plane()
+                .on_ground(transforms.position(entity)?, grounds.of(entity));
+            Some(nav.project(point - to_world.offset))
         };
-        let target = locate(entity);
+        let last = self.requester.state.last_target();
+        let target = locate(entity).map(|target| to_world.steadied(target, last));
         let sighting = target.map(|target| {
             let position = locate(self.entity).unwrap_or(target);
-            let path_end = (self.requester.path).and_then(|path| path.points().last().copied());
+            let path_end = (self.requester.path()).and_then(|path| path.points().last().copied());
             let meets_goal = |point| meets_reach(nav, point, target, self.request.goal.reach);
             Sighting {
                 target,
@@ -159,7 +174,7 @@ impl CollectedRequestItem<'_, '_> {
     /// Whether it is an agent with no more path to walk.
     fn is_out_of_path(&self) -> bool {
         self.follower()
-            .is_some_and(|follower| match self.requester.path {
+            .is_some_and(|follower| match self.requester.path() {
                 Some(path) => follower.cursor.next >= path.points().len(),
                 None => *self.requester.status == PathStatus::Arrived,
             })
@@ -167,7 +182,7 @@ impl CollectedRequestItem<'_, '_> {
 
     #[inline]
     pub(super) fn observe_path(&mut self) {
-        if self.requester.path.is_none() && *self.requester.status == PathStatus::Found {
+        if self.requester.path().is_none() && *self.requester.status == PathStatus::Found {
             self.requester.send(Event::PathRemoved);
         }
     }

@@ -17,19 +17,23 @@ use crate::{
 
 impl CollectedRequestItem<'_, '_> {
     /// Where a search would start now.
-    pub(super) fn start(&self, transforms: &WorldTransforms) -> Option<Place> {
+    pub(super) fn start(
+        &self,
+        transforms: &WorldTransforms,
+        map: Option<&MapHistory>,
+    ) -> Option<Place> {
         match self.follower() {
             Some(follower) => Some(follower.location().start()),
-            None => self
-                .request
-                .start
-                .or_else(|| transforms.position(self.entity).map(Place::Point)),
+            None => self.request_on_map().start.or_else(|| {
+                let offset = map.map_or(Vec3::ZERO, |map| map.space.offset);
+                Some(Place::Point(transforms.position(self.entity)? - offset))
+            }),
         }
     }
 
     /// An agent that has gone round a jam allows for it in every search, or the next would lead it back.
     fn detour(&self, cause: Cause) -> Option<(Arc<Detour>, f32)> {
-        let (detour, path) = (self.follower()?.detour.as_ref()?, self.requester.path?);
+        let (detour, path) = (self.follower()?.detour.as_ref()?, self.requester.path()?);
         let is_wanted = match cause {
             Cause::Congestion | Cause::EndTaken => true,
             Cause::RequestChanged | Cause::FieldGoalChanged | Cause::MapReplaced => false,
@@ -52,7 +56,12 @@ impl CollectedRequestItem<'_, '_> {
         follower
             .and_then(|follower| follower.fault)
             .map_or(Ok(()), Err)?;
-        let traveller = traveller_of(self.entity, Some(&self.request), follower, map.nav());
+        let traveller = traveller_of(
+            self.entity,
+            Some(self.request_on_map()),
+            follower,
+            map.nav(),
+        );
         let flow = self.request.field.map(|entity| {
             let flow = fields.get_mut(entity).ok().and_then(|mut field| {
                 let field = field.bypass_change_detection();

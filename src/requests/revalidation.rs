@@ -6,7 +6,7 @@
 use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
-    NavSettings, PathFollower, PathFound,
+    Cause, NavSettings, PathFollower, PathFound,
     observe::CollectedRequestItem,
     retries::Jitter,
     state::{Event, Notification, PathDamage},
@@ -104,7 +104,10 @@ impl Revalidation {
                 is_replan,
             });
         }
-        if let Some(agent) = item.follower().filter(|_| cost_fell && item.has_no_way()) {
+        if cost_fell && item.has_regained_ground(map) {
+            item.requester
+                .send(Event::RepathRequested(Cause::MapEdited));
+        } else if let Some(agent) = item.follower().filter(|_| cost_fell && item.has_no_way()) {
             self.blocked_agents += 1;
             let in_vain = item.requester.state.early_retries();
             if Jitter::new(self.tick, agent.position)
@@ -117,7 +120,7 @@ impl Revalidation {
 
     /// What edits have done to the rest of the path since it was last validated.
     fn path_damage(&mut self, item: &CollectedRequestItem, map: &MapHistory) -> Option<PathDamage> {
-        let (path, state) = (item.requester.path?, &*item.requester.state);
+        let (path, state) = (item.requester.path()?, &*item.requester.state);
         let increases = map
             .changes_since(state.validated_version())
             .filter(|_| !state.is_waiting_for_opening())
@@ -130,7 +133,12 @@ impl Revalidation {
         }) {
             return None;
         }
-        let traveller = traveller_of(item.entity, Some(&item.request), follower, map.nav());
+        let traveller = traveller_of(
+            item.entity,
+            Some(item.request_on_map()),
+            follower,
+            map.nav(),
+        );
         let navigator = map.nav().navigator(&traveller);
         let validity = navigator.validate(path, follower.map(PathFollower::progress), increases);
         let steps = (map.nav().resolution()).map_or(0.0, |cell| validity.length_read / cell);

@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    cell::OnceCell,
     ops::ControlFlow::{self, Break, Continue},
 };
 
@@ -16,7 +17,7 @@ use super::{
     traveller_of,
 };
 use crate::{
-    model::{NavPath, PathError, Reach, Scope, check_range},
+    model::{NavPath, PathError, Reach, Scope, Shift, check_range},
     nav_graph::{NavGraph, Navigator},
     plan::AgentLocation,
     world::{LiveMaps, Maps},
@@ -61,6 +62,8 @@ pub(super) struct Findings {
     pub path_cost: f32,
     /// For an agent that has a path, unless the result is an error that no edit would cure.
     pub comparison: Option<Comparison>,
+    /// From the space of the result to that of the game.
+    pub to_world: Shift,
 }
 
 /// A check lets the result go on to the next, or decides what to do with it.
@@ -73,11 +76,12 @@ pub(super) fn validate(
     job: &SearchJob,
     result: &mut SearchResult,
 ) -> (Validation, Findings) {
-    let prices = result.prices.take();
-    let mut validator = match Validator::new(world, entity, job, result, prices.as_deref()) {
-        Ok(validator) => validator,
-        Err(validation) => return (validation, Findings::default()),
-    };
+    let (prices, moved_map) = (result.prices.take(), OnceCell::new());
+    let mut validator =
+        match Validator::new(world, entity, job, result, prices.as_deref(), &moved_map) {
+            Ok(validator) => validator,
+            Err(validation) => return (validation, Findings::default()),
+        };
     let validation = match &mut result.path {
         Ok(path) => (validator.check_path(path).break_value()).unwrap_or(Validation::Accept),
         Err(error) => validator.check_error(*error),
@@ -125,6 +129,7 @@ impl<'a> Validator<'a> {
         job: &'a SearchJob,
         result: &SearchResult,
         prices: Option<&'a Prices>,
+        moved_map: &'a OnceCell<NavGraph>,
     ) -> Result<Self, Validation> {
         let query = job
             .query
@@ -142,6 +147,8 @@ impl<'a> Validator<'a> {
         let not_ready = Validation::Retry(Retry::NotReady);
         let nav = LiveMaps::in_world(world, state.map()).ok_or(not_ready)?;
         let history = world.resource::<Maps>().get(state.map()).ok_or(not_ready)?;
+        let nav = history.now_in_map_space(nav, moved_map);
+        let old_path = old_path.map(NavPath::in_map_space);
         let is_just_edited = history.nav().revision() != nav.revision();
         let is_another_map = version < history.first_version
             || is_just_edited && !nav.has_same_places_as(history.nav());
@@ -166,7 +173,10 @@ impl<'a> Validator<'a> {
             cost_fell: history.has_decreased_since(version, query.traveller().profile),
             is_just_edited,
             has_moved: follower.is_some_and(|follower| follower.location().start() != query.start),
-            findings: Findings::default(),
+            findings: Findings {
+                to_world: history.to_world(),
+                ..default()
+            },
         })
     }
 
@@ -204,6 +214,7 @@ impl<'a> Validator<'a> {
         } else if may_succeed_now && !has_failed && self.state.may_retry() {
             Validation::Retry(Retry::MapChanged)
         } else {
+            let error = self.findings.to_world.error(error);
             Validation::Fail(self.state.odometer().add_to(error))
         }
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use bevy::{ecs::system::SystemParam, prelude::*};
 use rustc_hash::FxHashMap;
 
-use super::edit_history::EditHistory;
+use super::{edit_history::EditHistory, map_space::MapSpace};
 use crate::{
     model::{Changes, ProfileId, ProfileSet},
     nav_graph::NavGraph,
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A map on an entity, beside the [`NavGraph`] resource. Requests, agents and obstacles choose it with
-/// [`OnMap`]. The entity's `Transform` does not move it.
+/// [`OnMap`]. The entity's `Transform` does not move it; `set_origin` does.
 #[derive(Component, Clone, Debug, Deref, DerefMut, Reflect)]
 #[reflect(opaque, Component, Clone)]
 // Saved scenes name it by this path.
@@ -49,10 +49,12 @@ impl LiveMaps<'_, '_> {
         }
     }
 
-    /// As [`Self::get`], unless another map has taken its place since paths were last validated.
-    pub fn checked(&self, maps: &Maps, key: Option<Entity>) -> Option<&NavGraph> {
-        let checked = maps.get(key)?.nav();
-        self.get(key).filter(|nav| nav.has_same_places_as(checked))
+    /// As [`Self::get`] but in map space, unless another map has taken its place since paths were last
+    /// validated.
+    pub fn checked<'a>(&'a self, maps: &'a Maps, key: Option<Entity>) -> Option<&'a NavGraph> {
+        let history = maps.get(key)?;
+        Some(history.in_map_space(self.get(key)?))
+            .filter(|nav| nav.has_same_places_as(history.nav()))
     }
 
     /// As [`Self::get`], for an exclusive system.
@@ -78,6 +80,7 @@ pub(crate) type NewestSnapshot = Arc<Mutex<Arc<Snapshot>>>;
 pub(crate) struct MapHistory {
     pub snapshot: Arc<Snapshot>,
     pub newest: NewestSnapshot,
+    pub space: MapSpace,
     edits: EditHistory,
     /// The first version of this map. Places and paths from before it belong to one that it replaced.
     pub first_version: u64,
@@ -95,6 +98,7 @@ impl MapHistory {
             last_decreases: [snapshot.version; 64],
             newest: Arc::new(Mutex::new(snapshot.clone())),
             snapshot,
+            space: default(),
             edits: default(),
         }
     }
@@ -156,6 +160,12 @@ impl Maps {
         self.histories.get(&key)
     }
 
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = (Option<Entity>, &mut MapHistory)> {
+        self.histories
+            .iter_mut()
+            .map(|(&key, history)| (key, history))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &MapHistory> {
         self.histories.values()
     }
@@ -191,7 +201,12 @@ pub(crate) fn track_maps(live: LiveMaps, mut maps: ResMut<Maps>) {
         detach_clones(all().map(|(_, nav)| nav));
     }
     for (key, nav) in all() {
-        let history = histories.get_mut(&key);
+        let mut history = histories.get_mut(&key);
+        if let Some(history) = &mut history {
+            history.space.tick();
+            history.put_back(nav);
+        }
+        let nav = history.as_ref().map_or(nav, |it| it.in_map_space(nav));
         if history
             .as_ref()
             .is_some_and(|history| history.nav().is_same_as(nav))

@@ -79,7 +79,7 @@ impl SteeredAgentItem<'_, '_> {
             return 0.0;
         };
         let position = if is_external && self.agent.state.traversal.is_some() {
-            nav.project(self.agent.state.transform.world_position(self.transform))
+            nav.project(self.agent.state.transform.position(self.transform))
         } else if is_external {
             self.agent.read_position(self.transform, nav)
         } else {

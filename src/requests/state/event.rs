@@ -19,6 +19,8 @@ use crate::{
 pub(in crate::requests) enum Event<'a> {
     /// The game inserted this request, which may equal the last.
     Inserted(&'a PathRequest),
+    /// It has world points, and the game inserted it while its map had this origin.
+    InsertedAt { origin: Vec3 },
     /// The request is being removed, by the game or on arrival.
     Removed,
     /// The flow field that it follows has a goal with another id.
@@ -28,6 +30,8 @@ pub(in crate::requests) enum Event<'a> {
         request: Arc<PathRequest>,
         map: Option<Entity>,
     },
+    /// Its map has moved, and its searches are to use this copy of the request.
+    MovedIntoMapSpace(Arc<PathRequest>),
     /// The default search settings changed, and the request uses them.
     SettingsChanged,
     /// It has no map any more.

@@ -11,7 +11,7 @@ mod transitions;
 
 use std::sync::Arc;
 
-use bevy::prelude::{Component, Entity};
+use bevy::prelude::{Component, Entity, Vec3};
 
 pub(super) use effects::{ComponentChange, CursorChange, Effects, Notification};
 pub(super) use event::{Event, Facts, PathDamage};
@@ -56,6 +56,7 @@ impl Phase {
 #[derive(Default)]
 struct Journey {
     pursuit: Option<Pursuit>,
+    last_target: Option<Vec3>,
     odometer: Odometer,
     setbacks: Setbacks,
     /// How often it has retried early since it last got a path.
@@ -81,6 +82,10 @@ pub(crate) struct RequestState {
 
     /// The request as it was last collected. Its searches share this copy.
     request: Option<Arc<PathRequest>>,
+    /// The game's own, if that copy has been moved into map space.
+    as_given: Option<Arc<PathRequest>>,
+    /// Its map's origin when the game inserted it, until it is searched for.
+    inserted_at: Option<Vec3>,
     /// Identifies the goal of the flow field that it follows, or is zero.
     field_goal_id: u32,
     journey: Option<Box<Journey>>,
@@ -144,9 +149,24 @@ impl RequestState {
         self.request.as_ref()
     }
 
+    /// The request in map space, if that differs from the game's own.
+    #[inline]
+    pub fn request_if_moved(&self) -> Option<&PathRequest> {
+        self.as_given.as_ref().and(self.request.as_deref())
+    }
+
+    pub(super) fn inserted_at(&self) -> Option<Vec3> {
+        self.inserted_at
+    }
+
+    /// Where the entity that it follows was last seen.
+    pub(super) fn last_target(&self) -> Option<Vec3> {
+        self.journey.as_ref()?.last_target
+    }
+
     /// Whether `request` is the one that was last collected.
     pub(super) fn is_for(&self, request: &PathRequest) -> bool {
-        self.request.as_deref().is_some_and(|known| {
+        (self.as_given.as_deref().or(self.request.as_deref())).is_some_and(|known| {
             // A request that holds a NaN is not equal even to itself.
             let has_nan = |request: &PathRequest| !request.eq(request);
             known == request || has_nan(known) && format!("{known:?}") == format!("{request:?}")

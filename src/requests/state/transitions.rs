@@ -30,6 +30,15 @@ impl RequestState {
     pub(in crate::requests) fn handle(&mut self, event: Event, facts: Facts) -> Effects {
         match event {
             Event::Inserted(request) => self.on_inserted(request, facts),
+            Event::InsertedAt { origin } => {
+                self.inserted_at = Some(origin);
+                Effects::NONE
+            }
+            Event::MovedIntoMapSpace(request) => {
+                let last = self.request.replace(request);
+                self.as_given = self.as_given.take().or(last);
+                Effects::NONE
+            }
             Event::Removed => self.on_removed(),
             Event::FieldGoalChanged(id) => self.on_field_goal_changed(id),
             Event::RequestChanged { request, map } => self.on_request_changed(request, map, facts),
@@ -114,6 +123,7 @@ impl RequestState {
         }
         self.field_goal_id = id;
         self.request = None;
+        self.as_given = None;
         Effects::NONE
     }
 
@@ -131,6 +141,7 @@ impl RequestState {
         let is_new_traveller =
             (self.request.as_ref()).is_some_and(|old| old.traveller != request.traveller);
         self.request = Some(request);
+        self.as_given = None;
         self.goal_version = self.goal_version.wrapping_add(1);
         match cause {
             Cause::RequestChanged => self.journey = None,
@@ -186,6 +197,7 @@ impl RequestState {
     /// Paths and searches on the old map mean nothing on another.
     fn on_map_lost(&mut self, phase: Phase, version: u64, facts: Facts) -> Effects {
         self.phase = phase;
+        self.request = self.as_given.take().or(self.request.take());
         self.superseded = None;
         self.map_version = version;
         self.needs_validation = false;
@@ -300,6 +312,9 @@ impl RequestState {
             (None, None) => PursuitStep::GoOn,
             _ => PursuitStep::Repath,
         };
+        if let Some(journey) = &mut self.journey {
+            journey.last_target = sighting.map(|sighting| sighting.target);
+        }
         if step == PursuitStep::Repath {
             self.require_unless_searching(Cause::TargetMoved);
         }
@@ -330,12 +345,16 @@ impl RequestState {
         self.pending = PendingRepaths::default();
         self.last_cause = Some(job.cause);
         self.search_start = start;
+        self.inserted_at = None;
         match target {
-            Some(target) => self
-                .journey()
-                .pursuit
-                .get_or_insert(Pursuit::new(target))
-                .note_search(tick),
+            Some(target) => {
+                let journey = self.journey();
+                journey.last_target = Some(target);
+                journey
+                    .pursuit
+                    .get_or_insert(Pursuit::new(target))
+                    .note_search(tick);
+            }
             None if self.pursuit().is_some() => self.journey().pursuit = None,
             None => {}
         }
