@@ -46,6 +46,7 @@ pub(super) fn depenetrate(agent: &mut AgentDataItem, nav: &NavGraph) {
 fn needed_traversal(agent: &AgentDataItem, surface: &dyn Surface) -> Option<Traversal> {
     let (current, position) = (agent.state.traversal, agent.follower.position);
     let is_open = |end: TraversalEnd| surface.anchor(end.place).is_some();
+    let is_fenced_off = |traversal: Traversal| surface.is_fenced_off(position, traversal.to.point);
     let step_out = |toward| {
         let (place, point) = surface.way_out(position, toward)?;
         Some(Traversal {
@@ -55,7 +56,12 @@ fn needed_traversal(agent: &AgentDataItem, surface: &dyn Surface) -> Option<Trav
         })
     };
     match current {
-        Some(traversal) if traversal.kind != TraversalKind::StepOut && is_open(traversal.to) => {
+        Some(link) if link.is_link() && is_open(link.to) => current,
+        Some(squeeze)
+            if squeeze.kind == TraversalKind::Squeeze
+                && is_open(squeeze.to)
+                && !is_fenced_off(squeeze) =>
+        {
             current
         }
         Some(link) if link.kind == TraversalKind::Link && is_open(link.from) => {

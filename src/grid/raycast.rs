@@ -14,7 +14,7 @@ const TOLERANCE: f64 = 2e-3;
 const HEX_CLEARANCE: f64 = 0.01;
 
 /// How far a traveller in a wall looks for a way out, in cells.
-const ESCAPE_REACH: i32 = 128;
+pub(super) const ESCAPE_REACH: i32 = 128;
 
 impl GridSurface<'_> {
     /// How many columns or rows from its own cell the traveller can touch anything.
@@ -190,9 +190,20 @@ impl GridSurface<'_> {
         toward: Vec3,
         is_allowed: impl Fn(GridCell) -> bool,
     ) -> Option<GridCell> {
+        self.nearest_open_within(ESCAPE_REACH, cell, [point, toward], is_allowed)
+    }
+
+    /// As [`Self::nearest_open`], no more than `reach` columns and rows away.
+    pub(super) fn nearest_open_within(
+        &self,
+        reach: i32,
+        cell: GridCell,
+        [point, toward]: [Vec3; 2],
+        is_allowed: impl Fn(GridCell) -> bool,
+    ) -> Option<GridCell> {
         let scale = self.geometry().least_scale() as f32;
         let mut best: Option<(f32, GridCell)> = None;
-        for ring in 0..=ESCAPE_REACH {
+        for ring in 0..=reach {
             // No cell of a ring is nearer than this, under any layout.
             if best.is_some_and(|(gap, _)| gap < (ring - 2) as f32 * 0.8 * scale) {
                 break;

@@ -41,6 +41,11 @@ pub(crate) trait Surface: PathSurface + SteeringSurface + SteppingSurface {
     /// A raycast: whether the traveller's body can go straight between two points.
     fn is_clear(&self, from: Vec3, to: Vec3) -> bool;
 
+    /// Whether a thin wall or a ledge stops the traveller's centre on the line between two points.
+    fn is_fenced_off(&self, _from: Vec3, _to: Vec3) -> bool {
+        false
+    }
+
     /// Where a traveller at `point` must step to, if it cannot stay. Of equally near places it takes
     /// the one on the side of `toward`. With no `toward` it is idle, and also leaves a wall that it
     /// only brushes.

@@ -84,9 +84,11 @@ pub(in crate::agents) fn follow_exactly(
 fn has_traversal_end_changed(agent: &AgentDataItem, revisions: [&NavGraph; 2]) -> bool {
     agent.state.traversal.is_some_and(|traversal| {
         let [was_open, is_open] = revisions.map(|nav| {
-            agent
-                .surface(nav)
-                .is_some_and(|surface| surface.anchor(traversal.to.place).is_some())
+            agent.surface(nav).is_some_and(|surface| {
+                surface.anchor(traversal.to.place).is_some()
+                    && (traversal.is_link()
+                        || !surface.is_fenced_off(agent.follower.position, traversal.to.point))
+            })
         });
         was_open != is_open
     })

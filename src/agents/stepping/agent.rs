@@ -185,7 +185,19 @@ impl SteppingAgentItem<'_, '_> {
         // Syncing finds a wall where it is, but not one where the game has yet to take it.
         let is_known_open = self.agent.state.traversal.is_none() && self.has_caught_up(nav);
         let is_open = || is_known_open || surface.anchor(to.into()) == Some(node);
-        (is_in_place && surface.position(node) == to && is_open()).then_some(node)
+        (is_in_place && surface.position(node) == to && is_open() && !self.is_fenced_off(surface))
+            .then_some(node)
+    }
+
+    /// Whether a thin wall or a ledge has come between the entity and the node that it is sliding to.
+    fn is_fenced_off(&self, surface: &dyn Surface) -> bool {
+        let (here, to) = (self.agent.state.transform.on_map(), self.state.slide_to);
+        let is_fenced_by =
+            |bend| surface.is_fenced_off(here, bend) || surface.is_fenced_off(bend, to);
+        here != to
+            && surface.is_fenced_off(here, to)
+            && self.agent.state.traversal.is_none()
+            && self.state.slide_bend.is_none_or(is_fenced_by)
     }
 
     /// The node that it would take if that were free.

@@ -204,14 +204,34 @@ impl EdgeRules<'_> {
     /// A diagonal stands for two ways round a corner, each of two steps across sides. A thin wall has
     /// no gap to squeeze through, so beside one [`CornerRule::Squeeze`] is [`CornerRule::Cut`].
     fn allow_diagonal(&self, node: GridCell, step: IVec2, is_open: impl Fn(IVec2) -> bool) -> bool {
-        let firsts = [step.with_y(0), step.with_x(0)];
-        let are_free = firsts.map(|first| {
-            self.side_cost(node, first) == Some(0)
-                && self.side_cost(node.offset(first), step - first) == Some(0)
-        });
-        are_free == [true; 2]
-            || self.movement.corners != CornerRule::Avoid
-                && (0..2).any(|way| are_free[way] && is_open(firsts[way]))
+        let is_free = |first| self.is_free_by(node, step, first);
+        let (across, up) = (step.with_y(0), step.with_x(0));
+        match self.movement.corners {
+            CornerRule::Avoid => is_free(across) && is_free(up),
+            _ => match (is_free(across), is_free(up)) {
+                (true, true) => true,
+                (true, false) => is_open(across),
+                (false, true) => is_open(up),
+                (false, false) => false,
+            },
+        }
+    }
+
+    /// Whether the way round a diagonal's corner that starts with `first` is open, with no door.
+    #[inline]
+    fn is_free_by(&self, node: GridCell, step: IVec2, first: IVec2) -> bool {
+        self.side_cost(node, first) == Some(0)
+            && self.side_cost(node.offset(first), step - first) == Some(0)
+    }
+
+    /// The first step of the one free way round a diagonal's corner, if the other way is not free.
+    pub fn only_way_round(&self, node: GridCell, step: IVec2) -> Option<IVec2> {
+        if !self.is_diagonal(step) || step.abs() != IVec2::ONE {
+            return None;
+        }
+        let firsts = [step.with_y(0), step.with_x(0)].into_iter();
+        let mut free = firsts.filter(|&first| self.is_free_by(node, step, first));
+        free.next().filter(|_| free.next().is_none())
     }
 
     /// On hexagons, whether a wall lies between `flank` and either end of the step beside it.

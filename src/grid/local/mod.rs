@@ -1,12 +1,13 @@
 //! The local queries of [`Surface`] and [`MapGeometry`], on a grid.
 
+mod escape;
 mod paths;
 mod steering;
 mod stepping;
 
 use bevy::prelude::*;
 
-use super::{footprint::Footprint, line_cells::LineCells, nav_grid::NavGrid, surface::GridSurface};
+use super::{footprint::Footprint, nav_grid::NavGrid, surface::GridSurface};
 use crate::{
     model::{GridCell, LinkId, MapGeometry, NavTerrain, Nodes, Place, Surface},
     search::Node,
@@ -104,6 +105,15 @@ impl Surface for GridSurface<'_> {
         floor == self.geometry().floor_of(to) && self.is_clear_on_floor(from, to, floor)
     }
 
+    fn is_fenced_off(&self, from: Vec3, to: Vec3) -> bool {
+        let geometry = self.geometry();
+        self.grid.has_edges()
+            && !self.centre_passes_edges(
+                [from, to].map(|end| geometry.unit_of(end)),
+                geometry.floor_of(from),
+            )
+    }
+
     fn way_out(&self, point: Vec3, toward: Option<Vec3>) -> Option<(Place, Vec3)> {
         let cell = self.grid.cell_at(point)?;
         if let Some(anchor) = self.anchor_cell(cell, point) {
@@ -115,21 +125,7 @@ impl Surface for GridSurface<'_> {
                 .filter(|&fit| fit != point)?;
             return Some((fit.into(), fit));
         }
-        // An obstacle must not push it through a wall of the map itself.
-        let is_wall = |cell| {
-            self.grid
-                .terrain_beneath(cell)
-                .is_none_or(|terrain| self.profile.cell_cost(terrain) == 0)
-        };
-        let stays_this_side = |open: GridCell| {
-            let crossed = LineCells::new(
-                self.movement.layout,
-                self.geometry().unit_of(point),
-                self.anchor_point(open.xy()),
-            );
-            is_wall(cell) || !crossed.map(|xy| cell.with_xy(xy)).any(is_wall)
-        };
-        let open = self.nearest_open(cell, point, toward.unwrap_or(point), stays_this_side)?;
+        let open = self.escape_from(cell, point, toward.unwrap_or(point))?;
         Some((self.exact_place(open.into()), self.cell_position(open)))
     }
 

@@ -199,16 +199,6 @@ impl GridSurface<'_> {
             }
         }
     }
-
-    /// A diagonal that cuts a corner may aim straight at the end of a thin wall, where steering could
-    /// take it to either side. This is the cell to go round by.
-    fn way_round_edge(&self, cell: GridCell, step: IVec2) -> Option<GridCell> {
-        let rules = self.edge_rules()?;
-        let firsts = [step.with_x(0), step.with_y(0)];
-        let is_closed = |first: IVec2| rules.crossing(cell.offset(first), step - first).is_none();
-        let open = (0..2).find(|&way| is_closed(firsts[1 - way]))?;
-        self.can_move(cell, step).then(|| cell.offset(firsts[open]))
-    }
 }
 
 /// The direction into a cell from a point on its edge. `centre` is the cell's, from that point.
@@ -328,6 +318,7 @@ impl SteeringSurface for GridSurface<'_> {
         let (geometry, cell) = (self.geometry(), self.grid.cell_at(from)?);
         let apart = self.grid.cell_at(to)?.xy() - cell.xy();
         let step = apart.signum();
+        // Aimed straight at the end of a thin wall, steering could take it to either side.
         if apart.x.abs() == apart.y.abs()
             && let Some(side) = self.way_round_edge(cell, step)
         {

@@ -8,6 +8,14 @@ use crate::{
     search::Node,
 };
 
+impl GridSurface<'_> {
+    /// If a legal diagonal cuts the corner of an edge, the cell on the open side of that corner.
+    pub(super) fn way_round_edge(&self, cell: GridCell, step: IVec2) -> Option<GridCell> {
+        let side = self.edge_rules()?.only_way_round(cell, step)?;
+        self.can_move(cell, step).then(|| cell.offset(side))
+    }
+}
+
 impl SteppingSurface for GridSurface<'_> {
     fn exits(&self, node: Node) -> Exits {
         let lattice = &self.geometry().lattice;
@@ -42,7 +50,12 @@ impl SteppingSurface for GridSurface<'_> {
 
     fn bend_in_step(&self, from: Node, to: Node) -> Option<Vec3> {
         let lattice = &self.geometry().lattice;
-        self.bend_between(lattice.cell(from), lattice.cell(to))
+        let (from, to) = (lattice.cell(from), lattice.cell(to));
+        let Some(side) = self.way_round_edge(from, to.xy() - from.xy()) else {
+            return self.bend_between(from, to);
+        };
+        let corner = self.cell_position(from).midpoint(self.cell_position(to));
+        Some(corner.midpoint(self.cell_position(side)))
     }
 
     fn places_along(&self, path: &NavPath) -> Vec<Place> {

@@ -11,6 +11,9 @@ use super::{
     tiling::{Tiling, block, shifted},
 };
 
+/// Within this many cells of an edge, a point is on neither side.
+const ON_EDGE: f64 = 1.5e-3;
+
 /// A straight run of up to `most` edges, each as the step across it. On hexagons it zigzags.
 pub fn random_fence(
     tiling: &Tiling,
@@ -211,5 +214,58 @@ impl GridOracle<'_> {
             self.edge_cost(foot, top).is_none() && height(from) < -2e-3 && height(to) > 2e-3
         };
         self.distance_to_edges((from, to, floor), 0.995, is_climbed) == 0.0
+    }
+}
+
+/// A blocked edge that an agent must have crossed to get between two points, if it can go no farther
+/// than `travel` in that time.
+pub fn crossed_edge(
+    grid: &NavGrid,
+    [before, after]: [Vec3; 2],
+    travel: f32,
+) -> Option<[GridCell; 2]> {
+    let tiling = Tiling::of(grid);
+    let [(from, floor), (to, _)] = [before, after].map(|point| tiling.unit(point));
+    let own = tiling.cell_under(from, floor);
+    if own == tiling.cell_under(to, floor) || grid.edges().next().is_none() {
+        return None;
+    }
+    let reach = (from.distance(to) * 1.2) as i32 + 1;
+    let is_crossed = |&[cell, other]: &[GridCell; 2]| {
+        let [near, far] = [cell, other].map(|cell| tiling.centre(cell));
+        let past = |point: DVec2| (point - near.midpoint(far)).dot(far - near);
+        let ends = side_between(&tiling, cell, other);
+        let may_go_round = |end: DVec2| {
+            let round = [from, to].map(|point| tiling.flat(point).distance(tiling.flat(end)));
+            round[0] + round[1] <= f64::from(travel) * 1.001
+        };
+        past(from) < -ON_EDGE
+            && past(to) > ON_EDGE
+            && distance_between(&ends, &[from, to]) == 0.0
+            && !ends.into_iter().any(may_go_round)
+    };
+    block(reach)
+        .map(|by| shifted(own, by))
+        .flat_map(|cell| {
+            tiling
+                .neighbours(cell, false)
+                .map(move |other| [cell, other])
+        })
+        .filter(|&[cell, other]| grid.edge(cell, other) == Some(NavTerrain::BLOCKED))
+        .find(is_crossed)
+}
+
+/// Adds a short ledge, or a short thin wall that may have doors in it.
+pub fn add_random_fence(grid: &mut NavGrid, rng: &mut TestRng) {
+    let tiling = Tiling::of(grid);
+    let (near, is_ledge) = (tiling.cell(rng.index(tiling.count())), rng.chance(0.25));
+    for [from, to] in random_fence(&tiling, near, 8, rng) {
+        match is_ledge {
+            true => grid
+                .set_edge_one_way(from, to, NavTerrain::BLOCKED)
+                .unwrap(),
+            false if rng.chance(0.2) => grid.set_edge(from, to, NavTerrain(6)).unwrap(),
+            false => grid.set_edge(from, to, NavTerrain::BLOCKED).unwrap(),
+        }
     }
 }

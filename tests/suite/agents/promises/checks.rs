@@ -37,6 +37,21 @@ impl Judge<'_> {
         }
     }
 
+    /// `before` has where each unit was on the last frame.
+    pub fn check_crosses_no_edge(&self, before: &[Vec3]) {
+        for (index, &before) in before.iter().enumerate() {
+            let (unit, position) = self.unit(index);
+            let travel = unit.mover.top_speed() * self.game.frame() + ROUNDING;
+            let crossed = self.ground.crossed_edge([before, position], travel);
+            assert_eq!(
+                crossed,
+                None,
+                "it comes from {before}: {}",
+                self.describe(index)
+            );
+        }
+    }
+
     /// Whoever is still on its way has said that something is wrong.
     pub fn check_none_is_silent(&self) {
         for (index, &agent) in self.agents.iter().enumerate() {
@@ -153,7 +168,14 @@ impl Judge<'_> {
             Reach::Within(range) => distances.any(|distance| distance <= range + tolerance),
             Reach::Beyond(range) => distances.all(|distance| distance > range - tolerance),
             Reach::NextTo if tolerance < 0.0 => {
-                distances.any(|distance| (0.5..=1.0 + ROUNDING).contains(&distance))
+                distances
+                    .zip(&unit.errand.places)
+                    .any(|(distance, &place)| {
+                        (0.5..=1.0 + ROUNDING).contains(&distance)
+                            && !self
+                                .ground
+                                .is_fenced_off([point, self.ground.centre(place)])
+                    })
             }
             Reach::NextTo => {
                 let is_at_link = self

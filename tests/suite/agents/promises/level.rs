@@ -1,9 +1,12 @@
-//! A small map of any kind, with floors, links and a door.
+//! A small map of any kind, with floors, links, a door, and perhaps thin walls and ledges.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use crate::support::rng::TestRng;
+use crate::support::{
+    grid_edges::{add_random_fence, crossed_edge},
+    rng::TestRng,
+};
 
 const SIZE: IVec2 = ivec2(15, 10);
 const STOREY: f32 = 3.0;
@@ -28,6 +31,8 @@ pub struct Level {
     pillars: Vec<IVec2>,
     /// The ends of each, and whether it teleports.
     links: Vec<([GridCell; 2], bool)>,
+    /// Seeds the drawing of its edges, if it has any.
+    pub fence_seed: Option<u64>,
 }
 
 impl Level {
@@ -54,6 +59,7 @@ impl Level {
                 .filter(|pillar| pillar.x != WALL)
                 .collect(),
             links: Vec::new(),
+            fence_seed: None,
         };
         let top = level.floors as i32 - 1;
         for _ in 0..rng.int(top, 2) {
@@ -104,6 +110,10 @@ impl Level {
             if layout == Layout::Isometric {
                 grid = grid.with_cell_extent(vec2(2.0, 1.5));
             }
+        }
+        if let (Kind::Grid(..), Some(seed)) = (self.kind, self.fence_seed) {
+            let mut rng = TestRng::new(seed);
+            (0..3 * self.floors).for_each(|_| add_random_fence(&mut grid, &mut rng));
         }
         let grid = grid
             .with_plane(self.plane)
@@ -161,6 +171,20 @@ impl Ground {
             added.push((cell, id));
         }
         graph
+    }
+
+    /// A blocked edge that a move of at most `travel` must have crossed, unless it may be along a link.
+    pub fn crossed_edge(&self, ends: [Vec3; 2], travel: f32) -> Option<[GridCell; 2]> {
+        let is_by_link = |&(link, _): &([GridCell; 2], bool)| {
+            let [from, to] = link.map(|end| self.centre(end) - ends[1]);
+            Segment3d::new(from, to).closest_point(Vec3::ZERO).length() < 2.0
+        };
+        crossed_edge(&self.grid, ends, travel).filter(|_| !self.level.links.iter().any(is_by_link))
+    }
+
+    /// Whether a blocked edge lies on the line between two points.
+    pub fn is_fenced_off(&self, ends: [Vec3; 2]) -> bool {
+        crossed_edge(&self.grid, ends, 0.0).is_some()
     }
 
     /// Whether a link leads from within `tolerance` of `point` to one of `cells`.

@@ -65,13 +65,16 @@ pub fn play(scenario: &Scenario, markers: Markers) -> Vec<Frame> {
                 new
             })
             .collect();
-        Judge {
+        let judge = Judge {
             scenario,
             ground: &ground,
             game: &game,
             agents: &agents,
+        };
+        judge.check_frame(&events);
+        if let Some(Frame { positions, .. }) = frames.last() {
+            judge.check_crosses_no_edge(positions);
         }
-        .check_frame(&events);
         let notified = std::mem::take(&mut game.resource_mut::<Notified>().0);
         let index_of = |entity| agents.iter().position(|&agent| agent == entity);
         frames.push(Frame {

@@ -54,7 +54,7 @@ pub enum Source {
 
 impl Scenario {
     pub fn draw(rng: &mut TestRng) -> Self {
-        let level = Level::draw(rng);
+        let mut level = Level::draw(rng);
         // Agents meet most when they move alike, and share their goals.
         let movers = Vec::from_iter((0..rng.pick(&[1, 1, 3])).map(|_| rng.pick(&MOVERS)));
         let errands = Vec::from_iter((0..rng.int(1, 4)).map(|_| Errand::draw(rng, &level)));
@@ -72,6 +72,7 @@ impl Scenario {
                 units.push(unit);
             }
         }
+        level.fence_seed = rng.chance(0.4).then(|| rng.index(1 << 30) as u64);
         Self {
             level,
             units,
