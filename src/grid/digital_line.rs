@@ -61,18 +61,32 @@ impl DigitalLine {
         }
     }
 
-    /// The two directions, mixed as evenly as can be (Bresenham, 1965).
+    /// Each of the two directions, and how often it is taken.
     #[inline]
-    pub fn steps(self) -> impl Iterator<Item = IVec2> {
+    pub fn runs(self) -> [(IVec2, i32); 2] {
+        [
+            (self.steps[0], self.len - self.seconds),
+            (self.steps[1], self.seconds),
+        ]
+    }
+
+    /// For each step, whether it is in the second direction. They are mixed as evenly as can be
+    /// (Bresenham, 1965).
+    #[inline]
+    pub fn takes_second(self) -> impl Iterator<Item = bool> {
         let mut error = self.phase;
         (0..self.len).map(move |_| {
             error += self.seconds;
             let is_second = error >= self.len;
-            if is_second {
-                error -= self.len;
-            }
-            self.steps[usize::from(is_second)]
+            error -= std::hint::select_unpredictable(is_second, self.len, 0);
+            is_second
         })
+    }
+
+    #[inline]
+    pub fn steps(self) -> impl Iterator<Item = IVec2> {
+        self.takes_second()
+            .map(move |is_second| self.steps[usize::from(is_second)])
     }
 
     /// The first step of a consistent digital ray (Chun, Korman, Nöllenburg and Tokuyama, 2009).

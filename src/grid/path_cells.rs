@@ -20,6 +20,8 @@ pub(crate) struct Cells<'a> {
     at: GridCell,
     has_begun: bool,
     step: IVec2,
+    /// A run across hexagons alternates between two steps.
+    next_step: IVec2,
     steps_left: u32,
     trace: Option<Box<LineCells>>,
 }
@@ -33,6 +35,7 @@ impl<'a> Cells<'a> {
             at: GridCell::default(),
             has_begun: false,
             step: IVec2::ZERO,
+            next_step: IVec2::ZERO,
             steps_left: 0,
             trace: None,
         }
@@ -60,21 +63,40 @@ impl<'a> Cells<'a> {
                 self.at = to;
                 return Some(to);
             }
-            if path_point.segment == Segment::Line || self.layout.is_hex() {
-                self.trace = Some(Box::new(LineCells::between_cells(
-                    self.layout,
-                    self.at.xy(),
-                    to.xy(),
-                )));
-            } else if to != self.at {
-                let apart = to.xy() - self.at.xy();
-                self.step = apart.signum();
-                self.steps_left = apart.abs().max_element() as u32 - 1;
-                self.at = self.at.offset(self.step);
-                return Some(self.at);
+            let (layout, from) = (self.layout, self.at.xy());
+            let run = match path_point.segment {
+                Segment::Line => None,
+                _ if layout.is_hex() => hex_run(layout, from, to.xy()),
+                _ => Some((
+                    [(to.xy() - from).signum(); 2],
+                    from.chebyshev_distance(to.xy()),
+                )),
+            };
+            match run {
+                None => {
+                    self.trace = Some(Box::new(LineCells::between_cells(layout, from, to.xy())))
+                }
+                Some((_, 0)) => {}
+                Some((steps, count)) => {
+                    [self.next_step, self.step] = steps;
+                    self.steps_left = count - 1;
+                    self.at = self.at.offset(steps[0]);
+                    return Some(self.at);
+                }
             }
         }
     }
+}
+
+/// The first two steps and the number of them, if one axial step leads from one hexagon to another.
+#[inline(never)]
+fn hex_run(layout: Layout, from: IVec2, to: IVec2) -> Option<([IVec2; 2], u32)> {
+    let first = layout.to_axial(from);
+    let apart = layout.to_axial(to) - first;
+    let (step, count) = (apart.signum(), apart.abs().max_element());
+    let [second, third] = [1, 2].map(|taken| layout.from_axial(first + step * taken));
+    (step * count == apart && step.x * step.y <= 0)
+        .then_some(([second - from, third - second], count as u32))
 }
 
 impl Iterator for Cells<'_> {
@@ -87,15 +109,17 @@ impl Iterator for Cells<'_> {
         }
         self.steps_left -= 1;
         self.at = self.at.offset(self.step);
+        std::mem::swap(&mut self.step, &mut self.next_step);
         Some(self.at)
     }
 
     /// Exact for runs on squares, so that collecting the cells allocates once.
     #[inline(always)]
     fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = self.steps_left as i32;
         let run_end = self
             .has_begun
-            .then(|| self.at.xy() + self.step * self.steps_left as i32);
+            .then(|| self.at.xy() + self.step * (left - left / 2) + self.next_step * (left / 2));
         let corridor = if self.trace.is_none() {
             self.corridor.as_slice()
         } else {
@@ -110,9 +134,10 @@ impl Iterator for Cells<'_> {
     #[inline]
     fn fold<B, F: FnMut(B, GridCell) -> B>(mut self, mut state: B, mut visit: F) -> B {
         loop {
-            let (mut at, step) = (self.at, self.step);
+            let (mut at, mut steps) = (self.at, [self.step, self.next_step]);
             for _ in 0..std::mem::take(&mut self.steps_left) {
-                at = at.offset(step);
+                at = at.offset(steps[0]);
+                steps.reverse();
                 state = visit(state, at);
             }
             self.at = at;

@@ -181,6 +181,8 @@ impl Planner for GridPlanner<'_> {
                 (usable.is_unchanged || is_intact())
                     .then(|| CellPath::of_bends(indexed_view, bends))
             }
+            GridSteps::Taut(moves) => (usable.is_unchanged || costs_the_same(moves))
+                .then(|| CellPath::of_moves(&expander(), start.node, moves)),
             GridSteps::Moves(moves) => (usable.is_unchanged || costs_the_same(moves))
                 .then(|| self.taut_path(start.node, moves, options.shape())),
         };

@@ -7,7 +7,7 @@ use super::{
     moves::Move,
     octile_lines::Bends,
     overlay::{LabelledOverlay, OverlayScratch},
-    subgoals::SubgoalGraph,
+    subgoals::{CornerGraph, CornerScratch, SubgoalGraph},
 };
 use crate::{
     index::{EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Ready, Reduction, Side},
@@ -16,12 +16,14 @@ use crate::{
 
 pub(crate) enum GridReduction {
     Subgoals(SubgoalGraph),
+    Corners(Box<CornerGraph>),
     Overlay(LabelledOverlay),
 }
 
 #[derive(Default)]
 pub(crate) struct GridScratch {
     pub(super) bends: Bends,
+    corners: CornerScratch,
     pub(super) overlay: OverlayScratch,
 }
 
@@ -30,6 +32,8 @@ pub(crate) struct GridScratch {
 pub(crate) enum GridSteps<'a> {
     /// The positions of the ends and the bends, on a uniform octile view.
     Bends(&'a [UVec2]),
+    /// Straight lines between turns.
+    Taut(&'a [Move]),
     /// Any of the paths that tie.
     Moves(&'a [Move]),
 }
@@ -39,6 +43,7 @@ macro_rules! with_reduction {
     ($reduction:expr, $each:ident => $body:expr) => {
         match $reduction {
             GridReduction::Subgoals($each) => $body,
+            GridReduction::Corners($each) => $body,
             GridReduction::Overlay($each) => $body,
         }
     };
@@ -52,8 +57,12 @@ impl Reduction for GridReduction {
     type Steps<'a> = GridSteps<'a>;
 
     async fn of(cached: &Ready<CachedGrid>, budget: usize) -> Option<Self> {
-        if let Some(subgoals) = SubgoalGraph::of(cached, budget).await {
-            return Some(Self::Subgoals(subgoals));
+        if cached.linkless_jump_bitmaps().is_some() {
+            if let Some(subgoals) = SubgoalGraph::of(cached, budget).await {
+                return Some(Self::Subgoals(subgoals));
+            }
+        } else if let Some(corners) = CornerGraph::of(cached, budget).await {
+            return Some(Self::Corners(Box::new(corners)));
         }
         LabelledOverlay::of(cached, budget).await.map(Self::Overlay)
     }
@@ -99,6 +108,7 @@ impl Reduction for GridReduction {
     ) {
         match self {
             Self::Subgoals(each) => each.connect(batch, side, &mut scratch.bends, entrances),
+            Self::Corners(each) => each.connect(batch, side, &mut scratch.corners, entrances),
             Self::Overlay(each) => each.connect(batch, side, &mut scratch.overlay, entrances),
         }
     }
@@ -114,6 +124,9 @@ impl Reduction for GridReduction {
         let nowhere = |(cost, ())| (cost, UVec2::ZERO);
         match self {
             Self::Subgoals(each) => each.direct(batch, starts, best_cost, &scratch.bends),
+            Self::Corners(each) => {
+                (each.direct(batch, starts, best_cost, &scratch.corners)).map(nowhere)
+            }
             Self::Overlay(each) => {
                 (each.direct(batch, starts, best_cost, &scratch.overlay)).map(nowhere)
             }
@@ -137,6 +150,10 @@ impl Reduction for GridReduction {
             Self::Subgoals(each) => {
                 let (goal, bends) = each.unpack(batch, kind, names, &mut scratch.bends);
                 (goal, GridSteps::Bends(bends))
+            }
+            Self::Corners(each) => {
+                let (goal, moves) = each.unpack(batch, plain, names, &mut scratch.corners);
+                (goal, GridSteps::Taut(moves))
             }
             Self::Overlay(each) => {
                 let (goal, moves) = each.unpack(batch, plain, names, &mut scratch.overlay);

@@ -22,6 +22,9 @@ use crate::{
 /// It is worn once it has flooded this share of its blocks again.
 const WORN_SHARE: f32 = 0.25;
 
+/// What is left free for hub labels on the corners of a view of one cost, which are quicker by far.
+const CORNER_BYTES_PER_CELL: usize = 32;
+
 /// On a map no larger, JPS is quick enough even among scattered walls.
 const MAX_CELLS_FOR_NOISY_JPS: usize = 128 * 128;
 
@@ -63,6 +66,10 @@ impl Repair<CachedGrid> for OverlayIndex {
         progress: &Progress,
     ) -> Option<Self> {
         let view = &cached.view;
+        let budget = match view.has_uniform_steps() && cached.linkless_jump_bitmaps().is_none() {
+            true => budget - (budget / 3).min(view.lattice.nodes() * CORNER_BYTES_PER_CELL),
+            false => budget,
+        };
         let partition = Overlay::partition_of(view)?;
         let line_bytes = RepairableLandmarks::line_bytes(partition.nodes());
         budget.checked_sub(line_bytes)?;

@@ -1,7 +1,10 @@
-//! The subgoal graph of a uniform octile view (Uras, Koenig and Hernández, 2013).
+//! Subgoal graphs (Uras, Koenig and Hernández, 2013): one for uniform octile views, and in `corners`
+//! one for any other view of one cost.
 
 mod connections;
+mod corners;
 mod graph;
 mod reduction;
 
+pub(super) use corners::{CornerGraph, CornerScratch};
 pub(super) use reduction::SubgoalGraph;
