@@ -10,12 +10,13 @@ use super::{
     metric::{DistanceHeuristic, Metric},
     movement::{COST_UNIT, DIRECTIONS, STRAIGHT, direction_of},
     surface::GridSurface,
+    tree_tie_breaking::Rays,
     view::GridView,
 };
 use crate::{
     index::Network,
-    model::CellCost,
-    plan::Edges,
+    model::{CellCost, LinkId},
+    plan::{Edges, TautPath},
     search::{Cost, Graph, Heuristic, Neighbours, Node, NodeMap, OpenListKind, Via},
 };
 
@@ -374,6 +375,39 @@ impl Edges for GridExpander<'_> {
             visit(to, cost, Via(direction as u8));
         }
         self.for_each_link(node, |to, cost| visit(to, cost, Via::EDGE));
+    }
+
+    #[inline(always)]
+    fn for_each_onward(&self, node: Node, via: Via, mut visit: impl FnMut(Node, Cost, Via)) {
+        let (wanted, costs) = self.steps_from(node, via);
+        for direction in Bits::ones(wanted.into()) {
+            let next = node.wrapping_add_signed(self.offsets[direction & 7]);
+            visit(next, costs[direction & 7], Via(direction as u8));
+        }
+        if self.has_links {
+            self.for_each_link(node, |to, cost| visit(to, cost, Via::EDGE));
+        }
+    }
+
+    fn pruned(self) -> Self {
+        self.canonical()
+    }
+
+    fn cheapest_hop(&self) -> Cost {
+        self.cheapest_edge()
+    }
+
+    fn has_uniform_steps(&self) -> bool {
+        self.uniform.is_some() && self.irregular_edges.is_none()
+    }
+
+    fn link(&self, from: Node, to: Node) -> Option<LinkId> {
+        self.view.link_edges.between(from, to).map(|link| link.id)
+    }
+
+    fn tie_breaker(&self) -> Option<impl Fn(Node, TautPath, Via) -> TautPath> {
+        let rays = (!self.view.movement.is_octile()).then(|| Rays::new(self.view))?;
+        Some(move |parent, path, via| rays.of_child(parent, path, via))
     }
 }
 

@@ -30,6 +30,7 @@ pub(crate) use handle::{Index, ValidIndex, ViewHandle};
 pub(crate) use hubs::{Entrance, HubLabels};
 pub(crate) use join::{JoinError, JoinedPath, MIN_ACCURACY};
 pub(crate) use landmarks::{AltHeuristic, Landmarks};
+pub(crate) use ledger::{Charge, Ledger, Use};
 pub(crate) use map_cache::MapCache;
 pub(crate) use network::{EdgeLists, Network};
 pub(crate) use prefetch::prefetch;

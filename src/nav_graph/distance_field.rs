@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{map::NavGraph, reached_places::ReachedPlaces};
+use super::{map::NavGraph, navigator::Navigator, reached_places::ReachedPlaces};
 use crate::{
     model::{NavPath, Place},
-    plan::{End, Threats},
+    plan::{End, Field, FieldMap, NodeTree, Threats, TurnRules},
     search::Node,
 };
 
@@ -31,19 +31,28 @@ use crate::{
     alias = "integration field"
 )]
 pub struct DistanceField {
-    reached: ReachedPlaces,
+    reached: ReachedPlaces<FieldMap>,
     ends: FxHashMap<Node, End>,
     threats: Option<Threats>,
 }
 
 impl DistanceField {
-    pub(super) fn new(reached: ReachedPlaces, ends: &[End], threats: Option<Threats>) -> Self {
-        let ends = ends.iter().rev().map(|&end| (end.node, end)).collect();
+    pub(super) fn new(navigator: Navigator, rules: &TurnRules, field: Field) -> Self {
         Self {
-            reached,
-            ends,
-            threats,
+            reached: ReachedPlaces::new(navigator, None, rules, field.nodes),
+            ends: (field.ends.iter().rev())
+                .map(|&end| (end.node, end))
+                .collect(),
+            threats: field.threats,
         }
+    }
+
+    pub(super) fn nodes_mut(&mut self) -> &mut FieldMap {
+        &mut self.reached.nodes
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.reached.nodes.bytes() + self.ends.capacity() * size_of::<(Node, End)>()
     }
 
     /// Every cell or waypoint that can reach a source, with its cost.
@@ -96,8 +105,8 @@ impl DistanceField {
     /// [`Goal::beyond`](crate::route::Goal::beyond) comes no nearer than it must.
     #[doc(alias = "safety map", alias = "flee")]
     pub fn fleeing(&self) -> Self {
-        let sources = self.reached.nodes.flee_sources();
-        let field = self.reached.navigator().field_to(sources);
+        let sources = (self.reached.nodes).flee_sources(|node| self.reached.rules.may_end_on(node));
+        let field = self.reached.navigator().field_to(&sources);
         field.expect("this field was made with the same map and traveller")
     }
 }

@@ -8,7 +8,7 @@ use super::{
     navigator::Navigator,
 };
 use crate::{
-    index::{IndexBase, ViewKey},
+    index::{IndexBase, Use, ViewKey},
     model::{PathError, Traveller},
     plan::MapKind,
     task::block_on,
@@ -31,6 +31,12 @@ pub struct IndexStatus {
     /// How many views have been built from nothing. It keeps rising if the budget is too small to keep
     /// those in use.
     pub views_built: u64,
+    /// How many distance fields its flow fields hold, finished or not.
+    pub fields: usize,
+    /// How many they have ever begun.
+    pub fields_built: u64,
+    /// The part of [`Self::bytes`] that those take.
+    pub field_bytes: usize,
     /// The memory that views, indexes and flow fields take, finished or not.
     pub bytes: usize,
     /// The most that they have ever taken.
@@ -92,6 +98,9 @@ impl NavGraph {
             build_time: counts.build_time,
             index_bytes: counts.index_bytes,
             views_built: counts.built,
+            fields: ledger.count(Use::Field),
+            fields_built: ledger.count_ever(Use::Field) as u64,
+            field_bytes: ledger.bytes(Use::Field),
             bytes: ledger.total(),
             peak_bytes: ledger.peak(),
             budget: self.memory_budget,

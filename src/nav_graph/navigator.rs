@@ -253,22 +253,16 @@ impl<'a> Navigator<'a> {
     pub(crate) async fn field(self, goal: &Goal) -> Result<DistanceField, PathError> {
         with_planner!(self, None, planner => {
             let field = plan::field(&planner, goal).await?;
-            let reached = ReachedPlaces::new(self, None, planner.context().rules, field.nodes);
-            Ok(DistanceField::new(reached, &field.ends, field.threats))
+            Ok(DistanceField::new(self, planner.context().rules, field))
         })
     }
 
     /// The field of the costs to `sources`, each of which costs something to end at.
-    pub(super) fn field_to(
-        self,
-        mut sources: Vec<(Node, f32)>,
-    ) -> Result<DistanceField, PathError> {
+    pub(super) fn field_to(self, sources: &[(Node, f32)]) -> Result<DistanceField, PathError> {
         block_on(async {
             with_planner!(self, None, planner => {
-                let rules = planner.context().rules;
-                sources.retain(|&(node, _)| rules.may_end_on(node));
-                let nodes = plan::reaching(&planner, &sources).await;
-                Ok(DistanceField::new(ReachedPlaces::new(self, None, rules, nodes), &[], None))
+                let field = plan::reaching(&planner, sources).await;
+                Ok(DistanceField::new(self, planner.context().rules, field))
             })
         })
     }

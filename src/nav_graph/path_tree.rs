@@ -3,7 +3,7 @@
 use super::reached_places::ReachedPlaces;
 use crate::{
     model::{NavPath, Place},
-    plan::Ends,
+    plan::{DijkstraMap, Ends, NodeTree},
 };
 
 /// The cheapest path from one start to every place within a budget: a unit's movement range, or
@@ -11,13 +11,13 @@ use crate::{
 #[derive(Clone, Debug)]
 #[doc(alias = "shortest-path tree", alias = "MovementRange")]
 pub struct PathTree {
-    reached: ReachedPlaces,
+    reached: ReachedPlaces<DijkstraMap>,
     /// The nodes that paths begin on, each with their first point.
     starts: Ends,
 }
 
 impl PathTree {
-    pub(super) fn new(reached: ReachedPlaces, starts: Ends) -> Self {
+    pub(super) fn new(reached: ReachedPlaces<DijkstraMap>, starts: Ends) -> Self {
         Self { reached, starts }
     }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{kinds::MapSurface, kinds::with_map, map::NavGraph, navigator::Navigator};
 use crate::{
     model::{NavPath, Nodes, Place, Surface, Traveller},
-    plan::{DijkstraMap, KeptHop, MapKind, PathShape, Reached, Threats, TurnRules},
+    plan::{MapKind, NodeTree, PathShape, Reached, Threats, TurnRules},
     search::Node,
 };
 
@@ -14,22 +14,17 @@ const SAME_TRAVELLER: &str = "this map accepted this traveller for the search";
 
 /// The result of Dijkstra's algorithm, with the snapshot and the traveller that it was run for.
 #[derive(Clone, Debug)]
-pub(super) struct ReachedPlaces {
+pub(super) struct ReachedPlaces<T> {
     nav: NavGraph,
     traveller: Traveller,
     /// The start, if it was exempt from the traveller's avoided places.
     exempt: Option<Place>,
-    rules: TurnRules,
-    pub nodes: DijkstraMap,
+    pub rules: TurnRules,
+    pub nodes: T,
 }
 
-impl ReachedPlaces {
-    pub fn new(
-        navigator: Navigator,
-        exempt: Option<Place>,
-        rules: &TurnRules,
-        nodes: DijkstraMap,
-    ) -> Self {
+impl<T: NodeTree> ReachedPlaces<T> {
+    pub fn new(navigator: Navigator, exempt: Option<Place>, rules: &TurnRules, nodes: T) -> Self {
         Self {
             nav: navigator.nav.clone(),
             traveller: navigator.traveller.clone(),
@@ -50,7 +45,7 @@ impl ReachedPlaces {
     /// Whether a node counts as reached. A movement range leaves out those that it only passes through.
     #[inline]
     fn is_listed(&self, node: Node) -> bool {
-        self.nodes.backward || self.rules.may_end_on(node)
+        self.nodes.is_backward() || self.rules.may_end_on(node)
     }
 
     #[inline]
@@ -62,7 +57,7 @@ impl ReachedPlaces {
 
     /// The node of a place that was reached first, which is the cheapest, if any was.
     #[inline]
-    pub fn find(&self, place: Place) -> Option<&Reached> {
+    pub fn find(&self, place: Place) -> Option<Reached> {
         let mut nodes = self.anchors(place);
         if self.rules.has_occupied() {
             nodes.retain(|node| self.is_listed(*node));
@@ -86,10 +81,10 @@ impl ReachedPlaces {
 
     /// Every place that was reached, with its cost.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Place, f32)> {
-        let reached = &self.nodes.reached;
+        let mut reached = self.nodes.iter();
         // A place with several nodes is listed once, by the cheapest.
-        let served_by = |at: &Reached| {
-            let Reached { node, cost, .. } = *at;
+        let served_by = |at: Reached| {
+            let Reached { node, cost, .. } = at;
             let is_served =
                 move |&place: &Place| self.find(place).is_some_and(|at| at.node == node);
             self.places_sharing(node)
@@ -98,11 +93,14 @@ impl ReachedPlaces {
                 .map(move |place| (place, cost))
         };
         let shared: Option<Vec<_>> = (self.shares_nodes() || self.rules.has_occupied())
-            .then(|| reached.iter().flat_map(served_by).collect());
+            .then(|| self.nodes.iter().flat_map(served_by).collect());
         let len = shared.as_ref().map_or(reached.len(), Vec::len);
         (0..len).map(move |index| match &shared {
             Some(shared) => shared[index],
-            None => (self.place(reached[index].node), reached[index].cost),
+            None => {
+                let at = reached.next().expect("they were counted");
+                (self.place(at.node), at.cost)
+            }
         })
     }
 
@@ -116,7 +114,7 @@ impl ReachedPlaces {
 
     /// The place that lies to the parent of `at` as `place` does to `at`.
     #[inline]
-    fn parent_place(&self, place: Place, at: &Reached) -> Place {
+    fn parent_place(&self, place: Place, at: Reached) -> Place {
         if !self.shares_nodes() {
             return self.place(at.parent);
         }
@@ -131,17 +129,13 @@ impl ReachedPlaces {
     /// nearer any `threats`, and through no zone.
     pub fn path(
         &self,
-        at: &Reached,
+        at: Reached,
         start_and_goal: [Vec3; 2],
         smooth: bool,
         threats: Option<&Threats>,
     ) -> NavPath {
         let (first, hops) = self.nodes.path(at);
-        let kept_hop = Some(if self.nodes.backward {
-            KeptHop::First
-        } else {
-            KeptHop::Last
-        });
+        let kept_hop = self.nodes.kept_hop();
         with_map!(&self.nav.map, map => {
             let surface = self.navigator().surface_on(map, self.exempt).expect(SAME_TRAVELLER);
             let keeps_gap = threats.map(|threats| {

@@ -4,6 +4,7 @@ use super::{
     dijkstra_map::{DijkstraQuery, Hop},
     hop_search::{HopPaths, hops_of, straightest_map},
     locator::End,
+    node_tree::NodeTree,
     partial::targets_of,
     planner::{Edges, Planner},
     search_options::SearchOptions,
@@ -116,5 +117,5 @@ async fn step_aside(paths: &HopPaths<'_, impl Planner>, allowance: Allowance) ->
     let map = straightest_map(planner, query).await;
     let free = (map.reached.iter()).filter(|at| planner.context().rules.may_end_on(at.node));
     let nearest = free.min_by(|a, b| a.cost.total_cmp(&b.cost))?;
-    Some(paths.build(map.path(nearest).1, planner.position(nearest.node)))
+    Some(paths.build(map.path(*nearest).1, planner.position(nearest.node)))
 }

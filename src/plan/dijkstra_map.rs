@@ -1,15 +1,14 @@
 //! Dijkstra's algorithm, and its result: a cost and a parent for every node that it reached.
 
-use super::{locator::End, planner::Planner, search_options::NODES_PER_SLICE};
+use super::{
+    locator::End, node_tree::NodeTree, path_shape::KeptHop, planner::Planner,
+    search_options::NODES_PER_SLICE,
+};
 use crate::{
     model::{BUDGET_SLACK, LinkId},
     search::{Cost, Graph, Node, NodeMap, Search},
     task::yield_now,
 };
-
-/// How much a step away from danger is worth, in steps. Above 1, a cornered unit will run past the
-/// danger to reach open ground (Brian Walker's safety maps).
-const FLIGHT_GAIN: f32 = 1.2;
 
 /// The input of Dijkstra's algorithm.
 #[derive(Clone, Copy)]
@@ -68,7 +67,6 @@ pub(crate) struct DijkstraMap {
     links: NodeMap<LinkId>,
     /// See [`DijkstraQuery::backward`].
     pub backward: bool,
-    /// Whether every step costs the same both ways, so that [`Self::flee_sources`] can be few.
     pub has_uniform_steps: bool,
 }
 
@@ -134,11 +132,6 @@ impl DijkstraMap {
         }
     }
 
-    #[inline]
-    pub fn get(&self, node: Node) -> Option<&Reached> {
-        self.reached.get(self.position(node)?)
-    }
-
     /// Where a node is in [`Self::reached`]. One that was not reached may be past its end.
     #[inline]
     pub fn position(&self, node: Node) -> Option<usize> {
@@ -147,13 +140,19 @@ impl DijkstraMap {
             .get(node.wrapping_sub(self.first_node) as usize)?;
         Some((position as usize).wrapping_sub(1))
     }
+}
 
-    /// The cheapest of `nodes` that was reached. Of equals it is the earliest, so that going from parent to
-    /// parent never comes round again.
+impl NodeTree for DijkstraMap {
     #[inline]
-    pub fn cheapest_of(&self, nodes: &[Node]) -> Option<&Reached> {
+    fn get(&self, node: Node) -> Option<Reached> {
+        self.reached.get(self.position(node)?).copied()
+    }
+
+    /// Of equals it is the earliest.
+    #[inline]
+    fn cheapest_of(&self, nodes: &[Node]) -> Option<Reached> {
         let reached = nodes.iter().filter_map(|&node| self.get(node));
-        let position = |at: &Reached| self.positions[(at.node - self.first_node) as usize];
+        let position = |at: &Reached| self.position(at.node);
         reached.min_by(|a, b| {
             a.cost
                 .total_cmp(&b.cost)
@@ -161,55 +160,25 @@ impl DijkstraMap {
         })
     }
 
-    /// `from`, its parent, and so on to a source.
-    pub fn ancestry<'a>(&'a self, from: &'a Reached) -> impl Iterator<Item = &'a Reached> {
-        std::iter::successors(Some(from), |at| {
-            self.get(at.parent).filter(|_| at.parent != at.node)
-        })
+    fn iter(&self) -> impl ExactSizeIterator<Item = Reached> {
+        self.reached.iter().copied()
     }
 
-    /// The hop between a node and its parent, in the direction of travel. A source has none.
     #[inline]
-    pub fn hop(&self, at: &Reached) -> Option<Hop> {
-        let (from, to) = if self.backward {
-            (at.node, at.parent)
+    fn link(&self, node: Node) -> Option<LinkId> {
+        self.links.get(node).copied()
+    }
+
+    fn is_backward(&self) -> bool {
+        self.backward
+    }
+
+    fn kept_hop(&self) -> Option<KeptHop> {
+        Some(if self.backward {
+            KeptHop::First
         } else {
-            (at.parent, at.node)
-        };
-        let link = self.links.get(at.node).copied();
-        (from != to).then_some(Hop { from, to, link })
-    }
-
-    /// The first node and the hops of the path between `at` and its source, in the order of travel.
-    pub fn path(&self, at: &Reached) -> (Node, Vec<Hop>) {
-        let mut hops: Vec<_> = self.ancestry(at).filter_map(|at| self.hop(at)).collect();
-        if !self.backward {
-            hops.reverse();
-        }
-        (hops.first().map_or(at.node, |hop| hop.from), hops)
-    }
-
-    /// The nodes to flee to from the sources, each with what ending there costs: nothing at the
-    /// farthest.
-    pub fn flee_sources(&self) -> Vec<(Node, f32)> {
-        let farthest = self.reached.iter().map(|at| at.cost).fold(0.0, f32::max);
-        let offset = |node: Node| (node - self.first_node) as usize;
-        // With uniform steps, a step further out gains more than it costs, so no flight ends before
-        // it.
-        let mut leads_on = Vec::new();
-        if self.has_uniform_steps {
-            leads_on = vec![false; self.positions.len()];
-            for at in &self.reached {
-                if self.hop(at).is_some_and(|hop| hop.link.is_none()) {
-                    leads_on[offset(at.parent)] = true;
-                }
-            }
-        }
-        self.reached
-            .iter()
-            .filter(|at| leads_on.get(offset(at.node)) != Some(&true))
-            .map(|at| (at.node, (farthest - at.cost) * FLIGHT_GAIN))
-            .collect()
+            KeptHop::Last
+        })
     }
 }
 

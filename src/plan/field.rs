@@ -5,11 +5,13 @@ use bevy::prelude::*;
 use super::{
     dijkstra_map::{DijkstraMap, DijkstraQuery, sources_at},
     ends::{Resolved, resolve},
+    field_map::FieldMap,
+    field_search::Frontier,
     flee_field::{dead_ends, flee_field},
     hop_search::straightest_map,
     locator::{End, Ends, Region},
     partial::best_of,
-    planner::Planner,
+    planner::{Edges, Planner},
     sight::keep_in_sight,
     threats::Threats,
 };
@@ -20,7 +22,8 @@ use crate::{
 
 /// The way from everywhere to a goal.
 pub(crate) struct Field {
-    pub nodes: DijkstraMap,
+    pub nodes: FieldMap,
+    /// Of a flight, only those that are not simply on their nodes.
     pub ends: Ends,
     /// What it leads away from, if the goal is to flee.
     pub threats: Option<Threats>,
@@ -73,27 +76,55 @@ async fn nearest_free(planner: &impl Planner, target: (u32, Vec3)) -> Vec<Node> 
     nearest
 }
 
-pub(crate) async fn field(planner: &impl Planner, goal: &Goal) -> Result<Field, PathError> {
-    let (ends, threats) = field_ends(planner, goal).await?;
-    let nodes = match &threats {
-        Some(threats) => flee_field(planner, threats, &ends).await,
-        None => reaching(planner, &sources_at(&ends)).await,
+/// A field that has reached nowhere yet, and what it goes on from. One that flees is built whole.
+pub(crate) async fn begin_field(
+    planner: &impl Planner,
+    goal: &Goal,
+    chooses_parents: bool,
+) -> Result<(Field, Option<Frontier>), PathError> {
+    let (mut ends, threats) = field_ends(planner, goal).await?;
+    let (frontier, nodes) = match &threats {
+        Some(threats) => {
+            let tree = flee_field(planner, threats, &ends).await;
+            ends.retain(|end| end.index != 0 || end.point != planner.position(end.node));
+            (
+                None,
+                FieldMap::copy_of(&tree, planner.edges(true).nodes()).await,
+            )
+        }
+        None => {
+            let (frontier, nodes) =
+                Frontier::begin(planner, &sources_at(&ends), chooses_parents).await;
+            (Some(frontier), nodes)
+        }
     };
-    Ok(Field {
-        nodes,
-        ends,
-        threats,
-    })
+    Ok((
+        Field {
+            nodes,
+            ends,
+            threats,
+        },
+        frontier,
+    ))
 }
 
-/// Every node that can reach one of `sources`, each of which costs something to end at.
-pub(crate) async fn reaching(planner: &impl Planner, sources: &[(Node, f32)]) -> DijkstraMap {
-    let query = DijkstraQuery {
-        sources,
-        max_cost: f32::INFINITY,
-        backward: true,
-    };
-    straightest_map(planner, query).await
+pub(crate) async fn field(planner: &impl Planner, goal: &Goal) -> Result<Field, PathError> {
+    let (mut field, frontier) = begin_field(planner, goal, true).await?;
+    if let Some(frontier) = frontier {
+        frontier.finish(&mut field.nodes, planner).await;
+    }
+    Ok(field)
+}
+
+/// The way from everywhere to one of `sources`, each of which costs something to end at.
+pub(crate) async fn reaching(planner: &impl Planner, sources: &[(Node, f32)]) -> Field {
+    let (frontier, mut nodes) = Frontier::begin(planner, sources, true).await;
+    frontier.finish(&mut nodes, planner).await;
+    Field {
+        nodes,
+        ends: Ends::new(),
+        threats: None,
+    }
 }
 
 /// Every node that costs at most `budget` to reach from one of `starts`.

@@ -76,8 +76,7 @@ pub(super) async fn straightest_map(
     let rules = planner.context().rules;
     if !rules.has_stops() {
         let mut map = planner.dijkstra_map(query).await;
-        // A flight cannot end on an occupied node, however far out that is.
-        map.has_uniform_steps &= !rules.has_occupied();
+
         planner.break_ties(&mut map, |_, _| true).await;
         return map;
     }

@@ -4,6 +4,7 @@ use bevy::{prelude::*, tasks::futures_lite::future};
 
 use super::{
     dijkstra_map::{DijkstraMap, DijkstraQuery},
+    field_search::TautPath,
     locator::{End, Locator},
     map_kind::MapKind,
     search_options::SearchOptions,
@@ -68,6 +69,39 @@ pub(crate) trait Edges: Copy {
 
     /// Calls `visit` with each neighbour of `node`, the cost of the hop, and how it is made.
     fn for_each(&self, node: Node, visit: impl FnMut(Node, Cost, Via));
+
+    /// The same, for a search that expands every node at its cheapest cost. [`Self::for_each_onward`] may
+    /// then leave out hops that another path matches.
+    fn pruned(self) -> Self {
+        self
+    }
+
+    /// As [`Self::for_each`], for a node that a search reached by `via`.
+    #[inline(always)]
+    fn for_each_onward(&self, node: Node, _via: Via, visit: impl FnMut(Node, Cost, Via)) {
+        self.for_each(node, visit);
+    }
+
+    /// No hop costs less.
+    fn cheapest_hop(&self) -> Cost {
+        0
+    }
+
+    /// Whether every hop but a link costs the same both ways.
+    fn has_uniform_steps(&self) -> bool {
+        false
+    }
+
+    /// The [`Hop::link`](super::Hop) of a hop that is made by [`Via::EDGE`], in the direction of travel.
+    fn link(&self, _from: Node, _to: Node) -> Option<LinkId> {
+        None
+    }
+
+    /// On a map where many paths tie, a function from a node, its path and a hop from it to the path of
+    /// the node at the hop's other end.
+    fn tie_breaker(&self) -> Option<impl Fn(Node, TautPath, Via) -> TautPath> {
+        None::<fn(Node, TautPath, Via) -> TautPath>
+    }
 }
 
 /// Runs searches for one traveller.

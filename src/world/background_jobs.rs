@@ -20,6 +20,11 @@ impl BackgroundJobs {
         lock(&self.0).push(Box::pin(work));
     }
 
+    /// Drops `value` on a worker, since freeing megabytes would hold up the frame.
+    pub fn free(&mut self, value: impl Send + 'static) {
+        self.add(async move { drop(value) });
+    }
+
     pub fn take(&mut self) -> Vec<BackgroundJob> {
         std::mem::take(&mut lock(&self.0))
     }
