@@ -300,13 +300,9 @@ impl Planner for GridPlanner<'_> {
         let view = &self.cached.view;
         let is_uniform = view.is_uniform() && self.patch.is_empty();
 
-        let mut dijkstra_map = if is_uniform && let Some(map) = uniform_dijkstra(view, query).await
-        {
-            map
-        } else {
-            DijkstraMap::search(self, query).await
-        };
-        dijkstra_map.has_uniform_steps = is_uniform;
-        dijkstra_map
+        if is_uniform && let Some(map) = uniform_dijkstra(view, query).await {
+            return map;
+        }
+        DijkstraMap::search(self, query).await
     }
 }

@@ -67,7 +67,6 @@ pub(crate) struct DijkstraMap {
     links: NodeMap<LinkId>,
     /// See [`DijkstraQuery::backward`].
     pub backward: bool,
-    pub has_uniform_steps: bool,
 }
 
 impl DijkstraMap {
@@ -79,7 +78,6 @@ impl DijkstraMap {
             first_node: 0,
             links: NodeMap::default(),
             backward,
-            has_uniform_steps: false,
         }
     }
 
