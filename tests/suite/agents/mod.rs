@@ -20,6 +20,7 @@ mod promises;
 mod repathing;
 mod stepping;
 mod stepping_goals;
+mod streaming;
 mod stuck;
 mod substeps;
 mod terrain;
