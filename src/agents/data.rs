@@ -135,7 +135,13 @@ impl<'w> AgentDataItem<'w, '_> {
         if self.request.is_none() && traveller.profile != self.state.profile {
             traveller.to_mut().profile = self.state.profile;
         }
-        MapSurface::new(nav, &traveller, self.path().map(NavPath::start)).ok()
+        let mut surface = MapSurface::new(nav, &traveller, self.path().map(NavPath::start)).ok()?;
+        if !traveller.zones.is_empty()
+            && let (Some(state), Some(path)) = (self.request_state, self.path())
+        {
+            state.keep_off_zones(&mut *surface, &traveller, path);
+        }
+        Some(surface)
     }
 
     /// Takes its position from its `Transform`, and returns it.

@@ -20,12 +20,11 @@ impl Destination {
 
     /// Whether `point` meets the goal, or is within `tolerance` of the path's end.
     pub fn contains(&self, nav: &NavGraph, point: Vec3, tolerance: f32) -> bool {
-        let separation = |from, to| nav.separation(from, to);
-        separation(point, self.end) <= (0, tolerance)
+        nav.separation(point, self.end) <= (0, tolerance)
             || self
                 .area
                 .as_ref()
-                .is_some_and(|area| area.contains(point, separation))
+                .is_some_and(|area| nav.is_in_range_of(area, point))
     }
 }
 

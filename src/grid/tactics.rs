@@ -4,8 +4,21 @@ use bevy::prelude::*;
 
 use crate::{
     grid::{lattice::cells_in, surface::GridSurface},
-    model::{CELL_COST_ONE, Nodes, Place, Sight, Surface, TacticalSurface, Traveller},
+    model::{CELL_COST_ONE, CellCost, Nodes, Place, Sight, Surface, TacticalSurface, Traveller},
+    search::Node,
 };
+
+/// The cost of a cell that an agent must keep off. It is more than any terrain and price add up to. A
+/// wall would close the diagonal steps past the cell as well.
+const KEPT_OFF: CellCost = 2001 * CELL_COST_ONE;
+
+impl GridSurface<'_> {
+    /// See [`TacticalSurface::keep_off`].
+    #[inline]
+    pub(in crate::grid) fn is_kept_off(&self, node: Node) -> bool {
+        self.overrides.get(node) == Some(&KEPT_OFF)
+    }
+}
 
 impl TacticalSurface for GridSurface<'_> {
     fn nodes_covering(&self, place: Place) -> Nodes {
@@ -17,6 +30,13 @@ impl TacticalSurface for GridSurface<'_> {
             .filter(|&node| self.footprint.covers(self.movement.layout, node, cell.xy()))
             .filter_map(|node| self.geometry().lattice.node(cell.with_xy(node)))
             .collect()
+    }
+
+    fn keep_off(&mut self, node: Node) {
+        let cell = self.geometry().lattice.cell(node);
+        if self.cell_cost(cell) > 0 {
+            self.set_cell_cost(cell, KEPT_OFF);
+        }
     }
 
     fn sight_of(&self, traveller: &Traveller, target: Vec3) -> Sight<'_> {

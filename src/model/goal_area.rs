@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Numbering, Reach};
+use super::{Numbering, Reach, Traveller};
 use crate::search::Node;
 
 /// A goal that can be met in more than one place, in world points.
@@ -16,26 +16,15 @@ pub(crate) struct GoalArea {
     /// For the other kinds of goal, the nodes that meet it, in order.
     pub nodes: Arc<[Node]>,
     pub numbering: Numbering,
+    /// The traveller, if it must see a centre or keep off its occupied places.
+    pub traveller: Option<Arc<Traveller>>,
+    /// Whether it must see a centre.
+    pub in_sight: bool,
 }
 
 impl GoalArea {
     /// Whether it is met over an area, and not only on a few nodes.
     pub fn is_range(&self) -> bool {
         matches!(self.reach, Reach::Within(_) | Reach::Beyond(_))
-    }
-
-    /// Whether `point` is known to meet the goal. `separation` is that of the map's geometry. Other
-    /// kinds of goal are met only on [`Self::nodes`].
-    pub fn contains(&self, point: Vec3, separation: impl Fn(Vec3, Vec3) -> (u32, f32)) -> bool {
-        let is_within = |distance| {
-            self.centres
-                .iter()
-                .any(|&centre| separation(point, centre) <= (0, distance))
-        };
-        match self.reach {
-            Reach::Within(distance) => is_within(distance),
-            Reach::Beyond(distance) => !is_within(distance),
-            Reach::At | Reach::NextTo => false,
-        }
     }
 }

@@ -1,19 +1,21 @@
 //! Local queries of a map for one traveller, which need nothing built.
 //!
-//! These four traits are all that path upkeep, requests and agents know of a kind of map. They play
+//! These traits are all that path upkeep, requests and agents know of a kind of map. They play
 //! the part of Detour's query object with its filter.
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{LinkId, NavPath, Place};
+use super::{LinkId, NavPath, Place, TacticalSurface};
 use crate::search::Node;
 
 /// The nodes that one place stands for.
 pub(crate) type Nodes = SmallVec<[Node; 4]>;
 
 /// A map as one traveller meets it.
-pub(crate) trait Surface: PathSurface + SteeringSurface + SteppingSurface {
+pub(crate) trait Surface:
+    PathSurface + SteeringSurface + SteppingSurface + TacticalSurface
+{
     /// The world point of a place, at the map's own height, if it is on the map.
     fn locate(&self, place: Place) -> Option<Vec3>;
 

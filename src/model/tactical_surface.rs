@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use super::{Nodes, Place, Traveller};
+use crate::search::Node;
 
 /// The test of whether one target can be seen from a point.
 pub(crate) type Sight<'a> = Box<dyn Fn(Vec3) -> bool + Send + Sync + 'a>;
@@ -15,4 +16,7 @@ pub(crate) trait TacticalSurface {
     /// Sight is a raycast for [`Traveller::as_viewer_of`], which whatever is solid at `target` does
     /// not stop. `traveller` is this surface's.
     fn sight_of(&self, traveller: &Traveller, target: Vec3) -> Sight<'_>;
+
+    /// Has steering and stepping keep the traveller off `node`, while every way past it stays open.
+    fn keep_off(&mut self, node: Node);
 }

@@ -2,12 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{
-    kinds::with_map,
-    navigator::{Navigator, with_planner},
-};
+use super::navigator::{Navigator, with_planner};
 use crate::{
-    model::{Goal, PathError, Place, Surface, TacticalSurface},
+    model::{Goal, PathError, Place, Surface},
     plan::{self, Planner},
     search::SearchSettings,
     task::block_on,
@@ -49,12 +46,15 @@ impl Navigator<'_> {
     fn formation_of(self, positions: &[Place], goal: &Goal) -> Result<Vec<Place>, PathError> {
         let mut traveller = self.traveller.clone();
         if !traveller.occupied.is_empty() {
-            with_map!(&self.nav.map, map => {
-                let surface = self.surface_on(map, None)?;
-                let own = FxHashSet::from_iter(positions.iter().filter_map(|&at| surface.anchor(at)));
-                let is_own = |place| surface.nodes_covering(place).iter().any(|at| own.contains(at));
-                traveller.occupied.retain(|&place| !is_own(place));
-            });
+            let surface = self.surface(None)?;
+            let own = FxHashSet::from_iter(positions.iter().filter_map(|&at| surface.anchor(at)));
+            let is_own = |place| {
+                surface
+                    .nodes_covering(place)
+                    .iter()
+                    .any(|at| own.contains(at))
+            };
+            traveller.occupied.retain(|&place| !is_own(place));
         }
         let navigator = self.nav.navigator(&traveller).deterministic(true);
         navigator.form_up(positions, goal)

@@ -1,7 +1,14 @@
 //! A goal's area on one map.
 
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
 use super::{map::NavGraph, navigator::Navigator};
-use crate::model::{Goal, GoalArea, NavPath, Reach};
+use crate::{
+    model::{Goal, GoalArea, NavPath, Reach},
+    plan::TurnRules,
+};
 
 /// An agent that finds its place taken tries for the range of this many of its goal's places.
 const MAX_CENTRES: usize = 64;
@@ -27,16 +34,46 @@ impl Navigator<'_> {
             }
         }
         if matches!(goal.reach, Reach::Within(_)) {
-            let end = *path.points().last()?;
+            // The nearest centre may be hidden, and the one that the path's end sees comes first.
+            let end = path.sight_target.unwrap_or(path.end_point());
             centres.sort_by_cached_key(|centre| centre.distance_squared(end).to_bits());
             centres.truncate(MAX_CENTRES);
         }
+        let in_sight = goal.sight_range().is_some();
         Some(GoalArea {
             reach: goal.reach,
             centres: centres.into(),
             nodes: nodes.into(),
             numbering: self.nav.numbering(),
+            traveller: (in_sight || !self.traveller.occupied.is_empty())
+                .then(|| Arc::new(self.traveller.clone())),
+            in_sight,
         })
+    }
+
+    /// Whether the traveller sees `target` from `point`, as [`Goal::in_sight`] means it.
+    pub(crate) fn sees(self, point: Vec3, target: Vec3) -> bool {
+        let viewer = self.traveller.as_viewer_of(std::iter::empty());
+        let surface = self.nav.navigator(&viewer).surface(None);
+        surface.is_ok_and(|surface| surface.sight_of(&viewer, target)(point))
+    }
+
+    /// The [`NavPath::sight_target`] of a path to `goal` that was read from a field.
+    pub(crate) fn sight_target(self, goal: &Goal, path: &NavPath) -> Option<Vec3> {
+        goal.sight_range().filter(|_| !path.is_partial())?;
+        self.surface(None)
+            .ok()?
+            .locate(*goal.places().get(path.goal_index())?)
+    }
+
+    /// Whether the traveller would be on none of its occupied places at `point`.
+    fn may_end_at(self, point: Vec3) -> bool {
+        let is_occupied = || {
+            let surface = self.surface(None).ok()?;
+            let rules = TurnRules::new(&*surface, self.traveller, None).ok()?;
+            Some(!rules.may_end_on(surface.anchor(point.into())?))
+        };
+        self.traveller.occupied.is_empty() || is_occupied() != Some(true)
     }
 }
 
@@ -51,5 +88,27 @@ impl NavGraph {
             area.numbering = self.numbering();
         }
         area
+    }
+
+    /// Whether `point` is known to meet a goal that is a range. Other kinds of goal are met only on
+    /// [`GoalArea::nodes`].
+    pub(crate) fn is_in_range_of(&self, area: &GoalArea, point: Vec3) -> bool {
+        let navigator = area
+            .traveller
+            .as_deref()
+            .map(|traveller| self.navigator(traveller));
+        let viewer = navigator.filter(|_| area.in_sight);
+        let is_within = |distance| {
+            area.centres.iter().any(|&centre| {
+                self.separation(point, centre) <= (0, distance)
+                    && viewer.is_none_or(|viewer| viewer.sees(point, centre))
+            })
+        };
+        let is_in_range = match area.reach {
+            Reach::Within(distance) => is_within(distance),
+            Reach::Beyond(distance) => !is_within(distance),
+            Reach::At | Reach::NextTo => false,
+        };
+        is_in_range && navigator.is_none_or(|navigator| navigator.may_end_at(point))
     }
 }

@@ -2,9 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::{kinds::with_map, navigator::Navigator};
+use super::navigator::Navigator;
 use crate::{
-    model::{Body, Goal, NavPath, Place, Rebased, Scope, Segment, TacticalSurface, Traveller},
+    model::{Body, Goal, NavPath, Place, Rebased, Scope, Segment, Traveller},
     plan::{self, AgentLocation, PathValidity},
     search::SearchSettings,
     task::block_on,
@@ -53,13 +53,6 @@ impl Navigator<'_> {
     /// Whether a wall has come between the end of `path` and what that must see.
     fn has_lost_sight(self, path: &NavPath) -> bool {
         (path.sight_target).is_some_and(|target| !self.sees(path.end_point(), target))
-    }
-
-    /// Whether the traveller sees `target` from `point`, as `Goal::in_sight` means it.
-    pub(crate) fn sees(self, point: Vec3, target: Vec3) -> bool {
-        with_map!(&self.nav.map, map => self.surface_on(map, None).is_ok_and(|surface| {
-            surface.sight_of(self.traveller, target)(point)
-        }))
     }
 
     /// See [`plan::cost_left`].

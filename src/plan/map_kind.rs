@@ -12,7 +12,7 @@ use crate::{
     index::{View, ViewKey},
     model::{
         InvalidValue, LinkId, MapError, MapExtent, MapGeometry, NavPath, NavProfile, Nodes,
-        Numbering, Place, Surface, TacticalSurface, Traveller,
+        Numbering, Place, Surface, Traveller,
     },
     search::{Heuristic, Node},
 };
@@ -24,7 +24,7 @@ use crate::{
 /// `changes_since`, `link`, `link_end`, `add_link` and `remove_link`.
 pub(crate) trait MapKind: MapGeometry + Sized + 'static {
     /// The map for one traveller, with nothing built.
-    type Surface<'a>: Surface + TacticalSurface;
+    type Surface<'a>: Surface;
     /// The map for all travellers of one profile and size, as searches read it.
     type View: View<Map = Self>;
     /// A surface and a view together, for one query.

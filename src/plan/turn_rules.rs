@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    model::{PathError, Place, Surface, TacticalSurface, Traveller},
+    model::{PathError, Place, Surface, Traveller},
     search::{Cost, Graph, Neighbours, Node, NodeMap, Via},
 };
 
@@ -20,7 +20,7 @@ impl TurnRules {
     /// `start` is that of the query, if it has one.
     #[inline]
     pub fn new(
-        surface: &(impl Surface + TacticalSurface),
+        surface: &dyn Surface,
         traveller: &Traveller,
         start: Option<Place>,
     ) -> Result<Self, PathError> {
@@ -31,7 +31,7 @@ impl TurnRules {
     }
 
     fn of_lists(
-        surface: &(impl Surface + TacticalSurface),
+        surface: &dyn Surface,
         traveller: &Traveller,
         start: Option<Place>,
     ) -> Result<Self, PathError> {
@@ -96,6 +96,11 @@ impl TurnRules {
         let mut nodes: Vec<_> = self.occupied.iter().map(|(node, _)| node).collect();
         nodes.sort_unstable();
         nodes
+    }
+
+    /// In no particular order.
+    pub fn stops(&self) -> impl Iterator<Item = Node> {
+        self.stops.iter().map(|(node, _)| node)
     }
 
     /// Whether a path may go on from `node`.

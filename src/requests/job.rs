@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     model::{NavPath, PathError, Place, Revision, Traveller, check_range},
-    plan::AgentLocation,
+    plan::{AgentLocation, Allowance},
     search::SearchSettings,
     task::{Job, lock},
     world::maps::{NewestSnapshot, Snapshot},
@@ -35,6 +35,8 @@ pub(super) struct PathQuery {
     pub traveller: Option<Traveller>,
     /// How far an agent had come along its old path.
     pub progress: Option<(usize, AgentLocation)>,
+    /// How much of its range it had used.
+    pub spent: f32,
     /// What to allow for, with what the old path costs for each unit of its length.
     pub detour: Option<(Arc<Detour>, f32)>,
     pub settings: SearchSettings,
@@ -70,6 +72,12 @@ impl PathQuery {
         self.traveller.as_ref().unwrap_or(&self.request.traveller)
     }
 
+    /// See [`PathRequest::advances_to`].
+    pub fn advances(&self) -> bool {
+        let field_goal = self.flow.as_ref().map(|flow| &*flow.goal);
+        (self.request).advances_to(field_goal.unwrap_or(&self.request.goal))
+    }
+
     async fn search(&self) -> SearchResult {
         let snapshot = self.map.snapshot();
         let is_deterministic = matches!(self.map, MapSource::Deterministic(_));
@@ -83,6 +91,12 @@ impl PathQuery {
             nav.navigator(traveller)
                 .with_heuristic(request.heuristic.as_ref())
                 .deterministic(is_deterministic)
+        };
+        // A path is cut short at one of its steps, so it is smoothed afterwards.
+        let advances = self.advances();
+        let settings = SearchSettings {
+            smooth: self.settings.smooth && !advances,
+            ..self.settings
         };
         let mut prices = None;
         let priced;
@@ -103,22 +117,37 @@ impl PathQuery {
                 .flatten()
                 .unwrap_or(self.start);
             // Boxed, so that other searches do not pay for a second state.
-            let mut path = Box::pin(navigator(&priced).plan(start, goal, &self.settings)).await;
+            let mut path = Box::pin(navigator(&priced).plan(start, goal, &settings)).await;
             if let Ok(path) = &mut path {
                 remove_prices(path, &*surface);
             }
             (path, (snapshot.version, nav.revision()))
         } else if let Some(cached) = self.flow.as_ref().and_then(|flow| flow.cached.as_ref())
-            && let Some(path) = cached.plan(self.start, self.settings.smooth).await
+// A field may be older than the map that the path would be cut short on.
+&& !advances
+            && let Some(mut path) = cached.plan(self.start, self.settings.smooth).await
         {
+            path.sight_target = navigator(self.traveller()).sight_target(goal, &path);
             (Ok(path), (cached.version, cached.revision))
         } else {
             (
                 navigator(self.traveller())
-                    .plan(self.start, goal, &self.settings)
+                    .plan(self.start, goal, &settings)
                     .await,
                 (snapshot.version, nav.revision()),
             )
+        };
+        path = match path {
+            Ok(whole) if advances => {
+                let allowance = Allowance {
+                    range: request.range,
+                    spent: self.spent,
+                };
+                let navigator = navigator(self.traveller());
+                let advance = navigator.advance(self.start, whole, goal, allowance, &self.settings);
+                Box::pin(advance).await
+            }
+            path => path.and_then(|path| check_range(path.cost(), request.range).map(|()| path)),
         };
         if let (Ok(path), Some(_)) = (&mut path, self.progress) {
             path.goal_area = nav
@@ -128,7 +157,7 @@ impl PathQuery {
                 .map(Box::new);
         }
         SearchResult {
-            path: path.and_then(|path| check_range(path.cost(), request.range).map(|()| path)),
+            path,
             searched: Some(searched),
             prices,
         }

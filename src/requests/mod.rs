@@ -29,6 +29,7 @@ mod stats;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod turn;
 mod validation;
 mod workers;
 

@@ -152,7 +152,19 @@ impl CollectedRequestItem<'_, '_> {
         let sighting = target.map(|target| {
             let position = locate(self.entity).unwrap_or(target);
             let path_end = (self.requester.path()).and_then(|path| path.points().last().copied());
-            let meets_goal = |point| meets_reach(nav, point, target, self.request.goal.reach);
+            let sees_from = |point| {
+                let traveller = traveller_of(
+                    self.entity,
+                    Some(self.request_on_map()),
+                    self.follower(),
+                    nav,
+                );
+                nav.navigator(&traveller).sees(point, target)
+            };
+            let goal = &self.request.goal;
+            let meets_goal = |point| {
+                meets_reach(nav, point, target, goal.reach) && (!goal.in_sight || sees_from(point))
+            };
             Sighting {
                 target,
                 distance: target.distance(position),

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    model::{NavPath, PathError, Segment, Surface},
+    model::{NavPath, PathError, Place, Segment, Surface},
     plan::AgentLocation,
 };
 
@@ -18,6 +18,8 @@ pub(super) struct Odometer {
     pub counted_to: Option<Progress>,
     /// Whether the game had just moved it then. Its cursor may have yet to catch up.
     pub has_jumped: bool,
+    /// Where its first path began. `None` unless its traveller has rules for a turn.
+    pub origin: Option<Place>,
 }
 
 impl Odometer {

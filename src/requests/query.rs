@@ -56,12 +56,15 @@ impl CollectedRequestItem<'_, '_> {
         follower
             .and_then(|follower| follower.fault)
             .map_or(Ok(()), Err)?;
-        let traveller = traveller_of(
+        let mut traveller = traveller_of(
             self.entity,
             Some(self.request_on_map()),
             follower,
             map.nav(),
         );
+        if let Some(start) = start.filter(|_| follower.is_some()) {
+            traveller = state.under_way(traveller, map.nav(), self.requester.path(), start);
+        }
         let flow = self.request.field.map(|entity| {
             let flow = fields.get_mut(entity).ok().and_then(|mut field| {
                 let field = field.bypass_change_detection();
@@ -81,6 +84,7 @@ impl CollectedRequestItem<'_, '_> {
             start: start.ok_or(PathError::NoStart)?,
             target: target.transpose()?,
             progress: follower.map(PathFollower::progress),
+            spent: state.odometer().cost,
             traveller: match traveller {
                 Cow::Owned(traveller) => Some(traveller),
                 Cow::Borrowed(_) => None,

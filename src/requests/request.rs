@@ -46,13 +46,17 @@ pub struct PathRequest {
     #[reflect(ignore, clone)]
     pub heuristic: Option<CustomHeuristic>,
     /// The most that the path may cost: a unit's movement range. It is infinite by default. A more
-    /// expensive path fails with `PathError::OutOfRange`.
+    /// expensive path fails with `PathError::OutOfRange` or, after [`Self::or_nearest`], is cut short.
     ///
     /// What an agent has walked for this request counts too, but not where the game has put it. One that
     /// follows an entity has the whole range again each time that it arrives.
     pub range: f32,
     /// Higher priorities are searched first. The default is 0.
     pub priority: i16,
+    /// Whether the game has called [`Self::or_nearest`] on a request that follows an entity, whose goal
+    /// allows a partial path in any case.
+    #[reflect(default)]
+    pub(super) advances_on_target: bool,
 }
 
 impl PathRequest {
@@ -68,6 +72,7 @@ impl PathRequest {
             heuristic: None,
             range: f32::INFINITY,
             priority: 0,
+            advances_on_target: false,
         }
     }
 
@@ -102,9 +107,23 @@ impl PathRequest {
     }
 
     /// See [`Goal::or_nearest`].
-    #[doc(alias = "partial path")]
+    #[doc(alias = "partial path", alias = "advance")]
     pub fn or_nearest(mut self) -> Self {
         self.goal = self.goal.or_nearest();
+        self.advances_on_target = self.target.is_some();
+        self
+    }
+
+    /// Whether a path to `goal` that is past the range is cut short, and not refused.
+    pub(super) fn advances_to(&self, goal: &Goal) -> bool {
+        self.range.is_finite()
+            && goal.allow_partial
+            && (self.target.is_none() || self.advances_on_target)
+    }
+
+    /// See [`Goal::in_sight`].
+    pub fn in_sight(mut self) -> Self {
+        self.goal = self.goal.in_sight();
         self
     }
 

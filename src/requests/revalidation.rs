@@ -91,6 +91,8 @@ impl Revalidation {
         }
         let cost_fell =
             map.has_decreased_since(state.map_version(), item.request.traveller.profile);
+        // The way on from a path that was cut short may have closed, and another be the cheapest.
+        let cost_fell = cost_fell || item.requester.path().is_some_and(|path| path.is_cut_short);
         let damage = self.path_damage(item, map);
         let effects = item.requester.send(Event::MapEdited {
             version: map.version(),
@@ -128,8 +130,10 @@ impl Revalidation {
         let follower = item.follower();
         let mut body = Body::from(&item.request.traveller);
         body.radius = body.radius.max(follower.map_or(0.0, |agent| agent.radius));
+        // A line of sight lies outside the path's bounds.
         if increases.is_some_and(|scope| {
-            !scope.concerns(body.profiles) || !scope.touches_box(body, path.bounds())
+            !scope.concerns(body.profiles)
+                || path.sight_target.is_none() && !scope.touches_box(body, path.bounds())
         }) {
             return None;
         }

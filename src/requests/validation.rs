@@ -220,15 +220,22 @@ impl<'a> Validator<'a> {
     }
 
     fn check_path(&mut self, path: &mut NavPath) -> Check {
-        if self.cost_fell {
+        if self.cost_fell || self.is_stale && path.is_cut_short {
             self.findings.repaths.suggest(Cause::CostFell);
+        }
+        // The target's own obstacle could hide where it was, and the pursuit checks where it is.
+        if self.query.target.is_some() && self.query.target != self.state.last_target() {
+            path.sight_target = None;
         }
         self.findings.needs_validation = self.is_just_edited;
         if !self.is_stale && self.follower.is_none() && self.path_to_beat.is_none() {
             return Continue(());
         }
         let (job, query) = (self.job, self.query);
-        let traveller = traveller_of(job.entity, Some(&query.request), self.follower, self.nav);
+        let mut traveller = traveller_of(job.entity, Some(&query.request), self.follower, self.nav);
+        if let Some(start) = self.follower.map(|follower| follower.location().start()) {
+            traveller = (self.state).under_way(traveller, self.nav, self.old_path, start);
+        }
         let has_grown =
             matches!(&traveller, Cow::Owned(now) if now.radius > query.traveller().radius);
         let navigator = self
@@ -279,6 +286,7 @@ impl<'a> Validator<'a> {
             && !self.job.is_recheck
             && (has_exact_goal || path.is_detour)
             && self.query.request.range.is_infinite()
+            && self.query.request.traveller.zones.is_empty()
             && navigator.is_beside_start(path, follower.location())
         {
             return Continue(());
@@ -340,6 +348,11 @@ impl<'a> Validator<'a> {
         let walked = self.state.odometer().cost;
         match check_range(walked + path.cost(), self.query.request.range) {
             Err(_) if self.path_to_beat.is_some() => Break(Validation::Keep),
+            // The search spent what was left when it began.
+            Err(_) if self.query.advances() => match self.has_moved && path.cost() > 0.0 {
+                true => Break(Validation::Retry(Retry::AgentMoved)),
+                false => Continue(()),
+            },
             Err(error) if walked > 0.0 => Break(Validation::Fail(error)),
             _ => Continue(()),
         }

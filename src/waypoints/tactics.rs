@@ -3,11 +3,18 @@
 use bevy::prelude::*;
 
 use super::surface::GraphSurface;
-use crate::model::{Nodes, Place, Sight, Surface, TacticalSurface, Traveller};
+use crate::{
+    model::{Nodes, Place, Sight, Surface, TacticalSurface, Traveller},
+    search::Node,
+};
 
 impl TacticalSurface for GraphSurface<'_> {
     fn nodes_covering(&self, place: Place) -> Nodes {
         Nodes::from_iter(self.nearest(place))
+    }
+
+    fn keep_off(&mut self, node: Node) {
+        self.add_price(self.place_of(node), f32::INFINITY, None);
     }
 
     fn sight_of(&self, traveller: &Traveller, target: Vec3) -> Sight<'_> {

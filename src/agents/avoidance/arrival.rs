@@ -39,9 +39,16 @@ impl SteeredAgentItem<'_, '_> {
             return false;
         };
         let last = path.points().len() - 1;
-        let is_at_end =
-            distance_left <= self.arrival_reach() && self.agent.follower.cursor.next == last;
         let nav = substep.nav(&self.steering);
+        // A body that stops a little short of its end may still be behind a corner.
+        let is_hidden = || {
+            path.goal_area.as_ref().is_some_and(|area| area.in_sight)
+                && distance_left > self.steering.scale * 0.01
+                && !self.meets_goal_here(nav)
+        };
+        let is_at_end = distance_left <= self.arrival_reach()
+            && self.agent.follower.cursor.next == last
+            && !is_hidden();
         let arrival =
             if is_at_end || self.is_kept_from_end(distance_left) && self.meets_goal_here(nav) {
                 at_goal
@@ -80,11 +87,7 @@ impl SteeredAgentItem<'_, '_> {
 
     fn meets_goal_here(&self, nav: &NavGraph) -> bool {
         let area = self.agent.path().and_then(|path| path.goal_area.as_deref());
-        area.is_some_and(|area| {
-            area.contains(self.agent.follower.position, |from, to| {
-                nav.separation(from, to)
-            })
-        })
+        area.is_some_and(|area| nav.is_in_range_of(area, self.agent.follower.position))
     }
 
     /// Whether there is no room for it at its goal. Where there may be some elsewhere, it asks for a

@@ -27,7 +27,7 @@ impl Home {
         node == self.node
             || self.area.as_ref().is_some_and(|area| {
                 area.nodes.binary_search(&node).is_ok()
-                    || area.contains(surface.position(node), |from, to| nav.separation(from, to))
+                    || nav.is_in_range_of(area, surface.position(node))
             })
     }
 

@@ -21,6 +21,7 @@ impl SteppingSurface for GridSurface<'_> {
         let lattice = &self.geometry().lattice;
         Bits::ones(self.legal_steps(lattice.cell(node)).into())
             .map(|direction| node.wrapping_add_signed(lattice.offset(DIRECTIONS[direction])))
+            .filter(|&exit| !self.is_kept_off(exit))
             .collect()
     }
 

@@ -489,6 +489,9 @@ impl RequestState {
         self.is_path_current =
             (self.request.as_ref()).is_none_or(|request| Arc::ptr_eq(request, &query.request));
         self.has_retried = false;
+        if let Some(origin) = query.traveller().origin.filter(|_| self.is_path_current) {
+            self.journey().odometer.origin = Some(origin);
+        }
         let Some(journey) = &mut self.journey else {
             return;
         };

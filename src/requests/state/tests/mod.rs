@@ -125,6 +125,7 @@ impl Driver {
             flow: None,
             traveller: None,
             progress: None,
+            spent: 0.0,
             detour: None,
             settings: default(),
             map: MapSource::Deterministic(Arc::new(Snapshot {
