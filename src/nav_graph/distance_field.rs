@@ -1,11 +1,16 @@
 //! The cheapest paths to one goal.
 
+use std::sync::{
+    Arc,
+    atomic::{AtomicU32, Ordering},
+};
+
 use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{map::NavGraph, navigator::Navigator, reached_places::ReachedPlaces};
 use crate::{
-    model::{NavPath, Place},
+    model::{NavPath, Place, Shift},
     plan::{End, Field, FieldMap, NodeTree, Threats, TurnRules},
     search::Node,
 };
@@ -34,6 +39,8 @@ pub struct DistanceField {
     reached: ReachedPlaces<FieldMap>,
     ends: FxHashMap<Node, End>,
     threats: Option<Threats>,
+    /// From the space that it was made in to the world. A flow field keeps this up with its map.
+    offset: Arc<[AtomicU32; 3]>,
 }
 
 impl DistanceField {
@@ -44,6 +51,7 @@ impl DistanceField {
                 .map(|&end| (end.node, end))
                 .collect(),
             threats: field.threats,
+            offset: default(),
         }
     }
 
@@ -55,6 +63,27 @@ impl DistanceField {
         self.reached.nodes.bytes() + self.ends.capacity() * size_of::<(Node, End)>()
     }
 
+    /// Has the public methods take and give points that are `offset` from where it was made.
+    pub(crate) fn lay_at(&self, offset: Vec3) {
+        for (bits, part) in self.offset.iter().zip(offset.to_array()) {
+            bits.store(part.to_bits(), Ordering::Relaxed);
+        }
+    }
+
+    fn to_world(&self) -> Shift {
+        let load = |bits: &AtomicU32| f32::from_bits(bits.load(Ordering::Relaxed));
+        self.shift_by(self.offset.each_ref().map(load).into())
+    }
+
+    fn shift_by(&self, offset: Vec3) -> Shift {
+        let plane = self.reached.nav.plane();
+        Shift { offset, plane }
+    }
+
+    fn own_place(&self, place: impl Into<Place>) -> Place {
+        self.to_world().reversed().place(place.into())
+    }
+
     /// Every cell or waypoint that can reach a source, with its cost.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Place, f32)> {
         self.reached.iter()
@@ -62,23 +91,30 @@ impl DistanceField {
 
     /// What it costs to reach the nearest source, or `None` if none can be reached.
     pub fn cost(&self, from: impl Into<Place>) -> Option<f32> {
-        Some(self.reached.find(from.into())?.cost)
+        Some(self.reached.find(self.own_place(from))?.cost)
     }
 
     /// The cell or waypoint to go to next, or `None` at a source or where none can be reached.
     pub fn next(&self, from: impl Into<Place>) -> Option<Place> {
-        self.reached.parent(from.into())
+        self.reached.parent(self.own_place(from))
     }
 
     /// The path to the nearest source. It costs what a search would find, except that for
     /// [`Goal::beyond`](crate::route::Goal::beyond) it may pay more to keep farther from a threat.
     pub fn path_from(&self, from: impl Into<Place>) -> Option<NavPath> {
-        self.smoothed_path_from(from.into(), false)
+        let mut path = self.smoothed_path_from(self.own_place(from), false)?;
+        self.to_world().path(&mut path);
+        Some(path)
     }
 
     /// [`Self::next`] and the offset to it, if that move is still open on `nav`, a later map.
     pub(crate) fn next_on(&self, nav: &NavGraph, from: Place) -> Option<(Place, Vec3)> {
-        self.reached.hop_on(nav, from)
+        let origin = self.reached.nav.origin();
+        if nav.origin() == origin || !nav.is_moved(&self.reached.nav, self.to_world().offset) {
+            return self.reached.hop_on(nav, from);
+        }
+        let from = self.shift_by(origin - nav.origin()).place(from);
+        self.reached.hop_on(&nav.as_if_at(origin), from)
     }
 
     pub(crate) fn smoothed_path_from(&self, from: Place, smooth: bool) -> Option<NavPath> {
@@ -107,6 +143,8 @@ impl DistanceField {
     pub fn fleeing(&self) -> Self {
         let sources = (self.reached.nodes).flee_sources(|node| self.reached.rules.may_end_on(node));
         let field = self.reached.navigator().field_to(&sources);
-        field.expect("this field was made with the same map and traveller")
+        let field = field.expect("this field was made with the same map and traveller");
+        field.lay_at(self.to_world().offset);
+        field
     }
 }

@@ -58,12 +58,6 @@ impl NavGraph {
         with_map!(&self.map, map => MapKind::origin(map))
     }
 
-    /// See [`MapKind::world_offset`].
-    #[inline]
-    pub(crate) fn world_offset(&self) -> Vec3 {
-        with_map!(&self.map, map => map.world_offset())
-    }
-
     /// See [`MapKind::is_moved`].
     pub(crate) fn is_moved(&self, old: &Self, offset: Vec3) -> bool {
         with_map!(&self.map, map => {

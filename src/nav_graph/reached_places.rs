@@ -15,7 +15,8 @@ const SAME_TRAVELLER: &str = "this map accepted this traveller for the search";
 /// The result of Dijkstra's algorithm, with the snapshot and the traveller that it was run for.
 #[derive(Clone, Debug)]
 pub(super) struct ReachedPlaces<T> {
-    nav: NavGraph,
+    pub nav: NavGraph,
+
     traveller: Traveller,
     /// The start, if it was exempt from the traveller's avoided places.
     exempt: Option<Place>,

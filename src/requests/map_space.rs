@@ -85,6 +85,19 @@ pub(super) fn note_origin(world: &mut DeferredWorld, entity: Entity) {
     }
 }
 
+#[cfg(feature = "inspector")]
+impl RequestState {
+    /// The request with its points where its map has since taken them, if that has moved.
+    pub(crate) fn request_in_world(&self, maps: &crate::world::Maps) -> Option<PathRequest> {
+        let to_world = maps.get(self.map())?.to_world();
+        let request = self.request().filter(|_| !to_world.is_zero())?;
+        let mut moved = request.in_map_space(to_world.reversed());
+        // A heuristic that was made afresh would never equal the last.
+        moved.heuristic.clone_from(&request.heuristic);
+        Some(moved)
+    }
+}
+
 impl CollectedRequestItem<'_, '_> {
     /// The request, with any world points in map space.
     #[inline]

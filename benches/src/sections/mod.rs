@@ -15,6 +15,7 @@ mod puzzle;
 mod scaling;
 mod short;
 mod stalls;
+mod streaming;
 mod streets;
 mod terrain;
 mod throughput;
@@ -54,6 +55,7 @@ pub const ALL: &[Section] = sections! {
     scaling: "Time and memory from 512×512 to 4096×4096",
     frames: "What a burst of requests, idle agents and a busy scene add to a frame",
     stalls: "How much longer each kind of edit makes a frame, under walking agents",
+    streaming: "What loading a chunk, sliding a grid and moving its origin add to a frame",
     throughput: "100,000 requests through the ECS, beside a task for each",
     crowds: "A step of a crowd, beside landmass, and of agents that keep one to a cell",
     features: "Every public feature at 32×32 and 2048×2048, directly and through the ECS",

@@ -9,9 +9,11 @@ use crate::{
     agents::RouteProgress,
     debug::gizmos::{BoldGizmos, NavGizmos, draw_explored, draw_route},
     model::{NavPath, PathError, Place},
-    requests::{FlowField, NavSettings, OnMap, PathFollower, PathRequest, traveller_of},
+    requests::{
+        FlowField, NavSettings, OnMap, PathFollower, PathRequest, RequestState, traveller_of,
+    },
     search::SearchSettings,
-    world::{LiveMaps, WorldTransforms},
+    world::{LiveMaps, Maps, WorldTransforms},
 };
 
 /// How often the searches catch up with a map or a target that keeps changing.
@@ -50,6 +52,8 @@ pub(super) fn search_selected(
     with_paths: Query<Entity, (With<PathRequest>, With<NavPath>)>,
     fields: Query<&FlowField>,
     maps: LiveMaps,
+    states: Query<&RequestState>,
+    histories: Res<Maps>,
     transforms: WorldTransforms,
     settings: Res<NavSettings>,
     time: Res<Time<Real>>,
@@ -81,6 +85,10 @@ pub(super) fn search_selected(
     let Some((entity, request, follower, nav)) = found else {
         return;
     };
+
+    // The panel searches the map where it now lies, so the request's points must be there too.
+    let moved = (states.get(entity).ok()).and_then(|state| state.request_in_world(&histories));
+    let request = request.map(|request| moved.as_ref().unwrap_or(request));
 
     // A replay keeps its query and its map to the end.
     if let Some(request) = request.filter(|_| !replay.is_active()) {

@@ -121,3 +121,24 @@ fn a_thin_wall_is_drawn_once_and_a_ledge_points_down() {
         );
     }
 }
+
+#[test]
+fn lines_follow_a_grid_that_slides_and_moves() {
+    let mut game = with_gizmos(ascii_grid("...."));
+    game.spawn(PathRequest::between(ivec2(2, 0), ivec2(3, 0)));
+    let bounds = |game: &mut Game| {
+        let (ends, path) = lines(game);
+        assert_eq!(
+            path,
+            [2, 3].map(|x| game.nav().grid().unwrap().cell_centre(ivec2(x, 0)))
+        );
+        (ends.iter()).fold(Rect::EMPTY, |bounds, end| bounds.union_point(end.xy()))
+    };
+    assert_eq!(bounds(&mut game), Rect::new(0.0, 0.0, 4.0, 1.0));
+    game.nav_mut()
+        .set_cells(ivec2(2, -1), uvec2(4, 2), |_| NavTerrain::OPEN)
+        .unwrap();
+    assert_eq!(bounds(&mut game), Rect::new(2.0, -1.0, 6.0, 1.0));
+    game.nav_mut().set_origin(vec3(10.0, 0.5, 0.0)).unwrap();
+    assert_eq!(bounds(&mut game), Rect::new(12.0, -0.5, 16.0, 1.5));
+}

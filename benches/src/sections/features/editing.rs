@@ -59,6 +59,13 @@ fn edits(fixture: &Fixture, grid: &NavGrid) -> Result {
     time("… fill a quarter of the map", &|nav, run| {
         Ok(nav.fill(corner + 2, corner + half - 3, terrain(run))?)
     })?;
+    time("… slide the grid by 8 columns", &|nav, run| {
+        let (first, size) = (IVec2::X * -8 * (run % 2) as i32, grid.size() + UVec2::X * 8);
+        Ok(nav.set_cells(first, size, |_| NavTerrain::OPEN)?)
+    })?;
+    time("… move its origin", &|nav, run| {
+        Ok(nav.set_origin(Vec3::X * run as f32)?)
+    })?;
     time("… set or clear a thin wall", &|nav, run| {
         Ok(nav.set_edge(far, far + IVec2::X, terrain(run))?)
     })?;

@@ -72,7 +72,7 @@ impl Judge<'_> {
     fn unit(&self, index: usize) -> (&Unit, Vec3) {
         (
             &self.scenario.units[index],
-            self.game.position(self.agents[index]),
+            self.ground.position_in(self.game, self.agents[index]),
         )
     }
 
@@ -204,10 +204,14 @@ impl Judge<'_> {
         };
         self.ground.open_cells.iter().copied().find(|&cell| {
             let point = self.ground.centre(cell);
+            let offset = self.ground.offset_in(self.game);
             let navigator = self.game.nav().navigator(&traveller);
             self.meets_goal(unit, point, -ROUNDING)
                 && is_free(point)
-                && navigator.deterministic(true).is_reachable(position, point) == Ok(true)
+                && navigator
+                    .deterministic(true)
+                    .is_reachable(position + offset, point + offset)
+                    == Ok(true)
         })
     }
 }

@@ -4,11 +4,12 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use crate::support::{
+    app::Game,
     grid_edges::{add_random_fence, crossed_edge},
     rng::TestRng,
 };
 
-const SIZE: IVec2 = ivec2(15, 10);
+pub const SIZE: IVec2 = ivec2(15, 10);
 const STOREY: f32 = 3.0;
 /// The column of the wall that parts each floor in two.
 const WALL: i32 = 7;
@@ -138,6 +139,18 @@ pub struct Ground {
 impl Ground {
     pub fn centre(&self, cell: GridCell) -> Vec3 {
         self.grid.cell_centre(cell)
+    }
+
+    /// How far the game's map has moved from where the level was laid out.
+    pub fn offset_in(&self, game: &Game) -> Vec3 {
+        game.nav()
+            .grid()
+            .map_or(Vec3::ZERO, |grid| grid.origin() - self.grid.origin())
+    }
+
+    /// Where an entity is on the level as it was laid out.
+    pub fn position_in(&self, game: &Game, entity: Entity) -> Vec3 {
+        game.position(entity) - self.offset_in(game)
     }
 
     pub fn door(&self) -> Vec3 {

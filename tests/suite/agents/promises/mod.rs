@@ -6,6 +6,7 @@ mod checks;
 mod level;
 mod play;
 mod scenario;
+mod streaming;
 
 use crate::support::{OnFailure, rng::for_seeds};
 use play::{Markers, play};

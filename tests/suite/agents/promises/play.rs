@@ -46,6 +46,7 @@ pub fn play(scenario: &Scenario, markers: Markers) -> Vec<Frame> {
     let (mut frames, mut seen) = (Vec::new(), vec![0; agents.len()]);
     let mut door = None;
     for frame in 0..(MAX_SECONDS * scenario.frames_a_second) as usize {
+        scenario.streaming.play_frame(&mut game, frame);
         if let Some(period) = scenario.door_period {
             let is_shut = (frame as f32 / scenario.frames_a_second / period) as u32 % 2 == 1;
             set_door(&mut game, &ground, &mut door, is_shut);
@@ -78,7 +79,10 @@ pub fn play(scenario: &Scenario, markers: Markers) -> Vec<Frame> {
         let notified = std::mem::take(&mut game.resource_mut::<Notified>().0);
         let index_of = |entity| agents.iter().position(|&agent| agent == entity);
         frames.push(Frame {
-            positions: agents.iter().map(|&agent| game.position(agent)).collect(),
+            positions: agents
+                .iter()
+                .map(|&agent| ground.position_in(&game, agent))
+                .collect(),
             events,
             order: notified.into_iter().filter_map(index_of).collect(),
         });
@@ -147,7 +151,7 @@ fn request_for(game: &mut Game, ground: &Ground, errand: &Errand) -> PathRequest
 fn set_door(game: &mut Game, ground: &Ground, door: &mut Option<Entity>, is_shut: bool) {
     match (*door, is_shut) {
         (None, true) => {
-            let at = Transform::from_translation(ground.door());
+            let at = Transform::from_translation(ground.door() + ground.offset_in(game));
             *door = Some(game.spawn((NavObstacle::new(Circle::new(0.3)), at)).id());
         }
         (Some(entity), false) => {

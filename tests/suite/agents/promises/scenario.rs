@@ -2,7 +2,7 @@
 
 use bevy_navgraph::prelude::*;
 
-use super::level::Level;
+use super::{level::Level, streaming::Streaming};
 use crate::{
     agents::behaviour::movers::{MOVERS, Mover},
     support::rng::TestRng,
@@ -17,6 +17,7 @@ pub struct Scenario {
     pub delay: u32,
     /// For how many seconds at a time the door is open, and then shut, if it ever shuts.
     pub door_period: Option<f32>,
+    pub streaming: Streaming,
 }
 
 #[derive(Clone, Debug)]
@@ -79,6 +80,7 @@ impl Scenario {
             frames_a_second: rng.pick(&[20.0, 30.0, 60.0, 144.0]),
             delay: rng.pick(&[0, 2]),
             door_period: rng.pick(&[None, None, Some(0.25), Some(0.5), Some(2.0)]),
+            streaming: Streaming::draw(rng),
         }
     }
 }
