@@ -1,5 +1,7 @@
 //! The grid as a kind of map.
 
+use std::f32::consts::SQRT_2;
+
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
@@ -11,8 +13,8 @@ use super::{
 use crate::{
     index::ViewKey,
     model::{
-        CellCost, GridCell, InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile, Nodes,
-        Numbering, Place, Traveller,
+        CellCost, GridCell, InvalidValue, LinkId, MapError, MapExtent, NavPath, NavProfile,
+        NavTerrain, Nodes, Numbering, Place, Traveller,
     },
     plan::{Hop, MapKind, PathShape, SearchContext},
     search::{Heuristic, Node},
@@ -141,9 +143,19 @@ impl MapKind for NavGrid {
         self.geometry.origin = origin;
     }
 
-    #[inline]
-    fn world_offset(&self) -> Vec3 {
-        self.world_geometry().origin - self.geometry.origin
+    fn least_cost_per_length(&self, profile: &NavProfile) -> f32 {
+        let costs = (0..=u8::MAX).filter_map(|terrain| profile.cost(NavTerrain(terrain)));
+        let is_diagonal_short =
+            self.movement.has_diagonals() && self.movement.diagonal == DiagonalCost::One;
+        let longest_step =
+            self.cell_size().max_element() * if is_diagonal_short { SQRT_2 } else { 1.0 };
+        let on_foot = costs.fold(f32::MAX, f32::min) / longest_step;
+        // A link may skip any length of ground.
+        if self.links().next().is_some() {
+            0.0
+        } else {
+            on_foot
+        }
     }
 
     fn check_floor(&self, floor: i32) -> Result<(), MapError> {

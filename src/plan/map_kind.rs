@@ -82,7 +82,7 @@ pub(crate) trait MapKind: MapGeometry + Sized + 'static {
     /// the map no longer has becomes a node that no step leads to, and that `Surface::node_of` never gives.
     fn renumber<'a>(&self, _old: Numbering, _nodes: impl Iterator<Item = &'a mut Node>) {}
 
-    /// The world point that the map moves with. This and the next three have defaults for a kind that
+    /// The world point that the map moves with. This and the next two have defaults for a kind that
     /// cannot move.
     fn origin(&self) -> Vec3 {
         Vec3::ZERO
@@ -97,9 +97,10 @@ pub(crate) trait MapKind: MapGeometry + Sized + 'static {
     /// Lays a snapshot, which will not be edited, at an origin that the map once had.
     fn put_back(&mut self, _origin: Vec3) {}
 
-    /// From there to where it was in the world. Its obstacles' shapes are still in the world.
-    fn world_offset(&self) -> Vec3 {
-        Vec3::ZERO
+    /// A cost that no path falls below, for each world unit between its ends as the map is drawn. Zero
+    /// if none is known.
+    fn least_cost_per_length(&self, _profile: &NavProfile) -> f32 {
+        0.0
     }
 
     /// Refuses a floor that an obstacle cannot be placed on.

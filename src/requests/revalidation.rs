@@ -3,6 +3,8 @@
 //! Those that it has no time for keep the version that they were last validated on. Their agents check
 //! each move that is near a later edit, so waiting is safe.
 
+mod shortcuts;
+
 use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
@@ -13,6 +15,7 @@ use super::{
     traveller_of,
 };
 use crate::{model::Body, world::MapHistory};
+use shortcuts::Shortcuts;
 
 // Work is counted in rough nanoseconds of a desktop's time, so that lockstep can limit it with no clock.
 const LOCKSTEP_WORK: u64 = 1_200_000;
@@ -39,6 +42,7 @@ pub(super) struct Revalidation {
     pub blocked_agents: u32,
     /// See [`NavStats::paths_validated`](super::NavStats::paths_validated).
     pub paths_validated: u64,
+    shortcuts: Shortcuts,
 }
 
 impl Revalidation {
@@ -63,6 +67,7 @@ impl Revalidation {
             last_blocked_agents,
             blocked_agents: 0,
             paths_validated: 0,
+            shortcuts: Shortcuts::new(settings),
         }
     }
 
@@ -89,8 +94,7 @@ impl Revalidation {
         if state.validated_version() == map.version() {
             return;
         }
-        let cost_fell =
-            map.has_decreased_since(state.map_version(), item.request.traveller.profile);
+        let cost_fell = self.shortcuts.may_help(item, map, self.tick);
         // The way on from a path that was cut short may have closed, and another be the cheapest.
         let cost_fell = cost_fell || item.requester.path().is_some_and(|path| path.is_cut_short);
         let damage = self.path_damage(item, map);

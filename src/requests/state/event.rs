@@ -46,6 +46,8 @@ pub(in crate::requests) enum Event<'a> {
         damage: Option<PathDamage>,
         tick: u64,
     },
+    /// Many paths may be improved at once, and this one's turn is on a later tick.
+    RecheckDeferred { until: u64 },
     /// It has no way through, and is to look for one without waiting for its turn.
     EarlyRetry,
     /// Sent on every tick while its agent waits for its path to open, or is committed to it.

@@ -51,6 +51,7 @@ impl RequestState {
                 damage,
                 tick,
             } => self.on_map_edited(version, cost_fell, damage, tick, facts),
+            Event::RecheckDeferred { until } => self.on_recheck_deferred(until),
             Event::EarlyRetry => self.on_early_retry(),
             Event::BackedOff { tick, is_paused } => self.on_backed_off(tick, is_paused),
             Event::Walked {
@@ -266,6 +267,14 @@ impl RequestState {
             cursor: Some(CursorChange::Unblock),
             ..self.report_path()
         }
+    }
+
+    /// One that is waiting already keeps its turn, or edits on every frame would put that off for ever.
+    fn on_recheck_deferred(&mut self, until: u64) -> Effects {
+        if self.pending.optional.is_none() {
+            self.next_recheck = self.next_recheck.max(until);
+        }
+        Effects::NONE
     }
 
     fn on_early_retry(&mut self) -> Effects {

@@ -7,7 +7,9 @@ use super::{ERRANDS, FRAMES, GOAL, START, Setup, for_each_setup};
 use crate::support::{
     OnFailure,
     app::{ARRIVED, Game, NavEvent, centre},
-    rng::TestRng,
+    assert_close,
+    grid_model::{GridKind, GridModel},
+    rng::{TestRng, for_seeds},
 };
 
 const SIZE: UVec2 = uvec2(12, 4);
@@ -184,4 +186,53 @@ fn a_field_gives_directions_on_a_grid_that_has_slid_since() {
     show(&mut game, ivec2(1, -3), uvec2(9, 9));
     let field = game.get::<FlowField>(field).unwrap();
     assert_eq!(field.direction(game.nav(), ivec2(1, 1)), Some(Dir3::X));
+}
+
+#[test]
+fn new_ground_has_only_paths_near_it_searched_for_again_and_a_few_at_a_time() {
+    let mut game = Game::on(NavGrid::new(UVec2::splat(100)).unwrap());
+    for x in [1, 60] {
+        game.spawn_batch(
+            (0..80).map(move |y| PathRequest::between(ivec2(x, y), ivec2(x + 1, y + 20))),
+        );
+    }
+    game.steps(40);
+    let searches = game.stats().searches;
+    show(&mut game, ivec2(-32, 0), uvec2(132, 100));
+    game.step();
+    assert!(game.stats().searches <= searches + 32);
+    game.steps(40);
+    assert_eq!(game.stats().searches, searches + 80);
+    assert_eq!(game.stats().paths_validated, 0);
+}
+
+#[test]
+fn paths_become_the_cheapest_again_after_any_slide_or_edit() {
+    for_seeds(40, |rng| {
+        let kind = rng.pick(&[GridKind::Uniform, GridKind::Weighted, GridKind::AllFeatures]);
+        let mut model = GridModel::random_of_size(rng, kind, uvec2(40, 30));
+        let mut game = Game::on(model.nav.clone()).single_threaded();
+        game.settings().recheck_interval = 1;
+        let trips = [(); 12].map(|()| {
+            let (start, goal) = (model.random_cell(rng), model.random_cell(rng));
+            let request = PathRequest::between(start, goal)
+                .with_profile(ProfileId(rng.index(model.profiles.len()) as u8));
+            (game.spawn(request.clone()).id(), start, request)
+        });
+        for _ in 0..6 {
+            game.steps(3);
+            for (requester, start, request) in &trips {
+                let navigator = model.nav.navigator(&request.traveller);
+                let cheapest = navigator.find_path(*start, request.goal.clone(), &default());
+                let costs = [game.path(*requester), cheapest.as_ref().ok()];
+                let [kept, cheapest] = costs.map(|path| path.map_or(f32::INFINITY, NavPath::cost));
+                assert_close(kept, cheapest);
+            }
+            match rng.chance(0.5) {
+                true => model.set_random_cells(rng),
+                false => (0..4).for_each(|_| model.edit(rng)),
+            }
+            game.insert_resource(model.nav.clone());
+        }
+    });
 }
