@@ -23,6 +23,7 @@ use crate::{
     RouteProgress,
     PathFollower,
     AgentState,
+    super::idle::Idle,
     GroundHeight,
     StuckDetector
 )]

@@ -12,6 +12,7 @@ use super::{
     avoidance::Steering,
     data::{AgentData, AgentDataItem},
     follow::follow_exactly,
+    idle::Idle,
     motion::{Milestone, Motion, PlannedMotion},
     state::{AgentState, Locomotion},
     stuck::StuckDetector,
@@ -41,6 +42,7 @@ pub(super) fn move_agents(
         Option<&mut PlannedMotion>,
         Option<&Facing>,
         Option<&Steering>,
+        &Idle,
     )>,
     orders: Query<&SpawnOrder>,
     live: LiveMaps,
@@ -52,7 +54,10 @@ pub(super) fn move_agents(
     let find_map = |key| live.checked(&maps, key).zip(maps.get(key));
     let default_map = find_map(None);
     let mut milestones = Vec::new();
-    for (mut agent, mut output, planned, facing, steering) in &mut agents {
+    for (mut agent, mut output, planned, facing, steering, idle) in &mut agents {
+        if idle.is_set() && agent.request.is_none() {
+            continue;
+        }
         let planned = planned.and_then(|mut planned| planned.0.take());
         let key = agent.map_key();
         let Some((nav, map)) = key.map_or(default_map, |_| find_map(key)) else {
@@ -183,6 +188,7 @@ pub(super) fn on_remove_agent(mut world: DeferredWorld, context: HookContext) {
             entity.remove::<(
                 PathFollower,
                 AgentState,
+                Idle,
                 StuckDetector,
                 RouteProgress,
                 GroundHeight,

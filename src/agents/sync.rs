@@ -4,17 +4,19 @@
 use bevy::prelude::*;
 
 use super::{
-    Avoidance, NavAgent, Stepping,
+    Avoidance, DesiredVelocity, NavAgent, Stepping,
     avoidance::{Jammed, Steering},
+    burials::Burials,
     data::{AgentData, AgentDataItem},
     follow::arrival_slack,
+    idle::Idle,
     state::Locomotion,
-    unstuck::depenetrate,
+    unstuck::{Depenetration, depenetrate},
 };
 use crate::{
     model::NavPlane,
     requests::Cause,
-    world::{GroundHeight, MapHistory, Maps, WorldTransforms},
+    world::{GroundHeight, MapHistory, Maps, SpawnOrder, WorldTransforms},
 };
 
 /// Gives agents the state that only some of them need, so that the rest cost nothing for it.
@@ -32,17 +34,34 @@ pub(super) fn add_optional_state(
 pub(super) fn sync_agents(
     mut agents: Query<(
         AgentData,
-        &Transform,
+        Ref<Transform>,
         Option<&ChildOf>,
         (Has<Avoidance>, Has<Jammed>),
         Has<Stepping>,
         &mut GroundHeight,
+        (&mut Idle, Ref<NavAgent>, &DesiredVelocity, &SpawnOrder),
     )>,
+    mut burials: Local<Burials>,
     transforms: WorldTransforms,
     maps: Res<Maps>,
 ) {
     let default_map = maps.get(None);
-    for (mut agent, transform, parent, (avoids, is_jammed), steps, mut ground) in &mut agents {
+    let map_of = |key: Option<Entity>| key.map_or(default_map, |_| maps.get(key));
+    burials.begin_frame();
+    for (mut agent, transform, parent, (avoids, is_jammed), steps, mut ground, rest) in &mut agents
+    {
+        let (mut idle, settings, velocity, &order) = rest;
+        let (idle, map) = (idle.bypass_change_detection(), map_of(agent.map_key()));
+        let is_left_alone = agent.request.is_none()
+            && parent.is_none()
+            && !(avoids || is_jammed || steps || agent.is_held);
+        let if_idle = map
+            .filter(|_| is_left_alone)
+            .map_or_else(default, |map| Idle::since(map, &transform, &settings));
+        if idle.is_set() && *idle == if_idle {
+            continue;
+        }
+
         agent.notice_settings();
         agent.set_locomotion(if agent.is_held {
             Locomotion::External
@@ -56,15 +75,37 @@ pub(super) fn sync_agents(
         if parent.is_some() || agent.state.transform.parent_frame.is_some() {
             agent.state.transform.parent_frame = parent.map(|_| transforms.frame(parent));
         }
-        let key = agent.map_key();
-        if let Some(map) = key.map_or(default_map, |_| maps.get(key)) {
-            agent.sync_with(map, transform);
+        if let Some(map) = map {
+            agent.sync_with(map, &transform);
             ground.set_if_neq(agent.state.transform.ground_height(map.nav().plane()));
+        }
+        if agent.follower.may_be_buried {
+            burials.list(order, agent.entity);
+        }
+        *idle = if is_left_alone && agent.is_at_rest() && velocity.0 == Vec3::ZERO {
+            if_idle
+        } else {
+            default()
+        };
+    }
+    while let Some(entity) = burials.next() {
+        if let Ok((mut agent, ..)) = agents.get_mut(entity)
+            && let Some(map) = map_of(agent.map_key())
+        {
+            burials.free(&mut agent, map.nav());
         }
     }
 }
 
 impl AgentDataItem<'_, '_> {
+    /// Whether it would stay as it is, if it had no request.
+    #[inline]
+    fn is_at_rest(&self) -> bool {
+        self.state.locomotion == Locomotion::Exact
+            && self.state.traversal.is_none()
+            && !self.follower.may_be_buried
+    }
+
     #[inline]
     fn notice_settings(&mut self) {
         let (settings, fault) = (self.settings, self.settings.fault());
@@ -161,9 +202,16 @@ impl AgentDataItem<'_, '_> {
                 && (map.changes_since(last_version))
                     .is_none_or(|changes| self.is_affected_by(changes, nav))
         };
-        if is_displaced || is_near_edit() {
-            depenetrate(self, nav);
+        if !is_displaced && !is_near_edit() {
+            return;
         }
+        // What it is doing must be checked at once if it makes moves that nothing else checks.
+        let is_on_new_map = (1..map.first_version).contains(&last_version);
+        let can_wait = (!is_displaced || is_on_new_map)
+            && self.state.traversal.is_none()
+            && self.state.locomotion != Locomotion::Stepping;
+        self.follower.may_be_buried =
+            can_wait || depenetrate(self, nav, false) == Depenetration::Buried;
     }
 
     /// While the game takes it across a link, it is on the floor of the nearer end.

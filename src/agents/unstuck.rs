@@ -12,8 +12,22 @@ use crate::{
     requests::{Cause, traveller_of},
 };
 
-/// Decides where the agent must go before anything else, if it cannot stay where it is.
-pub(super) fn depenetrate(agent: &mut AgentDataItem, nav: &NavGraph) {
+/// What [`depenetrate`] found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Depenetration {
+    /// It took no search.
+    Quick,
+    /// The agent has no place to set off from, so its way out takes a search.
+    Buried,
+}
+
+/// Decides where the agent must go before anything else, if it cannot stay where it is. Unless it
+/// `may_search`, it changes nothing for one that is buried.
+pub(super) fn depenetrate(
+    agent: &mut AgentDataItem,
+    nav: &NavGraph,
+    may_search: bool,
+) -> Depenetration {
     let own = traveller_of(agent.entity, agent.request, Some(&agent.follower), nav);
     // Places that it only avoids are no walls to step out of.
     let mut traveller = Traveller {
@@ -27,7 +41,13 @@ pub(super) fn depenetrate(agent: &mut AgentDataItem, nav: &NavGraph) {
     }
     traveller.profile = agent.state.profile;
     let Ok(surface) = MapSurface::new(nav, &traveller, None) else {
-        return;
+        return Depenetration::Quick;
+    };
+    let is_on_link = agent.state.traversal.is_some_and(Traversal::is_link);
+    let outcome = match is_on_link || surface.anchor(agent.follower.position.into()).is_some() {
+        true => Depenetration::Quick,
+        false if may_search => Depenetration::Buried,
+        false => return Depenetration::Buried,
     };
 
     let old = agent.state.traversal;
@@ -41,6 +61,7 @@ pub(super) fn depenetrate(agent: &mut AgentDataItem, nav: &NavGraph) {
     } else if end.is_none() {
         leave_closed_edge(agent, &*surface);
     }
+    outcome
 }
 
 fn needed_traversal(agent: &AgentDataItem, surface: &dyn Surface) -> Option<Traversal> {

@@ -41,6 +41,7 @@ mod reduction;
 mod resize;
 mod resize_changes;
 mod smoothing;
+mod stamping;
 mod subgoals;
 mod surface;
 mod swept_line;

@@ -4,18 +4,14 @@ use super::{Impact, Links, NavLink, ProfileSet};
 
 impl<End: PartialEq> Links<End> {
     /// Each link that has been removed or added since `old`, with what that means.
-    pub fn changes_since<'a>(&'a self, old: &'a Self) -> Vec<(Impact, &'a NavLink<End>)> {
-        if self.revision == old.revision {
-            return Vec::new();
-        }
-        let only_in = |own: &'a Self, other: &'a Self| {
-            own.iter()
-                .filter(move |&(id, link)| other.get(id) != Some(link))
+    pub fn changes_since<'a>(
+        &'a self,
+        old: &'a Self,
+    ) -> impl Iterator<Item = (Impact, &'a NavLink<End>)> {
+        let only_in = |own: &'a Self, other: &'a Self, impact: fn(ProfileSet) -> Impact| {
+            let links = own.all.not_in(&other.all, NavLink::eq);
+            links.map(move |(_, link)| (impact(ProfileSet::using(link)), link))
         };
-        let removed =
-            only_in(old, self).map(|(_, link)| (Impact::closing(ProfileSet::using(link)), link));
-        let added =
-            only_in(self, old).map(|(_, link)| (Impact::opening(ProfileSet::using(link)), link));
-        removed.chain(added).collect()
+        only_in(old, self, Impact::closing).chain(only_in(self, old, Impact::opening))
     }
 }

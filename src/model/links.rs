@@ -1,11 +1,9 @@
 //! Off-mesh links: stairs, ladders and teleporters, which join any two places of a map.
 
-use std::collections::BTreeMap;
-
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{GridCell, MapError, Place, ProfileId, Quantity, Revision, WaypointId};
+use super::{GridCell, MapError, Place, ProfileId, Quantity, Revision, SharedMap, WaypointId};
 
 pub(crate) const MAX_LINKS: usize = 1 << 17;
 
@@ -158,7 +156,7 @@ impl<End: Copy + Into<Place>> NavLink<End> {
 /// The links of one map.
 #[derive(Clone, Debug)]
 pub(crate) struct Links<End> {
-    all: BTreeMap<LinkId, NavLink<End>>,
+    pub(super) all: SharedMap<LinkId, NavLink<End>>,
     /// The id of the next link that is added. No link has it.
     pub next_id: LinkId,
     pub revision: Revision,
@@ -167,14 +165,14 @@ pub(crate) struct Links<End> {
 impl<End> Default for Links<End> {
     fn default() -> Self {
         Self {
-            all: BTreeMap::new(),
+            all: default(),
             next_id: LinkId(0),
             revision: Revision::default(),
         }
     }
 }
 
-impl<End> Links<End> {
+impl<End: Clone> Links<End> {
     /// The map must have checked the link's ends.
     pub fn add(&mut self, link: NavLink<End>) -> Result<LinkId, MapError> {
         Quantity::LinkCost.check(link.cost)?;
@@ -195,18 +193,18 @@ impl<End> Links<End> {
     }
 
     pub fn remove(&mut self, id: LinkId) -> Result<NavLink<End>, MapError> {
-        let link = self.all.remove(&id).ok_or(MapError::UnknownLink(id))?;
+        let link = self.all.remove(id).ok_or(MapError::UnknownLink(id))?;
         self.revision = Revision::fresh();
         Ok(link)
     }
 
     pub fn get(&self, id: LinkId) -> Option<&NavLink<End>> {
-        self.all.get(&id)
+        self.all.get(id)
     }
 
     /// Oldest first.
     pub fn iter(&self) -> impl Iterator<Item = (LinkId, &NavLink<End>)> {
-        self.all.iter().map(|(&id, link)| (id, link))
+        self.all.iter()
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut NavLink<End>> {

@@ -21,6 +21,8 @@ mod plane;
 mod profile;
 mod region;
 mod shape;
+mod shared_map;
+mod shared_tree;
 mod shared_vec;
 mod shift;
 mod surface;
@@ -54,6 +56,8 @@ pub use plane::NavPlane;
 pub(crate) use profile::{CELL_COST_ONE, CellCost, Profiles, to_cell_cost};
 pub use profile::{NavProfile, ProfileId};
 pub use shape::NavShape;
+pub(crate) use shared_map::SharedMap;
+pub(crate) use shared_tree::{Bounds, SharedTree};
 pub(crate) use shared_vec::{Revision, SharedVec};
 pub(crate) use shift::Shift;
 pub(crate) use surface::{

@@ -3,17 +3,12 @@
 use std::sync::Arc;
 
 use bevy::{math::bounding::Aabb2d, prelude::*};
-use rstar::{
-    AABB, RTree,
-    primitives::{GeomWithData, Rectangle},
-};
-use rustc_hash::FxHashMap;
 
-use super::{cell::NavTerrain, shape::NavShape, shared_vec::Revision};
+use super::{Bounds, NavShape, NavTerrain, Revision, SharedMap, SharedTree};
 
 /// Names an obstacle on a map. The plugin uses its entity; a game that places obstacles directly
 /// picks any number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
 #[non_exhaustive]
 pub enum ObstacleId {
     /// The obstacle of this entity.
@@ -45,49 +40,43 @@ pub(crate) struct Obstacle {
     pub floor: i32,
 }
 
-type Entry = GeomWithData<Rectangle<[f64; 2]>, Arc<Obstacle>>;
-
-fn envelope(bounds: Aabb2d) -> AABB<[f64; 2]> {
-    AABB::from_corners(bounds.min.as_dvec2().into(), bounds.max.as_dvec2().into())
+#[inline]
+fn flat(bounds: Aabb2d) -> Bounds {
+    Bounds::from_corners(bounds.min.extend(0.0), bounds.max.extend(0.0))
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Obstacles {
-    by_id: FxHashMap<ObstacleId, Arc<Obstacle>>,
-    by_place: RTree<Entry>,
+    by_id: SharedMap<ObstacleId, Arc<Obstacle>>,
+    by_place: SharedTree<Arc<Obstacle>>,
     pub revision: Revision,
 }
 
 impl Obstacles {
-    fn entry(obstacle: &Arc<Obstacle>) -> Entry {
-        Entry::new(envelope(obstacle.shape.bounds()).into(), obstacle.clone())
-    }
-
     pub fn get(&self, id: ObstacleId) -> Option<&Obstacle> {
-        self.by_id.get(&id).map(Arc::as_ref)
+        self.by_id.get(id).map(Arc::as_ref)
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.by_id.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Obstacle> {
-        self.by_id.values().map(Arc::as_ref)
+        self.by_id.iter().map(|(_, obstacle)| &**obstacle)
     }
 
     /// The obstacles that are in only one of two sets, or differ between them.
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Obstacle> {
         [(self, other), (other, self)]
             .into_iter()
-            .flat_map(|(own, other)| {
-                own.by_id.iter().filter_map(move |(id, obstacle)| {
-                    let is_shared = other
-                        .by_id
-                        .get(id)
-                        .is_some_and(|twin| Arc::ptr_eq(twin, obstacle));
-                    (!is_shared).then_some(&**obstacle)
-                })
-            })
+            .flat_map(|(own, other)| own.not_in(other))
+    }
+
+    /// The obstacles that `other` lacks, or has in another form.
+    pub fn not_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Obstacle> {
+        let differing = self.by_id.not_in(&other.by_id, Arc::ptr_eq);
+        differing.map(|(_, obstacle)| &**obstacle)
     }
 
     /// Puts `new` in the place of whatever has this id, and returns the obstacles whose surroundings
@@ -102,13 +91,16 @@ impl Obstacles {
         }
         let this = Arc::make_mut(this);
         this.revision = Revision::fresh();
-        let (old, new) = (this.by_id.remove(&id), new.map(Arc::new));
+        let new = new.map(Arc::new);
+        let old = match &new {
+            Some(new) => this.by_id.insert(id, new.clone()),
+            None => this.by_id.remove(id),
+        };
         if let Some(old) = &old {
-            this.by_place.remove(&Self::entry(old));
+            (this.by_place).remove(flat(old.shape.bounds()), |each| Arc::ptr_eq(each, old));
         }
         if let Some(new) = &new {
-            this.by_place.insert(Self::entry(new));
-            this.by_id.insert(id, new.clone());
+            this.by_place.insert(flat(new.shape.bounds()), new.clone());
         }
         [old, new]
     }
@@ -127,11 +119,10 @@ impl Obstacles {
 
     /// The obstacles, other than `ignored`, whose bounds touch `bounds`.
     pub fn near(&self, bounds: Aabb2d, ignored: &[ObstacleId]) -> impl Iterator<Item = &Obstacle> {
-        let entries = self
-            .by_place
-            .locate_in_envelope_intersecting(envelope(bounds));
-        entries
-            .map(|entry| &*entry.data)
+        let bounds = flat(bounds);
+        self.by_place
+            .matching(move |each| each.intersects(&bounds))
+            .map(Arc::as_ref)
             .filter(move |obstacle| !ignored.contains(&obstacle.id))
     }
 }

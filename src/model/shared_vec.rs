@@ -114,6 +114,15 @@ impl<T: Clone + Default, const CHUNK: usize> SharedVec<T, CHUNK> {
         }
     }
 
+    /// Whether the items from `first` on are these.
+    pub fn holds(&self, first: usize, mut items: &[T]) -> bool
+    where
+        T: PartialEq,
+    {
+        let mut pieces = self.slices(first..first + items.len());
+        pieces.all(|piece| items.split_off(..piece.len()) == Some(piece))
+    }
+
     /// The items in `range`, a piece for each chunk.
     pub fn slices(&self, mut range: Range<usize>) -> impl Iterator<Item = &[T]> {
         std::iter::from_fn(move || {

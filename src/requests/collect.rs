@@ -135,7 +135,7 @@ pub(crate) fn collect_requests(
         // come is an error, which is delivered as a result.
         let is_synced = item
             .follower()
-            .is_none_or(|agent| agent.map_version == version);
+            .is_none_or(|agent| agent.map_version == version && !agent.may_be_buried);
         let is_pending = *item.requester.status == PathStatus::Pending;
         let map = match (map, key) {
             (Some(map), _) if is_synced => Ok(map),
@@ -203,7 +203,8 @@ pub(crate) fn collect_requests(
     let collecting_began = Instant::now();
     let new_intake = || Intake {
         began: collecting_began,
-        budget: (!is_deterministic).then_some(settings.frame_budget / 4),
+        budget: (!is_deterministic)
+            .then_some(settings.frame_budget.saturating_sub(began.elapsed()) / 2),
         admitted: 0,
         is_full: false,
     };

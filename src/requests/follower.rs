@@ -39,6 +39,8 @@ pub(crate) struct PathFollower {
     pub detour: Option<Arc<Detour>>,
     /// Whether the next sync must check that it can stay where it is.
     pub is_displaced: bool,
+    /// Whether it is waiting for its turn to be got out of any wall that it is in.
+    pub may_be_buried: bool,
     /// Avoidance or acceleration limits are steering the agent. It never follows its path exactly,
     /// so small deviations must not trigger a repath.
     pub is_steered: bool,

@@ -94,13 +94,11 @@ impl WaypointGraph {
         if self.obstacles.revision == old.obstacles.revision {
             return;
         }
-        for obstacle in self.obstacles.differences(&old.obstacles) {
-            let is_new = self.obstacles.get(obstacle.id) == Some(obstacle);
-            let was_there = old.obstacles.get(obstacle.id) == Some(obstacle);
-            if is_new != was_there {
+        for (own, other, is_placed) in [(self, old, true), (old, self, false)] {
+            for obstacle in own.obstacles.not_in(&other.obstacles) {
                 let bounds = obstacle.shape.bounds();
                 let area = with_rounding(Rect::from_corners(bounds.min, bounds.max));
-                log.add(self.impact_of(obstacle, is_new), area);
+                log.add(self.impact_of(obstacle, is_placed), area);
             }
         }
     }

@@ -1,15 +1,15 @@
 //! The waypoint graph that a game builds and edits.
 
-use std::{any::Any, collections::BTreeMap, sync::Arc};
+use std::{any::Any, sync::Arc};
 
 use bevy::prelude::*;
-use rstar::{RTree, primitives::GeomWithData};
+
 use smallvec::SmallVec;
 
 use crate::{
     model::{
-        MapError, NavPlane, NavTerrain, Obstacles, Profiles, Quantity, Revision, SharedVec,
-        WaypointId,
+        Bounds, MapError, NavPlane, NavTerrain, Obstacles, Profiles, Quantity, Revision, SharedMap,
+        SharedTree, SharedVec, WaypointId,
     },
     search::Node,
 };
@@ -37,8 +37,6 @@ pub(super) struct Slot {
     pub edges: [SmallVec<[Edge; 3]>; 2],
 }
 
-pub(super) type Located = GeomWithData<[f64; 3], Node>;
-
 /// A sparse directed graph of points in 3D. Clones are cheap, and share what neither edits.
 ///
 /// An edge costs what it is given, whatever its length. A path to or from a world point goes by the
@@ -61,8 +59,8 @@ pub struct WaypointGraph {
     pub(super) slots: SharedVec<Slot, CHUNK>,
     vacant: Arc<Vec<Node>>,
     pub(super) links: Arc<super::links::GraphLinks>,
-    pub(super) tree: Arc<RTree<Located>>,
-    data: Arc<BTreeMap<WaypointId, Arc<dyn Any + Send + Sync>>>,
+    pub(super) tree: SharedTree<Node>,
+    data: SharedMap<WaypointId, Arc<dyn Any + Send + Sync>>,
     plane: NavPlane,
     /// The box round every position that a waypoint has had.
     pub(super) extent: (Vec3, Vec3),
@@ -267,20 +265,18 @@ impl WaypointGraph {
         value: impl Any + Send + Sync,
     ) -> Result<(), MapError> {
         self.node(id)?;
-        Arc::make_mut(&mut self.data).insert(id, Arc::new(value));
+        self.data.insert(id, Arc::new(value));
         Ok(())
     }
 
     /// Takes away a waypoint's value, if it has one.
     pub fn detach(&mut self, id: WaypointId) {
-        if self.data.contains_key(&id) {
-            Arc::make_mut(&mut self.data).remove(&id);
-        }
+        self.data.remove(id);
     }
 
     /// A waypoint's value, if it has one of this type.
     pub fn data<T: Any>(&self, id: WaypointId) -> Option<&T> {
-        self.data.get(&id)?.downcast_ref()
+        self.data.get(id)?.downcast_ref()
     }
 
     /// The waypoints whose value is a `T` that passes `test`. As a goal, they give the nearest by
@@ -311,7 +307,7 @@ impl WaypointGraph {
             .data
             .iter()
             .filter(move |(_, value)| value.downcast_ref().is_some_and(&mut test));
-        passing.map(|(&id, _)| id)
+        passing.map(|(id, _)| id)
     }
 
     #[inline]
@@ -374,12 +370,16 @@ impl WaypointGraph {
     fn place(&mut self, node: Node, position: Vec3) {
         self.slot_mut(node).position = position;
         self.extent = (self.extent.0.min(position), self.extent.1.max(position));
-        Arc::make_mut(&mut self.tree).insert(Located::new(position.as_dvec3().into(), node));
+        self.tree
+            .insert(Bounds::from_corners(position, position), node);
     }
 
     fn unplace(&mut self, node: Node) {
-        let located = Located::new(self.slot(node).position.as_dvec3().into(), node);
-        Arc::make_mut(&mut self.tree).remove(&located);
+        let position = self.slot(node).position;
+        self.tree
+            .remove(Bounds::from_corners(position, position), |&each| {
+                each == node
+            });
     }
 }
 

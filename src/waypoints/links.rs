@@ -1,12 +1,12 @@
 //! Off-mesh links between waypoints.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::graph::WaypointGraph;
 use crate::{
-    model::{LinkId, Links, MAX_LINKS, MapError, NavLink, Place, Revision, WaypointId},
+    model::{LinkId, Links, MAX_LINKS, MapError, NavLink, Place, Revision, SharedMap, WaypointId},
     search::Node,
 };
 
@@ -15,16 +15,19 @@ use crate::{
 pub(super) struct GraphLinks {
     pub all: Links<WaypointId>,
     /// Each link twice: one end, the other, and its id.
-    by_end: BTreeSet<(Node, Node, LinkId)>,
+    by_end: SharedMap<(Node, Node, LinkId), ()>,
 }
 
 impl GraphLinks {
     /// The other end and the id of each link at `node`, in order of that end.
     fn at(&self, node: Node) -> impl Iterator<Item = (Node, LinkId)> {
-        let entries = self
-            .by_end
-            .range((node, 0, LinkId(0))..(node + 1, 0, LinkId(0)));
-        entries.map(|&(_, other, id)| (other, id))
+        self.links_from(node, 0)
+    }
+
+    /// As [`Self::at`], from the first whose other end is at least `least`.
+    fn links_from(&self, node: Node, least: Node) -> impl Iterator<Item = (Node, LinkId)> {
+        let entries = self.by_end.iter_from((node, least, LinkId(0)));
+        entries.map_while(move |((end, other, id), ())| (end == node).then_some((other, id)))
     }
 
     /// The waypoints that share a link with `node`, whichever way it leads, sorted.
@@ -44,10 +47,10 @@ impl GraphLinks {
         a: Node,
         b: Node,
     ) -> impl Iterator<Item = (LinkId, &NavLink<WaypointId>)> {
-        let entries = self
-            .by_end
-            .range((a, b, LinkId(0))..=(a, b, LinkId(u32::MAX)));
-        entries.filter_map(|&(.., id)| Some((id, self.all.get(id)?)))
+        let ids = self
+            .links_from(a, b)
+            .take_while(move |&(other, _)| other == b);
+        ids.filter_map(|(_, id)| Some((id, self.all.get(id)?)))
     }
 
     #[inline]
@@ -66,7 +69,8 @@ impl WaypointGraph {
         let (from, to) = (self.node(link.from)?, self.node(link.to)?);
         let links = Arc::make_mut(&mut self.links);
         let id = links.all.add(link)?;
-        links.by_end.extend([(from, to, id), (to, from, id)]);
+        links.by_end.insert((from, to, id), ());
+        links.by_end.insert((to, from, id), ());
         self.mark_edited([from, to]);
         Ok(id)
     }
@@ -76,8 +80,8 @@ impl WaypointGraph {
         let links = Arc::make_mut(&mut self.links);
         let link = links.all.remove(id)?;
         let (from, to) = (link.from.node, link.to.node);
-        links.by_end.remove(&(from, to, id));
-        links.by_end.remove(&(to, from, id));
+        links.by_end.remove((from, to, id));
+        links.by_end.remove((to, from, id));
         self.mark_edited([from, to]);
         Ok(link)
     }

@@ -4,14 +4,14 @@ use bevy::{
     math::bounding::{Aabb2d, BoundingVolume, IntersectsVolume},
     prelude::*,
 };
-use rstar::AABB;
+
 use smallvec::SmallVec;
 
 use super::graph::{IN, OUT, WaypointGraph};
 use crate::{
     model::{
-        MapGeometry, NavTerrain, Obstacle, ObstacleId, Obstacles, Place, ProfileId, Revision,
-        stamped,
+        Bounds, MapGeometry, NavTerrain, Obstacle, ObstacleId, Obstacles, Place, ProfileId,
+        Revision, stamped,
     },
     search::Node,
 };
@@ -44,17 +44,15 @@ impl WaypointGraph {
     }
 
     pub(crate) fn nearest_first(&self, point: Vec3) -> impl Iterator<Item = Node> {
-        let found = point
-            .is_finite()
-            .then(|| self.tree.nearest_neighbor_iter(point.as_dvec3().into()));
-        found.into_iter().flatten().map(|located| located.data)
+        let found = point.is_finite().then(|| self.tree.nearest_first(point));
+        found.into_iter().flatten().copied()
     }
 
     pub(crate) fn nodes_within(&self, point: Vec3, distance: f32) -> impl Iterator<Item = Node> {
         let reach = (f64::from(distance) * 1.000_01).powi(2);
         self.tree
-            .locate_within_distance(point.as_dvec3().into(), reach)
-            .map(|located| located.data)
+            .matching(move |bounds| bounds.distance_squared(point) <= reach)
+            .copied()
     }
 
     /// Where the edges into `node` start, whatever obstacles lie on them.
@@ -102,7 +100,7 @@ impl WaypointGraph {
             (bounds.min - reach, f32::MIN),
             (bounds.max + reach, f32::MAX),
         ]
-        .map(|(corner, height)| self.plane().to_world(corner, height).as_dvec3().into());
+        .map(|(corner, height)| self.plane().to_world(corner, height));
         let is_near = |&node: &Node| {
             let neighbours = self
                 .slot(node)
@@ -114,8 +112,9 @@ impl WaypointGraph {
                 .chain([node])
                 .any(|other| bounds.intersects(&self.bounds_between(node, other)))
         };
-        let found = self.tree.locate_in_envelope(AABB::from_corners(low, high));
-        found.map(|located| located.data).filter(is_near).collect()
+        let around = Bounds::from_corners(low, high);
+        let found = self.tree.matching(|each| each.intersects(&around));
+        found.copied().filter(is_near).collect()
     }
 
     /// The box round two waypoints, as the map is drawn.

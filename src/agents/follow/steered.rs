@@ -244,7 +244,7 @@ impl SteeredFollower<'_> {
         let cursor = agent.follower.cursor;
         self.is_on_network
             && (!cursor.is_on_path()
-                || cursor.may_be_blocked
+                || (cursor.may_be_blocked || agent.follower.is_unvalidated())
                     && self
                         .surface
                         .segment_cost(self.path, segment.index)

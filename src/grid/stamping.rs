@@ -1,0 +1,230 @@
+//! Stamping obstacles on a grid's cells, a run of a row at a time.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use bevy::{
+    math::{DVec2, bounding::Aabb2d},
+    prelude::*,
+};
+use smallvec::SmallVec;
+
+use super::{
+    geometry::Geometry,
+    nav_grid::{CHUNK, NavGrid},
+};
+use crate::{
+    model::{GridCell, NavShape, NavTerrain, Obstacle, ObstacleId, Obstacles, Revision, SharedVec},
+    search::Node,
+};
+
+/// A shape covers a cell only if it reaches this far in, so that one drawn along the grid's lines
+/// leaves its neighbours open.
+const INSET: f64 = 0.998;
+
+/// The obstacles near this many rows are looked up together.
+const BAND: i32 = 32;
+
+impl NavGrid {
+    pub(super) fn restamp_all(&mut self) {
+        let Some(base_terrain) = &self.base_terrain else {
+            return;
+        };
+        self.stamped_terrain = base_terrain.clone();
+        let mut by_floor = BTreeMap::new();
+        for obstacle in self.obstacles.iter() {
+            let cells = self.world_geometry().cells_near(obstacle.shape.bounds());
+            let all = by_floor.entry(obstacle.floor).or_insert(cells);
+            *all = all.union(cells);
+        }
+        for (floor, cells) in by_floor {
+            self.restamp(cells, floor);
+        }
+    }
+
+    pub(super) fn restamp(&mut self, cells: IRect, floor: i32) {
+        let Some(base_terrain) = &self.base_terrain else {
+            return;
+        };
+        let (stamper, mut revision) = (Stamper::new(self.world_geometry(), floor), None);
+        stamper.stamp(base_terrain, &self.obstacles, cells, &[], |first, row| {
+            if !self.stamped_terrain.holds(first, row) {
+                (self.stamped_terrain).write(
+                    first,
+                    row,
+                    *revision.get_or_insert_with(Revision::fresh),
+                );
+            }
+        });
+        self.revision = revision.unwrap_or(self.revision);
+    }
+
+    /// The nodes among `cells` whose terrain would change if every obstacle but `ignored` were
+    /// stamped afresh, with what it would be.
+    pub(super) fn restamped(
+        &self,
+        cells: IRect,
+        floor: i32,
+        ignored: &[ObstacleId],
+    ) -> Vec<(Node, NavTerrain)> {
+        let base_terrain = self.base_terrain.as_ref().unwrap_or(&self.stamped_terrain);
+        let (stamper, mut changes) = (Stamper::new(self.world_geometry(), floor), Vec::new());
+        stamper.stamp(
+            base_terrain,
+            &self.obstacles,
+            cells,
+            ignored,
+            |first, row| {
+                let differing = (first..)
+                    .zip(row)
+                    .filter(|&(node, terrain)| terrain != self.stamped_terrain.get(node));
+                changes
+                    .extend(differing.map(|(node, &terrain)| (node as Node, NavTerrain(terrain))));
+            },
+        );
+        changes
+    }
+}
+
+/// Finds the cells of one floor that shapes cover. Lengths are on the map as it is drawn.
+struct Stamper {
+    geometry: Geometry,
+    floor: i32,
+    /// From a cell's centre to each of its inset corners.
+    corners: SmallVec<[DVec2; 6]>,
+    /// The radii of the circles inside and round those.
+    inner: f64,
+    outer: f64,
+    /// The farthest that a cell's centre is from the next in its row.
+    pitch: f64,
+}
+
+impl Stamper {
+    fn new(geometry: Geometry, floor: i32) -> Self {
+        let offset = |unit| geometry.unit_to_map(unit) - geometry.unit_to_map(DVec2::ZERO);
+        let corners: SmallVec<[DVec2; 6]> = (geometry.layout.corners())
+            .map(|corner| offset(corner * INSET))
+            .collect();
+        let step = |x| {
+            offset(geometry.layout.centre(ivec2(x + 1, 0)) - geometry.layout.centre(ivec2(x, 0)))
+        };
+        Self {
+            geometry,
+            floor,
+            inner: geometry.least_scale() * 0.5 * INSET,
+            outer: corners
+                .iter()
+                .map(|corner| corner.length())
+                .fold(0.0, f64::max),
+            pitch: step(0).length().max(step(1).length()) * 1.001,
+            corners,
+        }
+    }
+
+    #[inline]
+    fn centre(&self, cell: IVec2) -> DVec2 {
+        self.geometry.unit_to_map(self.geometry.layout.centre(cell))
+    }
+
+    /// Reports each row of `cells`, by its first node, with the obstacles stamped on its `ground`.
+    fn stamp(
+        &self,
+        ground: &SharedVec<u8, CHUNK>,
+        obstacles: &Obstacles,
+        cells: IRect,
+        ignored: &[ObstacleId],
+        mut report: impl FnMut(usize, &[u8]),
+    ) {
+        let IRect { min, max } = self.geometry.lattice.clip(cells);
+        let mut row = SmallVec::<[u8; 64]>::new();
+        for bottom in (min.y..=max.y)
+            .step_by(BAND as usize)
+            .filter(|_| min.x <= max.x)
+        {
+            let band = IRect::new(min.x, bottom, max.x, max.y.min(bottom + BAND - 1));
+            let mut nearby: SmallVec<[(&Obstacle, IRect); 8]> = (obstacles
+                .near(self.bounds(band), ignored))
+            .filter(|near| near.floor == self.floor)
+            .map(|near| (near, self.geometry.cells_near(near.shape.bounds())))
+            .collect();
+            // The one that wins is stamped last.
+            nearby.sort_unstable_by_key(|(near, _)| near.terrain.rank());
+            for y in band.min.y..=band.max.y {
+                let Some(first) = self
+                    .geometry
+                    .lattice
+                    .node(GridCell::new(min.x, y, self.floor))
+                else {
+                    return;
+                };
+                let first = first as usize;
+                row.clear();
+                for piece in ground.slices(first..first + band.width() as usize + 1) {
+                    row.extend_from_slice(piece);
+                }
+                for (near, reach) in nearby
+                    .iter()
+                    .filter(|(_, reach)| (reach.min.y..=reach.max.y).contains(&y))
+                {
+                    let columns = reach.min.x.max(min.x)..reach.max.x.min(max.x) + 1;
+                    self.covered_runs(&near.shape, y, columns, |run| {
+                        for cell in
+                            &mut row[(run.start - min.x) as usize..(run.end - min.x) as usize]
+                        {
+                            let is_wall = *cell == NavTerrain::BLOCKED.0;
+                            *cell = if is_wall { *cell } else { near.terrain.0 };
+                        }
+                    });
+                }
+                report(first, &row);
+            }
+        }
+    }
+
+    /// Holds every cell of a rectangle.
+    fn bounds(&self, IRect { min, max }: IRect) -> Aabb2d {
+        let corners = [min, max, min.with_x(max.x), max.with_x(min.x)]
+            .map(|cell| self.centre(cell).as_vec2());
+        // Rows and columns of hexagons zigzag.
+        let reach = self.outer as f32
+            * if self.geometry.layout.is_hex() {
+                2.0
+            } else {
+                1.01
+            };
+        Aabb2d {
+            min: corners.into_iter().fold(Vec2::MAX, Vec2::min) - reach,
+            max: corners.into_iter().fold(Vec2::MIN, Vec2::max) + reach,
+        }
+    }
+
+    /// Reports the runs of a row that `shape` covers. A cell's distance from the outline tells how
+    /// many more are sure to be alike.
+    fn covered_runs(
+        &self,
+        shape: &NavShape,
+        y: i32,
+        mut columns: Range<i32>,
+        mut report: impl FnMut(Range<i32>),
+    ) {
+        while !columns.is_empty() {
+            let centre = self.centre(ivec2(columns.start, y));
+            let gap = shape.signed_distance_to(centre);
+            let overlaps = || {
+                let corners: SmallVec<[_; 6]> =
+                    self.corners.iter().map(|&corner| centre + corner).collect();
+                shape.overlaps(&corners)
+            };
+            let slack = if gap < self.inner {
+                self.inner - gap
+            } else {
+                gap - self.outer
+            };
+            let alike = ((slack / self.pitch) as i32).clamp(0, columns.len() as i32 - 1);
+            let run = columns.start..columns.start + alike + 1;
+            columns.start = run.end;
+            if gap < self.inner || gap <= self.outer && overlaps() {
+                report(run);
+            }
+        }
+    }
+}
