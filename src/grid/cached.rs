@@ -6,12 +6,19 @@ use std::sync::{
 };
 
 use super::{
-    components::GridComponents, expander::GridNetwork, jps::JumpBitmaps, nav_grid::NavGrid,
-    overlay::OverlayIndex, portal_heuristic::LinkGroups, reduction::GridReduction,
-    surface::GridSurface, view::GridView,
+    components::GridComponents,
+    expander::GridNetwork,
+    jps::JumpBitmaps,
+    nav_grid::NavGrid,
+    overlay::OverlayIndex,
+    portal_heuristic::LinkGroups,
+    reduction::GridReduction,
+    subgoals::sparse_network,
+    surface::GridSurface,
+    view::{GridView, ViewTerrain},
 };
 use crate::{
-    index::{Network, Source, View, ViewKey},
+    index::{EdgeLists, Network, NodeSubset, Source, View, ViewKey},
     model::{CostChange, Revision},
     task::SharedLazy,
 };
@@ -68,10 +75,18 @@ impl View for CachedGrid {
         GridNetwork::new(&self.view)
     }
 
-    /// Two bytes and twelve bits for each cell.
+    /// A byte and twelve bits for each cell, and its terrain.
     #[inline]
     fn estimated_bytes(grid: &NavGrid) -> usize {
-        grid.geometry.lattice.nodes() * 7 / 2
+        let nodes = grid.geometry.lattice.nodes();
+        nodes * 5 / 2 + ViewTerrain::blank_bytes(nodes)
+    }
+
+    async fn sparse_network(&self, budget: usize) -> Option<(NodeSubset, EdgeLists)> {
+        let bitmaps = self
+            .linkless_jump_bitmaps()
+            .filter(|bitmaps| !bitmaps.is_noisy())?;
+        sparse_network(&self.view, bitmaps, budget).await
     }
 
     fn bytes(&self) -> usize {

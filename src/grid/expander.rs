@@ -198,7 +198,10 @@ impl<'a> GridExpander<'a> {
     #[inline(always)]
     fn cell_cost(&self, node: Node) -> CellCost {
         self.patch.nodes.get(node).map_or_else(
-            || self.cell_costs[usize::from(self.terrain[node as usize])],
+            || match self.terrain.get(node as usize) {
+                Some(&terrain) => self.cell_costs[usize::from(terrain)],
+                None => self.view.cost_range.0,
+            },
             |patched| patched.cell_cost,
         )
     }

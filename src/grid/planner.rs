@@ -134,18 +134,8 @@ impl Planner for GridPlanner<'_> {
                 == CostChange::Decreased
         };
         let is_admissible = self.patch.is_empty() || !self.surface.overrides.iter().any(is_cheaper);
-        let is_slower_than_search = index.hub_labels().is_some_and(|labels| {
-            let are_floods_slower = match &labels.reduction {
-                GridReduction::Overlay(overlay) => {
-                    self.is_near(start, ends)
-                        || !overlay.can_connect(ends.iter().map(|end| end.node))
-                }
-                _ => false,
-            };
-            are_floods_slower
-                || ends.len() > MAX_LABEL_ENDS
-                || self.is_surrounded_by(start.node, ends)
-        });
+        let is_slower_than_search = index.hub_labels().is_some()
+            && (ends.len() > MAX_LABEL_ENDS || self.is_surrounded_by(start.node, ends));
         (is_admissible && !is_slower_than_search).then_some(ValidIndex {
             index,
             is_unchanged: is_unchanged && self.patch.is_empty(),
@@ -181,10 +171,8 @@ impl Planner for GridPlanner<'_> {
                 (usable.is_unchanged || is_intact())
                     .then(|| CellPath::of_bends(indexed_view, bends))
             }
-            GridSteps::Taut(moves) => (usable.is_unchanged || costs_the_same(moves))
-                .then(|| CellPath::of_moves(&expander(), start.node, moves)),
             GridSteps::Moves(moves) => (usable.is_unchanged || costs_the_same(moves))
-                .then(|| self.taut_path(start.node, moves, options.shape())),
+                .then(|| CellPath::of_moves(&expander(), start.node, moves)),
         };
         Some(self.world_path(cells?, start, end, options))
     }
@@ -213,7 +201,7 @@ impl Planner for GridPlanner<'_> {
             && options.is_auto()
             && self.patch.is_empty()
             && let Some(found) = self
-                .jump_to_nearest(bitmaps, landmarks, start, ends, options)
+                .jump_to_nearest(bitmaps, index, start, ends, options)
                 .await?
         {
             return Ok(found);

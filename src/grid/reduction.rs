@@ -6,18 +6,17 @@ use super::{
     cached::CachedGrid,
     moves::Move,
     octile_lines::Bends,
-    overlay::{LabelledOverlay, OverlayScratch},
+    overlay::OverlayScratch,
     subgoals::{CornerGraph, CornerScratch, SubgoalGraph},
 };
 use crate::{
-    index::{EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Ready, Reduction, Side},
+    index::{EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Reduction, Side},
     search::{Cost, Node},
 };
 
 pub(crate) enum GridReduction {
     Subgoals(SubgoalGraph),
     Corners(Box<CornerGraph>),
-    Overlay(LabelledOverlay),
 }
 
 #[derive(Default)]
@@ -33,8 +32,6 @@ pub(crate) enum GridSteps<'a> {
     /// The positions of the ends and the bends, on a uniform octile view.
     Bends(&'a [UVec2]),
     /// Straight lines between turns.
-    Taut(&'a [Move]),
-    /// Any of the paths that tie.
     Moves(&'a [Move]),
 }
 
@@ -44,7 +41,6 @@ macro_rules! with_reduction {
         match $reduction {
             GridReduction::Subgoals($each) => $body,
             GridReduction::Corners($each) => $body,
-            GridReduction::Overlay($each) => $body,
         }
     };
 }
@@ -56,15 +52,13 @@ impl Reduction for GridReduction {
     type Direct = UVec2;
     type Steps<'a> = GridSteps<'a>;
 
-    async fn of(cached: &Ready<CachedGrid>, budget: usize) -> Option<Self> {
+    async fn of(cached: &CachedGrid, budget: usize) -> Option<Self> {
         if cached.linkless_jump_bitmaps().is_some() {
-            if let Some(subgoals) = SubgoalGraph::of(cached, budget).await {
-                return Some(Self::Subgoals(subgoals));
-            }
-        } else if let Some(corners) = CornerGraph::of(cached, budget).await {
-            return Some(Self::Corners(Box::new(corners)));
+            return SubgoalGraph::of(cached, budget).await.map(Self::Subgoals);
         }
-        LabelledOverlay::of(cached, budget).await.map(Self::Overlay)
+        Some(Self::Corners(Box::new(
+            CornerGraph::of(cached, budget).await?,
+        )))
     }
 
     async fn network(&self, cached: &CachedGrid) -> EdgeLists {
@@ -109,7 +103,6 @@ impl Reduction for GridReduction {
         match self {
             Self::Subgoals(each) => each.connect(batch, side, &mut scratch.bends, entrances),
             Self::Corners(each) => each.connect(batch, side, &mut scratch.corners, entrances),
-            Self::Overlay(each) => each.connect(batch, side, &mut scratch.overlay, entrances),
         }
     }
 
@@ -126,9 +119,6 @@ impl Reduction for GridReduction {
             Self::Subgoals(each) => each.direct(batch, starts, best_cost, &scratch.bends),
             Self::Corners(each) => {
                 (each.direct(batch, starts, best_cost, &scratch.corners)).map(nowhere)
-            }
-            Self::Overlay(each) => {
-                (each.direct(batch, starts, best_cost, &scratch.overlay)).map(nowhere)
             }
         }
     }
@@ -153,10 +143,6 @@ impl Reduction for GridReduction {
             }
             Self::Corners(each) => {
                 let (goal, moves) = each.unpack(batch, plain, names, &mut scratch.corners);
-                (goal, GridSteps::Taut(moves))
-            }
-            Self::Overlay(each) => {
-                let (goal, moves) = each.unpack(batch, plain, names, &mut scratch.overlay);
                 (goal, GridSteps::Moves(moves))
             }
         }

@@ -1,10 +1,13 @@
 //! A grid as one kind of traveller meets it, in the flat arrays that searches read.
 
+mod terrain;
+
 use std::{ops::Range, sync::Arc};
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
+pub(super) use self::terrain::ViewTerrain;
 use super::{
     area::{Area, YieldBudget, add_stretch, bands},
     bits::Bits,
@@ -29,7 +32,7 @@ pub(super) struct GridView {
     pub footprint: Footprint,
     pub profile_id: ProfileId,
     pub profile: NavProfile,
-    terrain: Vec<u8>,
+    terrain: ViewTerrain,
     /// For a traveller of even width, the most expensive terrain round each node. It is empty for
     /// others, and while all terrain costs the same.
     corner_terrain: Vec<u8>,
@@ -72,7 +75,7 @@ impl GridView {
             footprint: surface.footprint,
             profile_id: surface.profile_id,
             profile: surface.profile.clone(),
-            terrain: vec![0; nodes.next_multiple_of(CHUNK)],
+            terrain: ViewTerrain::blank(nodes),
             corner_terrain: Vec::new(),
             open: Bits::new(nodes),
             steps: vec![0; nodes],
@@ -98,7 +101,7 @@ impl GridView {
     }
 
     pub fn bytes(&self) -> usize {
-        self.terrain.len()
+        self.terrain.copy().len()
             + self.corner_terrain.len()
             + self.steps.len()
             + self.open.bytes() * 2
@@ -108,14 +111,14 @@ impl GridView {
     #[inline(always)]
     pub fn cell_cost(&self, node: Node) -> CellCost {
         self.profile
-            .cell_cost(NavTerrain(self.terrain[node as usize]))
+            .cell_cost(NavTerrain(self.terrain.get(node as usize)))
     }
 
-    /// For each open node, the terrain that a step onto it pays for.
+    /// For each open node, the terrain that a step onto it pays for. It may be empty if all costs the same.
     #[inline(always)]
     pub fn paid_terrain(&self) -> &[u8] {
         if self.corner_terrain.is_empty() {
-            &self.terrain
+            self.terrain.copy()
         } else {
             &self.corner_terrain
         }
@@ -202,13 +205,12 @@ impl GridView {
         let is_same_profile = self.profile == indexed_view.profile;
         let edited = (0..self.copied.len())
             .filter(|&chunk| !is_same_profile || self.copied[chunk] != indexed_view.copied[chunk]);
-        let blocks = edited.flat_map(|chunk| (chunk * CHUNK..(chunk + 1) * CHUNK).step_by(128));
-        let differs = |&first: &usize| {
-            !is_same_profile || self.terrain[first..][..128] != indexed_view.terrain[first..][..128]
-        };
-        let cells = blocks
-            .filter(differs)
-            .flat_map(|first| first as Node..first as Node + 128);
+        let cells = edited.map(|chunk| chunk * CHUNK).flat_map(|first| {
+            let [old, new] = [indexed_view, self].map(|view| view.terrain.chunk(first).chunks(128));
+            (old.zip(new).zip((first as Node..).step_by(128)))
+                .filter(move |((old, new), _)| !is_same_profile || old != new)
+                .flat_map(|(_, first)| first..first + 128)
+        });
         let cells = cells.map(|node| {
             CostChange::of_cell_cost(indexed_view.cell_cost(node), self.cell_cost(node))
         });
@@ -247,6 +249,10 @@ impl GridView {
             (min.min(cell_cost.wrapping_sub(1)), max.max(cell_cost))
         });
         self.cost_range = (min.saturating_add(1).min(max), max);
+        let has_one_cost = self.has_one_cell_cost();
+        self.terrain
+            .finish(&grid.stamped_terrain, has_one_cost)
+            .await;
 
         if self.footprint.is_even() {
             self.refresh_corner_terrain(copied).await;
@@ -285,7 +291,7 @@ impl GridView {
             self.corner_terrain = Vec::new();
             return;
         }
-        let (len, stride) = (self.terrain.len(), self.lattice.stride as usize);
+        let (len, stride) = (self.terrain.copy().len(), self.lattice.stride as usize);
         if self.corner_terrain.is_empty() {
             self.corner_terrain = vec![0; len];
             copied = (0..len)
@@ -299,7 +305,8 @@ impl GridView {
             let first = cells.start.saturating_sub(stride + 1).max(done);
             done = cells.end.min(len - stride - 1);
             for node in first..done {
-                let round = [0, 1, stride, stride + 1].map(|offset| self.terrain[node + offset]);
+                let round =
+                    [0, 1, stride, stride + 1].map(|offset| self.terrain.copy()[node + offset]);
                 let highest = round
                     .into_iter()
                     .max_by_key(|&terrain| cell_costs[usize::from(terrain)]);
@@ -312,8 +319,8 @@ impl GridView {
     /// Copies terrain, and notes in `dirty` where passability changed.
     fn copy_chunk(&mut self, first: usize, terrain: &[u8], dirty: &mut Vec<Area>) {
         let cell_costs = *self.profile.cell_costs();
-        let olds = self.terrain[first..first + CHUNK].as_chunks_mut::<32>().0;
-        let blocks = olds.iter_mut().zip(terrain.as_chunks::<32>().0);
+        let olds = self.terrain.chunk(first).as_chunks::<32>().0;
+        let blocks = olds.iter().zip(terrain.as_chunks::<32>().0);
         for (first, (old, new)) in (first..).step_by(32).zip(blocks) {
             if old == new {
                 continue;
@@ -329,7 +336,7 @@ impl GridView {
                 }
                 passable |= u64::from(cell_costs[usize::from(new)] > 0) << bit;
             }
-            *old = *new;
+
             let changed = self.passable.write(first, 32, passable);
             if changed != 0 {
                 let ends = [changed.trailing_zeros(), changed.ilog2()];
@@ -340,6 +347,7 @@ impl GridView {
                 );
             }
         }
+        self.terrain.write(first, terrain);
     }
 
     /// Returns whether any node opened, and whether any closed.

@@ -12,6 +12,8 @@ use super::{
     join::Labelled,
     landmarks::Landmarks,
     ledger::Charge,
+    network::Network,
+    node_subset::NodeSubset,
     progress::Progress,
     repairable::{Repair, Repairable, Repaired},
     view::{Ready, View},
@@ -24,6 +26,7 @@ use crate::{
 enum IndexKind<V: View> {
     HubLabels(Labelled<V::Reduction>),
     Landmarks(Landmarks),
+    SparseLandmarks(NodeSubset, Landmarks),
     Repairable(Repairable<V>),
 }
 
@@ -64,11 +67,10 @@ impl<V: View> Index<V> {
         let kind = if wanted == Wanted::Repairable {
             let index = V::Repairable::build(map, &view, budget, progress).await?;
             IndexKind::Repairable(Repairable::new(index, revision).await)
-        } else if let Some(labels) = Labelled::build(&view, budget, progress).await {
+        } else if let Some(labels) = Labelled::build(&*view, budget, progress).await {
             IndexKind::HubLabels(labels)
         } else if wanted == Wanted::HubLabelsOrLandmarks {
-            let network = view.network(map).await;
-            IndexKind::Landmarks(Landmarks::build(&network, budget, progress).await?)
+            Self::build_landmarks(map, &view, budget, progress).await?
         } else {
             return None;
         };
@@ -81,6 +83,23 @@ impl<V: View> Index<V> {
             build_time: began.elapsed(),
             _charge: charge,
         })
+    }
+
+    /// Those on the whole view serve every search, but a sparse network has room for more.
+    async fn build_landmarks(
+        map: &V::Map,
+        view: &V,
+        budget: usize,
+        progress: &Progress,
+    ) -> Option<IndexKind<V>> {
+        let whole = view.network(map).await;
+        if !Landmarks::all_fit(whole.nodes(), budget)
+            && let Some((nodes, sparse)) = view.sparse_network(budget).await
+        {
+            let landmarks = Landmarks::build(&sparse, budget - nodes.bytes(), progress).await?;
+            return Some(IndexKind::SparseLandmarks(nodes, landmarks));
+        }
+        (Landmarks::build(&whole, budget, progress).await).map(IndexKind::Landmarks)
     }
 
     /// Whether a build that was allowed `budget` bytes might well make a better one.
@@ -104,6 +123,15 @@ impl<V: View> Index<V> {
         }
     }
 
+    /// The nodes that have distances, and the landmarks, which know those by their numbers.
+    #[inline]
+    pub fn sparse_landmarks(&self) -> Option<(&NodeSubset, &Landmarks)> {
+        match &self.kind {
+            IndexKind::SparseLandmarks(nodes, landmarks) => Some((nodes, landmarks)),
+            _ => None,
+        }
+    }
+
     pub(super) fn repairable(&self) -> Option<&Repairable<V>> {
         match &self.kind {
             IndexKind::Repairable(repairable) => Some(repairable),
@@ -115,6 +143,7 @@ impl<V: View> Index<V> {
         match &self.kind {
             IndexKind::HubLabels(labels) => labels.bytes(),
             IndexKind::Landmarks(landmarks) => landmarks.bytes(),
+            IndexKind::SparseLandmarks(nodes, landmarks) => nodes.bytes() + landmarks.bytes(),
             IndexKind::Repairable(repairable) => repairable.bytes,
         }
     }

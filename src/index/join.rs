@@ -4,7 +4,6 @@ use super::{
     hubs::{Entrance, HubDistances, HubLabels, OutOfRange},
     progress::Progress,
     reduction::{PathKind, QueryEnds, Reduction, Side},
-    view::Ready,
 };
 use crate::search::{Cost, Node};
 
@@ -13,7 +12,7 @@ pub(crate) const MIN_ACCURACY: Cost = 1 << 18;
 
 /// A reduction, with hub labels on its network.
 pub(crate) struct Labelled<R> {
-    pub reduction: R,
+    reduction: R,
     labels: HubLabels,
 }
 
@@ -52,11 +51,7 @@ impl From<OutOfRange> for JoinError {
 
 impl<R: Reduction> Labelled<R> {
     /// `None` if the view does not allow the reduction, or it would take more than `budget` bytes.
-    pub(super) async fn build(
-        view: &Ready<R::View>,
-        budget: usize,
-        progress: &Progress,
-    ) -> Option<Self> {
+    pub(super) async fn build(view: &R::View, budget: usize, progress: &Progress) -> Option<Self> {
         let mut reduction = R::of(view, budget).await?;
         let budget = budget.checked_sub(reduction.bytes())?;
         let mut labels = {

@@ -78,6 +78,17 @@ async fn first_landmark(network: &impl Network, search: &mut Search) -> Option<N
 }
 
 impl Landmarks {
+    /// How many distances each node can have within `budget` bytes, if enough to be of use.
+    pub fn columns_within(nodes: usize, budget: usize) -> Option<usize> {
+        let columns = (budget.saturating_sub(COLUMNS * 4) / 2 / nodes.max(1)).min(COLUMNS) & !1;
+        (columns >= MIN_COLUMNS).then_some(columns)
+    }
+
+    /// Whether `budget` bytes hold as many as are of use.
+    pub(super) fn all_fit(nodes: usize, budget: usize) -> bool {
+        Self::columns_within(nodes, budget) == Some(COLUMNS)
+    }
+
     /// As many as fit `budget` bytes, each as far as can be from those before it.
     pub(super) async fn build(
         network: &impl Network,
@@ -85,10 +96,7 @@ impl Landmarks {
         progress: &Progress,
     ) -> Option<Self> {
         let (nodes, directions) = (network.nodes(), network.directions());
-        let columns = (budget.saturating_sub(COLUMNS * 4) / 2 / nodes.max(1)).min(COLUMNS) & !1;
-        if columns < MIN_COLUMNS {
-            return None;
-        }
+        let columns = Self::columns_within(nodes, budget)?;
         let mut search = Search::default();
         let mut landmark = first_landmark(network, &mut search).await?;
         let distances = vec![0; nodes * columns + 2 * COLUMNS];
@@ -183,6 +191,31 @@ impl Landmarks {
             max = std::array::from_fn(|column| row[column].max(max[column]));
             min = std::array::from_fn(|column| row[column].min(min[column]));
         }
+        self.heuristic_between([min, max], backward)
+    }
+
+    /// The heuristic for a goal that is reached from one of these nodes, each at a further cost. The
+    /// network must be symmetric.
+    pub fn heuristic_by_way_of(&self, exits: &[(Node, Cost)]) -> AltHeuristic<'_> {
+        let mut bounds = [[UNREACHED; COLUMNS]; 2];
+        for &(node, cost) in exits {
+            let rounded = [cost / self.quantum, cost.div_ceil(self.quantum)];
+            for (bound, quanta) in bounds.iter_mut().zip(rounded) {
+                let quanta = quanta.min(UNREACHED.into()) as u16;
+                for (bound, own) in bound.iter_mut().zip(self.row(node)) {
+                    *bound = own.saturating_add(quanta).min(*bound);
+                }
+            }
+        }
+        self.heuristic_between(bounds, false)
+    }
+
+    /// For goals whose distances lie between two rows.
+    fn heuristic_between(
+        &self,
+        [min, max]: [[u16; COLUMNS]; 2],
+        backward: bool,
+    ) -> AltHeuristic<'_> {
         let is_used = |column: usize, parity: usize| {
             column < self.columns
                 && (self.is_symmetric || column % 2 == parity ^ usize::from(backward))
@@ -249,7 +282,7 @@ impl AltHeuristic<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn estimate(&self, node: Node) -> Cost {
+    pub fn estimate(&self, node: Node) -> Cost {
         // At most one of the two is above zero.
         let bounds = self.columns(node).map(|[beyond, behind]| beyond | behind);
         let max = bounds.fold(0, u16::max);

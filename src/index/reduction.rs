@@ -3,7 +3,6 @@
 use super::{
     hubs::{Entrance, HubLabels},
     network::EdgeLists,
-    view::Ready,
 };
 use crate::search::{Cost, Node};
 
@@ -47,7 +46,7 @@ pub(crate) trait Reduction: Sized + Send + Sync {
     type Steps<'a>;
 
     /// `None` if the view does not allow this reduction, or its labels cannot fit `budget` bytes.
-    fn of(view: &Ready<Self::View>, budget: usize) -> impl Future<Output = Option<Self>> + Send;
+    fn of(view: &Self::View, budget: usize) -> impl Future<Output = Option<Self>> + Send;
 
     fn network(&self, view: &Self::View) -> impl Future<Output = EdgeLists> + Send;
 

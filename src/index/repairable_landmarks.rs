@@ -5,28 +5,28 @@
 //! that edge's cost above its own. A cost that rises cannot break that. One that falls is mended by
 //! pushing the lower distances outward from it.
 
-use std::{array, collections::VecDeque, sync::Arc};
+mod sources;
 
-use super::progress::Progress;
+use std::{collections::VecDeque, sync::Arc};
+
+use self::sources::{choose_sources, distances};
+use super::{prefetch::prefetch, progress::Progress};
 use crate::{
-    search::{Cost, Graph, Neighbours, Node, OpenListKind, Search, Via},
+    search::{Cost, Node, Search},
     task::{Pool, map_in_parallel, yield_now},
 };
 
 /// The distances in one cache line.
 const LINE_COLUMNS: usize = 32;
 
-/// More would cost a search more to read than they save it.
-const MAX_LINES: usize = 4;
+/// More save a search little, and cost every repair much.
+const MAX_LINES: usize = 2;
 
 /// A search that is still reading the old distances makes a repair copy this many rows at a time.
 const NODES_PER_CHUNK: usize = 32;
 
 /// Also stands for any distance too great to store.
 const UNREACHED: u16 = u16::MAX;
-
-/// A part of the graph gets landmarks of its own if it has one in this many of the nodes.
-const MAX_REGIONS: usize = 64;
 
 const NODES_PER_SLICE: u32 = 256;
 
@@ -42,6 +42,31 @@ pub(crate) trait OutgoingEdges: Send + Sync + 'static {
 struct Line([u16; LINE_COLUMNS]);
 
 const UNREACHED_LINE: Line = Line([UNREACHED; LINE_COLUMNS]);
+
+impl Line {
+    /// Lowers each distance to at most `quanta` more than that of `other`. Returns whether any fell.
+    ///
+    /// This and the other loops over a line are written so that they compile to vector instructions.
+    #[inline(always)]
+    fn lower_to(&mut self, other: &Self, quanta: u16) -> bool {
+        let mut any = 0;
+        for column in 0..LINE_COLUMNS {
+            let fall = self.0[column].saturating_sub(other.0[column].saturating_add(quanta));
+            self.0[column] -= fall;
+            any |= fall;
+        }
+        any != 0
+    }
+
+    #[inline(always)]
+    fn raise_to_difference(&mut self, high: &Self, low: &Self) {
+        for column in 0..LINE_COLUMNS {
+            self.0[column] = high.0[column]
+                .saturating_sub(low.0[column])
+                .max(self.0[column]);
+        }
+    }
+}
 
 /// The unit of the distances.
 #[derive(Clone, Copy)]
@@ -129,7 +154,8 @@ impl RepairableLandmarks {
                 |done| progress.set(0.5 + (line * LINE_COLUMNS + done) as f32 / columns / 2.0);
             let distances = map_in_parallel(LINE_COLUMNS, work, report).await;
             for node in 0..graph.nodes() {
-                landmarks.line_mut(node as Node, line).0 = array::from_fn(|at| distances[at][node]);
+                let Line(row) = landmarks.line_mut(node as Node, line);
+                (row.iter_mut().zip(&distances)).for_each(|(own, column)| *own = column[node]);
                 if node % 1024 == 0 {
                     yield_now().await;
                 }
@@ -175,13 +201,11 @@ impl RepairableLandmarks {
             queue.extend(changed.iter().copied().filter(&mut enqueue));
             while let Some(node) = queue.pop_front() {
                 is_queued[node as usize] = false;
-                let Line(own) = self.row(node)[line];
+                let own = self.row(node)[line];
                 graph.for_each_edge(node, |to, cost| {
-                    let (quanta, Line(old)) = (quantum.count_in(cost), &self.row(to)[line]);
-                    let fall: [u16; LINE_COLUMNS] =
-                        array::from_fn(|at| old[at].saturating_sub(own[at].saturating_add(quanta)));
-                    if fall.iter().fold(0, |any, fall| any | fall) != 0 {
-                        *self.line_mut(to, line) = Line(array::from_fn(|at| old[at] - fall[at]));
+                    let mut lowered = self.row(to)[line];
+                    if lowered.lower_to(&own, quantum.count_in(cost)) {
+                        *self.line_mut(to, line) = lowered;
                         if !std::mem::replace(&mut is_queued[to as usize], true) {
                             queue.push_back(to);
                         }
@@ -196,155 +220,60 @@ impl RepairableLandmarks {
     }
 
     /// The heuristic for a goal that these nodes lead to, each at a cost. `None` if no landmark
-    /// reaches any of them.
-    pub fn heuristic(&self, exits: &[(Node, Cost)]) -> Option<GoalDistances<'_>> {
-        let mut goal = [UNREACHED_LINE; MAX_LINES];
+    /// reaches any of them. If the graph `is_symmetric`, each distance gives a second bound.
+    pub fn heuristic(
+        &self,
+        exits: &[(Node, Cost)],
+        is_symmetric: bool,
+    ) -> Option<GoalDistances<'_>> {
+        exits.iter().for_each(|&(node, _)| self.prefetch(node));
+        let (mut from, mut to) = (
+            [UNREACHED_LINE; MAX_LINES],
+            [Line([0; LINE_COLUMNS]); MAX_LINES],
+        );
         for &(node, cost) in exits {
             let quanta = self.quantum.count_in(cost);
-            for (Line(goal), Line(own)) in goal.iter_mut().zip(self.row(node)) {
-                *goal = array::from_fn(|at| goal[at].min(own[at].saturating_add(quanta)));
+            for ((from, Line(to)), own) in from.iter_mut().zip(&mut to).zip(self.row(node)) {
+                from.lower_to(own, quanta);
+                for (to, own) in to.iter_mut().zip(&own.0) {
+                    *to = own.saturating_sub(quanta).max(*to);
+                }
             }
         }
-        let is_reached = goal.iter().any(|line| line.0 != UNREACHED_LINE.0);
+        let is_reached = from.iter().any(|line| line.0 != UNREACHED_LINE.0);
         is_reached.then_some(GoalDistances {
             landmarks: self,
-            goal,
+            from,
+            to: is_symmetric.then_some(to),
         })
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, node: Node) {
+        let row = self.row(node);
+        (0..row.len()).for_each(|line| prefetch(row, line));
     }
 }
 
-/// A goal's distances from the landmarks.
+/// A goal's distances from the landmarks and, if those are known, to them.
 pub(crate) struct GoalDistances<'a> {
     landmarks: &'a RepairableLandmarks,
-    goal: [Line; MAX_LINES],
+    from: [Line; MAX_LINES],
+    to: Option<[Line; MAX_LINES]>,
 }
 
 impl GoalDistances<'_> {
-    /// Zero for a node that no edge leads to.
     #[inline(always)]
     pub fn estimate(&self, node: Node) -> Cost {
-        let mut bounds = [0; LINE_COLUMNS];
-        for (Line(goal), Line(own)) in self.goal.iter().zip(self.landmarks.row(node)) {
-            bounds = array::from_fn(|at| goal[at].saturating_sub(own[at]).max(bounds[at]));
+        let (row, mut bounds) = (self.landmarks.row(node), Line([0; LINE_COLUMNS]));
+        for (goal, own) in self.from.iter().zip(row) {
+            bounds.raise_to_difference(goal, own);
         }
-        Cost::from(bounds.into_iter().fold(0, u16::max)) * self.landmarks.quantum.cost
+        if let Some(to) = &self.to {
+            for (goal, own) in to.iter().zip(row) {
+                bounds.raise_to_difference(own, goal);
+            }
+        }
+        Cost::from(bounds.0.into_iter().fold(0, u16::max)) * self.landmarks.quantum.cost
     }
-}
-
-/// A graph whose edges cost `weigh` of their own cost, and which goes on only from the nodes that
-/// pass `visit`.
-struct Adapted<'a, G, W, V> {
-    graph: &'a G,
-    weigh: W,
-    visit: V,
-}
-
-impl<G: OutgoingEdges, W: Fn(Cost) -> Cost, V: FnMut(Node, Cost) -> bool> Graph
-    for Adapted<'_, G, W, V>
-{
-    #[inline(always)]
-    fn expand(&mut self, node: Node, cost: Cost, _: Via, neighbours: &mut impl Neighbours) {
-        if (self.visit)(node, cost) {
-            self.graph.for_each_edge(node, |to, edge| {
-                let cost = cost + (self.weigh)(edge);
-                if neighbours.records().improves(to, cost) {
-                    neighbours.accept(to, cost, Via::EDGE);
-                }
-            });
-        }
-    }
-}
-
-/// By node, the quanta from the nearest of `sources`.
-async fn distances(
-    graph: &impl OutgoingEdges,
-    quantum: Quantum,
-    step: Cost,
-    sources: &[Node],
-    search: &mut Search,
-) -> Vec<u16> {
-    let mut distances = vec![UNREACHED; graph.nodes()];
-    let open_list = OpenListKind::dijkstra(quantum.count_in(step).into());
-    search.reset(graph.nodes(), open_list);
-    sources.iter().for_each(|&node| search.start_at(node, 0));
-    let mut graph = Adapted {
-        graph,
-        weigh: |cost| quantum.count_in(cost).into(),
-        visit: |node: Node, quanta: Cost| {
-            distances[node as usize] = quanta.min(UNREACHED.into()) as u16;
-            quanta < UNREACHED.into()
-        },
-    };
-    search.run_to_exhaustion(&mut graph, NODES_PER_SLICE).await;
-    distances
-}
-
-/// Visits nodes in order of their cost from `source`, and goes on from those that pass `visit`.
-async fn explore(
-    graph: &impl OutgoingEdges,
-    search: &mut Search,
-    source: Node,
-    visit: impl FnMut(Node, Cost) -> bool,
-) {
-    search.reset(graph.nodes(), OpenListKind::EXACT);
-    search.start_at(source, 0);
-    let mut graph = Adapted {
-        graph,
-        weigh: |cost| cost,
-        visit,
-    };
-    search.run_to_exhaustion(&mut graph, NODES_PER_SLICE).await;
-}
-
-/// The large parts of the graph that can each be reached from one node, in order of cost from it.
-async fn regions(graph: &impl OutgoingEdges, search: &mut Search) -> Vec<Vec<Node>> {
-    let (mut is_seen, mut regions) = (vec![false; graph.nodes()], Vec::new());
-    for seed in 0..graph.nodes() as Node {
-        if !is_seen[seed as usize] {
-            let mut region = Vec::new();
-            let visit = |node: Node, _| {
-                let is_new = !std::mem::replace(&mut is_seen[node as usize], true);
-                region.extend(is_new.then_some(node));
-                is_new
-            };
-            explore(graph, search, seed, visit).await;
-            regions.extend((region.len() > 1).then_some(region));
-        }
-        if seed % NODES_PER_SLICE == 0 {
-            yield_now().await;
-        }
-    }
-    let nodes: usize = regions.iter().map(Vec::len).sum();
-    regions.retain(|region| region.len() * MAX_REGIONS >= nodes);
-    regions
-}
-
-/// For each column, a landmark in every large region; and the greatest distance found. Each landmark
-/// is as far as can be from those before it.
-async fn choose_sources(graph: &impl OutgoingEdges, columns: usize) -> (Vec<Vec<Node>>, Cost) {
-    let (mut search, mut farthest) = (Search::default(), 0);
-    let (mut sources, mut nearest) = (vec![Vec::new(); columns], vec![Cost::MAX; graph.nodes()]);
-    for region in regions(graph, &mut search).await {
-        let mut landmarks = Vec::new();
-        for _ in 0..columns {
-            let remotest = region.iter().max_by_key(|&&node| nearest[node as usize]);
-            let landmark = *remotest.expect("no region is empty");
-            landmarks.push(landmark);
-            let visit = |node: Node, cost: Cost| {
-                farthest = farthest.max(cost);
-                let is_nearer = cost < nearest[node as usize];
-                nearest[node as usize] = cost.min(nearest[node as usize]);
-                is_nearer
-            };
-            explore(graph, &mut search, landmark, visit).await;
-            yield_now().await;
-        }
-        // An edit shortens the paths from neighbouring landmarks to much the same nodes, and a repair
-        // then deals with a whole line of them at once.
-        landmarks.sort_unstable();
-        for (column, landmark) in sources.iter_mut().zip(landmarks) {
-            column.push(landmark);
-        }
-    }
-    (sources, farthest)
 }

@@ -2,7 +2,13 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use super::{ledger::Charge, network::Network, reduction::Reduction, repairable::Repair};
+use super::{
+    ledger::Charge,
+    network::{EdgeLists, Network},
+    node_subset::NodeSubset,
+    reduction::Reduction,
+    repairable::Repair,
+};
 use crate::{
     model::{CostChange, ProfileId, Revision},
     task::SharedLazy,
@@ -45,6 +51,14 @@ pub(crate) trait View: Clone + Send + Sync + 'static {
 
     /// Finds the connected components, unless they are known.
     fn build_components(&self) -> impl Future<Output = ()> + Send;
+
+    /// A network of only some nodes, if landmarks on those would serve its searches and fit `budget` bytes.
+    fn sparse_network(
+        &self,
+        _budget: usize,
+    ) -> impl Future<Output = Option<(NodeSubset, EdgeLists)>> + Send {
+        async { None }
+    }
 
     /// The whole view as a network: the identity reduction, which landmarks are built on.
     fn network<'a>(&'a self, map: &'a Self::Map) -> impl Future<Output = impl Network> + Send;

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::cached::CachedGraph;
 use crate::{
     index::{
-        Adjacency, Contraction, EdgeLists, Entrance, MIN_ACCURACY, PathKind, QueryEnds, Ready,
-        Reduction, Side,
+        Adjacency, Contraction, EdgeLists, Entrance, MIN_ACCURACY, PathKind, QueryEnds, Reduction,
+        Side,
     },
     search::{Cost, Graph, Neighbours, NoGoal, Node, OpenListKind, Search, Via},
     task::yield_now,
@@ -59,7 +59,7 @@ impl Reduction for ContractedCore {
     /// A waypoint after the start, and the cost of the edge to it.
     type Steps<'a> = &'a [(Node, f32)];
 
-    async fn of(cached: &Ready<CachedGraph>, budget: usize) -> Option<Self> {
+    async fn of(cached: &CachedGraph, budget: usize) -> Option<Self> {
         let view = &cached.view;
         let is_symmetric = view.is_symmetric().await;
         let contraction = Contraction::of(view, is_symmetric, view.unit([]), budget).await?;

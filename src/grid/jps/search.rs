@@ -9,8 +9,11 @@ use super::{
     forced_stops::JumpCell,
 };
 use crate::{
-    grid::{octile_lines::is_line_clear, path_builder::CellPath, planner::GridPlanner},
-    index::{Landmarks, WithLandmarks},
+    grid::{
+        cached::CachedGrid, octile_lines::is_line_clear, path_builder::CellPath,
+        planner::GridPlanner, subgoals::SubgoalBound,
+    },
+    index::{Index, WithLandmarks},
     model::{Method, PathError},
     plan::{End, Found, SearchOptions},
     search::{Cost, OpenListKind, SearchSettings},
@@ -25,12 +28,13 @@ impl GridPlanner<'_> {
     pub(in crate::grid) async fn jump_to_nearest(
         &self,
         bitmaps: &JumpBitmaps,
-        landmarks: Option<&Landmarks>,
+        built: Option<&Index<CachedGrid>>,
         start: End,
         ends: &[End],
         options: SearchOptions<'_>,
     ) -> Result<Option<Found>, PathError> {
         let (lattice, view) = (self.lattice(), &self.cached.view);
+        let landmarks = built.and_then(Index::landmarks);
         // Among scattered walls, JPS is slower than ALT or weighted A*.
         let may_jump = !bitmaps.is_noisy() || landmarks.is_none() && options.settings.weight <= 1.0;
         let from = lattice.position(start.node);
@@ -71,9 +75,12 @@ impl GridPlanner<'_> {
                 scale: f64::from(view.cost_range.0).recip(),
                 prefetch_offsets: [],
             };
-            let outcome = options
-                .run(&mut search, start.node, &mut { jumps }, &target)
-                .await;
+            let graph = &mut { jumps };
+            let outcome =
+                match built.and_then(|built| SubgoalBound::new(jumps, built, goal).map(Box::new)) {
+                    Some(target) => options.run(&mut search, start.node, graph, &*target).await,
+                    None => options.run(&mut search, start.node, graph, &target).await,
+                };
             expanded += search.expanded();
             match outcome {
                 Ok(_) => {

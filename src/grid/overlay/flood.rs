@@ -123,6 +123,13 @@ impl Flood {
         self.spread::<true>(partition, |cell, _| steps[cell]);
     }
 
+    /// After [`Self::run_across`], the cost of a position, or the greatest if it was not reached.
+    #[inline]
+    pub fn distance_across(&self, position: UVec2) -> Cost {
+        self.cost_at(position)
+            .map_or(Cost::MAX, |doubled| doubled >> 1)
+    }
+
     /// After [`Self::run_across`], the cost of a position if no cheapest path there passes a node.
     #[inline]
     pub fn edge_cost(&self, position: UVec2) -> Option<Cost> {

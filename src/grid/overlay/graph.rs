@@ -20,8 +20,9 @@ use crate::{
     task::map_in_parallel,
 };
 
-/// Up to this many cells, floods at the ends would be too much of a query with larger blocks.
-const MAX_CELLS_FOR_SMALL_BLOCKS: usize = 320 * 320;
+/// Smaller blocks make a search expand more nodes, and larger ones slow the floods of its ends and of
+/// an edit.
+const BLOCK_SIDE: u32 = 16;
 
 /// How many blocks are built to estimate the size of all. A prime, so that they form no column.
 const SAMPLES: u32 = 31;
@@ -29,7 +30,7 @@ const SAMPLES: u32 = 31;
 #[derive(Clone)]
 pub(super) struct Overlay {
     pub partition: Partition,
-    pub blocks: Vec<Arc<Block>>,
+    pub blocks: Vec<Block>,
     pub links: Arc<LinkEdges>,
     pub keeps_trees: bool,
 }
@@ -43,9 +44,7 @@ pub(super) struct Estimate {
 impl Overlay {
     /// `None` if links are too dense.
     pub fn partition_of(view: &GridView) -> Option<Partition> {
-        let is_small = view.lattice.nodes() <= MAX_CELLS_FOR_SMALL_BLOCKS;
-        Partition::new(view.lattice, if is_small { 8 } else { 16 })
-            .with_links(&view.link_edges, &mut Vec::new())
+        Partition::new(view.lattice, BLOCK_SIDE).with_links(&view.link_edges, &mut Vec::new())
     }
 
     pub async fn estimate(view: &GridView, partition: &Partition) -> Estimate {
@@ -74,9 +73,7 @@ impl Overlay {
         let (shared, count) = ((cached.clone(), partition.clone()), partition.blocks);
         let work = move |block| {
             let (cached, partition) = shared.clone();
-            async move {
-                Arc::new(Block::build(&cached.view, &partition, block as u32, keeps_trees).await)
-            }
+            async move { Block::build(&cached.view, &partition, block as u32, keeps_trees).await }
         };
         let report = |done| report(done as f32 / count as f32);
         Self {
@@ -88,7 +85,7 @@ impl Overlay {
     }
 
     pub fn bytes(&self) -> usize {
-        self.blocks.iter().map(|block| block.bytes() + 24).sum()
+        self.blocks.iter().map(Block::bytes).sum()
     }
 
     /// Calls `visit` with where each link from a node leads, as the overlay's node and as the view's,
@@ -142,9 +139,13 @@ impl OutgoingEdges for Overlay {
 
     #[inline(always)]
     fn for_each_edge(&self, node: Node, mut visit: impl FnMut(Node, Cost)) {
-        for &(block, index) in &self.partition.memberships(node) {
-            for (to, cost) in self.blocks[block as usize].edges(index) {
-                visit(to, cost);
+        let memberships = self.partition.memberships(node);
+        for &(block, index) in &*memberships {
+            self.blocks[block as usize].prefetch_edges(index);
+        }
+        for &(block, index) in &*memberships {
+            for edge in self.blocks[block as usize].edges(index) {
+                visit(edge.to, edge.cost);
             }
         }
         self.for_each_link(node, |to, _, cost| visit(to, cost));

@@ -36,6 +36,8 @@ pub(crate) struct OverlayIndex {
     raised: FxHashMap<BlockId, FxHashMap<Node, CellCost>>,
     /// By block, whether its edges are only lower bounds.
     pub(super) is_outdated: Vec<bool>,
+    /// Whether every edge has always had a reverse edge of the same cost.
+    pub(super) is_symmetric: bool,
     /// The grid as it was last repaired for. It shares all that has not been edited since.
     grid: NavGrid,
     profile: NavProfile,
@@ -91,6 +93,7 @@ impl Repair<CachedGrid> for OverlayIndex {
             raised: FxHashMap::default(),
             grid: grid.clone(),
             profile: view.profile.clone(),
+            is_symmetric: view.is_symmetric(),
             floods_since_build: 0,
         })
     }
@@ -114,6 +117,7 @@ impl Repair<CachedGrid> for OverlayIndex {
             self.overlay.links = links.clone();
             self.floods_since_build += 1;
         }
+        self.is_symmetric &= view.is_symmetric();
         let old = std::mem::replace(&mut self.grid, grid.clone());
         self.note_terrain_edits(&old, view, &mut edited).await;
         let partition = &self.overlay.partition;
@@ -128,8 +132,13 @@ impl Repair<CachedGrid> for OverlayIndex {
             let block = Block::build(view, partition, id, self.overlay.keeps_trees).await;
             self.raised.remove(&id);
             self.is_outdated[id as usize] = !block.is_exact;
-            cheaper.extend(&block.nodes);
-            self.overlay.blocks[id as usize] = Arc::new(block);
+            cheaper.extend(
+                block
+                    .nodes
+                    .iter()
+                    .filter(|&node| (node as usize) < partition.nodes()),
+            );
+            self.overlay.blocks[id as usize] = block;
         }
         if !cheaper.is_empty() {
             self.landmarks.repair(&self.overlay, &cheaper).await;

@@ -6,12 +6,13 @@
 
 mod block;
 mod ends;
+mod expander;
 mod flood;
 mod graph;
 mod index;
 mod partition;
-mod reduction;
+
 mod search;
 
 pub(super) use index::OverlayIndex;
-pub(super) use reduction::{LabelledOverlay, OverlayScratch};
+pub(super) use search::OverlayScratch;

@@ -6,10 +6,13 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use smallvec::SmallVec;
 
 use crate::{
-    grid::{lattice::Lattice, link_edges::LinkEdges, movement::DIRECTIONS},
+    grid::{
+        lattice::{Lattice, cells_in},
+        link_edges::LinkEdges,
+        movement::DIRECTIONS,
+    },
     search::{Node, NodeMap},
 };
 
@@ -17,7 +20,22 @@ use crate::{
 pub(super) type BlockId = u32;
 
 /// A block, and a node's index among that block's nodes.
-pub(super) type Membership = (BlockId, u8);
+pub(super) type Membership = (BlockId, u32);
+
+/// A node is in two blocks, or in four where their borders cross.
+pub(super) struct Memberships {
+    all: [Membership; 4],
+    len: u32,
+}
+
+impl std::ops::Deref for Memberships {
+    type Target = [Membership];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Membership] {
+        &self.all[..self.len.min(4) as usize]
+    }
+}
 
 /// The nodes that are ends of links, and not on a border. None is ever removed.
 #[derive(Clone, Default)]
@@ -29,6 +47,37 @@ struct LinkEnds {
     by_block: NodeMap<Vec<Node>>,
 }
 
+/// The numbers of one block's nodes, by index. One that is off the view's edge means nothing.
+#[derive(Clone)]
+pub(super) struct NodeNumbers {
+    first: Node,
+    len: u16,
+    has_links: bool,
+    /// From `first`. All blocks without links share them.
+    offsets: Arc<[Node; 256]>,
+}
+
+impl NodeNumbers {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    #[inline(always)]
+    pub fn lookup(&self) -> impl Fn(u8) -> Node {
+        let (first, offsets) = (self.first, &*self.offsets);
+        move |index| first + offsets[usize::from(index)]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Node> {
+        (0..self.len).map(|index| self.lookup()(index as u8))
+    }
+
+    pub fn own_bytes(&self) -> usize {
+        size_of_val(&*self.offsets) * usize::from(self.has_links)
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Partition {
     pub lattice: Lattice,
@@ -37,6 +86,7 @@ pub(super) struct Partition {
     across: u32,
     pub blocks: u32,
     link_ends: Arc<LinkEnds>,
+    border_offsets: Arc<[Node; 256]>,
     /// For each cell of a block, row by row, a bit for each step that stays within the block.
     pub inward_steps: Arc<[u8]>,
 }
@@ -50,14 +100,17 @@ impl Partition {
             let stays = DIRECTIONS.map(|step| u8::from(block.contains(cell + step)));
             (0..8).map(|direction| stays[direction] << direction).sum()
         };
-        Self {
+        let mut partition = Self {
             lattice,
             shift: side.ilog2(),
+            border_offsets: Arc::new([0; 256]),
             across,
             blocks: across * lattice.rows().div_ceil(side),
             link_ends: default(),
-            inward_steps: crate::grid::lattice::cells_in(block).map(inward).collect(),
-        }
+            inward_steps: cells_in(block).map(inward).collect(),
+        };
+        partition.border_offsets = partition.offsets_in(0);
+        partition
     }
 
     /// Makes nodes of the ends of `links`, and adds to `changed` each block that gains one. `None` if
@@ -76,7 +129,7 @@ impl Partition {
             let index = u8::try_from(self.side() as usize * 4 + in_block.len()).ok()?;
             in_block.push(node);
             link_ends.numbers.entry(cell, node);
-            link_ends.ends.push((position, (block, index)));
+            link_ends.ends.push((position, (block, index.into())));
             changed.push(block);
         }
         Some(partition)
@@ -170,6 +223,27 @@ impl Partition {
         borders.chain(self.link_ends_in(block))
     }
 
+    fn offsets_in(&self, block: BlockId) -> Arc<[Node; 256]> {
+        let mut offsets = [0; 256];
+        for (offset, position) in offsets.iter_mut().zip(self.positions_in(block)) {
+            *offset = self.node_at(position).unwrap_or(0) - (block << (self.shift + 1));
+        }
+        Arc::new(offsets)
+    }
+
+    pub fn numbers_in(&self, block: BlockId) -> NodeNumbers {
+        let link_ends = self.link_ends_in(block).count();
+        NodeNumbers {
+            first: block << (self.shift + 1),
+            len: (self.side() as usize * 4 + link_ends) as u16,
+            has_links: link_ends > 0,
+            offsets: match link_ends {
+                0 => self.border_offsets.clone(),
+                _ => self.offsets_in(block),
+            },
+        }
+    }
+
     #[inline]
     pub fn link_ends_in(&self, block: BlockId) -> impl Iterator<Item = UVec2> {
         let nodes = self.link_ends.by_block.get(block).into_iter().flatten();
@@ -179,9 +253,12 @@ impl Partition {
     /// The blocks that a node belongs to. Those of the view's first row and column, which are wall,
     /// belong to none.
     #[inline(always)]
-    pub fn memberships(&self, node: Node) -> SmallVec<[Membership; 4]> {
+    pub fn memberships(&self, node: Node) -> Memberships {
         if let Some(end) = node.checked_sub(self.border_nodes()) {
-            return SmallVec::from_buf_and_len([self.link_ends.ends[end as usize].1; 4], 1);
+            return Memberships {
+                all: [self.link_ends.ends[end as usize].1; 4],
+                len: 1,
+            };
         }
         let (side, block) = (self.side(), node >> (self.shift + 1));
         let (along, is_in_row) = (node & (side - 1), node & side == 0);
@@ -205,7 +282,9 @@ impl Partition {
             (below.wrapping_sub(1), 2 * side + 1),
         ];
         let is_on_edge = neighbour.0 >= self.blocks || count == 4 && below == 0;
-        let count = if is_on_edge { 0 } else { count as usize };
-        SmallVec::from_buf_and_len(all.map(|(block, index)| (block, index as u8)), count)
+        Memberships {
+            all,
+            len: if is_on_edge { 0 } else { count },
+        }
     }
 }

@@ -1,116 +1,37 @@
 //! A* with landmarks on the overlay.
-//!
-//! A block whose edges are outdated, by an obstacle or by the traveller's own prices, is flooded from
-//! each node that is expanded. Those floods keep their costs, so each goes only where it does better.
-
-use bevy::prelude::*;
 
 use super::{
-    ends::EndFloods, flood::Flood, index::OverlayIndex, partition::BlockId,
-    reduction::OverlayScratch,
+    ends::EndFloods,
+    expander::{ExpanderScratch, GOAL, OverlayExpander, START, crossed},
+    flood::Flood,
+    index::OverlayIndex,
 };
 use crate::{
-    grid::{bits::Bits, expander::GridExpander, moves::Move, planner::GridPlanner},
+    grid::{expander::GridExpander, moves::Move, planner::GridPlanner},
     index::{Entrance, GoalDistances, Repair},
     model::{Method, PathError},
     plan::{End, Found, SearchOptions, end_on},
-    search::{Cost, Graph, Neighbours, Node, NodeMap, OpenListKind, SearchSettings, Target, Via},
+    search::{Cost, Node, OpenListKind, SearchSettings, Target},
 };
 
-/// These two nodes are in the view's first row, which is wall, so their numbers are free to stand for
-/// all of a query's starts and all of its goals.
-const START: Node = 0;
-const GOAL: Node = 1;
+/// An end within this many cells is first searched for with no index, for so many expansions.
+const NEARBY_CELLS: u32 = 8;
+const NEARBY_EXPANSIONS: u32 = 160;
 
-/// The overlay as one traveller meets it.
-struct OverlayExpander<'a> {
-    index: &'a OverlayIndex,
-    cells: GridExpander<'a>,
-    /// The blocks that the traveller's patch touches.
-    patched: NodeMap<()>,
-    entrances: &'a [Entrance],
-    /// The cost from a start to a goal that passes no node.
-    direct: Option<Cost>,
-    goals: &'a EndFloods,
-    /// By outdated block, which of `floods` it has.
-    flooded: NodeMap<usize>,
-    floods: &'a mut Vec<Flood>,
-    floods_used: usize,
-}
+/// With wider buckets, many nodes are expanded too early and then again.
+const BUCKETS_PER_STEP: Cost = 8;
 
-impl OverlayExpander<'_> {
-    #[inline(always)]
-    fn is_outdated(&self, block: BlockId) -> bool {
-        self.index.is_outdated[block as usize] || self.patched.get(block).is_some()
-    }
+/// Working memory for one query.
+#[derive(Default)]
+pub(crate) struct OverlayScratch {
+    starts: EndFloods,
+    goals: EndFloods,
+    expander: ExpanderScratch,
+    spare: Flood,
+    entrances: Vec<Entrance>,
 
-    #[inline(never)]
-    fn expand_start(&mut self, neighbours: &mut impl Neighbours) {
-        // A search may begin again, with another open list.
-        self.flooded = default();
-        self.floods_used = 0;
-        let direct = self.direct.map(|cost| (GOAL, cost));
-        for &(node, cost) in self.entrances.iter().chain(&direct) {
-            neighbours.offer(node, cost, Via::EDGE, START);
-        }
-    }
-
-    #[inline(never)]
-    fn flood(&mut self, block: BlockId, node: Node, cost: Cost, visit: impl FnMut(Node, Cost)) {
-        let partition = &self.index.overlay.partition;
-        let number = *self.flooded.entry(block, self.floods_used);
-        if number == self.floods_used {
-            self.floods_used += 1;
-            (self.floods).resize_with(self.floods.len().max(self.floods_used), default);
-            self.floods[number].begin(partition, block);
-        }
-        self.floods[number].start_at(partition, partition.position(node), cost);
-        self.floods[number].run_to_nodes(partition, &self.cells, visit);
-    }
-}
-
-/// A node's [`Via`] says which of its parent's memberships the edge crosses, or else that it is a link.
-impl Graph for OverlayExpander<'_> {
-    #[inline(always)]
-    fn expand(&mut self, node: Node, cost: Cost, _: Via, neighbours: &mut impl Neighbours) {
-        if node == START {
-            return self.expand_start(neighbours);
-        }
-        let overlay = &self.index.overlay;
-        for (via, &(id, index)) in (0..).map(Via).zip(&overlay.partition.memberships(node)) {
-            if self.goals.in_use().iter().any(|flood| flood.block == id)
-                && let Some(rest) = self.goals.cost_at(overlay.partition.position(node))
-            {
-                neighbours.offer(GOAL, cost + rest, Via::EDGE, node);
-            }
-            if self.is_outdated(id) {
-                self.flood(id, node, cost, |to, cost| {
-                    neighbours.offer(to, cost, via, node)
-                });
-                continue;
-            }
-            let block = &*overlay.blocks[id as usize];
-            let (targets, costs) = block.edge_lists(index);
-            for (targets, costs) in targets.chunks(64).zip(costs.chunks(64)) {
-                // Testing them all first costs less than the branches that would be mispredicted.
-                let (records, mut better) = (neighbours.records(), 0);
-                for (&target, &edge) in targets.iter().zip(costs).rev() {
-                    let (to, edge) = block.edge(target, edge);
-                    better = better * 2 + u64::from(records.improves(to, cost + edge));
-                }
-                for at in Bits::ones(better) {
-                    let (to, edge) = block.edge(targets[at], costs[at]);
-                    neighbours.records().set_parent(to, node);
-                    neighbours.accept(to, cost + edge, via);
-                }
-            }
-        }
-        overlay.for_each_link(node, |to, cell, link| {
-            if self.cells.is_open(cell) {
-                neighbours.offer(to, cost + link, Via::EDGE, node);
-            }
-        });
-    }
+    nodes: Vec<Node>,
+    moves: Vec<Move>,
 }
 
 struct OverlayGoal<'a>(GoalDistances<'a>);
@@ -123,7 +44,11 @@ impl Target for OverlayGoal<'_> {
 
     #[inline(always)]
     fn estimate(&self, node: Node) -> Cost {
-        self.0.estimate(node)
+        if node > GOAL {
+            self.0.estimate(node)
+        } else {
+            0
+        }
     }
 }
 
@@ -158,14 +83,9 @@ impl GridPlanner<'_> {
             return Ok(None);
         }
         let mut scratch = self.context.cache.scratch.lease();
-        (self.run_overlay(
-            &index,
-            starts,
-            ends,
-            options,
-            &mut scratch.reduction.overlay,
-        ))
-        .await
+        let scratch = &mut scratch.reduction.overlay;
+        self.run_overlay(&index, starts, ends, options, scratch)
+            .await
     }
 
     /// An end a few cells away is usually found before a flood of its block would be over.
@@ -190,7 +110,7 @@ impl GridPlanner<'_> {
         (!matches!(found, Err(PathError::BudgetSpent(_)))).then_some(found)
     }
 
-    pub(in crate::grid) fn is_near(&self, start: End, ends: &[End]) -> bool {
+    fn is_near(&self, start: End, ends: &[End]) -> bool {
         let position = |end: &End| self.lattice().position(end.node);
         let from = position(&start);
         (ends.iter()).any(|end| position(end).chebyshev_distance(from) <= NEARBY_CELLS)
@@ -211,7 +131,7 @@ impl GridPlanner<'_> {
         let entrances = &mut scratch.entrances;
         entrances.clear();
         (scratch.goals).connect(partition, &reversed, nodes_of(ends), entrances);
-        let Some(distances) = index.landmarks.heuristic(entrances) else {
+        let Some(distances) = index.landmarks.heuristic(entrances, index.is_symmetric) else {
             return Ok(None);
         };
         entrances.clear();
@@ -220,22 +140,15 @@ impl GridPlanner<'_> {
             .filter_map(|start| Some((scratch.goals.cost_at(lattice.position(start))?, start)))
             .min();
 
-        let mut graph = OverlayExpander {
-            index,
-            cells,
-            patched: default(),
-            entrances,
-            direct: direct.map(|(cost, _)| cost),
-            goals: &scratch.goals,
-            flooded: default(),
-            floods: &mut scratch.floods,
-            floods_used: 0,
-        };
-        for block in (self.patch.nodes()).flat_map(|cell| partition.blocks_near(cell, 0)) {
-            graph.patched.entry(block, ());
-        }
+        entrances.extend(direct.map(|(cost, _)| (GOAL, cost)));
+        let (goals, spare) = (&scratch.goals, &mut scratch.expander);
+        let mut graph = OverlayExpander::new(index, cells, &self.patch, entrances, goals, spare);
         let mut search = self.context.cache.searches.lease();
-        let open_list = OpenListKind::of(options.settings, Some(cells.cheapest_step() * 2));
+        // Edges are skipped on the grounds that no cheapest path takes them, so no weight is applied.
+        let open_list = OpenListKind::Buckets {
+            weight: 1.0,
+            width: cells.cheapest_step() / BUCKETS_PER_STEP,
+        };
         search.reset(partition.nodes(), open_list);
         let target = OverlayGoal(distances);
         options.run(&mut search, START, &mut graph, &target).await?;
@@ -251,10 +164,12 @@ impl GridPlanner<'_> {
         };
         scratch.starts.add_steps_to(first, moves);
         let start = Move::origin(lattice, moves, lattice.node_at(first));
+        let crossed = |[_, to]: [Node; 2]| crossed(partition, search.records(), to);
+        for (block, index) in nodes.array_windows().copied().filter_map(crossed) {
+            overlay.blocks[block as usize].prefetch_tree(index, partition.width());
+        }
         for &hop in nodes.array_windows() {
-            let via = usize::from(search.records().via(hop[1]).0);
-            let crossed = partition.memberships(hop[0]).get(via).copied();
-            let crossed = crossed.map(|membership| (membership, graph.is_outdated(membership.0)));
+            let crossed = crossed(hop).map(|crossed| (crossed, graph.is_outdated(crossed.0)));
             overlay.add_moves(hop, crossed, &cells, &mut scratch.spare, moves);
         }
         let last = nodes.last().map_or(first, |&last| partition.position(last));
@@ -274,10 +189,6 @@ impl GridPlanner<'_> {
         )))
     }
 }
-
-/// An end within this many cells is first searched for with no index, for so many expansions.
-const NEARBY_CELLS: u32 = 8;
-const NEARBY_EXPANSIONS: u32 = 160;
 
 fn nodes_of(ends: &[End]) -> impl Iterator<Item = Node> {
     ends.iter().map(|end| end.node)

@@ -13,21 +13,20 @@ use crate::{
         movement::direction_of,
         view::GridView,
     },
-    index::{Adjacency, EdgeLists},
+    index::{Adjacency, EdgeLists, NodeSubset},
     search::Node,
     task::yield_now,
 };
 
 /// Numbers a view's subgoals in memory order.
 pub(super) struct Subgoals {
-    /// For each 32 nodes: which are subgoals, and how many subgoals come before.
-    blocks: Vec<[u32; 2]>,
+    pub nodes: NodeSubset,
     positions: Vec<U16Vec2>,
 }
 
 impl Subgoals {
     pub fn bytes(&self) -> usize {
-        self.blocks.len() * 8 + self.len() * 4
+        self.nodes.bytes() + self.len() * 4
     }
 
     pub fn len(&self) -> usize {
@@ -41,19 +40,17 @@ impl Subgoals {
 
     #[inline(always)]
     pub fn number(&self, node: Node) -> Option<u32> {
-        let [bits, before] = self.blocks[node as usize / 32];
-        let from_here_down = bits << (31 - node % 32);
-        (from_here_down >> 31 == 1).then(|| before + from_here_down.count_ones() - 1)
+        self.nodes.number(node)
     }
 
     pub async fn of(view: &GridView) -> Self {
         let mut subgoals = Self {
-            blocks: Vec::new(),
+            nodes: NodeSubset::with_capacity(view.lattice.nodes()),
             positions: Vec::new(),
         };
         for first in (0..view.lattice.nodes()).step_by(32) {
             let bits = subgoal_bits(&view.open, first, view.lattice.stride) as u32;
-            subgoals.blocks.push([bits, subgoals.len() as u32]);
+            subgoals.nodes.push(bits);
             subgoals.positions.extend(
                 Bits::ones(bits.into())
                     .map(|bit| view.lattice.position((first + bit) as Node).as_u16vec2()),

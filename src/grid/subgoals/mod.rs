@@ -4,7 +4,9 @@
 mod connections;
 mod corners;
 mod graph;
+mod landmarks;
 mod reduction;
 
 pub(super) use corners::{CornerGraph, CornerScratch};
+pub(super) use landmarks::{SubgoalBound, sparse_network};
 pub(super) use reduction::SubgoalGraph;

@@ -10,7 +10,7 @@ use crate::{
         octile_lines::{Bends, bend_between, is_line_clear},
         view::GridView,
     },
-    index::{EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Ready, Reduction, Side},
+    index::{EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Reduction, Side},
     search::{Cost, Node, Via},
 };
 
@@ -54,7 +54,7 @@ impl Reduction for SubgoalGraph {
     /// The positions of the ends and the bends.
     type Steps<'a> = &'a [UVec2];
 
-    async fn of(cached: &Ready<CachedGrid>, budget: usize) -> Option<Self> {
+    async fn of(cached: &CachedGrid, budget: usize) -> Option<Self> {
         // A name has 16 bits for the row.
         if cached.linkless_jump_bitmaps().is_none() || cached.view.lattice.rows() > 0xffff {
             return None;

@@ -45,9 +45,8 @@ fn paths_are_the_cheapest_on_every_layout_with_links_and_thin_walls() {
 fn a_corner_is_seen_across_wide_open_ground() {
     for layout in LAYOUTS {
         let grid = NavGrid::new(uvec2(300, 20)).unwrap().with_layout(layout);
-        // There is room for labels on a few corners, but not on the borders of blocks.
-        let mut nav = NavGraph::from(grid.with_neighbourhood(Neighbourhood::Four))
-            .with_memory_budget(1_200_000);
+
+        let mut nav = NavGraph::from(grid.with_neighbourhood(Neighbourhood::Four));
         (nav.fill(ivec2(290, 0), ivec2(290, 15), NavTerrain::BLOCKED)).unwrap();
         nav.prepare();
         for x in 158..168 {

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use bevy_navgraph::{prelude::*, route::Method};
 
 use crate::support::{
+    assert_close,
     cases::{cost, open_map},
     grid_model::GridModel,
     grid_oracle::GridOracle,
@@ -39,8 +40,7 @@ fn indexes_keep_to_the_budget_and_stay_exact_as_it_shrinks() {
             );
         }
     }
-    assert_eq!(methods[..2], [Method::HubLabels; 2]);
-    assert_eq!(methods[6], Method::Landmarks);
+    assert_eq!(methods[..2], [Method::Landmarks, Method::HubLabels]);
     assert_eq!(methods[14..], [Method::AStar, Method::JumpPoints]);
 }
 
@@ -95,4 +95,42 @@ fn views_that_do_not_fit_the_memory_budget_are_made_again() {
             .find_path(ivec2(0, 0), ivec2(8, 0), &default());
         assert_eq!(cost(result), Ok(8.0 * f32::from(id)));
     }
+}
+
+#[test]
+fn a_map_of_4096_cells_a_side_gets_an_index_within_the_default_budget() {
+    // Each room has a door in two of its walls.
+    let terrain = |cell: IVec2| {
+        let (room, within) = (cell / 24, cell % 24);
+        let door = (room.x * 7 + room.y * room.y * 13 + room.x * room.y) % 23 + 1;
+        NavTerrain(u8::from(
+            within.min_element() > 0 || within.max_element() == door,
+        ))
+    };
+    let mut nav = NavGraph::from(NavGrid::from_fn(UVec2::splat(4096), terrain).unwrap());
+    let find = |nav: &NavGraph| nav.find_path(ivec2(30, 50), ivec2(2000, 3003), &default());
+    let plain = find(&nav).unwrap();
+    nav.prepare();
+    let (status, ready) = (nav.index_status(), find(&nav).unwrap());
+    assert!(
+        status.indexed_views == 1 && status.bytes <= 64 << 20,
+        "{status:?}"
+    );
+    assert_close(ready.cost(), plain.cost());
+    let expanded = [&ready, &plain].map(NavPath::nodes_expanded);
+    assert!(expanded[0] * 3 < expanded[1], "{expanded:?}");
+
+    // Its view holds no copy of the terrain until that has several costs.
+    let step = |nav: &NavGraph, traveller: &Traveller| {
+        cost(
+            nav.navigator(traveller)
+                .find_path(ivec2(5, 5), ivec2(7, 5), &default()),
+        )
+    };
+    assert_eq!(
+        step(&nav, &Traveller::default().pricing(ivec2(7, 5), 2.0)),
+        Ok(4.0)
+    );
+    nav.set_terrain(ivec2(7, 5), NavTerrain(4)).unwrap();
+    assert_eq!(step(&nav, &default()), Ok(5.0));
 }

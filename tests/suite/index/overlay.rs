@@ -21,8 +21,8 @@ fn check_through_edits(
     rng: &mut TestRng,
     methods: &mut HashMap<Method, u32>,
 ) {
-    // The smaller leaves no room for hub labels, and the smallest none for the edges' steps.
-    let bytes_per_cell = rng.pick(&[10_000, 250, 60]);
+    // The smaller leaves no room for the edges' steps.
+    let bytes_per_cell = rng.pick(&[1_000, 75]);
     model.nav = (model.nav).with_memory_budget(model.tiling.count() * bytes_per_cell);
     let plain = model.random_traveller(rng);
     model.nav.navigator(&plain).prepare().unwrap();
@@ -55,9 +55,9 @@ fn check_through_edits(
 #[test]
 fn paths_are_the_cheapest_through_edits_of_every_kind() {
     let mut methods = HashMap::new();
-    for_seeds(30, |rng| {
+    for_seeds(24, |rng| {
         let kind = rng.pick(&[GridKind::Weighted, GridKind::AllFeatures]);
-        let size = ivec2(rng.int(12, 40), rng.int(12, 40)).as_uvec2();
+        let size = ivec2(rng.int(14, 52), rng.int(14, 52)).as_uvec2();
         check_through_edits(
             GridModel::random_of_size(rng, kind, size),
             rng,
@@ -65,22 +65,22 @@ fn paths_are_the_cheapest_through_edits_of_every_kind() {
         );
     });
     assert!(methods[&Method::Landmarks] > 100, "{methods:?}");
-    assert!(methods[&Method::HubLabels] > 10, "{methods:?}");
 }
 
 #[test]
-fn a_large_map_with_larger_blocks_follows_edits() {
-    for_seeds(1, |rng| {
-        let terrain = |_| NavTerrain(rng.pick(&[0, 2, 3, 3, 3, 3, 3, 7]));
-        let grid = NavGrid::from_fn(uvec2(2100, 48), terrain).unwrap();
-        // It has room for only the first 32 landmarks, which are quick to build.
-        let mut nav = NavGraph::from(grid).with_memory_budget(4_500_000);
+fn paths_across_many_blocks_are_the_cheapest_through_edits() {
+    for_seeds(4, |rng| {
+        // Roads and ties decide which edges a search may skip, and one cost which bounds it may use.
+        let terrains = rng.pick(&[&[0, 2, 3, 3, 3, 3, 3, 7][..], &[0, 1, 1, 1]]);
+        let grid = NavGrid::from_fn(uvec2(160, 110), |_| NavTerrain(rng.pick(terrains))).unwrap();
+        let mut nav = NavGraph::from(grid).with_memory_budget(1_500_000);
         nav.prepare();
         let mut by_landmarks = 0;
-        for _ in 0..30 {
-            let [from, to, edited] = [(); 3].map(|()| ivec2(rng.int(0, 150), rng.int(0, 44)));
-            let terrain = NavTerrain(rng.pick(&[0, 1, 9]));
-            nav.fill(edited, edited + 3, terrain).unwrap();
+        for _ in 0..40 {
+            let [from, to, edited] = [(); 3].map(|()| ivec2(rng.int(0, 140), rng.int(0, 100)));
+            let reach = rng.pick(&[ivec2(3, 3), ivec2(19, 0)]);
+            nav.fill(edited, edited + reach, NavTerrain(rng.pick(terrains)))
+                .unwrap();
             let [path, cheapest] = [Algorithm::Auto, Algorithm::Dijkstra]
                 .map(|algorithm| nav.find_path(from, to, &using(algorithm)));
             assert_eq!(path.as_ref().err(), cheapest.as_ref().err());
@@ -120,7 +120,7 @@ fn no_edit_and_no_price_switches_the_index_off() {
     ];
     let mut nav = pillars(48, false);
     nav.prepare();
-    assert_eq!(across(&nav).method(), Method::HubLabels);
+
     for edit in edits {
         edit(&mut nav);
         let path = across(&nav);

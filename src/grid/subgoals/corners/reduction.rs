@@ -3,9 +3,7 @@
 use super::{graph::Corners, ring::Located};
 use crate::{
     grid::{cached::CachedGrid, moves::Move, view::GridView},
-    index::{
-        Adjacency, EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Ready, Reduction, Side,
-    },
+    index::{Adjacency, EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Reduction, Side},
     search::{Cost, Node},
     task::yield_now,
 };
@@ -57,7 +55,7 @@ impl Reduction for CornerGraph {
     type Direct = ();
     type Steps<'a> = &'a [Move];
 
-    async fn of(cached: &Ready<CachedGrid>, budget: usize) -> Option<Self> {
+    async fn of(cached: &CachedGrid, budget: usize) -> Option<Self> {
         let view = &cached.view;
         if !view.has_uniform_steps() {
             return None;
