@@ -8,6 +8,8 @@ mod grid;
 mod index;
 #[cfg(any(doc, doctest))]
 pub mod manual;
+#[cfg(feature = "mesh")]
+mod mesh;
 mod model;
 mod nav_graph;
 mod plan;
@@ -23,8 +25,10 @@ pub mod world;
 pub use plugin::NavGraphPlugin;
 pub use schedule::NavSystems;
 
-/// Grids and waypoint graphs, and the profiles, shapes and places that go with them.
+/// Grids, waypoint graphs and meshes, and the profiles, shapes and places that go with them.
 pub mod map {
+    #[cfg(feature = "mesh")]
+    pub use crate::mesh::{MeshError, NavMesh};
     pub use crate::{
         grid::{CornerRule, DiagonalCost, NavGrid, Neighbourhood},
         model::{
@@ -50,6 +54,8 @@ pub mod prelude {
     pub use crate::debug::NavInspectorPlugin;
     #[cfg(feature = "gizmos")]
     pub use crate::debug::{NavGizmos, NavGizmosPlugin};
+    #[cfg(feature = "mesh")]
+    pub use crate::map::{MeshError, NavMesh};
     pub use crate::{
         NavGraphPlugin, NavSystems,
         agents::{

@@ -102,4 +102,7 @@ pub enum MapExtent {
     /// A graph of this many waypoints.
     #[error("the graph of {0} waypoints")]
     Waypoints(u32),
+    /// A navigation mesh within these bounds, as the map is drawn.
+    #[error("the mesh, which runs from {} to {}", .0.min, .0.max)]
+    Mesh(Rect),
 }

@@ -103,7 +103,7 @@ impl NavShape {
         }
     }
 
-    #[cfg(feature = "serde")]
+    #[cfg(any(feature = "serde", feature = "mesh"))]
     pub(crate) fn parts(&self) -> (&[Vec2], f32) {
         (&self.core, self.rounding)
     }

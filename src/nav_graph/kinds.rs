@@ -112,6 +112,14 @@ macro_rules! map_kinds {
     };
 }
 
+#[cfg(feature = "mesh")]
+map_kinds! {$
+    grid: Grid(NavGrid),
+    waypoints: Waypoints(WaypointGraph),
+    mesh: Mesh(crate::mesh::NavMesh),
+}
+
+#[cfg(not(feature = "mesh"))]
 map_kinds! {$
     grid: Grid(NavGrid),
     waypoints: Waypoints(WaypointGraph),

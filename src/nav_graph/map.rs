@@ -105,6 +105,12 @@ impl NavGraph {
         Listed::downcast_mut(&mut self.map)
     }
 
+    /// The navigation mesh, or `None` for another kind of map.
+    #[cfg(feature = "mesh")]
+    pub fn mesh(&self) -> Option<&crate::mesh::NavMesh> {
+        Listed::downcast(&self.map)
+    }
+
     /// The plane that the map lies in.
     #[inline]
     pub fn plane(&self) -> NavPlane {

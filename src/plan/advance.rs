@@ -33,11 +33,20 @@ impl Allowance {
 /// `goal` and is not smoothed; the result is, if `options` say so.
 pub(crate) async fn advance(
     planner: &impl Planner,
-    path: NavPath,
+    mut path: NavPath,
     goal: &Goal,
     allowance: Allowance,
     options: SearchOptions<'_>,
 ) -> Result<NavPath, PathError> {
+    let is_covered = allowance.covers(path.cost);
+    let budget = if is_covered {
+        f32::INFINITY
+    } else {
+        (allowance.range - allowance.spent).max(0.0)
+    };
+    if planner.cut_short(&mut path, budget) {
+        return Ok(if is_covered { path } else { marked_short(path) });
+    }
     let first = planner.surface().node_of(path.corridor[0].place);
     let start = End {
         node: first.ok_or(PathError::StartBlocked(path.start()))?,
@@ -82,12 +91,16 @@ pub(crate) async fn advance(
         }
         hops.pop();
     };
-    Ok(NavPath {
+    Ok(marked_short(whole.with_shape_of(part)))
+}
+
+fn marked_short(path: NavPath) -> NavPath {
+    NavPath {
         partial: true,
         is_cut_short: true,
         sight_target: None,
-        ..whole.with_shape_of(part)
-    })
+        ..path
+    }
 }
 
 /// How many of the first of `hops` the allowance covers.

@@ -29,7 +29,7 @@ pub(super) fn all_hops(planner: &impl Planner, backward: bool) -> impl Graph {
 }
 
 /// A consistent heuristic for the cost to the nearest of `ends`.
-pub(super) fn estimate_to<'a, E: Edges>(
+pub(crate) fn estimate_to<'a, E: Edges>(
     edges: &'a E,
     ends: &[End],
 ) -> impl Fn(Node) -> Cost + use<'a, E> {

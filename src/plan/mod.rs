@@ -38,6 +38,8 @@ pub(crate) use field::{Field, begin_field, field, field_ends, range, reaching};
 pub(crate) use field_map::FieldMap;
 pub(crate) use field_search::{Frontier, TautPath};
 pub(crate) use formation::formation;
+#[cfg(feature = "mesh")]
+pub(crate) use hop_search::estimate_to;
 pub(crate) use locator::{End, Ends, Located, Locator, Region};
 pub(crate) use map_kind::MapKind;
 pub(crate) use node_tree::NodeTree;

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     index::{Index, JoinedPath, MapCache, ValidIndex, View, ViewHandle},
-    model::{LinkId, NavPath, PathError, Traveller},
+    model::{Goal, LinkId, NavPath, PathError, Place, Traveller},
     search::{Cost, Node, Search, Via},
 };
 
@@ -109,6 +109,28 @@ pub(crate) trait Planner: Locator + Sized {
     type Map: MapKind;
 
     fn context(&self) -> &SearchContext<'_, Self::Map>;
+
+    /// For a kind of map whose paths keep to no nodes: the result of the whole query, unless it is one that
+    /// takes nodes after all.
+    #[inline]
+    async fn exact_path(
+        &self,
+        _start: Place,
+        _goal: &Goal,
+        _options: SearchOptions<'_>,
+    ) -> Option<Result<NavPath, PathError>> {
+        None
+    }
+
+    /// As [`Self::exact_path`], for whether there is any path.
+    async fn exact_reach(&self, _start: Place, _goal: &Goal) -> Option<Result<(), PathError>> {
+        None
+    }
+
+    /// Cuts `path` where it has cost `budget`, if it may end between nodes. Returns whether it may.
+    fn cut_short(&self, _path: &mut NavPath, _budget: f32) -> bool {
+        false
+    }
 
     fn connectivity(&self, start: Node, ends: &[End]) -> Connectivity;
 

@@ -28,6 +28,9 @@ pub(crate) async fn find_path(
     goal: &Goal,
     options: SearchOptions<'_>,
 ) -> Result<NavPath, PathError> {
+    if let Some(result) = planner.exact_path(start, goal, options).await {
+        return result;
+    }
     match &locate_start(planner, start)?[..] {
         &[start] => path_from(planner, start, goal, options).await,
         starts => Box::pin(path_from_any(planner, starts, goal, options)).await,
@@ -155,6 +158,9 @@ pub(crate) async fn check_reachable(
     start: Place,
     goal: &Goal,
 ) -> Result<(), PathError> {
+    if let Some(result) = planner.exact_reach(start, goal).await {
+        return result;
+    }
     let mut result = Ok(());
     for start in locate_start(planner, start)? {
         result = check_reachable_from(planner, start, goal).await;

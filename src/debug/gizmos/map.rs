@@ -124,6 +124,8 @@ impl Sketch {
             Map::Grid(grid) => Part::Cells(cells_in_view(grid, focus)),
             Map::Waypoints(graph) if graph.len() <= MAX_WAYPOINTS => Part::Whole,
             Map::Waypoints(graph) => graph.nearest(focus).map_or(Part::Whole, Part::Around),
+            #[cfg(feature = "mesh")]
+            Map::Mesh(_) => Part::Whole,
         };
         let subject = Some((nav.revision(), part));
         if self.subject == subject {
@@ -146,6 +148,14 @@ impl Sketch {
                 self.add_edges(graph, graph.waypoints().map(|(id, _)| id));
             }
             (Map::Grid(_), _) => {}
+            #[cfg(feature = "mesh")]
+            (Map::Mesh(mesh), _) => {
+                for (_, vertices) in mesh.polygons().take(MAX_WAYPOINTS) {
+                    for (&from, &to) in vertices.iter().zip(vertices.iter().cycle().skip(1)) {
+                        self.add_line(from, to, EDGE.into());
+                    }
+                }
+            }
         }
     }
 

@@ -5,6 +5,8 @@
 mod edges;
 mod grid;
 mod links;
+#[cfg(feature = "mesh")]
+mod mesh;
 mod profile;
 mod waypoint_ids;
 mod waypoints;
@@ -72,6 +74,8 @@ struct Shape {
 enum SavedMap {
     Grid(SavedGrid),
     Waypoints(SavedWaypoints),
+    #[cfg(feature = "mesh")]
+    Mesh(mesh::SavedMesh),
 }
 
 impl Saved {
@@ -99,6 +103,8 @@ impl Saved {
             map: match &nav.map {
                 Map::Grid(grid) => SavedMap::Grid(SavedGrid::of(grid)),
                 Map::Waypoints(graph) => SavedMap::Waypoints(SavedWaypoints::of(graph)),
+                #[cfg(feature = "mesh")]
+                Map::Mesh(mesh) => SavedMap::Mesh(mesh::SavedMesh::of(mesh)),
             },
             profiles: profiles.collect(),
             shapes: shapes.collect(),
@@ -109,6 +115,8 @@ impl Saved {
         let mut nav = match self.map {
             SavedMap::Grid(grid) => NavGraph::from(grid.restore()?),
             SavedMap::Waypoints(graph) => NavGraph::from(graph.restore()?),
+            #[cfg(feature = "mesh")]
+            SavedMap::Mesh(mesh) => mesh.restore()?,
         };
         for (id, profile) in self.profiles {
             let set = profile

@@ -1,0 +1,219 @@
+//! A mesh's own ground, before any obstacle or radius: its outlines by tile and layer, and its heights.
+
+mod layers;
+
+use std::sync::Arc;
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::{
+    frame::Frame,
+    geometry::{Bounds, signed_area},
+    overlay::{Contour, shapes_left},
+    tiling::{AreLevel, Area, Patch, Spot, Tiling},
+};
+use crate::model::{NavTerrain, Obstacle};
+pub(super) use layers::{Face, Layer};
+
+/// Ground that meets within this height is joined.
+pub(super) const MAX_STEP: f64 = 0.4;
+
+/// Ground that is within this height of an obstacle's is on its storey, even if the two are not joined.
+const SAME_STOREY: f64 = 1.0;
+
+pub(super) struct Base {
+    /// By tile. No layer overlaps itself, as seen from above.
+    pub layers: Vec<Arc<[Layer]>>,
+    pub tiling: Tiling,
+    /// Whether it is all at height 0, so that heights can be ignored.
+    pub is_flat: bool,
+    /// Its terrain, unless it has several.
+    pub only_terrain: Option<NavTerrain>,
+    pub area: f64,
+    /// Of its tiling.
+    pub bytes: usize,
+    /// The height of its lowest ground.
+    pub lowest: f64,
+}
+
+impl Base {
+    /// Flat ground. The outlines of different terrains must not overlap.
+    pub fn flat(frame: Frame, regions: Vec<(NavTerrain, Vec<Contour>)>) -> Self {
+        let mut tiles = vec![Vec::new(); frame.tile_count()];
+        for (terrain, contours) in regions {
+            split(
+                &frame,
+                contours,
+                [UVec2::ZERO, frame.tiles],
+                &mut |tile, contours| {
+                    tiles[tile as usize].push((terrain, contours));
+                },
+            );
+        }
+        let layers = |regions| Arc::from([Layer::flat(regions)]);
+        Self::new(frame, tiles.into_iter().map(layers).collect())
+    }
+
+    /// Ground at any heights. `None` if it has more storeys over one tile than can be numbered.
+    pub fn of_faces(frame: Frame, faces: &[Face]) -> Option<Self> {
+        let mut tiles = vec![Vec::new(); frame.tile_count()];
+        for face in faces {
+            (frame.tiles_in(face.bounds())).for_each(|tile| tiles[tile as usize].push(face));
+        }
+        let layers = |(tile, faces)| Layer::stack(&frame, tile, faces).map(Arc::from);
+        let layers = (0..).zip(tiles).map(layers).collect::<Option<_>>()?;
+        let lowest = faces.iter().map(Face::lowest).fold(f64::INFINITY, f64::min);
+        Some(Self {
+            lowest,
+            ..Self::new(frame, layers)
+        })
+    }
+
+    fn new(frame: Frame, layers: Vec<Arc<[Layer]>>) -> Self {
+        let mut tiling = Tiling::empty(frame);
+        for (tile, layers) in (0..).zip(&layers) {
+            let mut areas = Vec::new();
+            for (number, layer) in (0..=u8::MAX).zip(layers.iter()) {
+                areas.extend(layer.regions.iter().map(|(terrain, contours)| Area {
+                    layer: number,
+                    terrain: *terrain,
+                    shapes: shapes_left(contours, &[]),
+                }));
+            }
+            tiling.patches[tile as usize] = Arc::new(Patch::new(&frame, tile, &areas));
+        }
+        for tile in 0..layers.len() as u32 {
+            tiling.stitch(tile, &are_level(&layers));
+        }
+        let area_of = |id| {
+            signed_area(&Vec::from_iter(
+                tiling.edges(id).iter().map(|edge| edge.start),
+            ))
+        };
+        let mut terrains = tiling.polygons().map(|id| tiling.polygon(id).terrain);
+        let only_terrain = (terrains.next()).filter(|&first| terrains.all(|other| other == first));
+        drop(terrains);
+        Self {
+            is_flat: layers
+                .iter()
+                .flat_map(|tile| tile.iter())
+                .all(Layer::is_flat),
+            only_terrain,
+            area: tiling.polygons().map(area_of).sum(),
+            bytes: tiling.bytes(),
+            lowest: 0.0,
+            layers,
+            tiling,
+        }
+    }
+
+    #[inline]
+    pub fn frame(&self) -> &Frame {
+        &self.tiling.frame
+    }
+
+    pub fn are_level(&self) -> impl AreLevel {
+        are_level(&self.layers)
+    }
+
+    /// Of a spot in `tiling`, which is this ground's or a view's.
+    #[inline]
+    pub fn height(&self, tiling: &Tiling, Spot { polygon, at }: Spot) -> f64 {
+        if self.is_flat {
+            return 0.0;
+        }
+        self.layers[polygon.tile as usize][usize::from(tiling.polygon(polygon).layer)].height(at)
+    }
+
+    /// The ground under a point or else within `reach` of it, on the storey that is nearest in height.
+    #[inline]
+    pub fn ground(&self, at: DVec2, height: f64, reach: f64) -> Option<Spot> {
+        let tiling = &self.tiling;
+        if self.is_flat {
+            return (tiling.under(at).next()).or_else(|| tiling.near(at, reach).first().copied());
+        }
+        let rise = |spot: &Spot| (self.height(tiling, *spot) - height).abs();
+        let gap = |spot: &Spot| (rise(spot) + spot.at.distance(at)).to_bits();
+        let under = tiling.under(at).min_by_key(gap);
+        // It may be just over the edge of a bridge.
+        (under.filter(|spot| rise(spot) <= SAME_STOREY))
+            .or_else(|| tiling.near(at, reach).into_iter().min_by_key(gap))
+    }
+
+    /// The ground of each storey at a point, or else nearest it, from the lowest up.
+    pub fn storeys(&self, at: DVec2) -> Vec<Spot> {
+        let height = |spot: &Spot| self.height(&self.tiling, *spot);
+        let mut storeys = self.tiling.nearest(at, |_| true);
+        storeys.sort_by(|a, b| height(a).total_cmp(&height(b)));
+        storeys.dedup_by(|a, b| (height(a) - height(b)).abs() <= MAX_STEP);
+        storeys
+    }
+
+    /// The ground that an obstacle stands on. Its floor counts the storeys under its middle, from below.
+    fn footing(&self, obstacle: &Obstacle) -> Option<Spot> {
+        let storeys = self.storeys(Bounds::from(obstacle.shape.bounds()).centre());
+        storeys
+            .get(obstacle.floor as usize)
+            .or(storeys.last())
+            .copied()
+    }
+
+    /// Whether a layer of a tile is on the storey of something at `source` that reaches over `bounds`.
+    pub fn shares_storey(&self, source: Spot, bounds: Bounds, (tile, layer): (u32, u8)) -> bool {
+        let tiling = &self.tiling;
+        let there = || self.layers[tile as usize][usize::from(layer)].height(source.at);
+        self.is_flat
+            || (there() - self.height(tiling, source)).abs() <= SAME_STOREY
+            || (tiling.flood(source.polygon, |_, _, line| {
+                bounds.touches(Bounds::of(line))
+            }))
+            .iter()
+            .any(|&id| id.tile == tile && tiling.polygon(id).layer == layer)
+    }
+
+    /// Whether an obstacle, grown by `reach`, affects a layer of a tile.
+    #[inline]
+    pub fn bears(&self, obstacle: &Obstacle, reach: f64, layer: (u32, u8)) -> bool {
+        self.is_flat
+            || self.footing(obstacle).is_some_and(|footing| {
+                let bounds = Bounds::from(obstacle.shape.bounds()).grown(reach);
+                self.shares_storey(footing, bounds, layer)
+            })
+    }
+}
+
+fn are_level(layers: &[Arc<[Layer]>]) -> impl AreLevel {
+    move |sides: [(u32, u8); 2], at| {
+        let [one, other] =
+            sides.map(|(tile, layer)| layers[tile as usize][usize::from(layer)].height(at));
+        (one - other).abs() <= MAX_STEP
+    }
+}
+
+/// Cuts contours into the tiles of a block, by halves.
+fn split(
+    frame: &Frame,
+    contours: Vec<Contour>,
+    [first, end]: [UVec2; 2],
+    keep: &mut impl FnMut(u32, Vec<Contour>),
+) {
+    let size = end - first;
+    if contours.is_empty() {
+        return;
+    }
+    if size == UVec2::ONE {
+        return keep(frame.tile_number(first), contours);
+    }
+    let axis = usize::from(size.y > size.x);
+    let mut halves = [[first, end]; 2];
+    halves[0][1][axis] = first[axis] + size[axis] / 2;
+    halves[1][0][axis] = halves[0][1][axis];
+    for half in halves {
+        split(
+            frame,
+            frame.crop(&contours, frame.block_bounds(half[0], half[1])),
+            half,
+            keep,
+        );
+    }
+}

@@ -1,0 +1,123 @@
+//! How a mesh lies in the world, and the terrain along a line on it.
+
+use bevy::prelude::*;
+
+use super::{
+    NavMesh,
+    geometry::Sweep,
+    surface::{MeshSurface, Vicinity},
+};
+use crate::model::{Border, Ground, MapGeometry, NavProfile, NavTerrain, ObstacleId};
+
+/// Points that differ in height by more than this, and by more than they are apart, are on two storeys.
+const STOREY: f32 = 1.5;
+
+impl MapGeometry for NavMesh {
+    #[inline]
+    fn resolution(&self) -> Option<f32> {
+        Some(NavMesh::spacing(self))
+    }
+
+    /// Storeys run into each other by ramps, so they have no numbers.
+    #[inline]
+    fn floor_of(&self, _: Vec3) -> i32 {
+        0
+    }
+
+    #[inline]
+    fn project(&self, point: Vec3) -> Vec3 {
+        let (flat, height) = self.plane().to_map(point);
+        let ground = || {
+            Some(
+                self.base
+                    .height(&self.base.tiling, self.ground_under(point)?) as f32,
+            )
+        };
+        let height = if self.base.is_flat {
+            0.0
+        } else {
+            ground().unwrap_or(height)
+        };
+        self.plane().to_world(flat, height)
+    }
+
+    fn ground_near(&self, point: Vec3) -> Vec3 {
+        self.project(point)
+    }
+
+    fn is_near_link_from(&self, _: Vec3, _: i32) -> bool {
+        false
+    }
+
+    #[inline]
+    fn separation(&self, from: Vec3, to: Vec3) -> (u32, f32) {
+        let (apart, rise) = self.plane().to_map(to - from);
+        let distance = apart.length();
+        (
+            u32::from(!self.base.is_flat && rise.abs() > distance.max(STOREY)),
+            distance,
+        )
+    }
+
+    fn base_terrain_at(&self, point: Vec3) -> Option<NavTerrain> {
+        let ground = self.ground_within(point, self.base.frame().slack * 2.0);
+        let is_in_hole = self.base.frame().bounds.contains(self.drawn(point));
+        (ground.map(|ground| self.base.tiling.polygon(ground.polygon).terrain))
+            .or(is_in_hole.then_some(NavTerrain::BLOCKED))
+    }
+}
+
+impl NavMesh {
+    /// Runs `read` on what lies along a line, unless that starts off the mesh.
+    fn along<T>(
+        &self,
+        line: [Vec3; 2],
+        ignored: &[ObstacleId],
+        read: impl FnOnce(&Sweep, Vicinity, NavTerrain) -> T,
+    ) -> Option<T> {
+        let (slack, profile) = (self.base.frame().slack, NavProfile::default());
+        let ground = self.ground_within(line[0], slack * 2.0)?;
+        let mut surface = MeshSurface::plain(self, default(), &profile, 0.0);
+        surface.ignored.extend_from_slice(ignored);
+        let sweep = Sweep::new(line.map(|end| self.drawn(end)), slack * 3.0);
+        let near = surface.vicinity(ground, &sweep);
+        let own = self.base.tiling.polygon(ground.polygon).terrain;
+        let first = near.terrain.over(own, sweep.line[0]);
+        Some(read(&sweep, near, first))
+    }
+}
+
+impl Ground for NavMesh {
+    fn terrain_at(&self, point: Vec3, ignored: &[ObstacleId]) -> NavTerrain {
+        let terrain = self.along([point; 2], ignored, |sweep, near, terrain| {
+            let is_inside =
+                |solid: &&crate::model::NavShape| solid.signed_distance_to(sweep.line[0]) < 0.0;
+            (!near.solids.iter().any(is_inside)).then_some(terrain)
+        });
+        terrain.flatten().unwrap_or(NavTerrain::BLOCKED)
+    }
+
+    fn borders(&self, line: [Vec3; 2], ignored: &[ObstacleId], mut report: impl FnMut(Border)) {
+        self.along(line, ignored, |sweep, near, mut terrain| {
+            if near.terrain.only_kind().is_some() {
+                return;
+            }
+            for ([share, _], sides) in near.terrain.pieces(sweep.line) {
+                // A line that runs along a border stays on the side that it is on.
+                let beyond = sides[0]
+                    .or(sides[1])
+                    .filter(|_| !sides.contains(&Some(terrain)));
+                if let Some(beyond) = beyond {
+                    terrain = beyond;
+                    report(Border {
+                        distance: share as f32 * line[0].distance(line[1]),
+                        terrain,
+                        is_edge: false,
+                        sides: [line[0].lerp(line[1], share as f32); 2],
+                        size: NavMesh::spacing(self),
+                    });
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,210 @@
+//! From a start and a goal to the spot and the targets that a search runs between.
+
+use bevy::prelude::*;
+
+use super::MeshPlanner;
+use crate::{
+    mesh::{search::Targets, tiling::Spot, view::MeshView},
+    model::{Goal, MapGeometry, NavPath, PathError, Place, Quantity, Reach, Surface},
+    plan::{MapKind, SearchOptions},
+};
+
+/// Where a traveller is, and the spot of its view that it sets off from.
+#[derive(Clone, Copy)]
+pub(super) struct Departure {
+    pub point: Vec3,
+    pub spot: Spot,
+}
+
+impl MeshPlanner<'_> {
+    /// Whether a goal, or the traveller's rules, can only be met by trying places one by one.
+    #[inline]
+    pub(super) fn needs_sites(&self, goal: &Goal) -> bool {
+        let rules = self.context.rules;
+        matches!(goal.reach, Reach::Beyond(_))
+            || goal.sight_range().is_some()
+            || rules.has_stops()
+            || rules.has_occupied()
+    }
+
+    /// A place's point on the map, if it is on it, and where the traveller stands for that.
+    #[inline]
+    fn find(&self, view: &MeshView, place: Place, reach: f64) -> Option<(Vec3, Option<Spot>)> {
+        let mesh = self.context.map;
+        if mesh.base.is_flat
+            && let Some(spot) = view.tiling.under(mesh.drawn(mesh.point_of(place)?)).next()
+        {
+            return Some((view.point(spot), Some(spot)));
+        }
+        let point = self.surface.locate(place)?;
+        Some((point, view.stand(self.surface, point, reach)))
+    }
+
+    #[inline]
+    pub(super) fn departure(&self, view: &MeshView, place: Place) -> Result<Departure, PathError> {
+        match self.find(view, place, self.surface.start_reach()) {
+            Some((point, Some(spot))) => Ok(Departure { point, spot }),
+            Some(_) => Err(PathError::StartBlocked(place)),
+            None => Err(PathError::StartOutside {
+                place,
+                map: self.context.map.extent(),
+            }),
+        }
+    }
+
+    /// What meets a goal. It is an error if nothing does.
+    #[inline]
+    pub(super) fn targets(&self, view: &MeshView, goal: &Goal) -> Result<Targets, PathError> {
+        let (mesh, mut targets, mut is_first_inside) = (self.context.map, Targets::default(), None);
+        if let Reach::Within(distance) = goal.reach {
+            Quantity::Distance.check(distance)?;
+        }
+        for (index, &place) in (0..).zip(goal.places()) {
+            let found = self.find(view, place, self.surface.goal_reach());
+            is_first_inside.get_or_insert(found.is_some());
+            let Some((point, spot)) = found.or_else(|| Some((mesh.point_of(place)?, None))) else {
+                continue;
+            };
+            if let Some(spot) = spot {
+                targets.add_point(view, spot, point, index);
+            }
+            match goal.reach {
+                Reach::Within(distance) => targets.add_disc(view, point, distance.into(), index),
+                Reach::NextTo if spot.is_none() && found.is_some() => {
+                    targets.add_disc(view, point, self.reach_beside(view, point), index);
+                }
+                _ => {}
+            }
+        }
+        if !targets.list.is_empty() {
+            return Ok(targets);
+        }
+        let place = *goal.places().first().ok_or(PathError::NoGoal)?;
+        Err(match is_first_inside {
+            Some(true) => PathError::GoalBlocked(place),
+            _ => PathError::GoalOutside {
+                place,
+                map: mesh.extent(),
+            },
+        })
+    }
+
+    /// How near a point that is inside something solid counts as next to it: a step or, if it is deeper
+    /// in than that, a little more than the nearest place where there is room.
+    fn reach_beside(&self, view: &MeshView, point: Vec3) -> f64 {
+        let (mesh, at) = (self.context.map, self.context.map.drawn(point));
+        let is_on_storey = |spot| mesh.separation(view.point(spot), point).0 == 0;
+        let nearest = view.tiling.nearest(at, is_on_storey);
+        let depth = nearest.first().map_or(0.0, |spot| spot.at.distance(at));
+        mesh.sites.size.max(depth + mesh.sites.size / 8.0)
+    }
+
+    pub(super) fn check_reach(
+        &self,
+        view: &MeshView,
+        start: Place,
+        goal: &Goal,
+    ) -> Result<(), PathError> {
+        let start = self.departure(view, start)?;
+        let is_reachable = self
+            .targets(view, goal)?
+            .keep_reachable(view, start.spot.polygon);
+        is_reachable.then_some(()).ok_or(PathError::Unreachable)
+    }
+
+    #[inline]
+    pub(super) async fn path_to_goal(
+        &self,
+        start: Place,
+        goal: &Goal,
+        options: SearchOptions<'_>,
+    ) -> Result<NavPath, PathError> {
+        let view = self.view().await;
+        let start = self.departure(view, start)?;
+        let error = match self.targets(view, goal) {
+            Ok(mut targets) => match self
+                .path_to_targets(view, start, &mut targets, options)
+                .await
+            {
+                Ok(mut path) if goal.reach == Reach::NextTo => {
+                    self.stop_a_step_short(&mut path, goal);
+                    return Ok(path);
+                }
+                Err(PathError::Unreachable) => PathError::Unreachable,
+                result => return result,
+            },
+            Err(error @ PathError::InvalidSettings(_)) => return Err(error),
+            Err(error) => error,
+        };
+        if !goal.allow_partial {
+            return Err(error);
+        }
+        let mut nearest = self.nearest_targets(view, goal, view.reach_from(start.spot.polygon));
+        if nearest.list.is_empty() {
+            return Err(error);
+        }
+        // Boxed, so that it does not enlarge every query's future.
+        let path = Box::pin(self.path_to_targets(view, start, &mut nearest, options)).await?;
+        Ok(NavPath {
+            partial: true,
+            ..path
+        })
+    }
+
+    /// Cuts a step off a path that leads right up to its goal. No wall can then lie between the two.
+    pub(super) fn stop_a_step_short(&self, path: &mut NavPath, goal: &Goal) {
+        let (mesh, end) = (self.context.map, path.end_point());
+        let place = self.surface.locate(goal.places()[path.goal_index()]);
+        let gap = place.map_or(f32::INFINITY, |point| mesh.separation(end, point).1);
+        let mut step = mesh.spacing() - gap;
+        let mut spared = 0.0;
+        for index in (1..path.points.len()).rev() {
+            let ([from, to], last) = (path.segment_ends(index), path.corridor[index]);
+            if step <= 0.0 || last.is_link() {
+                break;
+            }
+            spared += last.cost * (step / from.distance(to)).min(1.0);
+            step -= from.distance(to);
+        }
+        if spared > 0.0 {
+            self.surface.cut_short(path, (path.cost - spared).max(0.0));
+        }
+    }
+
+    /// The spots of the polygons that pass a test which are nearest any of a goal's places.
+    pub(super) fn nearest_targets(
+        &self,
+        view: &MeshView,
+        goal: &Goal,
+        is_wanted: impl Fn(crate::mesh::tiling::PolygonId) -> bool,
+    ) -> Targets {
+        let (mesh, mut candidates) = (self.context.map, Vec::new());
+        for (index, &place) in (0..).zip(goal.places()) {
+            let Some(point) = self.surface.locate(place).or_else(|| mesh.point_of(place)) else {
+                continue;
+            };
+            let (at, gap) = (mesh.drawn(point), |spot| {
+                mesh.separation(view.point(spot), point)
+            });
+            let mut near = view
+                .tiling
+                .nearest(at, |spot| is_wanted(spot.polygon) && gap(spot).0 == 0);
+            if near.is_empty() {
+                near = view.tiling.nearest(at, |spot| is_wanted(spot.polygon));
+            }
+            candidates.extend(
+                near.into_iter()
+                    .map(|spot| (gap(spot).0, spot.at.distance(at), spot, index)),
+            );
+        }
+        let least = candidates.iter().map(|it| (it.0, it.1.to_bits())).min();
+        let mut targets = Targets::default();
+        for (floors, distance, spot, index) in candidates {
+            let distance = (distance - view.tiling.frame.slack * 4.0).max(0.0);
+            if Some((floors, distance.to_bits())) <= least {
+                targets.add_point(view, spot, view.point(spot), index);
+            }
+        }
+        targets
+    }
+}

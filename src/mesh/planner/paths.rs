@@ -1,0 +1,160 @@
+//! The cheapest path to some targets, by the quickest method that is right for the traveller.
+
+use bevy::prelude::*;
+
+use super::{MeshPlanner, goals::Departure};
+use crate::{
+    mesh::{
+        search::{Targets, Trail},
+        view::MeshView,
+    },
+    model::{NavPath, PathError},
+    plan::{AnyEnd, Edges, End, SearchOptions, hops_back},
+    search::OpenListKind,
+};
+
+/// The most sites that are expanded to find a way round priced places.
+const MAX_PRICED_SEARCH: u32 = 16_384;
+
+impl MeshPlanner<'_> {
+    #[inline]
+    pub(super) async fn path_to_targets(
+        &self,
+        view: &MeshView,
+        start: Departure,
+        targets: &mut Targets,
+        options: SearchOptions<'_>,
+    ) -> Result<NavPath, PathError> {
+        if !targets.keep_reachable(view, start.spot.polygon) {
+            return Err(PathError::Unreachable);
+        }
+        // Boxed, so that they do not enlarge the future of a query that hub labels serve.
+        let trail = Box::pin(self.search_view(view, start, targets, options)).await?;
+        let path = self.path_of(view, trail, start, targets);
+        match self.surface.prices.is_empty() {
+            true => Ok(path),
+            false => Ok(Box::pin(self.round_prices(path, targets, options)).await),
+        }
+    }
+
+    #[inline]
+    fn path_of(
+        &self,
+        view: &MeshView,
+        trail: Trail,
+        start: Departure,
+        targets: &Targets,
+    ) -> NavPath {
+        let target = targets.list[trail.target as usize];
+        let end = (target.radius == 0.0).then_some(target.point);
+        NavPath {
+            goal_index: target.index,
+            ..view.path_of(self.surface, trail, start.point, end)
+        }
+    }
+
+    async fn search_view(
+        &self,
+        view: &MeshView,
+        start: Departure,
+        targets: &mut Targets,
+        options: SearchOptions<'_>,
+    ) -> Result<Trail, PathError> {
+        targets.place(view);
+        if !options.is_auto() {
+            let mut search = self.context.cache.searches.lease();
+            return view
+                .search_corners(&mut search, start.spot, targets, options)
+                .await;
+        }
+        let mut scratch = self.context.cache.scratch.lease();
+        (scratch
+            .reduction
+            .intervals
+            .search(view, start.spot, targets, options.settings))
+        .await
+    }
+
+    /// The cheaper of `direct`, which takes no notice of prices, and a path over the sites that does.
+    async fn round_prices(
+        &self,
+        direct: NavPath,
+        targets: &Targets,
+        options: SearchOptions<'_>,
+    ) -> NavPath {
+        let surface = self.surface;
+        let is_priced =
+            (1..direct.points.len()).any(|index| surface.price(direct.segment_ends(index)) > 0.0);
+        let Some(first) = surface.anchor_at(direct.points[0]).filter(|_| is_priced) else {
+            return direct;
+        };
+        let ends = self.sites_of(targets);
+        if ends.is_empty() {
+            return direct;
+        }
+        let (mut graph, mut search) = (self.site_graph(false), self.context.cache.searches.lease());
+        let edges = graph;
+        let settings = &crate::search::SearchSettings {
+            node_budget: Some(MAX_PRICED_SEARCH),
+            ..default()
+        };
+        let options = SearchOptions {
+            settings,
+            custom: None,
+            ..options
+        };
+        search.reset(edges.nodes(), OpenListKind::EXACT);
+        search.limit_cost((f64::from(direct.cost) * 1.1 * edges.unit()) as u64);
+        let target = AnyEnd::new(&ends, crate::plan::estimate_to(&edges, &ends));
+        let Ok(last) = options.run(&mut search, first, &mut graph, &target).await else {
+            return direct;
+        };
+        let mut hops: Vec<_> = hops_back(self, &search, last, false).collect();
+        hops.reverse();
+        let end = ends[crate::plan::end_on(&ends, last)];
+        let path = NavPath {
+            goal_index: end.index,
+            method: options.method(),
+            expanded: direct.expanded.saturating_add(search.expanded()),
+            ..surface.path_along(first, &hops, [direct.points[0], end.point], default())
+        };
+        let is_open =
+            |index| crate::model::PathSurface::segment_cost(surface, &path, index).is_some();
+        if path.cost < direct.cost && (1..path.points.len()).all(is_open) {
+            path
+        } else {
+            direct
+        }
+    }
+
+    /// The nodes that stand for targets: the anchor of a point, and all that are in a disc.
+    fn sites_of(&self, targets: &Targets) -> Vec<End> {
+        let (surface, mut ends) = (self.surface, Vec::new());
+        for target in &targets.list {
+            let end = |node, point| End {
+                node,
+                point,
+                index: target.index,
+            };
+            if target.radius == 0.0 {
+                ends.extend(
+                    surface
+                        .anchor_at(target.point)
+                        .map(|node| end(node, target.point)),
+                );
+                continue;
+            }
+            for node in self.nodes_between(target.point, [0.0, target.radius]) {
+                let is_inside =
+                    |&point: &Vec3| surface.mesh.drawn(point).distance(target.at) <= target.radius;
+                ends.extend(
+                    surface
+                        .stance(node)
+                        .filter(is_inside)
+                        .map(|point| end(node, point)),
+                );
+            }
+        }
+        ends
+    }
+}

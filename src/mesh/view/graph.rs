@@ -1,0 +1,127 @@
+//! A view as a graph: its corners and the ends of its links, joined where a shortest path may run between them.
+//!
+//! The corners are numbered first. Then each way across a link has two nodes, its entrance and its exit.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Beam, Cone, MeshView, links::Way};
+use crate::{
+    index::{Adjacency, EdgeLists},
+    mesh::tiling::{Corner, PolygonId, Spot},
+    model::LinkId,
+    search::Node,
+};
+
+impl MeshView {
+    #[inline]
+    pub(in crate::mesh) fn corner_count(&self) -> Node {
+        self.first_nodes[self.first_nodes.len() - 1]
+    }
+
+    #[inline]
+    pub(in crate::mesh) fn node_count(&self) -> Node {
+        self.corner_count() + self.ways.list.len() as Node * 2
+    }
+
+    /// The node of a way's entrance (`end` 0) or exit.
+    #[inline]
+    pub(in crate::mesh) fn way_node(&self, way: u32, end: usize) -> Node {
+        self.corner_count() + way * 2 + end as Node
+    }
+
+    /// The way that a node is an end of, and which end.
+    #[inline]
+    pub(in crate::mesh) fn way_at(&self, node: Node) -> Option<(&Way, usize)> {
+        let number = node.checked_sub(self.corner_count())? as usize;
+        Some((self.ways.list.get(number / 2)?, number % 2))
+    }
+
+    /// The corner that a node is, and where.
+    #[inline]
+    pub(in crate::mesh) fn corner(&self, node: Node) -> (&Corner, Spot) {
+        let tile = self.first_nodes.partition_point(|&first| first <= node) - 1;
+        let corner = &self.tiling.tiles[tile].corners[(node - self.first_nodes[tile]) as usize];
+        (corner, corner.spot(tile as u32))
+    }
+
+    /// Where a node is, and the link that leads to it.
+    #[inline]
+    pub(in crate::mesh) fn turn_at(&self, node: Node) -> (Spot, Option<LinkId>) {
+        match self.way_at(node) {
+            Some((way, end)) => (way.ends[end], (end == 1).then_some(way.id)),
+            None => (self.corner(node).1, None),
+        }
+    }
+
+    /// Where a path can go from a node, or come from.
+    pub(in crate::mesh) fn cones_at(&self, node: Node) -> SmallVec<[Cone; 2]> {
+        match self.way_at(node) {
+            Some(_) => smallvec![Cone::ALL],
+            None => self.corner(node).0.cones().collect(),
+        }
+    }
+
+    /// The number of integer units in a cost of 1.
+    pub(in crate::mesh) fn unit(&self) -> f64 {
+        (self.tiling.frame.quantum * f64::from(self.costs[0]))
+            .recip()
+            .min(1e10)
+    }
+
+    /// Gives `visit` each node that a path may go straight to within a cone, and what that costs. `lit` is
+    /// told of each beam.
+    pub(in crate::mesh) fn seen_from(
+        &self,
+        source: Spot,
+        cone: Cone,
+        mut lit: impl FnMut(&Beam),
+        mut visit: impl FnMut(Node, f64),
+    ) {
+        let (tolerance, mut entrances) = (self.tiling.frame.tolerance, Vec::new());
+        let on_beam = |beam: &Beam| {
+            lit(beam);
+            for (way, offset) in self.ways.lit_by(0, source.at, beam, tolerance) {
+                let cost = offset.length() * f64::from(self.tiling.polygon(beam.polygon).cost);
+                entrances.push((self.way_node(way, 0), cost));
+            }
+        };
+        self.spread(source, cone, on_beam, |node, corner, offset, cost| {
+            if corner.onward(offset, tolerance).is_some() {
+                visit(node, cost);
+            }
+        });
+        entrances
+            .into_iter()
+            .for_each(|(node, cost)| visit(node, cost));
+    }
+
+    /// As [`Self::seen_from`], for all the edges from a node. One may come more than once.
+    pub(in crate::mesh) fn successors(
+        &self,
+        node: Node,
+        mut lit: impl FnMut(&Beam),
+        mut visit: impl FnMut(Node, f64),
+    ) {
+        if let Some((way, 0)) = self.way_at(node) {
+            return visit(node + 1, way.cost.into());
+        }
+        for cone in self.cones_at(node) {
+            self.seen_from(self.turn_at(node).0, cone, &mut lit, &mut visit);
+        }
+    }
+
+    /// A search by beams can make no use of landmarks, so it has none built.
+    pub(super) async fn no_network(&self) -> EdgeLists {
+        EdgeLists::of(Adjacency::default(), true).await
+    }
+}
+
+impl Corner {
+    #[inline]
+    pub fn spot(&self, tile: u32) -> Spot {
+        Spot {
+            polygon: PolygonId::new(tile, self.polygon),
+            at: self.at,
+        }
+    }
+}
