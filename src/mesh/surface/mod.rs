@@ -89,17 +89,18 @@ impl<'a> MeshSurface<'a> {
             }
         }
         for &place in &traveller.avoided {
-            surface.avoid(place, start);
+            surface.avoid(place, mesh.spacing(), start);
         }
         Ok(surface)
     }
 
-    fn avoid(&mut self, place: Place, start: Option<Place>) {
+    /// Puts a square wall of this width on a place, unless that would cover `start`.
+    fn avoid(&mut self, place: Place, width: f32, start: Option<Place>) {
         let (mesh, Some(point)) = (self.mesh, self.locate(place)) else {
             return;
         };
         let at = mesh.drawn(point);
-        let shape = NavShape::from(Rectangle::from_length(mesh.spacing())).at(at.as_vec2());
+        let shape = NavShape::from(Rectangle::from_length(width)).at(at.as_vec2());
         let start = start.and_then(|start| mesh.point_of(start));
         if start.is_some_and(|start| shape.signed_distance_to(mesh.drawn(start)) <= 0.0) {
             return;
@@ -275,6 +276,12 @@ impl TacticalSurface for MeshSurface<'_> {
                     && node == mesh.site_in(mesh.sites.square(node), mesh.height_of(point))
         };
         covered.filter(covers).map(|(node, _)| node).collect()
+    }
+
+    /// The wall is narrowed by the body, so that it keeps just the centre out of the node's square.
+    fn keep_off(&mut self, node: Node) {
+        let width = self.mesh.spacing() * 0.95 - self.radius as f32 * 2.0;
+        self.avoid(self.mesh.site_point(node).into(), width.max(0.0), None);
     }
 
     fn sight_of(&self, traveller: &Traveller, target: Vec3) -> Sight<'_> {
