@@ -60,7 +60,7 @@ pub mod prelude {
         NavGraphPlugin, NavSystems,
         agents::{
             Arrival, Arrived, Avoidance, DesiredVelocity, Facing, Held, LinkReached, NavAgent,
-            StepClock, Stepping, Stuck, TerrainReached,
+            StepClock, Stepping, Stuck, TerrainReached, ViaReached,
         },
         map::{
             CornerRule, DiagonalCost, GridCell, Layout, MapError, NavGrid, NavLink, NavPlane,

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     model::{NavPath, NavPlane},
-    requests::PathFollower,
+    requests::{PathFollower, ViaProgress},
     world::{GroundHeight, LiveMaps, Maps, SpawnOrder},
 };
 
@@ -40,6 +40,7 @@ pub(super) fn move_agents(
         AgentData,
         AgentOutput,
         Option<&mut PlannedMotion>,
+        Option<&mut ViaProgress>,
         Option<&Facing>,
         Option<&Steering>,
         &Idle,
@@ -54,7 +55,7 @@ pub(super) fn move_agents(
     let find_map = |key| live.checked(&maps, key).zip(maps.get(key));
     let default_map = find_map(None);
     let mut milestones = Vec::new();
-    for (mut agent, mut output, planned, facing, steering, idle) in &mut agents {
+    for (mut agent, mut output, planned, posts, facing, steering, idle) in &mut agents {
         if idle.is_set() && agent.request.is_none() {
             continue;
         }
@@ -80,7 +81,17 @@ pub(super) fn move_agents(
         });
         match motion {
             Some(motion) => {
+                let next_before = output.progress.next;
                 output.apply(&mut agent, motion, nav.plane(), seconds);
+                if let Some(mut posts) = posts {
+                    let next = match motion.milestone {
+                        Some(Milestone::End(_)) => usize::MAX,
+                        _ => output.progress.next,
+                    };
+                    agent.pass_posts(&mut posts, next_before.saturating_sub(1)..next, |reached| {
+                        milestones.push((reached.entity, Milestone::Post(reached)));
+                    });
+                }
                 milestones.extend(motion.milestone.map(|milestone| (agent.entity, milestone)));
             }
             None => output.stand_still(),
@@ -115,6 +126,7 @@ pub(super) fn move_agents(
     for (entity, milestone) in milestones {
         match milestone {
             Milestone::Terrain(reached) => commands.trigger(reached),
+            Milestone::Post(reached) => commands.trigger(reached),
             Milestone::Link(reached) => commands.trigger(reached),
             Milestone::End(arrival) => commands.queue(arrive(entity, arrival)),
         }
@@ -167,9 +179,10 @@ impl AgentOutputItem<'_, '_> {
 /// old one's progress.
 pub(super) fn restart_progress(
     inserted: On<Insert, NavPath>,
-    mut agents: Query<(&NavPath, &mut RouteProgress)>,
+    mut agents: Query<(&NavPath, &mut RouteProgress, &mut StuckDetector)>,
 ) {
-    if let Ok((path, mut progress)) = agents.get_mut(inserted.entity) {
+    if let Ok((path, mut progress, mut stuck)) = agents.get_mut(inserted.entity) {
+        stuck.note_laps(path);
         *progress = RouteProgress {
             position: path.points()[0],
             next: 1,

@@ -93,9 +93,11 @@ impl<'w> AgentDataItem<'w, '_> {
         self.request_state.map_or(0, RequestState::goal_version)
     }
 
-    /// What reaching the end of its path would be, unless that path is for an older request.
+    /// What reaching the end of its path would be, unless that path is for an older request, or a post
+    /// comes first.
     pub fn arrival(&self) -> Option<Arrival> {
-        let path = self.path()?;
+        let next = self.follower.cursor.next;
+        let path = self.path().filter(|path| !path.has_post_ahead(next))?;
         self.request_state?
             .may_arrive()
             .then(|| Arrival::at_end_of(path))
@@ -237,7 +239,7 @@ impl<'w> AgentDataItem<'w, '_> {
     fn note_jump_from(&mut self, before: Vec3) {
         if self
             .request
-            .is_some_and(|request| request.range.is_finite())
+            .is_some_and(|request| request.total_range().is_finite())
         {
             self.follower.jumped_from.get_or_insert(before);
             self.follower.committed_to = self.state.traversal.map(|traversal| traversal.to.place);

@@ -88,3 +88,18 @@ pub struct TerrainReached {
     /// The world position of the cell that it enters. On a waypoint graph, where it crosses.
     pub to: Vec3,
 }
+
+/// The agent has come to one of its request's posts, or to the goal of a loop, and is going on.
+///
+/// One that steers may pass a post at a little distance, as may any that another keeps off it.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[doc(alias = "WaypointReached", alias = "checkpoint")]
+pub struct ViaReached {
+    /// The agent.
+    pub entity: Entity,
+    /// The post's index in `PathRequest::via`. For the goal of a loop, it is the number of posts.
+    pub index: usize,
+    /// How often the agent had been round its loop before.
+    pub lap: u32,
+}

@@ -22,6 +22,7 @@ mod ground;
 mod idle;
 mod motion;
 mod moving_maps;
+mod posts;
 mod remainder;
 mod state;
 mod stepping;
@@ -35,7 +36,7 @@ use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub use agent::{AgentMode, DesiredVelocity, Held, NavAgent, RouteProgress};
 pub use avoidance::Avoidance;
-pub use events::{Arrival, Arrived, LinkReached, Stuck, TerrainReached};
+pub use events::{Arrival, Arrived, LinkReached, Stuck, TerrainReached, ViaReached};
 pub use facing::Facing;
 use moving_maps::after_moves;
 pub use stepping::{StepClock, Stepping};

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Arrival, LinkReached, TerrainReached};
+use super::{Arrival, LinkReached, TerrainReached, ViaReached};
 use crate::requests::PathFollower;
 
 /// An agent's move on one frame.
@@ -19,6 +19,7 @@ pub(super) struct Motion {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Milestone {
     Terrain(TerrainReached),
+    Post(ViaReached),
     Link(LinkReached),
     End(Arrival),
 }

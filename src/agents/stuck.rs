@@ -47,6 +47,8 @@ pub(super) struct StuckDetector {
     /// The ends of its last few paths to one goal, newest first, and the version of that goal.
     path_ends: [Vec3; 4],
     goal_version: u32,
+    /// See [`Itinerary::planned_until`](crate::model::Itinerary::planned_until).
+    planned_until: Option<u32>,
     /// The index of a point of its path, and the length of the path after it.
     length_after: (usize, f32),
     searching_for: f32,
@@ -79,6 +81,7 @@ impl Default for StuckDetector {
             has_reported: false,
             path_ends: [Vec3::NAN; 4],
             goal_version: 0,
+            planned_until: None,
             length_after: (0, 0.0),
             searching_for: 0.0,
         }
@@ -117,6 +120,15 @@ impl StuckDetector {
             moved_at: position,
             ..default()
         };
+    }
+
+    /// A path that goes a lap farther than the last has another end, though that is at the same point.
+    pub fn note_laps(&mut self, path: &NavPath) {
+        let planned_until = path.itinerary.and_then(|itinerary| itinerary.planned_until);
+        if planned_until != self.planned_until {
+            self.planned_until = planned_until;
+            self.path_ends.fill(Vec3::NAN);
+        }
     }
 
     /// Takes in a path that replaces another. Its length differs from what was left of that by chance

@@ -9,7 +9,7 @@ use std::{
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Layout, LinkId, WaypointId};
+use super::{Itinerary, Layout, LinkId, WaypointId};
 use super::{cell::GridCell, map_error::Quantity, path_error::PathError, place::Place};
 
 /// A budget that equals a path's reported cost must admit that path, whatever rounding did.
@@ -82,6 +82,10 @@ pub(crate) struct PathPoint {
     pub segment: Segment,
     /// The cost of the segment that ends here.
     pub cost: f32,
+    /// The number of the post that is here, or 0. See [`Itinerary`].
+    #[reflect(ignore)]
+    #[serde(skip)]
+    pub post: u32,
 }
 
 impl PathPoint {
@@ -91,6 +95,7 @@ impl PathPoint {
             place: place.into(),
             segment,
             cost,
+            post: 0,
         }
     }
 
@@ -131,6 +136,10 @@ pub struct NavPath {
     #[reflect(ignore)]
     #[serde(skip)]
     pub(crate) is_detour: bool,
+    /// Set if any of its points may be a post.
+    #[reflect(ignore, clone)]
+    #[serde(skip)]
+    pub(crate) itinerary: Option<Itinerary>,
     /// Whether it is only as much of a longer path as its range allowed.
     #[reflect(ignore)]
     #[serde(skip)]
@@ -168,6 +177,7 @@ impl NavPath {
             time: Duration::ZERO,
             explored: Vec::new(),
             is_detour: false,
+            itinerary: None,
             is_cut_short: false,
             sight_target: None,
             goal_area: None,

@@ -71,6 +71,38 @@ pub enum PathError {
     /// The game's own heuristic panicked.
     #[error("the custom heuristic panicked")]
     HeuristicPanicked,
+    /// No path leads to a post from the one before it, or from the start.
+    #[error("no path leads to post {index}, {place}")]
+    ViaUnreachable {
+        /// Its index in `PathRequest::via`.
+        index: usize,
+        /// The post.
+        place: Place,
+    },
+    /// The traveller cannot stand at a post.
+    #[error("post {index}, {place}, is blocked")]
+    ViaBlocked {
+        /// Its index in `PathRequest::via`.
+        index: usize,
+        /// The post.
+        place: Place,
+    },
+    /// A post is off the map, not finite, or of the other kind of map.
+    #[error("post {index}, {place}, is outside {map}")]
+    ViaOutside {
+        /// Its index in `PathRequest::via`.
+        index: usize,
+        /// The post.
+        place: Place,
+        /// What it should have been in.
+        map: MapExtent,
+    },
+    /// A lap of a looping request has no length.
+    #[error("the loop goes nowhere: use `via` to give it a post away from its goal")]
+    EmptyLoop,
+    /// The request has both posts and a path to walk.
+    #[error("a request cannot both `walk` a path and go `via` posts")]
+    ViaOnGivenPath,
     /// One of the traveller's occupied places or zones is NaN or infinite.
     #[error("the traveller lists {0}, which is not finite")]
     NotFinite(Place),

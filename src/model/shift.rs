@@ -46,7 +46,10 @@ impl Shift {
         if let PathError::StartBlocked(place)
         | PathError::GoalBlocked(place)
         | PathError::StartOutside { place, .. }
-        | PathError::GoalOutside { place, .. } = &mut error
+        | PathError::GoalOutside { place, .. }
+        | PathError::ViaUnreachable { place, .. }
+        | PathError::ViaBlocked { place, .. }
+        | PathError::ViaOutside { place, .. } = &mut error
         {
             *place = self.place(*place);
         }

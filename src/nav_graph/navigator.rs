@@ -72,6 +72,11 @@ impl<'a> Navigator<'a> {
         }
     }
 
+    /// The same, for another traveller.
+    pub(crate) fn with_traveller(self, traveller: &'a Traveller) -> Self {
+        Self { traveller, ..self }
+    }
+
     /// Searches with A* under the game's own heuristic, in place of `SearchSettings::heuristic`.
     pub fn with_heuristic(mut self, heuristic: impl Into<Option<&'a CustomHeuristic>>) -> Self {
         self.heuristic = heuristic.into();

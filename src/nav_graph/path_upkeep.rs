@@ -86,18 +86,26 @@ impl Navigator<'_> {
         smooth: bool,
     ) -> Option<bool> {
         let surface = self.surface(Some(location.start())).ok()?;
-        let rebased = plan::rebase(&*surface, path, location, smooth, |from, to| {
-            self.find_detour(from, to, smooth)
-        })?;
-        Some(rebased == Rebased::StillCheapest)
+        let mut rebased = None;
+        path.edit_legs(|number, leg| {
+            if number == 0 {
+                rebased = plan::rebase(&*surface, leg, location, smooth, |from, to| {
+                    self.find_detour(from, to, smooth)
+                });
+            }
+            rebased.is_some()
+        });
+        Some(rebased? == Rebased::StillCheapest)
     }
 
     /// See [`plan::repair`].
     pub(crate) fn repair(self, path: &mut NavPath, smooth: bool) -> bool {
         self.surface(Some(path.start())).is_ok_and(|surface| {
             !self.has_lost_sight(path)
-                && plan::repair(&*surface, path, |from, to| {
-                    self.find_detour(from, to, smooth)
+                && path.edit_legs(|_, leg| {
+                    plan::repair(&*surface, leg, |from, to| {
+                        self.find_detour(from, to, smooth)
+                    })
                 })
         })
     }

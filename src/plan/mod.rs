@@ -46,7 +46,7 @@ pub(crate) use node_tree::NodeTree;
 pub(crate) use path_shape::{KeptHop, PathShape};
 pub(crate) use planner::{Connectivity, Edges, Extreme, Found, Planner, SearchContext};
 pub(crate) use rebase::{AgentLocation, rebase};
-pub(crate) use repair::repair;
+pub(crate) use repair::{query_place, repair};
 pub(crate) use search_options::{AnyEnd, NODES_PER_SLICE, SearchOptions, end_on};
 pub(crate) use solve::{check_reachable, find_path};
 pub(crate) use threats::Threats;

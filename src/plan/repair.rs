@@ -7,7 +7,7 @@ use crate::model::{NavPath, Place, Surface};
 const MAX_REPAIRS: usize = 16;
 
 /// The place to name, in a query, for point `index` of a path.
-pub(super) fn query_place(surface: &dyn Surface, path: &NavPath, index: usize) -> Place {
+pub(crate) fn query_place(surface: &dyn Surface, path: &NavPath, index: usize) -> Place {
     let (place, point) = (path.corridor[index].place, path.points[index]);
     let is_on_node = surface
         .anchor(place)

@@ -4,6 +4,7 @@ use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
     PathCursor, PathFailed, PathFollower, PathFound, PathRequest, PathStatus, RequestState,
+    ViaProgress,
     state::{ComponentChange, CursorChange, Effects, Event, Facts, Notification},
     summary::RequestSummary,
 };
@@ -78,10 +79,22 @@ pub(super) fn finish(mut entity: EntityWorldMut, effects: Effects, path: Option<
             entity.remove::<NavPath>();
         }
         Some(ComponentChange::RemoveRequest) => {
-            entity.remove::<(PathRequest, NavPath, RequestState, RequestSummary)>();
+            entity.remove::<(
+                PathRequest,
+                NavPath,
+                RequestState,
+                RequestSummary,
+                ViaProgress,
+            )>();
         }
         Some(ComponentChange::CleanUp) => {
-            entity.remove::<(PathStatus, NavPath, RequestState, RequestSummary)>();
+            entity.remove::<(
+                PathStatus,
+                NavPath,
+                RequestState,
+                RequestSummary,
+                ViaProgress,
+            )>();
         }
         None => {}
     }

@@ -41,6 +41,8 @@ pub(crate) enum Cause {
     EndTaken,
     /// The agent has given way to another that carries an obstacle, or must squeeze past it.
     CarrierMet,
+    /// The agent has been round its loop, and its path must go a lap farther.
+    LapEnded,
 }
 
 /// Completes the sentence "It searched because…".
@@ -64,6 +66,7 @@ impl fmt::Display for Cause {
             Self::CarrierMet => "it met another agent with an obstacle",
             Self::AgentChanged => "its agent settings changed",
             Self::Congestion => "other agents were in its way",
+            Self::LapEnded => "it began another lap",
             Self::EndTaken => "the end of its path was taken",
         })
     }

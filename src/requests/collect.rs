@@ -129,6 +129,7 @@ pub(crate) fn collect_requests(
         let version = map.map_or(0, MapHistory::version);
         item.observe_field(&fields);
         item.observe_request(&maps, has_new_defaults);
+        item.observe_posts(&mut commands);
         item.observe_map(map, &mut commands);
 
         // A search needs the map, and the agent's place on this version of it. A map that can never

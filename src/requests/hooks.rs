@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use super::{
-    PathRequest, PathStatus, RequestState,
+    PathRequest, PathStatus, RequestState, ViaProgress,
     apply::finish,
     map_space::note_origin,
     state::{Event, Facts},
@@ -46,6 +46,9 @@ pub(super) fn on_remove_request(mut world: DeferredWorld, context: HookContext) 
     let effects = state.handle(Event::Removed, Facts::default());
     if let Some(mut summary) = world.get_mut::<RequestSummary>(context.entity) {
         *summary = default();
+    }
+    if let Some(mut posts) = world.get_mut::<ViaProgress>(context.entity) {
+        posts.end();
     }
     if effects.components.is_none() {
         return;

@@ -14,9 +14,11 @@ use super::{
     Cause, Detour, PathRequest,
     congestion::{Prices, remove_prices},
     flow::Flow,
+    itinerary::{LegPlanner, PostCount},
 };
 use crate::{
-    model::{NavPath, PathError, Place, Revision, Traveller, check_range},
+    model::{Goal, NavPath, PathError, Place, Revision, Traveller, check_range},
+    nav_graph::Navigator,
     plan::{AgentLocation, Allowance},
     search::SearchSettings,
     task::{Job, lock},
@@ -39,6 +41,7 @@ pub(super) struct PathQuery {
     pub spent: f32,
     /// What to allow for, with what the old path costs for each unit of its length.
     pub detour: Option<(Arc<Detour>, f32)>,
+    pub posts: PostCount,
     pub settings: SearchSettings,
     pub map: MapSource,
 }
@@ -76,6 +79,20 @@ impl PathQuery {
     pub fn advances(&self) -> bool {
         let field_goal = self.flow.as_ref().map(|flow| &*flow.goal);
         (self.request).advances_to(field_goal.unwrap_or(&self.request.goal))
+    }
+
+    /// The path from `start` to `goal`, by way of any posts that are left.
+    async fn plan(
+        &self,
+        navigator: Navigator<'_>,
+        start: Place,
+        goal: &Goal,
+        settings: &SearchSettings,
+    ) -> Result<NavPath, PathError> {
+        if !self.request.has_itinerary() {
+            return navigator.plan(start, goal, settings).await;
+        }
+        Box::pin(LegPlanner::new(self, navigator, goal, settings).plan(start)).await
     }
 
     async fn search(&self) -> SearchResult {
@@ -117,7 +134,7 @@ impl PathQuery {
                 .flatten()
                 .unwrap_or(self.start);
             // Boxed, so that other searches do not pay for a second state.
-            let mut path = Box::pin(navigator(&priced).plan(start, goal, &settings)).await;
+            let mut path = Box::pin(self.plan(navigator(&priced), start, goal, &settings)).await;
             if let Ok(path) = &mut path {
                 remove_prices(path, &*surface);
             }
@@ -125,19 +142,23 @@ impl PathQuery {
         } else if let Some(cached) = self.flow.as_ref().and_then(|flow| flow.cached.as_ref())
 // A field may be older than the map that the path would be cut short on.
 && !advances
-            && let Some(mut path) = cached.plan(self.start, self.settings.smooth).await
+            && !request.has_itinerary() && let Some(mut path) = cached.plan(self.start, self.settings.smooth).await
         {
             path.sight_target = navigator(self.traveller()).sight_target(goal, &path);
             (Ok(path), (cached.version, cached.revision))
         } else {
             (
-                navigator(self.traveller())
-                    .plan(self.start, goal, &settings)
+                self.plan(navigator(self.traveller()), self.start, goal, &settings)
                     .await,
                 (snapshot.version, nav.revision()),
             )
         };
         path = match path {
+            Ok(whole) if advances && request.has_itinerary() => {
+                let planner =
+                    LegPlanner::new(self, navigator(self.traveller()), goal, &self.settings);
+                Box::pin(planner.advance(whole)).await
+            }
             Ok(whole) if advances => {
                 let allowance = Allowance {
                     range: request.range,
@@ -147,7 +168,9 @@ impl PathQuery {
                 let advance = navigator.advance(self.start, whole, goal, allowance, &self.settings);
                 Box::pin(advance).await
             }
-            path => path.and_then(|path| check_range(path.cost(), request.range).map(|()| path)),
+            path => {
+                path.and_then(|path| check_range(path.cost(), request.total_range()).map(|()| path))
+            }
         };
         if let (Ok(path), Some(_)) = (&mut path, self.progress) {
             path.goal_area = nav

@@ -48,7 +48,7 @@ impl Goal {
 impl PathRequest {
     #[inline]
     fn has_world_points(&self) -> bool {
-        let ends = self.start.iter().chain(self.goal.places());
+        let ends = self.start.iter().chain(&self.via).chain(self.goal.places());
         (ends.chain(self.traveller.places()))
             .any(|place| matches!(place, Place::Point(_) | Place::PlanePoint(_)))
     }
@@ -61,6 +61,8 @@ impl PathRequest {
         Self {
             start: self.start.map(|start| to_map.place(start)),
             goal: self.goal.shifted(to_map),
+            via: self.via.iter().map(|&post| to_map.place(post)).collect(),
+            given: self.given.clone().map(|given| given.shifted(to_map)),
             traveller: self.traveller.clone().shifted(to_map),
             heuristic: self.heuristic.clone().map(in_map_space),
             ..self.clone()
@@ -128,7 +130,9 @@ impl CollectedRequestItem<'_, '_> {
     /// Whether it has failed for an end that was off the map, and that the map now has.
     pub(super) fn has_regained_ground(&self, map: &MapHistory) -> bool {
         let PathStatus::Failed(
-            PathError::StartOutside { place, .. } | PathError::GoalOutside { place, .. },
+            PathError::StartOutside { place, .. }
+            | PathError::GoalOutside { place, .. }
+            | PathError::ViaOutside { place, .. },
         ) = *self.requester.status
         else {
             return false;

@@ -13,6 +13,7 @@ mod events;
 mod flow;
 mod follower;
 mod hooks;
+mod itinerary;
 mod job;
 mod map_space;
 mod observe;
@@ -43,6 +44,7 @@ pub(crate) use cursor::{Adherence, PathCursor};
 pub use events::{PathFailed, PathFound};
 pub use flow::FlowField;
 pub(crate) use follower::{PathFollower, traveller_of};
+pub use itinerary::ViaProgress;
 pub use request::{PathRequest, PathStatus};
 pub(crate) use state::RequestState;
 pub use stats::NavStats;
@@ -60,6 +62,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_type::<PathRequest>()
         .register_type::<PathStatus>()
         .register_type::<NavPath>()
+        .register_type::<ViaProgress>()
         .register_type::<FlowField>()
         .add_systems(
             schedule,

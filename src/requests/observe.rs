@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    FlowField, OnMap, PathFollower, PathRequest, PathStatus,
+    FlowField, OnMap, PathFollower, PathRequest, PathStatus, ViaProgress,
     apply::Requester,
     odometer::{Progress, cost_between},
     pursuit::{Pursuers, Sighting, meets_reach},
@@ -26,6 +26,7 @@ pub(crate) struct CollectedRequest {
     pub(super) request: Ref<'static, PathRequest>,
     pub(super) requester: Requester,
     pub(super) on_map: Option<&'static OnMap>,
+    pub(super) posts: Option<&'static mut ViaProgress>,
 }
 
 impl CollectedRequestItem<'_, '_> {
@@ -92,7 +93,7 @@ impl CollectedRequestItem<'_, '_> {
             .requester
             .follower
             .as_mut()
-            .filter(|_| self.request.range.is_finite())
+            .filter(|_| self.request.total_range().is_finite())
         else {
             return;
         };

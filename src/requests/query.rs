@@ -78,6 +78,8 @@ impl CollectedRequestItem<'_, '_> {
             });
             flow.ok_or(PathError::FieldVanished(entity))
         });
+        let mut search = self.request.search.unwrap_or(settings.search);
+        search.smooth |= self.request.smooth;
         Ok(PathQuery {
             flow: flow.transpose()?,
             request: state.request().expect("it has been observed").clone(),
@@ -90,7 +92,11 @@ impl CollectedRequestItem<'_, '_> {
                 Cow::Borrowed(_) => None,
             },
             detour: self.detour(cause),
-            settings: self.request.search.unwrap_or(settings.search),
+            settings: search,
+            posts: self
+                .posts
+                .as_ref()
+                .map_or_else(default, |posts| posts.count),
             map: match settings.execution.is_deterministic() {
                 true => MapSource::Deterministic(map.snapshot.clone()),
                 false => MapSource::Newest(map.newest.clone()),

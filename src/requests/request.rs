@@ -7,7 +7,7 @@ use super::{
     hooks::{on_insert_request, on_remove_request},
 };
 use crate::{
-    model::{Goal, PathError, Place, ProfileId, Traveller},
+    model::{GivenPath, Goal, NavPath, PathError, Place, ProfileId, Traveller},
     search::{CustomHeuristic, SearchSettings},
     world::SpawnOrder,
 };
@@ -18,8 +18,7 @@ use crate::{
 ///
 /// Changing it, or inserting a different one, starts a new search; inserting an equal one does nothing.
 /// Removing it cancels the search and removes the status and the path. Until there is a map, it waits.
-///
-/// [`NavPath`]: crate::route::NavPath
+
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
 #[require(PathStatus, RequestState, SpawnOrder)]
@@ -49,10 +48,22 @@ pub struct PathRequest {
     /// expensive path fails with `PathError::OutOfRange` or, after [`Self::or_nearest`], is cut short.
     ///
     /// What an agent has walked for this request counts too, but not where the game has put it. One that
-    /// follows an entity has the whole range again each time that it arrives.
+    /// follows an entity has the whole range again each time that it arrives. A loop has it for each lap.
     pub range: f32,
     /// Higher priorities are searched first. The default is 0.
     pub priority: i16,
+    /// The posts that the path passes, in order, on its way to the goal.
+    #[reflect(default)]
+    pub via: Vec<Place>,
+    /// Whether the path goes on from the goal to the first post, for ever.
+    #[reflect(default)]
+    pub looping: bool,
+    /// Whether the path is smoothed, even if the search's settings do not say so.
+    #[reflect(default)]
+    pub smooth: bool,
+    /// See [`Self::walk`].
+    #[reflect(default)]
+    pub(crate) given: Option<GivenPath>,
     /// Whether the game has called [`Self::or_nearest`] on a request that follows an entity, whose goal
     /// allows a partial path in any case.
     #[reflect(default)]
@@ -72,6 +83,10 @@ impl PathRequest {
             heuristic: None,
             range: f32::INFINITY,
             priority: 0,
+            via: Vec::new(),
+            looping: false,
+            smooth: false,
+            given: None,
             advances_on_target: false,
         }
     }
@@ -106,6 +121,54 @@ impl PathRequest {
         }
     }
 
+    /// A path that the game already has, such as one from a movement range, though it may not be the
+    /// cheapest. An agent that is not on it goes first to its start.
+    ///
+    /// It is kept valid as any other is. Where it is blocked, or the agent is put off it, the agent goes by
+    /// the cheapest way to the next of its points that is open.
+    #[doc(alias = "set_path", alias = "follow path")]
+    pub fn walk(path: NavPath) -> Self {
+        let (first, last) = (path.points().first(), path.points().last());
+        Self {
+            start: first.map(|&point| point.into()),
+            given: Some(GivenPath::new(&path)),
+            ..Self::to(last.copied().unwrap_or(Vec3::NAN))
+        }
+    }
+
+    /// Adds posts to pass on the way, in order. An agent does not slow down for them, and triggers
+    /// [`ViaReached`](crate::agents::ViaReached) at each. One that cannot be reached fails the request, even
+    /// with [`Self::or_nearest`].
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_navgraph::prelude::*;
+    /// let [gate, tower, barracks] = [IVec2::new(9, 0), IVec2::new(9, 9), IVec2::ZERO];
+    /// let patrol = PathRequest::to(barracks).via([gate, tower]).looping();
+    /// assert_eq!(patrol.via.len(), 2);
+    /// ```
+    #[doc(alias = "waypoints", alias = "through")]
+    pub fn via(mut self, posts: impl IntoIterator<Item = impl Into<Place>>) -> Self {
+        self.via.extend(posts.into_iter().map(Into::into));
+        self
+    }
+
+    /// Has an agent go on from the goal to its first post, or to the start of the path that it walks, for
+    /// ever. It never arrives. A loop that goes nowhere fails with `PathError::EmptyLoop`.
+    #[doc(alias = "patrol", alias = "repeat")]
+    pub fn looping(mut self) -> Self {
+        self.looping = true;
+        self
+    }
+
+    /// Straightens the path, as [`SearchSettings::smooth`] does, and leaves the other settings as they
+    /// are. The edges of a waypoint graph are straight already, and a given path is walked as it is.
+    #[doc(alias = "any_angle")]
+    pub fn smoothed(mut self) -> Self {
+        self.smooth = true;
+        self
+    }
+
     /// See [`Goal::or_nearest`].
     #[doc(alias = "partial path", alias = "advance")]
     pub fn or_nearest(mut self) -> Self {
@@ -116,7 +179,7 @@ impl PathRequest {
 
     /// Whether a path to `goal` that is past the range is cut short, and not refused.
     pub(super) fn advances_to(&self, goal: &Goal) -> bool {
-        self.range.is_finite()
+        self.total_range().is_finite()
             && goal.allow_partial
             && (self.target.is_none() || self.advances_on_target)
     }
@@ -194,7 +257,7 @@ pub enum PathStatus {
     /// until the result comes, or while an agent waits for a way that keeps closing to open again.
     #[default]
     Pending,
-    /// The entity has a [`NavPath`](crate::route::NavPath).
+    /// The entity has a [`NavPath`].
     Found,
     /// There is no path. The request is tried again when the map changes.
     Failed(PathError),

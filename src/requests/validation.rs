@@ -9,7 +9,7 @@ use std::{
 use bevy::prelude::*;
 
 use super::{
-    Cause, PathFollower, PathStatus, RequestState,
+    Cause, PathFollower, PathStatus, RequestState, ViaProgress,
     comparison::Comparison,
     congestion::Prices,
     job::{PathQuery, SearchJob, SearchResult},
@@ -101,6 +101,7 @@ struct Validator<'a> {
     state: &'a RequestState,
     status: PathStatus,
     follower: Option<&'a PathFollower>,
+    posts: Option<&'a ViaProgress>,
     old_path: Option<&'a NavPath>,
     /// For a recheck, the path that the result must improve on.
     path_to_beat: Option<&'a NavPath>,
@@ -162,6 +163,7 @@ impl<'a> Validator<'a> {
             state,
             status,
             follower,
+            posts: entity.get(),
             old_path,
             path_to_beat: old_path.filter(|_| job.is_recheck && status == PathStatus::Found),
             prices,
@@ -269,10 +271,14 @@ impl<'a> Validator<'a> {
         let Some(follower) = self.follower else {
             return Continue(());
         };
+        if let Some(posts) = self.posts.filter(|posts| posts.counts(path)) {
+            path.skip_posts(posts.count.passed);
+        }
         // One that is on its target, part of the way along an edge, need not go to the end and back.
         let last = path.points().len() - 1;
         if self.query.target.is_some()
             && follower.committed_to.is_some()
+            && !path.has_post_ahead(0)
             && path.points()[last].distance(follower.position) <= follower.slack
         {
             path.skip_to(last);
@@ -285,7 +291,7 @@ impl<'a> Validator<'a> {
         if follower.is_steered
             && !self.job.is_recheck
             && (has_exact_goal || path.is_detour)
-            && self.query.request.range.is_infinite()
+            && self.query.request.total_range().is_infinite()
             && self.query.request.traveller.zones.is_empty()
             && navigator.is_beside_start(path, follower.location())
         {
@@ -346,7 +352,7 @@ impl<'a> Validator<'a> {
     /// What an agent has walked counts towards its range.
     fn check_is_in_range(&self, path: &NavPath) -> Check {
         let walked = self.state.odometer().cost;
-        match check_range(walked + path.cost(), self.query.request.range) {
+        match check_range(walked + path.cost(), self.query.request.total_range()) {
             Err(_) if self.path_to_beat.is_some() => Break(Validation::Keep),
             // The search spent what was left when it began.
             Err(_) if self.query.advances() => match self.has_moved && path.cost() > 0.0 {

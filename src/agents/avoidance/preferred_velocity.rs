@@ -147,6 +147,7 @@ impl SteeredAgentItem<'_, '_> {
             is_against_wall: steering.is_against_wall,
             // A shortcut would lead back into what the path goes round.
             takes_shortcuts: avoids && !path.is_detour,
+            held_up_for: (steering.body.solver.has_neighbours).then(|| self.stuck.since_nearer()),
         };
         follower.aim(&mut self.agent, &mut steering.corridor, seconds)
     }

@@ -21,6 +21,13 @@ const NEAR_GOAL: f32 = 4.0;
 /// On a network, an agent that is farther than this many length scales from its edge did not steer there.
 const MAX_STRAY: f32 = 1.25;
 
+/// One that cannot keep to its path has come to a post within this many length scales of it.
+const POST_REACH: f32 = 0.4;
+/// Among others it has within this many radii, at which it would touch someone who stood on the post.
+const CROWDED_POST_REACH: f32 = 2.2;
+/// That grows by this many radii for each second that it is kept off, up to the second figure.
+const POST_REACH_GROWTH: [f32; 2] = [4.0, 8.0];
+
 /// The seconds between an agent's looks for a shortcut.
 const SHORTCUT_INTERVAL: f32 = 0.5;
 /// The longest shortcut, in its length scale.
@@ -140,6 +147,8 @@ pub(in crate::agents) struct SteeredFollower<'a> {
     pub is_against_wall: bool,
     /// Whether it may leave out bends, to go straight where that costs less.
     pub takes_shortcuts: bool,
+    /// If it has neighbours, the seconds since it last got nearer its goal.
+    pub held_up_for: Option<f32>,
 }
 
 /// The point of a segment that is nearest `point` as seen from above.
@@ -262,6 +271,7 @@ impl SteeredFollower<'_> {
         let position = agent.follower.position;
         let next = CurrentSegment::of(self.path, segment.index + 1).filter(|next| {
             !next.is_link()
+                && !self.path.is_post(segment.index)
                 && next.kind != Segment::Forced
                 && position.distance(next.to) <= self.scale * SHORTCUT_REACH
         });
@@ -294,6 +304,12 @@ impl SteeredFollower<'_> {
                 && distance <= reach
                 && self.surface.can_steer_to(position, segment.to, reach);
         }
+        if self.path.is_post(segment.index) {
+            return self.is_at_post(position, segment)
+                && self
+                    .surface
+                    .can_steer_to(position, next.to, (distance + self.scale) * 2.0);
+        }
         let early = if self.is_on_network {
             self.scale
         } else if self.goes_round_bodies_at_goal(segment) {
@@ -305,6 +321,24 @@ impl SteeredFollower<'_> {
             && self
                 .surface
                 .can_steer_to(position, next.to, (distance + self.scale) * 2.0)
+    }
+
+    /// Whether it is as near the post at the end of `segment` as it need come.
+    fn is_at_post(&self, position: Vec3, segment: CurrentSegment) -> bool {
+        // Momentum may swing it wide, and it should not have to circle back.
+        let alone = self.scale
+            * if segment.is_behind(position) {
+                1.0
+            } else {
+                POST_REACH
+            };
+        let [growth, most] = POST_REACH_GROWTH;
+        let in_crowd = self.held_up_for.map_or(0.0, |seconds| {
+            self.radius * (CROWDED_POST_REACH + growth * seconds).min(most)
+        });
+        self.is_loose
+            && self.flat_length(segment.to - position) <= alone.max(in_crowd)
+            && self.surface.is_centre_clear(position, segment.to)
     }
 
     /// Whether the bend at the end of `segment` is one that leads round others to a free place of its goal.

@@ -26,6 +26,8 @@ pub(super) struct NodePath {
     points: Vec<u32>,
     /// The links that it crosses where it has left its path.
     links: Vec<LinkStep>,
+    /// The indexes of the nodes that are posts, in order. It takes no shortcut past one.
+    posts: Vec<usize>,
     /// Whether the map lacked the path's last place, so that the nodes stop short of it.
     is_cut_short: bool,
 }
@@ -51,6 +53,10 @@ impl NodePath {
                 .get(point)
                 .is_some_and(|end| end.place == place)
             {
+                // Its path starts on a post only if it is there already.
+                if path.is_post(point) && behind.is_some() {
+                    node_path.posts.push(node_path.nodes.len());
+                }
                 point += 1;
             }
             behind = Some(place);
@@ -58,6 +64,11 @@ impl NodePath {
         node_path.is_cut_short = behind.is_some_and(|last| surface.node_of(last).is_none());
         node_path.nodes.reverse();
         node_path.points.reverse();
+        node_path.posts.dedup();
+        node_path.posts.reverse();
+        for post in &mut node_path.posts {
+            *post = node_path.nodes.len() - *post;
+        }
         node_path.pass(at);
         node_path
     }
@@ -92,6 +103,8 @@ impl NodePath {
     fn truncate(&mut self, len: usize) {
         self.nodes.truncate(len);
         self.points.truncate(len);
+        self.posts
+            .truncate(self.posts.partition_point(|&post| post < len));
     }
 
     fn push(&mut self, node: Node, point: usize) {
@@ -99,9 +112,26 @@ impl NodePath {
         self.points.push(point as u32);
     }
 
-    /// The index of the farthest of the next few nodes that `is_wanted`.
+    /// Whether it must pass a post before it may stop, or make for another end.
+    pub fn has_post_ahead(&self) -> bool {
+        self.posts.last().is_some_and(|&post| post > 0)
+    }
+
+    /// Lets an agent on `at` leave out the next node, if that is a post.
+    pub fn waive_next_post(&mut self, at: Node) {
+        if self
+            .posts
+            .pop_if(|post| *post + 1 == self.nodes.len())
+            .is_some()
+        {
+            self.pass(at);
+        }
+    }
+
+    /// The index of the farthest of the next few nodes that `is_wanted`, up to the next post.
     fn find(&self, is_wanted: impl Fn(Node) -> bool) -> Option<usize> {
-        (self.nodes.len().saturating_sub(REJOIN_WINDOW)..self.nodes.len())
+        let first = self.nodes.len().saturating_sub(REJOIN_WINDOW);
+        (first.max(self.posts.last().copied().unwrap_or(0))..self.nodes.len())
             .find(|&index| is_wanted(self.nodes[index]))
     }
 
@@ -192,8 +222,11 @@ impl NodePath {
             && let Some(index) = way.first().and_then(|&end| index_of(end))
         {
             let point = self.points[index] as usize;
+            // The node where it rejoins keeps its index, and may be a post.
+            let posts = self.posts.clone();
             self.truncate(index);
             way.into_iter().for_each(|node| self.push(node, point));
+            self.posts = posts;
         }
     }
 }

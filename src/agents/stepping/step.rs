@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{
     agent::SteppingAgentItem,
     home::Choice,
-    node_path::LinkAhead,
+    node_path::{LinkAhead, NodePath},
     occupancy::Occupancy,
     pibt::{self, PibtAgent, PibtGraph},
 };
@@ -223,6 +223,12 @@ impl Occupancy<'_, '_, '_> {
         let Some(other) = self.occupant(next) else {
             return Intent::Go(link);
         };
+        if (stepper.state.node_path.as_ref()).is_some_and(NodePath::has_post_ahead) {
+            return match link.is_none() && stepper.cannot_move(other) {
+                true => self.go_round_to_post(index),
+                false => Intent::Go(link),
+            };
+        }
         let goal_group = stepper.state.goal_group;
         if other.agent.entity.to_bits() == goal_group {
             self.steppers[index].agent.follower.touches_goal = true;
@@ -305,6 +311,16 @@ impl Occupancy<'_, '_, '_> {
             Some(arrival) => Intent::Arrive(arrival),
             None => Intent::Go(stepper.link_ahead(&*self.surfaces[index], at)),
         })
+    }
+
+    /// Next to a post that someone will not leave, it counts as having been there.
+    fn go_round_to_post(&mut self, index: usize) -> Intent {
+        let at = self.nodes[index];
+        if let Some(node_path) = &mut self.steppers[index].state.node_path {
+            node_path.waive_next_post(at);
+        }
+        self.go_round(index);
+        Intent::Go(self.steppers[index].link_ahead(&*self.surfaces[index], at))
     }
 
     /// Leads its path round those who will not move, if there is a short way.
