@@ -19,8 +19,11 @@ use crate::{
 /// The distances in one cache line.
 const LINE_COLUMNS: usize = 32;
 
-/// More save a search little, and cost every repair much.
-const MAX_LINES: usize = 2;
+/// More would cost a search more to read than they save it.
+const MAX_LINES: usize = 4;
+
+/// The first repair gives up the other lines, which would cost every edit more than they save.
+const REPAIRED_LINES: usize = 2;
 
 /// A search that is still reading the old distances makes a repair copy this many rows at a time.
 const NODES_PER_CHUNK: usize = 32;
@@ -109,6 +112,8 @@ pub(crate) struct RepairableLandmarks {
     chunks: Vec<Arc<[Line]>>,
     /// The length of a row.
     lines: usize,
+    /// How much of it is still valid.
+    valid_lines: usize,
     quantum: Quantum,
 }
 
@@ -135,6 +140,7 @@ impl RepairableLandmarks {
         let mut landmarks = Self {
             chunks: Vec::new(),
             lines,
+            valid_lines: lines,
             quantum,
         };
         landmarks.grow_to(graph.nodes()).await;
@@ -181,7 +187,7 @@ impl RepairableLandmarks {
     #[inline(always)]
     fn row(&self, node: Node) -> &[Line] {
         let first = node as usize % NODES_PER_CHUNK * self.lines;
-        &self.chunks[node as usize / NODES_PER_CHUNK][first..first + self.lines]
+        &self.chunks[node as usize / NODES_PER_CHUNK][first..first + self.valid_lines]
     }
 
     #[inline]
@@ -195,7 +201,8 @@ impl RepairableLandmarks {
         self.grow_to(graph.nodes()).await;
         let (mut queue, mut is_queued) = (VecDeque::new(), vec![false; graph.nodes()]);
         let (quantum, mut expanded) = (self.quantum, 0);
-        for line in 0..self.lines {
+        self.valid_lines = self.lines.min(REPAIRED_LINES);
+        for line in 0..self.valid_lines {
             let mut enqueue =
                 |node: &Node| !std::mem::replace(&mut is_queued[*node as usize], true);
             queue.extend(changed.iter().copied().filter(&mut enqueue));

@@ -23,20 +23,24 @@ pub struct GridCell {
 
 impl GridCell {
     /// The cell at a column and row of a floor.
+    #[inline]
     pub const fn new(x: i32, y: i32, floor: i32) -> Self {
         Self { x, y, floor }
     }
 
     /// The column and row.
+    #[inline]
     pub const fn xy(self) -> IVec2 {
         IVec2::new(self.x, self.y)
     }
 
     /// Another cell of the same floor.
+    #[inline]
     pub(crate) const fn with_xy(self, xy: IVec2) -> Self {
         Self::new(xy.x, xy.y, self.floor)
     }
 
+    #[inline]
     pub(crate) fn offset(self, by: IVec2) -> Self {
         self.with_xy(self.xy() + by)
     }

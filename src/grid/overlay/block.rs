@@ -28,6 +28,12 @@ const FLOODS_PER_SLICE: usize = 8;
 const EDGE_BYTES: usize = 5;
 const MAX_STORED_COST: Cost = (1 << 31) - 1;
 
+#[derive(Clone, Copy, Default)]
+pub(super) struct PackedEdge {
+    target: u8,
+    stored: u32,
+}
+
 pub(super) struct Edge {
     pub to: Node,
     pub cost: Cost,
@@ -175,18 +181,27 @@ impl Block {
 
     /// The edges from the node at `index`.
     #[inline(always)]
-    pub fn edges(&self, index: u32) -> impl Iterator<Item = Edge> {
-        let (node, unit, mut left) = (self.nodes.lookup(), self.unit, self.packed_edges(index));
+    pub fn edges(&self, index: u32) -> impl Iterator<Item = PackedEdge> {
+        let mut left = self.packed_edges(index);
         std::iter::from_fn(move || {
             let (&[target, stored @ ..], rest) = left.split_first_chunk::<EDGE_BYTES>()?;
-            let stored = u32::from_le_bytes(stored);
             left = rest;
-            Some(Edge {
-                to: node(target),
-                cost: Cost::from(stored >> 1) * unit,
-                leaves_block: stored & 1 == 1,
+            Some(PackedEdge {
+                target,
+                stored: u32::from_le_bytes(stored),
             })
         })
+    }
+
+    /// Reads this block's edges.
+    #[inline(always)]
+    pub fn unpacker(&self) -> impl Fn(PackedEdge) -> Edge {
+        let (node, unit) = (self.nodes.lookup(), self.unit);
+        move |PackedEdge { target, stored }| Edge {
+            to: node(target),
+            cost: Cost::from(stored >> 1) * unit,
+            leaves_block: stored & 1 == 1,
+        }
     }
 
     /// Asks for the edges of the node at `index`, and of those beside it, which often come next.

@@ -6,6 +6,7 @@
 use bevy::prelude::*;
 
 use super::{
+    block::PackedEdge,
     ends::EndFloods,
     flood::Flood,
     index::OverlayIndex,
@@ -22,20 +23,18 @@ use crate::{
 pub(super) const START: Node = 0;
 pub(super) const GOAL: Node = 1;
 
-/// A node has at most this many edges across its blocks.
-const MAX_EDGES: usize = 1024;
+/// A node has at most this many edges across one block.
+const MAX_EDGES: usize = 256;
 
 /// Added to a node's [`Via`] if the block that it was reached across need not be crossed from it.
 const LEAVES_BLOCK: u8 = 4;
-
-/// A node whose cost an edge lowers.
-type Improved = (Node, Via, Cost);
 
 #[derive(Default)]
 pub(super) struct ExpanderScratch {
     /// For the outdated blocks that the search enters.
     floods: Vec<Flood>,
-    improved: Vec<Improved>,
+    /// The edges from one node that lower a cost.
+    improved: Vec<PackedEdge>,
 }
 
 /// The membership of a node's parent whose block it was reached across, unless it was by a link.
@@ -57,7 +56,7 @@ pub(super) struct OverlayExpander<'a> {
     /// [`GOAL`] is one, if a start reaches a goal without passing a node.
     entrances: &'a [Entrance],
     goals: &'a EndFloods,
-    improved: &'a mut [Improved; MAX_EDGES],
+    improved: &'a mut [PackedEdge; MAX_EDGES],
     /// By outdated block, which of `floods` it has.
     flooded: NodeMap<usize>,
     floods: &'a mut Vec<Flood>,
@@ -80,7 +79,7 @@ impl<'a> OverlayExpander<'a> {
         {
             patched.entry(block, ());
         }
-        improved.resize(MAX_EDGES, (START, Via::START, 0));
+        improved.resize(MAX_EDGES, default());
         Self {
             index,
             cells,
@@ -134,7 +133,7 @@ impl Graph for OverlayExpander<'_> {
             return self.expand_start(neighbours);
         }
         let overlay = &self.index.overlay;
-        let (memberships, mut count) = (overlay.partition.memberships(node), 0);
+        let memberships = overlay.partition.memberships(node);
         let left = crossed(&overlay.partition, neighbours.records(), node)
             .filter(|_| via.0 & LEAVES_BLOCK != 0);
         let left = left.map_or(BlockId::MAX, |(block, _)| block);
@@ -157,19 +156,24 @@ impl Graph for OverlayExpander<'_> {
                 continue;
             }
             // Listing them with no branch costs less than the branches that would be mispredicted.
-            let (records, improved) = (&*neighbours.records(), &mut *self.improved);
-            for edge in overlay.blocks[id as usize].edges(index) {
-                let via = Via(via.0 + u8::from(edge.leaves_block) * LEAVES_BLOCK);
-                improved[count % MAX_EDGES] = (edge.to, via, cost + edge.cost);
-                count += usize::from(records.improves(edge.to, cost + edge.cost));
+            let (block, improved, mut count) =
+                (&overlay.blocks[id as usize], &mut *self.improved, 0);
+            let unpack = block.unpacker();
+            {
+                let improves = neighbours.records().improvement_test();
+                for packed in block.edges(index) {
+                    let edge = unpack(packed);
+                    improved[count % MAX_EDGES] = packed;
+                    count += usize::from(improves(edge.to, cost + edge.cost));
+                }
             }
-        }
-        let improved = &self.improved[..count];
-        improved
-            .iter()
-            .for_each(|&(to, ..)| self.index.landmarks.prefetch(to));
-        for &(to, via, cost) in improved {
-            neighbours.offer(to, cost, via, node);
+            let improved = || improved[..count].iter().copied().map(&unpack);
+            improved().for_each(|edge| self.index.landmarks.prefetch(edge.to));
+            for edge in improved() {
+                let via = Via(via.0 + u8::from(edge.leaves_block) * LEAVES_BLOCK);
+                neighbours.records().set_parent(edge.to, node);
+                neighbours.accept(edge.to, cost + edge.cost, via);
+            }
         }
         overlay.for_each_link(node, |to, cell, link| {
             if self.cells.is_open(cell) {

@@ -144,7 +144,8 @@ impl OutgoingEdges for Overlay {
             self.blocks[block as usize].prefetch_edges(index);
         }
         for &(block, index) in &*memberships {
-            for edge in self.blocks[block as usize].edges(index) {
+            let block = &self.blocks[block as usize];
+            for edge in block.edges(index).map(block.unpacker()) {
                 visit(edge.to, edge.cost);
             }
         }

@@ -1,6 +1,6 @@
 //! Choosing the landmarks, and finding the distances from each.
 
-use super::{NODES_PER_SLICE, OutgoingEdges, Quantum, UNREACHED};
+use super::{LINE_COLUMNS, NODES_PER_SLICE, OutgoingEdges, Quantum, REPAIRED_LINES, UNREACHED};
 use crate::{
     search::{Cost, Graph, Neighbours, Node, OpenListKind, Search, Via},
     task::yield_now,
@@ -122,7 +122,9 @@ pub(super) async fn choose_sources(
         }
         // An edit shortens the paths from neighbouring landmarks to much the same nodes, and a repair
         // then deals with a whole line of them at once.
-        landmarks.sort_unstable();
+        landmarks
+            .chunks_mut(REPAIRED_LINES * LINE_COLUMNS)
+            .for_each(<[_]>::sort_unstable);
         for (column, landmark) in sources.iter_mut().zip(landmarks) {
             column.push(landmark);
         }

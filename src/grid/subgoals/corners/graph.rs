@@ -5,11 +5,10 @@
 //! a link. Some cheapest path therefore keeps to two neighbouring directions from corner to corner,
 //! and every order of those steps is legal and passes no other corner.
 
-use rustc_hash::FxHashMap;
-
 use super::ring::{Cursor, Located, Ring, heading_of};
 use crate::{
-    grid::{bits::Bits, movement::DIRECTIONS, view::GridView},
+    grid::{movement::DIRECTIONS, view::GridView},
+    index::NodeSubset,
     search::{Cost, Node},
     task::yield_now,
 };
@@ -68,7 +67,7 @@ pub(super) struct Corners {
     pub ring: Ring,
     /// The view's nodes, by number.
     pub nodes: Vec<Node>,
-    numbers: FxHashMap<Node, Node>,
+    numbers: NodeSubset,
     /// By the view's node and then by position in the ring: the steps that pass no wall or corner.
     clearances: Vec<u8>,
 }
@@ -83,6 +82,7 @@ impl Corners {
         let ring = Ring::new(view, unit);
         let (bends, links, mut nodes) = (bends(&ring), &view.link_edges, Vec::new());
         let table_bytes = view.lattice.nodes() * ring.headings.len();
+        let (mut numbers, mut members) = (NodeSubset::with_capacity(view.lattice.nodes()), 0);
         for node in 0..view.lattice.nodes() as Node {
             let is_linked = || {
                 links
@@ -94,6 +94,10 @@ impl Corners {
             let is_turned_at = || is_corner(view, &ring, &bends, Located::new(view, node).cursor);
             if view.open.get(node as usize) && (is_linked() || is_turned_at()) {
                 nodes.push(node);
+                members |= 1 << (node % 32);
+            }
+            if node % 32 == 31 || node as usize + 1 == view.lattice.nodes() {
+                numbers.push(std::mem::take(&mut members));
             }
             if node % NODES_PER_SLICE == 0 {
                 is_affordable(nodes.len(), table_bytes).then_some(())?;
@@ -102,7 +106,7 @@ impl Corners {
         }
         let mut corners = Self {
             ring,
-            numbers: nodes.iter().copied().zip(0..).collect(),
+            numbers,
             nodes,
             clearances: vec![0; table_bytes],
         };
@@ -113,8 +117,6 @@ impl Corners {
     /// Each is worked out from that of the next cell along its line.
     async fn measure_clearances(&mut self, view: &GridView) {
         let (ring, ways) = (&self.ring, self.ring.headings.len());
-        let mut is_corner = Bits::new(view.lattice.nodes());
-        (self.nodes.iter()).for_each(|&node| is_corner.flip(node as usize));
         let mut is_measured = vec![0_u8; view.lattice.nodes()];
         let mut line = Vec::new();
         for node in 0..view.lattice.nodes() as Node {
@@ -131,7 +133,7 @@ impl Corners {
                 while is_measured[at.node as usize] >> way & 1 == 0 {
                     is_measured[at.node as usize] |= 1 << way;
                     match ring.next_if_legal(view, at, heading) {
-                        Some(next) if !is_corner.get(next.node as usize) => {
+                        Some(next) if self.numbers.number(next.node).is_none() => {
                             line.push(std::mem::replace(&mut at, next).node);
                         }
                         stop => {
@@ -150,12 +152,12 @@ impl Corners {
     }
 
     pub fn bytes(&self) -> usize {
-        self.clearances.len() + self.nodes.len() * 4 + self.numbers.capacity() * 9
+        self.clearances.len() + self.nodes.len() * 4 + self.numbers.bytes()
     }
 
     #[inline]
     pub fn number(&self, node: Node) -> Option<Node> {
-        self.numbers.get(&node).copied()
+        self.numbers.number(node)
     }
 
     /// The steps that pass no wall or corner, if fewer than `limit`, and whether a corner is next.
@@ -175,6 +177,26 @@ impl Corners {
         }
     }
 
+    /// Visits any corner within `limit` steps of a cell that costs `cost`. Returns the clearance.
+    #[inline(always)]
+    fn sweep(
+        &self,
+        from: Cursor,
+        cost: Cost,
+        way: usize,
+        limit: u32,
+        visit: &mut impl FnMut(Node, Cost),
+    ) -> u32 {
+        let (steps, ends_at_corner) = self.clearance(from, way, limit);
+        if ends_at_corner {
+            let heading = self.ring.headings[way];
+            let corner = self.number(self.ring.after(from, heading, steps + 1).node);
+            let cost = cost + Cost::from(steps + 1) * self.ring.cost(heading);
+            visit(corner.expect("the sweep stopped at one"), cost);
+        }
+        steps
+    }
+
     /// Visits each corner that `origin` reaches directly, as its number and its cost.
     ///
     /// It steps along every second direction, and sweeps from each cell along the two next to that. A
@@ -182,17 +204,9 @@ impl Corners {
     #[inline]
     pub fn reached_from(&self, origin: Cursor, mut visit: impl FnMut(Node, Cost)) {
         let (ring, ways) = (&self.ring, &self.ring.headings);
-        let mut sweep = |from: Cursor, cost: Cost, way: usize, limit: u32| {
-            let (steps, ends_at_corner) = self.clearance(from, way, limit);
-            if ends_at_corner {
-                let corner = ring.after(from, ways[way], steps + 1).node;
-                let cost = cost + Cost::from(steps + 1) * ring.cost(ways[way]);
-                visit(self.numbers[&corner], cost);
-            }
-            steps
-        };
         let mut reaches = [0; 8];
-        (0..ways.len()).for_each(|way| reaches[way] = sweep(origin, 0, way, u32::MAX));
+        (0..ways.len())
+            .for_each(|way| reaches[way] = self.sweep(origin, 0, way, u32::MAX, &mut visit));
         for way in (0..ways.len()).step_by(2) {
             for side in [way + 1, (way + ways.len() - 1) % ways.len()] {
                 let (mut at, mut cost, mut limit) = (origin, 0, reaches[side]);
@@ -202,7 +216,7 @@ impl Corners {
                     }
                     at = ring.next(at, ways[way]);
                     cost += ring.cost(ways[way]);
-                    limit = sweep(at, cost, side, limit);
+                    limit = self.sweep(at, cost, side, limit, &mut visit);
                 }
             }
         }

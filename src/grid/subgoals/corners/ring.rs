@@ -160,25 +160,32 @@ impl Ring {
     pub fn steps_between(&self, from: Located, to: Located) -> impl Iterator<Item = (Node, u8)> {
         let line = self.line(from, to);
         let [(first, _), (second, seconds)] = line.runs();
-        let (headings, is_octile) = ([first, second].map(heading_of), self.movement.is_octile());
-        let mut at = from.cursor;
+        let [first, second] = [first, second].map(|it| self.steps[usize::from(heading_of(it) & 7)]);
+        // A step changes the parity always or never, so no step need wait for the last one's look-up.
+        let flips = [first[0].parity, second[0].parity];
+        let (steps, is_octile) = ([first, second], self.movement.is_octile());
+        let Cursor {
+            mut node,
+            mut parity,
+        } = from.cursor;
         (line.takes_second().zip(0..)).map(move |(is_second, taken)| {
-            let is_second = if is_octile {
+            let which = usize::from(if is_octile {
                 taken < seconds
             } else {
                 is_second
-            };
-            let (from, heading) = (at, headings[usize::from(is_second)]);
-            at = self.next(from, heading);
-            (from.node, self.step(from, heading).direction)
+            });
+            let (from, step) = (node, steps[which][usize::from(parity & 1)]);
+            node = node.wrapping_add_signed(step.offset);
+            parity ^= flips[which];
+            (from, step.direction)
         })
     }
 
     /// Whether every step of that line is legal.
     #[inline]
     pub fn is_clear(&self, view: &GridView, from: Located, to: Located) -> bool {
-        let is_legal =
-            |(node, direction): (Node, u8)| view.steps[node as usize] >> direction & 1 == 1;
+        let steps = &view.steps[..];
+        let is_legal = |(node, direction): (Node, u8)| steps[node as usize] >> direction & 1 == 1;
         from.floor == to.floor && self.steps_between(from, to).all(is_legal)
     }
 }
