@@ -8,7 +8,7 @@ use bevy::{math::DVec2, prelude::*};
 use super::{Trail, intervals::IntervalScratch};
 use crate::{
     index::{
-        Adjacency, EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Ready, Reduction, Side,
+        Adjacency, EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Reduction, Side,
     },
     mesh::{
         tiling::{PolygonId, Spot},
@@ -58,7 +58,7 @@ impl Reduction for CornerGraph {
     type Direct = ();
     type Steps<'a> = Trail;
 
-    async fn of(_: &Ready<MeshView>, _: usize) -> Option<Self> {
+    async fn of(_: &MeshView, _: usize) -> Option<Self> {
         None
     }
 
