@@ -1,4 +1,5 @@
-//! Three kinds of unit share one map of hexagons, and each has its own movement range.
+//! Three kinds of unit share one map of hexagons, and each has its own movement range. They pass
+//! through each other, go round fences, stop beside an enemy, and advance towards what is out of range.
 
 mod support;
 
@@ -24,6 +25,16 @@ const PLAIN: NavTerrain = NavTerrain::OPEN;
 const FOREST: NavTerrain = NavTerrain(2);
 const HILL: NavTerrain = NavTerrain(3);
 const WATER: NavTerrain = NavTerrain(4);
+
+/// Each fence runs down the east sides of these hexagons.
+const FENCES: [&[IVec2]; 2] = [
+    &[ivec2(7, 7), ivec2(8, 6), ivec2(7, 5)],
+    &[ivec2(12, 6), ivec2(12, 5), ivec2(13, 4)],
+];
+const ENEMIES: [IVec2; 2] = [ivec2(3, 4), ivec2(15, 6)];
+
+const FENCE: Color = Color::srgb(0.98, 0.85, 0.5);
+const ENEMY: Color = Color::srgb(0.9, 0.25, 0.25);
 
 struct Kind {
     name: &'static str,
@@ -68,6 +79,10 @@ impl Unit {
 #[derive(Resource)]
 struct Selected(Entity);
 
+/// The hexagons beside an enemy. A unit that enters one stops there.
+#[derive(Resource)]
+struct Zones(Vec<GridCell>);
+
 /// The selected unit's range, while it stands still.
 #[derive(Resource, Default)]
 struct Range(Option<PathTree>);
@@ -79,8 +94,11 @@ fn main() {
     App::new()
         .add_plugins((support::window("Tactics", ""), NavGraphPlugin::default()))
         .init_resource::<Range>()
-        .add_systems(Startup, set_up)
-        .add_systems(Update, (find_range, select_or_move, light_range).chain())
+        .add_systems(Startup, (set_up, (build_fences, place_enemies)).chain())
+        .add_systems(
+            Update,
+            (find_range, select_or_move, light_range, outline_zones).chain(),
+        )
         .add_systems(EguiPrimaryContextPass, label)
         .run();
 }
@@ -144,26 +162,77 @@ fn set_up(
     Ok(())
 }
 
-/// A unit's own costs, and the hexagons that units stand on. Its own does not count against it.
-fn traveller(unit: &Unit, units: &Query<(Entity, &Unit, &Transform)>) -> Traveller {
+/// The hexagons that share a side with `cell`.
+fn neighbours(grid: &NavGrid, cell: IVec2) -> Vec<GridCell> {
+    let shares_side = |&other: &GridCell| grid.edge(cell, other).is_some();
+    grid.cells().filter(shares_side).collect()
+}
+
+fn build_fences(
+    mut nav: ResMut<NavGraph>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<ColorMaterial>>,
+    mut commands: Commands,
+) -> Result {
+    let grid = nav.grid_mut().ok_or("the map is a grid")?;
+    let (rail, paint) = (meshes.add(Capsule2d::new(0.06, 0.58)), materials.add(FENCE));
+    for fence in FENCES {
+        for &cell in fence {
+            for other in neighbours(grid, cell) {
+                let (here, there) = (grid.cell_centre(cell), grid.cell_centre(other));
+                if there.x > here.x && !fence.contains(&other.xy()) {
+                    grid.set_edge(cell, other, NavTerrain::BLOCKED)?;
+                    let place = Transform::from_translation(here.midpoint(there).with_z(0.5))
+                        .with_rotation(Quat::from_rotation_z((there - here).xy().to_angle()));
+                    commands.spawn((Mesh2d(rail.clone()), MeshMaterial2d(paint.clone()), place));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn place_enemies(
+    nav: Res<NavGraph>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<ColorMaterial>>,
+    mut commands: Commands,
+) -> Result {
+    let grid = nav.grid().ok_or("the map is a grid")?;
+    let (token, paint) = (meshes.add(Circle::new(0.33)), materials.add(ENEMY));
+    for cell in ENEMIES {
+        let place = Transform::from_translation(grid.cell_centre(cell).with_z(1.0));
+        commands.spawn((Mesh2d(token.clone()), MeshMaterial2d(paint.clone()), place));
+    }
+    let zones = ENEMIES.iter().flat_map(|&cell| neighbours(grid, cell));
+    commands.insert_resource(Zones(zones.collect()));
+    Ok(())
+}
+
+/// A unit's own costs, and the rules of a turn. Its own hexagon does not count against it.
+fn traveller(unit: &Unit, units: &Query<(Entity, &Unit, &Transform)>, zones: &Zones) -> Traveller {
     Traveller::default()
         .with_profile(unit.profile())
-        .avoiding(units.iter().map(|(.., transform)| transform.translation))
+        .avoiding(ENEMIES)
+        .not_ending_on(units.iter().map(|(.., transform)| transform.translation))
+        .stopping_at(zones.0.iter().copied())
 }
 
 fn find_range(
     nav: Res<NavGraph>,
     selected: Res<Selected>,
     units: Query<(Entity, &Unit, &Transform)>,
+    zones: Res<Zones>,
     moving: Query<(), With<PathRequest>>,
     mut range: ResMut<Range>,
     mut caption: ResMut<Caption>,
 ) -> Result {
     let (_, unit, transform) = units.get(selected.0)?;
     let Kind { name, moves, .. } = KINDS[usize::from(unit.0)];
-    caption.0 =
-        format!("{name}, with {moves} moves. Click a lit hexagon to go there, or another unit.");
-    let traveller = traveller(unit, &units);
+    caption.0 = format!(
+        "{name}, with {moves} moves. Click a hexagon to advance towards it, or another unit. Red outlines end a move."
+    );
+    let traveller = traveller(unit, &units, &zones);
     let find = || {
         nav.navigator(&traveller)
             .movement_range(transform.translation, moves)
@@ -175,6 +244,7 @@ fn find_range(
 fn select_or_move(
     nav: Res<NavGraph>,
     range: Res<Range>,
+    zones: Res<Zones>,
     pointer: Res<Pointer>,
     mouse: Res<ButtonInput<MouseButton>>,
     units: Query<(Entity, &Unit, &Transform)>,
@@ -184,7 +254,7 @@ fn select_or_move(
 ) -> Result {
     let (_, unit, transform) = units.get(selected.0)?;
     gizmos.circle_2d(transform.translation.xy(), 0.36, Color::WHITE);
-    let (Some(range), Some(point), Some(grid)) = (&range.0, pointer.0, nav.grid()) else {
+    let (Some(_), Some(point), Some(grid)) = (&range.0, pointer.0, nav.grid()) else {
         return Ok(());
     };
     let (cell, is_click) = (grid.cell_at(point), mouse.just_pressed(MouseButton::Left));
@@ -195,15 +265,38 @@ fn select_or_move(
         if is_click {
             selected.0 = other;
         }
-    } else if let Some((cell, path)) = cell.and_then(|cell| Some((cell, range.path_to(cell)?))) {
-        gizmos.linestrip(path.points().iter().copied(), Color::WHITE);
-        gizmos.lineloop(grid.cell_corners(cell), Color::WHITE);
+    } else if let Some(cell) = cell {
+        let (traveller, moves) = (
+            traveller(unit, &units, &zones),
+            KINDS[usize::from(unit.0)].moves,
+        );
+        let (navigator, goal) = (nav.navigator(&traveller), Goal::at(cell).or_nearest());
+        let find = |range| {
+            (navigator.with_range(range)).find_path(transform.translation, goal.clone(), &default())
+        };
+        // The whole way is drawn faintly, and this turn's part of it in white.
+        for (range, alpha) in [(f32::INFINITY, 0.25), (moves, 1.0)] {
+            let (path, colour) = (find(range)?, Color::WHITE.with_alpha(alpha));
+            gizmos.linestrip(path.points().iter().copied(), colour);
+            gizmos.lineloop(
+                grid.cell_corners(path.cells().last().unwrap_or(cell)),
+                colour,
+            );
+        }
         if is_click {
-            let request = PathRequest::to(cell).with_traveller(traveller(unit, &units));
-            commands.entity(selected.0).insert(request);
+            let request = PathRequest::to(cell).with_range(moves).or_nearest();
+            commands
+                .entity(selected.0)
+                .insert(request.with_traveller(traveller));
         }
     }
     Ok(())
+}
+
+fn outline_zones(zones: Res<Zones>, tiles: Query<(&Tile, &Transform)>, mut gizmos: Gizmos) {
+    for (_, at) in tiles.iter().filter(|(tile, _)| zones.0.contains(&tile.0)) {
+        gizmos.primitive_2d(&RegularPolygon::new(0.47, 6), at.translation.xy(), ENEMY);
+    }
 }
 
 fn light_range(range: Res<Range>, mut tiles: Query<(&Tile, &mut MeshMaterial2d<ColorMaterial>)>) {

@@ -70,7 +70,7 @@ pub mod prelude {
         requests::{
             FlowField, NavMap, NavSettings, OnMap, PathFailed, PathFound, PathRequest, PathStatus,
         },
-        route::{Goal, NavGraph, NavPath, PathError},
+        route::{Goal, NavGraph, NavPath, Navigator, PathError},
         search::{Algorithm, Heuristic, SearchSettings},
         world::{NavLevel, NavObstacle},
     };

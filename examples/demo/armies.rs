@@ -1,10 +1,10 @@
-//! Units that avoid each other and march along flow fields. In a scene with [`Camps`] they replace
-//! the wanderers.
+//! Units that avoid each other and march along flow fields, or in formation where the player sends
+//! them. In a scene with [`Camps`] they replace the wanderers.
 
 use std::time::Duration;
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
-use bevy_navgraph::prelude::*;
+use bevy_navgraph::{prelude::*, route::Navigator};
 
 use crate::{scenes::InScene, wanderers::AgentSettings};
 
@@ -48,17 +48,38 @@ pub fn plugin(app: &mut App) {
     );
 }
 
+fn smoothed(request: PathRequest) -> PathRequest {
+    request.with_search(SearchSettings {
+        smooth: true,
+        ..default()
+    })
+}
+
 /// Sends `units` to `goal`, along one field.
-pub fn send_to(commands: &mut Commands, units: impl IntoIterator<Item = Entity>, goal: Vec2) {
+fn send_to(commands: &mut Commands, units: impl IntoIterator<Item = Entity>, goal: Vec2) {
     let field = commands
         .spawn((InScene, FlowField::to(Goal::at(goal).or_nearest())))
         .id();
-    let smoothed = SearchSettings {
-        smooth: true,
-        ..default()
-    };
     for unit in units {
-        (commands.entity(unit)).insert(PathRequest::along(field).with_search(smoothed));
+        (commands.entity(unit)).insert(smoothed(PathRequest::along(field)));
+    }
+}
+
+/// Sends each of `units` from its position to a place of its own round `goal`.
+pub fn send_in_formation(
+    commands: &mut Commands,
+    navigator: Navigator,
+    (units, positions): (Vec<Entity>, Vec<Vec3>),
+    goal: Vec2,
+) {
+    match navigator.formation(&positions, Goal::at(goal).or_nearest()) {
+        Ok(places) => {
+            for (unit, place) in units.into_iter().zip(places) {
+                (commands.entity(unit)).insert(smoothed(PathRequest::to(place).or_nearest()));
+            }
+        }
+        // The player may have walled some in, with no room for a place each.
+        Err(_) => send_to(commands, units, goal),
     }
 }
 

@@ -1,8 +1,5 @@
 //! Finding the cells that places and goals stand for: those beside, round or nearest something.
 
-#[path = "tactics.rs"]
-mod tactics;
-
 use bevy::{math::bounding::Aabb2d, prelude::*};
 
 use super::{
@@ -87,6 +84,16 @@ impl Locator for GridPlanner<'_> {
     #[inline]
     fn position(&self, node: Node) -> Vec3 {
         self.surface.cell_position(self.lattice().cell(node))
+    }
+
+    async fn nodes_that_may_see(&self, target: Vec3, distance: f32) -> Option<Vec<Node>> {
+        let viewer = self.surface.for_viewer(self.context.traveller, target);
+        let reach = f64::from(distance) / self.surface.geometry().least_scale();
+        let cells = viewer.unshadowed_cells(target, reach).await;
+        let on_cells = cells
+            .iter()
+            .flat_map(|&cell| self.surface.footprint.nodes_on(cell));
+        Some(on_cells.filter_map(|node| self.open_node(node)).collect())
     }
 
     fn places_near(&self, places: &[Place], nodes: &[Node]) -> Option<Vec<u32>> {

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
+use super::{lattice::cells_in, surface::GridSurface};
 use crate::{
-    grid::{lattice::cells_in, surface::GridSurface},
     model::{CELL_COST_ONE, CellCost, Nodes, Place, Sight, Surface, TacticalSurface, Traveller},
     search::Node,
 };
@@ -13,9 +13,28 @@ use crate::{
 const KEPT_OFF: CellCost = 2001 * CELL_COST_ONE;
 
 impl GridSurface<'_> {
+    /// The map as `traveller` sees across it to `target`.
+    pub(super) fn for_viewer(&self, traveller: &Traveller, target: Vec3) -> Self {
+        let grid = self.grid;
+        let (flat, floor) = (
+            grid.plane().to_map(target).0,
+            self.geometry().floor_of(target),
+        );
+        let solids = grid.obstacles.solids_at(flat, self.profile);
+        let viewer = traveller.as_viewer_of(solids.filter(|solid| solid.floor == floor));
+        let mut surface = GridSurface::new(grid, &viewer, self.profile, None)
+            .expect("the grid has accepted a traveller with the same profile");
+        if let Some(cell) = grid.cell_at(target)
+            && surface.cell_cost(cell) == 0
+        {
+            surface.set_cell_cost(cell, CELL_COST_ONE);
+        }
+        surface
+    }
+
     /// See [`TacticalSurface::keep_off`].
     #[inline]
-    pub(in crate::grid) fn is_kept_off(&self, node: Node) -> bool {
+    pub(super) fn is_kept_off(&self, node: Node) -> bool {
         self.overrides.get(node) == Some(&KEPT_OFF)
     }
 }
@@ -40,20 +59,7 @@ impl TacticalSurface for GridSurface<'_> {
     }
 
     fn sight_of(&self, traveller: &Traveller, target: Vec3) -> Sight<'_> {
-        let grid = self.grid;
-        let (flat, floor) = (
-            grid.plane().to_map(target).0,
-            self.geometry().floor_of(target),
-        );
-        let solids = grid.obstacles.solids_at(flat, self.profile);
-        let viewer = traveller.as_viewer_of(solids.filter(|solid| solid.floor == floor));
-        let mut surface = GridSurface::new(grid, &viewer, self.profile, None)
-            .expect("the grid has accepted a traveller with the same profile");
-        if let Some(cell) = grid.cell_at(target)
-            && surface.cell_cost(cell) == 0
-        {
-            surface.set_cell_cost(cell, CELL_COST_ONE);
-        }
+        let surface = self.for_viewer(traveller, target);
         Box::new(move |from| surface.is_clear(from, target))
     }
 }

@@ -62,6 +62,12 @@ pub(crate) trait Locator {
 
     fn nodes_in(&self, region: Region) -> Vec<Node>;
 
+    /// At least the open nodes within `distance` of `target` that see it, some perhaps twice, if this kind
+    /// of map can tell without testing every node that near.
+    async fn nodes_that_may_see(&self, _target: Vec3, _distance: f32) -> Option<Vec<Node>> {
+        None
+    }
+
     /// The indexes of at least those `places` that any of `nodes` is at or next to, if this kind of map
     /// can tell that much faster than it can locate them.
     fn places_near(&self, _places: &[Place], _nodes: &[Node]) -> Option<Vec<u32>> {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use bevy::prelude::*;
+use bevy::{prelude::*, tasks::futures_lite::future};
 
 use super::{
     cheapest_path::cheapest_path,
@@ -27,7 +27,7 @@ const MAX_LISTED_REACH: f32 = 24.0;
 const MAX_ESTIMATED_TARGETS: usize = 8;
 
 /// The raycasts between yields.
-const RAYCASTS_PER_SLICE: usize = 128;
+const RAYCASTS_PER_SLICE: usize = 512;
 
 /// The places of a goal, each with what can see it.
 struct Targets<'a, P> {
@@ -72,6 +72,28 @@ impl<'a, P: Planner> Targets<'a, P> {
         })
     }
 
+    /// Every end within `distance` that sees a place, if the map can narrow them down. Of `rim` only those
+    /// are needed that lie off their nodes.
+    async fn all_seeing(&self, distance: f32, rim: &[End]) -> Option<Ends> {
+        let planner = self.planner;
+        let is_off_node = |end: &End| end.point != planner.position(end.node);
+        let mut ends: Vec<_> = rim.iter().copied().filter(is_off_node).collect();
+        for &(index, target) in self.points {
+            let nodes = planner.nodes_that_may_see(target, distance).await?;
+            let end = |node| End {
+                node,
+                point: planner.position(node),
+                index,
+            };
+            ends.extend(nodes.into_iter().map(end).filter(|end| {
+                planner.context().rules.may_end_on(end.node)
+                    && is_within(planner, end.point, target, distance)
+            }));
+            yield_now().await;
+        }
+        Some(self.seeing(&ends).await)
+    }
+
     /// Those of `ends` that see their place.
     async fn seeing(&self, ends: &[End]) -> Ends {
         let mut seeing = Ends::new();
@@ -110,19 +132,36 @@ pub(super) async fn path_into_sight(
         let cell = planner.context().map.resolution();
         let is_small = rim.ends.len() <= MAX_LISTED_ENDS
             && cell.is_none_or(|cell| distance <= cell * MAX_LISTED_REACH);
-        path = if is_small {
+        let area = if is_small {
             let area = resolve_whole(planner, Some(start), goal)?;
-            let ends = targets.seeing(&area.ends).await;
-            if ends.is_empty() {
-                return Err(PathError::Unreachable);
-            }
-            cheapest_path(planner, start, &ends, options).await?
+            Listing::Ends(targets.seeing(&area.ends).await)
         } else {
-            search_for_sight(&targets, start, distance, &rim.ends, options).await?
+            // In the open a search soon comes into sight, and among walls little is in sight.
+            let search = search_for_sight(&targets, start, distance, &rim.ends, options);
+            let searched = async { Listing::Outrun(Box::new(search.await)) };
+            let listed = async {
+                match targets.all_seeing(distance, &rim.ends).await {
+                    Some(ends) => Listing::Ends(ends),
+                    None => future::pending().await,
+                }
+            };
+            future::or(searched, listed).await
         };
+        path = match area {
+            Listing::Ends(ends) if ends.is_empty() => Err(PathError::Unreachable),
+            Listing::Ends(ends) => cheapest_path(planner, start, &ends, options).await,
+            Listing::Outrun(result) => *result,
+        }?;
     }
     path.sight_target = Some(rim.targets[targets.position(path.goal_index)].1);
     Ok(path)
+}
+
+/// What came of listing the ends that see a goal.
+enum Listing {
+    Ends(Ends),
+    /// A search finished first.
+    Outrun(Box<Result<NavPath, PathError>>),
 }
 
 /// Casts a ray from each node in range as the search comes to it.

@@ -10,7 +10,7 @@ use crate::{SeededRng, armies::Camps, wanderers::AgentSettings};
 pub const SCENE: Scene = Scene {
     name: "crowd",
     title: "Crowd",
-    hint: "Each army follows one flow field. Drag a box round some units, and send them elsewhere.",
+    hint: "Each army follows one flow field. Drag a box round some units, and send them off in formation.",
     agent_settings: AgentSettings {
         radius: 0.35,
         ..AgentSettings::new(1500, 5.0)

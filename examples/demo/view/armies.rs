@@ -11,7 +11,10 @@ use super::{
     camera::View,
     pointer::{MapInput, pixel, read_input},
 };
-use crate::armies::{Camps, Unit, send_to};
+use crate::{
+    armies::{Camps, Unit, send_in_formation},
+    wanderers::AgentSettings,
+};
 
 const ARMIES: [Color; 2] = [Color::srgb(0.35, 0.72, 1.0), Color::srgb(1.0, 0.52, 0.36)];
 const SELECTED: Color = Color::srgb(0.75, 1.0, 0.55);
@@ -59,7 +62,7 @@ pub fn plugin(app: &mut App) {
             Update,
             (
                 add_unit_meshes,
-                draw_field.run_if(resource_exists::<NavGraph>),
+                (draw_field, draw_places).run_if(resource_exists::<NavGraph>),
             )
                 .after(NavSystems::Move),
         )
@@ -67,7 +70,8 @@ pub fn plugin(app: &mut App) {
             EguiPrimaryContextPass,
             (select_units, send_selected)
                 .after(read_input)
-                .run_if(any_with_component::<Camps>.and_then(resource_exists::<MapInput>)),
+                .run_if(any_with_component::<Camps>.and_then(resource_exists::<MapInput>))
+                .run_if(resource_exists::<NavGraph>),
         );
 }
 
@@ -127,6 +131,15 @@ fn draw_field(
     }
 }
 
+/// Marks the place that each unit of a formation is making for.
+fn draw_places(units: Query<(&Unit, &NavPath)>, mut gizmos: Gizmos<Arrows>) {
+    for (_, path) in units.iter().filter(|(unit, _)| unit.camp.is_none()) {
+        if let Some(place) = path.points().last() {
+            gizmos.circle_2d(place.xy(), 0.3, SELECTED).resolution(8);
+        }
+    }
+}
+
 fn select_units(
     map: Res<MapInput>,
     view: Res<View>,
@@ -181,17 +194,26 @@ fn select_units(
 fn send_selected(
     map: Res<MapInput>,
     view: Res<View>,
-    mut selected: Query<(Entity, &mut Unit), With<Selected>>,
+    nav: Res<NavGraph>,
+    agent_settings: Res<AgentSettings>,
+    mut selected: Query<(Entity, &mut Unit, &Transform), With<Selected>>,
     mut commands: Commands,
 ) {
     if let Some(pointer) = map
         .interact_pointer_pos()
         .filter(|_| map.secondary_clicked())
     {
-        let units = selected.iter_mut().map(|(entity, mut unit)| {
+        let units = selected.iter_mut().map(|(entity, mut unit, transform)| {
             unit.camp = None;
-            entity
+            (entity, transform.translation)
         });
-        send_to(&mut commands, units, view.point_at(pixel(pointer)));
+        let traveller = Traveller::default().with_radius(agent_settings.radius);
+        let goal = view.point_at(pixel(pointer));
+        send_in_formation(
+            &mut commands,
+            nav.navigator(&traveller),
+            units.unzip(),
+            goal,
+        );
     }
 }

@@ -40,12 +40,8 @@ impl SteeredAgentItem<'_, '_> {
         };
         let last = path.points().len() - 1;
         let nav = substep.nav(&self.steering);
-        // A body that stops a little short of its end may still be behind a corner.
-        let is_hidden = || {
-            path.goal_area.as_ref().is_some_and(|area| area.in_sight)
-                && distance_left > self.steering.scale * 0.01
-                && !self.meets_goal_here(nav)
-        };
+        let is_hidden =
+            || distance_left > self.steering.scale * 0.01 && self.agent.is_short_of_sight(nav);
         let is_at_end = distance_left <= self.arrival_reach()
             && self.agent.follower.cursor.next == last
             && !is_hidden();

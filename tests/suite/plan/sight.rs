@@ -8,6 +8,8 @@ use crate::support::{
     assert_close, assert_says,
     cases::{ascii_case, cost, last_cell, open_map, waypoint_pair},
     grid_query::Reach,
+    rng::for_seeds,
+    tiling::LAYOUTS,
 };
 
 #[test]
@@ -131,6 +133,35 @@ fn a_long_range_is_searched_towards_and_not_flooded() {
         end.distance_squared(target) <= 1600 && path.nodes_expanded() < 20_000,
         "{path:?}"
     );
+}
+
+#[test]
+fn among_walls_a_far_target_is_seen_without_flooding_the_map() {
+    for_seeds(12, |rng| {
+        let is_wall = Vec::from_iter((0..150 * 150).map(|_| rng.chance(0.06)));
+        let terrain = |cell: IVec2| NavTerrain((!is_wall[(cell.y * 150 + cell.x) as usize]).into());
+        let grid = NavGrid::from_fn(UVec2::splat(150), terrain).unwrap();
+        let grid = grid.with_layout(rng.pick(&LAYOUTS));
+        let [start, target] = [5, 140].map(|at| ivec2(at, at + rng.int(-4, 4)));
+        let (mut nav, point) = (NavGraph::from(grid.clone()), Traveller::default());
+        for end in [start, target] {
+            nav.fill(end - 1, end + 1, NavTerrain::OPEN).unwrap();
+        }
+        let target = grid.cell_centre(target) + (rng.offset(0.2).as_vec2()).extend(0.0);
+        let navigator = nav.navigator(&point);
+        let all = navigator.movement_range(start, f32::INFINITY).unwrap();
+        let seeing = all
+            .iter()
+            .filter(|&(place, _)| navigator.line_of_sight(place, target).unwrap());
+        let path = nav
+            .find_path(start, Goal::at(target).in_sight(), &default())
+            .unwrap();
+        assert_close(
+            path.cost(),
+            seeing.fold(f32::INFINITY, |least, (_, cost)| least.min(cost)),
+        );
+        assert!(path.nodes_expanded() < 8000, "{}", path.nodes_expanded());
+    });
 }
 
 #[test]

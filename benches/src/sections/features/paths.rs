@@ -2,9 +2,10 @@
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
+use rand::RngExt;
 
 use super::{Column, Fixture, Trip, cells_around, centre, in_game};
-use crate::{harness::Result, maps::generate};
+use crate::{harness::Result, maps::{generate, seeded}};
 
 const WADER: ProfileId = ProfileId(1);
 const DOOR: NavTerrain = NavTerrain(3);
@@ -16,7 +17,7 @@ pub fn between(trip: Trip) -> PathRequest {
 fn find_path(nav: &NavGraph, request: &PathRequest) -> Result<NavPath> {
     let start = request.start.ok_or("the request has no start")?;
     let (goal, search) = (request.goal.clone(), request.search.unwrap_or_default());
-    let navigator = nav.navigator(&request.traveller);
+    let navigator = nav.navigator(&request.traveller).with_range(request.range);
     Ok(navigator.find_path(start, goal, &search)?)
 }
 
@@ -49,6 +50,23 @@ pub fn time(fixture: &Fixture) -> Result {
     })?;
     time("… `within` 2 cells", &|trip| between(trip).within(2.0))?;
     time("… `next_to`", &|trip| between(trip).next_to())?;
+    let many = scattered_cells(fixture.side, 2000);
+    time("… `next_to` any of 2,000", &|trip| {
+        PathRequest::between(trip.start, Goal::any_of(many.iter().copied())).next_to()
+    })?;
+    time("… `in_sight`, within 9 cells", &|trip| between(trip).within(9.0).in_sight())?;
+    time("… `in_sight`, at any distance", &|trip| between(trip).in_sight())?;
+    time("… advancing by a range of 10", &|trip| between(trip).with_range(10.0).or_nearest())?;
+    time("… `not_ending_on` the goal, `or_nearest`", &|trip| {
+        let allies = cells_around(trip.goal, 1).chain(samples());
+        by(trip, Traveller::default().not_ending_on(allies)).or_nearest()
+    })?;
+    time("… `stopping_at` a zone on the way", &|trip| {
+        by(trip, Traveller::default().stopping_at(cells_around(trip.middle, 1))).or_nearest()
+    })?;
+    time("… `stopping_at` a zone round the goal", &|trip| {
+        by(trip, Traveller::default().stopping_at(cells_around(trip.goal, 1))).or_nearest()
+    })?;
     time("… `beyond` a 16th of the map", &|trip| {
         PathRequest::between(trip.start, trip.start + IVec2::X).beyond(reach)
     })?;
@@ -76,6 +94,13 @@ pub fn time(fixture: &Fixture) -> Result {
         by(trip, samples().fold(default(), priced))
     })?;
     on_other_maps(fixture)
+}
+
+/// Cells anywhere on a map with this side, whether or not they are open.
+pub fn scattered_cells(side: u32, count: usize) -> Vec<IVec2> {
+    let mut random = seeded(5);
+    let mut coordinate = || random.random_range(..side) as i32;
+    (0..count).map(|_| ivec2(coordinate(), coordinate())).collect()
 }
 
 /// The paths that need a map or a view of their own, which is not prepared.
@@ -147,9 +172,10 @@ fn time_on(
     let mut costs = vec![None; requests.len()];
     let mut check = |trip: usize, path: &NavPath| -> Result {
         let cost = *costs[trip].get_or_insert(path.cost());
-        // Equally cheap paths are not equally short once they are smoothed.
-        let is_smoothed = requests[trip].search.is_some_and(|search| search.smooth);
-        if !is_smoothed && (cost - path.cost()).abs() > cost * 1e-4 {
+        // Equally cheap paths are not equally short once they are smoothed or cut short.
+        let request: &PathRequest = &requests[trip];
+let may_differ = request.search.is_some_and(|search| search.smooth) || request.range.is_finite();
+if !may_differ && (cost - path.cost()).abs() > cost * 1e-4 {
             return Err(format!("trip {trip} cost {cost}, and then {}", path.cost()).into());
         }
         Ok(())

@@ -14,8 +14,10 @@ mod map_edits;
 pub(super) mod maps;
 pub(super) mod movers;
 mod range;
+mod sight;
 mod targets;
 mod terrain;
+mod turns;
 
 /// Open ground, 9 cells by 3.
 const FIELD: &str = "........./........./.........";

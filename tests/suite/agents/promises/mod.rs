@@ -5,6 +5,7 @@
 mod checks;
 mod level;
 mod play;
+mod rules;
 mod scenario;
 mod streaming;
 
