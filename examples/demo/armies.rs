@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
-use bevy_navgraph::{prelude::*, route::Navigator};
+use bevy_navgraph::prelude::*;
 
 use crate::{scenes::InScene, wanderers::AgentSettings};
 

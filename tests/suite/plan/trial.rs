@@ -1,7 +1,7 @@
 //! A random traveller with allies and zones on a random map of either kind, and its plain network.
 
 use bevy::prelude::*;
-use bevy_navgraph::{prelude::*, route::Navigator};
+use bevy_navgraph::prelude::*;
 
 use crate::support::{
     OnFailure,
