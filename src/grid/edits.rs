@@ -53,6 +53,11 @@ impl NavGrid {
 
     pub(crate) fn replace_obstacle(&mut self, id: ObstacleId, new: Option<Obstacle>) {
         let changed = Obstacles::replace(&mut self.obstacles, id, new);
+        if let [None, Some(new)] = &changed
+            && self.stamp_on_top(new)
+        {
+            return;
+        }
         let mut areas = changed.map(|obstacle| {
             obstacle.map(|it| (self.geometry.cells_near(it.shape.bounds()), it.floor))
         });

@@ -58,6 +58,51 @@ impl NavGrid {
         self.revision = revision.unwrap_or(self.revision);
     }
 
+    /// Stamps a new obstacle in time that grows with its own cells, and not with its box or with the
+    /// obstacles in that. Returns false, and stamps nothing, if another might lie on top of it.
+    pub(super) fn stamp_on_top(&mut self, new: &Obstacle) -> bool {
+        let (geometry, bounds) = (self.world_geometry(), new.shape.bounds());
+        let cells = geometry.lattice.clip(geometry.cells_near(bounds));
+        let stamper = Stamper::new(geometry, new.floor);
+        // A wall stays a wall in any case.
+        let outranks = |other: &Obstacle| {
+            other.terrain != NavTerrain::BLOCKED && other.terrain.rank() > new.terrain.rank()
+        };
+        if new.terrain != NavTerrain::BLOCKED
+            && (self.obstacles.near(stamper.bounds(cells), &[])).any(outranks)
+        {
+            return false;
+        }
+        let stamped = &mut self.stamped_terrain;
+        self.base_terrain.get_or_insert_with(|| stamped.clone());
+        let (mut revision, mut terrain) = (None, Vec::new());
+        for y in cells.min.y..=cells.max.y {
+            stamper.covered_runs(&new.shape, y, cells.min.x..cells.max.x + 1, |run| {
+                let Some(first) = geometry
+                    .lattice
+                    .node(GridCell::new(run.start, y, new.floor))
+                else {
+                    return;
+                };
+                let first = first as usize;
+                terrain.clear();
+                for piece in stamped.slices(first..first + run.len()) {
+                    terrain.extend_from_slice(piece);
+                }
+                stamp_run(&mut terrain, new.terrain);
+                if !stamped.holds(first, &terrain) {
+                    stamped.write(
+                        first,
+                        &terrain,
+                        *revision.get_or_insert_with(Revision::fresh),
+                    );
+                }
+            });
+        }
+        self.revision = revision.unwrap_or(self.revision);
+        true
+    }
+
     /// The nodes among `cells` whose terrain would change if every obstacle but `ignored` were
     /// stamped afresh, with what it would be.
     pub(super) fn restamped(
@@ -82,6 +127,15 @@ impl NavGrid {
             },
         );
         changes
+    }
+}
+
+/// Puts `terrain` on every cell that is not a wall.
+#[inline]
+fn stamp_run(cells: &mut [u8], terrain: NavTerrain) {
+    for cell in cells {
+        let is_wall = *cell == NavTerrain::BLOCKED.0;
+        *cell = if is_wall { *cell } else { terrain.0 };
     }
 }
 
@@ -167,12 +221,10 @@ impl Stamper {
                 {
                     let columns = reach.min.x.max(min.x)..reach.max.x.min(max.x) + 1;
                     self.covered_runs(&near.shape, y, columns, |run| {
-                        for cell in
-                            &mut row[(run.start - min.x) as usize..(run.end - min.x) as usize]
-                        {
-                            let is_wall = *cell == NavTerrain::BLOCKED.0;
-                            *cell = if is_wall { *cell } else { near.terrain.0 };
-                        }
+                        stamp_run(
+                            &mut row[(run.start - min.x) as usize..(run.end - min.x) as usize],
+                            near.terrain,
+                        );
                     });
                 }
                 report(first, &row);

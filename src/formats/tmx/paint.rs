@@ -58,6 +58,8 @@ pub(super) fn paint(
 
     let mut grid = tile_layout.place(painter.canvas.into_grid(settings.empty)?);
     grid.check().map_err(FormatError::unusable)?;
+    // In this order none lies under an earlier one, so each costs only its own cells.
+    painter.objects.sort_by_key(|object| object.terrain.rank());
     for object in painter.objects {
         grid.replace_obstacle(object.id, Some(object));
     }

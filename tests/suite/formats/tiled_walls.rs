@@ -229,3 +229,21 @@ fn a_cost_that_is_no_terrain_is_refused_with_its_tile() {
         &["a.tmx", "tile 8 of tileset \"things\"", "\"0.5\""],
     );
 }
+
+#[test]
+fn many_long_diagonal_lines_each_block_their_own_cells() {
+    let line = |index: usize| {
+        let x = 16 * 4 * index + 8;
+        format!(r#"<object x="{x}" y="8"><polyline points="0,0 9600,9600"/></object>"#)
+    };
+    let lines: String = (0..100).map(line).collect();
+    let body = format!(r#"<objectgroup name="Walls">{lines}</objectgroup>"#);
+    let drawing = drawn((1024, 601), &body);
+    let rows: Vec<_> = drawing.split(['/', '\n']).collect();
+    for (y, row) in rows.iter().enumerate().take(601) {
+        for index in 0..100 {
+            let x = y + 4 * index;
+            assert_eq!([&row[x..=x], &row[x + 2..=x + 2]], ["#", "."], "row {y}");
+        }
+    }
+}
