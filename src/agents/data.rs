@@ -103,6 +103,12 @@ impl<'w> AgentDataItem<'w, '_> {
             .then(|| Arrival::at_end_of(path))
     }
 
+    /// The entity that its request follows, itself or along a flow field.
+    pub fn target(&self) -> Option<Entity> {
+        let request = self.request?;
+        (request.field.and(self.follower.field_target)).or(request.target)
+    }
+
     /// A number shared by all who have its goal: the bits of the entity, if it is one that they follow.
     pub fn goal_group(&self, nav: &NavGraph) -> u64 {
         let (Some(request), Some(request_state), Some(path)) =
@@ -110,7 +116,7 @@ impl<'w> AgentDataItem<'w, '_> {
         else {
             return 0;
         };
-        if let Some(target) = request.target {
+        if let Some(target) = self.target() {
             return target.to_bits();
         }
         if request.field.is_some() {

@@ -222,9 +222,7 @@ impl StuckDetector {
         };
         let is_stopped_by_game =
             agent.locomotion() == Locomotion::External || agent.settings.speed == 0.0;
-        let is_on_heels = agent
-            .request
-            .is_some_and(|request| request.target.is_some())
+        let is_on_heels = agent.target().is_some()
             && distance_left <= scale.min_move
             && agent.arrival().is_none();
         let is_excused = is_stopped_by_game || is_on_heels || self.searching_for > MAX_SEARCH_WAIT;

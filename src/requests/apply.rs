@@ -3,8 +3,8 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    PathCursor, PathFailed, PathFollower, PathFound, PathRequest, PathStatus, RequestState,
-    ViaProgress,
+    FieldState, PathCursor, PathFailed, PathFollower, PathFound, PathRequest, PathStatus,
+    RequestState, ViaProgress,
     state::{ComponentChange, CursorChange, Effects, Event, Facts, Notification},
     summary::RequestSummary,
 };
@@ -109,6 +109,13 @@ pub(super) fn finish(mut entity: EntityWorldMut, effects: Effects, path: Option<
 
 /// Tells an agent's request that it is at the end of its path. Returns whether it has thereby arrived.
 pub(crate) fn reach_end(mut agent: EntityWorldMut) -> bool {
+    let field = agent.get::<PathRequest>().and_then(|request| request.field);
+    if field
+        .and_then(|field| agent.world().get(field))
+        .is_some_and(FieldState::is_behind)
+    {
+        return false;
+    }
     let Ok((request, mut requester)) = agent.get_components_mut::<(&PathRequest, Requester)>()
     else {
         return false;

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
-    Execution, FlowField, NavSettings, NavStats, OnMap, PathStatus, Workers,
+    Execution, FieldState, NavSettings, NavStats, OnMap, PathStatus, Workers,
     agenda::{Agenda, Circumstances, ListedRequest, MAX_RECHECKS},
     job::{JobHandle, SearchJob},
     observe::{CollectedRequest, CollectedRequestItem},
@@ -59,7 +59,7 @@ pub(crate) fn collect_requests(
     pursuers: Pursuers,
     existing: Query<()>,
     mut agenda: Local<Agenda>,
-    mut fields: Query<&mut FlowField>,
+    mut fields: Query<&mut FieldState>,
     (maps, time): (Res<Maps>, Res<Time>),
     settings: Res<NavSettings>,
     mut workers: ResMut<Workers>,
@@ -76,7 +76,7 @@ pub(crate) fn collect_requests(
     if has_new_defaults {
         *last_defaults = settings.search;
     }
-    let mut field_goal_ids: Vec<_> = fields.iter().map(FlowField::goal_id).collect();
+    let mut field_goal_ids: Vec<_> = fields.iter().map(FieldState::goal_id).collect();
     field_goal_ids.sort_unstable();
     let is_deterministic = settings.execution.is_deterministic();
     let circumstances = Circumstances {
@@ -145,9 +145,9 @@ pub(crate) fn collect_requests(
             }
             _ => return,
         };
-        let target = map
-            .ok()
-            .and_then(|map| item.observe_target(map, &transforms, &grounds, &pursuers, tick));
+        let target = map.ok().and_then(|map| {
+            item.observe_target(map, &fields, &transforms, &grounds, &pursuers, tick)
+        });
         if let Ok(map) = map {
             item.observe_walk(map.nav());
         }

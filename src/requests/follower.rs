@@ -48,6 +48,8 @@ pub(crate) struct PathFollower {
     pub touches_goal: bool,
     /// Whether it stands still, whatever path it has, for another that carries an obstacle to pass.
     pub is_giving_way: bool,
+    /// The entity that its flow field leads to. It means nothing unless its request follows a field.
+    pub field_target: Option<Entity>,
     /// Where it was before the game put it somewhere else, until its request takes that in.
     pub jumped_from: Option<Vec3>,
 }

@@ -77,7 +77,9 @@ impl PathQuery {
 
     /// See [`PathRequest::advances_to`].
     pub fn advances(&self) -> bool {
-        let field_goal = self.flow.as_ref().map(|flow| &*flow.goal);
+        // The goal of a field with a target allows a partial path whether or not the game asked for one.
+        let flow = self.flow.as_ref().filter(|flow| flow.target.is_none());
+        let field_goal = flow.map(|flow| &*flow.goal);
         (self.request).advances_to(field_goal.unwrap_or(&self.request.goal))
     }
 
@@ -139,13 +141,13 @@ impl PathQuery {
                 remove_prices(path, &*surface);
             }
             (path, (snapshot.version, nav.revision()))
-        } else if let Some(cached) = self.flow.as_ref().and_then(|flow| flow.cached.as_ref())
+        } else if let Some(field) = self.flow.as_ref().and_then(|flow| flow.shared.as_ref())
 // A field may be older than the map that the path would be cut short on.
 && !advances
-            && !request.has_itinerary() && let Some(mut path) = cached.plan(self.start, self.settings.smooth).await
+            && !request.has_itinerary() && let Some(mut path) = field.plan(self.start, self.settings.smooth).await
         {
             path.sight_target = navigator(self.traveller()).sight_target(goal, &path);
-            (Ok(path), (cached.version, cached.revision))
+            (Ok(path), (field.version, field.revision()))
         } else {
             (
                 self.plan(navigator(self.traveller()), self.start, goal, &settings)

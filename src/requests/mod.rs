@@ -42,6 +42,7 @@ pub(crate) use collect::collect_requests;
 pub(crate) use congestion::{Congestion, Detour, MAX_PRICED, RestingBody};
 pub(crate) use cursor::{Adherence, PathCursor};
 pub use events::{PathFailed, PathFound};
+use flow::FieldState;
 pub use flow::FlowField;
 pub(crate) use follower::{PathFollower, traveller_of};
 pub use itinerary::ViaProgress;

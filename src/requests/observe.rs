@@ -5,10 +5,10 @@ use std::sync::Arc;
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    FlowField, OnMap, PathFollower, PathRequest, PathStatus, ViaProgress,
+    FieldState, OnMap, PathFollower, PathRequest, PathStatus, ViaProgress,
     apply::Requester,
     odometer::{Progress, cost_between},
-    pursuit::{Pursuers, Sighting, meets_reach},
+    pursuit::{Pursuers, Sighting, locate_target, meets_reach},
     state::{ComponentChange, Event},
     traveller_of,
 };
@@ -34,11 +34,15 @@ impl CollectedRequestItem<'_, '_> {
         self.requester.follower.as_deref()
     }
 
-    pub(super) fn observe_field(&mut self, fields: &Query<&mut FlowField>) {
+    pub(super) fn observe_field(&mut self, fields: &Query<&mut FieldState>) {
         let Some(field) = self.request.field else {
             return;
         };
-        let goal_id = fields.get(field).map_or(0, FlowField::goal_id);
+        let field = fields.get(field).ok();
+        if let Some(follower) = &mut self.requester.follower {
+            follower.field_target = field.and_then(FieldState::target);
+        }
+        let goal_id = field.map_or(0, FieldState::goal_id);
         if goal_id != self.requester.state.field_goal_id() {
             self.requester.send(Event::FieldGoalChanged(goal_id));
         }
@@ -135,19 +139,20 @@ impl CollectedRequestItem<'_, '_> {
     pub(super) fn observe_target(
         &mut self,
         map: &MapHistory,
+        fields: &Query<&mut FieldState>,
         transforms: &WorldTransforms,
         grounds: &GroundHeights,
         pursuers: &Pursuers,
         tick: u64,
     ) -> Option<Result<Vec3, PathError>> {
-        let entity = self.request.target?;
-        let (nav, to_world) = (map.nav(), map.to_world());
-        let locate = |entity| {
-            let point = nav
-                .plane()
-                .on_ground(transforms.position(entity)?, grounds.of(entity));
-            Some(nav.project(point - to_world.offset))
+        let of_field = (self.request.field)
+            .and_then(|field| fields.get(field).ok()?.pursuit(&self.request.goal));
+        let (entity, field_goal) = match of_field {
+            Some((entity, goal)) => (entity, Some(goal)),
+            None => (self.request.target?, None),
         };
+        let (nav, to_world) = (map.nav(), map.to_world());
+        let locate = |entity| locate_target(entity, map, transforms, grounds);
         let last = self.requester.state.last_target();
         let target = locate(entity).map(|target| to_world.steadied(target, last));
         let sighting = target.map(|target| {
@@ -162,7 +167,7 @@ impl CollectedRequestItem<'_, '_> {
                 );
                 nav.navigator(&traveller).sees(point, target)
             };
-            let goal = &self.request.goal;
+            let goal = field_goal.as_deref().unwrap_or(&self.request.goal);
             let meets_goal = |point| {
                 meets_reach(nav, point, target, goal.reach) && (!goal.in_sight || sees_from(point))
             };

@@ -3,14 +3,18 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{PathFollower, PathRequest};
-use crate::{model::Reach, nav_graph::NavGraph, world::SpawnOrder};
+use crate::{
+    model::Reach,
+    nav_graph::NavGraph,
+    world::{GroundHeights, MapHistory, SpawnOrder, WorldTransforms},
+};
 
 /// A moving target causes a repath once it has moved this share of its distance from the follower.
-const REPATH_DISTANCE_SHARE: f32 = 0.1;
+pub(super) const REPATH_DISTANCE_SHARE: f32 = 0.1;
 
 /// The fewest ticks between repaths for a moving target. It must also keep still for this long to
 /// count as stopped, since one that moves on a fixed step rests between steps.
-const REPATH_INTERVAL: u64 = 6;
+pub(super) const REPATH_INTERVAL: u64 = 6;
 
 /// Bodies that have touched count as met until they are this many times as far apart.
 const PARTED: f32 = 1.5;
@@ -98,6 +102,18 @@ pub(super) struct Sighting {
     pub leads_ring: bool,
     /// Whether it is in such a ring, and other bodies let it come no nearer. They jostle, and never quite stop.
     pub touches_ring: bool,
+}
+
+/// Where a pursuit takes an entity to be: in map space, and at the map's own height.
+pub(super) fn locate_target(
+    entity: Entity,
+    map: &MapHistory,
+    transforms: &WorldTransforms,
+    grounds: &GroundHeights,
+) -> Option<Vec3> {
+    let (nav, point) = (map.nav(), transforms.position(entity)?);
+    let point = nav.plane().on_ground(point, grounds.of(entity));
+    Some(nav.project(point - map.space.offset))
 }
 
 /// Whether `point` is within or beyond the distance from `target` that `reach` names, if it names one.
@@ -196,6 +212,8 @@ impl Pursuit {
     /// Notes that the follower has a new path, which was found for the target at `target`.
     pub fn note_path(&mut self, target: Option<Vec3>, cost: f32) {
         self.path_target = target;
+        // A flow field may lead to where the target was a moment before the search.
+        self.search_target = target.unwrap_or(self.search_target);
         self.has_stalled = self.path_cost.is_some_and(|before| cost >= before);
         self.path_cost = Some(cost);
     }

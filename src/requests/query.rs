@@ -5,13 +5,14 @@ use std::{borrow::Cow, sync::Arc};
 use bevy::prelude::*;
 
 use super::{
-    Cause, Detour, FlowField, NavSettings, PathFollower,
+    Cause, Detour, FieldState, NavSettings, PathFollower,
+    flow::Follower,
     job::{MapSource, PathQuery},
     observe::CollectedRequestItem,
     traveller_of,
 };
 use crate::{
-    model::{PathError, Place},
+    model::{PathError, Place, Traveller},
     world::{MapHistory, WorldTransforms},
 };
 
@@ -50,7 +51,7 @@ impl CollectedRequestItem<'_, '_> {
         target: Option<Result<Vec3, PathError>>,
         map: &MapHistory,
         settings: &NavSettings,
-        fields: &mut Query<&mut FlowField>,
+        fields: &mut Query<&mut FieldState>,
     ) -> Result<PathQuery, PathError> {
         let (follower, state) = (self.follower(), &*self.requester.state);
         follower
@@ -65,26 +66,31 @@ impl CollectedRequestItem<'_, '_> {
         if let Some(start) = start.filter(|_| follower.is_some()) {
             traveller = state.under_way(traveller, map.nav(), self.requester.path(), start);
         }
+        let (start, target) = (start.ok_or(PathError::NoStart), target.transpose());
         let flow = self.request.field.map(|entity| {
-            let flow = fields.get_mut(entity).ok().and_then(|mut field| {
-                let field = field.bypass_change_detection();
-                field.flow(
-                    &traveller,
-                    &self.request.goal,
-                    state.map(),
-                    map,
-                    settings.execution,
-                )
-            });
+            let distance_to = |point| {
+                let surface = map.nav().navigator(Traveller::point()).surface(None).ok()?;
+                Some(surface.locate(start.ok()?)?.distance(point))
+            };
+            let follower = Follower {
+                traveller: &traveller,
+                own_goal: &self.request.goal,
+                cause,
+                target: (target.ok().flatten())
+                    .map(|point| (point, distance_to(point).unwrap_or(0.0))),
+                map: (state.map(), map),
+            };
+            let flow = (fields.get_mut(entity).ok()).and_then(|mut field| field.flow(follower));
             flow.ok_or(PathError::FieldVanished(entity))
         });
+        let flow = flow.transpose()?;
         let mut search = self.request.search.unwrap_or(settings.search);
         search.smooth |= self.request.smooth;
         Ok(PathQuery {
-            flow: flow.transpose()?,
             request: state.request().expect("it has been observed").clone(),
-            start: start.ok_or(PathError::NoStart)?,
-            target: target.transpose()?,
+            start: start?,
+            target: flow.as_ref().and_then(|flow| flow.target).or(target?),
+            flow,
             progress: follower.map(PathFollower::progress),
             spent: state.odometer().cost,
             traveller: match traveller {

@@ -10,6 +10,7 @@ mod frames;
 mod game;
 mod jobs;
 mod levels;
+mod memory;
 mod noise;
 mod puzzle;
 mod scaling;
@@ -56,6 +57,7 @@ pub const ALL: &[Section] = sections! {
     frames: "What a burst of requests, idle agents and a busy scene add to a frame",
     stalls: "How much longer each kind of edit makes a frame, under walking agents",
     streaming: "What loading a chunk, sliding a grid and moving its origin add to a frame",
+    memory: "The worst frame and the peak memory of hordes, many fields and many kinds of traveller",
     throughput: "100,000 requests through the ECS, beside a task for each",
     crowds: "A step of a crowd, beside landmass, and of agents that keep one to a cell",
     features: "Every public feature at 32×32 and 2048×2048, directly and through the ECS",

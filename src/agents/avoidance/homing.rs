@@ -120,10 +120,8 @@ impl SteeredAgentItem<'_, '_> {
         let is_short = arrival == Arrival::Crowd;
         let is_own = !is_short
             || !self.steering.body.solver.touches_arrived
-                && self
-                    .agent
-                    .request
-                    .is_some_and(|request| request.target.is_none());
+                && self.agent.request.is_some()
+                && self.agent.target().is_none();
         let destination = self
             .agent
             .destination()

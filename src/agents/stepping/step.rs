@@ -365,7 +365,8 @@ impl Occupancy<'_, '_, '_> {
         let is_shut_in = intent == Intent::Idle
             && wanted.is_some()
             && !stepper.agent.is_awaiting_path()
-            && (stepper.agent.request).is_some_and(|request| request.target.is_none());
+            && stepper.agent.request.is_some()
+            && stepper.agent.target().is_none();
         if to != from || is_held_back || is_shut_in || matches!(intent, Intent::Go(_)) {
             let sample = ProgressSample {
                 position: surface.position(to),

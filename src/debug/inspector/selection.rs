@@ -94,8 +94,9 @@ pub(super) fn search_selected(
     if let Some(request) = request.filter(|_| !replay.is_active()) {
         let is_due = !searches.is_busy() && time.elapsed() >= last.at + REFRESH_INTERVAL;
         let field = request.field.and_then(|field| fields.get(field).ok());
-        let is_field_new =
-            field.is_some_and(|field| searches.query().is_none_or(|old| old.goal != field.goal));
+        let target = field.and_then(|field| field.target).or(request.target);
+        let is_field_new = target.is_none()
+            && field.is_some_and(|field| searches.query().is_none_or(|old| old.goal != field.goal));
         let is_new = is_field_new
             || last.request.as_ref().is_none_or(|old| {
                 (&old.start, &old.goal, old.target)
@@ -104,11 +105,11 @@ pub(super) fn search_selected(
         let has_lost_start = matches!(searches.result, Some(Err(PathError::StartBlocked(_))));
         let kept = searches
             .query()
-            .filter(|_| !(is_new || is_due && (has_lost_start || request.target.is_some())));
+            .filter(|_| !(is_new || is_due && (has_lost_start || target.is_some())));
         let ends = kept.map(|old| (old.start, old.goal.clone())).or_else(|| {
             let named = request.start.filter(|_| follower.is_none());
             let start = named.or_else(|| transforms.position(entity).map(Place::Point))?;
-            let goal = match request.target {
+            let goal = match target {
                 Some(target) => request.goal.moved_to(transforms.position(target)?.into()),
                 None => field.map_or(&request.goal, |field| &field.goal).clone(),
             };

@@ -7,9 +7,7 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{Trail, intervals::IntervalScratch};
 use crate::{
-    index::{
-        Adjacency, EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Reduction, Side,
-    },
+    index::{Adjacency, EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Reduction, Side},
     mesh::{
         tiling::{PolygonId, Spot},
         view::{Beam, MeshView},

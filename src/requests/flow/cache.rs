@@ -1,158 +1,122 @@
-//! The distance fields behind one [`FlowField`](super::FlowField): one for each map and kind of
-//! traveller.
+//! The fields that the followers of one [`FlowField`](super::FlowField) share: one for each map and kind
+//! of follower.
 
 use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::shared_field::SharedField;
 use crate::{
-    model::{Goal, NavPath, PathError, Place, Reach, Revision, Traveller},
-    nav_graph::{DistanceField, NavGraph},
-    requests::Execution,
-    task::SharedLazy,
-    world::{MapHistory, Maps},
+    model::{Goal, Reach, Traveller},
+    world::{BackgroundJobs, MapHistory, Maps},
 };
 
-/// The most fields that are kept for followers who end otherwise than the goal says. Each is as large
-/// as the map, so the rest search.
+/// The most fields that are kept for followers who end otherwise than the goal says. The rest search.
 const MAX_VARIANTS: usize = 4;
 
-#[derive(Clone, Default)]
-pub(super) struct FieldCache {
-    /// The goal that the fields lead to.
-    pub goal: Option<Arc<Goal>>,
-    /// Identifies that goal among those of all flow fields. Never zero, once there is one.
-    pub goal_id: u32,
-    /// The newest for each map, kind of traveller and reach.
-    fields: Vec<Arc<CachedField>>,
-}
+/// A field that nobody has asked for in this many ticks leaves its memory to others.
+const MAX_IDLE_TICKS: u64 = 600;
 
-/// The field for one kind of traveller on one version of a map. Whoever needs it helps to build it.
-pub(in crate::requests) struct CachedField {
+/// What even the field of a tiny map may take, since its search has memory too.
+const MIN_LIMIT: usize = 64 << 10;
+
+struct Entry {
     map: Option<Entity>,
-    pub traveller: Traveller,
-    reach: Reach,
-    pub goal_id: u32,
-    pub version: u64,
-    pub revision: Revision,
-    pub(super) field: SharedLazy<Result<BuiltField, PathError>>,
+    field: Arc<SharedField>,
+    last_used: u64,
 }
 
-pub(super) struct BuiltField {
-    pub distances: DistanceField,
-    /// Whether it leads only as near the goal as it can.
-    is_partial: bool,
-}
-
-impl CachedField {
-    pub(super) fn is_built(&self) -> bool {
-        self.field.ready().is_some()
-    }
-
-    /// `None` where the field has no path. Only a search can say why, or find the nearest place.
-    pub async fn plan(&self, start: Place, smooth: bool) -> Option<NavPath> {
-        let field = self.field.get().await.as_ref().ok()?;
-        let mut path = field.distances.smoothed_path_from(start, smooth)?;
-        path.partial = field.is_partial;
-        Some(path)
-    }
+#[derive(Default)]
+pub(super) struct FieldCache {
+    /// The newest for each map, kind of traveller and way of ending.
+    entries: Vec<Entry>,
+    /// Superseded fields, until the last search that reads each has gone.
+    retired: Vec<Arc<SharedField>>,
+    /// In lockstep, how many flow fields share each map's memory budget.
+    pub lockstep_fields: Option<usize>,
 }
 
 impl FieldCache {
-    pub fn set_goal(&mut self, goal: Goal, id: u32) {
-        self.goal = Some(Arc::new(goal));
-        self.goal_id = id;
-        self.fields.clear();
+    pub fn is_building(&self) -> bool {
+        (self.entries.iter()).any(|entry| entry.field.is_being_built())
     }
 
-    /// Drops the fields of maps that have gone, and finished fields of maps that have been edited.
-    pub fn remove_outdated(&mut self, maps: &Maps) {
-        self.fields.retain(|cached| {
-            let is_wanted =
-                |map: &MapHistory| cached.version == map.version() || !cached.is_built();
-            maps.get(cached.map).is_some_and(is_wanted)
+    pub fn clear(&mut self) {
+        self.retire(|_| true);
+    }
+
+    fn retire(&mut self, mut is_superseded: impl FnMut(&Entry) -> bool) {
+        let superseded = self.entries.extract_if(.., |entry| is_superseded(entry));
+        self.retired.extend(superseded.map(|entry| entry.field));
+    }
+
+    /// Frees the fields that are idle, or whose maps have gone or been edited.
+    pub fn free_outdated(&mut self, maps: &Maps, tick: u64, jobs: &mut BackgroundJobs) {
+        let is_lockstep = self.lockstep_fields.is_some();
+        self.retire(|entry| {
+            let is_usable = |map| entry.is_usable(map, is_lockstep);
+            !maps.get(entry.map).is_some_and(is_usable) || tick > entry.last_used + MAX_IDLE_TICKS
         });
+        let is_unread = |field: &mut Arc<_>| Arc::strong_count(field) == 1;
+        for field in self.retired.extract_if(.., is_unread) {
+            jobs.free(field);
+        }
     }
 
-    /// Whether followers who end as `reach` says, and not as the goal does, get a field of their own.
-    pub fn may_share(&self, reach: Reach) -> bool {
-        let usual = self.goal.as_ref().map(|goal| goal.reach);
-        let reaches = || self.fields.iter().map(|cached| cached.reach);
-        let variants = reaches().filter(|&each| Some(each) != usual).count();
+    /// Whether followers who end as `reach` says, and not as is `usual`, get a field of their own.
+    pub fn may_share(&self, reach: Reach, usual: Reach) -> bool {
+        let reaches = || self.entries.iter().map(|entry| entry.field.goal.reach);
+        let variants = reaches().filter(|&each| each != usual).count();
         // The way to flee depends on where the follower starts.
         !matches!(reach, Reach::Beyond(_))
             && (variants < MAX_VARIANTS || reaches().any(|each| each == reach))
     }
 
-    /// The field for `traveller` on the map that `key` names, which may be unbuilt. `None` until there
-    /// is a goal.
+    /// The field for `traveller` on the map that `key` names. `goal` has the same places as for all
+    /// others since the cache was cleared.
     pub fn get_or_insert(
         &mut self,
         traveller: Traveller,
-        reach: Reach,
-        key: Option<Entity>,
-        map: &MapHistory,
-        execution: Execution,
-    ) -> Option<Arc<CachedField>> {
-        let goal = self.goal.as_ref()?;
-        let is_match = |cached: &CachedField| {
+        goal: &Arc<Goal>,
+        (key, map): (Option<Entity>, &MapHistory),
+        tick: u64,
+    ) -> Arc<SharedField> {
+        let is_match = |entry: &Entry| {
             // A distance of NaN is never equal to itself.
             let is_nan = |reach: Reach| !reach.eq(&reach);
-            cached.map == key
-                && cached.traveller == traveller
-                && (cached.reach == reach || is_nan(reach) && is_nan(cached.reach))
+            let own = &entry.field.goal;
+            entry.map == key
+                && entry.field.traveller == traveller
+                && (own.allow_partial, own.in_sight) == (goal.allow_partial, goal.in_sight)
+                && (own.reach == goal.reach || is_nan(own.reach) && is_nan(goal.reach))
         };
-        // On a map that is edited on every frame, starting afresh for each edit would finish nothing.
-        let is_usable = |cached: &CachedField| {
-            let is_under_way = !cached.is_built() && cached.version >= map.first_version;
-            cached.version == map.version() || is_under_way && !execution.is_deterministic()
-        };
-        let known = self.fields.iter().find(|cached| is_match(cached));
-        if let Some(cached) = known.filter(|cached| is_usable(cached)) {
-            return Some(cached.clone());
+        // Outdated ones were retired at the start of this tick.
+        if let Some(entry) = self.entries.iter_mut().find(|entry| is_match(entry)) {
+            entry.last_used = tick;
+            return entry.field.clone();
         }
-        self.fields.retain(|cached| !is_match(cached));
-        let mut goal = Goal::clone(goal);
-        goal.reach = reach;
-        let build = build_field(map.nav().clone(), traveller.clone(), goal);
-        let cached = Arc::new(CachedField {
-            map: key,
-            traveller,
-            reach,
-            goal_id: self.goal_id,
-            version: map.version(),
-            revision: map.nav().revision(),
-            field: SharedLazy::new(build),
+        // Each kind leaves some of the share for those that ask later.
+        let share = |fields: usize| map.nav().field_budget() / fields.max(1);
+        let whole = map.nav().whole_field_bytes() * 2;
+        let limit = self.lockstep_fields.map(|fields| {
+            let taken: usize = self.entries.iter().map(|entry| entry.field.limit()).sum();
+            (share(fields).saturating_sub(taken) * 3 / 4).min(whole + MIN_LIMIT)
         });
-        self.fields.push(cached.clone());
-        Some(cached)
+        let field = Arc::new(SharedField::new(map, traveller, goal.clone(), limit));
+        self.entries.push(Entry {
+            map: key,
+            field: field.clone(),
+            last_used: tick,
+        });
+        field
     }
 }
 
-async fn build_field(
-    nav: NavGraph,
-    traveller: Traveller,
-    goal: Goal,
-) -> Result<BuiltField, PathError> {
-    let navigator = nav.navigator(&traveller);
-    let mut exact = goal.clone();
-    exact.allow_partial = false;
-    let (distances, is_partial) = match navigator.field(&exact).await {
-        Err(_) if goal.allow_partial => (navigator.field(&goal).await?, true),
-        distances => (distances?, false),
-    };
-    Ok(BuiltField {
-        distances,
-        is_partial,
-    })
-}
-
-/// The traveller whose field `traveller` can share, unless it has places or an obstacle of its own.
-pub(super) fn shared_traveller(traveller: &Traveller, nav: &NavGraph) -> Option<Traveller> {
-    let plain = Traveller::default().with_profile(traveller.profile);
-    if *traveller != plain.clone().with_radius(traveller.radius) {
-        return None;
+impl Entry {
+    /// On a map that is edited on every frame, starting afresh for each edit would finish nothing.
+    fn is_usable(&self, map: &MapHistory, is_lockstep: bool) -> bool {
+        let field = &self.field;
+        field.version == map.version()
+            || !is_lockstep && field.version >= map.first_version && field.is_being_built()
     }
-    let surface = nav.navigator(traveller).surface(None).ok()?;
-    Some(plain.with_radius(surface.shared_radius().unwrap_or(traveller.radius)))
 }

@@ -1,95 +1,129 @@
 //! The system that keeps each [`FlowField`] up to date with its goal and its map.
 
-use std::sync::Arc;
+use std::{mem, sync::Arc};
 
-use bevy::{prelude::*, tasks::futures_lite::future::poll_once};
+use bevy::prelude::*;
 
-use super::{FlowField, cache::CachedField};
+use super::{FieldState, FlowField};
 use crate::{
-    requests::{Execution, Workers},
-    task::{block_on, yield_now},
-    world::{BackgroundJobs, Maps, NavSettings, OnMap, SpawnOrder},
+    model::{Goal, Place, Traveller},
+    nav_graph::NavGraph,
+    requests::{Workers, pursuit::locate_target},
+    world::{BackgroundJobs, GroundHeights, Maps, NavSettings, OnMap, SpawnOrder, WorldTransforms},
 };
 
-/// The field for [`FlowField::traveller`], which the game reads while the next is built.
-#[derive(Clone, Default)]
-pub(super) struct PublishedField {
-    pub current: Option<Arc<CachedField>>,
-    next: Option<Arc<CachedField>>,
-    /// The tick on which the last build started.
-    build_tick: u64,
-    /// The version of the field's own map on the last tick.
-    map_version: u64,
+/// On a map of so few nodes a whole field costs next to nothing, and is there whenever it is first read.
+const TINY_MAP_NODES: usize = 128 * 128;
+
+impl FieldState {
+    /// Takes in what the game has changed.
+    fn observe(&mut self, field: &FlowField) {
+        let is_known = |(goal, target): &(Arc<Goal>, _)| {
+            // A goal at NaN is never equal to itself.
+            let is_nan = |goal: &Goal| !goal.eq(goal);
+            *target == field.target && (**goal == field.goal || is_nan(goal) && is_nan(&field.goal))
+        };
+        if !self.wanted.as_ref().is_some_and(is_known) {
+            let goal = Arc::new(field.goal.clone());
+            self.published.goal = field.target.is_none().then(|| goal.clone());
+            self.wanted = Some((goal, field.target));
+        }
+    }
+
+    /// Whether to keep a whole field for the game to read. One that has not been read yet is a guess, which
+    /// must leave room for all `fields` and their successors.
+    fn should_publish(&self, nav: &NavGraph, fields: usize, is_new: bool) -> bool {
+        let is_affordable = nav.whole_field_bytes() * fields <= nav.field_budget() / 2;
+        // In lockstep, a peer that only draws the field must not get it sooner than another.
+        let may_be_read = nav.nodes() <= TINY_MAP_NODES
+            || self.execution.is_deterministic()
+            || !is_new && !self.has_had_followers;
+        self.published.has_been_read() || may_be_read && is_affordable
+    }
+
+    /// Aims the published field at a target, when that has come to another place.
+    fn aim_at(&mut self, goal: &Goal, point: Vec3, nav: &NavGraph) {
+        let surface = nav.navigator(Traveller::point()).surface(None);
+        let node_of = |place: Place| surface.as_ref().ok()?.anchor(place);
+        let is_there = |old: &Arc<Goal>| node_of(old.places()[0]) == node_of(point.into());
+        if !self.published.goal.as_ref().is_some_and(is_there) {
+            self.published.goal = Some(Arc::new(goal.moved_to(point.into())));
+        }
+    }
 }
 
 pub(in crate::requests) fn update_fields(
-    mut fields: Query<(&mut FlowField, Option<&OnMap>, &SpawnOrder)>,
+    mut fields: Query<(
+        Entity,
+        Option<&mut FlowField>,
+        &mut FieldState,
+        Option<&OnMap>,
+        &SpawnOrder,
+    )>,
+    (transforms, grounds): (WorldTransforms, GroundHeights),
     maps: Res<Maps>,
     settings: Res<NavSettings>,
     workers: Res<Workers>,
     mut jobs: ResMut<BackgroundJobs>,
     mut last_goal_id: Local<u32>,
 ) {
-    for (mut field, on_map, _) in fields.iter_mut().sort::<&SpawnOrder>() {
-        let (is_changed, key, tick) = (field.is_changed(), OnMap::key(on_map), workers.tick);
-        let FlowField {
-            goal,
-            traveller,
-            cache,
-            published,
-        } = field.bypass_change_detection();
-        if is_changed && cache.goal.as_deref() != Some(goal) {
-            // Zero stands for no field.
-            *last_goal_id = last_goal_id.wrapping_add(1).max(1);
-            cache.set_goal(goal.clone(), *last_goal_id);
-        }
-        cache.remove_outdated(&maps);
-        let Some(map) = maps.get(key).filter(|_| cache.goal.is_some()) else {
-            published.current = None;
-            published.next = None;
+    let (tick, execution) = (workers.tick, settings.execution);
+    let count = fields.iter().filter(|item| item.1.is_some()).count();
+    let mut outdated = Vec::new();
+    let mut building = 0;
+    for (entity, field, mut state, on_map, _) in fields.iter_mut().sort::<&SpawnOrder>() {
+        let Some(mut field) = field else {
+            if state.wanted.is_some() {
+                jobs.free(mem::take(&mut *state));
+            }
             continue;
         };
-
-        let is_map_at_rest = published.map_version == map.version();
-        published.map_version = map.version();
-        let needs_build = published.current.as_ref().is_none_or(|old| {
-            let has_waited = tick >= published.build_tick + u64::from(settings.recheck_interval);
-            // A radius of NaN is never equal to itself, and must not start a build on every frame.
-            let is_for_another = old.traveller != *traveller && (is_changed || has_waited);
-            old.goal_id != cache.goal_id
-                || is_for_another
-                || old.version != map.version() && (is_map_at_rest || has_waited)
-        });
-        if needs_build
-            && published.next.is_none()
-            && let Some(next) =
-                cache.get_or_insert(traveller.clone(), goal.reach, key, map, settings.execution)
-        {
-            build_in_background(&next, &mut jobs);
-            published.next = Some(next);
-            published.build_tick = tick;
+        let (state, is_new) = (&mut *state, field.is_added());
+        state.tick = tick;
+        state.execution = execution;
+        if field.is_changed() || state.wanted.is_none() {
+            state.observe(&field);
         }
+        state.catch_up(&mut last_goal_id);
+        state.cache.lockstep_fields = execution.is_deterministic().then_some(count);
+        state.cache.free_outdated(&maps, tick, &mut jobs);
 
-        let is_due = |next: &mut Arc<CachedField>| match settings.execution {
-            Execution::Deterministic { delay } => tick >= published.build_tick + u64::from(delay),
-            _ => next.is_built(),
+        (state.published).show(&mut field.bypass_change_detection().published);
+        let key = OnMap::key(on_map);
+        let is_published = |nav| state.should_publish(nav, count, is_new);
+        let Some(map) = maps.get(key).filter(|map| is_published(map.nav())) else {
+            state.published.withdraw(&mut jobs);
+            continue;
         };
-        if let Some(next) = published.next.take_if(is_due) {
-            let _ = block_on(next.field.get());
-            published.current = Some(next);
+        let locate = |target| locate_target(target, map, &transforms, &grounds);
+        if let Some(point) = field.target.and_then(locate) {
+            state.aim_at(&field.goal, point, map.nav());
+        }
+        let published = &mut state.published;
+        let has_waited = tick >= published.build_tick + u64::from(settings.recheck_interval);
+        if published.is_outdated(&field.traveller, map, has_waited) {
+            outdated.push((published.build_tick, entity, map));
+        }
+        building += usize::from(published.is_building());
+    }
+
+    // Those that do not fit beside their successors are rebuilt one at a time, the oldest first.
+    outdated.sort_by_key(|&(build_tick, ..)| build_tick);
+    for (_, entity, map) in outdated {
+        let bytes = map.nav().whole_field_bytes() * (building + 1);
+        if (building == 0 || execution.is_deterministic() || map.nav().has_room_for_field(bytes))
+            && let Ok((_, Some(field), mut state, ..)) = fields.get_mut(entity)
+        {
+            (state.published).begin(&field.traveller, map, tick, &mut jobs);
+            building += 1;
+        }
+    }
+    for (_, field, mut state, ..) in &mut fields {
+        state.published.finish(execution, tick, &mut jobs);
+        if let Some(mut field) = field
+            && (state.published).show(&mut field.bypass_change_detection().published)
+        {
             field.set_changed();
         }
     }
-}
-
-/// The job ends early if nothing else holds the field any more.
-fn build_in_background(cached: &Arc<CachedField>, jobs: &mut BackgroundJobs) {
-    let weak = Arc::downgrade(cached);
-    jobs.add(async move {
-        while let Some(cached) = weak.upgrade()
-            && poll_once(cached.field.get()).await.is_none()
-        {
-            yield_now().await;
-        }
-    });
 }

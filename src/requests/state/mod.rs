@@ -25,7 +25,7 @@ use super::{
     setbacks::Setbacks,
     summary::{Due, RequestSummary},
 };
-use crate::model::Place;
+use crate::model::{PathError, Place};
 
 /// What a request is doing. What it has to show for it is its `PathStatus`.
 #[derive(Default)]
@@ -261,6 +261,7 @@ impl RequestState {
         // The entity that it follows may yet appear, and that of its map may yet vanish.
         let misses_entity = || {
             request.target.is_some()
+                || matches!(status, PathStatus::Failed(PathError::TargetVanished(_)))
                 || request.field.is_some() && self.field_goal_id == 0
                 || self.map.is_some() && self.map_version == 0
         };

@@ -565,9 +565,9 @@ impl RequestState {
             journey.setbacks = default();
         }
         // A pursuit outlasts arrival, since its target may move away. Each chase has the whole range.
-        let (phase, components) = match request.target {
-            Some(_) => (Phase::Idle, ComponentChange::RemovePath),
-            None => (Phase::Fulfilled, ComponentChange::RemoveRequest),
+        let (phase, components) = match request.target.is_some() || self.pursuit().is_some() {
+            true => (Phase::Idle, ComponentChange::RemovePath),
+            false => (Phase::Fulfilled, ComponentChange::RemoveRequest),
         };
         self.phase = phase;
         Effects {

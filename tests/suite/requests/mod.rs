@@ -3,6 +3,7 @@
 mod edits;
 mod errors;
 mod flow_fields;
+mod hordes;
 mod lifecycle;
 mod lockstep;
 mod maps;
