@@ -9,6 +9,7 @@ mod determinism;
 mod formats;
 mod grid;
 mod index;
+mod mesh;
 mod model;
 mod nav_graph;
 mod plan;

@@ -28,6 +28,9 @@ pub fn for_each_case(executions: &[Execution], plan: &str, start: IVec2, test: i
     let mut failures = Vec::new();
     for (name, map) in MAPS {
         for mover in MOVERS {
+            if mover.has(super::movers::Feature::Stepping) && !map.allows_stepping() {
+                continue;
+            }
             for &execution in executions {
                 // Its movement would depend on when results arrive, and vary between runs.
                 if execution == Execution::Background && !mover.keeps_to_its_path() {

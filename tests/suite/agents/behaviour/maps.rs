@@ -1,11 +1,11 @@
 //! The kinds of map, each of which can be built from a floor plan.
 
 use bevy::prelude::*;
-use bevy_navgraph::prelude::*;
+use bevy_navgraph::{map::ObstacleId, prelude::*};
 
 use crate::support::{app::ascii_grid, tiling::Tiling};
 
-pub const MAPS: [(&str, &dyn MapKind); 6] = [
+pub const MAPS: [(&str, &dyn MapKind); 7] = [
     ("square grid", &Grid(|grid| grid)),
     (
         "isometric grid",
@@ -27,6 +27,7 @@ pub const MAPS: [(&str, &dyn MapKind); 6] = [
     ),
     ("waypoint graph", &Waypoints(NavPlane::XY)),
     ("waypoint graph on the XZ plane", &Waypoints(NavPlane::XZ)),
+    ("mesh on the XZ plane", &Mesh(NavPlane::XZ)),
 ];
 
 /// A floor plan is a text map of open tiles and walls. Each kind of map lays the tiles out about one
@@ -52,6 +53,11 @@ pub trait MapKind {
     /// How far into a wall's tile the centre of a steered agent of this radius may go.
     fn wall_overlap(&self, _radius: f32) -> f32 {
         0.0
+    }
+
+    /// Whether it has nodes for an agent with `Stepping` to step between.
+    fn allows_stepping(&self) -> bool {
+        true
     }
 }
 
@@ -154,5 +160,68 @@ impl MapKind for Waypoints {
     /// An agent keeps within three radii of its edge, and a wall begins half a tile from that.
     fn wall_overlap(&self, radius: f32) -> f32 {
         (3.0 * radius - 0.5).max(0.0)
+    }
+}
+
+/// A rectangle of ground, with a square obstacle on each wall.
+struct Mesh(NavPlane);
+
+impl Mesh {
+    fn obstacle_on(tile: IVec2) -> ObstacleId {
+        ObstacleId::Fixed((tile.y << 16 | tile.x) as u32)
+    }
+}
+
+impl MapKind for Mesh {
+    fn build(&self, plan: &str) -> NavGraph {
+        let (grid, open) = (ascii_grid(plan), open_tiles(plan));
+        let mesh = NavMesh::from_rect(Rect::from_corners(Vec2::ZERO, grid.size().as_vec2()));
+        let mut nav = mesh
+            .unwrap()
+            .with_plane(self.0)
+            .with_spacing(1.0)
+            .unwrap()
+            .into();
+        for tile in grid
+            .cells()
+            .map(GridCell::xy)
+            .filter(|tile| !open.contains(tile))
+        {
+            self.close(&mut nav, tile);
+        }
+        nav
+    }
+
+    fn centre(&self, tile: IVec2) -> Vec3 {
+        self.0.to_world(tile.as_vec2() + 0.5, 0.0)
+    }
+
+    fn tile_at(&self, point: Vec3) -> IVec2 {
+        self.0.to_map(point).0.floor().as_ivec2()
+    }
+
+    fn close(&self, nav: &mut NavGraph, tile: IVec2) {
+        let shape = NavShape::from(Rectangle::from_length(1.0)).at(tile.as_vec2() + 0.5);
+        nav.place_obstacle(Self::obstacle_on(tile), shape, NavTerrain::BLOCKED, 0)
+            .unwrap();
+    }
+
+    fn open(&self, nav: &mut NavGraph, tile: IVec2) {
+        nav.remove_obstacle(Self::obstacle_on(tile));
+    }
+
+    fn add_link(&self, nav: &mut NavGraph, [from, to]: [IVec2; 2], teleports: bool) {
+        let mut link = NavLink::new(self.centre(from), self.centre(to), 1.0);
+        link.teleports = teleports;
+        nav.add_link(link).unwrap();
+    }
+
+    /// The path of a point touches the corners that it turns at.
+    fn wall_overlap(&self, radius: f32) -> f32 {
+        if radius == 0.0 { 1e-4 } else { 0.0 }
+    }
+
+    fn allows_stepping(&self) -> bool {
+        false
     }
 }
