@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use bevy::prelude::*;
+use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
 use bevy_navgraph::prelude::*;
 use rand::RngExt;
 
@@ -21,7 +21,8 @@ const FRAMES: usize = 12;
 
 const NOTE: &str = "A window of 512×512 cells on ruins among rocks, with 1,000 agents under way and 100 obstacles. \
     Call is the game's own edit. Added is what its frame takes beyond the three before it, call included, and \
-    Later is the most that one of the next eight does. Each is the median of 15 edits.";
+    Later is the most that one of the next eight does. Each frame is the median of 15 edits, \
+    with every system on the main thread.";
 
 #[derive(Clone, Copy)]
 enum Edit {
@@ -97,6 +98,10 @@ fn set_up(world: &ByteGrid, equip: Equip) -> Result<App> {
         nav.set_terrain(cell, NavTerrain::BLOCKED)?;
     }
     let mut app = app::with_map(nav);
+    // Handing systems to other threads takes longer, and varies more, than what is measured.
+    app.edit_schedule(Update, |schedule| {
+        _ = schedule.set_executor(SingleThreadedExecutor::new())
+    });
     app::start(&mut app);
     let (component, mut random) = (queries::largest_component(world), seeded(33));
     let middle = IRect::new(3 * CHUNK, 3 * CHUNK, WINDOW - 3 * CHUNK, WINDOW - 3 * CHUNK);
@@ -128,7 +133,7 @@ fn set_up(world: &ByteGrid, equip: Equip) -> Result<App> {
 /// The figures of one row, in seconds.
 fn play(world: &ByteGrid, edit: Edit, equip: Equip) -> Result<[f64; 4]> {
     let mut app = set_up(world, equip)?;
-    let mut samples = Vec::new();
+    let (mut calls, mut samples) = (Vec::new(), Vec::new());
     for number in 0..EDITS {
         let (mut call, mut outcome) = (0.0, Ok(()));
         let frames: [f64; FRAMES] = std::array::from_fn(|frame| {
@@ -141,13 +146,14 @@ fn play(world: &ByteGrid, edit: Edit, equip: Equip) -> Result<[f64; 4]> {
             })
         });
         outcome?;
-        let before = median(frames[..3].to_vec());
-        let later = frames[4..].iter().copied().fold(0.0, f64::max);
-        samples.push([before, call, frames[3] - before, later - before]);
+        calls.push(call);
+        samples.push(frames);
     }
-    Ok(std::array::from_fn(|figure| {
-        median(samples.iter().map(|sample| sample[figure]).collect())
-    }))
+    let frames: [f64; FRAMES] =
+        std::array::from_fn(|frame| median(samples.iter().map(|frames| frames[frame]).collect()));
+    let before = median(frames[..3].to_vec());
+    let later = frames[4..].iter().copied().fold(0.0, f64::max);
+    Ok([before, median(calls), frames[3] - before, later - before])
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
