@@ -150,7 +150,7 @@ impl<V: View> ViewCache<V> {
     }
 
     /// Brings up to date the index that follows edits, or builds it. If the map `is_stable`, one that
-    /// edits have weakened at all is built again.
+    /// edits have weakened at all is built again, if there is room for both.
     pub(super) async fn index_for_edits(
         &self,
         map: &V::Map,
@@ -171,12 +171,11 @@ impl<V: View> ViewCache<V> {
         if let Some(index) = handle.index_on(base)
             && let Some(repairable) = index.repairable()
         {
-            let is_good = match is_stable {
-                true => {
-                    is_current(index, &handle)
-                        && !repairable.needs_upkeep()
-                        && !index.is_outclassed_within(attempt.available_bytes)
-                }
+            // A game would miss the old one if it had to make room for the new.
+            let has_room = self.ledger.total() + index.bytes() <= budget;
+            let is_outclassed = index.is_outclassed_within(attempt.available_bytes);
+            let is_good = match is_stable && (has_room || is_outclassed) {
+                true => is_current(index, &handle) && !repairable.needs_upkeep() && !is_outclassed,
                 false => repairable
                     .repaired(map, &handle.view)
                     .await
