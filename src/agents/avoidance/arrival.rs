@@ -112,10 +112,7 @@ impl SteeredAgentItem<'_, '_> {
             let has_found_none = is_range || body.solver.is_goal_taken && has_searched;
             return stalled > GIVE_UP_AFTER * if has_found_none { 1.0 } else { 4.0 };
         }
-        let is_following = self
-            .agent
-            .request
-            .is_some_and(|request| request.target.is_some());
+        let is_following = self.agent.target().is_some();
         if group.is_none() && !is_following {
             return stalled > WAIT_FOR_OWN_GOAL;
         }

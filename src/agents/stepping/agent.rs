@@ -274,10 +274,7 @@ impl SteppingAgentItem<'_, '_> {
                 // The path of one that the plugin moves starts on the node that it is sliding to.
                 state.slide_point = (!self.agent.is_moved_by_game()).then_some(0);
                 // Those who head for different places of one list still compete for all of them.
-                let has_target = self
-                    .agent
-                    .request
-                    .is_some_and(|request| request.target.is_some());
+                let has_target = self.agent.target().is_some();
                 state.goal_group = match state.home.as_ref().and_then(Home::listed_nodes) {
                     Some(nodes) if nodes.len() > 1 && !has_target => hash_of_places(surface, nodes),
                     _ => self.agent.goal_group(nav),
