@@ -89,7 +89,37 @@ impl Walker<'_> {
             .map_or(agent.speed(), |stride| stride / self.seconds);
         let velocity = toward(segment.to, speed);
         let is_safe = self.may_advance(agent, path, segment, position + velocity * self.seconds);
-        (if is_safe { velocity } else { Vec3::ZERO }, None)
+        if !is_safe {
+            return (Vec3::ZERO, None);
+        }
+        let way_round = self.way_round_thin_wall(agent, segment, velocity);
+        (
+            way_round.map_or(velocity, |point| toward(point, speed)),
+            None,
+        )
+    }
+
+    /// A path may pass the very end of a thin wall, and a body is a little off its path. If `velocity`
+    /// would take it across the wall, this is the point to head for instead.
+    #[inline]
+    fn way_round_thin_wall(
+        self,
+        agent: &AgentDataItem,
+        segment: CurrentSegment,
+        velocity: Vec3,
+    ) -> Option<Vec3> {
+        if !self.nav.has_thin_walls() {
+            return None;
+        }
+        let (surface, position) = (agent.surface(self.nav)?, agent.follower.position);
+        surface
+            .is_fenced_off(position, position + velocity * self.seconds)
+            .then(|| {
+                let abreast = Segment3d::new(segment.from, segment.to).closest_point(position);
+                surface
+                    .beyond_pinch(position, segment.to)
+                    .unwrap_or(abreast)
+            })
     }
 
     fn scale_on(self, agent: &AgentDataItem, segment: CurrentSegment) -> f32 {
