@@ -5,6 +5,7 @@ use bevy_navgraph::{agents::AgentMode, prelude::*, requests::Execution};
 
 use crate::support::{
     app::{EXECUTIONS, Game, delayed},
+    grid_edges::crossed_edge,
     grid_model::GridModel,
     grid_oracle::{GridOracle, cell_of},
     is_close,
@@ -35,8 +36,8 @@ fn overlap(grid: &NavGrid, point: Vec3, radius: f32) -> f64 {
     f64::from(radius) / tiling.scale() - gaps.fold(1.0, f64::min)
 }
 
-/// Runs a frame, in which nobody who is on open ground may walk off it, and no body that walks its path
-/// exactly may come to overlap a wall.
+/// Runs a frame, in which nobody who is on open ground may walk off it or across a blocked edge, and no
+/// body that walks its path exactly may come to overlap a wall.
 fn step_safely(
     Simulation {
         game, requesters, ..
@@ -70,6 +71,24 @@ fn step_safely(
                 was > 0.0 || is < 0.01,
                 "{agent:?} went from {before} to {after}, {is} into a wall of {:?}, by {:?}",
                 grid.layout(),
+                game.path(requester)
+            );
+        }
+        if let Some(agent) = game.get::<NavAgent>(requester) {
+            let is_on_link =
+                |end| grid.cell_centre(end).distance(after) <= agent.speed * game.frame() + 1.0;
+            // A stepping agent jumps to a free node when it loses its own.
+            let may_jump = game.entity(requester).contains::<Stepping>() && !is_physics_body
+                || grid
+                    .links()
+                    .any(|(_, link)| is_on_link(link.from) || is_on_link(link.to));
+            let crossed = crossed_edge(grid, [before, after], agent.speed * game.frame());
+            assert!(
+                crossed.is_none() || may_jump || !is_open(before),
+                "{:?} went from {before} to {after} across {crossed:?} on {:?}, by {:?}",
+                game.entity(requester)
+                    .get_components::<(&NavAgent, Option<&Stepping>, Has<Avoidance>)>(),
+                (grid.layout(), grid.corner_rule()),
                 game.path(requester)
             );
         }
@@ -140,7 +159,16 @@ fn path_error(game: &Game, oracle: &GridOracle, requester: Entity) -> Option<Str
         (None, None) => None,
         (Some(left), Some(cheapest)) if is_close(left, cheapest) => None,
         _ => describe(format!(
-            "{left:?} is left, and the cheapest is {cheapest:?}"
+            "{left:?} is left, and the cheapest is {cheapest:?} under {:?}, or {:?} with no index, by {:?}",
+            nav.corner_rule(),
+            game.nav()
+                .navigator(&default())
+                .deterministic(true)
+                .find_path(game.position(requester), goal, &default())
+                .map(|path| path.cost()),
+            game.nav()
+                .find_path(start, goal, &default())
+                .map(|path| path.points().to_vec())
         )),
     }
 }

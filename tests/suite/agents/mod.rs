@@ -8,6 +8,7 @@ mod congestion;
 mod crowd_arrival;
 mod displacement;
 mod doors;
+mod edges;
 mod far_from_origin;
 mod heights;
 mod idle;

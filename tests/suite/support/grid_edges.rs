@@ -241,7 +241,10 @@ pub fn crossed_edge(
         };
         past(from) < -ON_EDGE
             && past(to) > ON_EDGE
-            && distance_between(&ends, &[from, to]) == 0.0
+            && distance_between(
+                &[ends[0].lerp(ends[1], 1e-5), ends[1].lerp(ends[0], 1e-5)],
+                &[from, to],
+            ) == 0.0
             && !ends.into_iter().any(may_go_round)
     };
     block(reach)

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_navgraph::{prelude::*, requests::Execution};
 
-use super::{app::Game, rng::TestRng, tiling::LAYOUTS};
+use super::{app::Game, grid_edges::add_random_fence, rng::TestRng, tiling::LAYOUTS};
 
 const SIDE: i32 = 40;
 
@@ -38,6 +38,9 @@ fn random_map(rng: &mut TestRng, is_square: bool) -> NavGraph {
         grid = grid.with_corner_rule(rng.pick(&[CornerRule::Avoid, CornerRule::Cut]));
         let link = NavLink::new(random_cell(rng), random_cell(rng), 1.0);
         grid.add_link(link.teleporting()).unwrap();
+    }
+    for _ in 0..rng.pick(&[0, 20]) {
+        add_random_fence(&mut grid, rng);
     }
     grid.into()
 }
@@ -114,6 +117,7 @@ impl Simulation {
             );
             self.game.set_terrain(cell.x, cell.y, terrain);
         }
+        self.change_edges();
         for &obstacle in &self.obstacles {
             let moved = self.game.position(obstacle) + self.rng.offset(0.2).as_vec2().extend(0.0);
             self.game.set_position(obstacle, moved);
@@ -140,6 +144,21 @@ impl Simulation {
         for _ in 0..self.requesters.len() / 25 {
             self.change_a_requester();
         }
+    }
+
+    /// On a map that has edges, adds a few and clears others.
+    fn change_edges(&mut self) {
+        let mut nav = self.game.nav_mut();
+        let grid = nav.grid_mut().unwrap();
+        let edges: Vec<_> = grid.edges().collect();
+        if edges.is_empty() {
+            return;
+        }
+        for _ in 0..edges.len() / 40 {
+            let (from, to, _) = self.rng.pick(&edges);
+            grid.set_edge(from, to, NavTerrain::OPEN).unwrap();
+        }
+        add_random_fence(grid, &mut self.rng);
     }
 
     /// Has a few agents change the way that they move.
