@@ -88,7 +88,7 @@ impl CorridorState {
             let highest = |segment: CurrentSegment| {
                 let [from, to] = path
                     .segment_places(segment.index)
-                    .map(|place| surface.start_point(place));
+                    .map(|place| surface.start_point(surface.exact_place(place)));
                 Some(surface.highest_ground_cost(from?, to?))
             };
             let measure = || {
