@@ -45,6 +45,15 @@ impl NavGrid {
         let Some(base_terrain) = &self.base_terrain else {
             return;
         };
+        // A chunk that is loaded a cell at a time should not pay for a stamper each time.
+        if let Some(node) = self.lone_clear_cell(cells, floor) {
+            let terrain = *base_terrain.get(node);
+            if *self.stamped_terrain.get(node) != terrain {
+                self.revision = Revision::fresh();
+                *self.stamped_terrain.get_mut(node, self.revision) = terrain;
+            }
+            return;
+        }
         let (stamper, mut revision) = (Stamper::new(self.world_geometry(), floor), None);
         stamper.stamp(base_terrain, &self.obstacles, cells, &[], |first, row| {
             if !self.stamped_terrain.holds(first, row) {
@@ -101,6 +110,17 @@ impl NavGrid {
         }
         self.revision = revision.unwrap_or(self.revision);
         true
+    }
+
+    /// The node of `cells`, if that is a single cell with no obstacle near it.
+    fn lone_clear_cell(&self, cells: IRect, floor: i32) -> Option<usize> {
+        let (geometry, IVec2 { x, y }) = (self.world_geometry(), cells.min);
+        let node =
+            (geometry.lattice.node(GridCell { x, y, floor })).filter(|_| cells.min == cells.max)?;
+        let centre = geometry.unit_to_map(geometry.layout.centre(cells.min));
+        let mut near =
+            (self.obstacles).near(Aabb2d::new(centre.as_vec2(), geometry.cell_size), &[]);
+        near.next().is_none().then_some(node as usize)
     }
 
     /// The nodes among `cells` whose terrain would change if every obstacle but `ignored` were

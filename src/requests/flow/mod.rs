@@ -1,6 +1,7 @@
 //! One distance field, kept up to date, that any number of requests share.
 
 mod cache;
+mod map_space;
 mod published;
 mod shared_field;
 mod state;

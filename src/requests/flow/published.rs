@@ -63,6 +63,13 @@ impl PublishedField {
         self.next.is_some()
     }
 
+    /// See [`DistanceField::lay_at`].
+    pub fn lay_at(&self, offset: Vec3) {
+        if let Some((Ok(field), _)) = self.current.field.as_ref().and_then(|it| it.field.ready()) {
+            field.lay_at(offset);
+        }
+    }
+
     /// Brings `reader` up to date. Returns whether it has a new field.
     pub fn show(&self, reader: &mut Reader) -> bool {
         if reader.has_read.load(Relaxed) {

@@ -12,6 +12,7 @@ use bevy::{
 
 use super::{
     cache::FieldCache,
+    map_space::FieldInMapSpace,
     published::PublishedField,
     shared_field::{SharedField, shared_traveller},
 };
@@ -47,6 +48,7 @@ pub(crate) struct FieldState {
     pub(super) tick: u64,
     pub(super) execution: Execution,
     pub(super) has_had_followers: bool,
+    pub(super) on_map: FieldInMapSpace,
     pub(super) cache: FieldCache,
     pub(super) published: PublishedField,
 }

@@ -9,7 +9,10 @@ use crate::{
     model::{Goal, Place, Traveller},
     nav_graph::NavGraph,
     requests::{Workers, pursuit::locate_target},
-    world::{BackgroundJobs, GroundHeights, Maps, NavSettings, OnMap, SpawnOrder, WorldTransforms},
+    world::{
+        BackgroundJobs, GroundHeights, MapHistory, Maps, NavSettings, OnMap, SpawnOrder,
+        WorldTransforms,
+    },
 };
 
 /// On a map of so few nodes a whole field costs next to nothing, and is there whenever it is first read.
@@ -17,14 +20,16 @@ const TINY_MAP_NODES: usize = 128 * 128;
 
 impl FieldState {
     /// Takes in what the game has changed.
-    fn observe(&mut self, field: &FlowField) {
+    fn observe(&mut self, field: &FlowField, map: Option<&MapHistory>) {
+        self.on_map.update(field, map);
+        let new = self.on_map.goal(field);
         let is_known = |(goal, target): &(Arc<Goal>, _)| {
             // A goal at NaN is never equal to itself.
             let is_nan = |goal: &Goal| !goal.eq(goal);
-            *target == field.target && (**goal == field.goal || is_nan(goal) && is_nan(&field.goal))
+            *target == field.target && (**goal == *new || is_nan(goal) && is_nan(new))
         };
         if !self.wanted.as_ref().is_some_and(is_known) {
-            let goal = Arc::new(field.goal.clone());
+            let goal = Arc::new(new.clone());
             self.published.goal = field.target.is_none().then(|| goal.clone());
             self.wanted = Some((goal, field.target));
         }
@@ -81,17 +86,18 @@ pub(in crate::requests) fn update_fields(
         let (state, is_new) = (&mut *state, field.is_added());
         state.tick = tick;
         state.execution = execution;
-        if field.is_changed() || state.wanted.is_none() {
-            state.observe(&field);
+        let map = maps.get(OnMap::key(on_map));
+        if field.is_changed() || state.wanted.is_none() || !state.on_map.is_for(map) {
+            state.observe(&field, map);
         }
         state.catch_up(&mut last_goal_id);
         state.cache.lockstep_fields = execution.is_deterministic().then_some(count);
         state.cache.free_outdated(&maps, tick, &mut jobs);
 
         (state.published).show(&mut field.bypass_change_detection().published);
-        let key = OnMap::key(on_map);
+
         let is_published = |nav| state.should_publish(nav, count, is_new);
-        let Some(map) = maps.get(key).filter(|map| is_published(map.nav())) else {
+        let Some(map) = map.filter(|map| is_published(map.nav())) else {
             state.published.withdraw(&mut jobs);
             continue;
         };
@@ -101,7 +107,7 @@ pub(in crate::requests) fn update_fields(
         }
         let published = &mut state.published;
         let has_waited = tick >= published.build_tick + u64::from(settings.recheck_interval);
-        if published.is_outdated(&field.traveller, map, has_waited) {
+        if published.is_outdated(state.on_map.traveller(&field), map, has_waited) {
             outdated.push((published.build_tick, entity, map));
         }
         building += usize::from(published.is_building());
@@ -114,12 +120,18 @@ pub(in crate::requests) fn update_fields(
         if (building == 0 || execution.is_deterministic() || map.nav().has_room_for_field(bytes))
             && let Ok((_, Some(field), mut state, ..)) = fields.get_mut(entity)
         {
-            (state.published).begin(&field.traveller, map, tick, &mut jobs);
+            let FieldState {
+                published, on_map, ..
+            } = &mut *state;
+            published.begin(on_map.traveller(&field), map, tick, &mut jobs);
             building += 1;
         }
     }
-    for (_, field, mut state, ..) in &mut fields {
+    for (_, field, mut state, on_map, _) in &mut fields {
         state.published.finish(execution, tick, &mut jobs);
+        if let Some(map) = maps.get(OnMap::key(on_map)) {
+            state.published.lay_at(map.space.offset);
+        }
         if let Some(mut field) = field
             && (state.published).show(&mut field.bypass_change_detection().published)
         {

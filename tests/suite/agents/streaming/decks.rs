@@ -123,7 +123,8 @@ impl Voyage {
 
 #[test]
 fn a_moving_deck_is_walked_as_a_still_one_is() {
-    let mut errands = ERRANDS.into_iter().cycle();
+    // The extra one pairs each errand with every way aboard in turn.
+    let mut errands = ERRANDS.into_iter().chain([Errand::Point]).cycle();
     for_each_setup(|setup| {
         for aboard in WAYS_ABOARD {
             let errand = errands.next().unwrap();
@@ -146,6 +147,23 @@ fn a_moving_deck_is_walked_as_a_still_one_is() {
             assert_eq!(voyage.game.events(agent), still.events(twin));
             assert_eq!(voyage.game.events(agent).last(), Some(&ARRIVED));
             assert_eq!(voyage.game.stats().searches, still.stats().searches);
+        }
+    });
+}
+
+#[test]
+fn any_order_may_be_given_on_a_grid_that_has_already_moved() {
+    Setup::for_each_mover(|setup| {
+        for errand in ERRANDS {
+            let _note = OnFailure(|| format!("{errand:?}"));
+            let (mut game, agent) = setup.game();
+            game.step();
+            game.nav_mut().set_origin(vec3(-130.7, 41.3, 0.1)).unwrap();
+            game.step();
+            errand.give(&mut game, agent);
+            let end = *game.walk(agent).last().unwrap();
+            assert_eq!(game.nav().grid().unwrap().cell_at(end).unwrap().x, GOAL.x);
+            assert_eq!(game.events(agent).last(), Some(&ARRIVED));
         }
     });
 }
@@ -362,6 +380,7 @@ fn all_that_the_game_reads_and_writes_is_in_the_world() {
         .spawn(PathRequest::between(at(0), at(5)).with_traveller(shy))
         .id();
 
+    let field = game.spawn(FlowField::to(next_at(5))).id();
     game.step();
     assert_eq!(
         game.status(shy),
@@ -382,6 +401,14 @@ fn all_that_the_game_reads_and_writes_is_in_the_world() {
             "{last}"
         );
 
+        let (field, from) = (
+            game.get::<FlowField>(field).unwrap(),
+            grid.cell_centre(ivec2(3, 0)),
+        );
+        assert_eq!(field.direction(game.nav(), from), Some(Dir3::X));
+        let distances = field.distances().unwrap().unwrap();
+        assert_eq!(distances.cost(from), Some(2.0));
+        assert!(distances.path_from(from).unwrap().points()[0].abs_diff_eq(from, 1e-4));
         game.step();
     }
     assert_eq!(

@@ -72,30 +72,43 @@ enum Errand {
     AnyOf,
     Field,
     Target,
+    Horde,
+    Via,
+    Walk,
 }
 
-const ERRANDS: [Errand; 5] = [
+const ERRANDS: [Errand; 8] = [
     Errand::Cell,
     Errand::Point,
     Errand::AnyOf,
     Errand::Field,
     Errand::Target,
+    Errand::Horde,
+    Errand::Via,
+    Errand::Walk,
 ];
 
 impl Errand {
     /// Gives `agent` its request. Returns the entity that it follows, if it follows one.
     fn give(self, game: &mut Game, agent: Entity) -> Option<Entity> {
-        let point = game.nav().grid().unwrap().cell_centre(GOAL);
-        let request = match self {
-            Self::Cell => PathRequest::to(GOAL),
-            Self::Point => PathRequest::to(point),
-            Self::AnyOf => PathRequest::to(Goal::any_of([GOAL, GOAL + IVec2::Y])),
-            Self::Field => PathRequest::along(game.spawn(FlowField::to(point)).id()),
-            Self::Target => {
-                PathRequest::follow(game.spawn(Transform::from_translation(point)).id())
+        let grid = game.nav().grid().unwrap();
+        let [start, post, point] = [START, ivec2(5, 3), GOAL].map(|cell| grid.cell_centre(cell));
+        let target = matches!(self, Self::Target | Self::Horde)
+            .then(|| game.spawn(Transform::from_translation(point)).id());
+        let request = match (self, target) {
+            (Self::Horde, Some(target)) => {
+                PathRequest::along(game.spawn(FlowField::follow(target)).id())
             }
+            (_, Some(target)) => PathRequest::follow(target),
+            (Self::Cell, _) => PathRequest::to(GOAL),
+            (Self::AnyOf, _) => PathRequest::to(Goal::any_of([GOAL, GOAL + IVec2::Y])),
+            (Self::Field, _) => PathRequest::along(game.spawn(FlowField::to(point)).id()),
+            (Self::Via, _) => PathRequest::to(point).via([post]),
+            (Self::Walk, _) => {
+                PathRequest::walk(game.nav().find_path(start, point, &default()).unwrap())
+            }
+            _ => PathRequest::to(point),
         };
-        let target = request.target;
         game.insert(agent, request);
         target
     }
