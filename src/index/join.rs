@@ -86,6 +86,7 @@ impl<R: Reduction> Labelled<R> {
         };
         let (starts, goals) = (&mut scratch.start_entrances, &mut scratch.goal_entrances);
 
+        let entries = |side, entrance| reduction.entries(labels, side, entrance);
         let mut is_start_scanned = false;
         let mut best_cost = Cost::MAX;
         let mut best = None;
@@ -125,10 +126,10 @@ impl<R: Reduction> Labelled<R> {
                 is_start_scanned = true;
                 starts.clear();
                 reduction.connect(&batch, Side::Start, &mut scratch.reduction, starts);
-                labels.prefetch(starts, goals);
-                labels.scan_forward(&mut scratch.hub_distances, starts)?;
+                labels.prefetch(starts, goals, entries);
+                labels.scan_forward(&mut scratch.hub_distances, starts, entries)?;
             }
-            if let Some(meeting) = labels.scan_backward(&scratch.hub_distances, goals)?
+            if let Some(meeting) = labels.scan_backward(&scratch.hub_distances, goals, entries)?
                 && meeting.cost < best_cost
             {
                 best_cost = meeting.cost;

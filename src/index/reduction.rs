@@ -81,6 +81,13 @@ pub(crate) trait Reduction: Sized + Send + Sync {
         false
     }
 
+    /// The entries of the labels that an entrance can lead to. By default it is a node of the network, and
+    /// they are all of that node's.
+    #[inline(always)]
+    fn entries(&self, labels: &HubLabels, side: Side, entrance: Node) -> std::ops::Range<usize> {
+        labels.span(side, entrance)
+    }
+
     /// Adds the entrances of one side of a batch to `entrances`.
     fn connect(
         &self,

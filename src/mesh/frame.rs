@@ -104,6 +104,12 @@ impl Frame {
         self.block_bounds(first, first + 1)
     }
 
+    /// What `f32` can get wrong of a distance from a line, in coordinates from the centre.
+    #[inline]
+    pub fn wedge_tolerance(&self) -> f32 {
+        (self.quantum * 64.0) as f32
+    }
+
     /// All that integer coordinates can hold.
     pub fn integer_bounds(&self) -> Bounds {
         Bounds::around(self.centre, self.quantum * INTEGER_RANGE * 2.0)

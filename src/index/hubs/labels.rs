@@ -1,10 +1,12 @@
 //! Finished labels, and the scans that join two of them.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::labelling::{Branch, Entry};
 use crate::{
-    index::{adjacency::Adjacency, prefetch::prefetch},
+    index::{adjacency::Adjacency, prefetch::prefetch, reduction::Side},
     search::{Cost, Node},
     task::yield_now,
 };
@@ -144,16 +146,51 @@ impl HubLabels {
         }
     }
 
+    #[inline(always)]
+    fn direction(&self, side: Side) -> usize {
+        match side {
+            Side::Start => 0,
+            Side::Goals => self.directions.len() - 1,
+        }
+    }
+
+    /// Where the label that one side of a query reads for a node lies among all the entries.
+    #[inline(always)]
+    pub fn span(&self, side: Side, node: Node) -> Range<usize> {
+        self.directions[self.direction(side)].labels.span(node)
+    }
+
+    /// Sorts a label by a key of each entry's next node towards its hub, and returns those nodes' names.
+    #[cfg(feature = "mesh")]
+    pub fn sort_label(&mut self, side: Side, node: Node, key: impl Fn(u32) -> f64) -> Vec<u32> {
+        let (span, direction) = (self.span(side, node), self.direction(side));
+        let Direction { labels, branches } = &mut self.directions[direction];
+        let entry = |at: usize| {
+            let next = self.branches[self.branches[branches[at] as usize].parent as usize].node;
+            (key(next), next, labels.items[at], branches[at])
+        };
+        let mut entries: Vec<_> = span.clone().map(entry).collect();
+        entries.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (at, &(_, _, item, branch)) in span.zip(&entries) {
+            labels.items[at] = item;
+            branches[at] = branch;
+        }
+        entries.into_iter().map(|entry| entry.1).collect()
+    }
+
     /// Prefetches the labels of a start's entrances and a goal's, so that they arrive together.
     #[inline]
-    pub fn prefetch(&self, starts: &[Entrance], goals: &[Entrance]) {
+    pub fn prefetch(
+        &self,
+        starts: &[Entrance],
+        goals: &[Entrance],
+        entries: impl Fn(Side, Node) -> Range<usize>,
+    ) {
         const ENTRIES_PER_CACHE_LINE: usize = 8;
-        for (direction, entrances) in [
-            (&self.directions[0], starts),
-            (&self.directions[self.directions.len() - 1], goals),
-        ] {
+        for (side, entrances) in [(Side::Start, starts), (Side::Goals, goals)] {
+            let direction = &self.directions[self.direction(side)];
             for &(node, _) in entrances {
-                let first = direction.labels.span(node).start;
+                let first = entries(side, node).start;
                 (0..4).for_each(|line| {
                     prefetch(
                         &direction.labels.items,
@@ -170,6 +207,7 @@ impl HubLabels {
         &self,
         hub_distances: &mut HubDistances,
         entrances: &[Entrance],
+        entries: impl Fn(Side, Node) -> Range<usize>,
     ) -> Result<(), OutOfRange> {
         let labels = &self.directions[0].labels;
         if hub_distances.round == 0 || hub_distances.words.len() < labels.nodes() {
@@ -182,7 +220,7 @@ impl HubLabels {
         hub_distances.round -= 1;
         let words = &mut hub_distances.words[..];
         for &(node, cost) in entrances {
-            let span = labels.span(node);
+            let span = entries(Side::Start, node);
             let first =
                 (hub_distances.round << ROUND_SHIFT) + self.stored(cost)? + span.start as u64;
             for (base, &entry) in (first..).zip(&labels.items[span]) {
@@ -199,6 +237,7 @@ impl HubLabels {
         &self,
         hub_distances: &HubDistances,
         entrances: &[Entrance],
+        entries: impl Fn(Side, Node) -> Range<usize>,
     ) -> Result<Option<Meeting>, OutOfRange> {
         let (labels, words) = (
             &self.directions[self.directions.len() - 1].labels,
@@ -207,7 +246,7 @@ impl HubLabels {
         // With the start's entry masked out, the low bits are free to carry the goal's.
         let mut best = u64::MAX;
         for &(node, cost) in entrances {
-            let span = labels.span(node);
+            let span = entries(Side::Goals, node);
             let first = self.stored(cost)? + span.start as u64;
             for (base, &entry) in (first..).zip(&labels.items[span]) {
                 let word = words[(entry & ENTRY_MASK) as usize];

@@ -1,6 +1,7 @@
 //! Running queries on a mesh. Paths are found between points; what needs nodes runs on the mesh's sites.
 
 mod goals;
+mod labels;
 mod paths;
 mod site_graph;
 

@@ -28,9 +28,25 @@ impl MeshPlanner<'_> {
         if !targets.keep_reachable(view, start.spot.polygon) {
             return Err(PathError::Unreachable);
         }
-        // Boxed, so that they do not enlarge the future of a query that hub labels serve.
-        let trail = Box::pin(self.search_view(view, start, targets, options)).await?;
-        let path = self.path_of(view, trail, start, targets);
+        let straight = match options.is_auto() {
+            true => Self::straight_trail(view, start.spot, targets),
+            false => Err(false),
+        };
+        let known = match straight {
+            Ok(trail) => Some(self.path_of(view, trail, start, targets)),
+            Err(is_hidden) if options.may_use_index() => {
+                self.labelled_path(view, start, targets, is_hidden)
+            }
+            Err(_) => None,
+        };
+        let path = match known {
+            Some(path) => path,
+            None => {
+                // Boxed, so that it does not enlarge the future of a query that hub labels serve.
+                let trail = Box::pin(self.search_view(view, start, targets, options)).await?;
+                self.path_of(view, trail, start, targets)
+            }
+        };
         match self.surface.prices.is_empty() {
             true => Ok(path),
             false => Ok(Box::pin(self.round_prices(path, targets, options)).await),
@@ -38,7 +54,7 @@ impl MeshPlanner<'_> {
     }
 
     #[inline]
-    fn path_of(
+    pub(super) fn path_of(
         &self,
         view: &MeshView,
         trail: Trail,

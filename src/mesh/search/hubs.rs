@@ -1,7 +1,10 @@
 //! A view's corners as the reduction that hub labels are built on.
 //!
-//! Each polygon lists the corners that see into it, and the wedge that each sees. An end of a query is
-//! connected to those whose wedges hold it.
+//! Each polygon lists the nodes that see into it, and the wedge that each sees. An end of a query is
+//! connected to those whose wedges hold it. A corner's label is sorted by the way that its entries leave,
+//! so that a wedge need read only those that a taut path from it can go on to.
+
+use std::ops::Range;
 
 use bevy::{math::DVec2, prelude::*};
 
@@ -10,30 +13,46 @@ use crate::{
     index::{Adjacency, EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Reduction, Side},
     mesh::{
         tiling::{PolygonId, Spot},
-        view::{Beam, MeshView},
+        view::{Beam, Cone, MeshView},
     },
-    model::LinkId,
+    model::{LinkId, Method},
     search::{Cost, Node},
     task::yield_now,
 };
+
+/// A turn counts as taut if it misses that by less than this angle, which rounding can explain.
+const TAUT_TOLERANCE: f64 = 1e-4;
 
 /// What one node sees of one polygon.
 #[derive(Clone, Copy)]
 struct Wedge {
     /// From the middle of the mesh.
     apex: Vec2,
-    /// Unit vectors, as in a `Cone`.
+    /// Unit vectors, as in a [`Cone`].
     sides: [Vec2; 2],
+    /// The first entry of the labels that it reads, and the one after its last.
+    entries: [u32; 2],
+}
+
+/// A wedge whose labels are not yet built.
+#[derive(Clone, Copy)]
+struct Sighting {
     node: Node,
+    /// Which of the node's cones it is part of.
+    side: u8,
+    sides: [Vec2; 2],
 }
 
 pub(crate) struct CornerGraph {
     /// By tile, the number of its first polygon among all.
     first_polygons: Vec<u32>,
-    /// By polygon.
-    wedges: Adjacency<Wedge>,
-    edges: Adjacency<(Node, Cost)>,
+    /// By polygon: for starts, and then for goals unless the graph is symmetric.
+    wedges: Vec<Adjacency<Wedge>>,
+    /// By node, where it is and the link that leads to it.
     turns: Vec<(Spot, Option<LinkId>)>,
+    /// These two are emptied once the labels are built.
+    sightings: Vec<Vec<Sighting>>,
+    edges: Adjacency<(Node, Cost)>,
     unit: f64,
 }
 
@@ -42,11 +61,95 @@ pub(crate) struct MeshScratch {
     pub(in crate::mesh) intervals: IntervalScratch,
     /// The nodes of a query are positions in this list.
     pub(in crate::mesh) ends: Vec<Spot>,
+    /// Whether it is known that the start sees no goal.
+    pub(in crate::mesh) is_hidden: bool,
 }
 
 impl CornerGraph {
+    #[inline]
     fn polygon_number(&self, polygon: PolygonId) -> u32 {
         self.first_polygons[polygon.tile as usize] + polygon.index
+    }
+
+    #[inline]
+    fn wedges_for(&self, side: Side) -> &Adjacency<Wedge> {
+        &self.wedges[if side == Side::Start {
+            0
+        } else {
+            self.wedges.len() - 1
+        }]
+    }
+
+    /// Spreads a node's cones. Returns how many polygons they reach.
+    fn add_node(&mut self, view: &MeshView, node: Node, edges: &mut [Vec<(Node, Cost)>]) -> usize {
+        let (unit, way, mut reached) = (self.unit, view.way_at(node), 0);
+        let mut join = |other: Node, cost: f64| {
+            let cost = (cost * unit) as Cost;
+            edges[node as usize].push((other, cost));
+            // Rounding may let only one of two corners see the other.
+            if node.max(other) < view.corner_count() {
+                edges[other as usize].push((node, cost));
+            }
+        };
+        let is_entrance = matches!(way, Some((_, 0)));
+        for (side, cone) in (0..).zip(view.cones_at(node)) {
+            let lit = |beam: &Beam| {
+                let sides = beam.cone.0.map(|side| side.normalize_or_zero().as_vec2());
+                let polygon = self.polygon_number(beam.polygon) as usize;
+                self.sightings[polygon].push(Sighting { node, side, sides });
+                reached += 1;
+            };
+            view.seen_from(view.turn_at(node).0, cone, lit, |other, cost| {
+                if !is_entrance {
+                    join(other, cost);
+                }
+            });
+        }
+        if let Some((way, 0)) = way {
+            join(node + 1, way.cost.into());
+        }
+        reached
+    }
+
+    /// The direction in which an entry of a node's label leaves it. Zero if it does not.
+    fn heading(&self, node: Node, next: Node) -> DVec2 {
+        (self.turns[next as usize].0.at - self.turns[node as usize].0.at).normalize_or_zero()
+    }
+
+    /// Sorts a corner's label: the entries that leave by its first cone, the nearest its wall last; its own;
+    /// and those that leave by the second, the nearest its wall first. Returns their keys and headings.
+    fn sort_label(
+        &self,
+        view: &MeshView,
+        labels: &mut HubLabels,
+        side: Side,
+        node: Node,
+    ) -> Vec<(f64, DVec2)> {
+        let walls = view.corner(node).0.walls;
+        let key = |next| match self.heading(node, next) {
+            DVec2::ZERO => 0.0,
+            heading => match walls.map(|wall| wall.dot(heading)) {
+                [first, last] if first > last => first - 2.0,
+                [_, last] => 2.0 - last,
+            },
+        };
+        let nexts = labels.sort_label(side, node, key).into_iter();
+        nexts
+            .map(|next| (key(next), self.heading(node, next)))
+            .collect()
+    }
+}
+
+/// The entries of a sorted label that a taut path can go on to, if it comes from within a wedge.
+fn taut_entries(label: &[(f64, DVec2)], Sighting { side, sides, .. }: Sighting) -> Range<usize> {
+    let Cone([right, left]) = Cone(sides.map(|side| side.as_dvec2()));
+    let own = label.partition_point(|it| it.0 < 0.0)..label.partition_point(|it| it.0 <= 0.0);
+    if side == 0 {
+        let is_taut = |&(_, heading): &(f64, DVec2)| heading.perp_dot(right) >= -TAUT_TOLERANCE;
+        own.start..own.end + label[own.end..].partition_point(is_taut)
+    } else {
+        let is_slack = |&(_, heading): &(f64, DVec2)| left.perp_dot(heading) < -TAUT_TOLERANCE;
+        label[..own.start].partition_point(is_slack)..own.end
     }
 }
 
@@ -56,44 +159,188 @@ impl Reduction for CornerGraph {
     type Direct = ();
     type Steps<'a> = Trail;
 
-    async fn of(_: &MeshView, _: usize) -> Option<Self> {
-        None
+    async fn of(view: &MeshView, budget: usize) -> Option<Self> {
+        let nodes = view.node_count();
+        if nodes == 0 || !HubLabels::may_fit(nodes as usize, budget) {
+            return None;
+        }
+        let mut first_polygons = vec![0];
+        for tile in &view.tiling.tiles {
+            first_polygons
+                .push(first_polygons[first_polygons.len() - 1] + tile.polygons.len() as u32);
+        }
+        let mut graph = Self {
+            sightings: vec![Vec::new(); first_polygons.pop()? as usize],
+            first_polygons,
+            wedges: Vec::new(),
+            turns: (0..nodes).map(|node| view.turn_at(node)).collect(),
+            edges: Adjacency::default(),
+            unit: view.unit(),
+        };
+        let (mut edges, mut bytes) = (vec![Vec::new(); nodes as usize], 0);
+        for node in 0..nodes {
+            bytes += graph.add_node(view, node, &mut edges) * size_of::<Wedge>();
+            bytes += size_of_val(&*edges[node as usize]);
+            // The first nodes show what the rest will take.
+            let expected = bytes / (node as usize + 256).min(nodes as usize) * nodes as usize;
+            if bytes > budget * 3 / 4 || expected > budget * 2 {
+                return None;
+            }
+            yield_now().await;
+        }
+        for (node, mut list) in edges.into_iter().enumerate() {
+            list.sort_unstable();
+            list.dedup_by_key(|edge| edge.0);
+            graph.edges.push(list);
+            if node % 32 == 0 {
+                yield_now().await;
+            }
+        }
+        Some(graph)
     }
 
     async fn network(&self, view: &MeshView) -> EdgeLists {
         EdgeLists::of(self.edges.clone(), view.ways.list.is_empty()).await
     }
 
-    fn bytes(&self) -> usize {
-        0
+    async fn tune(&mut self, view: &MeshView, labels: &mut HubLabels, _: usize) -> bool {
+        let sightings = std::mem::take(&mut self.sightings);
+        self.edges = Adjacency::default();
+        let directions = if view.ways.list.is_empty() { 1 } else { 2 };
+        for (end, side) in [Side::Start, Side::Goals]
+            .into_iter()
+            .enumerate()
+            .take(directions)
+        {
+            let mut sorted = Vec::new();
+            for node in 0..view.corner_count() {
+                let has_cones = !view.corner(node).0.is_on_border();
+                sorted.push(has_cones.then(|| self.sort_label(view, labels, side, node)));
+                if node % 16 == 0 {
+                    yield_now().await;
+                }
+            }
+            let wedge = |&sighting: &Sighting| {
+                let Sighting { node, sides, .. } = sighting;
+                let whole = labels.span(side, node);
+                let entries = match sorted.get(node as usize) {
+                    Some(Some(label)) => taut_entries(label, sighting),
+                    _ => 0..whole.len(),
+                };
+                // A start can only enter a link, and a goal only be reached from its exit.
+                view.way_at(node)
+                    .is_none_or(|way| way.1 == end)
+                    .then(|| Wedge {
+                        apex: (self.turns[node as usize].0.at - view.tiling.frame.centre).as_vec2(),
+                        sides,
+                        entries: [entries.start, entries.end].map(|at| (whole.start + at) as u32),
+                    })
+            };
+            let mut wedges = Adjacency::default();
+            for polygons in sightings.chunks(8) {
+                polygons
+                    .iter()
+                    .for_each(|list| wedges.push(list.iter().filter_map(wedge)));
+                yield_now().await;
+            }
+            wedges.shrink_to_fit();
+            self.wedges.push(wedges);
+        }
+        true
     }
 
+    fn bytes(&self) -> usize {
+        let sightings: usize = self.sightings.iter().map(Vec::len).sum();
+        sightings * size_of::<Wedge>()
+            + self.wedges.iter().map(Adjacency::bytes).sum::<usize>()
+            + size_of_val(&*self.turns)
+    }
+
+    fn connects_goals_singly(&self) -> bool {
+        true
+    }
+
+    /// An entrance is the number of a wedge.
+    #[inline(always)]
+    fn entries(&self, _: &HubLabels, side: Side, entrance: Node) -> Range<usize> {
+        let [first, end] = self.wedges_for(side).items[entrance as usize].entries;
+        first as usize..end as usize
+    }
+
+    #[inline]
     fn connect(
         &self,
-        _: &QueryEnds<MeshView>,
-        _: Side,
-        _: &mut MeshScratch,
-        _: &mut Vec<Entrance>,
+        batch: &QueryEnds<MeshView>,
+        side: Side,
+        scratch: &mut MeshScratch,
+        entrances: &mut Vec<Entrance>,
     ) {
+        let (tiling, wedges) = (&batch.view.tiling, self.wedges_for(side));
+        let end = scratch.ends[if side == Side::Start {
+            batch.start
+        } else {
+            batch.goals[0]
+        } as usize];
+        let (at, tolerance) = (
+            (end.at - tiling.frame.centre).as_vec2(),
+            -tiling.frame.wedge_tolerance(),
+        );
+        for polygon in tiling.touching(end) {
+            let span = wedges.span(self.polygon_number(polygon));
+            let scale = f64::from(tiling.polygon(polygon).cost) * self.unit;
+            let mut count = entrances.len();
+            entrances.resize(count + span.len(), (0, 0));
+            // Which wedges hold it is too random for a branch.
+            for (number, wedge) in (span.start as Node..).zip(&wedges.items[span]) {
+                let (offset, [right, left]) = (at - wedge.apex, wedge.sides);
+                entrances[count] = (number, (f64::from(offset.length()) * scale) as i64 as Cost);
+                count += usize::from(
+                    (right.perp_dot(offset) >= tolerance) & (offset.perp_dot(left) >= tolerance),
+                );
+            }
+            entrances.truncate(count);
+        }
     }
 
+    #[inline]
     fn direct(
         &self,
-        _: &QueryEnds<MeshView>,
+        batch: &QueryEnds<MeshView>,
         _: &[Entrance],
-        _: Cost,
-        _: &MeshScratch,
+        best_cost: Cost,
+        scratch: &MeshScratch,
     ) -> Option<(Cost, ())> {
-        None
+        let [start, goal] = [batch.start, batch.goals[0]].map(|end| scratch.ends[end as usize]);
+        let tiling = &batch.view.tiling;
+        let cost =
+            start.at.distance(goal.at) * f64::from(tiling.polygon(start.polygon).cost) * self.unit;
+        (!scratch.is_hidden && cost as Cost <= best_cost && tiling.sees(start, goal))
+            .then_some((cost as Cost, ()))
     }
 
+    #[inline]
     fn unpack(
         &self,
-        _: &QueryEnds<MeshView>,
+        batch: &QueryEnds<MeshView>,
         _: PathKind<()>,
-        _: &mut Vec<u32>,
-        _: &mut MeshScratch,
+        names: &mut Vec<u32>,
+        scratch: &mut MeshScratch,
     ) -> (usize, Trail) {
-        (0, Trail::default())
+        let mut trail = Trail {
+            method: if names.is_empty() {
+                Method::StraightLine
+            } else {
+                Method::HubLabels
+            },
+            ..default()
+        };
+        trail.turns.push((scratch.ends[batch.start as usize], None));
+        trail
+            .turns
+            .extend(names.iter().map(|&node| self.turns[node as usize]));
+        trail
+            .turns
+            .push((scratch.ends[batch.goals[0] as usize], None));
+        (0, trail)
     }
 }

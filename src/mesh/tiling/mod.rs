@@ -5,6 +5,7 @@
 
 mod corners;
 mod patch;
+mod raycast;
 mod stitch;
 
 use std::{ops::Range, sync::Arc};
@@ -15,7 +16,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{
     frame::Frame,
-    geometry::{Bounds, Line, Sweep},
+    geometry::{Bounds, Line},
 };
 use crate::model::{NavTerrain, nearest_on_segment};
 pub(super) use corners::Corner;
@@ -303,14 +304,5 @@ impl Tiling {
         self.flood(spot.polygon, |_, edge, line| {
             !edge.is_wall() && self.is_on(line, spot.at)
         })
-    }
-
-    /// Whether a line from a spot comes to a point of `to`'s polygon, passing within `slack` of the mesh.
-    pub fn leads(&self, from: Spot, to: Spot, slack: f64) -> bool {
-        let sweep = Sweep::new([from.at, to.at], slack);
-        let passed = self.flood(from.polygon, |_, edge, line| {
-            !edge.is_wall() && sweep.touches(line)
-        });
-        passed.contains(&to.polygon)
     }
 }

@@ -39,16 +39,6 @@ impl ByPolygon {
         self.0.sort_unstable();
     }
 
-    #[inline]
-    pub fn retain(&mut self, is_kept: impl Fn(PolygonId) -> bool) {
-        self.0.retain(|entry| is_kept(entry.0));
-    }
-
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     #[inline(always)]
     pub fn at(&self, polygon: PolygonId) -> impl Iterator<Item = u32> {
         let first = match self.0.len() {

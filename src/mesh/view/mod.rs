@@ -160,11 +160,6 @@ impl MeshView {
         self.key.size_class == 0
     }
 
-    /// The mesh that it shows, as the widest of its travellers meets it.
-    pub(super) fn surface(&self) -> MeshSurface<'_> {
-        shared_surface(&self.mesh, self.key)
-    }
-
     /// Whether only obstacles and links can make `mesh` differ from its own.
     fn has_ground_of(&self, mesh: &NavMesh) -> bool {
         let profile = mesh.profiles.get(self.key.profile);
