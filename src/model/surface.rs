@@ -160,6 +160,9 @@ pub(crate) trait SteppingSurface {
     /// The nodes that the traveller can step to, not counting links.
     fn exits(&self, node: Node) -> Exits;
 
+    /// The same, each with the cost of the step.
+    fn exit_costs(&self, node: Node) -> SmallVec<[(Node, f32); 8]>;
+
     /// The ways across links that the traveller can take. It reads every link of the map.
     fn link_steps(&self) -> Vec<LinkStep>;
 

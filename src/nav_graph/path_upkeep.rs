@@ -2,16 +2,17 @@
 
 use bevy::prelude::*;
 
-use super::navigator::Navigator;
+use super::{kinds::with_map, navigator::Navigator};
 use crate::{
-    model::{Body, Goal, NavPath, Place, Rebased, Scope, Segment, Traveller},
-    plan::{self, AgentLocation, PathValidity},
-    search::SearchSettings,
-    task::block_on,
+    model::{Body, Goal, NavPath, Rebased, Scope, Segment},
+    plan::{self, AgentLocation, DetourLimits, Detours, PathValidity},
 };
 
-/// The most nodes that one detour expands. Detours are searched within the frame.
-const DETOUR_BUDGET: u32 = 20_000;
+/// How many steps the detours of one path may try, for a traveller that covers one cell. They are
+/// searched within the frame.
+const DETOUR_BUDGET: f32 = 8000.0;
+/// The same, however wide it is.
+const MIN_DETOUR_BUDGET: u32 = 400;
 /// How far from the start of a path a steered agent can take it up, in the map's resolution.
 const STEERING_REACH: f32 = 3.0;
 
@@ -78,51 +79,53 @@ impl Navigator<'_> {
                 .is_ok_and(|surface| surface.is_clear(position, start))
     }
 
-    /// See [`plan::rebase`]. Returns whether the path is still the cheapest.
+    /// See [`plan::rebase`]. `path` was found for `goal`. Returns whether it is still the cheapest.
     pub(crate) fn rebase(
         self,
         path: &mut NavPath,
+        goal: &Goal,
         location: AgentLocation,
         smooth: bool,
     ) -> Option<bool> {
-        let surface = self.surface(Some(location.start())).ok()?;
-        let mut rebased = None;
-        path.edit_legs(|number, leg| {
-            if number == 0 {
-                rebased = plan::rebase(&*surface, leg, location, smooth, |from, to| {
-                    self.find_detour(from, to, smooth)
-                });
-            }
-            rebased.is_some()
+        let (limits, mut rebased) = (self.detour_limits(goal, smooth), None);
+        with_map!(&self.nav.map, map => {
+            let surface = self.surface_on(map, Some(location.start())).ok()?;
+            let detours = Detours::new(map, &surface, path, limits);
+            path.edit_legs(|number, leg| {
+                if number == 0 {
+                    rebased = plan::rebase(&detours, leg, location);
+                }
+                rebased.is_some()
+            });
         });
         Some(rebased? == Rebased::StillCheapest)
     }
 
-    /// See [`plan::repair`].
-    pub(crate) fn repair(self, path: &mut NavPath, smooth: bool) -> bool {
-        self.surface(Some(path.start())).is_ok_and(|surface| {
-            !self.has_lost_sight(path)
-                && path.edit_legs(|_, leg| {
-                    plan::repair(&*surface, leg, |from, to| {
-                        self.find_detour(from, to, smooth)
-                    })
+    /// See [`plan::repair`]. `path` was found for `goal`, and is left as it is if that fails.
+    pub(crate) fn repair(self, path: &mut NavPath, goal: &Goal, smooth: bool) -> bool {
+        let (limits, mut repaired) = (self.detour_limits(goal, smooth), path.clone());
+        let is_repaired = !self.has_lost_sight(path)
+            && with_map!(&self.nav.map, map => {
+                self.surface_on(map, Some(path.start())).is_ok_and(|surface| {
+                    let detours = Detours::new(map, &surface, path, limits);
+                    repaired.edit_legs(|_, leg| plan::repair(&detours, leg))
                 })
-        })
+            });
+        if is_repaired {
+            *path = repaired;
+        }
+        is_repaired
     }
 
-    fn find_detour(self, from: Place, to: Place, smooth: bool) -> Option<NavPath> {
-        let settings = SearchSettings {
-            node_budget: Some(DETOUR_BUDGET),
+    fn detour_limits<'a>(&'a self, goal: &'a Goal, smooth: bool) -> DetourLimits<'a> {
+        DetourLimits {
+            traveller: self.traveller,
+            goal,
             smooth,
-            ..default()
-        };
-        // The path goes on from the detour's end, which may therefore be occupied.
-        let passing = (!self.traveller.occupied.is_empty()).then(|| Traveller {
-            occupied: Vec::new(),
-            ..self.traveller.clone()
-        });
-        let mut navigator = self.with_heuristic(None);
-        navigator.traveller = passing.as_ref().unwrap_or(self.traveller);
-        block_on(navigator.plan(from, &Goal::at(to), &settings)).ok()
+            steps: ((DETOUR_BUDGET / self.cells_covered()) as u32).max(MIN_DETOUR_BUDGET),
+        }
     }
 }
+
+#[cfg(test)]
+mod tests;

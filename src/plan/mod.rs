@@ -2,6 +2,7 @@
 
 mod advance;
 mod cheapest_path;
+mod detour;
 mod dijkstra_map;
 mod ends;
 mod field;
@@ -32,6 +33,7 @@ mod zones;
 
 pub(crate) use advance::{Allowance, advance};
 pub(crate) use cheapest_path::is_disconnected;
+pub(crate) use detour::{DetourLimits, Detours};
 pub(crate) use dijkstra_map::{DijkstraMap, DijkstraQuery, Hop, Reached, hops_back};
 pub(crate) use ends::{locate_start, rounding};
 pub(crate) use field::{Field, begin_field, field, field_ends, range, reaching};

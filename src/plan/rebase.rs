@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::repair::query_place;
-use crate::model::{NavPath, PathPoint, Place, Rebased, Segment, Surface};
+use super::{detour::Detours, map_kind::MapKind, repair::query_place};
+use crate::model::{NavPath, PathPoint, PathSurface, Place, Rebased, Segment, Surface};
 
 /// Where a traveller is, and where its next path must begin.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,25 +21,23 @@ impl AgentLocation {
 }
 
 /// Makes `path` start at `location`, by cutting it short or else by a detour. `None` if the traveller
-/// has strayed too far for `find_detour` to join it.
+/// has strayed too far for one to join it.
 pub(crate) fn rebase(
-    surface: &dyn Surface,
+    detours: &Detours<impl MapKind>,
     path: &mut NavPath,
     location: AgentLocation,
-    smooth: bool,
-    find_detour: impl Fn(Place, Place) -> Option<NavPath>,
 ) -> Option<Rebased> {
-    let start = location.start();
+    let (surface, start) = (detours.surface, location.start());
     let point = surface.start_point(start)?;
     let strayed = point.distance(path.points[0]);
     let trimmed = match strayed > 0.0 {
-        true => surface.trim_start(path, start, point, smooth),
+        true => surface.trim_start(path, start, point, detours.smooth),
         false => Some(Rebased::StillCheapest),
     };
     if trimmed.is_none() {
         // Far enough along that a shortcut from here, if there is one, has rejoined the path.
-        let rejoin = first_point_beyond(path, strayed * 3.0);
-        let detour = find_detour(start, query_place(surface, path, rejoin))?;
+        let rejoin = rejoin_point(detours, path, point, strayed * 3.0);
+        let detour = detours.find(start, query_place(surface, path, rejoin))?;
         path.points[0] = detour.points[0];
         path.corridor[0] = detour.corridor[0];
         path.splice(0, rejoin, detour);
@@ -58,11 +56,38 @@ pub(crate) fn rebase(
 }
 
 /// The index of the first point that is more than `distance` along the path, or else of the last.
-fn first_point_beyond(path: &NavPath, distance: f32) -> usize {
-    let mut walked = 0.0;
-    let beyond = (1..path.points.len()).find(|&index| {
-        walked += path.points[index - 1].distance(path.points[index]);
-        walked > distance
-    });
-    beyond.unwrap_or(path.points.len() - 1)
+/// If that is much farther, a nearer one is added. A detour from `start` cannot take a link.
+fn rejoin_point(
+    detours: &Detours<impl MapKind>,
+    path: &mut NavPath,
+    start: Vec3,
+    mut distance: f32,
+) -> usize {
+    for index in 1..path.points.len() {
+        let [from, to] = path.segment_ends(index);
+        if path.corridor[index].is_link() && start.distance(from) < start.distance(to) {
+            return index - 1;
+        }
+        let length = from.distance(to);
+        if length <= distance {
+            distance -= length;
+            continue;
+        }
+        let (share, whole) = (
+            distance.max(detours.rejoin_distance()) / length,
+            path.corridor[index],
+        );
+        if share < 0.5
+            && detours.is_long(path, index)
+            && detours.split(path, index, share).is_some()
+        {
+            // The rest of a line that is not quite the old one may brush a wall.
+            if path.corridor[index + 1].cost == 0.0 {
+                path.remove(index);
+                path.corridor[index] = whole;
+            }
+        }
+        return index;
+    }
+    path.points.len() - 1
 }

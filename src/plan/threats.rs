@@ -18,6 +18,10 @@ impl Threats {
         Self(targets.iter().map(|&(_, point)| point).collect())
     }
 
+    pub(super) fn at(points: Vec<Vec3>) -> Self {
+        Self(points)
+    }
+
     /// `nearest` gives the point that each threat is measured from.
     fn least_gap(&self, map: &impl MapGeometry, nearest: impl Fn(Vec3) -> Vec3) -> f32 {
         let separations = self
@@ -41,8 +45,15 @@ impl Threats {
         if !planner.passes_points_between(from, to) {
             return self.node_gap(planner, to);
         }
-        let line = Segment3d::new(planner.position(from), planner.position(to));
-        self.least_gap(planner.context().map, |threat| line.closest_point(threat))
+        self.line_gap(
+            planner.context().map,
+            [from, to].map(|node| planner.position(node)),
+        )
+    }
+
+    /// The least gap on the line between two points.
+    pub(super) fn line_gap(&self, map: &impl MapGeometry, [from, to]: [Vec3; 2]) -> f32 {
+        self.least_gap(map, |threat| Segment3d::new(from, to).closest_point(threat))
     }
 
     /// The least gap anywhere on `path`.

@@ -72,7 +72,7 @@ impl Agenda {
             (self.waiting.is_empty(), self.unvalidated.is_empty());
         let default_map = now.maps.get(None);
         let mut unvalidated = 0;
-        requests.iter().for_each(|item| {
+        for item in requests {
             let map = item
                 .on_map
                 .map_or(default_map, |on| now.maps.get(Some(on.0)));
@@ -80,6 +80,14 @@ impl Agenda {
             let entry = || (*item.order, item.entity);
             let repath = item.follower.and_then(|agent| agent.repath);
             let is_current = summary.map_version == version && !summary.needs_validation;
+            if is_current
+                && summary.due == Due::Never
+                && repath.is_none()
+                && map.is_some()
+                && !item.is_disturbed(now)
+            {
+                continue;
+            }
             let is_edited =
                 !is_current && map.is_some_and(|map| map.has_had_version(summary.map_version));
             if is_edited {
@@ -110,7 +118,7 @@ impl Agenda {
             {
                 self.rechecks.push(entry());
             }
-        });
+        }
         if self.rechecks.len() > MAX_RECHECKS {
             self.rechecks.select_nth_unstable(MAX_RECHECKS);
             self.rechecks.truncate(MAX_RECHECKS);

@@ -173,7 +173,15 @@ pub(crate) fn collect_requests(
         let job = Arc::new(SearchJob {
             entity: item.entity,
             query: map.and_then(|map| {
-                item.query(repath.cause(), start, target, map, &settings, &mut fields)
+                item.query(
+                    repath.cause(),
+                    is_recheck,
+                    start,
+                    target,
+                    map,
+                    &settings,
+                    &mut fields,
+                )
             }),
             cause: repath.cause(),
             is_recheck,

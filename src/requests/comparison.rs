@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 
 use super::odometer::{Progress, share_left};
-use crate::model::{NavPath, Segment};
+use crate::{
+    model::{NavPath, Segment},
+    nav_graph::Navigator,
+};
 
 /// Two costs differ clearly if one is this many times the other.
 const CLEAR_RATIO: f32 = 1.25;
@@ -62,5 +65,24 @@ impl Comparison {
     pub fn is_clear_gain(self) -> bool {
         self.cost
             .is_some_and(|cost| cost * CLEAR_RATIO < self.old_cost_left)
+    }
+}
+
+/// What a path that was found earlier costs on the map as it now is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Repricing {
+    /// Whether any of what is left costs less than it did.
+    pub is_cheaper: bool,
+    /// `None` if it is blocked.
+    pub cost_left: Option<f32>,
+}
+
+impl Repricing {
+    /// It reads all of the path after `progress`.
+    pub fn of(path: &NavPath, progress: Option<Progress>, navigator: Navigator) -> Self {
+        Self {
+            is_cheaper: navigator.validate(path, progress, None).is_cheaper,
+            cost_left: navigator.cost_left(path, progress),
+        }
     }
 }

@@ -14,8 +14,11 @@ use super::{
 };
 use crate::task::Job;
 
-/// Results delivered between looks at the clock, and so the fewest that a frame has time for.
+/// Results delivered between looks at the clock, unless they are for agents. Joining one to its path
+/// can take a hundred times as long as the rest of a delivery.
 const DELIVERY_BATCH: usize = 8;
+/// The fewest that a frame has time for.
+const MIN_DELIVERIES: usize = 2;
 
 /// A longer budget is no limit at all, and could overflow the clock.
 const MAX_BUDGET: Duration = Duration::from_secs(3600);
@@ -44,7 +47,13 @@ pub(super) fn deliver_results(world: &mut World) {
             break;
         };
         deliver(world, &job);
-        if count % DELIVERY_BATCH == 0 && began.elapsed() >= budget {
+        let is_for_agent = job
+            .query
+            .as_ref()
+            .is_ok_and(|query| query.progress.is_some());
+        if (is_for_agent && count >= MIN_DELIVERIES || count % DELIVERY_BATCH == 0)
+            && began.elapsed() >= budget
+        {
             break;
         }
     }

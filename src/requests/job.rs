@@ -1,6 +1,7 @@
 //! One search, on its way from a request to a worker and back.
 
 use std::{
+    borrow::Cow,
     sync::{
         Arc, Mutex,
         atomic::{AtomicBool, Ordering},
@@ -12,6 +13,7 @@ use bevy::prelude::*;
 
 use super::{
     Cause, Detour, PathRequest,
+    comparison::Repricing,
     congestion::{Prices, remove_prices},
     flow::Flow,
     itinerary::{LegPlanner, PostCount},
@@ -42,6 +44,8 @@ pub(super) struct PathQuery {
     /// What to allow for, with what the old path costs for each unit of its length.
     pub detour: Option<(Arc<Detour>, f32)>,
     pub posts: PostCount,
+    /// For a recheck, a copy of the path that the entity has.
+    pub path_to_beat: Option<Box<NavPath>>,
     pub settings: SearchSettings,
     pub map: MapSource,
 }
@@ -68,11 +72,23 @@ pub(super) struct SearchResult {
     pub searched: Option<(u64, Revision)>,
     /// What the search added to the costs for other agents.
     pub prices: Option<Box<Prices>>,
+    /// Of the path to beat, from where the search started. Most rechecks find nothing better, and this
+    /// spares the main thread reading that path.
+    pub repricing: Option<Repricing>,
 }
 
 impl PathQuery {
     pub fn traveller(&self) -> &Traveller {
         self.traveller.as_ref().unwrap_or(&self.request.traveller)
+    }
+
+    /// The goal of the field that is followed, or else the request's, at any entity that is followed.
+    pub fn goal(&self) -> Cow<'_, Goal> {
+        match (&self.flow, self.target) {
+            (Some(flow), _) => Cow::Borrowed(&flow.goal),
+            (None, Some(target)) => Cow::Owned(self.request.goal.moved_to(target.into())),
+            (None, None) => Cow::Borrowed(&self.request.goal),
+        }
     }
 
     /// See [`PathRequest::advances_to`].
@@ -101,11 +117,8 @@ impl PathQuery {
         let snapshot = self.map.snapshot();
         let is_deterministic = matches!(self.map, MapSource::Deterministic(_));
         let (request, nav) = (&*self.request, &snapshot.nav);
-        let moved_goal = self
-            .target
-            .map(|target| request.goal.moved_to(target.into()));
-        let field_goal = self.flow.as_ref().map(|flow| &*flow.goal);
-        let goal = field_goal.or(moved_goal.as_ref()).unwrap_or(&request.goal);
+        let goal = self.goal();
+        let goal = &*goal;
         let navigator = |traveller| {
             nav.navigator(traveller)
                 .with_heuristic(request.heuristic.as_ref())
@@ -185,6 +198,8 @@ impl PathQuery {
             path,
             searched: Some(searched),
             prices,
+            repricing: (self.path_to_beat.as_ref())
+                .map(|old| Repricing::of(old, self.progress, navigator(self.traveller()))),
         }
     }
 }
@@ -242,6 +257,7 @@ impl Job for SearchJob {
                 path: Err(*error),
                 searched: None,
                 prices: None,
+                repricing: None,
             },
         }
     }

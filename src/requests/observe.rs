@@ -44,7 +44,8 @@ impl CollectedRequestItem<'_, '_> {
         }
         let goal_id = field.map_or(0, FieldState::goal_id);
         if goal_id != self.requester.state.field_goal_id() {
-            self.requester.send(Event::FieldGoalChanged(goal_id));
+            self.requester
+                .send(Event::FieldGoalChanged(goal_id, &self.request));
         }
     }
 

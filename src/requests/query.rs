@@ -47,6 +47,7 @@ impl CollectedRequestItem<'_, '_> {
     pub(super) fn query(
         &self,
         cause: Cause,
+        is_recheck: bool,
         start: Option<Place>,
         target: Option<Result<Vec3, PathError>>,
         map: &MapHistory,
@@ -98,6 +99,10 @@ impl CollectedRequestItem<'_, '_> {
                 Cow::Borrowed(_) => None,
             },
             detour: self.detour(cause),
+            path_to_beat: (self.requester.path())
+                .filter(|_| is_recheck)
+                .cloned()
+                .map(Box::new),
             settings: search,
             posts: self
                 .posts

@@ -10,7 +10,7 @@ use bevy::prelude::*;
 
 use super::{
     Cause, PathFollower, PathStatus, RequestState, ViaProgress,
-    comparison::Comparison,
+    comparison::{Comparison, Repricing},
     congestion::Prices,
     job::{PathQuery, SearchJob, SearchResult},
     repath::PendingRepaths,
@@ -105,6 +105,8 @@ struct Validator<'a> {
     old_path: Option<&'a NavPath>,
     /// For a recheck, the path that the result must improve on.
     path_to_beat: Option<&'a NavPath>,
+    /// See [`SearchResult::repricing`].
+    repricing: Option<Repricing>,
     /// What the search added to the costs for other agents.
     prices: Option<&'a Prices>,
     /// The map as it is now.
@@ -166,6 +168,7 @@ impl<'a> Validator<'a> {
             posts: entity.get(),
             old_path,
             path_to_beat: old_path.filter(|_| job.is_recheck && status == PathStatus::Found),
+            repricing: result.repricing,
             prices,
             nav,
             is_stale: revision != nav.revision(),
@@ -260,7 +263,7 @@ impl<'a> Validator<'a> {
 
     /// A recheck's path must beat the old one, from where the search started.
     fn check_is_better(&self, navigator: Navigator, path: &NavPath) -> Check {
-        match self.improves(navigator, path, self.query.progress) {
+        match self.improves(navigator, path, self.query.progress, self.repricing) {
             true => Continue(()),
             false => Break(Validation::Keep),
         }
@@ -306,7 +309,9 @@ impl<'a> Validator<'a> {
             return Break(Validation::Retry(Retry::AgentMoved));
         }
         let smooth = self.query.settings.smooth;
-        let Some(is_as_cheap) = navigator.rebase(path, follower.location(), smooth) else {
+        let Some(is_as_cheap) =
+            navigator.rebase(path, &self.query.goal(), follower.location(), smooth)
+        else {
             return Break(Validation::Retry(Retry::AgentMoved));
         };
         if !is_as_cheap && !follower.is_steered {
@@ -321,7 +326,8 @@ impl<'a> Validator<'a> {
         let validity = navigator.validate(path, None, self.increases);
         if validity.broken_at.is_some() {
             let may_repair = !self.state.may_retry() && !self.job.is_recheck;
-            let is_repaired = may_repair && navigator.repair(path, self.query.settings.smooth);
+            let is_repaired = may_repair
+                && navigator.repair(path, &self.query.goal(), self.query.settings.smooth);
             if !is_repaired && self.should_wait_on(path) {
                 self.check_is_in_range(path)?;
                 return Break(Validation::AcceptBlocked);
@@ -367,7 +373,7 @@ impl<'a> Validator<'a> {
     /// A recheck's path must also beat the old one from where the agent has walked to.
     fn check_is_still_better(&self, navigator: Navigator, path: &NavPath) -> Check {
         let progress = self.follower.map(PathFollower::progress);
-        match !self.has_moved || self.improves(navigator, path, progress) {
+        match !self.has_moved || self.improves(navigator, path, progress, None) {
             true => Continue(()),
             false => Break(Validation::Retry(Retry::NotReady)),
         }
@@ -409,6 +415,7 @@ impl<'a> Validator<'a> {
         navigator: Navigator,
         new: &NavPath,
         progress: Option<(usize, AgentLocation)>,
+        repricing: Option<Repricing>,
     ) -> bool {
         let Some(old) = self.path_to_beat else {
             return true;
@@ -417,11 +424,7 @@ impl<'a> Validator<'a> {
             && self.query.request.goal.reach == Reach::At
             && new.goal_index() == old.goal_index();
         // A flight that keeps farther from the threat is better, though it costs more.
-        let flow_goal = self.query.flow.as_ref().map(|flow| &*flow.goal);
-        let flees = matches!(
-            flow_goal.unwrap_or(&self.query.request.goal).reach,
-            Reach::Beyond(_)
-        );
+        let flees = matches!(self.query.goal().reach, Reach::Beyond(_));
         let is_gain = |left: f32| {
             new.cost() - self.saving_in_delay(navigator, [old, new], progress)
                 < left * (1.0 - MIN_GAIN)
@@ -430,12 +433,10 @@ impl<'a> Validator<'a> {
         let ends_better = self.prices.is_none()
             && new.points().last() != old.points().last()
             && (old.is_partial() || has_one_end);
-        ends_better
-            || old.is_partial() && !new.is_partial()
+        ends_better || old.is_partial() && !new.is_partial() || {
+            let old = repricing.unwrap_or_else(|| Repricing::of(old, progress, navigator));
             // Even if the way is the same, its cost is not.
-            || navigator.validate(old, progress, None).is_cheaper
-            || navigator
-                .cost_left(old, progress)
-                .is_none_or(is_gain)
+            old.is_cheaper || old.cost_left.is_none_or(is_gain)
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The local queries of [`Surface`] and [`MapGeometry`], on a waypoint graph.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
 use super::{
     graph::{OUT, WaypointGraph},
@@ -240,6 +241,13 @@ impl SteppingSurface for GraphSurface<'_> {
             .iter()
             .map(|edge| edge.other);
         ends.filter(|&to| self.edge_cost(node, to).is_some())
+            .collect()
+    }
+
+    fn exit_costs(&self, node: Node) -> SmallVec<[(Node, f32); 8]> {
+        let edges = self.graph.slot(node).edges[OUT].iter();
+        edges
+            .filter_map(|edge| Some((edge.other, self.edge_cost(node, edge.other)?)))
             .collect()
     }
 

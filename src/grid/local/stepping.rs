@@ -1,9 +1,14 @@
 //! A grid's cells as nodes to step between.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
 use crate::{
-    grid::{bits::Bits, movement::DIRECTIONS, surface::GridSurface},
+    grid::{
+        bits::Bits,
+        movement::{DIRECTIONS, in_cells},
+        surface::GridSurface,
+    },
     model::{Exits, GridCell, LinkStep, NavPath, Place, SteppingSurface, Surface},
     search::Node,
 };
@@ -22,6 +27,15 @@ impl SteppingSurface for GridSurface<'_> {
         Bits::ones(self.legal_steps(lattice.cell(node)).into())
             .map(|direction| node.wrapping_add_signed(lattice.offset(DIRECTIONS[direction])))
             .filter(|&exit| !self.is_kept_off(exit))
+            .collect()
+    }
+
+    fn exit_costs(&self, node: Node) -> SmallVec<[(Node, f32); 8]> {
+        let lattice = &self.geometry().lattice;
+        let cost = |exit| in_cells(self.step_cost(lattice.cell(node), lattice.cell(exit)));
+        self.exits(node)
+            .into_iter()
+            .map(|exit| (exit, cost(exit)))
             .collect()
     }
 

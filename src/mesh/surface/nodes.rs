@@ -1,6 +1,7 @@
 //! Where a traveller stands on each of a mesh's sites, and which it can go straight between.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
 use super::MeshSurface;
 use crate::{
@@ -87,6 +88,12 @@ impl SteppingSurface for MeshSurface<'_> {
     fn exits(&self, node: Node) -> Exits {
         let mut exits = Exits::new();
         self.steps(node, |next, _| exits.push(next));
+        exits
+    }
+
+    fn exit_costs(&self, node: Node) -> SmallVec<[(Node, f32); 8]> {
+        let mut exits = SmallVec::new();
+        self.steps(node, |next, cost| exits.push((next, cost as f32)));
         exits
     }
 

@@ -23,8 +23,9 @@ pub(in crate::requests) enum Event<'a> {
     InsertedAt { origin: Vec3 },
     /// The request is being removed, by the game or on arrival.
     Removed,
-    /// The flow field that it follows has a goal with another id.
-    FieldGoalChanged(u32),
+    /// The flow field that it follows has a goal with another id. The request, as it is now, may have
+    /// changed too.
+    FieldGoalChanged(u32, &'a PathRequest),
     /// The request or its `OnMap` differs from what was last collected.
     RequestChanged {
         request: Arc<PathRequest>,

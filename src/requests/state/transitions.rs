@@ -40,7 +40,7 @@ impl RequestState {
                 Effects::NONE
             }
             Event::Removed => self.on_removed(),
-            Event::FieldGoalChanged(id) => self.on_field_goal_changed(id),
+            Event::FieldGoalChanged(id, request) => self.on_field_goal_changed(id, request),
             Event::RequestChanged { request, map } => self.on_request_changed(request, map, facts),
             Event::SettingsChanged => self.on_settings_changed(facts),
             Event::MapRemoved => self.on_map_lost(Phase::WaitingForMap, 0, facts),
@@ -118,14 +118,17 @@ impl RequestState {
     }
 
     /// Forgets the request, so that it is collected again as a new one.
-    fn on_field_goal_changed(&mut self, id: u32) -> Effects {
+    fn on_field_goal_changed(&mut self, id: u32, request: &PathRequest) -> Effects {
         if self.field_goal_id != 0 {
             self.pending.require(Cause::FieldGoalChanged);
         }
         self.field_goal_id = id;
-        self.request = None;
-        self.as_given = None;
-        Effects::NONE
+        let on_map = self.request.take();
+        let old = self.as_given.take().or(on_map);
+        Effects {
+            may_be_blocked: old.is_some_and(|old| old.traveller != request.traveller),
+            ..Effects::NONE
+        }
     }
 
     fn on_request_changed(

@@ -123,13 +123,24 @@ fn removed() {
 #[test]
 fn field_goal_changed() {
     let change = |driver: &mut Driver| {
-        driver.send(Event::FieldGoalChanged(1));
-        let effects = driver.send(Event::FieldGoalChanged(2));
+        driver.send(Event::FieldGoalChanged(1, &request_to(1)));
+        let effects = driver.send(Event::FieldGoalChanged(2, &request_to(1)));
         assert!(driver.state.request().is_none());
         assert_eq!(driver.state.field_goal_id(), 2);
         effects
     };
     check(change, &in_same_phase(Required(FieldGoalChanged), NOTHING));
+}
+
+#[test]
+fn field_goal_and_traveller_changed_at_once() {
+    let mut wider = request_to(1);
+    wider.traveller.radius = 2.0;
+    assert!(
+        Driver::rechecking()
+            .send(Event::FieldGoalChanged(1, &wider))
+            .may_be_blocked
+    );
 }
 
 #[test]
