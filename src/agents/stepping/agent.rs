@@ -183,7 +183,9 @@ impl SteppingAgentItem<'_, '_> {
             }
         };
         // Syncing finds a wall where it is, but not one where the game has yet to take it.
-        let is_known_open = self.agent.state.traversal.is_none() && self.has_caught_up(nav);
+        let is_known_open = self.agent.state.traversal.is_none()
+            && !self.agent.follower.may_be_buried
+            && self.has_caught_up(nav);
         let is_open = || is_known_open || surface.anchor(to.into()) == Some(node);
         (is_in_place && surface.position(node) == to && is_open() && !self.is_fenced_off(surface))
             .then_some(node)
