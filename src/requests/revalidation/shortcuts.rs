@@ -12,7 +12,8 @@ const RECHECKS_PER_FRAME: u32 = 16;
 const END_SLACK: f32 = 2.0;
 
 pub(super) struct Shortcuts {
-    recheck_interval: u32,
+    /// The most frames that they are spread over. Lockstep has only its own limit on rechecks.
+    frames: u32,
     /// How many paths have been found to be worth a search, on this frame.
     found: u32,
     /// The last that was worked out, with the map's version and the profile that it is for.
@@ -22,7 +23,10 @@ pub(super) struct Shortcuts {
 impl Shortcuts {
     pub fn new(settings: &NavSettings) -> Self {
         Self {
-            recheck_interval: settings.recheck_interval.max(1),
+            frames: match settings.execution.is_deterministic() {
+                true => 1,
+                false => settings.recheck_interval.max(1),
+            },
             found: 0,
             least_cost: None,
         }
@@ -46,7 +50,7 @@ impl Shortcuts {
         if self.are_too_far(item, map) == Some(true) {
             return false;
         }
-        let wait = self.found / RECHECKS_PER_FRAME % self.recheck_interval;
+        let wait = self.found / RECHECKS_PER_FRAME % self.frames;
         self.found += 1;
         if wait > 0 {
             let until = tick + u64::from(wait);

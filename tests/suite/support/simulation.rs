@@ -110,6 +110,7 @@ impl Simulation {
 
     /// Makes one frame's changes.
     pub fn change_at_random(&mut self) {
+        self.show_cells(IVec2::ZERO, IVec2::splat(SIDE));
         for _ in 0..3 {
             let (cell, terrain) = (
                 random_cell(&mut self.rng),
@@ -143,6 +144,32 @@ impl Simulation {
         self.game.settings().recheck_interval = self.rng.int(5, 30) as u32;
         for _ in 0..self.requesters.len() / 25 {
             self.change_a_requester();
+        }
+        if self.rng.chance(0.15) {
+            let [first, growth] = [(); 2].map(|()| self.rng.offset(5.0).as_ivec2());
+            self.show_cells(first, growth + SIDE);
+        }
+        if self.rng.chance(0.1) {
+            self.float_origin();
+        }
+    }
+
+    fn show_cells(&mut self, first: IVec2, size: IVec2) {
+        let terrain = |_| random_terrain(&mut self.rng, 0.0);
+        self.game
+            .nav_mut()
+            .set_cells(first, size.as_uvec2(), terrain)
+            .unwrap();
+    }
+
+    /// Moves the first map, and all that is on it.
+    fn float_origin(&mut self) {
+        let origin = self.rng.offset(4.0).round().as_vec2().extend(0.0);
+        let shift = origin - self.game.nav().grid().unwrap().origin();
+        self.game.nav_mut().set_origin(origin).unwrap();
+        let mut on_map = self.game.query_filtered::<&mut Transform, Without<OnMap>>();
+        for mut transform in on_map.iter_mut(&mut self.game) {
+            transform.translation += shift;
         }
     }
 

@@ -1,7 +1,7 @@
 //! A grid that slides or grows under its agents.
 
 use bevy::prelude::*;
-use bevy_navgraph::prelude::*;
+use bevy_navgraph::{prelude::*, requests::Execution};
 
 use super::{ERRANDS, FRAMES, GOAL, START, Setup, for_each_setup};
 use crate::support::{
@@ -190,17 +190,18 @@ fn a_field_gives_directions_on_a_grid_that_has_slid_since() {
 
 #[test]
 fn new_ground_has_only_paths_near_it_searched_for_again_and_a_few_at_a_time() {
-    let mut game = Game::on(NavGrid::new(UVec2::splat(100)).unwrap());
+    let mut game = Game::on(NavGrid::new(UVec2::splat(100)).unwrap()).executing(Execution::InFrame);
     for x in [1, 60] {
         game.spawn_batch(
             (0..80).map(move |y| PathRequest::between(ivec2(x, y), ivec2(x + 1, y + 20))),
         );
     }
-    game.steps(40);
+    game.run_until(|game| game.stats().searches == 160 && game.stats().in_flight == 0);
     let searches = game.stats().searches;
     show(&mut game, ivec2(-32, 0), uvec2(132, 100));
     game.step();
     assert!(game.stats().searches <= searches + 32);
+    game.run_until(|game| game.stats().searches >= searches + 80);
     game.steps(40);
     assert_eq!(game.stats().searches, searches + 80);
     assert_eq!(game.stats().paths_validated, 0);
