@@ -8,6 +8,7 @@ mod lifecycle;
 mod lockstep;
 mod maps;
 mod observers;
+mod posts;
 mod public_data;
 mod pursuit;
 mod repathing;

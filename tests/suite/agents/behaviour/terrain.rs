@@ -83,6 +83,29 @@ fn it_crosses_slow_ground_at_that_share_of_its_speed() {
 }
 
 #[test]
+fn on_fast_ground_it_moves_as_a_faster_agent_does() {
+    for_each_case(&[delayed(0)], CORRIDOR, IVec2::ZERO, |case| {
+        if case.mover.has(Feature::Stepping) {
+            return;
+        }
+        case.paint(ivec2(4, 0), 20.0, MUD);
+        let [faster, on_fast_ground] = [(SPEED * 2.0, 1.0), (SPEED, 2.0)].map(|(speed, pace)| {
+            case.game.despawn(case.agent);
+            case.agent = case
+                .mover
+                .spawn(&mut case.game, case.map.centre(IVec2::ZERO));
+            case.game.get_mut::<NavAgent>(case.agent).unwrap().speed = speed;
+            case.set_speed(MUD, pace);
+            case.frames_to(END)
+        });
+        assert!(
+            (faster - on_fast_ground).abs() <= 1.0,
+            "{on_fast_ground} frames, not {faster}"
+        );
+    });
+}
+
+#[test]
 fn it_has_slowed_by_the_middle_of_a_patch_and_speeds_up_after_it() {
     for_each_case(&[delayed(0)], CORRIDOR, IVec2::ZERO, |case| {
         if case.mover.has(Feature::Stepping) {

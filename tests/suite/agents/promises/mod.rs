@@ -3,6 +3,7 @@
 //! [`level`] and [`scenario`] draw the features, [`play`] runs the game, and [`checks`] judges it.
 
 mod checks;
+mod itineraries;
 mod level;
 mod play;
 mod rules;

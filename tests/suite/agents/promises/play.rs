@@ -47,6 +47,7 @@ pub fn play(scenario: &Scenario, markers: Markers) -> Vec<Frame> {
     let mut door = None;
     for frame in 0..(MAX_SECONDS * scenario.frames_a_second) as usize {
         scenario.streaming.play_frame(&mut game, frame);
+        scenario.itinerary.play_frame(&mut game, &agents, frame);
         if let Some(period) = scenario.door_period {
             let is_shut = (frame as f32 / scenario.frames_a_second / period) as u32 % 2 == 1;
             set_door(&mut game, &ground, &mut door, is_shut);
@@ -112,6 +113,7 @@ fn set_up(scenario: &Scenario, ground: &Ground) -> (Game, Vec<Entity>) {
     game.init_resource::<Notified>();
     game.add_observer(|on: On<Arrived>, mut notified: ResMut<Notified>| notified.0.push(on.entity));
     game.add_observer(|on: On<Stuck>, mut notified: ResMut<Notified>| notified.0.push(on.entity));
+    scenario.itinerary.set_up(&mut game, ground);
     let mut requests: Vec<(&Errand, PathRequest)> = Vec::new();
     let mut agents = Vec::new();
     for unit in &scenario.units {
@@ -123,7 +125,7 @@ fn set_up(scenario: &Scenario, ground: &Ground) -> (Game, Vec<Entity>) {
         requests.push((&unit.errand, request.clone()));
         let agent = unit.mover.spawn(&mut game, ground.centre(unit.start));
         game.get_mut::<NavAgent>(agent).unwrap().radius = unit.radius;
-        game.insert(agent, request);
+        game.insert(agent, scenario.itinerary.apply(ground, request));
         if unit.carries_obstacle {
             game.spawn((NavObstacle::new(Circle::new(0.3)), ChildOf(agent)));
         }

@@ -2,7 +2,7 @@
 
 use bevy_navgraph::prelude::*;
 
-use super::{level::Level, streaming::Streaming};
+use super::{itineraries::Itinerary, level::Level, streaming::Streaming};
 use crate::{
     agents::behaviour::movers::{MOVERS, Mover},
     support::rng::TestRng,
@@ -18,6 +18,7 @@ pub struct Scenario {
     /// For how many seconds at a time the door is open, and then shut, if it ever shuts.
     pub door_period: Option<f32>,
     pub streaming: Streaming,
+    pub itinerary: Itinerary,
 }
 
 #[derive(Clone, Debug)]
@@ -75,12 +76,13 @@ impl Scenario {
         }
         level.fence_seed = rng.chance(0.4).then(|| rng.index(1 << 30) as u64);
         Self {
-            level,
             units,
             frames_a_second: rng.pick(&[20.0, 30.0, 60.0, 144.0]),
             delay: rng.pick(&[0, 2]),
             door_period: rng.pick(&[None, None, Some(0.25), Some(0.5), Some(2.0)]),
             streaming: Streaming::draw(rng),
+            itinerary: Itinerary::draw(rng, &level),
+            level,
         }
     }
 }
