@@ -167,6 +167,10 @@ impl Block {
         size_of::<Self>() + self.nodes.own_bytes() + self.lists.len() + self.tree_bytes()
     }
 
+    pub fn drop_trees(&mut self) {
+        self.trees = None;
+    }
+
     pub fn tree_bytes(&self) -> usize {
         self.trees.as_ref().map_or(0, |trees| trees.len())
     }

@@ -72,6 +72,8 @@ impl Repair<CachedGrid> for OverlayIndex {
             true => budget - (budget / 3).min(view.lattice.nodes() * CORNER_BYTES_PER_CELL),
             false => budget,
         };
+        // An index that filled the budget would be evicted as soon as an edit made the view grow.
+        let budget = budget - budget / 16;
         let partition = Overlay::partition_of(view)?;
         let line_bytes = RepairableLandmarks::line_bytes(partition.nodes());
         budget.checked_sub(line_bytes)?;
@@ -80,7 +82,13 @@ impl Repair<CachedGrid> for OverlayIndex {
         let keeps_trees = spare > estimate.tree_bytes + line_bytes;
         progress.hold(estimate.edge_bytes + estimate.tree_bytes * usize::from(keeps_trees));
         let report = |share: f32| progress.set(share / 2.0);
-        let overlay = Arc::new(Overlay::build(cached, partition, keeps_trees, report).await);
+        let mut overlay = Overlay::build(cached, partition, keeps_trees, report).await;
+        // The estimate may have been too low.
+        if overlay.bytes() + overlay.blocks.len() + line_bytes > budget {
+            overlay.keeps_trees = false;
+            overlay.blocks.iter_mut().for_each(Block::drop_trees);
+        }
+        let overlay = Arc::new(overlay);
 
         let bytes = overlay.bytes() + overlay.blocks.len();
         progress.hold(bytes);
