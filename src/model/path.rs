@@ -136,6 +136,8 @@ pub struct NavPath {
     #[reflect(ignore)]
     #[serde(skip)]
     pub(crate) is_detour: bool,
+    /// Whether its search looked for an end that no other agent has stopped on, and found none.
+    pub(crate) has_no_free_end: bool,
     /// Set if any of its points may be a post.
     #[reflect(ignore, clone)]
     #[serde(skip)]
@@ -177,6 +179,7 @@ impl NavPath {
             time: Duration::ZERO,
             explored: Vec::new(),
             is_detour: false,
+            has_no_free_end: false,
             itinerary: None,
             is_cut_short: false,
             sight_target: None,

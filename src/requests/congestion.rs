@@ -54,8 +54,7 @@ pub(crate) struct Detour {
 pub(super) struct Prices {
     by_node: FxHashMap<Node, f32>,
     numbering: Numbering,
-    /// The price of a place under a body that can be pushed aside.
-    push_price: f32,
+
     pub min_gain: f32,
 }
 
@@ -145,29 +144,15 @@ impl Detour {
             .iter()
             .map(|(&node, &delay)| (node, (delay * cost_per_length).min(MAX_PRICE)))
             .collect();
-        let is_immovable =
-            |body: &RestingBody| body.yields_to.is_none_or(|least| self.priority < least);
-        let is_in_the_way = |body: &&RestingBody| self.seeks_free_end || is_immovable(body);
-        let mut bodies: Vec<_> = self
-            .congestion
-            .resting
-            .iter()
-            .filter(is_in_the_way)
-            .collect();
-        bodies.sort_by(|a, b| {
-            a.position
-                .distance_squared(start)
-                .total_cmp(&b.position.distance_squared(start))
-        });
         let push_price = (self.radius * PUSH_DELAY * cost_per_length).min(MAX_PRICE);
-        for body in bodies.into_iter().take(MAX_PRICED) {
-            let price = if is_immovable(body) {
+        for body in self.bodies_in_the_way(start) {
+            let price = if self.cannot_push(body) {
                 MAX_PRICE
             } else {
                 push_price
             };
             prices.extend(
-                self.nodes_under(body, nav, surface)
+                body.nodes_within(self.radius, nav, surface)
                     .into_iter()
                     .map(|node| (node, price)),
             );
@@ -185,16 +170,55 @@ impl Detour {
         Prices {
             by_node: prices.into_iter().collect(),
             numbering: nav.numbering(),
-            push_price,
             min_gain: self.min_gain * cost_per_length,
         }
     }
 
-    /// The nodes on which this agent would overlap `body`.
-    fn nodes_under(&self, body: &RestingBody, nav: &NavGraph, surface: &dyn Surface) -> Vec<Node> {
-        let mut nodes = Vec::from_iter(surface.anchor(body.position.into()));
+    fn cannot_push(&self, body: &RestingBody) -> bool {
+        body.yields_to.is_none_or(|least| self.priority < least)
+    }
+
+    /// The resting bodies that it would go round, nearest `start` first.
+    fn bodies_in_the_way(&self, start: Vec3) -> Vec<&RestingBody> {
+        let is_in_the_way = |body: &&RestingBody| self.seeks_free_end || self.cannot_push(body);
+        let mut bodies = Vec::from_iter(self.congestion.resting.iter().filter(is_in_the_way));
+        bodies.sort_by_key(|body| body.position.distance_squared(start).to_bits());
+        bodies.truncate(MAX_PRICED);
+        bodies
+    }
+
+    /// `traveller`, made to end where no one has stopped, if the agent seeks such an end.
+    pub(super) fn traveller_for_free_end(
+        &self,
+        nav: &NavGraph,
+        surface: &dyn Surface,
+        traveller: &Traveller,
+        start: Vec3,
+    ) -> Option<Traveller> {
+        if !self.seeks_free_end {
+            return None;
+        }
+        // A search allows for the width of a traveller that covers several cells.
+        let is_wide = nav
+            .resolution()
+            .is_some_and(|cell| traveller.radius > cell / 2.0);
+        let margin = if is_wide { 0.0 } else { self.radius };
+        let taken = (self.bodies_in_the_way(start).into_iter())
+            .flat_map(|body| body.nodes_within(margin, nav, surface))
+            .map(|node| surface.place_of(node));
+        let mut traveller = traveller.clone().not_ending_on(taken);
+        // With no origin to exempt, it does not end where it starts if that is taken.
+        traveller.origin = Some(Vec3::NAN.into());
+        Some(traveller)
+    }
+}
+
+impl RestingBody {
+    /// The nodes that are under it, or within `margin` of that.
+    fn nodes_within(&self, margin: f32, nav: &NavGraph, surface: &dyn Surface) -> Vec<Node> {
+        let mut nodes = Vec::from_iter(surface.anchor(self.position.into()));
         let is_under = |node| {
-            nav.separation(surface.position(node), body.position) < (0, body.radius + self.radius)
+            nav.separation(surface.position(node), self.position) < (0, self.radius + margin)
         };
         let mut expanded = 0;
         while let Some(&node) = nodes.get(expanded).filter(|_| nodes.len() < MAX_PRICED) {
@@ -218,26 +242,6 @@ impl Prices {
             .map(|(&node, &price)| -> (Place, f32) { (surface.place_of(node), price) });
         traveller.priced.extend(priced);
         traveller
-    }
-
-    /// A free place beside `start`, if that is under a resting body. A search does not pay for the node that it starts on,
-    /// so one from a taken end would end there again.
-    pub fn free_place_near(&self, surface: &dyn Surface, start: Vec3) -> Option<Place> {
-        let node = surface.anchor(start.into())?;
-        let distance = |node: &Node| surface.position(*node).distance_squared(start).to_bits();
-        let free = surface
-            .exits(node)
-            .into_iter()
-            .filter(|exit| !self.is_under_body(*exit));
-        self.is_under_body(node)
-            .then(|| free.min_by_key(distance))?
-            .map(|node| surface.place_of(node))
-    }
-
-    fn is_under_body(&self, node: Node) -> bool {
-        self.by_node
-            .get(&node)
-            .is_some_and(|&price| price >= self.push_price)
     }
 
     /// The prices on what is left of a path.

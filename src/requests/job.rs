@@ -132,6 +132,7 @@ impl PathQuery {
         };
         let mut prices = None;
         let priced;
+        let choosy;
         let (mut path, searched) = if let (Some((detour, cost_per_length)), Some((_, location))) =
             (&self.detour, self.progress)
             && let Ok(surface) = navigator(self.traveller()).surface(Some(self.start))
@@ -143,13 +144,20 @@ impl PathQuery {
                 *cost_per_length,
             )));
             priced = prices.added_to(self.traveller(), &*surface);
-            let start = detour
-                .seeks_free_end
-                .then(|| prices.free_place_near(&*surface, location.position))
-                .flatten()
-                .unwrap_or(self.start);
+            choosy = detour.traveller_for_free_end(nav, &*surface, &priced, location.position);
+            let plan = |traveller| self.plan(navigator(traveller), self.start, goal, &settings);
             // Boxed, so that other searches do not pay for a second state.
-            let mut path = Box::pin(self.plan(navigator(&priced), start, goal, &settings)).await;
+            let to_free_end = match &choosy {
+                Some(choosy) => Box::pin(plan(choosy)).await.ok(),
+                None => None,
+            };
+            let mut path = match to_free_end.filter(|path| !path.is_partial()) {
+                Some(path) => Ok(path),
+                None => Box::pin(plan(&priced)).await.map(|mut path| {
+                    path.has_no_free_end = detour.seeks_free_end;
+                    path
+                }),
+            };
             if let Ok(path) = &mut path {
                 remove_prices(path, &*surface);
             }

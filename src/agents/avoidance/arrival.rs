@@ -19,8 +19,30 @@ const MAX_FREE_END_SEARCHES: u8 = 16;
 pub(super) struct ArrivedGroup {
     /// The sum of the squares of their radii. It is exact, so the order of adding does not matter.
     pub area: f64,
-    /// Whether one of them found no room.
-    pub is_full: bool,
+    /// The radius of the smallest of them who found no room.
+    pub least_crowded_out: Option<f32>,
+}
+
+impl ArrivedGroup {
+    pub fn add(&mut self, other: Self) {
+        self.area += other.area;
+        let radii = self
+            .least_crowded_out
+            .into_iter()
+            .chain(other.least_crowded_out);
+        self.least_crowded_out = radii.reduce(f32::min);
+    }
+
+    /// Whether it is known to have no room for a body of `radius`.
+    pub fn is_full_for(&self, radius: f32) -> bool {
+        self.least_crowded_out.is_some_and(|least| least <= radius)
+    }
+
+    /// About how far its bodies would reach in single file, with one of `radius` behind them.
+    fn longest_queue(&self, radius: f32) -> f32 {
+        let area = self.area as f32;
+        2.0 * (area / radius).max(area.sqrt()) + 2.0 * radius
+    }
 }
 
 impl SteeredAgentItem<'_, '_> {
@@ -95,8 +117,12 @@ impl SteeredAgentItem<'_, '_> {
         let steering = &mut *self.steering;
         let (body, stalled) = (&steering.body, self.stuck.since_nearer());
         let group = substep.arrived.get(&body.goal_group);
+        let radius = body.disc.radius;
+        // One of its group who has stopped far from the goal is only in its way.
+        let is_behind_group = body.solver.is_goal_taken
+            || group.is_none_or(|group| distance_left < group.longest_queue(radius));
         let area = self.agent.path().and_then(|path| path.goal_area.as_deref());
-        if let Some(area) = area.filter(|_| !group.is_some_and(|group| group.is_full)) {
+        if let Some(area) = area.filter(|_| !group.is_some_and(|group| group.is_full_for(radius))) {
             // Within a range those who have arrived can make room by moving farther in.
             let is_range = area.is_range();
             let journey = &mut steering.journey;
@@ -104,13 +130,9 @@ impl SteeredAgentItem<'_, '_> {
             journey.wants_free_end = (is_range || body.solver.is_goal_taken)
                 && journey.free_end_searches < MAX_FREE_END_SEARCHES;
             // One that is only held up on its way to a free end has not found that there is no room.
-            let end = self
-                .agent
-                .path()
-                .and_then(|path| path.points().last().copied());
-            let has_searched = journey.taken_end == end && !self.agent.is_awaiting_path();
-            let has_found_none = is_range || body.solver.is_goal_taken && has_searched;
-            return stalled > GIVE_UP_AFTER * if has_found_none { 1.0 } else { 4.0 };
+            let has_found_none = self.agent.path().is_some_and(|path| path.has_no_free_end);
+            return is_behind_group
+                && stalled > GIVE_UP_AFTER * if has_found_none { 1.0 } else { 4.0 };
         }
         let is_following = self.agent.target().is_some();
         if group.is_none() && !is_following {
@@ -119,7 +141,7 @@ impl SteeredAgentItem<'_, '_> {
         let group_radius = (group.map_or(0.0, |group| group.area as f32) / PACKING).sqrt();
         !body.solver.touches_arrived
             || body.solver.is_goal_taken
-            || distance_left < group_radius + body.disc.radius
-            || stalled > GIVE_UP_AFTER
+            || distance_left < group_radius + radius
+            || is_behind_group && stalled > GIVE_UP_AFTER
     }
 }

@@ -242,7 +242,7 @@ impl SteeredAgentItem<'_, '_> {
         if seeks_free_end {
             journey.wants_free_end = false;
             journey.free_end_searches += 1;
-            journey.taken_end = path.points().last().copied();
+
             follower.request_repath(Cause::EndTaken);
         } else if wants_search {
             follower.request_repath(Cause::Congestion);

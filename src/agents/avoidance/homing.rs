@@ -174,7 +174,7 @@ impl SteeredAgentItem<'_, '_> {
             false => substep
                 .arrived
                 .get(&body.goal_group)
-                .is_some_and(|group| group.is_full),
+                .is_some_and(|group| group.is_full_for(body.disc.radius)),
         };
         if is_shared {
             steering.home = None;

@@ -72,8 +72,6 @@ pub(super) struct Journey {
     /// How often it has looked for a free part of its goal, and whether it wants to now.
     pub free_end_searches: u8,
     pub wants_free_end: bool,
-    /// The end of its path when it last looked for a free one. If that is still its end, there was none.
-    pub taken_end: Option<Vec3>,
     /// Whether it holds back from an end that is taken, so as not to push the other off it.
     pub is_waiting_for_end: bool,
 }

@@ -64,9 +64,7 @@ pub(in crate::agents) fn steer_agents(
     });
     arrived.clear();
     for &(goal_group, agent) in tallies.iter().flat_map(|tally| &tally.arrived) {
-        let group = arrived.entry(goal_group).or_default();
-        group.area += agent.area;
-        group.is_full |= agent.is_full;
+        arrived.entry(goal_group).or_default().add(agent);
     }
     let fast_count = tallies.iter().map(|tally| tally.fast_count).sum();
     let most_substeps = tallies
@@ -124,7 +122,7 @@ impl Tally {
         if steering.body.has_arrived {
             let alone = ArrivedGroup {
                 area: f64::from(steering.radius() * steering.radius()),
-                is_full: steering.was_crowded_out,
+                least_crowded_out: steering.was_crowded_out.then_some(steering.radius()),
             };
             self.arrived.push((steering.body.goal_group, alone));
         }

@@ -126,7 +126,8 @@ impl Driver {
             traveller: None,
             progress: None,
             spent: 0.0,
-            detour: None, path_to_beat: None,
+            detour: None,
+            path_to_beat: None,
             posts: default(),
             settings: default(),
             map: MapSource::Deterministic(Arc::new(Snapshot {
