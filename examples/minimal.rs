@@ -19,7 +19,7 @@ fn setup(mut commands: Commands) -> Result {
             Sprite::from_color(Color::WHITE, Vec2::splat(20.0)),
             Transform::from_xyz(16.0, 80.0, 0.0),
             NavAgent::new(120.0).with_radius(10.0), // 120 world units a second
-            PathRequest::to(Vec2::new(144.0, 80.0)),
+            PathRequest::to(Vec2::new(144.0, 80.0)).smoothed(),
         ))
         .observe(|_: On<Arrived>| info!("there"));
     Ok(())
