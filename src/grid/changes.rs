@@ -1,5 +1,7 @@
 //! What differs between two snapshots of a grid.
 
+mod profiles;
+
 use std::ops::Range;
 
 use bevy::prelude::*;
@@ -32,7 +34,7 @@ impl NavGrid {
             extra: BODY_MARGIN * cell,
         };
         let mut log = ChangeLog::new(self.plane(), body_margin);
-        log.add_everywhere(Impact::of_profiles(&old.profiles, &self.profiles));
+        self.log_profiles(old, &mut log);
         for (impact, link) in self.links.changes_since(&old.links) {
             for end in [link.from, link.to] {
                 log.add(impact, self.area_round([end.xy(); 2]));

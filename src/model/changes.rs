@@ -88,6 +88,10 @@ impl Impact {
         }
     }
 
+    pub fn closes_something(self) -> bool {
+        self.closed != ProfileSet::NONE
+    }
+
     /// Of one terrain's turning into another, from one set of profiles to another.
     pub fn of_terrain(profiles: [&Profiles; 2], terrains: [NavTerrain; 2]) -> Self {
         let impacts = profiles[1].iter().map(|(id, new)| {

@@ -91,6 +91,27 @@ fn an_edit_validates_only_the_paths_that_it_can_touch() {
 }
 
 #[test]
+fn closing_a_terrain_validates_only_the_paths_near_it() {
+    let mut game = Game::on(NavGrid::new(uvec2(100, 30)).unwrap());
+    game.nav_mut()
+        .fill(ivec2(70, 0), ivec2(70, 5), NavTerrain(2))
+        .unwrap();
+    let mud = NavProfile::default().with_cost(NavTerrain(2), 1.0).unwrap();
+    game.nav_mut().set_profile(default(), mud.clone()).unwrap();
+    let [near, _] = [2, 20].map(|y| {
+        game.spawn(PathRequest::between(ivec2(0, y), ivec2(99, y)))
+            .id()
+    });
+    game.step();
+    game.nav_mut()
+        .set_profile(default(), mud.without(NavTerrain(2)))
+        .unwrap();
+    game.step();
+    assert_eq!(game.stats().paths_validated, 1);
+    assert!(game.path_cost(near) > 100.0);
+}
+
+#[test]
 fn what_gets_cheaper_for_another_profile_causes_no_search() {
     let mut game = Game::from_ascii("....");
     game.spawn(PathRequest::between(IVec2::ZERO, ivec2(3, 0)));
