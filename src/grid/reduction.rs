@@ -1,4 +1,4 @@
-//! The reductions of a grid view, of which hub labels are built on the smallest that it allows.
+//! The reductions that a grid view of one cost may have, and the working memory of its indexes.
 
 use bevy::prelude::*;
 
@@ -16,7 +16,7 @@ use crate::{
 
 pub(crate) enum GridReduction {
     Subgoals(SubgoalGraph),
-    Corners(Box<CornerGraph>),
+    Corners(CornerGraph),
 }
 
 #[derive(Default)]
@@ -56,9 +56,7 @@ impl Reduction for GridReduction {
         if cached.linkless_jump_bitmaps().is_some() {
             return SubgoalGraph::of(cached, budget).await.map(Self::Subgoals);
         }
-        Some(Self::Corners(Box::new(
-            CornerGraph::of(cached, budget).await?,
-        )))
+        CornerGraph::of(cached, budget).await.map(Self::Corners)
     }
 
     async fn network(&self, cached: &CachedGrid) -> EdgeLists {
