@@ -1,7 +1,7 @@
 //! The whole field that a game reads itself, and the next, which is built meanwhile.
 
 use std::sync::{
-    Arc,
+    Arc, Mutex,
     atomic::{AtomicBool, Ordering::Relaxed},
 };
 
@@ -12,7 +12,7 @@ use crate::{
     model::{Goal, PathError, Traveller},
     nav_graph::DistanceField,
     requests::Execution,
-    task::{SharedLazy, block_on, yield_now},
+    task::{SharedLazy, block_on, lock, yield_now},
     world::{BackgroundJobs, MapHistory},
 };
 
@@ -20,6 +20,10 @@ struct WholeField {
     goal: Arc<Goal>,
     traveller: Traveller,
     version: u64,
+    /// Whether it is published unbuilt, and built only if it is read.
+    is_deferred: bool,
+    /// The last offset that it was laid at, for one that is built afterwards.
+    offset: Arc<Mutex<Vec3>>,
     field: SharedLazy<(Result<DistanceField, PathError>, Charge)>,
 }
 
@@ -37,7 +41,8 @@ impl Reader {
         if !self.has_read.load(Relaxed) {
             self.has_read.store(true, Relaxed);
         }
-        let (field, _) = self.field.as_ref()?.field.ready()?;
+        let whole = &self.field.as_ref()?.field;
+        let (field, _) = whole.ready().unwrap_or_else(|| block_on(whole.get()));
         Some(field.as_ref().map_err(|error| *error))
     }
 }
@@ -65,7 +70,11 @@ impl PublishedField {
 
     /// See [`DistanceField::lay_at`].
     pub fn lay_at(&self, offset: Vec3) {
-        if let Some((Ok(field), _)) = self.current.field.as_ref().and_then(|it| it.field.ready()) {
+        let Some(whole) = &self.current.field else {
+            return;
+        };
+        *lock(&whole.offset) = offset;
+        if let Some((Ok(field), _)) = whole.field.ready() {
             field.lay_at(offset);
         }
     }
@@ -119,35 +128,37 @@ impl PublishedField {
         traveller: &Traveller,
         map: &MapHistory,
         tick: u64,
+        is_deferred: bool,
         jobs: &mut BackgroundJobs,
     ) {
         let Some(goal) = self.goal.clone() else {
             return;
         };
         let (nav, own_traveller, own_goal) = (map.nav().clone(), traveller.clone(), goal.clone());
-        let charge = nav.charge_field();
+        let offset = Arc::<Mutex<Vec3>>::default();
+        let last_offset = offset.clone();
         let build = async move {
+            let charge = nav.charge_field();
             nav.count_field(&charge, nav.whole_field_bytes());
             let navigator = nav.navigator(&own_traveller).deterministic(true);
             let field = navigator.field(&own_goal).await;
             nav.count_field(&charge, field.as_ref().map_or(0, DistanceField::bytes));
+            if let Ok(field) = &field {
+                field.lay_at(*lock(&last_offset));
+            }
             (field, charge)
         };
         let next = Arc::new(WholeField {
             goal,
             traveller: traveller.clone(),
             version: map.version(),
+            is_deferred,
+            offset,
             field: SharedLazy::new(build),
         });
-        // The job ends early if nothing else holds the field any more.
-        let weak = Arc::downgrade(&next);
-        jobs.add(async move {
-            while let Some(next) = weak.upgrade()
-                && poll_once(next.field.get()).await.is_none()
-            {
-                yield_now().await;
-            }
-        });
+        if !is_deferred {
+            build_in_background(&next, jobs);
+        }
         self.next = Some(next);
         self.build_tick = tick;
     }
@@ -156,11 +167,25 @@ impl PublishedField {
     pub fn finish(&mut self, execution: Execution, tick: u64, jobs: &mut BackgroundJobs) {
         let is_due = |next: &mut Arc<WholeField>| match execution {
             Execution::Deterministic { delay } => tick >= self.build_tick + u64::from(delay),
-            _ => next.field.ready().is_some(),
+            _ => next.is_deferred || next.field.ready().is_some(),
         };
         if let Some(next) = self.next.take_if(is_due) {
-            block_on(next.field.get());
+            if !next.is_deferred {
+                block_on(next.field.get());
+            }
             jobs.free(self.current.field.replace(next));
         }
     }
+}
+
+/// The job ends early if nothing else holds the field any more.
+fn build_in_background(field: &Arc<WholeField>, jobs: &mut BackgroundJobs) {
+    let weak = Arc::downgrade(field);
+    jobs.add(async move {
+        while let Some(whole) = weak.upgrade()
+            && poll_once(whole.field.get()).await.is_none()
+        {
+            yield_now().await;
+        }
+    });
 }

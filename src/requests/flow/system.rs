@@ -15,7 +15,7 @@ use crate::{
     },
 };
 
-/// On a map of so few nodes a whole field costs next to nothing, and is there whenever it is first read.
+/// On a map of so few nodes, a whole field is quick enough to build as it is first read.
 const TINY_MAP_NODES: usize = 128 * 128;
 
 impl FieldState {
@@ -35,15 +35,20 @@ impl FieldState {
         }
     }
 
-    /// Whether to keep a whole field for the game to read. One that has not been read yet is a guess, which
+    /// Whether the game's field is left unbuilt until it is first read, and built at that moment. In
+    /// lockstep, a peer that has drawn it must not get it sooner than another.
+    fn defers(&self, nav: &NavGraph) -> bool {
+        !self.published.has_been_read()
+            && (nav.nodes() <= TINY_MAP_NODES || self.execution.is_deterministic())
+    }
+
+    /// Whether to keep a whole field for the game to read. One with no followers is probably for that, but
     /// must leave room for all `fields` and their successors.
     fn should_publish(&self, nav: &NavGraph, fields: usize, is_new: bool) -> bool {
         let is_affordable = nav.whole_field_bytes() * fields <= nav.field_budget() / 2;
-        // In lockstep, a peer that only draws the field must not get it sooner than another.
-        let may_be_read = nav.nodes() <= TINY_MAP_NODES
-            || self.execution.is_deterministic()
-            || !is_new && !self.has_had_followers;
-        self.published.has_been_read() || may_be_read && is_affordable
+        self.published.has_been_read()
+            || self.defers(nav)
+            || !is_new && !self.has_had_followers && is_affordable
     }
 
     /// Aims the published field at a target, when that has come to another place.
@@ -116,15 +121,18 @@ pub(in crate::requests) fn update_fields(
     // Those that do not fit beside their successors are rebuilt one at a time, the oldest first.
     outdated.sort_by_key(|&(build_tick, ..)| build_tick);
     for (_, entity, map) in outdated {
+        let Ok((_, Some(field), mut state, ..)) = fields.get_mut(entity) else {
+            continue;
+        };
+        let is_deferred = state.defers(map.nav());
         let bytes = map.nav().whole_field_bytes() * (building + 1);
-        if (building == 0 || execution.is_deterministic() || map.nav().has_room_for_field(bytes))
-            && let Ok((_, Some(field), mut state, ..)) = fields.get_mut(entity)
-        {
+        let has_turn = building == 0 || map.nav().has_room_for_field(bytes);
+        if is_deferred || has_turn || execution.is_deterministic() {
             let FieldState {
                 published, on_map, ..
             } = &mut *state;
-            published.begin(on_map.traveller(&field), map, tick, &mut jobs);
-            building += 1;
+            published.begin(on_map.traveller(&field), map, tick, is_deferred, &mut jobs);
+            building += usize::from(!is_deferred);
         }
     }
     for (_, field, mut state, on_map, _) in &mut fields {

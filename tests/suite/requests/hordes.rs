@@ -45,10 +45,8 @@ fn a_goal_that_is_set_on_every_frame_builds_few_fields_and_everyone_moves() {
             followers.push(follower(&mut game, field, centre(frame * 2, 159)));
             game.step();
         }
-        // In lockstep there is also the one that the game may read.
-        let most = if execution == delayed(0) { 75 } else { 30 };
         let status = game.nav().index_status();
-        assert!(status.fields_built <= most, "{execution:?}: {status:?}");
+        assert!(status.fields_built <= 12, "{execution:?}: {status:?}");
         let mut frame = 60;
         game.run_until(|game| {
             frame += 1;
@@ -235,4 +233,26 @@ fn chasers_share_one_field_stop_within_their_range_and_can_be_given_another_targ
             })
         });
     }
+}
+
+#[test]
+fn in_lockstep_a_field_that_nobody_reads_is_not_built_and_reading_it_changes_nothing() {
+    let last_reading = |reads_all_along: bool| {
+        let mut game = Game::on(pillars(160, true)).executing(delayed(3));
+        let field = game.spawn(FlowField::to(centre(0, 0))).id();
+        let read = |game: &Game| {
+            let distances = game.get::<FlowField>(field).unwrap().distances()?;
+            distances.ok()?.cost(ivec2(159, 0))
+        };
+        for frame in 0..10 {
+            game.get_mut::<FlowField>(field).unwrap().goal = centre(frame, 0).into();
+            game.step();
+            if reads_all_along {
+                read(&game);
+            }
+        }
+        assert_eq!(game.nav().index_status().fields_built > 0, reads_all_along);
+        read(&game).unwrap()
+    };
+    assert_eq!(last_reading(false), last_reading(true));
 }
