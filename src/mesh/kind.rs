@@ -18,6 +18,8 @@ impl MapKind for NavMesh {
     type View = MeshView;
     type Planner<'a> = MeshPlanner<'a>;
 
+    const PATHS_KEEP_TO_NODES: bool = false;
+
     #[inline]
     fn surface<'a>(
         &'a self,

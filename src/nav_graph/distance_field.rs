@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{map::NavGraph, navigator::Navigator, reached_places::ReachedPlaces};
 use crate::{
-    model::{NavPath, Place, Shift},
+    model::{Goal, NavPath, Place, Shift},
     plan::{End, Field, FieldMap, NodeTree, Threats, TurnRules},
     search::Node,
 };
@@ -39,6 +39,8 @@ pub struct DistanceField {
     reached: ReachedPlaces<FieldMap>,
     ends: FxHashMap<Node, End>,
     threats: Option<Threats>,
+    /// Its goal, on a map where each place that is asked about is searched from.
+    searched: Option<Goal>,
     /// From the space that it was made in to the world. A flow field keeps this up with its map.
     offset: Arc<[AtomicU32; 3]>,
 }
@@ -51,8 +53,15 @@ impl DistanceField {
                 .map(|&end| (end.node, end))
                 .collect(),
             threats: field.threats,
+            searched: None,
             offset: default(),
         }
+    }
+
+    /// The same field, given the goal that it leads to.
+    pub(super) fn leading_to(mut self, goal: &Goal) -> Self {
+        self.searched = (!self.reached.nav.paths_keep_to_nodes()).then(|| goal.clone());
+        self
     }
 
     pub(super) fn nodes_mut(&mut self) -> &mut FieldMap {
@@ -84,18 +93,26 @@ impl DistanceField {
         self.to_world().reversed().place(place.into())
     }
 
-    /// Every cell or waypoint that can reach a source, with its cost.
+    /// Every cell or waypoint that can reach a source, with its cost. On a mesh they are points a spacing
+    /// apart, and their costs are estimates; the other methods are exact for any point.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Place, f32)> {
         self.reached.iter()
     }
 
     /// What it costs to reach the nearest source, or `None` if none can be reached.
     pub fn cost(&self, from: impl Into<Place>) -> Option<f32> {
+        if self.searched.is_some() {
+            return Some(self.path_from(from)?.cost());
+        }
         Some(self.reached.find(self.own_place(from))?.cost)
     }
 
-    /// The cell or waypoint to go to next, or `None` at a source or where none can be reached.
+    /// The cell or waypoint to go to next, or `None` at a source or where none can be reached. On a
+    /// mesh it is the point where the path first turns.
     pub fn next(&self, from: impl Into<Place>) -> Option<Place> {
+        if self.searched.is_some() {
+            return Some((*self.path_from(from)?.points().get(1)?).into());
+        }
         self.reached.parent(self.own_place(from))
     }
 
@@ -109,6 +126,19 @@ impl DistanceField {
 
     /// [`Self::next`] and the offset to it, if that move is still open on `nav`, a later map.
     pub(crate) fn next_on(&self, nav: &NavGraph, from: Place) -> Option<(Place, Vec3)> {
+        if self.searched.is_some() {
+            let path = self
+                .smoothed_path_from(from, false)
+                .filter(|path| path.points.len() > 1)?;
+            let surface = nav
+                .navigator(self.reached.navigator().traveller)
+                .surface(None)
+                .ok()?;
+            let [here, next] = path.segment_ends(1);
+            return surface
+                .segment_cost(&path, 1)
+                .map(|_| (next.into(), next - here));
+        }
         let origin = self.reached.nav.origin();
         if nav.origin() == origin || !nav.is_moved(&self.reached.nav, self.to_world().offset) {
             return self.reached.hop_on(nav, from);
@@ -118,6 +148,12 @@ impl DistanceField {
     }
 
     pub(crate) fn smoothed_path_from(&self, from: Place, smooth: bool) -> Option<NavPath> {
+        if let Some(goal) = &self.searched {
+            return self
+                .reached
+                .navigator()
+                .path_within(from, goal, f32::INFINITY);
+        }
         let surface = self.reached.surface();
         let first = self.reached.find(from)?;
         let last = self.reached.nodes.ancestry(first).last()?.node;

@@ -129,6 +129,15 @@ impl NavGraph {
         with_map!(&self.map, map => map.can_overestimate(heuristic))
     }
 
+    /// See [`MapKind::PATHS_KEEP_TO_NODES`].
+    #[inline]
+    pub(crate) fn paths_keep_to_nodes(&self) -> bool {
+        fn of<K: MapKind>(_: &K) -> bool {
+            K::PATHS_KEEP_TO_NODES
+        }
+        with_map!(&self.map, map => of(map))
+    }
+
     pub(crate) fn extent(&self) -> MapExtent {
         with_map!(&self.map, map => map.extent())
     }

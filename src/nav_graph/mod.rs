@@ -19,6 +19,7 @@ mod path_tree;
 mod path_upkeep;
 mod range;
 mod reached_places;
+mod searched_places;
 mod thin_walls;
 
 pub use distance_field::DistanceField;

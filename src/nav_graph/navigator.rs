@@ -230,7 +230,7 @@ impl<'a> Navigator<'a> {
             with_planner!(self, Some(start), planner => {
                 let starts = plan::locate_start(&planner, start)?;
                 let nodes = plan::range(&planner, &starts, budget).await;
-                Ok(PathTree::new(ReachedPlaces::new(self, Some(start), planner.context().rules, nodes), starts))
+                Ok(PathTree::new(ReachedPlaces::new(self, Some(start), planner.context().rules, nodes), starts, budget))
             })
         })
     }
@@ -258,7 +258,7 @@ impl<'a> Navigator<'a> {
     pub(crate) async fn field(self, goal: &Goal) -> Result<DistanceField, PathError> {
         with_planner!(self, None, planner => {
             let field = plan::field(&planner, goal).await?;
-            Ok(DistanceField::new(self, planner.context().rules, field))
+            Ok(DistanceField::new(self, planner.context().rules, field).leading_to(goal))
         })
     }
 

@@ -30,6 +30,9 @@ pub(crate) trait MapKind: MapGeometry + Sized + 'static {
     /// A surface and a view together, for one query.
     type Planner<'a>: Planner<Map = Self>;
 
+    /// Whether paths go from node to node. If not, its nodes are only a sample of its places.
+    const PATHS_KEEP_TO_NODES: bool = true;
+
     /// `start` is exempt from the traveller's avoided places.
     fn surface<'a>(
         &'a self,

@@ -88,6 +88,10 @@ impl SharedField {
     /// `None` where the field has no path, or no room to reach. Only a search can say why there is none,
     /// or find the nearest place.
     pub async fn plan(&self, start: Place, smooth: bool) -> Option<NavPath> {
+        // A path by way of nodes would be longer than a searched one.
+        if !self.nav.paths_keep_to_nodes() {
+            return None;
+        }
         let navigator = self.nav.navigator(&self.traveller).deterministic(true);
         let expected_bytes = || navigator.field_bytes_to(&self.goal, start);
         if self.limit.is_some_and(|limit| expected_bytes() > limit) {
