@@ -63,9 +63,14 @@ pub(super) fn sync_agents(
         }
 
         agent.notice_settings();
+        let cannot_step = steps && map.is_some_and(|map| !map.nav().paths_keep_to_nodes());
+        if agent.follower.cannot_step != cannot_step {
+            agent.follower.cannot_step = cannot_step;
+            agent.follower.leave_path(Cause::AgentChanged);
+        }
         agent.set_locomotion(if agent.is_held {
             Locomotion::External
-        } else if steps {
+        } else if steps && !cannot_step {
             Locomotion::Stepping
         } else if avoids || is_jammed || agent.settings.has_momentum() {
             Locomotion::Steered

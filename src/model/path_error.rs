@@ -68,6 +68,9 @@ pub enum PathError {
     /// The map has no such profile.
     #[error("the map has no profile {}; add it with `NavGraph::set_profile`", .0.0)]
     UnknownProfile(ProfileId),
+    /// The agent has `Stepping`, on a map that has no cells or waypoints.
+    #[error("an agent cannot use `Stepping` on a navigation mesh: give it `Avoidance` instead")]
+    SteppingOnMesh,
     /// The game's own heuristic panicked.
     #[error("the custom heuristic panicked")]
     HeuristicPanicked,

@@ -32,6 +32,8 @@ pub(crate) struct PathFollower {
     pub ignored: Vec<ObstacleId>,
     /// A bad setting of the agent's, for its request to report.
     pub fault: Option<InvalidValue>,
+    /// Whether it has `Stepping` on a map with no nodes to step between, which its request reports too.
+    pub cannot_step: bool,
     pub cursor: PathCursor,
     /// Why it needs a new path, until its request takes that in.
     pub repath: Option<Cause>,

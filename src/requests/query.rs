@@ -58,6 +58,9 @@ impl CollectedRequestItem<'_, '_> {
         follower
             .and_then(|follower| follower.fault)
             .map_or(Ok(()), Err)?;
+        if follower.is_some_and(|follower| follower.cannot_step) {
+            return Err(PathError::SteppingOnMesh);
+        }
         let mut traveller = traveller_of(
             self.entity,
             Some(self.request_on_map()),

@@ -12,7 +12,15 @@ use crate::support::{
 
 #[test]
 fn a_crowd_that_is_pressed_along_a_cliff_stays_on_the_mesh() {
-    let scene = Scene { size: Vec2::splat(20.0), solids: vec![vec![vec2(-1.0, 3.0), vec2(21.0, 9.0), vec2(21.0, -1.0), vec2(-1.0, -1.0)]] };
+    let scene = Scene {
+        size: Vec2::splat(20.0),
+        solids: vec![vec![
+            vec2(-1.0, 3.0),
+            vec2(21.0, 9.0),
+            vec2(21.0, -1.0),
+            vec2(-1.0, -1.0),
+        ]],
+    };
     let mut game = Game::on(scene.with_holes()).executing(delayed(0));
     let spawn = |at: i32| {
         let start = vec3((at % 8 * 2 + 2) as f32, (at / 8 + 11) as f32, 0.0);
@@ -24,10 +32,17 @@ fn a_crowd_that_is_pressed_along_a_cliff_stays_on_the_mesh() {
     for _ in 0..180 {
         game.step();
         for position in crowd.iter().map(|&agent| game.position(agent).xy()) {
-            assert!(scene.clearance([position; 2]) > 0.38, "one is at {position}");
+            assert!(
+                scene.clearance([position; 2]) > 0.38,
+                "one is at {position}"
+            );
         }
     }
-    assert!(crowd.iter().all(|&agent| game.position(agent).xy().distance(vec2(10.0, 6.5)) < 7.0));
+    assert!(
+        crowd
+            .iter()
+            .all(|&agent| game.position(agent).xy().distance(vec2(10.0, 6.5)) < 7.0)
+    );
 }
 
 /// A random game, played twice.
@@ -42,7 +57,8 @@ fn agents_among_moving_shapes_arrive_and_do_so_alike_in_lockstep() {
             let [start, goal] = [0; 2].map(|_| scene.free_point(rng, 0.6).unwrap());
             agents.push(games.each_mut().map(|game| {
                 let settings = NavAgent::new(12.0).with_radius(radius);
-                let agent = game.spawn_agent(settings, start.extend(0.0), Goal::at(goal).or_nearest());
+                let agent =
+                    game.spawn_agent(settings, start.extend(0.0), Goal::at(goal).or_nearest());
                 if avoids {
                     game.insert(agent, Avoidance::default());
                 }
@@ -57,7 +73,9 @@ fn agents_among_moving_shapes_arrive_and_do_so_alike_in_lockstep() {
             for game in &mut games {
                 if let Some(id) = moved {
                     let shape = Polygon::new(scene.solids[id].clone());
-                    game.nav_mut().place_obstacle(id as u64, shape, NavTerrain::BLOCKED, 0).unwrap();
+                    game.nav_mut()
+                        .place_obstacle(id as u64, shape, NavTerrain::BLOCKED, 0)
+                        .unwrap();
                 }
                 game.step();
             }
@@ -65,8 +83,13 @@ fn agents_among_moving_shapes_arrive_and_do_so_alike_in_lockstep() {
         for [agent, twin] in agents {
             let (game, position) = (&games[0], games[0].position(agent));
             assert_eq!(position, games[1].position(twin));
-            assert!(scene.clearance([position.xy(); 2]) > -1e-4, "one is at {position} in {scene:?}");
-            let path = game.path(agent).map(|path| (path.is_partial(), path.points()));
+            assert!(
+                scene.clearance([position.xy(); 2]) > -1e-4,
+                "one is at {position} in {scene:?}"
+            );
+            let path = game
+                .path(agent)
+                .map(|path| (path.is_partial(), path.points()));
             let is_as_near_as_can_be = path.is_some_and(|(is_partial, points)| {
                 is_partial && points.last().unwrap().distance(position) < 1.0
             });
@@ -85,9 +108,21 @@ fn the_followers_of_a_field_take_the_shortest_way() {
     let mut game = Game::on(rooms()).executing(delayed(0));
     let (start, goal) = (vec3(4.0, 8.0, 0.0), vec3(16.0, 8.0, 0.0));
     let field = game.spawn(FlowField::to(goal)).id();
-    let agent = game.spawn((NavAgent::new(8.0), Transform::from_translation(start), PathRequest::along(field))).id();
+    let agent = game
+        .spawn((
+            NavAgent::new(8.0),
+            Transform::from_translation(start),
+            PathRequest::along(field),
+        ))
+        .id();
     game.wait_for_result(agent);
-    assert_eq!(game.path_cost(agent), game.nav().find_path(start, goal, &default()).unwrap().cost());
+    assert_eq!(
+        game.path_cost(agent),
+        game.nav()
+            .find_path(start, goal, &default())
+            .unwrap()
+            .cost()
+    );
     game.walk(agent);
     assert_eq!(game.position(agent), goal);
 }
@@ -95,15 +130,40 @@ fn the_followers_of_a_field_take_the_shortest_way() {
 #[test]
 fn a_formation_gives_each_unit_room() {
     let (nav, body) = (ground(), super::with_radius(0.7));
-    let units: Vec<_> = (0..9).map(|at| ivec2(at % 3 * 2 + 2, at / 3 * 2 + 2).as_vec2()).collect();
-    let places = nav.navigator(&body).formation(units, vec2(19.0, 19.0)).unwrap();
+    let units: Vec<_> = (0..9)
+        .map(|at| ivec2(at % 3 * 2 + 2, at / 3 * 2 + 2).as_vec2())
+        .collect();
+    let places = nav
+        .navigator(&body)
+        .formation(units, vec2(19.0, 19.0))
+        .unwrap();
     let point = |place: &Place| match *place {
         Place::Point(point) => point.xy(),
         other => panic!("{other} is not on a mesh"),
     };
     let points: Vec<_> = places.iter().map(point).collect();
     for (nth, point) in points.iter().enumerate() {
-        assert!(point.max_element() <= 19.301 && point.min_element() > 10.0, "{points:?}");
-        assert!(points[..nth].iter().all(|other| other.distance(*point) > 1.39));
+        assert!(
+            point.max_element() <= 19.301 && point.min_element() > 10.0,
+            "{points:?}"
+        );
+        assert!(
+            points[..nth]
+                .iter()
+                .all(|other| other.distance(*point) > 1.39)
+        );
     }
+}
+
+#[test]
+fn stepping_is_refused_until_it_is_removed() {
+    let mut game = Game::on(ground()).executing(delayed(0));
+    let agent = game.spawn_agent(NavAgent::new(8.0), vec3(1.0, 1.0, 0.0), vec2(5.0, 4.0));
+    game.insert(agent, Stepping::default());
+    assert_eq!(
+        game.wait_for_result(agent),
+        PathStatus::Failed(PathError::SteppingOnMesh)
+    );
+    game.entity_mut(agent).remove::<Stepping>();
+    game.run_until(|game| game.status(agent) == Some(PathStatus::Arrived));
 }
