@@ -69,7 +69,9 @@ impl Locator for GridPlanner<'_> {
             .geometry()
             .unit_of(target)
             .distance(surface.anchor_point(cell.xy()));
+        // What keeps it from an open target may be an ally or a zone, which it must not edge onto.
         let is_just_too_tight = surface.radius > 0.0
+            && !self.context.traveller.has_turn_rules()
             && gap < surface.radius + 1.5
             && surface.grid.cell_at(target).is_some_and(|target_cell| {
                 target_cell.floor == cell.floor && surface.cell_cost(target_cell) > 0

@@ -41,7 +41,7 @@ impl Navigator<'_> {
         let navigator = self.deterministic(true);
         let options = navigator.options(settings);
         with_planner!(navigator, Some(start), planner => {
-            plan::advance(&planner, path, goal, allowance, options).await
+            plan::advance(&planner, start, path, goal, allowance, options).await
         })
     }
 }

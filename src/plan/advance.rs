@@ -1,17 +1,18 @@
 //! Cutting a path short where its traveller's range runs out.
 
 use super::{
-    dijkstra_map::{DijkstraQuery, Hop},
+    dijkstra_map::{DijkstraQuery, Hop, sources_at},
+    ends::locate_start,
     hop_search::{HopPaths, hops_of, straightest_map},
     locator::End,
     node_tree::NodeTree,
     partial::targets_of,
     planner::{Edges, Planner},
-    search_options::SearchOptions,
+    search_options::{SearchOptions, end_on},
     threats::Threats,
 };
 use crate::{
-    model::{Goal, NavPath, PathError, Reach, Surface, check_range},
+    model::{Goal, NavPath, PathError, Place, Reach, Surface, check_range},
     search::Cost,
 };
 
@@ -29,10 +30,11 @@ impl Allowance {
     }
 }
 
-/// As much of `path` as `allowance` covers, up to a node that the traveller may end on. `path` leads to
-/// `goal` and is not smoothed; the result is, if `options` say so.
+/// As much of `path` as `allowance` covers, up to a node that the traveller may end on. `path` leads
+/// `from` a place to `goal` and is not smoothed; the result is, if `options` say so.
 pub(crate) async fn advance(
     planner: &impl Planner,
+    from: Place,
     mut path: NavPath,
     goal: &Goal,
     allowance: Allowance,
@@ -82,7 +84,7 @@ pub(crate) async fn advance(
                 break paths.build(hops, planner.position(start.node));
             }
             None => {
-                let aside = step_aside(&paths, allowance).await;
+                let aside = step_aside(&paths, from, allowance).await;
                 break aside.ok_or(PathError::OutOfRange {
                     cost: whole.cost,
                     range: allowance.range,
@@ -120,15 +122,22 @@ fn covered_hops(planner: &impl Planner, hops: &[Hop], allowance: Allowance) -> u
 }
 
 /// The path to the cheapest free node in range, for a traveller that is passing an occupied one.
-async fn step_aside(paths: &HopPaths<'_, impl Planner>, allowance: Allowance) -> Option<NavPath> {
+async fn step_aside(
+    paths: &HopPaths<'_, impl Planner>,
+    from: Place,
+    allowance: Allowance,
+) -> Option<NavPath> {
     let planner = paths.planner;
+    let starts = locate_start(planner, from).ok()?;
     let query = DijkstraQuery {
-        sources: &[(paths.start.node, 0.0)],
+        sources: &sources_at(&starts),
         max_cost: (allowance.range - allowance.spent).max(0.0),
         backward: false,
     };
     let map = straightest_map(planner, query).await;
     let free = (map.reached.iter()).filter(|at| planner.context().rules.may_end_on(at.node));
     let nearest = free.min_by(|a, b| a.cost.total_cmp(&b.cost))?;
-    Some(paths.build(map.path(*nearest).1, planner.position(nearest.node)))
+    let (first, hops) = map.path(*nearest);
+    let start = starts[end_on(&starts, first)];
+    Some(HopPaths { start, ..*paths }.build(hops, planner.position(nearest.node)))
 }

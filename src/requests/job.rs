@@ -163,8 +163,8 @@ impl PathQuery {
             }
             (path, (snapshot.version, nav.revision()))
         } else if let Some(field) = self.flow.as_ref().and_then(|flow| flow.shared.as_ref())
-// A field may be older than the map that the path would be cut short on.
-&& !advances
+            // A field may be older than the map that the path would be cut short on.
+            && !advances
             && !request.has_itinerary() && let Some(mut path) = field.plan(self.start, self.settings.smooth).await
         {
             path.sight_target = navigator(self.traveller()).sight_target(goal, &path);

@@ -65,8 +65,15 @@ pub(super) fn cost_between(
             .is_none()
             .then(|| surface.anchor(point.into()))
             .flatten();
-        let is_anchor =
-            |&at: &usize| anchor.is_some_and(|node| surface.position(node) == path.points()[at]);
+        // A path that starts past its first waypoint has no point there.
+        let is_anchor = |&at: &usize| {
+            anchor.is_some_and(|node| {
+                surface.position(node) == path.points()[at]
+                    || at == 0
+                        && matches!(path.corridor[0].place, Place::Waypoint(_))
+                        && surface.node_of(path.corridor[0].place) == Some(node)
+            })
+        };
         if let Some(start) = (index.saturating_sub(2)..index).rfind(is_anchor) {
             return (start + 1..=index).map(whole).sum();
         }

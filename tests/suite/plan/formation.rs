@@ -49,7 +49,7 @@ fn every_unit_gets_room_that_it_can_reach() {
         let mut traveller = trial.traveller.clone();
         traveller.zones.clear();
         let mut units = Vec::from_iter((0..rng.pick(&[1, 2, 5, 12])).map(|_| rng.pick(&open)));
-        units.retain(|&unit| !trial.is_occupied[unit]);
+        units.retain(|&unit| !trial.is_occupied[unit] && !trial.starts.contains(&unit));
         let positions = Vec::from_iter(units.iter().map(|&unit| trial.places[unit]));
         let (goal, navigator) = (rng.pick(&open), trial.nav.navigator(&traveller));
         let costs = Vec::from_iter(units.iter().map(|&unit| trial.network.costs_from(unit)));

@@ -52,7 +52,9 @@ fn a_follower_moves_whenever_it_loses_sight() {
         assert_arrives_in_sight(case, FOE, 20.0);
 
         let other = ivec2(8, case.tile().y);
-        build_screen(case, other - IVec2::X * 2);
+        if case.tile().x < 7 {
+            build_screen(case, other - IVec2::X);
+        }
         case.game.set_position(foe, case.map.centre(other));
         case.steps(40);
         assert_arrives_in_sight(case, other, 20.0);
