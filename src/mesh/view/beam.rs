@@ -105,6 +105,7 @@ impl MeshView {
         );
         // How far inside each side of the cone a point is.
         let depths = |offset: DVec2| [right.perp_dot(offset), offset.perp_dot(left)];
+        let is_inside = |depths: [f64; 2]| depths[0] >= 0.0 && depths[1] >= 0.0;
         let mut edge = &edges[edges.len() - 1];
         let mut start = edge.start - source;
         let mut at_start = depths(start);
@@ -127,8 +128,8 @@ impl MeshView {
                         observer.corner(first_node + index, corner, number, offset, cost);
                     }
                 }
-            } else if at_end[0] >= 0.0
-                && at_start[1] >= 0.0
+            } else if (is_inside(at_start) || at_start[0] < 0.0 && at_end[0] >= 0.0)
+                && (is_inside(at_end) || at_start[1] >= 0.0 && at_end[1] < 0.0)
                 && !edge.is_wall()
                 && edge.beyond != beam.from
                 && start.perp_dot(end) > 0.0
@@ -137,8 +138,8 @@ impl MeshView {
                 let cut = |side: usize| {
                     start + (end - start) * (at_start[side] / (at_start[side] - at_end[side]))
                 };
-                let from = if at_start[0] >= 0.0 { start } else { cut(0) };
-                let to = if at_end[1] >= 0.0 { end } else { cut(1) };
+                let from = if is_inside(at_start) { start } else { cut(0) };
+                let to = if is_inside(at_end) { end } else { cut(1) };
                 if from.perp_dot(to) > 0.0 {
                     observer.beam(Beam {
                         polygon: edge.beyond,

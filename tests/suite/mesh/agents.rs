@@ -135,7 +135,7 @@ fn a_formation_gives_each_unit_room() {
         .collect();
     let places = nav
         .navigator(&body)
-        .formation(units, vec2(19.0, 19.0))
+        .formation(&units, vec2(19.0, 19.0))
         .unwrap();
     let point = |place: &Place| match *place {
         Place::Point(point) => point.xy(),
