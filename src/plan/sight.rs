@@ -105,11 +105,25 @@ impl<'a, P: Planner> Targets<'a, P> {
     }
 }
 
+fn is_short(planner: &impl Planner, distance: f32) -> bool {
+    let cell = planner.context().map.resolution();
+    cell.is_none_or(|cell| distance <= cell * MAX_LISTED_REACH)
+}
+
 /// Drops the ends that do not see their place, if the goal says that they must.
 pub(super) async fn keep_in_sight(planner: &impl Planner, goal: &Goal, resolved: &mut Resolved) {
-    if goal.sight_range().is_some() && !resolved.ends.is_empty() {
+    if let Some(distance) = goal.sight_range()
+        && !resolved.ends.is_empty()
+    {
         let targets = Targets::new(planner, &resolved.targets);
-        let seeing = targets.seeing(&resolved.ends).await;
+        let unshadowed = match is_short(planner, distance) {
+            true => None,
+            false => targets.all_seeing(distance, &resolved.ends).await,
+        };
+        let seeing = match unshadowed {
+            Some(ends) => ends,
+            None => targets.seeing(&resolved.ends).await,
+        };
         drop(targets);
         resolved.ends = seeing;
         resolved.error = PathError::Unreachable;
@@ -129,9 +143,7 @@ pub(super) async fn path_into_sight(
     let targets = Targets::new(planner, &rim.targets);
     let mut path = cheapest_path(planner, start, &rim.ends, options).await?;
     if !targets.is_seen(path.goal_index, path.end_point()) {
-        let cell = planner.context().map.resolution();
-        let is_small = rim.ends.len() <= MAX_LISTED_ENDS
-            && cell.is_none_or(|cell| distance <= cell * MAX_LISTED_REACH);
+        let is_small = rim.ends.len() <= MAX_LISTED_ENDS && is_short(planner, distance);
         let area = if is_small {
             let area = resolve_whole(planner, Some(start), goal)?;
             Listing::Ends(targets.seeing(&area.ends).await)
