@@ -19,6 +19,8 @@ use crate::{
 
 /// Within this share of the [`length_scale`], a point counts as reached.
 const NEAR: f32 = 0.05;
+/// Within this share it counts as reached even if a corner still hides the next.
+const ON_THE_POINT: f32 = 1e-4;
 /// Once past a point, it counts as reached within this share. Physics seldom lands on it.
 const NEAR_ONCE_PAST: f32 = 0.5;
 
@@ -136,7 +138,24 @@ impl Walker<'_> {
             true => (scale * NEAR_ONCE_PAST).max(agent.follower.radius),
             false => scale * NEAR,
         };
-        position.distance(segment.to) <= reach
+        let distance = position.distance(segment.to);
+        distance <= reach
+            && (distance <= scale * ON_THE_POINT || !self.would_cut_corner(agent, segment))
+    }
+
+    /// Whether heading for the point after the end of `segment` would take it into a wall. On a mesh a path turns
+    /// right on a corner.
+    fn would_cut_corner(self, agent: &AgentDataItem, segment: CurrentSegment) -> bool {
+        let is_blocked = || {
+            let next = CurrentSegment::of(agent.path()?, segment.index + 1)
+                .filter(|next| !next.is_link())?;
+            let (surface, position) = (agent.surface(self.nav)?, agent.follower.position);
+            Some(
+                !surface.is_centre_clear(position, next.to)
+                    && surface.is_centre_clear(position, segment.to),
+            )
+        };
+        !self.nav.paths_keep_to_nodes() && is_blocked() == Some(true)
     }
 
     /// Whether it is far from `segment`, or beside it with a wall in the way of its end.

@@ -49,7 +49,14 @@ fn it_goes_round_walls() {
 fn it_goes_as_near_as_it_can_to_an_unreachable_goal() {
     for_each_case(&DELAYS, "....#.", IVec2::ZERO, |case| {
         case.insert(PathRequest::to(case.map.centre(ivec2(5, 0))).or_nearest());
-        case.assert_arrives(ivec2(3, 0));
+        if case.is_on_mesh() {
+            case.run_until(|case| case.status() == Some(PathStatus::Arrived));
+            let radius = case.game.get::<NavAgent>(case.agent).unwrap().radius;
+            let at_wall = case.map.centre(ivec2(3, 0)) + Vec3::X * (0.5 - radius);
+            assert!(case.position().distance(at_wall) <= case.mover.arrival_tolerance() + 1e-4);
+        } else {
+            case.assert_arrives(ivec2(3, 0));
+        }
         assert_eq!(
             case.events(),
             [NavEvent::Found, NavEvent::Arrived(Arrival::Nearest)]

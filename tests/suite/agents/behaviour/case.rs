@@ -85,6 +85,11 @@ impl Case {
         }
     }
 
+    /// Whether walls and obstacles have their true shapes, and paths run at any angle.
+    pub fn is_on_mesh(&self) -> bool {
+        self.game.nav().mesh().is_some()
+    }
+
     pub fn position(&self) -> Vec3 {
         self.game.position(self.agent)
     }

@@ -29,7 +29,9 @@ fn it_goes_round_a_new_wall() {
 fn it_goes_round_a_new_obstacle() {
     for_each_case(&DELAYS, TWO_DOORS, START, |case| {
         case.set_off(GOAL, 2);
-        case.spawn_on(DOOR, NavObstacle::new(Circle::new(0.3)));
+        // On a mesh it must fill the door to close it.
+        let radius = if case.is_on_mesh() { 0.6 } else { 0.3 };
+        case.spawn_on(DOOR, NavObstacle::new(Circle::new(radius)));
         case.run_until(|case| {
             assert_ne!(case.tile(), DOOR, "it is in the obstacle");
             case.status() == Some(PathStatus::Arrived)

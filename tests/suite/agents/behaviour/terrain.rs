@@ -21,7 +21,12 @@ struct Reached(Vec<NavTerrain>);
 impl Case {
     /// Stamps `terrain` on a tile or, with a large `radius`, on all.
     fn paint(&mut self, tile: IVec2, radius: f32, terrain: NavTerrain) {
-        let obstacle = NavObstacle::new(Circle::new(radius)).with_terrain(terrain);
+        // On a mesh there would be room to go round a circle.
+        let shape: NavShape = match self.is_on_mesh() {
+            true => Rectangle::new(radius * 2.0, (radius * 2.0).max(1.2)).into(),
+            false => Circle::new(radius).into(),
+        };
+        let obstacle = NavObstacle::new(shape).with_terrain(terrain);
         self.spawn_on(tile, obstacle);
     }
 
