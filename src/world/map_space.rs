@@ -71,7 +71,9 @@ impl MapHistory {
         let (nav, space) = (&self.snapshot.nav, &mut self.space);
         if live.origin() == nav.origin() {
             space.put_back = None;
-            return live.has_same_places_as(nav);
+            // A level that is loaded again lies where the last one began, but has not moved there.
+            let is_in_place = space.offset == Vec3::ZERO || live.is_moved(nav, space.offset);
+            return is_in_place && live.has_same_places_as(nav);
         }
         if !(space.put_back.as_ref()).is_some_and(|copy| copy.is_same_as(live)) {
             let is_moved = live.is_moved(nav, space.offset);

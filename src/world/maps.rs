@@ -201,11 +201,10 @@ pub(crate) fn track_maps(live: LiveMaps, mut maps: ResMut<Maps>) {
         detach_clones(all().map(|(_, nav)| nav));
     }
     for (key, nav) in all() {
-        let mut history = histories.get_mut(&key);
-        if let Some(history) = &mut history {
+        let history = histories.get_mut(&key).and_then(|history| {
             history.space.tick();
-            history.put_back(nav);
-        }
+            history.put_back(nav).then_some(history)
+        });
         let nav = history.as_ref().map_or(nav, |it| it.in_map_space(nav));
         if history
             .as_ref()

@@ -256,6 +256,12 @@ fn a_grid_that_is_built_afresh_elsewhere_carries_no_one() {
     game.insert_resource(NavGraph::from(ascii_grid(HALL).with_origin(Vec3::X * 4.0)));
     game.steps(2);
     assert_eq!(game.position(agent), centre(8, 0));
+
+    game.nav_mut().set_origin(Vec3::X * 7.0).unwrap();
+    game.step();
+    game.insert_resource(NavGraph::from(ascii_grid(HALL).with_origin(Vec3::X * 4.0)));
+    game.steps(2);
+    assert_eq!(game.position(agent), centre(11, 0));
 }
 
 #[test]
