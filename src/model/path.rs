@@ -137,6 +137,8 @@ pub struct NavPath {
     #[serde(skip)]
     pub(crate) is_detour: bool,
     /// Whether its search looked for an end that no other agent has stopped on, and found none.
+    #[reflect(ignore)]
+    #[serde(skip)]
     pub(crate) has_no_free_end: bool,
     /// Set if any of its points may be a post.
     #[reflect(ignore, clone)]

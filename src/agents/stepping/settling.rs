@@ -125,9 +125,10 @@ impl Occupancy<'_, '_, '_> {
         }
         let distance = |from, to| surface.position(from).distance(surface.position(to));
         let successors = |&from: &Node| {
-            // One of its own group moves up only within the goal's area.
+            // One of its own group moves up only within the goal's area, unless it blocks a link's exit.
             let keeper = self.occupants.get(&from).copied().filter(|&other| {
-                other != index
+                from != query.start
+                    && other != index
                     && self.steppers[other].state.goal_group == stepper.state.goal_group
                     && self.keeps(other, from)
             });

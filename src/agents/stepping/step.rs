@@ -60,8 +60,8 @@ impl Intent {
 struct GoalGroups {
     /// How many of each have arrived.
     arrived: FxHashMap<u64, usize>,
-    /// Those for which a search has found no room.
-    full: FxHashSet<u64>,
+    /// Those in which a search has found no room, each with the bits of the radius that it was for.
+    full: FxHashSet<(u64, u32)>,
     /// The free nodes that agents have chosen to make for.
     chosen: FxHashSet<Node>,
 }
@@ -283,10 +283,11 @@ impl Occupancy<'_, '_, '_> {
         let (goal_group, next) = (stepper.state.goal_group, *stepper.nodes_ahead().last()?);
         // It crosses the link that it has come to, whatever it does next.
         let start = if link.is_some() { next } else { at };
-        let is_known_full = groups.full.contains(&goal_group) && !self.is_home(index, at);
+        let kind = (goal_group, stepper.agent.follower.radius.to_bits());
+        let is_known_full = groups.full.contains(&kind) && !self.is_home(index, at);
         let found = (!is_known_full).then(|| self.find_room(index, start, &groups.chosen));
         let Some((mut way, links)) = found.flatten() else {
-            groups.full.insert(goal_group);
+            groups.full.insert(kind);
             return Some(self.give_up(index));
         };
         if link.is_some() {
