@@ -106,13 +106,18 @@ impl LegPlanner<'_> {
         if index + 1 == given.points().len() {
             return self.leg(from, self.goal).await.map(Some);
         }
-        if is_left_out {
+        let end = given.corridor[index];
+        if is_left_out || surface.locate(end.place).is_none() {
             return Ok(None);
         }
-        match self
-            .leg(from, &query_place(&**surface, given, index).into())
-            .await
-        {
+        // A node of a network may have moved, and there is nothing to walk on where it was.
+        let is_node =
+            self.navigator.nav.is_network() && (end.segment == Segment::Steps || end.is_link());
+        let place = match is_node {
+            true => end.place,
+            false => query_place(&**surface, given, index),
+        };
+        match self.leg(from, &place.into()).await {
             Ok(leg) => Ok(Some(leg)),
             Err(PathError::GoalBlocked(_) | PathError::GoalOutside { .. }) => Ok(None),
             Err(PathError::Unreachable) => {

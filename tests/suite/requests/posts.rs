@@ -210,7 +210,7 @@ fn with_acceleration_five_posts_in_a_line_take_as_long_as_one_leg() {
             .id();
         game.walk(agent).len()
     });
-    println!("FRAMES {direct} {by_posts}");
+
     assert_eq!(by_posts, direct);
 }
 

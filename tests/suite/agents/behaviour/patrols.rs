@@ -126,7 +126,10 @@ fn a_loop_goes_on_without_a_halt() {
         case.patrol(&ROUND, |request| request.looping().smoothed());
         case.run_until(|case| !case.passed().is_empty());
         // A body that steps waits for the clock on each node.
-        let may_rest = case.mover.has(Feature::Physics) && case.mover.has(Feature::Stepping);
+        let waits = case.mover.has(Feature::Physics) && case.mover.has(Feature::Stepping);
+        // On a graph the first leg of a lap doubles back along the last, so momentum must pass through rest.
+        let reverses = case.mover.has(Feature::Momentum) && case.game.nav().waypoints().is_some();
+        let may_rest = waits || reverses;
         for count in 2..=13 {
             case.run_until(|case| {
                 assert!(
