@@ -1,6 +1,9 @@
 //! Which views want an index, and how their indexes share the memory budget.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
 use bevy::tasks::futures_lite::future;
 
@@ -211,6 +214,7 @@ impl<V: View> ViewCache<V> {
             attempt.available_bytes,
         );
         progress.hold(0);
+        lock(&self.slots).building = Arc::downgrade(&charge);
         let build = Index::build(map, handle, wanted, available, progress, charge.clone());
         let outgrown = async {
             while self.count_index(&charge, progress.held().min(available), budget) {
@@ -219,6 +223,7 @@ impl<V: View> ViewCache<V> {
             None
         };
         let built = future::or(async { Some(build.await) }, outgrown).await?;
+        lock(&self.slots).building = Weak::new();
         Some(
             built
                 .filter(|built| self.count_index(&charge, built.bytes(), budget))

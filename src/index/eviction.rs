@@ -2,12 +2,12 @@
 //!
 //! Superseded copies of views go first, then indexes, and last the least recently used views.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use bevy::log::warn;
 
 use super::{
-    ledger::{Ledger, Use},
+    ledger::{Charge, Ledger, Use},
     slot::Slot,
     view::{View, ViewKey},
 };
@@ -20,6 +20,8 @@ pub(super) struct Slots<V: View> {
     pub list: Vec<Slot<V>>,
     /// How many views have been begun with no older copy to start from.
     pub views_built: u64,
+    /// That of the index that is being built.
+    pub building: Weak<Charge>,
     ledger: Arc<Ledger>,
     /// The views that have been evicted, and not wanted since.
     evicted: Vec<ViewKey>,
@@ -32,6 +34,7 @@ impl<V: View> Slots<V> {
         Self {
             list: Vec::new(),
             views_built: 0,
+            building: Weak::new(),
             ledger,
             evicted: Vec::new(),
             rebuilds: 0,
@@ -131,6 +134,12 @@ impl<V: View> Slots<V> {
         let fits = |ledger: &Ledger| ledger.total() + bytes <= budget;
         if fits(&self.ledger) {
             return;
+        }
+        // A build that has lost its room gives up at its next slice.
+        if let Some(building) = self.building.upgrade()
+            && self.ledger.essential_bytes() + bytes + building.bytes() > budget
+        {
+            building.set(0);
         }
         self.list.iter_mut().for_each(Slot::drop_superseded);
         let share = budget.saturating_sub(self.ledger.essential_bytes()) / self.list.len().max(1);
