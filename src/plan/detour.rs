@@ -109,6 +109,26 @@ impl<'a, K: MapKind> Detours<'a, K> {
         Some(map.build_path(surface, first, hops, points, shape))
     }
 
+    /// The straight way to a path's point, on a map whose paths run between points at any angle. A
+    /// search of its nodes would not find the corners that such a path turns on.
+    pub(super) fn straight(&self, from: Place, path: &NavPath, index: usize) -> Option<NavPath> {
+        let is_any_angle = matches!(path.corridor[index].place, Place::Point(_));
+        if !is_any_angle || self.threats.is_some() || self.traveller.has_turn_rules() {
+            return None;
+        }
+        let (surface, first) = (self.surface, self.surface.anchor(from)?);
+        let points = [surface.start_point(from)?, path.points[index]];
+        if !surface.is_clear(points[0], points[1]) {
+            return None;
+        }
+        let line = self
+            .map
+            .build_path(surface, first, Vec::new(), points, default());
+        let is_walkable =
+            (1..line.points.len()).all(|end| surface.segment_cost(&line, end).is_some());
+        is_walkable.then_some(line)
+    }
+
     /// A*, which takes the ground ahead to cost what the cheapest step from the start does.
     fn search(
         &self,

@@ -5,6 +5,9 @@ use bevy::prelude::*;
 use super::{detour::Detours, map_kind::MapKind, repair::query_place};
 use crate::model::{NavPath, PathPoint, PathSurface, Place, Rebased, Segment, Surface};
 
+/// The most points of a path that a traveller looks for a straight way to.
+const MAX_STRAIGHT_JOINS: usize = 16;
+
 /// Where a traveller is, and where its next path must begin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct AgentLocation {
@@ -36,8 +39,14 @@ pub(crate) fn rebase(
     };
     if trimmed.is_none() {
         // Far enough along that a shortcut from here, if there is one, has rejoined the path.
-        let rejoin = rejoin_point(detours, path, point, strayed * 3.0);
-        let detour = detours.find(start, query_place(surface, path, rejoin))?;
+        let distance = strayed * 3.0;
+        let (rejoin, detour) = straight_join(detours, path, start, distance).or_else(|| {
+            let rejoin = rejoin_point(detours, path, point, distance);
+            Some((
+                rejoin,
+                detours.find(start, query_place(surface, path, rejoin))?,
+            ))
+        })?;
         path.points[0] = detour.points[0];
         path.corridor[0] = detour.corridor[0];
         path.splice(0, rejoin, detour);
@@ -53,6 +62,33 @@ pub(crate) fn rebase(
     }
     path.add_up_cost();
     Some(trimmed.unwrap_or(Rebased::MaybeSuboptimal))
+}
+
+/// The straight way that makes the path cheapest, and the index of the point that it leads to. That is
+/// no later than the first point that is more than `distance` along the path.
+fn straight_join(
+    detours: &Detours<impl MapKind>,
+    path: &NavPath,
+    start: Place,
+    mut distance: f32,
+) -> Option<(usize, NavPath)> {
+    let (mut best, mut least, mut skipped) = (None, f32::INFINITY, 0.0);
+    for index in 0..path.points.len().min(MAX_STRAIGHT_JOINS) {
+        skipped += path.corridor[index].cost;
+        if let Some(line) = detours
+            .straight(start, path, index)
+            .filter(|line| line.cost() - skipped <= least)
+        {
+            least = line.cost() - skipped;
+            best = Some((index, line));
+        }
+        let [from, to] = path.segment_ends(index);
+        distance -= from.distance(to);
+        if distance < 0.0 {
+            break;
+        }
+    }
+    best
 }
 
 /// The index of the first point that is more than `distance` along the path, or else of the last.
