@@ -84,7 +84,9 @@ pub(super) fn cost_between(
         exact.unwrap_or_else(|| whole(index) * share_left(path, index, point).min(1.0))
     };
     let cost_to_last = |(next, location): Progress| -> f32 {
-        let next = next.max(1);
+        // One that steps holds its last node before its body is there.
+        let is_free = location.committed_to.is_none();
+        let next = if is_free { next.min(last) } else { next }.max(1);
         (next..=last)
             .map(|index| {
                 if index == next {
