@@ -34,19 +34,26 @@ impl Announcement {
     }
 }
 
+/// In the order that the agent comes to them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Announcements(SmallVec<[Announcement; 2]>);
 
 impl Announcements {
     /// Announces `border`, unless that has been done. Returns whether the game has yet to hear of it.
-    fn announce(&mut self, line: &GroundLine, border: &Border) -> bool {
-        if let Some(known) = self.0.iter().find(|known| known.is_for(line, border)) {
-            return known.is_new;
+    /// `matched` counts the announcements up to that of the border before, so that none serves for two.
+    fn announce(&mut self, line: &GroundLine, border: &Border, matched: &mut usize) -> bool {
+        while let Some(known) = self.0.get(*matched) {
+            if known.is_for(line, border) {
+                *matched += 1;
+                return known.is_new;
+            } else if known.is_new {
+                *matched += 1;
+            } else {
+                // The agent has crossed it, or turned away from it.
+                self.0.remove(*matched);
+            }
         }
-        // The agent has crossed the others, or turned away from them.
-        self.0.retain(|known| {
-            known.is_new || line.borders.iter().any(|ahead| known.is_for(line, ahead))
-        });
+        *matched += 1;
         self.0.push(Announcement {
             border: *border,
             point: line.point_at(border.distance),
@@ -58,19 +65,22 @@ impl Announcements {
 
     /// Returns whether the game has yet to hear of any.
     pub fn announce_all(&mut self, line: &GroundLine) -> bool {
-        let borders = line.borders.iter();
-        borders.fold(false, |is_new, border| self.announce(line, border) | is_new)
+        let (borders, mut matched) = (line.borders.iter(), 0);
+        borders.fold(false, |is_new, border| {
+            self.announce(line, border, &mut matched) | is_new
+        })
     }
 
     /// How much of the `distance` that it wants an agent may go along `line`. Announces the borders that
     /// it comes to, or will in its `next_stride`.
     pub fn admit(&mut self, line: &GroundLine, mut distance: f32, next_stride: f32) -> f32 {
+        let mut matched = 0;
         for border in &line.borders {
             let stop = border.distance - (border.size * MARGIN).max(line.tolerance);
             if stop > distance + next_stride.min(border.size * MAX_NOTICE) {
                 break;
             }
-            if self.announce(line, border) {
+            if self.announce(line, border, &mut matched) {
                 distance = distance.min(stop.max(0.0));
             }
         }
