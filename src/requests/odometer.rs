@@ -65,13 +65,14 @@ pub(super) fn cost_between(
             .is_none()
             .then(|| surface.anchor(point.into()))
             .flatten();
-        // A path that starts past its first waypoint has no point there.
+        // A path that starts part of the way along an edge has no point on its first node.
+        let starts_on_edge_from = |node| {
+            let [first, second] = path.segment_places(1);
+            surface.node_of(first) == Some(node) && surface.has_edge(first, second)
+        };
         let is_anchor = |&at: &usize| {
             anchor.is_some_and(|node| {
-                surface.position(node) == path.points()[at]
-                    || at == 0
-                        && matches!(path.corridor[0].place, Place::Waypoint(_))
-                        && surface.node_of(path.corridor[0].place) == Some(node)
+                surface.position(node) == path.points()[at] || at == 0 && starts_on_edge_from(node)
             })
         };
         if let Some(start) = (index.saturating_sub(2)..index).rfind(is_anchor) {
