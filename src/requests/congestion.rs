@@ -54,7 +54,8 @@ pub(crate) struct Detour {
 pub(super) struct Prices {
     by_node: FxHashMap<Node, f32>,
     numbering: Numbering,
-
+    /// The price of a place under a body that can be pushed aside.
+    push_price: f32,
     pub min_gain: f32,
 }
 
@@ -170,6 +171,7 @@ impl Detour {
         Prices {
             by_node: prices.into_iter().collect(),
             numbering: nav.numbering(),
+            push_price,
             min_gain: self.min_gain * cost_per_length,
         }
     }
@@ -242,6 +244,26 @@ impl Prices {
             .map(|(&node, &price)| -> (Place, f32) { (surface.place_of(node), price) });
         traveller.priced.extend(priced);
         traveller
+    }
+
+    /// A free place beside `start`, if that is under a resting body. A search does not pay for the node that it starts on,
+    /// so its path would lead through that body.
+    pub fn free_place_near(&self, surface: &dyn Surface, start: Vec3) -> Option<Place> {
+        let node = surface.anchor(start.into())?;
+        let distance = |node: &Node| surface.position(*node).distance_squared(start).to_bits();
+        let free = surface
+            .exits(node)
+            .into_iter()
+            .filter(|exit| !self.is_under_body(*exit));
+        self.is_under_body(node)
+            .then(|| free.min_by_key(distance))?
+            .map(|node| surface.place_of(node))
+    }
+
+    fn is_under_body(&self, node: Node) -> bool {
+        self.by_node
+            .get(&node)
+            .is_some_and(|&price| price >= self.push_price)
     }
 
     /// The prices on what is left of a path.

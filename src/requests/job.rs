@@ -145,7 +145,10 @@ impl PathQuery {
             )));
             priced = prices.added_to(self.traveller(), &*surface);
             choosy = detour.traveller_for_free_end(nav, &*surface, &priced, location.position);
-            let plan = |traveller| self.plan(navigator(traveller), self.start, goal, &settings);
+            let free_start = (detour.seeks_free_end)
+                .then(|| prices.free_place_near(&*surface, location.position));
+            let start = free_start.flatten().unwrap_or(self.start);
+            let plan = |traveller| self.plan(navigator(traveller), start, goal, &settings);
             // Boxed, so that other searches do not pay for a second state.
             let to_free_end = match &choosy {
                 Some(choosy) => Box::pin(plan(choosy)).await.ok(),
