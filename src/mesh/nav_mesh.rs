@@ -19,7 +19,8 @@ use crate::model::{
 /// A map of free-form ground. Paths on it are the shortest at any angle, and one mesh serves travellers
 /// of every radius and profile. Obstacles carve it, or stamp their terrain on it.
 ///
-/// A path costs its length as seen from above, times the cost of the ground.
+/// A path costs its length as seen from above, times the cost of the ground. Where costs differ, it is
+/// usually within 2% of the cheapest; one that is only a few times [`Self::spacing`] long may miss by more.
 ///
 /// ```
 /// # use bevy::prelude::*;

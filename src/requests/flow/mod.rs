@@ -26,6 +26,8 @@ use published::Reader;
 ///
 /// It follows edits of the map, and of its goal, in the background. Followers of each profile and
 /// size get a field that fits them, and that reaches no farther than they are.
+///
+/// On a navigation mesh its followers share the goal, but each has a search of its own.
 #[derive(Component, Clone, Reflect)]
 #[reflect(Component)]
 #[require(SpawnOrder, FieldState)]
