@@ -143,11 +143,12 @@ impl<'a> TerrainImpacts<'a> {
         if [old, new] == [&[old[0]; BLOCK], &[new[0]; BLOCK]] {
             return (self.of([old[0], new[0]]), 0..BLOCK);
         }
-        let (mut impact, mut within) = (Impact::default(), BLOCK..0);
+        let (mut impact, mut first, mut end) = (Impact::default(), BLOCK, 0);
         for index in (0..BLOCK).filter(|&index| old[index] != new[index]) {
             impact |= self.of([old[index], new[index]]);
-            within = within.start.min(index)..index + 1;
+            first = first.min(index);
+            end = index + 1;
         }
-        (impact, within)
+        (impact, first..end)
     }
 }

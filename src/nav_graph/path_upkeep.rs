@@ -1,7 +1,5 @@
 //! Keeping a path that was found earlier valid for its traveller.
 
-use bevy::prelude::*;
-
 use super::{kinds::with_map, navigator::Navigator};
 use crate::{
     model::{Body, Goal, NavPath, Rebased, Scope, Segment},
