@@ -187,8 +187,15 @@ impl SteppingAgentItem<'_, '_> {
             && !self.agent.follower.may_be_buried
             && self.has_caught_up(nav);
         let is_open = || is_known_open || surface.anchor(to.into()) == Some(node);
-        (is_in_place && surface.position(node) == to && is_open() && !self.is_fenced_off(surface))
-            .then_some(node)
+        let is_cut_off = || self.is_fenced_off(surface) || self.has_lost_bend(surface);
+        (is_in_place && surface.position(node) == to && is_open() && !is_cut_off()).then_some(node)
+    }
+
+    /// Whether the place that its slide goes by, to get round a thin wall, has closed.
+    fn has_lost_bend(&self, surface: &dyn Surface) -> bool {
+        self.state.slide_bend.is_some_and(|bend| {
+            self.agent.state.transform.on_map() != self.state.slide_to && !surface.is_passable(bend)
+        })
     }
 
     /// Whether a thin wall or a ledge has come between the entity and the node that it is sliding to.
