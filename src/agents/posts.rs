@@ -20,7 +20,8 @@ impl AgentDataItem<'_, '_> {
             return;
         };
         let passed = path.corridor.iter().take(points.end).skip(points.start);
-        let reached = passed.map(|point| point.post).max().unwrap_or(0);
+        let at_start = path.itinerary.map_or(0, |itinerary| itinerary.passed);
+        let reached = passed.map(|point| point.post).fold(at_start, u32::max);
         if reached > progress.count.passed {
             for post in (progress.count.passed..reached).filter(|_| !request.via.is_empty()) {
                 report(ViaReached {

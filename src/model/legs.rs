@@ -13,6 +13,8 @@ use super::{NavPath, PathPoint, Segment, Shift};
 pub(crate) struct Itinerary {
     /// Tells it from the others that the entity has had.
     pub id: u32,
+    /// How many posts are behind the path's start. An agent may join a given path part of the way along.
+    pub passed: u32,
     /// For a loop, the number of the last post on the path. Its end is then no goal.
     pub planned_until: Option<u32>,
 }

@@ -122,6 +122,7 @@ impl<'a> LegPlanner<'a> {
         path.add_up_cost();
         path.itinerary = Some(Itinerary {
             id: posts.id,
+            passed,
             planned_until: request.looping.then_some(last),
         });
         Ok(path)
