@@ -44,7 +44,10 @@ pub(super) fn depenetrate(
         return Depenetration::Quick;
     };
     let is_on_link = agent.state.traversal.is_some_and(Traversal::is_link);
-    let outcome = match is_on_link || surface.anchor(agent.follower.position.into()).is_some() {
+    let position = agent.follower.position;
+    // One that a slide has left outside waits for its ground, and must not hold up those in walls.
+    let is_outside = || !nav.is_network() && nav.base_terrain_at(position).is_none();
+    let outcome = match is_on_link || surface.anchor(position.into()).is_some() || is_outside() {
         true => Depenetration::Quick,
         false if may_search => Depenetration::Buried,
         false => return Depenetration::Buried,

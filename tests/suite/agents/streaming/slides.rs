@@ -237,3 +237,21 @@ fn paths_become_the_cheapest_again_after_any_slide_or_edit() {
         }
     });
 }
+
+#[test]
+fn a_whole_crowd_that_is_left_outside_hears_of_it_at_once() {
+    let mut game = Game::from_ascii("............").single_threaded();
+    let crowd = [(); 200].map(|()| game.spawn_agent(NavAgent::new(1.0), centre(0, 0), GOAL));
+    game.steps(2);
+    show(&mut game, ivec2(7, 0), SIZE);
+    game.steps(3);
+    for status in crowd.map(|agent| game.status(agent)) {
+        assert!(
+            matches!(
+                status,
+                Some(PathStatus::Failed(PathError::StartOutside { .. }))
+            ),
+            "{status:?}"
+        );
+    }
+}
