@@ -68,8 +68,11 @@ pub(super) fn move_agents(
         let motion = planned.or_else(|| match agent.locomotion() {
             Locomotion::Exact => follow_exactly(&mut agent, &output.transform, nav, map, seconds),
             // Steering may have taken it part of the way before it came to a link.
-            Locomotion::Steered => follow_exactly(&mut agent, &output.transform, nav, map, seconds)
-                .or(Some(Motion::standing(&agent.follower))),
+            Locomotion::Steered => {
+                let left = seconds - steering.map_or(0.0, |steering| steering.seconds_used);
+                follow_exactly(&mut agent, &output.transform, nav, map, left.max(0.0))
+                    .or(Some(Motion::standing(&agent.follower)))
+            }
             Locomotion::Stepping | Locomotion::External => None,
         });
         if let Some(Milestone::Link(link)) = motion.and_then(|motion| motion.milestone) {

@@ -64,6 +64,7 @@ impl SteeredAgentItem<'_, '_> {
     pub(super) fn begin_frame(&mut self, map: Option<(usize, &NavGraph)>, seconds: f32) -> f32 {
         let was_present = self.steering.role != Role::Absent;
         self.steering.role = Role::Absent;
+        self.steering.seconds_used = 0.0;
         self.steering.body.has_arrived = false;
         self.agent.follower.is_steered = false;
         self.agent.follower.touches_goal = self.steering.body.solver.is_goal_taken;
@@ -288,6 +289,9 @@ impl SteeredAgentItem<'_, '_> {
         let shift = body.solver.velocity * substep.seconds;
         let nav = substep.nav(steering);
         steering.note_slowdown(substep.seconds);
+        if !self.agent.is_moved_by_game() {
+            steering.seconds_used += substep.seconds;
+        }
         if shift != Vec2::ZERO {
             match self.position_after(shift, nav) {
                 Some((position, remainder)) => {

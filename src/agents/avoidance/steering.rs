@@ -40,6 +40,8 @@ pub(crate) struct Steering {
     pub(super) scale: f32,
     /// The radius of an agent on a network that gave none.
     pub(super) assumed_radius: Option<f32>,
+    /// For how much of this frame steering has moved it.
+    pub(in crate::agents) seconds_used: f32,
     /// Where it was when the frame began.
     pub(super) frame_start: Vec3,
     /// What rounding has taken off its moves, now and when the frame began.
