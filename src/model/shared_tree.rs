@@ -261,7 +261,7 @@ mod tests {
         let mut tree = SharedTree::default();
         (0..3000).for_each(|id| tree.insert(bounds(id), id));
         let snapshot = tree.clone();
-        let is_kept = |id: &u32| id % 5 == 0 && point(*id).x > 9.0;
+        let is_kept = |id: &u32| id.is_multiple_of(5) && point(*id).x > 9.0;
         for id in (0..3000).filter(|id| !is_kept(id)) {
             tree.remove(bounds(id), |&each| each == id);
         }

@@ -8,7 +8,9 @@ use crate::{
     peers,
 };
 
-const MAPS: [(&str, fn() -> ByteGrid); 4] = [
+type Generator = fn() -> ByteGrid;
+
+const MAPS: [(&str, Generator); 4] = [
     ("250×250 colony", || colony(250)),
     ("512×512 colony", || colony(512)),
     ("512×512 hills", || generate::hills(512)),

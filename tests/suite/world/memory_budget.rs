@@ -12,7 +12,7 @@ use crate::support::{
 const KINDS: u8 = 16;
 
 fn traveller(kind: u8) -> Traveller {
-    Traveller::default().with_profile(ProfileId(kind.into()))
+    Traveller::default().with_profile(ProfileId(kind))
 }
 
 /// A map with many profiles, and the size of one of its views.

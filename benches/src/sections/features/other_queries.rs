@@ -4,7 +4,10 @@ use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
 use super::{Column, Fixture, cells_around, paths::scattered_cells};
-use crate::{harness::Result, maps::{colony::colony, generate}};
+use crate::{
+    harness::Result,
+    maps::{colony::colony, generate},
+};
 
 pub const FIELD: &str = "`distance_field`, or a `FlowField`";
 
@@ -41,9 +44,15 @@ pub fn time(fixture: &Fixture) -> Result {
         let traveller = Traveller::default()
             .not_ending_on(cells_around(trip.start + IVec2::X * 3, 1))
             .stopping_at(cells_around(trip.start - IVec2::X * 3, 1));
-        Ok(fixture.unbuilt.navigator(&traveller).movement_range(trip.start, 10.0)?)
+        Ok(fixture
+            .unbuilt
+            .navigator(&traveller)
+            .movement_range(trip.start, 10.0)?)
     })?;
-    for (feature, count) in [("`formation` of 10", 10), ("… of 10,000, or a quarter of the map", 10_000)] {
+    for (feature, count) in [
+        ("`formation` of 10", 10),
+        ("… of 10,000, or a quarter of the map", 10_000),
+    ] {
         let count = count.min(fixture.side.pow(2) as usize / 4);
         let group = |start| -> Result<Vec<Place>> {
             let near = navigator.movement_range(start, 2.0 * (count as f32).sqrt())?;

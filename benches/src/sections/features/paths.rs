@@ -5,7 +5,10 @@ use bevy_navgraph::prelude::*;
 use rand::RngExt;
 
 use super::{Column, Fixture, Trip, cells_around, centre, in_game};
-use crate::{harness::Result, maps::{generate, seeded}};
+use crate::{
+    harness::Result,
+    maps::{generate, seeded},
+};
 
 const WADER: ProfileId = ProfileId(1);
 const DOOR: NavTerrain = NavTerrain(3);
@@ -54,18 +57,32 @@ pub fn time(fixture: &Fixture) -> Result {
     time("… `next_to` any of 2,000", &|trip| {
         PathRequest::between(trip.start, Goal::any_of(many.iter().copied())).next_to()
     })?;
-    time("… `in_sight`, within 9 cells", &|trip| between(trip).within(9.0).in_sight())?;
-    time("… `in_sight`, at any distance", &|trip| between(trip).in_sight())?;
-    time("… advancing by a range of 10", &|trip| between(trip).with_range(10.0).or_nearest())?;
+    time("… `in_sight`, within 9 cells", &|trip| {
+        between(trip).within(9.0).in_sight()
+    })?;
+    time("… `in_sight`, at any distance", &|trip| {
+        between(trip).in_sight()
+    })?;
+    time("… advancing by a range of 10", &|trip| {
+        between(trip).with_range(10.0).or_nearest()
+    })?;
     time("… `not_ending_on` the goal, `or_nearest`", &|trip| {
         let allies = cells_around(trip.goal, 1).chain(samples());
         by(trip, Traveller::default().not_ending_on(allies)).or_nearest()
     })?;
     time("… `stopping_at` a zone on the way", &|trip| {
-        by(trip, Traveller::default().stopping_at(cells_around(trip.middle, 1))).or_nearest()
+        by(
+            trip,
+            Traveller::default().stopping_at(cells_around(trip.middle, 1)),
+        )
+        .or_nearest()
     })?;
     time("… `stopping_at` a zone round the goal", &|trip| {
-        by(trip, Traveller::default().stopping_at(cells_around(trip.goal, 1))).or_nearest()
+        by(
+            trip,
+            Traveller::default().stopping_at(cells_around(trip.goal, 1)),
+        )
+        .or_nearest()
     })?;
     time("… `beyond` a 16th of the map", &|trip| {
         PathRequest::between(trip.start, trip.start + IVec2::X).beyond(reach)
@@ -100,7 +117,9 @@ pub fn time(fixture: &Fixture) -> Result {
 pub fn scattered_cells(side: u32, count: usize) -> Vec<IVec2> {
     let mut random = seeded(5);
     let mut coordinate = || random.random_range(..side) as i32;
-    (0..count).map(|_| ivec2(coordinate(), coordinate())).collect()
+    (0..count)
+        .map(|_| ivec2(coordinate(), coordinate()))
+        .collect()
 }
 
 /// The paths that need a map or a view of their own, which is not prepared.
@@ -174,8 +193,9 @@ fn time_on(
         let cost = *costs[trip].get_or_insert(path.cost());
         // Equally cheap paths are not equally short once they are smoothed or cut short.
         let request: &PathRequest = &requests[trip];
-let may_differ = request.search.is_some_and(|search| search.smooth) || request.range.is_finite();
-if !may_differ && (cost - path.cost()).abs() > cost * 1e-4 {
+        let may_differ =
+            request.search.is_some_and(|search| search.smooth) || request.range.is_finite();
+        if !may_differ && (cost - path.cost()).abs() > cost * 1e-4 {
             return Err(format!("trip {trip} cost {cost}, and then {}", path.cost()).into());
         }
         Ok(())

@@ -205,13 +205,13 @@ fn many_kinds(requests: usize) -> Result<Figures> {
     let (mut nav, kinds) = (town(SIDE), 1..=16u8);
     for kind in kinds.clone() {
         let profile = NavProfile::impassable().with_cost(NavTerrain::OPEN, kind.into())?;
-        nav.set_profile(ProfileId(kind.into()), profile)?;
+        nav.set_profile(ProfileId(kind), profile)?;
     }
     let mut game = Game::on(nav, SIDE);
     let points: Vec<_> = street_points(SIDE).take(requests * 2).collect();
     game.frame(|world| {
         for (kind, ends) in kinds.cycle().zip(points.chunks(2)) {
-            let traveller = Traveller::default().with_profile(ProfileId(kind.into()));
+            let traveller = Traveller::default().with_profile(ProfileId(kind));
             world.spawn(PathRequest::between(ends[0], ends[1]).with_traveller(traveller));
         }
     });
