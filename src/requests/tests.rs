@@ -84,7 +84,9 @@ fn edits_give_their_causes() {
         scene.set_terrain(goal, terrain);
         scene.expect(cause);
     }
-    scene.app.insert_resource(open_map(10));
+    // A grid that only has more cells would keep its paths.
+    let finer = NavGrid::new(uvec2(18, 6)).unwrap().with_cell_size(0.5);
+    scene.app.insert_resource(NavGraph::from(finer));
     scene.expect(Cause::MapReplaced);
 }
 

@@ -24,7 +24,7 @@ impl NavGrid {
     /// grid.set_edge(ivec2(0, 0), ivec2(1, 0), NavTerrain::BLOCKED)?;
     /// grid.set_edge(ivec2(0, 1), ivec2(1, 1), DOOR)?;
     ///
-    /// let path = NavGraph::from(grid).find_path(ivec2(0, 0), ivec2(1, 0))?;
+    /// let path = NavGraph::from(grid).find_path(ivec2(0, 0), ivec2(1, 0), &default())?;
     /// assert_eq!(path.cost(), 3.0 + 5.0);
     /// # Ok::<(), BevyError>(())
     /// ```

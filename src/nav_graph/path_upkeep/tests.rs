@@ -41,7 +41,7 @@ fn a_long_path_is_repaired_and_rebased_with_no_view() {
         );
         let (mut path, mut nav) = path_and_map(uvec2(4000, 20), &traveller, centre(2, 10), &goal);
         for x in [700, 1996, 3000] {
-            nav.fill(ivec2(x, 7), ivec2(x, 13), NavTerrain::BLOCKED)
+            nav.fill(ivec2(x, 9), ivec2(x, 11), NavTerrain::BLOCKED)
                 .unwrap();
         }
         let (navigator, cost) = (nav.navigator(&traveller), path.cost());

@@ -218,12 +218,9 @@ fn a_waiting_agent_goes_on_without_a_search_when_its_path_opens() {
     );
 }
 
-/// Every request's state is read on every frame.
+/// Every request's summary is read on every frame.
 #[test]
-fn the_state_is_small() {
-    assert!(
-        size_of::<RequestState>() <= 96,
-        "{}",
-        size_of::<RequestState>()
-    );
+fn the_summary_is_small() {
+    let size = size_of::<super::super::RequestSummary>();
+    assert!(size <= 24, "{size}");
 }
