@@ -6,7 +6,7 @@ use super::{Driver, RECHECK_INTERVAL, request_to};
 use crate::{
     model::PathError,
     requests::{
-        Cause, PathRequest, PathStatus, RequestState,
+        Cause, PathRequest, PathStatus,
         comparison::Comparison,
         repath::Repath,
         state::{ComponentChange, Effects, Event, Notification, PathDamage},
