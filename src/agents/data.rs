@@ -25,7 +25,7 @@ pub(super) struct AgentData {
     pub state: &'static mut AgentState,
     pub follower: &'static mut PathFollower,
     pub request: Option<&'static PathRequest>,
-    request_state: Option<&'static RequestState>,
+    pub request_state: Option<&'static RequestState>,
     status: Option<&'static PathStatus>,
     path: Option<Ref<'static, NavPath>>,
     on_map: Option<&'static OnMap>,

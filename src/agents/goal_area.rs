@@ -3,7 +3,15 @@
 use bevy::prelude::*;
 
 use super::data::AgentDataItem;
-use crate::{model::GoalArea, nav_graph::NavGraph};
+use crate::{
+    model::{GoalArea, Surface},
+    nav_graph::NavGraph,
+    plan::TurnRules,
+    search::Node,
+};
+
+/// How many nodes an agent expands in search of one that it may end on.
+pub(super) const RETREAT_BUDGET: u32 = 256;
 
 /// The end of an agent's path, and the other points that would do as well. It outlasts the request.
 #[derive(Clone, Debug)]
@@ -34,6 +42,12 @@ impl AgentDataItem<'_, '_> {
     pub fn is_short_of_sight(&self, nav: &NavGraph) -> bool {
         let area = self.path().and_then(|path| path.goal_area.as_deref());
         area.is_some_and(|area| area.in_sight && !nav.is_in_range_of(area, self.follower.position))
+    }
+
+    /// Its request's rules, if they forbid it to end on `node`.
+    pub fn rules_against_ending_on(&self, surface: &dyn Surface, node: Node) -> Option<TurnRules> {
+        let traveller = &self.request_on_map()?.traveller;
+        (self.request_state?.turn_rules(surface, traveller)).filter(|rules| !rules.may_end_on(node))
     }
 
     pub fn destination(&self) -> Option<Destination> {

@@ -22,6 +22,7 @@ mod ground;
 mod idle;
 mod motion;
 mod moving_maps;
+mod nearest;
 mod posts;
 mod remainder;
 mod state;

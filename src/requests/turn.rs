@@ -37,6 +37,15 @@ impl RequestState {
         traveller
     }
 
+    /// The rules of `traveller` on this request.
+    pub(crate) fn turn_rules(
+        &self,
+        surface: &dyn Surface,
+        traveller: &Traveller,
+    ) -> Option<TurnRules> {
+        TurnRules::new(surface, traveller, self.odometer().origin).ok()
+    }
+
     /// Has steering and stepping keep an agent out of the zones that `path` goes round.
     pub(crate) fn keep_off_zones(
         &self,
@@ -44,7 +53,7 @@ impl RequestState {
         traveller: &Traveller,
         path: &NavPath,
     ) {
-        let Ok(rules) = TurnRules::new(surface, traveller, self.odometer().origin) else {
+        let Some(rules) = self.turn_rules(surface, traveller) else {
             return;
         };
         let ends = [

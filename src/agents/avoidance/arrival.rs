@@ -70,7 +70,7 @@ impl SteeredAgentItem<'_, '_> {
         let arrival =
             if is_at_end || self.is_kept_from_end(distance_left) && self.meets_goal_here(nav) {
                 at_goal
-            } else if self.is_crowded_out(distance_left, substep) {
+            } else if self.is_crowded_out(distance_left, substep) && !self.begin_retreat(nav) {
                 Arrival::Crowd
             } else {
                 return false;

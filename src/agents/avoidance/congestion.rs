@@ -208,7 +208,10 @@ impl SteeredAgentItem<'_, '_> {
         else {
             return false;
         };
-        if self.agent.is_awaiting_path() || self.agent.follower.repath.is_some() {
+        if self.agent.is_awaiting_path()
+            || self.agent.follower.repath.is_some()
+            || !self.steering.journey.retreat.is_empty()
+        {
             return false;
         }
         let steering = &mut *self.steering;

@@ -6,6 +6,7 @@ use super::{agent::RightOfWay, steered_agent::SteeredAgentItem, substep::Substep
 use crate::{
     agents::{Arrival, goal_area::Destination},
     model::{GoalArea, Reach, Surface},
+    requests::PathRequest,
 };
 
 /// An agent that has been pushed waits until it has been left alone for this many seconds.
@@ -118,9 +119,11 @@ impl SteeredAgentItem<'_, '_> {
     /// Remembers its goal as it arrives, unless it is one of a crowd round a single point.
     pub(super) fn set_home(&mut self, arrival: Arrival) {
         let is_short = arrival == Arrival::Crowd;
+        // On its way it could come to rest where it may not end.
+        let may_go_on = |request: &PathRequest| request.traveller.occupied.is_empty();
         let is_own = !is_short
             || !self.steering.body.solver.touches_arrived
-                && self.agent.request.is_some()
+                && self.agent.request.is_some_and(may_go_on)
                 && self.agent.target().is_none();
         let destination = self
             .agent

@@ -13,6 +13,7 @@ mod local_boundary;
 mod parallel;
 mod preferred_velocity;
 mod priority_boost;
+mod retreat;
 mod solver;
 mod spatial_hash;
 mod steered_agent;

@@ -83,7 +83,8 @@ impl SteeredAgentItem<'_, '_> {
                 if has_ended && cursor.is_on_path() && self.steering.arrival.is_none() {
                     self.steering.arrival = self.agent.arrival();
                 }
-                still_to_go = self.head_home(surface, substep);
+                still_to_go =
+                    (self.retreat(surface, substep)).or_else(|| self.head_home(surface, substep));
             }
         }
         let priority = self.priority().unwrap_or(0);
@@ -183,7 +184,13 @@ impl SteeredAgentItem<'_, '_> {
         steering.boundary.add_tether(centre, anchor, scale, seconds);
     }
 
-    fn head_for(&mut self, point: Vec3, distance_left: f32, nav: &NavGraph, seconds: f32) {
+    pub(super) fn head_for(
+        &mut self,
+        point: Vec3,
+        distance_left: f32,
+        nav: &NavGraph,
+        seconds: f32,
+    ) {
         let (settings, steering) = (self.agent.settings, &mut *self.steering);
         let flat = |point| nav.plane().to_map(point).0;
         let way = flat(point - self.agent.follower.position);

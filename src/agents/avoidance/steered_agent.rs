@@ -171,15 +171,23 @@ impl SteeredAgentItem<'_, '_> {
 
     fn begin_path(&mut self, nav: &NavGraph) {
         let (steering, goal_group) = (&mut *self.steering, self.agent.goal_group(nav));
-        let is_new_journey = steering.body.goal_group != goal_group || self.agent.has_first_path();
+        let goal_version = self.agent.goal_version();
+        let has_new_end = steering.body.goal_group != goal_group;
+        let is_new_journey =
+            self.agent.has_first_path() || has_new_end && steering.goal_version != goal_version;
+        steering.goal_version = goal_version;
         steering.body.goal_group = goal_group;
         steering.corridor.begin_path();
         steering.home = None;
+        steering.journey.retreat.clear();
         if is_new_journey {
             steering.boost = default();
             steering.journey = default();
             steering.was_crowded_out = false;
             self.agent.follower.detour = None;
+        } else if has_new_end {
+            // It goes on leaving out the places that are taken, or the next search would lead it back.
+            steering.journey.free_end_searches = steering.journey.free_end_searches.min(1);
         }
     }
 

@@ -54,6 +54,8 @@ pub(crate) struct Steering {
     /// Into how many parts it cuts each substep, since it is fast and has no one near.
     pub(super) parts: u32,
     pub(super) journey: Journey,
+    /// That of its last path. See `RequestState::goal_version`.
+    pub(super) goal_version: u32,
     /// Where it has arrived, while it would go back there.
     pub(super) home: Option<Box<Home>>,
     /// Whether it last arrived short of its goal, for want of room.
@@ -76,6 +78,8 @@ pub(super) struct Journey {
     pub wants_free_end: bool,
     /// Whether it holds back from an end that is taken, so as not to push the other off it.
     pub is_waiting_for_end: bool,
+    /// Its way back from a place that it was crowded out on and may not end on, last point first.
+    pub retreat: Vec<Vec3>,
 }
 
 impl Steering {

@@ -13,6 +13,7 @@ use crate::{
         motion::Milestone,
         traversal::{Traversal, TraversalKind},
     },
+    model::NavPath,
     nav_graph::NavGraph,
     requests::{Adherence, Cause},
 };
@@ -70,7 +71,7 @@ impl Walker<'_> {
         let Some(segment) = pass_points(agent, path, |agent, segment| {
             self.has_reached_end(agent, segment)
         }) else {
-            return (Vec3::ZERO, agent.arrival().map(Milestone::End));
+            return (Vec3::ZERO, self.end_path(agent, path));
         };
         if segment.is_link() {
             return (Vec3::ZERO, self.enter_link(agent, path, segment));
@@ -99,6 +100,20 @@ impl Walker<'_> {
             way_round.map_or(velocity, |point| toward(point, speed)),
             None,
         )
+    }
+
+    /// Its path has run out. A link that turned it back, or a step out of a wall, has left it elsewhere.
+    fn end_path(self, agent: &mut AgentDataItem, path: &NavPath) -> Option<Milestone> {
+        let (arrival, end) = (agent.arrival()?, agent.path_end()?);
+        let last = CurrentSegment::of(path, (path.points().len() - 1).max(1));
+        let on_last = last.map_or(0.0, |last| self.scale_on(agent, last) * NEAR_ONCE_PAST);
+        let reach = on_last.max(arrival_slack(agent.settings, self.nav));
+        if agent.follower.position.distance(end) <= reach {
+            return Some(Milestone::End(arrival));
+        }
+        agent.follower.leave_path(Cause::AgentOffPath);
+        agent.follower.cursor.wait();
+        None
     }
 
     /// A path may pass the very end of a thin wall, and a body is a little off its path. If `velocity`

@@ -217,12 +217,11 @@ impl SteppingAgentItem<'_, '_> {
             self.agent.drop_traversal();
             self.agent.follower.is_displaced = true;
         }
-        let way_out = self
-            .agent
-            .state
-            .traversal
-            .map(|traversal| traversal.to.point);
-        surface.anchor(way_out.unwrap_or(position).into())
+        // The way out is from the node that it was sliding to, which may lie beyond a thin wall.
+        surface.anchor(position.into()).or_else(|| {
+            let way_out = self.agent.state.traversal?;
+            surface.anchor(way_out.to.point.into())
+        })
     }
 
     /// Gives it `node` at once, or none. `share` is how far the last step's slides had got.
@@ -323,7 +322,9 @@ impl SteppingAgentItem<'_, '_> {
         };
         let is_there =
             || has_ended && !self.is_external() && self.has_caught_up(nav) && !is_hidden();
-        self.agent.arrival().filter(|_| is_there())
+        let arrival = self.agent.arrival().filter(|_| is_there())?;
+        let is_retreat = (self.state.node_path.as_ref()).is_some_and(NodePath::is_retreat);
+        Some(if is_retreat { Arrival::Crowd } else { arrival })
     }
 
     /// How it has arrived on this frame, if it has.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::nearest::way_to_nearest;
+use crate::agents::nearest::way_to_nearest;
 use crate::{model::Surface, search::Node};
 
 /// How many nodes an agent expands in a search of its own.

@@ -5,7 +5,7 @@ mod clock;
 mod component;
 mod free_nodes;
 mod home;
-mod nearest;
+
 mod node_path;
 mod occupancy;
 mod pibt;

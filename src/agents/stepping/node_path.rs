@@ -1,6 +1,6 @@
 //! The nodes that a stepping agent has yet to pass, kept joined to wherever it is pushed.
 
-use super::nearest::way_to_nearest;
+use crate::agents::nearest::way_to_nearest;
 use crate::{
     model::{LinkId, LinkStep, NavPath, Segment, Surface},
     search::Node,
@@ -30,6 +30,8 @@ pub(super) struct NodePath {
     posts: Vec<usize>,
     /// Whether the map lacked the path's last place, so that the nodes stop short of it.
     is_cut_short: bool,
+    /// Whether it leads away from a goal that has no room, and not to it.
+    is_retreat: bool,
 }
 
 impl NodePath {
@@ -179,6 +181,17 @@ impl NodePath {
         }
         self.nodes = way;
         self.is_cut_short = false;
+        self.is_retreat = false;
+    }
+
+    /// Replaces what is left by `way`, last first, which does not meet the goal.
+    pub fn retreat(&mut self, path: &NavPath, way: Vec<Node>) {
+        self.divert(path, way, Vec::new(), false);
+        self.is_retreat = true;
+    }
+
+    pub fn is_retreat(&self) -> bool {
+        self.is_retreat
     }
 
     /// The link that the next step from `at` crosses, if there is one and it is open.

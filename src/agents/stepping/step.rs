@@ -10,7 +10,7 @@ use super::{
     pibt::{self, PibtAgent, PibtGraph},
 };
 use crate::{
-    agents::{Arrival, stuck::ProgressSample},
+    agents::{Arrival, goal_area::RETREAT_BUDGET, nearest::way_to_nearest, stuck::ProgressSample},
     model::Exits,
     nav_graph::MapSurface,
     requests::Cause,
@@ -255,7 +255,7 @@ impl Occupancy<'_, '_, '_> {
                 || has_arrived_first
                     && (is_in_group() || stepper.stuck.since_moved() >= GIVE_UP_AFTER);
             if is_crowded_out && stepper.agent.arrival().is_some() {
-                return Intent::Arrive(Arrival::Crowd);
+                return self.give_up(index);
             }
         }
         if is_immovable && link.is_none() {
@@ -264,12 +264,32 @@ impl Occupancy<'_, '_, '_> {
         Intent::Go(link)
     }
 
-    /// Stops short of its goal, unless that is still moving.
-    fn give_up(&self, index: usize) -> Intent {
-        match self.steppers[index].agent.arrival() {
-            Some(_) => Intent::Arrive(Arrival::Crowd),
-            None => Intent::Idle,
-        }
+    /// Stops short of its goal, unless that is still moving. From a node that it may not end on, it first
+    /// goes to the nearest free one that it may.
+    fn give_up(&mut self, index: usize) -> Intent {
+        let (stepper, surface, at) = (
+            &*self.steppers[index],
+            &*self.surfaces[index],
+            self.nodes[index],
+        );
+        let (Some(_), Some(path)) = (stepper.agent.arrival(), stepper.agent.path()) else {
+            return Intent::Idle;
+        };
+        let Some(rules) = stepper.agent.rules_against_ending_on(surface, at) else {
+            return Intent::Arrive(Arrival::Crowd);
+        };
+        let is_passable = |node| {
+            !self
+                .occupant(node)
+                .is_some_and(|other| stepper.cannot_move(other))
+        };
+        let is_room = |node| rules.may_end_on(node) && self.occupant(node).is_none();
+        let way = way_to_nearest(surface, at, RETREAT_BUDGET, is_passable, is_room);
+        let (Some(way), Some(node_path)) = (way, &mut self.steppers[index].state.node_path) else {
+            return Intent::Idle;
+        };
+        node_path.retreat(path, way);
+        Intent::Go(None)
     }
 
     /// Makes for another node of its goal's area. With `None` it should push on along its path.

@@ -256,7 +256,8 @@ impl RequestState {
     /// would not outlast.
     fn resume(&mut self, facts: Facts) -> Effects {
         self.journey().setbacks.end_wait();
-        self.pending.optional = None;
+        // Other ways may have opened while it waited.
+        self.pending.optional = Some(Cause::CostFell);
         if matches!(self.phase, Phase::Rechecking(_)) {
             self.phase = Phase::Idle;
         }

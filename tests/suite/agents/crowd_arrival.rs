@@ -144,3 +144,23 @@ fn one_that_is_pushed_round_a_corner_goes_back_but_one_that_the_game_moves_stays
     crowd.run(2.0);
     assert_eq!(crowd.position(guard), elsewhere);
 }
+
+#[test]
+fn one_whose_place_is_taken_keeps_to_a_far_one_while_a_door_flaps() {
+    let mut crowd = Crowd::on(open_grid(60, 9));
+    let goal = Goal::any_of([crowd.centre(4, 4), crowd.centre(55, 4)]);
+    let (agent, avoidance) = avoiding_agent();
+    for x in [5, 9] {
+        crowd.spawn(
+            crowd.centre(x, 4),
+            (agent, avoidance, PathRequest::to(goal.clone())),
+        );
+    }
+    for turn in 0..80 {
+        let terrain = [NavTerrain::BLOCKED, NavTerrain::OPEN][turn % 2];
+        crowd.set_terrain(12, 6, terrain);
+        crowd.run(0.25);
+    }
+    assert_all_reached_goal(&crowd);
+    assert_eq!(crowd.arrivals().len(), 2);
+}

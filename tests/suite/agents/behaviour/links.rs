@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use super::case::{Case, DELAYS, for_each_case};
+use super::case::{Case, DELAYS, SETTLING_FRAMES, for_each_case};
 use crate::support::app::{ARRIVED, NavEvent};
 
 /// Goes over the link to the far end of the plan, and back.
@@ -55,5 +55,25 @@ fn it_reports_the_tag_of_each_link() {
         case.request(ivec2(7, 0));
         case.game.walk(case.agent);
         assert_eq!(case.game.resource::<Tags>().0, [7, 0]);
+    });
+}
+
+#[test]
+fn one_that_a_link_turns_back_does_not_arrive_at_its_entrance() {
+    for_each_case(&DELAYS, "...###.", IVec2::ZERO, |case| {
+        let goal = ivec2(6, 0);
+        case.add_link([ivec2(2, 0), goal], false);
+
+        case.request(goal);
+        let agent = case.agent;
+        case.game
+            .run_until(|game| game.events(agent).contains(&NavEvent::LinkReached));
+        case.game.step();
+        let shut = case.spawn_on(goal, NavObstacle::new(Circle::new(0.45)));
+        (0..SETTLING_FRAMES).for_each(|_| case.game.step());
+        assert!(!case.events().contains(&ARRIVED), "{:?}", case.events());
+        case.game.despawn(shut);
+        case.game.walk(case.agent);
+        assert_eq!(case.tile(), goal);
     });
 }

@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use super::case::{Case, DELAYS, for_each_case};
+use super::{
+    case::{Case, DELAYS, SETTLING_FRAMES, for_each_case},
+    movers::Feature,
+};
 use crate::support::app::NavEvent;
 
 const LANE: &str = ".........";
@@ -130,5 +133,36 @@ fn a_repath_on_an_ally_does_not_end_there() {
         case.run_until(|case| case.tile().x == 4);
         case.game.settings().search.smooth = true;
         case.assert_arrives(ivec2(5, 0));
+    });
+}
+
+#[test]
+fn one_that_is_crowded_out_backs_off_the_places_that_it_may_not_end_on() {
+    for_each_case(&DELAYS[..1], LANE, START, |case| {
+        if !case.mover.has(Feature::Avoidance) && !case.mover.has(Feature::Stepping) {
+            return;
+        }
+        let first = case.mover.spawn(&mut case.game, case.map.centre(GOAL));
+        let radius = if case.mover.is_steered() { 0.45 } else { 0.0 };
+        case.game
+            .insert(first, NavAgent::new(0.0).with_radius(radius));
+        let allies = points(case, [(6, 0), (7, 0)]);
+        let traveller = Traveller::default().not_ending_on(allies);
+        case.insert(PathRequest::to(case.map.centre(GOAL)).with_traveller(traveller));
+        case.run_until(|case| case.status() == Some(PathStatus::Arrived));
+        assert_eq!(
+            case.events().last(),
+            Some(&NavEvent::Arrived(Arrival::Crowd))
+        );
+        case.steps(SETTLING_FRAMES);
+        let gap = allies
+            .iter()
+            .map(|ally| ally.distance(case.position()))
+            .fold(f32::MAX, f32::min);
+        assert!(
+            !(6..=7).contains(&case.tile().x) || case.is_on_mesh() && gap > 0.1,
+            "it rests at {}",
+            case.position()
+        );
     });
 }

@@ -62,7 +62,8 @@ impl Judge<'_> {
                 )
             };
             assert!(
-                self.game.events(agent).iter().any(tells),
+                self.game.events(agent).iter().any(tells)
+                    || self.scenario.itinerary.has_done_a_lap(self.game, agent),
                 "it stalls in silence: {}",
                 self.describe(index)
             );

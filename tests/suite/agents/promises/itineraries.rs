@@ -1,9 +1,12 @@
-//! Posts that every unit goes by, and mud that slows them and holds them up.
+//! Posts, loops and given paths, and mud that slows units and holds them up.
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use bevy_navgraph::prelude::*;
 
-use super::level::{Ground, Level};
+use super::{
+    level::{Ground, Level},
+    scenario::{Reach, Source, Unit},
+};
 use crate::support::{app::Game, rng::TestRng};
 
 const MUD: NavTerrain = NavTerrain(2);
@@ -16,6 +19,10 @@ pub struct Itinerary {
     is_smoothed: bool,
     puddles: Vec<GridCell>,
     holds_at_mud: bool,
+    /// Whether those with posts go round them for ever.
+    is_loop: bool,
+    /// Whether those with one place to go to, and no posts, are given their paths.
+    is_given: bool,
 }
 
 /// How many posts each agent has reported.
@@ -31,12 +38,44 @@ impl Itinerary {
             holds_at_mud: rng.chance(0.5),
             posts,
             puddles,
+            is_loop: rng.chance(0.3),
+            is_given: rng.chance(0.3),
         }
     }
 
-    pub fn apply(&self, ground: &Ground, mut request: PathRequest) -> PathRequest {
+    pub fn apply(
+        &self,
+        game: &Game,
+        ground: &Ground,
+        unit: &Unit,
+        mut request: PathRequest,
+    ) -> PathRequest {
+        let errand = &unit.errand;
+        let has_one_end = errand.source == Source::Places
+            && errand.reach == Reach::At
+            && errand.places.len() == 1;
+        if self.is_given && self.posts.is_empty() && has_one_end {
+            let traveller = Traveller::default().with_radius(unit.radius);
+            let navigator = game.nav().navigator(&traveller).deterministic(true);
+            if let Ok(path) =
+                navigator.find_path(ground.centre(unit.start), request.goal.clone(), &default())
+            {
+                return PathRequest::walk(path);
+            }
+        }
         request.smooth = self.is_smoothed;
+        request.looping = self.loops() && errand.source == Source::Places;
         request.via(self.posts.iter().map(|&post| ground.centre(post)))
+    }
+
+    fn loops(&self) -> bool {
+        self.is_loop && !self.posts.is_empty()
+    }
+
+    /// Whether an agent has been round its loop.
+    pub fn has_done_a_lap(&self, game: &Game, agent: Entity) -> bool {
+        let reported = game.resource::<Reported>().0.get(&agent);
+        reported.is_some_and(|&count| count > self.posts.len())
     }
 
     /// Lays the mud, and has the game panic unless an agent reports every post, in order, before it arrives.
@@ -60,9 +99,14 @@ impl Itinerary {
         }
         let posts = self.posts.len();
         game.init_resource::<Reported>();
-        game.add_observer(|on: On<ViaReached>, mut reported: ResMut<Reported>| {
+        game.add_observer(move |on: On<ViaReached>, mut reported: ResMut<Reported>| {
             let count = reported.0.entry(on.entity).or_default();
-            assert_eq!(on.index, *count, "a post is out of order");
+            let expected = (*count % (posts + 1), *count / (posts + 1));
+            assert_eq!(
+                (on.index, on.lap as usize),
+                expected,
+                "a post is out of order"
+            );
             *count += 1;
         });
         game.add_observer(move |on: On<Arrived>, reported: Res<Reported>| {

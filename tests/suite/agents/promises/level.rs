@@ -1,7 +1,7 @@
 //! A small map of any kind, with floors, links, a door, and perhaps thin walls and ledges.
 
 use bevy::prelude::*;
-use bevy_navgraph::prelude::*;
+use bevy_navgraph::{map::LinkId, prelude::*};
 
 use crate::support::{
     app::Game,
@@ -158,17 +158,27 @@ impl Ground {
     }
 
     pub fn build(&self) -> NavGraph {
-        let mut nav = match self.level.kind {
+        let mut nav = self.without_links();
+        self.add_links(&mut nav);
+        nav
+    }
+
+    pub fn without_links(&self) -> NavGraph {
+        match self.level.kind {
             Kind::Grid(..) => self.grid.clone().into(),
             Kind::Waypoints => NavGraph::from(self.waypoints()),
-        };
-        for &(ends, teleports) in &self.level.links {
-            let [from, to] = ends.map(|end| self.centre(end));
-            let mut link = NavLink::new(from, to, from.distance(to));
-            link.teleports = teleports;
-            nav.add_link(link).unwrap();
         }
-        nav
+    }
+
+    /// Returns each with the tag that it was given.
+    pub fn add_links(&self, nav: &mut NavGraph) -> Vec<(LinkId, u32)> {
+        let add = |(&(ends, teleports), tag): (&([GridCell; 2], bool), u32)| {
+            let [from, to] = ends.map(|end| self.centre(end));
+            let mut link = NavLink::new(from, to, from.distance(to)).with_tag(tag);
+            link.teleports = teleports;
+            (nav.add_link(link).unwrap(), tag)
+        };
+        self.level.links.iter().zip(1..).map(add).collect()
     }
 
     fn waypoints(&self) -> WaypointGraph {

@@ -89,7 +89,10 @@ pub fn play(scenario: &Scenario, markers: Markers) -> Vec<Frame> {
         });
         let has_ended = |&agent: &Entity| match game.status(agent) {
             Some(PathStatus::Failed(_)) => scenario.door_period.is_none(),
-            status => status == Some(PathStatus::Arrived),
+            status => {
+                status == Some(PathStatus::Arrived)
+                    || scenario.itinerary.has_done_a_lap(&game, agent)
+            }
         };
         if agents.iter().all(has_ended) {
             break;
@@ -106,13 +109,15 @@ pub fn play(scenario: &Scenario, markers: Markers) -> Vec<Frame> {
 }
 
 fn set_up(scenario: &Scenario, ground: &Ground) -> (Game, Vec<Entity>) {
-    let game = Game::on(ground.build()).executing(delayed(scenario.delay));
+    let game = Game::on(ground.without_links()).executing(delayed(scenario.delay));
     let mut game = game.with_physics().single_threaded();
     game.set_frame(scenario.frames_a_second.recip());
     game.insert_resource(StepClock::every(STEP));
     game.init_resource::<Notified>();
     game.add_observer(|on: On<Arrived>, mut notified: ResMut<Notified>| notified.0.push(on.entity));
     game.add_observer(|on: On<Stuck>, mut notified: ResMut<Notified>| notified.0.push(on.entity));
+    let tags = ground.add_links(&mut game.nav_mut());
+    game.add_observer(move |on: On<LinkReached>| assert!(tags.contains(&(on.link, on.tag))));
     scenario.itinerary.set_up(&mut game, ground);
     let mut requests: Vec<(&Errand, PathRequest)> = Vec::new();
     let mut agents = Vec::new();
@@ -125,7 +130,8 @@ fn set_up(scenario: &Scenario, ground: &Ground) -> (Game, Vec<Entity>) {
         requests.push((&unit.errand, request.clone()));
         let agent = unit.mover.spawn(&mut game, ground.centre(unit.start));
         game.get_mut::<NavAgent>(agent).unwrap().radius = unit.radius;
-        game.insert(agent, scenario.itinerary.apply(ground, request));
+        let request = scenario.itinerary.apply(&game, ground, unit, request);
+        game.insert(agent, request);
         if unit.carries_obstacle {
             game.spawn((NavObstacle::new(Circle::new(0.3)), ChildOf(agent)));
         }

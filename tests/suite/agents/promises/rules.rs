@@ -136,12 +136,8 @@ fn goes_on(game: &Game, rules: &Rules, agent: Entity, unit: &Unit, goal: &Goal) 
     if game.status(agent) != Some(PathStatus::Arrived) {
         return true;
     }
-    // Others may have left it no room, wherever it then was.
-    if !game.events(agent).contains(&ARRIVED) {
-        return false;
-    }
     assert!(!is_on(&rules.allies, position), "it ends on an ally");
-    if *goal == goal.clone().in_sight() {
+    if game.events(agent).contains(&ARRIVED) && *goal == goal.clone().in_sight() {
         let sees = game
             .nav()
             .navigator(&default())

@@ -1,4 +1,4 @@
-//! A short breadth-first search from a stepping agent's node.
+//! A short breadth-first search from an agent's node.
 
 use crate::{
     model::Surface,
