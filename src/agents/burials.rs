@@ -5,17 +5,20 @@
 
 use std::collections::VecDeque;
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
     data::AgentDataItem,
     unstuck::{Depenetration, depenetrate},
 };
-use crate::{nav_graph::NavGraph, world::SpawnOrder};
+use crate::{
+    nav_graph::NavGraph,
+    world::{FrameBudget, SpawnOrder, StageBudget},
+};
 
-// Work is counted in rough nanoseconds of a desktop's time, so that lockstep needs no clock.
-const WORK_PER_FRAME: f32 = 1_000_000.0;
-const WORK_PER_AGENT: f32 = 500.0;
+// See `StageBudget` for the unit of work.
+const LOCKSTEP_WORK: u64 = 1_000_000;
+const WORK_PER_AGENT: u64 = 500;
 /// For each place that the search for a way out reads.
 const WORK_PER_CELL: f32 = 5.0;
 const WORK_PER_WAYPOINT: f32 = 200.0;
@@ -25,43 +28,54 @@ const WORK_IN_VAIN: f32 = 300_000.0;
 /// The agents whose `PathFollower::may_be_buried` is set. It is refilled only once it is empty, so that
 /// each gets its turn.
 #[derive(Default)]
-pub(super) struct Burials {
-    queue: VecDeque<(SpawnOrder, Entity)>,
+pub(super) struct BurialQueue {
+    agents: VecDeque<(SpawnOrder, Entity)>,
     is_refilling: bool,
-    work: f32,
+    /// Set while agents are having their turns.
+    budget: Option<StageBudget>,
 }
 
-impl Burials {
+#[derive(SystemParam)]
+pub(super) struct Burials<'w, 's> {
+    queue: Local<'s, BurialQueue>,
+    frame: FrameBudget<'w>,
+}
+
+impl Burials<'_, '_> {
     pub fn begin_frame(&mut self) {
-        self.is_refilling = self.queue.is_empty();
-        self.work = 0.0;
+        self.queue.is_refilling = self.queue.agents.is_empty();
     }
 
     #[inline]
     pub fn list(&mut self, order: SpawnOrder, agent: Entity) {
-        if self.is_refilling {
-            self.queue.push_back((order, agent));
+        if self.queue.is_refilling {
+            self.queue.agents.push_back((order, agent));
         }
     }
 
     /// The agent whose turn it is, if the frame has time for another.
     pub fn next(&mut self) -> Option<Entity> {
-        if std::mem::take(&mut self.is_refilling) {
-            self.queue.make_contiguous().sort();
+        let (queue, frame) = (&mut *self.queue, &mut self.frame);
+        if std::mem::take(&mut queue.is_refilling) && frame.settings.execution.is_deterministic() {
+            queue.agents.make_contiguous().sort();
         }
-        let has_time = self.work < WORK_PER_FRAME;
-        self.queue
-            .pop_front_if(|_| has_time)
-            .map(|(_, agent)| agent)
+        let budget = (queue.budget).get_or_insert_with(|| frame.begin(LOCKSTEP_WORK));
+        let next = queue.agents.pop_front_if(|_| budget.has_time());
+        if let Some(budget) = queue.budget.take_if(|_| next.is_none()) {
+            frame.end(&budget);
+        }
+        next.map(|(_, agent)| agent)
     }
 
     pub fn free(&mut self, agent: &mut AgentDataItem, nav: &NavGraph) {
         agent.follower.may_be_buried = false;
-        self.work += WORK_PER_AGENT;
+        let mut work = WORK_PER_AGENT;
         if !agent.is_held && depenetrate(agent, nav, true) == Depenetration::Buried {
-            self.work += work_of_way_out(agent, nav)
-                .unwrap_or(WORK_IN_VAIN)
-                .min(WORK_IN_VAIN);
+            work += work_of_way_out(agent, nav).map_or(WORK_IN_VAIN, |work| work.min(WORK_IN_VAIN))
+                as u64;
+        }
+        if let Some(budget) = &mut self.queue.budget {
+            budget.spend(work);
         }
     }
 }

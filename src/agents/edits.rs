@@ -59,7 +59,33 @@ impl AgentDataItem<'_, '_> {
     #[inline]
     pub(super) fn may_have_closed(&self, map: &MapHistory, line: [Vec3; 2]) -> bool {
         self.follower.is_unvalidated()
-            && (map.changes_since(self.follower.validated_version))
-                .is_none_or(|changes| changes.closures.touches_line(self.body(), line))
+            && self.may_have_closed_since(self.follower.validated_version, map, line)
+    }
+
+    #[inline]
+    fn may_have_closed_since(&self, version: u64, map: &MapHistory, line: [Vec3; 2]) -> bool {
+        (map.changes_since(version))
+            .is_none_or(|changes| changes.closures.touches_line(self.body(), line))
+    }
+
+    /// Whether a move along a segment of its path is open, if its last check still tells.
+    #[inline]
+    pub(super) fn recall_check(
+        &mut self,
+        map: &MapHistory,
+        segment: usize,
+        line: [Vec3; 2],
+    ) -> Option<bool> {
+        let checked =
+            **(self.follower.checked.as_ref()).filter(|checked| checked.covers(segment, line))?;
+        if checked.map_version != map.version() {
+            if !checked.is_open
+                || self.may_have_closed_since(checked.map_version, map, checked.ends)
+            {
+                return None;
+            }
+            self.follower.checked.as_mut()?.map_version = map.version();
+        }
+        Some(checked.is_open)
     }
 }

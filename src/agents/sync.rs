@@ -41,7 +41,7 @@ pub(super) fn sync_agents(
         &mut GroundHeight,
         (&mut Idle, Ref<NavAgent>, &DesiredVelocity, &SpawnOrder),
     )>,
-    mut burials: Local<Burials>,
+    mut burials: Burials,
     transforms: WorldTransforms,
     maps: Res<Maps>,
 ) {
@@ -198,6 +198,7 @@ impl AgentDataItem<'_, '_> {
         let is_displaced = self.follower.is_displaced;
         if is_displaced {
             self.follower.is_displaced = false;
+            self.follower.checked = None;
             self.follower.slack = arrival_slack(self.settings, nav);
             self.state.was_put_off_map = nav.base_terrain_at(self.follower.position).is_none();
             self.repath_if_carried_away();

@@ -47,7 +47,10 @@ pub(super) fn depenetrate(
     let position = agent.follower.position;
     // One that a slide has left outside waits for its ground, and must not hold up those in walls.
     let is_outside = || !nav.is_network() && nav.base_terrain_at(position).is_none();
-    let outcome = match is_on_link || surface.anchor(position.into()).is_some() || is_outside() {
+    // On a network that is far quicker than finding its waypoint.
+    let is_in_the_open = || nav.is_network() && surface.is_clear(position, position);
+    let has_anchor = || surface.anchor(position.into()).is_some();
+    let outcome = match is_on_link || is_in_the_open() || has_anchor() || is_outside() {
         true => Depenetration::Quick,
         false if may_search => Depenetration::Buried,
         false => return Depenetration::Buried,

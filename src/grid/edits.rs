@@ -31,9 +31,8 @@ impl NavGrid {
         self.node(corner)?;
         self.node(opposite)?;
         let cells = IRect::from_corners(corner.xy(), opposite.xy());
-        let revision = Revision::fresh();
         for floor in corner.floor.min(opposite.floor)..=corner.floor.max(opposite.floor) {
-            let mut changed = false;
+            let (revision, mut changed) = (Revision::fresh(), false);
             for y in cells.min.y..=cells.max.y {
                 let first = self.node(GridCell::new(cells.min.x, y, floor))? as usize;
                 let row = first..first + cells.width() as usize + 1;

@@ -106,8 +106,9 @@ impl GridSurface<'_> {
         let has_room = |cell: GridCell| {
             self.cell_cost(cell) > 0
                 && (radius <= TOLERANCE
-                    || (self.walls_near(cell))
-                        .all(|wall| is_far(distance_to_polygon(wall, segment)))
+                    || (self.is_in_the_open(cell, self.reach())
+                        || (self.walls_near(cell))
+                            .all(|wall| is_far(distance_to_polygon(wall, segment))))
                         && (!has_edges
                             || self.thin_walls_near(cell).all(|wall| {
                                 is_far(distance_to_polygon(edges(wall.into_iter()), segment))

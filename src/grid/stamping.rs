@@ -24,6 +24,9 @@ const INSET: f64 = 0.998;
 /// The obstacles near this many rows are looked up together.
 const BAND: i32 = 32;
 
+/// A shorter run is likely to be that of an obstacle which is only moving on.
+const MIN_SHARED_RUN: usize = 64;
+
 impl NavGrid {
     pub(super) fn restamp_all(&mut self) {
         let Some(base_terrain) = &self.base_terrain else {
@@ -56,12 +59,19 @@ impl NavGrid {
         }
         let (stamper, mut revision) = (Stamper::new(self.world_geometry(), floor), None);
         stamper.stamp(base_terrain, &self.obstacles, cells, &[], |first, row| {
-            if !self.stamped_terrain.holds(first, row) {
-                (self.stamped_terrain).write(
-                    first,
-                    row,
-                    *revision.get_or_insert_with(Revision::fresh),
-                );
+            let (stamped, nodes) = (&mut self.stamped_terrain, first..first + row.len());
+            if stamped.holds(first, row) {
+                return;
+            }
+            let revision = *revision.get_or_insert_with(Revision::fresh);
+            // Where the last obstacle has gone, the ground's own chunks serve again.
+            if row.len() >= MIN_SHARED_RUN
+                && base_terrain.holds(first, row)
+                && stamped.matches_round(base_terrain, nodes.clone())
+            {
+                stamped.share_with(base_terrain, nodes);
+            } else {
+                stamped.write(first, row, revision);
             }
         });
         self.revision = revision.unwrap_or(self.revision);

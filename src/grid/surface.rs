@@ -162,9 +162,31 @@ impl<'a> GridSurface<'a> {
         self.cell_cost(cell) > 0 && (self.footprint == Footprint::ONE_CELL || self.has_room(cell))
     }
 
+    /// Whether every cell within `reach` columns and rows is sure to be passable. It reads whole rows,
+    /// which is several times as quick as asking of each cell.
+    #[inline]
+    pub(super) fn is_in_the_open(&self, cell: GridCell, reach: i32) -> bool {
+        let lattice = &self.geometry().lattice;
+        let corners = [-reach, reach].map(|by| lattice.node(cell.offset(IVec2::splat(by))));
+        let ([Some(first), Some(_)], true) = (corners, self.overrides.is_empty()) else {
+            return false;
+        };
+        let side = 2 * reach as usize + 1;
+        (0..side).all(|row| {
+            let first = first as usize + row * lattice.stride as usize;
+            let mut pieces = self.grid.stamped_terrain.slices(first..first + side);
+            pieces.all(|piece| {
+                piece
+                    .iter()
+                    .all(|&terrain| self.profile.cell_cost(NavTerrain(terrain)) > 0)
+            })
+        })
+    }
+
     fn has_room(&self, cell: GridCell) -> bool {
         let mut covered = self.footprint.offsets(self.movement.layout, cell.xy());
-        covered.all(|offset| self.cell_cost(cell.offset(offset)) > 0)
+        (self.is_in_the_open(cell, self.footprint.reach() as i32)
+            || covered.all(|offset| self.cell_cost(cell.offset(offset)) > 0))
             && self.edge_rules().is_none_or(|edges| edges.has_room(cell))
     }
 

@@ -27,8 +27,20 @@ impl Region {
 
     pub fn union(&self, other: &Self) -> Self {
         let mut union = Self::empty(self.bounds.union(other.bounds));
-        (self.rects().chain(other.rects())).for_each(|rect| union.add(rect));
+        union.add_region(self);
+        union.add_region(other);
         union
+    }
+
+    /// `other` must lie within its bounds.
+    fn add_region(&mut self, other: &Self) {
+        if other.tile_size != self.tile_size {
+            return other.rects().for_each(|rect| self.add(rect));
+        }
+        let shift = ((other.origin - self.origin) / self.tile_size).as_uvec2();
+        for (row, added) in (self.rows.iter_mut().skip(shift.y as usize)).zip(&*other.rows) {
+            *row |= added << shift.x;
+        }
     }
 
     fn empty(bounds: Rect) -> Self {

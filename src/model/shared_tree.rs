@@ -53,6 +53,14 @@ impl Bounds {
         nearest.as_dvec3().distance_squared(point.as_dvec3())
     }
 
+    /// The centre and the radius of the sphere round it.
+    pub fn sphere(&self) -> (Vec3, f32) {
+        (
+            self.min.midpoint(self.max),
+            self.min.distance(self.max) / 2.0,
+        )
+    }
+
     /// The sum of its sides. Unlike its volume, that tells flat boxes apart.
     #[inline]
     fn girth(self) -> f32 {
@@ -118,14 +126,26 @@ impl<T> SharedTree<T> {
     where
         T: Ord,
     {
-        let candidates = move |children| Candidate::each_of(children, point);
+        self.nearest_matching(point, |_| true)
+    }
+
+    /// As [`Self::nearest_first`], for the items that [`Self::matching`] would give.
+    #[inline]
+    pub fn nearest_matching(
+        &self,
+        point: Vec3,
+        test: impl Fn(&Bounds) -> bool,
+    ) -> impl Iterator<Item = &T>
+    where
+        T: Ord,
+    {
         let mut open = BinaryHeap::with_capacity(8 * MAX_CHILDREN);
-        open.extend(candidates(&self.0));
+        open.extend(Candidate::each_of(&self.0, point, &test));
         std::iter::from_fn(move || {
             loop {
                 match open.pop()?.child {
                     Child::Item(item) => return Some(item),
-                    Child::Node(below) => open.extend(candidates(below)),
+                    Child::Node(below) => open.extend(Candidate::each_of(below, point, &test)),
                 }
             }
         })
@@ -211,11 +231,18 @@ struct Candidate<'a, T> {
 }
 
 impl<'a, T> Candidate<'a, T> {
-    fn each_of(children: &'a Children<T>, point: Vec3) -> impl Iterator<Item = Self> {
-        children.iter().map(move |(bounds, child)| Self {
-            distance_squared: bounds.distance_squared(point),
-            child,
-        })
+    fn each_of(
+        children: &'a Children<T>,
+        point: Vec3,
+        test: &impl Fn(&Bounds) -> bool,
+    ) -> impl Iterator<Item = Self> {
+        children
+            .iter()
+            .filter(|(bounds, _)| test(bounds))
+            .map(move |(bounds, child)| Self {
+                distance_squared: bounds.distance_squared(point),
+                child,
+            })
     }
 
     /// A node comes before any item that is as near, since it may hold one that comes first.

@@ -114,6 +114,24 @@ impl<T: Clone + Default, const CHUNK: usize> SharedVec<T, CHUNK> {
         }
     }
 
+    /// Takes from `other` the chunks that `range` touches, without copying them.
+    pub fn share_with(&mut self, other: &Self, range: Range<usize>) {
+        let chunks = range.start / CHUNK..range.end.div_ceil(CHUNK);
+        Arc::make_mut(&mut self.chunks)[chunks.clone()].clone_from_slice(&other.chunks[chunks]);
+    }
+
+    /// Whether the items in the chunks that `range` touches are those of `other`, outside `range`.
+    pub fn matches_round(&self, other: &Self, range: Range<usize>) -> bool
+    where
+        T: PartialEq,
+    {
+        let before = range.start / CHUNK * CHUNK..range.start;
+        let after = range.end..range.end.next_multiple_of(CHUNK);
+        [before, after]
+            .into_iter()
+            .all(|side| self.slices(side.clone()).eq(other.slices(side)))
+    }
+
     /// Whether the items from `first` on are these.
     pub fn holds(&self, first: usize, mut items: &[T]) -> bool
     where

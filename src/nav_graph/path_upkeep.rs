@@ -1,5 +1,7 @@
 //! Keeping a path that was found earlier valid for its traveller.
 
+use std::ops::Range;
+
 use super::{kinds::with_map, navigator::Navigator};
 use crate::{
     model::{Body, Goal, NavPath, Rebased, Scope, Segment},
@@ -24,7 +26,19 @@ impl Navigator<'_> {
         progress: Option<(usize, AgentLocation)>,
         increases: Option<&Scope>,
     ) -> PathValidity {
-        let next = progress.map_or(1, |(next, _)| next);
+        self.validate_part(path, 0..usize::MAX, progress, increases)
+    }
+
+    /// As [`Self::validate`], for the segments that end at the points of `part`.
+    pub(crate) fn validate_part(
+        self,
+        path: &NavPath,
+        part: Range<usize>,
+        progress: Option<(usize, AgentLocation)>,
+        increases: Option<&Scope>,
+    ) -> PathValidity {
+        let progress = progress.filter(|&(next, _)| next >= part.start);
+        let next = progress.map_or(part.start.max(1), |(next, _)| next);
         // An edge is open or closed as a whole.
         let uncommitted = progress
             .filter(|(_, location)| location.committed_to.is_none() && !self.nav.is_network());
@@ -34,8 +48,9 @@ impl Navigator<'_> {
         let Ok(surface) = self.surface(Some(path.start())) else {
             return PathValidity::broken_at(next);
         };
-        let validity = plan::validate(&*surface, path, next, position, is_touched);
-        match validity.broken_at.is_none() && self.has_lost_sight(path) {
+        let validity = plan::validate(&*surface, path, next..part.end, position, is_touched);
+        let is_last = part.end >= path.points.len();
+        match is_last && validity.broken_at.is_none() && self.has_lost_sight(path) {
             true => PathValidity::broken_at(path.points.len() - 1),
             false => validity,
         }

@@ -26,7 +26,8 @@ pub(crate) fn query_place(surface: &dyn Surface, path: &NavPath, index: usize) -
 pub(crate) fn repair(detours: &Detours<impl MapKind>, path: &mut NavPath) -> bool {
     let (surface, mut checked, mut repairs) = (detours.surface, 1, 0);
     while repairs < MAX_REPAIRS {
-        let Some(broken) = validate(surface, path, checked, None, |_| true).broken_at else {
+        let Some(broken) = validate(surface, path, checked..usize::MAX, None, |_| true).broken_at
+        else {
             path.add_up_cost();
             return true;
         };

@@ -1,5 +1,7 @@
 //! Checking a path against the map as it is now, with nothing built.
 
+use std::ops::Range;
+
 use bevy::prelude::*;
 
 use super::rebase::AgentLocation;
@@ -30,20 +32,21 @@ impl PathValidity {
     }
 }
 
-/// What has become of the segments that end at point `first` and later. Only those whose line
-/// `is_touched` are read, and of the first only what lies ahead of `position` counts for that.
+/// What has become of the segments that end at these points. Only those whose line `is_touched` are
+/// read, and of the first only what lies ahead of `position` counts for that.
 #[inline]
 pub(crate) fn validate(
     surface: &dyn Surface,
     path: &NavPath,
-    first: usize,
+    ends: Range<usize>,
     position: Option<Vec3>,
     is_touched: impl Fn([Vec3; 2]) -> bool,
 ) -> PathValidity {
     let tolerance = surface.cost_tolerance();
     let exceeds = |cost: f32, other: f32| cost > other * 1.000_01 + tolerance;
     let mut validity = PathValidity::default();
-    for index in first.min(path.corridor.len() - 1)..path.corridor.len() {
+    let first = ends.start;
+    for index in first.min(path.corridor.len() - 1)..ends.end.min(path.corridor.len()) {
         let [from, to] = path.segment_ends(index);
         if !is_touched([from, to]) {
             continue;

@@ -6,6 +6,7 @@ use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
     Cause, OnMap, PathFollower, PathRequest, PathStatus, RequestState,
+    revalidation::PartlyValidated,
     summary::{Due, RequestSummary},
 };
 use crate::{
@@ -51,10 +52,12 @@ pub(crate) struct Agenda {
     pub(super) due: Vec<Entry>,
     /// To be collected as the frame's budget allows.
     pub(super) waiting: VecDeque<Entity>,
-    /// To be compared with their map's edits, as the budget allows.
+    /// To be compared with their map's edits, or told that it has gone, as the budget allows.
     pub(super) unvalidated: VecDeque<Entry>,
     /// The same, but first: their agents have met a blockage.
     pub(super) blocked: Vec<Entry>,
+    /// The one that the last frame began to compare. It goes before all others.
+    pub(super) unfinished: Option<(Entry, PartlyValidated)>,
     rechecks: Vec<Entry>,
 }
 
@@ -88,9 +91,9 @@ impl Agenda {
             {
                 continue;
             }
-            let is_edited =
-                !is_current && map.is_some_and(|map| map.has_had_version(summary.map_version));
-            if is_edited {
+            // One that has had no map has nothing to compare or to lose.
+            let is_behind = !is_current && summary.map_version != 0;
+            if is_behind {
                 unvalidated += 1;
                 if repath == Some(Cause::PathBlocked) {
                     self.blocked.push(entry());
@@ -98,11 +101,18 @@ impl Agenda {
                     self.unvalidated.push_back(entry());
                 }
             }
+            // No search can start for it until it has had its turn in another queue.
+            let is_held_up = is_behind
+                && map.is_none_or(|map| !map.has_had_version(summary.map_version))
+                || map.is_some() && item.follower.is_some_and(|agent| agent.may_be_buried);
+            if is_held_up && summary.due != Due::Now && !item.is_disturbed(now) {
+                continue;
+            }
             let is_due = match summary.due {
                 Due::Now => true,
                 Due::New => item.request.is_changed() && item.request.priority > 0,
                 _ => {
-                    !is_current && !is_edited
+                    !is_current && !is_behind
                         || map.is_none() && item.on_map.is_some()
                         || repath.is_some()
                         || item.is_disturbed(now)

@@ -1,6 +1,9 @@
 //! Driving the state machine on an entity, and carrying out its effects.
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{change_detection::Tick, query::QueryData},
+    prelude::*,
+};
 
 use super::{
     FieldState, PathCursor, PathFailed, PathFollower, PathFound, PathRequest, PathStatus,
@@ -17,7 +20,7 @@ pub(crate) struct Requester {
     pub(super) state: &'static mut RequestState,
     pub(super) summary: &'static mut RequestSummary,
     pub(super) status: &'static mut PathStatus,
-    path: Option<&'static NavPath>,
+    path: Option<Ref<'static, NavPath>>,
     pub(super) follower: Option<&'static mut PathFollower>,
 }
 
@@ -25,7 +28,12 @@ impl<'w> RequesterItem<'w, '_> {
     /// In map space.
     #[inline]
     pub(super) fn path(&self) -> Option<&'w NavPath> {
-        self.path.map(NavPath::in_map_space)
+        Some(self.path?.into_inner().in_map_space())
+    }
+
+    /// When it got its path.
+    pub(super) fn path_tick(&self) -> Option<Tick> {
+        Some(self.path?.last_changed())
     }
 
     /// Feeds `event` to the state machine, and writes the status and the follower. The other effects
@@ -53,6 +61,9 @@ impl<'w> RequesterItem<'w, '_> {
                 Some(CursorChange::Wait) => follower.cursor.wait(),
                 Some(CursorChange::Unblock) => follower.cursor.may_be_blocked = false,
                 None => {}
+            }
+            if effects.may_be_blocked || effects.cursor.is_some() {
+                follower.checked = None;
             }
             if follower.is_giving_way {
                 follower.cursor.wait();

@@ -1,11 +1,11 @@
 //! The system that observes the requests that need it, and starts the searches that are due.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
-use bevy::{platform::time::Instant, prelude::*};
+use bevy::prelude::*;
 
 use super::{
-    Execution, FieldState, NavSettings, NavStats, OnMap, PathStatus, Workers,
+    Execution, FieldState, NavStats, OnMap, PathStatus, Workers,
     agenda::{Agenda, Circumstances, ListedRequest, MAX_RECHECKS},
     job::{JobHandle, SearchJob},
     observe::{CollectedRequest, CollectedRequestItem},
@@ -19,35 +19,19 @@ use super::{
 use crate::{
     model::PathError,
     search::SearchSettings,
-    world::{BackgroundJobs, GroundHeights, MapHistory, Maps, WorldTransforms},
+    world::{
+        BackgroundJobs, FrameBudget, GroundHeights, MapHistory, Maps, StageBudget, WorldTransforms,
+    },
 };
 
-/// Searches that can wait are started this many at a time, between looks at the clock.
-const INTAKE_BATCH: u32 = 256;
-
-/// Spreads a burst of searches over several frames.
-struct Intake {
-    began: Instant,
-    /// `None` in lockstep, where nothing waits.
-    budget: Option<Duration>,
-    admitted: u32,
-    is_full: bool,
-}
-
-impl Intake {
-    /// Whether one more fits in the frame.
-    fn admit(&mut self) -> bool {
-        if self.is_full {
-            return false;
-        }
-        self.admitted += 1;
-        self.is_full = self.admitted.is_multiple_of(INTAKE_BATCH)
-            && self
-                .budget
-                .is_some_and(|budget| self.began.elapsed() > budget);
-        true
-    }
-}
+/// So many optional repaths start even on a frame that has no time left.
+const MIN_RECHECKS: usize = 8;
+// See `StageBudget` for the unit of work.
+const WORK_PER_SEARCH: u64 = 400;
+/// For each point of a path that is copied for a recheck.
+const WORK_PER_POINT: u64 = 20;
+/// In lockstep no search waits, since its result is due on a given tick.
+const LOCKSTEP_WORK: u64 = u64::MAX;
 
 pub(crate) fn collect_requests(
     mut requests: ParamSet<(
@@ -61,14 +45,14 @@ pub(crate) fn collect_requests(
     mut agenda: Local<Agenda>,
     mut fields: Query<&mut FieldState>,
     (maps, time): (Res<Maps>, Res<Time>),
-    settings: Res<NavSettings>,
+    mut frame: FrameBudget,
     mut workers: ResMut<Workers>,
     mut background_jobs: ResMut<BackgroundJobs>,
     mut stats: ResMut<NavStats>,
     mut last_defaults: Local<SearchSettings>,
     mut commands: Commands,
 ) {
-    let began = Instant::now();
+    let (listing, settings) = (frame.begin(0), Res::clone(&frame.settings));
     workers.tick += 1;
     let (tick, horizon) = (workers.tick, workers.recheck_horizon);
     // Comparing alone is not enough: a weight of NaN is never equal to itself.
@@ -89,25 +73,29 @@ pub(crate) fn collect_requests(
     let mut unvalidated = agenda.update(&requests.p0(), &circumstances);
     let (mut requests, agenda) = (requests.p1(), &mut *agenda);
 
-    let mut revalidation =
-        Revalidation::new(&settings, Instant::now(), tick, workers.blocked_agents);
-    let mut blocked = agenda.blocked.drain(..);
+    frame.end(&listing);
+
+    let (resumed, unfinished) = agenda.unfinished.take().unzip();
+    let mut revalidation = Revalidation::new(&frame, tick, workers.blocked_agents, unfinished);
+    let mut first = resumed.into_iter().chain(agenda.blocked.drain(..));
     while revalidation.has_time()
-        && let Some(entry) = blocked.next().or_else(|| agenda.unvalidated.pop_front())
+        && let Some(entry) = first.next().or_else(|| agenda.unvalidated.pop_front())
     {
         let Ok(mut item) = requests.get_mut(entry.1) else {
             continue;
         };
-        let key = OnMap::key(item.on_map);
+        let map = maps.get(OnMap::key(item.on_map));
         item.observe_field(&fields);
         item.observe_request(&maps, false);
-        let known = item.requester.state.map_version();
-        let map = maps.get(key).filter(|map| map.has_had_version(known));
-        if let Some(map) = map {
-            let was_behind = item.requester.state.validated_version() != map.version();
-            unvalidated = unvalidated.saturating_sub(was_behind.into());
-            revalidation.catch_up(&mut item, map, &mut commands);
+        let is_behind = |item: &CollectedRequestItem| {
+            item.requester.state.validated_version() != map.map_or(0, MapHistory::version)
+        };
+        let was_behind = is_behind(&item);
+        if !revalidation.catch_up(&mut item, map, &mut commands) {
+            agenda.unfinished = revalidation.unfinished.map(|progress| (entry, progress));
+            break;
         }
+        unvalidated = unvalidated.saturating_sub((was_behind && !is_behind(&item)).into());
         let is_due = match item.requester.summary.due {
             Due::Never => false,
             Due::Recheck => agenda.due.len() < MAX_RECHECKS,
@@ -115,6 +103,7 @@ pub(crate) fn collect_requests(
         };
         agenda.due.extend(is_due.then_some(entry));
     }
+    frame.end(&revalidation.budget);
     stats.paths_validated += revalidation.paths_validated;
     stats.awaiting_validation = unvalidated;
     if revalidation.blocked_agents > 0 {
@@ -122,7 +111,7 @@ pub(crate) fn collect_requests(
     }
 
     let mut rechecks_left = MAX_RECHECKS;
-    let mut collect = |mut item: CollectedRequestItem, intake: Option<&mut Intake>| {
+    let mut collect = |mut item: CollectedRequestItem, budget: &mut StageBudget| {
         stats.requests_collected += 1;
         let key = OnMap::key(item.on_map);
         let map = maps.get(key);
@@ -154,8 +143,13 @@ pub(crate) fn collect_requests(
         item.observe_back_off(tick, time.delta().is_zero());
         item.observe_path();
         item.observe_agent();
-        if item.requester.summary.can_wait() && intake.is_some_and(|intake| !intake.admit()) {
-            return;
+        if !budget.has_time() {
+            if rechecks_left <= MAX_RECHECKS - MIN_RECHECKS {
+                rechecks_left = 0;
+            }
+            if item.requester.summary.can_wait() {
+                return;
+            }
         }
 
         let state = &*item.requester.state;
@@ -170,6 +164,10 @@ pub(crate) fn collect_requests(
             .then(|| Jitter::new(tick, position.unwrap_or_default()));
         let start = item.start(&transforms, map.ok());
         let is_recheck = is_optional && state.has_same_ends(start, item.follower().is_some());
+        let copied = item.requester.path().filter(|_| is_recheck);
+        budget.spend(
+            WORK_PER_SEARCH + copied.map_or(0, |path| path.points().len() as u64 * WORK_PER_POINT),
+        );
         let job = Arc::new(SearchJob {
             entity: item.entity,
             query: map.and_then(|map| {
@@ -209,32 +207,25 @@ pub(crate) fn collect_requests(
         workers.submit(job);
         stats.searches += 1;
     };
-    let collecting_began = Instant::now();
-    let new_intake = || Intake {
-        began: collecting_began,
-        budget: (!is_deterministic)
-            .then_some(settings.frame_budget.saturating_sub(began.elapsed()) / 2),
-        admitted: 0,
-        is_full: false,
-    };
     // The order decides whose result comes first, and who gets a recheck.
     agenda.due.sort();
     agenda.due.dedup();
-    let mut intake = new_intake();
+    let mut budget = frame.begin(LOCKSTEP_WORK);
     for (_, entity) in agenda.due.drain(..) {
         if let Ok(item) = requests.get_mut(entity) {
-            collect(item, Some(&mut intake));
+            collect(item, &mut budget);
         }
     }
-    // Those that have waited get a batch of their own, so that others cannot starve them.
-    let mut intake = new_intake();
-    while intake.admit()
+    frame.end(&budget);
+    // Those that have waited get a share of their own, so that others cannot starve them.
+    let mut budget = frame.begin(LOCKSTEP_WORK);
+    while budget.has_time()
         && let Some(entity) = agenda.waiting.pop_front()
     {
         if let Ok(item) = requests.get_mut(entity)
             && item.requester.summary.can_wait()
         {
-            collect(item, None);
+            collect(item, &mut budget);
         }
     }
     if rechecks_left > 0 {
@@ -242,5 +233,5 @@ pub(crate) fn collect_requests(
     }
     workers.submit_background(&mut background_jobs);
     workers.dispatch(settings.execution);
-    workers.collect_time = began.elapsed();
+    frame.end(&budget);
 }

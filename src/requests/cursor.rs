@@ -1,5 +1,7 @@
 //! How far an agent has come along its path.
 
+use bevy::prelude::*;
+
 /// An agent's place on its `NavPath`. Every way of moving advances this one cursor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct PathCursor {
@@ -41,5 +43,28 @@ impl PathCursor {
     /// Makes the agent stand still until it has a new path.
     pub fn wait(&mut self) {
         self.adherence = Adherence::Waiting;
+    }
+}
+
+/// The way just ahead of an agent whose path is in doubt, as it last found it. It need not look again
+/// until it has walked that far, or an edit comes near.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CheckedStretch {
+    /// The index of the point that ends the segment which it is part of.
+    pub segment: usize,
+    pub ends: [Vec3; 2],
+    pub map_version: u64,
+    pub is_open: bool,
+}
+
+impl CheckedStretch {
+    /// Whether a move along a segment stays within it.
+    #[inline]
+    pub fn covers(&self, segment: usize, [from, to]: [Vec3; 2]) -> bool {
+        let [start, end] = self.ends;
+        let length = start.distance_squared(end);
+        segment == self.segment
+            && from.distance_squared(end) <= length
+            && start.distance_squared(to) <= length
     }
 }

@@ -12,7 +12,7 @@ use super::{
     summary::RequestSummary,
     validation::{Validation, validate},
 };
-use crate::task::Job;
+use crate::{task::Job, world::TimeSpent};
 
 /// Results delivered between looks at the clock, unless they are for agents. Joining one to its path
 /// can take a hundred times as long as the rest of a delivery.
@@ -32,10 +32,9 @@ pub(super) fn deliver_results(world: &mut World) {
         ..
     } = *world.resource();
     let frame_budget = frame_budget.min(MAX_BUDGET);
+    let spent = std::mem::take(&mut world.resource_mut::<TimeSpent>().0);
     let mut workers = world.resource_mut::<Workers>();
-    let budget = frame_budget
-        .saturating_sub(workers.collect_time)
-        .max(frame_budget / 4);
+    let budget = frame_budget.saturating_sub(spent).max(frame_budget / 4);
     let began = Instant::now();
     workers.dispatch(execution);
     workers.search_in_frame(execution, began + budget.mul_f32(0.75));

@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::{Adherence, Cause, Detour, PathCursor, PathRequest};
+use super::{Adherence, Cause, CheckedStretch, Detour, PathCursor, PathRequest};
 use crate::{
     model::{InvalidValue, ObstacleId, Place, Traveller},
     nav_graph::NavGraph,
@@ -35,6 +35,8 @@ pub(crate) struct PathFollower {
     /// Whether it has `Stepping` on a map with no nodes to step between, which its request reports too.
     pub cannot_step: bool,
     pub cursor: PathCursor,
+    /// Forgotten when its path or its body changes.
+    pub checked: Option<Box<CheckedStretch>>,
     /// Why it needs a new path, until its request takes that in.
     pub repath: Option<Cause>,
     /// What its searches allow for, once other agents have been in its way.

@@ -40,7 +40,7 @@ pub(crate) use apply::reach_end;
 pub(crate) use cause::Cause;
 pub(crate) use collect::collect_requests;
 pub(crate) use congestion::{Congestion, Detour, MAX_PRICED, RestingBody};
-pub(crate) use cursor::{Adherence, PathCursor};
+pub(crate) use cursor::{Adherence, CheckedStretch, PathCursor};
 pub use events::{PathFailed, PathFound};
 use flow::FieldState;
 pub use flow::FlowField;

@@ -18,8 +18,8 @@ pub struct NavStats {
     pub requests_collected: u64,
     /// Paths that an edit came near enough to for a part of them to be checked on the map.
     pub paths_validated: u64,
-    /// Requests that are waiting for their turn to be compared with an edit. Their agents check each
-    /// move meanwhile.
+    /// Requests that are waiting for their turn to be compared with an edit, or to be told that their map
+    /// has been replaced. Their agents check each move meanwhile, or stand still.
     pub awaiting_validation: usize,
     /// Paths that were found, by method.
     #[doc(alias = "paths")]

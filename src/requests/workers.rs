@@ -1,6 +1,6 @@
 //! The main thread's handle on the workers.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{collections::VecDeque, sync::Arc};
 
 use bevy::{platform::time::Instant, prelude::*, tasks::AsyncComputeTaskPool};
 
@@ -28,8 +28,6 @@ pub(crate) struct Workers {
     pub(super) blocked_agents: u32,
     /// See [`SearchJob::_in_flight`].
     pub(super) in_flight_counter: Arc<()>,
-    /// How much of this frame's budget went on collecting requests.
-    pub(super) collect_time: Duration,
 }
 
 impl Drop for Workers {

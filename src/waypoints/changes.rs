@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::graph::{OUT, WaypointGraph};
+use super::graph::{OUT, Slot, WaypointGraph};
 use crate::{
     model::{BodyMargin, ChangeLog, Changes, Impact, NavTerrain, Obstacle, ProfileSet},
     search::Node,
@@ -18,7 +18,7 @@ impl WaypointGraph {
     /// What has changed since `old`, whose ids mean the same waypoints.
     pub(crate) fn changes_since(&self, old: &Self) -> Changes {
         let mut log = ChangeLog::new(self.plane(), BODY_MARGIN);
-        log.add_everywhere(Impact::of_profiles(&old.profiles, &self.profiles));
+        self.log_profiles(old, &mut log);
         if self.plane() != old.plane() || self.slots.len() < old.slots.len() {
             log.add_everywhere(Impact::ANY);
         } else {
@@ -39,6 +39,24 @@ impl WaypointGraph {
         }
     }
 
+    /// All that is not open ground lies under an obstacle.
+    fn log_profiles(&self, old: &Self, log: &mut ChangeLog) {
+        let anywhere = Impact::of_profiles(&old.profiles, &self.profiles);
+        if anywhere == Impact::default() {
+            return;
+        }
+        if (old.profiles.iter()).any(|(id, _)| self.profiles.get(id).is_none()) {
+            return log.add_everywhere(anywhere);
+        }
+        let impact_on = |terrain| Impact::of_terrain([&old.profiles, &self.profiles], [terrain; 2]);
+        log.add_everywhere(impact_on(NavTerrain::OPEN));
+        for obstacle in old.obstacles.iter().chain(self.obstacles.iter()) {
+            if obstacle.terrain != NavTerrain::BLOCKED {
+                log.add(impact_on(obstacle.terrain), area_of(obstacle));
+            }
+        }
+    }
+
     fn area_between(&self, points: [Vec3; 2]) -> Rect {
         let [from, to] = points.map(|point| self.plane().to_map(point).0);
         with_rounding(Rect::from_corners(from, to))
@@ -55,7 +73,7 @@ impl WaypointGraph {
                 if (old.id(node), before.position) != (self.id(node), after.position) {
                     old.log_waypoint(node, Impact::closing(ProfileSet::ALL), log);
                     self.log_waypoint(node, Impact::opening(ProfileSet::ALL), log);
-                } else if before.edges[OUT] != after.edges[OUT] {
+                } else if given_edges(before).ne(given_edges(after)) {
                     self.log_edges(old, node, log);
                 }
             }
@@ -96,9 +114,7 @@ impl WaypointGraph {
         }
         for (own, other, is_placed) in [(self, old, true), (old, self, false)] {
             for obstacle in own.obstacles.not_in(&other.obstacles) {
-                let bounds = obstacle.shape.bounds();
-                let area = with_rounding(Rect::from_corners(bounds.min, bounds.max));
-                log.add(self.impact_of(obstacle, is_placed), area);
+                log.add(self.impact_of(obstacle, is_placed), area_of(obstacle));
             }
         }
     }
@@ -118,6 +134,16 @@ impl WaypointGraph {
         }
         impact
     }
+}
+
+fn area_of(obstacle: &Obstacle) -> Rect {
+    let bounds = obstacle.shape.bounds();
+    with_rounding(Rect::from_corners(bounds.min, bounds.max))
+}
+
+/// Without what obstacles make of them, since those are logged apart.
+fn given_edges(slot: &Slot) -> impl Iterator<Item = (Node, f32)> {
+    slot.edges[OUT].iter().map(|edge| (edge.other, edge.cost))
 }
 
 /// A traveller on an edge is a rounding error off its line.

@@ -9,13 +9,16 @@ use smallvec::SmallVec;
 
 use super::surface::GraphSurface;
 use crate::{
-    model::{NavShape, NavTerrain, Surface, Wall},
+    model::{Bounds, NavShape, NavTerrain, Surface, Wall},
     search::Node,
 };
 
 /// The share of its radius by which a body may overlap a shape, so that one that exactly fits is let
 /// through whatever rounding has done.
 const TOLERANCE: f64 = 1e-3;
+
+/// How many waypoints a traveller under an obstacle tries for a way out, of those that this does not cover.
+const ESCAPE_CANDIDATES: usize = 4096;
 
 /// A radius, rounded up by at most 1 part in 32. Travellers of one class share a view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,6 +93,27 @@ impl GraphSurface<'_> {
                 clears(wall, line, self.radius) || goes_no_deeper()
             })
         }
+    }
+
+    /// The nearest open waypoint to a point that is under an obstacle. Whole parts of the graph that are
+    /// under it too are passed over, so the time grows with its outline and not with its area.
+    pub(super) fn nearest_uncovered(&self, point: Vec3) -> Option<Node> {
+        let line = self.flatten([point; 2]);
+        let covering = self
+            .walls_near(line, 0.0)
+            .filter(|wall| !clears(wall, line, 0.0));
+        let size = |wall: &&NavShape| wall.bounds().visible_area();
+        let largest = covering.max_by(|a, b| size(a).total_cmp(&size(b)))?;
+        let may_stick_out = |bounds: &Bounds| {
+            let (centre, radius) = bounds.sphere();
+            let centre = self.graph.plane().to_map(centre).0.as_dvec2();
+            largest.signed_distance_to(centre) >= f64::from(radius) * -1.001
+        };
+        let nearest = self.graph.tree.nearest_matching(point, may_stick_out);
+        nearest
+            .copied()
+            .take(ESCAPE_CANDIDATES)
+            .find(|&node| self.is_open(node))
     }
 
     /// The shapes that a body at `point` could touch within `stride`, nearest first.

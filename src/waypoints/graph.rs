@@ -34,7 +34,7 @@ pub(super) struct Slot {
     /// Odd while the slot holds a waypoint.
     generation: u32,
     /// Indexed by [`OUT`] and [`IN`]. Each edge is listed at both of its ends.
-    pub edges: [SmallVec<[Edge; 3]>; 2],
+    pub edges: [SmallVec<[Edge; 4]>; 2],
 }
 
 /// A sparse directed graph of points in 3D. Clones are cheap, and share what neither edits.
@@ -106,7 +106,7 @@ impl WaypointGraph {
     pub fn with_plane(mut self, plane: NavPlane) -> Self {
         self.plane = plane;
         self.revision = Revision::fresh();
-        self.restamp_edges_of((0..self.slots.len() as Node).collect(), None);
+        self.restamp_edges_of((0..self.slots.len() as Node).collect(), None, None);
         self
     }
 
@@ -363,6 +363,22 @@ impl WaypointGraph {
                 edges.push(edge);
             } else if let Some(old) = edges.iter_mut().find(|old| old.other == other) {
                 *old = edge;
+            }
+        }
+    }
+
+    /// Changes only what obstacles make of an edge that exists.
+    pub(super) fn stamp_edge(
+        &mut self,
+        from: Node,
+        to: Node,
+        (terrain, is_mixed): (NavTerrain, bool),
+    ) {
+        for (node, side, other) in [(from, OUT, to), (to, IN, from)] {
+            let edges = &mut self.slot_mut(node).edges[side];
+            if let Some(edge) = edges.iter_mut().find(|edge| edge.other == other) {
+                edge.terrain = terrain;
+                edge.is_mixed = is_mixed;
             }
         }
     }

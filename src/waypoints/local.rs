@@ -93,9 +93,8 @@ impl Surface for GraphSurface<'_> {
         if self.is_clear(point, point) {
             return None;
         }
-        let mut nearest = self.graph.nearest_first(point);
         let node = if !self.has_room([point; 2], 0.0) {
-            nearest.find(|&node| self.is_open(node))
+            self.nearest_uncovered(point)
         } else if let Some(anchor) = self.anchor(point.into()) {
             // It only brushes a shape, and any path that it has leads away from that.
             if toward.is_some() {
@@ -107,9 +106,12 @@ impl Surface for GraphSurface<'_> {
             Some(anchor)
         } else {
             // It is wedged between shapes, and must not be pushed through one.
-            nearest.take(CANDIDATES).find(|&node| {
-                self.is_open(node) && self.is_centre_clear(point, self.position(node))
-            })
+            self.graph
+                .nearest_first(point)
+                .take(CANDIDATES)
+                .find(|&node| {
+                    self.is_open(node) && self.is_centre_clear(point, self.position(node))
+                })
         }?;
         Some((self.place_of(node), self.position(node)))
     }

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 use super::graph::{IN, OUT, WaypointGraph};
 use crate::{
     model::{
-        Bounds, MapGeometry, NavTerrain, Obstacle, ObstacleId, Obstacles, Place, ProfileId,
-        Revision, stamped,
+        Bounds, MapGeometry, NavShape, NavTerrain, Obstacle, ObstacleId, Obstacles, Place,
+        ProfileId, Revision, stamped,
     },
     search::Node,
 };
@@ -94,7 +94,11 @@ impl WaypointGraph {
 
     /// Every waypoint that may be within `margin` of the obstacle, or at an end of an edge that is.
     pub(super) fn nodes_around(&self, obstacle: &Obstacle, margin: f32) -> Vec<Node> {
-        let bounds = obstacle.shape.bounds().grow(Vec2::splat(margin * 1.001));
+        self.nodes_near(obstacle.shape.bounds().grow(Vec2::splat(margin * 1.001)))
+    }
+
+    /// Every waypoint that may be within `bounds`, or at an end of an edge that is.
+    fn nodes_near(&self, bounds: Aabb2d) -> Vec<Node> {
         let reach = self.longest_edge * 1.001;
         let [low, high] = [
             (bounds.min - reach, f32::MIN),
@@ -127,15 +131,24 @@ impl WaypointGraph {
     }
 
     pub(crate) fn replace_obstacle(&mut self, id: ObstacleId, new: Option<Obstacle>) {
-        for obstacle in Obstacles::replace(&mut self.obstacles, id, new)
-            .into_iter()
-            .flatten()
+        let changed = Obstacles::replace(&mut self.obstacles, id, new);
+        let wall = (changed[1].as_ref()).filter(|new| new.terrain == NavTerrain::BLOCKED);
+        let mut areas = changed
+            .each_ref()
+            .map(|it| it.as_ref().map(|it| it.shape.bounds()));
+        // An obstacle that has moved a little crosses nearly the same edges.
+        if let [Some(old), Some(new)] = areas
+            && old.intersects(&new)
         {
+            areas = [None, Some(old.merge(&new))];
+        }
+        for area in areas.into_iter().flatten() {
             // Even with no edge crossed, it may hide a waypoint from a point.
             self.revision = Revision::fresh();
             self.restamp_edges_of(
-                self.nodes_around(&obstacle, 0.0),
-                Some(obstacle.shape.bounds()),
+                self.nodes_near(area),
+                Some(area),
+                wall.map(|wall| &wall.shape),
             );
         }
     }
@@ -161,20 +174,33 @@ impl WaypointGraph {
         graph
     }
 
-    /// With `changed`, only the edges that may cross those bounds.
-    pub(super) fn restamp_edges_of(&mut self, nodes: Vec<Node>, changed: Option<Aabb2d>) {
+    /// With `changed`, only the edges that may cross those bounds. No obstacle is looked up for those that
+    /// begin within `wall`.
+    pub(super) fn restamp_edges_of(
+        &mut self,
+        nodes: Vec<Node>,
+        changed: Option<Aabb2d>,
+        wall: Option<&NavShape>,
+    ) {
         for from in nodes {
             self.refresh_links_at(from);
+            let start = self.slot(from).position;
+            let is_walled = wall.is_some_and(|wall| {
+                wall.signed_distance_to(self.plane().to_map(start).0.as_dvec2()) < 0.0
+            });
             for index in 0..self.slot(from).edges[OUT].len() {
                 let edge = self.slot(from).edges[OUT][index];
-                let [start, end] = [from, edge.other].map(|node| self.slot(node).position);
-                if changed.is_some_and(|changed| {
-                    !changed.intersects(&self.bounds_between(from, edge.other))
+                let stamp = if is_walled {
+                    (NavTerrain::BLOCKED, false)
+                } else if changed.is_none_or(|changed| {
+                    changed.intersects(&self.bounds_between(from, edge.other))
                 }) {
+                    self.terrain_between(start, self.slot(edge.other).position)
+                } else {
                     continue;
-                }
-                if edge.is_mixed || self.terrain_between(start, end) != (edge.terrain, false) {
-                    self.write_edge(from, edge.other, edge.cost);
+                };
+                if edge.is_mixed || stamp != (edge.terrain, false) {
+                    self.stamp_edge(from, edge.other, stamp);
                 }
             }
         }

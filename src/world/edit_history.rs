@@ -37,7 +37,10 @@ impl EditHistory {
     /// All that has changed since `version`, if that is remembered.
     #[inline]
     pub fn since(&self, version: u64) -> Option<&Changes> {
-        let index = self.0.iter().rposition(|edit| edit.from <= version)?;
+        let index = match self.0.back()?.from <= version {
+            true => self.0.len() - 1,
+            false => (self.0.partition_point(|edit| edit.from <= version)).checked_sub(1)?,
+        };
         Some(self.since_index(index))
     }
 

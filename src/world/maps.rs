@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{ecs::system::SystemParam, platform::time::Instant, prelude::*};
 use rustc_hash::FxHashMap;
 
-use super::{edit_history::EditHistory, map_space::MapSpace};
+use super::{BackgroundJobs, FrameBudget, edit_history::EditHistory, map_space::MapSpace};
 use crate::{
     model::{Changes, ProfileId, ProfileSet},
     nav_graph::NavGraph,
@@ -129,10 +129,10 @@ impl MapHistory {
         (self.last_decreases.get(usize::from(profile.0))).is_some_and(|&last| last > version)
     }
 
-    fn advance(&mut self, snapshot: Arc<Snapshot>) {
+    /// Returns the history that has ended, if `snapshot` is of another map.
+    fn advance(&mut self, snapshot: Arc<Snapshot>) -> Option<Self> {
         let Some(changes) = Changes::between(self.nav(), &snapshot.nav) else {
-            *self = Self::new(snapshot);
-            return;
+            return Some(std::mem::replace(self, Self::new(snapshot)));
         };
         for (id, _) in snapshot.nav.profiles() {
             if changes.decreases.concerns(ProfileSet::only(id)) {
@@ -143,6 +143,7 @@ impl MapHistory {
         self.edits.push(self.version(), changes);
         *lock(&self.newest) = snapshot.clone();
         self.snapshot = snapshot;
+        None
     }
 }
 
@@ -187,11 +188,18 @@ fn detach_clones<'a>(maps: impl Iterator<Item = &'a NavGraph>) {
 }
 
 /// Takes a snapshot of each map that has changed.
-pub(crate) fn track_maps(live: LiveMaps, mut maps: ResMut<Maps>) {
+pub(crate) fn track_maps(
+    live: LiveMaps,
+    mut maps: ResMut<Maps>,
+    mut jobs: ResMut<BackgroundJobs>,
+    mut frame: FrameBudget,
+) {
+    let began = Instant::now();
     let Maps { histories, version } = &mut *maps;
-    let before = histories.len();
-    histories.retain(|&key, _| live.get(key).is_some());
-    *version += u64::from(histories.len() != before);
+    for gone in histories.extract_if(|&key, _| live.get(key).is_none()) {
+        *version += 1;
+        jobs.free(gone);
+    }
     let all = || {
         let on_entities = (live.entities.iter()).map(|(entity, map)| (Some(entity), &map.0));
         let resource = live.get(None).map(|nav| (None, nav));
@@ -217,9 +225,13 @@ pub(crate) fn track_maps(live: LiveMaps, mut maps: ResMut<Maps>) {
             nav: nav.clone(),
             version: *version,
         });
-        match history {
+        let replaced = match history {
             Some(history) => history.advance(snapshot),
-            None => _ = histories.insert(key, MapHistory::new(snapshot)),
+            None => histories.insert(key, MapHistory::new(snapshot)),
+        };
+        if let Some(replaced) = replaced {
+            jobs.free(replaced);
         }
     }
+    frame.charge(began.elapsed());
 }

@@ -3,6 +3,7 @@
 mod background_jobs;
 mod edit_history;
 mod flatten;
+mod frame_budget;
 mod ground_height;
 mod index_builds;
 mod level;
@@ -16,6 +17,7 @@ mod transforms;
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub(crate) use background_jobs::BackgroundJobs;
+pub(crate) use frame_budget::{FrameBudget, StageBudget, TimeSpent};
 pub(crate) use ground_height::{GroundHeight, GroundHeights};
 pub(crate) use index_builds::build_indexes;
 pub use level::NavLevel;
@@ -33,6 +35,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     level::build(app);
     app.init_resource::<NavSettings>()
         .init_resource::<Maps>()
+        .init_resource::<TimeSpent>()
         .init_resource::<spawn_order::SpawnCounter>()
         .init_resource::<BackgroundJobs>()
         .init_resource::<obstacles::RemovedObstacles>()

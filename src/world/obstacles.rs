@@ -1,17 +1,30 @@
 //! Dynamic obstacles: entities that block the map or change its terrain.
 
 use bevy::{
-    ecs::{entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld},
+    ecs::{
+        entity_disabling::Disabled, lifecycle::HookContext, system::NonSendMarker,
+        world::DeferredWorld,
+    },
     math::Affine3A,
     prelude::*,
 };
 use rustc_hash::FxHashMap;
 
-use super::{GroundHeights, NavMap, OnMap, SpawnOrder, WorldTransforms, flatten::flatten};
+use super::{
+    FrameBudget, GroundHeights, NavMap, OnMap, SpawnOrder, WorldTransforms, flatten::flatten,
+};
 use crate::{
     model::{MapError, NavShape, NavTerrain, ObstacleId, Revision},
     nav_graph::NavGraph,
 };
+
+/// This many moves are stamped on every frame, whatever the budget.
+const MIN_MOVES: usize = 128;
+/// So are enough for every obstacle to have its turn within this many frames.
+const MAX_FRAMES_PER_TURN: usize = 8;
+// See `StageBudget` for the unit of work.
+const WORK_PER_MOVE: u64 = 2_000;
+const LOCKSTEP_WORK: u64 = 256 * WORK_PER_MOVE;
 
 /// Blocks the cells under a shape, or stamps a terrain on them, wherever the entity's `Transform`
 /// takes it. On a waypoint graph it does so to the edges that it crosses.
@@ -19,6 +32,9 @@ use crate::{
 /// Of its rotation, only the turn about the map's up axis counts. The map's own terrain is kept
 /// beneath, so obstacles may overlap, move and despawn. An agent ignores the obstacles on its own
 /// entity and on its descendants.
+///
+/// If more than 128 move at once and the frame budget runs out, they take turns, so the map may show
+/// a move up to 8 frames late. All else is stamped at once, and so are obstacles that agents carry.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
 #[require(Transform, Stamped, SpawnOrder)]
@@ -67,6 +83,10 @@ pub(crate) struct Stamped {
     /// The height of the ground under the agent that carries it.
     ground: Option<f32>,
     is_refused: bool,
+    /// The run of the system on which that was.
+    tick: u64,
+    /// Whether it has moved since, and is waiting for its turn.
+    is_behind: bool,
 }
 
 /// Obstacles that have been removed, and their maps. `RemovedComponents` would lose them while the
@@ -86,8 +106,13 @@ fn note_removal(mut world: DeferredWorld, context: HookContext) {
 /// A map that obstacles are being stamped on.
 struct StampTarget<'a> {
     nav: Mut<'a, NavGraph>,
-    /// Its obstacles are not as the last tick left them: it is new, or was restored from a copy.
+    /// Its obstacles are not as the last tick left them: it is new, has moved, or was restored from a copy.
     needs_restamp: bool,
+}
+
+/// It changes with the obstacles on a map, and with where that lies under them.
+fn placement(nav: &NavGraph) -> (Revision, Vec3) {
+    (nav.obstacle_table().revision, nav.origin())
 }
 
 pub(crate) fn stamp_obstacles(
@@ -106,9 +131,15 @@ pub(crate) fn stamp_obstacles(
     resource: Option<ResMut<NavGraph>>,
     mut on_entities: Query<(Entity, &mut NavMap)>,
     mut removed: ResMut<RemovedObstacles>,
-    mut last_revisions: Local<FxHashMap<Option<Entity>, Revision>>,
+    mut last_revisions: Local<FxHashMap<Option<Entity>, (Revision, Vec3)>>,
+    mut tick: Local<u64>,
+    mut frame_budget: FrameBudget,
     mut commands: Commands,
+    // glibc grows any other thread's heap a page at a time, which doubles the cost of a large stamp.
+    _: NonSendMarker,
 ) {
+    *tick += 1;
+    let mut budget = frame_budget.begin(LOCKSTEP_WORK);
     let on_entities = on_entities
         .iter_mut()
         .map(|(entity, map)| (Some(entity), map.map_unchanged(|map| &mut map.0)));
@@ -118,7 +149,7 @@ pub(crate) fn stamp_obstacles(
         .chain(on_entities);
     let mut maps: FxHashMap<_, _> = maps
         .map(|(key, nav)| {
-            let needs_restamp = last_revisions.get(&key) != Some(&nav.obstacle_table().revision);
+            let needs_restamp = last_revisions.get(&key) != Some(&placement(&nav));
             (key, StampTarget { nav, needs_restamp })
         })
         .collect();
@@ -141,7 +172,7 @@ pub(crate) fn stamp_obstacles(
         }
     }
 
-    let mut refusals = Vec::new();
+    let (mut placed, mut moved) = (Vec::new(), Vec::new());
     for (entity, obstacle, transform, parent, is_disabled, on_map, mut stamped) in &mut obstacles {
         let key = OnMap::key(on_map);
         if stamped.map != key || is_disabled && stamped.frame.is_some() {
@@ -153,20 +184,41 @@ pub(crate) fn stamp_obstacles(
                 ..default()
             };
         }
-        let Some(map) = maps.get_mut(&key).filter(|_| !is_disabled) else {
+        let Some(map) = maps.get(&key).filter(|_| !is_disabled) else {
             continue;
         };
         let (frame, ground) = (transforms.frame(parent), grounds.of(entity));
-        if !(map.needs_restamp
+        let is_new = map.needs_restamp
             || obstacle.is_changed()
-            || transform.is_changed()
-            || stamped.frame != Some(frame)
-            || stamped.ground != ground)
-        {
-            continue;
+            || stamped.frame.is_none()
+            || stamped.ground != ground;
+        let has_moved = stamped.is_behind || transform.is_changed() || stamped.frame != Some(frame);
+        if is_new || has_moved && ground.is_some() {
+            placed.push(entity);
+        } else if has_moved {
+            stamped.is_behind = true;
+            moved.push((stamped.tick, orders.get(entity).ok(), entity));
         }
+    }
+
+    // Those that have been still for longest go first, so a door does not wait for the traffic.
+    moved.sort_unstable();
+    let least = placed.len() + MIN_MOVES.max(moved.len().div_ceil(MAX_FRAMES_PER_TURN));
+    let in_turn = placed
+        .into_iter()
+        .chain(moved.into_iter().map(|(.., entity)| entity));
+    let mut refusals = Vec::new();
+    for (count, entity) in in_turn.enumerate() {
+        if count >= least && !budget.has_time() {
+            break;
+        }
+        budget.spend(WORK_PER_MOVE);
+        let (_, obstacle, transform, parent, .., mut stamped) =
+            obstacles.get_mut(entity).expect("it has just been listed");
+        let nav = &mut maps.get_mut(&stamped.map).expect("it is on a map").nav;
+        let (frame, ground) = (transforms.frame(parent), grounds.of(entity));
         let result = stamp(
-            &mut map.nav,
+            nav,
             entity,
             &obstacle,
             frame * transform.compute_affine(),
@@ -175,20 +227,23 @@ pub(crate) fn stamp_obstacles(
         if let (Err(error), false) = (result, stamped.is_refused) {
             refusals.push(ObstacleRefused { entity, error });
         }
-        stamped.frame = Some(frame);
-        stamped.ground = ground;
-        stamped.is_refused = result.is_err();
+        *stamped = Stamped {
+            map: stamped.map,
+            frame: Some(frame),
+            ground,
+            is_refused: result.is_err(),
+            tick: *tick,
+            is_behind: false,
+        };
     }
+    frame_budget.end(&budget);
     refusals.sort_by_key(|refusal| orders.get(refusal.entity).ok());
     for refusal @ ObstacleRefused { entity, error } in refusals {
         error!("the NavObstacle on {entity} is refused: {error}");
         commands.trigger(refusal);
     }
     last_revisions.clear();
-    last_revisions.extend(
-        maps.iter()
-            .map(|(&key, map)| (key, map.nav.obstacle_table().revision)),
-    );
+    last_revisions.extend(maps.iter().map(|(&key, map)| (key, placement(&map.nav))));
 }
 
 fn stamp(

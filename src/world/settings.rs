@@ -16,8 +16,8 @@ pub struct NavSettings {
     pub search: SearchSettings,
     /// Where searches run.
     pub execution: Execution,
-    /// How long a frame may spend on requests: on collecting them and delivering results, and, without
-    /// threads, on searching. What is left over waits for the next frame.
+    /// About how long a frame may spend on work that can wait: moving obstacles, freeing buried agents,
+    /// validating paths, starting searches, delivering results and, without threads, searching.
     #[doc(alias = "time slicing")]
     pub frame_budget: Duration,
     /// While a map keeps changing, the frames between one request's checks for a cheaper path, or

@@ -12,9 +12,12 @@ use crate::{
     },
     model::{NavPath, Segment},
     nav_graph::NavGraph,
-    requests::Cause,
+    requests::{Cause, CheckedStretch},
     world::MapHistory,
 };
+
+/// An agent whose path is in doubt checks this many of its moves at once, and at least a cell.
+const MOVES_CHECKED: f32 = 8.0;
 
 /// The map that one agent walks on one frame.
 #[derive(Clone, Copy)]
@@ -124,16 +127,59 @@ impl Walker<'_> {
         } else {
             point
         };
-        let is_known_safe = cursor.is_on_path()
-            && !cursor.may_be_blocked
-            && !self.has_new_edits
-            && segment.kind != Segment::Forced
-            && !agent.may_have_closed(self.map, [agent.follower.position, end]);
-        let is_safe = is_known_safe || self.is_way_open(agent, path, segment, point);
+        let line = [agent.follower.position, end];
+        let is_safe =
+            if !cursor.is_on_path() || self.has_new_edits || segment.kind == Segment::Forced {
+                self.is_way_open(agent, path, segment, point)
+            } else if !cursor.may_be_blocked && !agent.follower.is_unvalidated() {
+                true
+            } else if let Some(is_open) = agent.recall_check(self.map, segment.index, line) {
+                is_open
+            } else {
+                !cursor.may_be_blocked && !agent.may_have_closed(self.map, line)
+                    || self.check_ahead(agent, path, segment, point)
+            };
         if !is_safe && cursor.is_on_path() {
             agent.follower.report_blockage(Cause::PathBlocked);
         }
         is_safe
+    }
+
+    /// As [`Self::is_way_open`], but it looks farther than `point` and remembers what it finds.
+    fn check_ahead(
+        self,
+        agent: &mut AgentDataItem,
+        path: &NavPath,
+        segment: CurrentSegment,
+        point: Vec3,
+    ) -> bool {
+        // A body that the game moves is never quite where it was.
+        if agent.is_moved_by_game() || segment.is_link() {
+            return self.is_way_open(agent, path, segment, point);
+        }
+        let position = agent.follower.position;
+        let (end, is_open) = if self.nav.is_network() {
+            (segment.to, self.is_way_open(agent, path, segment, point))
+        } else {
+            let reach = (position.distance(point) * MOVES_CHECKED)
+                .max(self.nav.resolution().unwrap_or(0.0));
+            let end = position.move_towards(segment.to, reach);
+            if !(agent.surface(self.nav)).is_some_and(|surface| surface.is_clear(position, end)) {
+                return self.is_way_open(agent, path, segment, point);
+            }
+            (end, true)
+        };
+        let checked = CheckedStretch {
+            segment: segment.index,
+            ends: [position, end],
+            map_version: self.map.version(),
+            is_open,
+        };
+        match &mut agent.follower.checked {
+            Some(old) => **old = checked,
+            none => *none = Some(Box::new(checked)),
+        }
+        is_open
     }
 
     fn is_way_open(
