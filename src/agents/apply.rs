@@ -12,7 +12,7 @@ use super::{
     avoidance::Steering,
     data::{AgentData, AgentDataItem},
     follow::follow_exactly,
-    idle::Idle,
+    idle::{Idle, MayMove},
     motion::{Milestone, Motion, PlannedMotion},
     state::{AgentState, Locomotion},
     stuck::StuckDetector,
@@ -36,15 +36,17 @@ pub(super) struct AgentOutput {
 /// An agent that keeps to its path needs nothing from any other, so its move is worked out here and
 /// takes no pass of its own.
 pub(super) fn move_agents(
-    mut agents: Query<(
-        AgentData,
-        AgentOutput,
-        Option<&mut PlannedMotion>,
-        Option<&mut ViaProgress>,
-        Option<&Facing>,
-        Option<&Steering>,
-        &Idle,
-    )>,
+    mut agents: Query<
+        (
+            AgentData,
+            AgentOutput,
+            Option<&mut PlannedMotion>,
+            Option<&mut ViaProgress>,
+            Option<&Facing>,
+            Option<&Steering>,
+        ),
+        MayMove,
+    >,
     orders: Query<&SpawnOrder>,
     live: LiveMaps,
     maps: Res<Maps>,
@@ -55,10 +57,7 @@ pub(super) fn move_agents(
     let find_map = |key| live.checked(&maps, key).zip(maps.get(key));
     let default_map = find_map(None);
     let mut milestones = Vec::new();
-    for (mut agent, mut output, planned, posts, facing, steering, idle) in &mut agents {
-        if idle.is_set() && agent.request.is_none() {
-            continue;
-        }
+    for (mut agent, mut output, planned, posts, facing, steering) in &mut agents {
         let planned = planned.and_then(|mut planned| planned.0.take());
         let key = agent.map_key();
         let Some((nav, map)) = key.map_or(default_map, |_| find_map(key)) else {

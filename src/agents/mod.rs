@@ -78,7 +78,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
                 (
                     sync::add_optional_state,
                     avoidance::release_jammed_agents,
-                    after_moves(sync::sync_agents)
+                    after_moves(idle::wake_agents.pipe(sync::sync_agents))
                         .after(track_maps)
                         .before(collect_requests),
                 )
@@ -87,8 +87,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
                     ground::find_observed_agents,
                     after_moves(ground::sync_ground),
                     after_moves(stepping::step_agents),
-                    after_moves(avoidance::steer_agents)
-                        .run_if(any_with_component::<avoidance::Steering>),
+                    after_moves(avoidance::steer_agents).run_if(avoidance::is_crowd_awake),
                     avoidance::find_detours.run_if(any_with_component::<avoidance::Steering>),
                     after_moves(apply::move_agents),
                     stuck::detect_stuck_agents,

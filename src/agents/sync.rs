@@ -9,13 +9,13 @@ use super::{
     burials::Burials,
     data::{AgentData, AgentDataItem},
     follow::arrival_slack,
-    idle::Idle,
+    idle::{Awake, Idle},
     state::Locomotion,
     unstuck::{Depenetration, depenetrate},
 };
 use crate::{
     model::NavPlane,
-    requests::Cause,
+    requests::{Cause, NavStats},
     world::{GroundHeight, MapHistory, Maps, SpawnOrder, WorldTransforms},
 };
 
@@ -32,36 +32,31 @@ pub(super) fn add_optional_state(
 }
 
 pub(super) fn sync_agents(
-    mut agents: Query<(
-        AgentData,
-        Ref<Transform>,
-        Option<&ChildOf>,
-        (Has<Avoidance>, Has<Jammed>),
-        Has<Stepping>,
-        &mut GroundHeight,
-        (&mut Idle, Ref<NavAgent>, &DesiredVelocity, &SpawnOrder),
-    )>,
+    mut agents: Query<
+        (
+            AgentData,
+            &Transform,
+            Option<&ChildOf>,
+            (Has<Avoidance>, Has<Jammed>),
+            Has<Stepping>,
+            &mut GroundHeight,
+            (&mut Idle, &DesiredVelocity, &SpawnOrder),
+        ),
+        Awake,
+    >,
     mut burials: Burials,
     transforms: WorldTransforms,
     maps: Res<Maps>,
+    mut stats: ResMut<NavStats>,
 ) {
     let default_map = maps.get(None);
     let map_of = |key: Option<Entity>| key.map_or(default_map, |_| maps.get(key));
     burials.begin_frame();
     for (mut agent, transform, parent, (avoids, is_jammed), steps, mut ground, rest) in &mut agents
     {
-        let (mut idle, settings, velocity, &order) = rest;
-        let (idle, map) = (idle.bypass_change_detection(), map_of(agent.map_key()));
-        let is_left_alone = agent.request.is_none()
-            && parent.is_none()
-            && !(avoids || is_jammed || steps || agent.is_held);
-        let if_idle = map
-            .filter(|_| is_left_alone)
-            .map_or_else(default, |map| Idle::since(map, &transform, &settings));
-        if idle.is_set() && *idle == if_idle {
-            continue;
-        }
-
+        let (mut idle, velocity, &order) = rest;
+        let map = map_of(agent.map_key());
+        stats.agents_updated += 1;
         agent.notice_settings();
         let cannot_step = steps && map.is_some_and(|map| !map.nav().paths_keep_to_nodes());
         if agent.follower.cannot_step != cannot_step {
@@ -81,17 +76,13 @@ pub(super) fn sync_agents(
             agent.state.transform.parent_frame = parent.map(|_| transforms.frame(parent));
         }
         if let Some(map) = map {
-            agent.sync_with(map, &transform);
+            agent.sync_with(map, transform);
             ground.set_if_neq(agent.state.transform.ground_height(map.nav().plane()));
         }
         if agent.follower.may_be_buried {
             burials.list(order, agent.entity);
         }
-        *idle = if is_left_alone && agent.is_at_rest() && velocity.0 == Vec3::ZERO {
-            if_idle
-        } else {
-            default()
-        };
+        idle.bypass_change_detection().is_at_rest = agent.is_at_rest() && velocity.0 == Vec3::ZERO;
     }
     while let Some(entity) = burials.next() {
         if let Ok((mut agent, ..)) = agents.get_mut(entity)
@@ -103,10 +94,11 @@ pub(super) fn sync_agents(
 }
 
 impl AgentDataItem<'_, '_> {
-    /// Whether it would stay as it is, if it had no request.
+    /// Whether it would stay as it is, if nothing disturbed it.
     #[inline]
     fn is_at_rest(&self) -> bool {
-        self.state.locomotion == Locomotion::Exact
+        self.request.is_none()
+            && !self.is_held
             && self.state.traversal.is_none()
             && !self.follower.may_be_buried
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
+use bevy::{ecs::system::NonSendMarker, prelude::*};
 
 use super::{
     Execution, FieldState, NavStats, OnMap, PathStatus, Workers,
@@ -51,6 +51,8 @@ pub(crate) fn collect_requests(
     mut stats: ResMut<NavStats>,
     mut last_defaults: Local<SearchSettings>,
     mut commands: Commands,
+    // glibc grows any other thread's heap a page at a time, which doubles the cost of a burst.
+    _: NonSendMarker,
 ) {
     let (listing, settings) = (frame.begin(0), Res::clone(&frame.settings));
     workers.tick += 1;

@@ -16,6 +16,8 @@ pub struct NavStats {
     pub in_flight: usize,
     /// How often a request has been looked at. One that is at rest is not.
     pub requests_collected: u64,
+    /// How often an agent has been looked at. One that is idle is not.
+    pub agents_updated: u64,
     /// Paths that an edit came near enough to for a part of them to be checked on the map.
     pub paths_validated: u64,
     /// Requests that are waiting for their turn to be compared with an edit, or to be told that their map

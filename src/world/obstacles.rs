@@ -34,7 +34,7 @@ const LOCKSTEP_WORK: u64 = 256 * WORK_PER_MOVE;
 /// entity and on its descendants.
 ///
 /// If more than 128 move at once and the frame budget runs out, they take turns, so the map may show
-/// a move up to 8 frames late. All else is stamped at once, and so are obstacles that agents carry.
+/// a move about 8 frames late. All else is stamped at once, and so are obstacles that agents carry.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, PartialEq)]
 #[require(Transform, Stamped, SpawnOrder)]
@@ -133,6 +133,8 @@ pub(crate) fn stamp_obstacles(
     mut removed: ResMut<RemovedObstacles>,
     mut last_revisions: Local<FxHashMap<Option<Entity>, (Revision, Vec3)>>,
     mut tick: Local<u64>,
+    // The most that have waited for their turns, since they last all had them on one frame.
+    mut longest_queue: Local<usize>,
     mut frame_budget: FrameBudget,
     mut commands: Commands,
     // glibc grows any other thread's heap a page at a time, which doubles the cost of a large stamp.
@@ -203,13 +205,15 @@ pub(crate) fn stamp_obstacles(
 
     // Those that have been still for longest go first, so a door does not wait for the traffic.
     moved.sort_unstable();
-    let least = placed.len() + MIN_MOVES.max(moved.len().div_ceil(MAX_FRAMES_PER_TURN));
+    let queue = std::mem::take(&mut *longest_queue).max(moved.len());
+    let least = placed.len() + MIN_MOVES.max(queue.div_ceil(MAX_FRAMES_PER_TURN));
     let in_turn = placed
         .into_iter()
         .chain(moved.into_iter().map(|(.., entity)| entity));
     let mut refusals = Vec::new();
     for (count, entity) in in_turn.enumerate() {
         if count >= least && !budget.has_time() {
+            *longest_queue = queue;
             break;
         }
         budget.spend(WORK_PER_MOVE);

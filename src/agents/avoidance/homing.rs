@@ -52,6 +52,12 @@ impl Home {
         self.rested_for = 0.0;
     }
 
+    /// Whether it will make no attempt unless it is pushed again.
+    pub fn is_settled(&self) -> bool {
+        self.attempt.is_none()
+            && (!self.was_pushed || self.attempts_left == 0 || self.rested_for > REST)
+    }
+
     /// The point that it will go back to, unless anywhere in a range will do.
     pub fn own_place(&self) -> Option<Vec3> {
         let is_range = self

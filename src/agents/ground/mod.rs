@@ -12,6 +12,8 @@ use smallvec::SmallVec;
 use super::{
     TerrainReached,
     data::{AgentData, AgentDataItem},
+    idle::Awake,
+    motion::PlannedMotion,
 };
 use crate::{
     model::{Ground, NavProfile, NavTerrain, ObstacleId},
@@ -51,7 +53,7 @@ pub(super) fn find_observed_agents(world: &mut World) {
 }
 
 pub(super) fn sync_ground(
-    mut agents: Query<AgentData>,
+    mut agents: Query<AgentData, Or<(Awake, With<PlannedMotion>)>>,
     observed: Res<ObservedAgents>,
     live: LiveMaps,
     maps: Res<Maps>,

@@ -7,6 +7,7 @@ mod expander;
 mod forced_stops;
 mod patched;
 mod search;
+mod sparse;
 
 pub(super) use bitmaps::{Axis, JumpBitmaps};
 pub(super) use expander::{JumpExpander, octile};

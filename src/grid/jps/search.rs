@@ -7,6 +7,7 @@ use super::{
     bitmaps::JumpBitmaps,
     expander::{JumpExpander, octile},
     forced_stops::JumpCell,
+    sparse::SearchNodes,
 };
 use crate::{
     grid::{
@@ -16,7 +17,7 @@ use crate::{
     index::{Index, WithLandmarks},
     model::{Method, PathError},
     plan::{End, Found, SearchOptions},
-    search::{Cost, OpenListKind, SearchSettings},
+    search::{Cost, SearchSettings},
 };
 
 /// Each end that might be the nearest takes a search of its own. Past this many, one A* is quicker.
@@ -65,7 +66,8 @@ impl GridPlanner<'_> {
                 return Ok(None);
             }
             let mut search = self.context.cache.searches.lease();
-            search.reset(lattice.nodes(), OpenListKind::EXACT);
+            let nodes = SearchNodes::of_grid(lattice.nodes());
+            nodes.reset(&mut search);
             let jumps = JumpExpander::new(view, bitmaps, JumpCell::of(lattice, goal));
             search.limit_cost(best_cost - 1);
             let target = WithLandmarks {
@@ -75,26 +77,34 @@ impl GridPlanner<'_> {
                 scale: f64::from(view.cost_range.0).recip(),
                 prefetch_offsets: [],
             };
-            let graph = &mut { jumps };
+
             let outcome =
                 match built.and_then(|built| SubgoalBound::new(jumps, built, goal).map(Box::new)) {
-                    Some(target) => options.run(&mut search, start.node, graph, &*target).await,
-                    None => options.run(&mut search, start.node, graph, &target).await,
+                    Some(target) => {
+                        nodes
+                            .run(options, &mut search, start.node, jumps, &*target)
+                            .await
+                    }
+                    None => {
+                        nodes
+                            .run(options, &mut search, start.node, jumps, &target)
+                            .await
+                    }
                 };
             expanded += search.expanded();
             match outcome {
-                Ok(_) => {
+                Ok(goal) => {
                     best_cost = search.records().cost(goal).unwrap_or(0);
                     turns = search
                         .ancestry(goal)
-                        .map(|node| lattice.position(node))
+                        .map(|number| lattice.position(nodes.node(number)))
                         .collect();
                     best = Some((
                         index,
                         search
                             .explored()
                             .iter()
-                            .map(|&node| lattice.cell(node).into())
+                            .map(|&number| lattice.cell(nodes.node(number)).into())
                             .collect(),
                     ));
                 }

@@ -1,4 +1,4 @@
-//! Which profile decides what is a wall to an agent that has no request.
+//! Agents that have no request: what is a wall to them, and that they cost nothing.
 
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
@@ -69,4 +69,56 @@ fn a_boat_with_no_request_leaves_an_obstacle_by_water() {
     game.spawn((rock, Transform::from_translation(centre(1, 0))));
     game.steps(30);
     assert_eq!(game.position(boat), centre(0, 0));
+}
+
+#[test]
+fn idle_agents_are_not_looked_at_until_something_disturbs_them() {
+    let mut game = Game::on(NavGrid::new(uvec2(20, 20)).unwrap());
+    let parent = game.spawn(Transform::default()).id();
+    let agents = [2, 6, 10, 14].map(|x| spawn_idle(&mut game, 0.3, centre(x, 5)));
+    game.insert(agents[1], ChildOf(parent));
+    game.insert(agents[2], Avoidance::default());
+    game.insert(agents[3], Stepping::default());
+    let assert_at_rest = |game: &mut Game| {
+        game.steps(60);
+        let before = game.stats().agents_updated;
+        game.steps(40);
+        assert_eq!(game.stats().agents_updated, before);
+    };
+    assert_at_rest(&mut game);
+
+    game.nav_mut()
+        .fill(ivec2(0, 5), ivec2(19, 5), NavTerrain::BLOCKED)
+        .unwrap();
+    assert_at_rest(&mut game);
+    assert!(
+        agents
+            .iter()
+            .all(|&agent| !game.is_wall(game.position(agent)))
+    );
+
+    let into_wall = centre(6, 5) - game.position(agents[1]);
+    game.set_position(parent, into_wall);
+    assert_at_rest(&mut game);
+    assert!(!game.is_wall(game.position(agents[1]) + into_wall));
+}
+
+#[test]
+fn an_idle_crowd_wakes_for_one_who_must_get_through() {
+    for steps in [false, true] {
+        let mut game = Game::from_ascii("........../#####.####");
+        let [idle, walker] = [5, 0].map(|x| spawn_idle(&mut game, 0.4, centre(x, 1)));
+        for agent in [idle, walker] {
+            match steps {
+                true => game.insert(agent, Stepping::default()),
+                false => game.insert(agent, Avoidance::default()),
+            }
+        }
+        game.steps(60);
+        game.insert(walker, PathRequest::to(ivec2(7, 1)));
+        game.run_until(|game| {
+            assert!(game.position(idle).distance(game.position(walker)) > 0.6);
+            game.status(walker) == Some(PathStatus::Arrived)
+        });
+    }
 }

@@ -83,3 +83,42 @@ fn jps_stops_at_links_and_at_avoided_and_priced_cells() {
     });
     assert!(by_jps > 100, "only {by_jps} paths were found by JPS");
 }
+
+#[test]
+fn jps_is_optimal_on_a_grid_too_large_for_a_record_of_each_cell() {
+    let mut rng = TestRng::new(1);
+    let mut grid = NavGrid::new(uvec2(2100, 1024)).unwrap();
+    let mut cell = || ivec2(2000 + rng.int(0, 80), 900 + rng.int(0, 80));
+    for along in [IVec2::X, IVec2::Y].repeat(40) {
+        let from = cell();
+        grid.fill(from, from + along * 9, NavTerrain::BLOCKED)
+            .unwrap();
+    }
+    let (nav, mut by_jps) = (NavGraph::from(grid), 0);
+    let dijkstra = SearchSettings {
+        algorithm: Algorithm::Dijkstra,
+        ..default()
+    };
+    let explored = SearchSettings {
+        record_explored: true,
+        ..default()
+    };
+    for _ in 0..20 {
+        let (start, goal) = (cell(), cell());
+        let [found, plain] =
+            [explored, dijkstra].map(|settings| nav.find_path(start, goal, &settings).ok());
+        assert_eq!(
+            found.as_ref().map(NavPath::cost),
+            plain.as_ref().map(NavPath::cost)
+        );
+        if let Some(path) = found.filter(|path| path.method() == Method::JumpPoints) {
+            assert_eq!(path.explored()[0], start.into());
+            assert!(
+                path.cells()
+                    .all(|cell| nav.grid().unwrap().terrain(cell) == Some(NavTerrain::OPEN))
+            );
+            by_jps += 1;
+        }
+    }
+    assert!(by_jps > 8, "{by_jps}");
+}

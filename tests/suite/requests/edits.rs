@@ -13,7 +13,7 @@ const SIDE: i32 = 48;
 const BOAT: ProfileId = ProfileId(1);
 
 /// Waypoints on the centres of the cells of a default grid, each joined to four others.
-fn lattice(size: IVec2) -> NavGraph {
+pub(super) fn lattice(size: IVec2) -> NavGraph {
     let (mut graph, mut ids) = (WaypointGraph::new(), Vec::new());
     for index in 0..size.x * size.y {
         let id = graph.add(centre(index % size.x, index / size.x)).unwrap();
@@ -28,7 +28,7 @@ fn lattice(size: IVec2) -> NavGraph {
     graph.into()
 }
 
-fn both_kinds(size: IVec2) -> [NavGraph; 2] {
+pub(super) fn both_kinds(size: IVec2) -> [NavGraph; 2] {
     [NavGrid::new(size.as_uvec2()).unwrap().into(), lattice(size)]
 }
 
@@ -39,7 +39,7 @@ fn oldest_link(nav: &NavGraph) -> Option<LinkId> {
     }
 }
 
-fn block(nav: &mut NavGraph, shape: NavShape) {
+pub(super) fn block(nav: &mut NavGraph, shape: NavShape) {
     nav.place_obstacle(0, shape, NavTerrain::BLOCKED, 0)
         .unwrap();
 }
@@ -109,6 +109,28 @@ fn closing_a_terrain_validates_only_the_paths_near_it() {
     game.step();
     assert_eq!(game.stats().paths_validated, 1);
     assert!(game.path_cost(near) > 100.0);
+}
+
+#[test]
+fn closing_a_terrain_of_a_graph_validates_only_the_paths_under_it() {
+    let (mut game, mud) = (Game::on(lattice(ivec2(30, 20))), NavTerrain(2));
+    let puddle = NavShape::from(Circle::new(0.6)).at(centre(20, 2).xy());
+    game.nav_mut().place_obstacle(0, puddle, mud, 0).unwrap();
+    let wading = NavProfile::default().with_cost(mud, 1.0).unwrap();
+    game.nav_mut()
+        .set_profile(default(), wading.clone())
+        .unwrap();
+    let [near, _] = [2, 15].map(|y| {
+        game.spawn(PathRequest::between(centre(0, y), centre(29, y)))
+            .id()
+    });
+    game.step();
+    game.nav_mut()
+        .set_profile(default(), wading.without(mud))
+        .unwrap();
+    game.step();
+    assert_eq!(game.stats().paths_validated, 1);
+    assert!(game.path_cost(near) > 30.0);
 }
 
 #[test]

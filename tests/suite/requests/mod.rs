@@ -3,6 +3,7 @@
 mod edits;
 mod errors;
 mod flow_fields;
+mod frame_budget;
 mod hordes;
 mod lifecycle;
 mod lockstep;
