@@ -19,6 +19,9 @@ const BODY_TURN: f64 = 0.7;
 const CURVE_TURN: f64 = 0.92;
 const MARGIN_TURN: f64 = -0.87;
 
+/// It gives a circle 32 sides, which lie within 0.5% of it.
+const FINE_TURN: f64 = 0.98;
+
 /// The margin that even a point keeps from an obstacle, in the frame's slack. It closes the crack between
 /// obstacles that touch, and outlasts the rounding of a path to `f32`.
 const MARGIN: f64 = 1.25;
@@ -153,4 +156,15 @@ pub(super) fn stamp_outline(shape: &NavShape) -> Vec<DVec2> {
         least_cosine: CURVE_TURN,
     };
     inflation.around_convex(&core)
+}
+
+/// A polygon just outside a circle, with the middle of one side towards `facing`.
+pub(super) fn around_circle(centre: DVec2, radius: f64, facing: DVec2) -> Vec<DVec2> {
+    let inflation = Inflation {
+        distance: radius,
+        least_cosine: FINE_TURN,
+    };
+    let turn = (facing - centre).normalize_or(DVec2::X);
+    let offsets = inflation.around_convex(&[DVec2::ZERO]).into_iter();
+    offsets.map(|offset| centre + turn.rotate(offset)).collect()
 }

@@ -20,7 +20,7 @@ use crate::model::{
 /// of every radius and profile. Obstacles carve it, or stamp their terrain on it.
 ///
 /// A path costs its length as seen from above, times the cost of the ground. Where costs differ, it is
-/// usually within 2% of the cheapest; one that is only a few times [`Self::spacing`] long may miss by more.
+/// not exact: in the tests it is within 2% of the cheapest.
 ///
 /// ```
 /// # use bevy::prelude::*;

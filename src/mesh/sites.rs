@@ -79,6 +79,11 @@ impl Sites {
         self.corner + (square.as_dvec2() + 0.5) * self.size
     }
 
+    /// Of a node's square.
+    pub fn bounds(&self, node: Node) -> Bounds {
+        Bounds::around(self.centre(self.square(node)), self.size / 2.0)
+    }
+
     /// The squares round one, those that share a side first.
     #[inline]
     pub fn around(&self, square: UVec2) -> impl Iterator<Item = UVec2> + use<> {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::{map::NavGraph, navigator::Navigator, reached_places::ReachedPlaces};
 use crate::{
     model::{Goal, NavPath, Place, Shift},
-    plan::{End, Field, FieldMap, NodeTree, Threats, TurnRules},
+    plan::{End, ExactField, Field, FieldMap, NodeTree, Threats, TurnRules},
     search::Node,
 };
 
@@ -41,6 +41,8 @@ pub struct DistanceField {
     threats: Option<Threats>,
     /// Its goal, on a map where each place that is asked about is searched from.
     searched: Option<Goal>,
+    /// It spares most of those searches.
+    exact: Option<Arc<dyn ExactField>>,
     /// From the space that it was made in to the world. A flow field keeps this up with its map.
     offset: Arc<[AtomicU32; 3]>,
 }
@@ -54,12 +56,14 @@ impl DistanceField {
                 .collect(),
             threats: field.threats,
             searched: None,
+            exact: None,
             offset: default(),
         }
     }
 
     /// The same field, given the goal that it leads to.
-    pub(super) fn leading_to(mut self, goal: &Goal) -> Self {
+    pub(super) fn leading_to(mut self, goal: &Goal, exact: Option<Arc<dyn ExactField>>) -> Self {
+        self.exact = exact;
         self.searched = (!self.reached.nav.paths_keep_to_nodes()).then(|| goal.clone());
         self
     }
@@ -69,7 +73,9 @@ impl DistanceField {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.reached.nodes.bytes() + self.ends.capacity() * size_of::<(Node, End)>()
+        self.exact.as_ref().map_or(0, |exact| exact.bytes())
+            + self.reached.nodes.bytes()
+            + self.ends.capacity() * size_of::<(Node, End)>()
     }
 
     /// Has the public methods take and give points that are `offset` from where it was made.
@@ -149,10 +155,16 @@ impl DistanceField {
 
     pub(crate) fn smoothed_path_from(&self, from: Place, smooth: bool) -> Option<NavPath> {
         if let Some(goal) = &self.searched {
+            let search = || {
+                self.reached
+                    .navigator()
+                    .path_within(from, goal, f32::INFINITY)
+            };
             return self
-                .reached
-                .navigator()
-                .path_within(from, goal, f32::INFINITY);
+                .exact
+                .as_ref()
+                .and_then(|exact| exact.path_from(from))
+                .or_else(search);
         }
         let surface = self.reached.surface();
         let first = self.reached.find(from)?;

@@ -5,6 +5,7 @@ mod changes;
 mod distance_field;
 mod edits;
 mod field_memory;
+mod follower_field;
 mod formation;
 mod geometry;
 mod goal_area;
@@ -23,7 +24,7 @@ mod searched_places;
 mod thin_walls;
 
 pub use distance_field::DistanceField;
-pub(crate) use growing_field::GrowingField;
+pub(crate) use follower_field::FollowerField;
 pub use indexing::IndexStatus;
 pub(crate) use kinds::MapSurface;
 pub(crate) use kinds::{Map, SearchCache};

@@ -28,7 +28,8 @@ macro_rules! with_planner {
             let handle = &cache.views.get(map, key, nav.memory_budget, wants_index).await;
             let traveller = $navigator.traveller;
             let rules = &TurnRules::new(&surface, traveller, $start)?;
-            let context = SearchContext { map, handle, cache, traveller, rules };
+            let memory_budget = nav.memory_budget;
+            let context = SearchContext { map, handle, cache, memory_budget, traveller, rules };
             let $planner = MapKind::planner(context, &surface);
             $body
         })
@@ -258,7 +259,8 @@ impl<'a> Navigator<'a> {
     pub(crate) async fn field(self, goal: &Goal) -> Result<DistanceField, PathError> {
         with_planner!(self, None, planner => {
             let field = plan::field(&planner, goal).await?;
-            Ok(DistanceField::new(self, planner.context().rules, field).leading_to(goal))
+            let exact = planner.exact_field(goal).await;
+            Ok(DistanceField::new(self, planner.context().rules, field).leading_to(goal, exact))
         })
     }
 

@@ -1,9 +1,12 @@
 //! What running a query needs from a map, whichever kind it is.
 
+use std::sync::Arc;
+
 use bevy::{prelude::*, tasks::futures_lite::future};
 
 use super::{
     dijkstra_map::{DijkstraMap, DijkstraQuery},
+    exact_field::ExactField,
     field_search::TautPath,
     locator::{End, Locator},
     map_kind::MapKind,
@@ -21,6 +24,8 @@ pub(crate) struct SearchContext<'a, K: MapKind> {
     pub map: &'a K,
     pub handle: &'a ViewHandle<K::View>,
     pub cache: &'a MapCache<K::View>,
+    #[cfg_attr(not(feature = "mesh"), expect(dead_code))]
+    pub memory_budget: usize,
     pub traveller: &'a Traveller,
     /// A planner's own methods take no notice of these.
     pub rules: &'a TurnRules,
@@ -124,6 +129,11 @@ pub(crate) trait Planner: Locator + Sized {
 
     /// As [`Self::exact_path`], for whether there is any path.
     async fn exact_reach(&self, _start: Place, _goal: &Goal) -> Option<Result<(), PathError>> {
+        None
+    }
+
+    /// As [`Self::exact_path`], for the paths from everywhere. `None` if each start needs a search.
+    async fn exact_field(&self, _goal: &Goal) -> Option<Arc<dyn ExactField>> {
         None
     }
 

@@ -25,8 +25,8 @@ impl AgentLocation {
 
 /// Makes `path` start at `location`, by cutting it short or else by a detour. `None` if the traveller
 /// has strayed too far for one to join it.
-pub(crate) fn rebase(
-    detours: &Detours<impl MapKind>,
+pub(crate) fn rebase<K: MapKind>(
+    detours: &Detours<K>,
     path: &mut NavPath,
     location: AgentLocation,
 ) -> Option<Rebased> {
@@ -41,6 +41,10 @@ pub(crate) fn rebase(
         // Far enough along that a shortcut from here, if there is one, has rejoined the path.
         let distance = strayed * 3.0;
         let (rejoin, detour) = straight_join(detours, path, start, distance).or_else(|| {
+            // A way round by nodes would be far from taut, and soon be replaced.
+            if !K::PATHS_KEEP_TO_NODES {
+                return None;
+            }
             let rejoin = rejoin_point(detours, path, point, distance);
             Some((
                 rejoin,

@@ -14,7 +14,7 @@ use crate::{
 pub(crate) struct Threats(Vec<Vec3>);
 
 impl Threats {
-    pub(super) fn new(targets: &[(u32, Vec3)]) -> Self {
+    pub fn new(targets: &[(u32, Vec3)]) -> Self {
         Self(targets.iter().map(|&(_, point)| point).collect())
     }
 
@@ -52,7 +52,7 @@ impl Threats {
     }
 
     /// The least gap on the line between two points.
-    pub(super) fn line_gap(&self, map: &impl MapGeometry, [from, to]: [Vec3; 2]) -> f32 {
+    pub fn line_gap(&self, map: &impl MapGeometry, [from, to]: [Vec3; 2]) -> f32 {
         self.least_gap(map, |threat| Segment3d::new(from, to).closest_point(threat))
     }
 

@@ -258,7 +258,7 @@ impl<'a> Validator<'a> {
         }
         self.check_is_still_better(navigator, path)?;
         self.check_is_in_range(path)?;
-        self.check_agent_must_move(path)
+        self.check_agent_must_move(navigator, path)
     }
 
     /// A recheck's path must beat the old one, from where the search started.
@@ -380,11 +380,15 @@ impl<'a> Validator<'a> {
     }
 
     /// An agent that has arrived, and is still where it should be, needs no path.
-    fn check_agent_must_move(&self, path: &NavPath) -> Check {
+    fn check_agent_must_move(&self, navigator: Navigator, path: &NavPath) -> Check {
+        let sees = |from| {
+            path.sight_target
+                .is_none_or(|target| navigator.sees(from, target))
+        };
         let is_in_place = self.status == PathStatus::Arrived
             && self
                 .follower
-                .is_some_and(|follower| path.length() <= follower.slack);
+                .is_some_and(|follower| path.length() <= follower.slack && sees(follower.position));
         match is_in_place {
             true => Break(Validation::Keep),
             false => Continue(()),

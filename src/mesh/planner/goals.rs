@@ -4,7 +4,12 @@ use bevy::prelude::*;
 
 use super::MeshPlanner;
 use crate::{
-    mesh::{search::Targets, tiling::Spot, view::MeshView},
+    mesh::{
+        search::{Target, Targets, Trail},
+        surface::MeshSurface,
+        tiling::Spot,
+        view::MeshView,
+    },
     model::{Goal, MapGeometry, NavPath, PathError, Place, Quantity, Reach, Surface},
     plan::{MapKind, SearchOptions},
 };
@@ -16,10 +21,29 @@ pub(super) struct Departure {
     pub spot: Spot,
 }
 
-impl MeshPlanner<'_> {
-    /// Whether a goal, or the traveller's rules, can only be met by trying places one by one.
+impl Departure {
+    /// The path along a trail from here to one of `targets`.
     #[inline]
-    pub(super) fn needs_sites(&self, goal: &Goal) -> bool {
+    pub fn path(
+        self,
+        surface: &MeshSurface,
+        view: &MeshView,
+        trail: Trail,
+        targets: &[Target],
+    ) -> NavPath {
+        let target = &targets[trail.target as usize];
+        let end = (target.radius == 0.0).then_some(target.point);
+        NavPath {
+            goal_index: target.index,
+            ..view.path_of(surface, trail, self.point, end)
+        }
+    }
+}
+
+impl MeshPlanner<'_> {
+    /// Whether a goal, or the traveller's rules, make the ends a [`Region`](super::regions::Region).
+    #[inline]
+    pub(super) fn needs_region(&self, goal: &Goal) -> bool {
         let rules = self.context.rules;
         matches!(goal.reach, Reach::Beyond(_))
             || goal.sight_range().is_some()
@@ -27,40 +51,19 @@ impl MeshPlanner<'_> {
             || rules.has_occupied()
     }
 
-    /// A place's point on the map, if it is on it, and where the traveller stands for that.
-    #[inline]
-    fn find(&self, view: &MeshView, place: Place, reach: f64) -> Option<(Vec3, Option<Spot>)> {
-        let mesh = self.context.map;
-        if mesh.base.is_flat
-            && let Some(spot) = view.tiling.under(mesh.drawn(mesh.point_of(place)?)).next()
-        {
-            return Some((view.point(spot), Some(spot)));
-        }
-        let point = self.surface.locate(place)?;
-        Some((point, view.stand(self.surface, point, reach)))
-    }
-
-    #[inline]
-    pub(super) fn departure(&self, view: &MeshView, place: Place) -> Result<Departure, PathError> {
-        match self.find(view, place, self.surface.start_reach()) {
-            Some((point, Some(spot))) => Ok(Departure { point, spot }),
-            Some(_) => Err(PathError::StartBlocked(place)),
-            None => Err(PathError::StartOutside {
-                place,
-                map: self.context.map.extent(),
-            }),
-        }
-    }
-
     /// What meets a goal. It is an error if nothing does.
     #[inline]
-    pub(super) fn targets(&self, view: &MeshView, goal: &Goal) -> Result<Targets, PathError> {
+    pub(super) fn targets(
+        &self,
+        view: &MeshView,
+        goal: &Goal,
+    ) -> Result<Targets<'static>, PathError> {
         let (mesh, mut targets, mut is_first_inside) = (self.context.map, Targets::default(), None);
         if let Reach::Within(distance) = goal.reach {
             Quantity::Distance.check(distance)?;
         }
         for (index, &place) in (0..).zip(goal.places()) {
-            let found = self.find(view, place, self.surface.goal_reach());
+            let found = self.surface.find(view, place, self.surface.goal_reach());
             is_first_inside.get_or_insert(found.is_some());
             let Some((point, spot)) = found.or_else(|| Some((mesh.point_of(place)?, None))) else {
                 continue;
@@ -91,7 +94,7 @@ impl MeshPlanner<'_> {
 
     /// How near a point that is inside something solid counts as next to it: a step or, if it is deeper
     /// in than that, a little more than the nearest place where there is room.
-    fn reach_beside(&self, view: &MeshView, point: Vec3) -> f64 {
+    pub(super) fn reach_beside(&self, view: &MeshView, point: Vec3) -> f64 {
         let (mesh, at) = (self.context.map, self.context.map.drawn(point));
         let is_on_storey = |spot| mesh.separation(view.point(spot), point).0 == 0;
         let nearest = view.tiling.nearest(at, is_on_storey);
@@ -105,7 +108,7 @@ impl MeshPlanner<'_> {
         start: Place,
         goal: &Goal,
     ) -> Result<(), PathError> {
-        let start = self.departure(view, start)?;
+        let start = self.surface.departure(view, start)?;
         let is_reachable = self
             .targets(view, goal)?
             .keep_reachable(view, start.spot.polygon);
@@ -120,14 +123,14 @@ impl MeshPlanner<'_> {
         options: SearchOptions<'_>,
     ) -> Result<NavPath, PathError> {
         let view = self.view().await;
-        let start = self.departure(view, start)?;
+        let start = self.surface.departure(view, start)?;
         let error = match self.targets(view, goal) {
             Ok(mut targets) => match self
                 .path_to_targets(view, start, &mut targets, options)
                 .await
             {
                 Ok(mut path) if goal.reach == Reach::NextTo => {
-                    self.stop_a_step_short(&mut path, goal);
+                    self.surface.stop_a_step_short(&mut path, goal);
                     return Ok(path);
                 }
                 Err(PathError::Unreachable) => PathError::Unreachable,
@@ -136,39 +139,32 @@ impl MeshPlanner<'_> {
             Err(error @ PathError::InvalidSettings(_)) => return Err(error),
             Err(error) => error,
         };
-        if !goal.allow_partial {
-            return Err(error);
+        match goal.allow_partial {
+            // Boxed, so that it does not enlarge every query's future.
+            true => Box::pin(self.partial_path(view, start, goal, options))
+                .await
+                .unwrap_or(Err(error)),
+            false => Err(error),
         }
-        let mut nearest = self.nearest_targets(view, goal, view.reach_from(start.spot.polygon));
-        if nearest.list.is_empty() {
-            return Err(error);
-        }
-        // Boxed, so that it does not enlarge every query's future.
-        let path = Box::pin(self.path_to_targets(view, start, &mut nearest, options)).await?;
-        Ok(NavPath {
-            partial: true,
-            ..path
-        })
     }
 
-    /// Cuts a step off a path that leads right up to its goal. No wall can then lie between the two.
-    pub(super) fn stop_a_step_short(&self, path: &mut NavPath, goal: &Goal) {
-        let (mesh, end) = (self.context.map, path.end_point());
-        let place = self.surface.locate(goal.places()[path.goal_index()]);
-        let gap = place.map_or(f32::INFINITY, |point| mesh.separation(end, point).1);
-        let mut step = mesh.spacing() - gap;
-        let mut spared = 0.0;
-        for index in (1..path.points.len()).rev() {
-            let ([from, to], last) = (path.segment_ends(index), path.corridor[index]);
-            if step <= 0.0 || last.is_link() {
-                break;
-            }
-            spared += last.cost * (step / from.distance(to)).min(1.0);
-            step -= from.distance(to);
-        }
-        if spared > 0.0 {
-            self.surface.cut_short(path, (path.cost - spared).max(0.0));
-        }
+    /// The path to the nearest point to a goal that can be reached. `None` if the goal names no point.
+    pub(super) async fn partial_path(
+        &self,
+        view: &MeshView,
+        start: Departure,
+        goal: &Goal,
+        options: SearchOptions<'_>,
+    ) -> Option<Result<NavPath, PathError>> {
+        let mut nearest = self.nearest_targets(view, goal, view.reach_from(start.spot.polygon));
+        nearest.list.first()?;
+        let path = self
+            .path_to_targets(view, start, &mut nearest, options)
+            .await;
+        Some(path.map(|path| NavPath {
+            partial: true,
+            ..path
+        }))
     }
 
     /// The spots of the polygons that pass a test which are nearest any of a goal's places.
@@ -177,7 +173,7 @@ impl MeshPlanner<'_> {
         view: &MeshView,
         goal: &Goal,
         is_wanted: impl Fn(crate::mesh::tiling::PolygonId) -> bool,
-    ) -> Targets {
+    ) -> Targets<'static> {
         let (mesh, mut candidates) = (self.context.map, Vec::new());
         for (index, &place) in (0..).zip(goal.places()) {
             let Some(point) = self.surface.locate(place).or_else(|| mesh.point_of(place)) else {
@@ -206,5 +202,52 @@ impl MeshPlanner<'_> {
             }
         }
         targets
+    }
+}
+
+impl MeshSurface<'_> {
+    /// A place's point on the map, if it is on it, and where the traveller stands for that.
+    #[inline]
+    fn find(&self, view: &MeshView, place: Place, reach: f64) -> Option<(Vec3, Option<Spot>)> {
+        let mesh = self.mesh;
+        if mesh.base.is_flat
+            && let Some(spot) = view.tiling.under(mesh.drawn(mesh.point_of(place)?)).next()
+        {
+            return Some((view.point(spot), Some(spot)));
+        }
+        let point = self.locate(place)?;
+        Some((point, view.stand(self, point, reach)))
+    }
+
+    #[inline]
+    pub(super) fn departure(&self, view: &MeshView, place: Place) -> Result<Departure, PathError> {
+        match self.find(view, place, self.start_reach()) {
+            Some((point, Some(spot))) => Ok(Departure { point, spot }),
+            Some(_) => Err(PathError::StartBlocked(place)),
+            None => Err(PathError::StartOutside {
+                place,
+                map: self.mesh.extent(),
+            }),
+        }
+    }
+
+    /// Cuts a step off a path that leads right up to its goal. No wall can then lie between the two.
+    pub(super) fn stop_a_step_short(&self, path: &mut NavPath, goal: &Goal) {
+        let (mesh, end) = (self.mesh, path.end_point());
+        let place = self.locate(goal.places()[path.goal_index()]);
+        let gap = place.map_or(f32::INFINITY, |point| mesh.separation(end, point).1);
+        let mut step = mesh.spacing() - gap;
+        let mut spared = 0.0;
+        for index in (1..path.points.len()).rev() {
+            let ([from, to], last) = (path.segment_ends(index), path.corridor[index]);
+            if step <= 0.0 || last.is_link() {
+                break;
+            }
+            spared += last.cost * (step / from.distance(to)).min(1.0);
+            step -= from.distance(to);
+        }
+        if spared > 0.0 {
+            self.cut_short(path, (path.cost - spared).max(0.0));
+        }
     }
 }

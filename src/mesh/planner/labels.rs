@@ -1,11 +1,11 @@
-//! Paths from a view's hub labels.
+//! Paths from a view's hub labels, and bounds from its landmarks.
 
 use bevy::prelude::*;
 
 use super::{MeshPlanner, goals::Departure};
 use crate::{
     mesh::{
-        search::{Targets, Trail},
+        search::{CornerBounds, Targets, Trail},
         tiling::Spot,
         view::MeshView,
     },
@@ -40,6 +40,21 @@ impl MeshPlanner<'_> {
         }
     }
 
+    /// The landmarks' bounds for a lone point, if they were built on this very view.
+    pub(super) fn corner_bounds(
+        &self,
+        view: &MeshView,
+        targets: &Targets,
+    ) -> Option<CornerBounds<'_>> {
+        let index = self.context.handle.valid_index()?.index;
+        match targets.list[..] {
+            [goal] if goal.radius == 0.0 && std::ptr::eq(&*index.indexed_view, view) => {
+                CornerBounds::new(view, index.landmarks()?, goal.spot())
+            }
+            _ => None,
+        }
+    }
+
     /// No cost has decreased since the labels were built, so their path is still the cheapest if it is still
     /// open. `None` if it takes a search to tell.
     #[inline]
@@ -51,6 +66,7 @@ impl MeshPlanner<'_> {
         is_hidden: bool,
     ) -> Option<NavPath> {
         let may_join = self.surface.has_shared_walls()
+            && !view.has_exclusions
             && targets.list.len() <= MAX_JOINS
             && targets.list.iter().all(|target| target.radius == 0.0);
         let usable = may_join.then(|| self.context.handle.valid_index())??;
@@ -78,7 +94,7 @@ impl MeshPlanner<'_> {
             target: joined.goal as u32,
             ..joined.steps
         };
-        let path = self.path_of(indexed, trail, start, targets);
+        let path = start.path(self.surface, indexed, trail, &targets.list);
         let is_open = |index| self.surface.segment_cost(&path, index).is_some();
         (usable.is_unchanged || (1..path.points.len()).all(is_open)).then_some(path)
     }

@@ -1,11 +1,16 @@
 //! Running queries on a mesh. Paths are found between points; what needs nodes runs on the mesh's sites.
 
+mod field;
+mod flight;
 mod goals;
 mod labels;
 mod paths;
+mod regions;
+mod sight;
 mod site_graph;
+mod zones;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use bevy::prelude::*;
 
@@ -20,8 +25,8 @@ use crate::{
     index::{Index, JoinedPath, ValidIndex},
     model::{Goal, LinkId, MapGeometry, NavPath, PathError, Place, Surface},
     plan::{
-        Connectivity, DijkstraMap, DijkstraQuery, Edges, End, Ends, Extreme, Found, Located,
-        Locator, Planner, Region, SearchContext, SearchOptions,
+        Connectivity, DijkstraMap, DijkstraQuery, Edges, End, Ends, ExactField, Extreme, Found,
+        Located, Locator, Planner, Region, SearchContext, SearchOptions,
     },
     search::{Node, OpenListKind, Search},
 };
@@ -167,25 +172,39 @@ impl Planner for MeshPlanner<'_> {
         goal: &Goal,
         options: SearchOptions<'_>,
     ) -> Option<Result<NavPath, PathError>> {
-        match self.needs_sites(goal) {
-            true => None,
+        match self.needs_region(goal) {
+            // Boxed, so that it does not enlarge every query's future.
+            true => Box::pin(self.path_by_region(start, goal, options)).await,
             false => Some(self.path_to_goal(start, goal, options).await),
         }
     }
 
     async fn exact_reach(&self, start: Place, goal: &Goal) -> Option<Result<(), PathError>> {
-        match self.needs_sites(goal) {
-            true => None,
-            false => Some(self.check_reach(self.view().await, start, goal)),
+        if !self.needs_region(goal) {
+            return Some(self.check_reach(self.view().await, start, goal));
         }
+        let options = SearchOptions {
+            settings: &default(),
+            custom: None,
+            uses_indexes: true,
+        };
+        Some(
+            Box::pin(self.path_by_region(start, goal, options))
+                .await?
+                .map(drop),
+        )
+    }
+
+    async fn exact_field(&self, goal: &Goal) -> Option<Arc<dyn ExactField>> {
+        Some(Arc::new(self.field(goal).await?))
     }
 
     fn cut_short(&self, path: &mut NavPath, budget: f32) -> bool {
-        let may_end_anywhere = !self.context.traveller.has_turn_rules();
-        if may_end_anywhere {
-            self.surface.cut_short(path, budget);
+        let is_on_sites = self.context.traveller.has_turn_rules() && self.keeps_to_sites(path);
+        if !is_on_sites {
+            self.cut_short_of_occupied(path, budget);
         }
-        may_end_anywhere
+        !is_on_sites
     }
 
     /// A wall may run through a node's square, so a search of points has the last word.
@@ -235,7 +254,7 @@ impl Planner for MeshPlanner<'_> {
     ) -> Result<Found, PathError> {
         let view = self.view().await;
         let (start, mut targets) = (
-            self.departure(view, start.point.into())?,
+            self.surface.departure(view, start.point.into())?,
             Targets::default(),
         );
         for (position, end) in (0..).zip(ends) {

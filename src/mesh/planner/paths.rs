@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{MeshPlanner, goals::Departure};
 use crate::{
     mesh::{
-        search::{Targets, Trail},
+        search::{Form, Targets, Trail},
         view::MeshView,
     },
     model::{NavPath, PathError},
@@ -22,7 +22,7 @@ impl MeshPlanner<'_> {
         &self,
         view: &MeshView,
         start: Departure,
-        targets: &mut Targets,
+        targets: &mut Targets<'_>,
         options: SearchOptions<'_>,
     ) -> Result<NavPath, PathError> {
         if !targets.keep_reachable(view, start.spot.polygon) {
@@ -33,39 +33,35 @@ impl MeshPlanner<'_> {
             false => Err(false),
         };
         let known = match straight {
-            Ok(trail) => Some(self.path_of(view, trail, start, targets)),
+            Ok(trail) => Some(start.path(self.surface, view, trail, &targets.list)),
             Err(is_hidden) if options.may_use_index() => {
                 self.labelled_path(view, start, targets, is_hidden)
             }
             Err(_) => None,
         };
-        let path = match known {
+        let mut path = match known {
             Some(path) => path,
             None => {
                 // Boxed, so that it does not enlarge the future of a query that hub labels serve.
                 let trail = Box::pin(self.search_view(view, start, targets, options)).await?;
-                self.path_of(view, trail, start, targets)
+                start.path(self.surface, view, trail, &targets.list)
             }
         };
-        match self.surface.prices.is_empty() {
+        let ends = || [start.spot.at, view.mesh.drawn(path.end_point())];
+        if view.uniform_cost().is_none()
+            && options.is_auto()
+            && view.needs_finer_crossings(ends(), path.cost)
+        {
+            let finer = Box::new(view.with_finer_crossings(ends()));
+            if let Ok(trail) = Box::pin(self.search_view(&finer, start, targets, options)).await {
+                let other = start.path(self.surface, &finer, trail, &targets.list);
+                path = std::cmp::min_by(path, other, |a, b| a.cost.total_cmp(&b.cost));
+            }
+        }
+        // The sites know nothing of ground that is excluded from just this search.
+        match self.surface.prices.is_empty() || view.has_exclusions {
             true => Ok(path),
             false => Ok(Box::pin(self.round_prices(path, targets, options)).await),
-        }
-    }
-
-    #[inline]
-    pub(super) fn path_of(
-        &self,
-        view: &MeshView,
-        trail: Trail,
-        start: Departure,
-        targets: &Targets,
-    ) -> NavPath {
-        let target = targets.list[trail.target as usize];
-        let end = (target.radius == 0.0).then_some(target.point);
-        NavPath {
-            goal_index: target.index,
-            ..view.path_of(self.surface, trail, start.point, end)
         }
     }
 
@@ -73,7 +69,7 @@ impl MeshPlanner<'_> {
         &self,
         view: &MeshView,
         start: Departure,
-        targets: &mut Targets,
+        targets: &mut Targets<'_>,
         options: SearchOptions<'_>,
     ) -> Result<Trail, PathError> {
         targets.place(view);
@@ -83,19 +79,27 @@ impl MeshPlanner<'_> {
                 .search_corners(&mut search, start.spot, targets, options)
                 .await;
         }
+        let bounds = options
+            .may_use_index()
+            .then(|| self.corner_bounds(view, targets));
         let mut scratch = self.context.cache.scratch.lease();
-        (scratch
-            .reduction
-            .intervals
-            .search(view, start.spot, targets, options.settings))
-        .await
+        let intervals = &mut scratch.reduction.intervals;
+        intervals
+            .search(
+                view,
+                start.spot,
+                targets,
+                bounds.flatten(),
+                options.settings,
+            )
+            .await
     }
 
     /// The cheaper of `direct`, which takes no notice of prices, and a path over the sites that does.
     async fn round_prices(
         &self,
         direct: NavPath,
-        targets: &Targets,
+        targets: &Targets<'_>,
         options: SearchOptions<'_>,
     ) -> NavPath {
         let surface = self.surface;
@@ -160,9 +164,18 @@ impl MeshPlanner<'_> {
                 );
                 continue;
             }
-            for node in self.nodes_between(target.point, [0.0, target.radius]) {
-                let is_inside =
-                    |&point: &Vec3| surface.mesh.drawn(point).distance(target.at) <= target.radius;
+            let reach = match target.form {
+                Form::Circle => target.radius + surface.mesh.sites.size * 2.0,
+                Form::Line(_) => continue,
+                _ => target.radius,
+            };
+            for node in self.nodes_between(target.point, [0.0, reach]) {
+                let is_inside = |&point: &Vec3| {
+                    surface.mesh.drawn(point).distance(target.at) <= reach
+                        && targets
+                            .condition
+                            .is_none_or(|meets| meets(point, target.index))
+                };
                 ends.extend(
                     surface
                         .stance(node)

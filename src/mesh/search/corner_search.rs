@@ -19,7 +19,7 @@ use crate::{
 struct WithEnds<'a> {
     view: &'a MeshView,
     start: Spot,
-    targets: &'a Targets,
+    targets: &'a Targets<'a>,
     /// For each node that sees a target, the cheapest one and where it is met.
     ends: FxHashMap<Node, (u32, Spot)>,
 }
@@ -38,9 +38,12 @@ impl Graph for WithEnds<'_> {
             self.targets
                 .lit_by(view, source.at, beam, |target, offset| {
                     let cost = offset.length() * f64::from(view.tiling.polygon(beam.polygon).cost);
-                    if cost < best.0 {
-                        let (polygon, at) = (beam.polygon, source.at + offset);
-                        best = (cost, target, Spot { polygon, at });
+                    let end = Spot {
+                        polygon: beam.polygon,
+                        at: source.at + offset,
+                    };
+                    if cost < best.0 && self.targets.admits(view, target, end) {
+                        best = (cost, target, end);
                     }
                 });
         };
@@ -63,7 +66,7 @@ impl MeshView {
         &self,
         search: &mut Search,
         start: Spot,
-        targets: &Targets,
+        targets: &Targets<'_>,
         options: SearchOptions<'_>,
     ) -> Result<Trail, PathError> {
         let (first, last) = (self.node_count(), self.node_count() + 1);

@@ -94,7 +94,7 @@ impl CornerGraph {
         let is_entrance = matches!(way, Some((_, 0)));
         for (side, cone) in (0..).zip(view.cones_at(node)) {
             let lit = |beam: &Beam| {
-                let sides = beam.cone.0.map(|side| side.normalize_or_zero().as_vec2());
+                let sides = beam.cone.unit_sides();
                 let polygon = self.polygon_number(beam.polygon) as usize;
                 self.sightings[polygon].push(Sighting { node, side, sides });
                 reached += 1;

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use bevy::math::DVec2;
 
-use super::{Targets, Trail, estimate::Estimate};
+use super::{CornerBounds, Targets, Trail, estimate::Estimate};
 use crate::{
     mesh::{
         tiling::{Corner, PolygonId, Spot},
@@ -57,7 +57,8 @@ const POSITION_BITS: u32 = 28;
 
 struct IntervalSearch<'a> {
     view: &'a MeshView,
-    targets: &'a Targets,
+    targets: &'a Targets<'a>,
+    landmarks: Option<CornerBounds<'a>>,
     estimate: Estimate,
     scratch: &'a mut IntervalScratch,
     /// The root that is being spread, and its number.
@@ -130,7 +131,10 @@ impl IntervalSearch<'_> {
             from: PolygonId::WALL,
             cone,
         };
-        let priority = (cost + self.estimate.at(spot.at)).min(1e50);
+        let by_landmarks = (self.landmarks.as_ref())
+            .filter(|_| node != NONE)
+            .map_or(0.0, |bounds| bounds.at(node));
+        let priority = (cost + self.estimate.at(spot.at).max(by_landmarks)).min(1e50);
         self.push(priority, whole, self.scratch.roots.len() as u32);
         self.scratch.roots.push(Root {
             spot,
@@ -148,11 +152,11 @@ impl IntervalSearch<'_> {
         };
         self.targets
             .lit_by(view, root.spot.at, beam, |target, offset| {
-                if cost_of(offset) < self.best.0 {
-                    let end = Spot {
-                        polygon: beam.polygon,
-                        at: root.spot.at + offset,
-                    };
+                let end = Spot {
+                    polygon: beam.polygon,
+                    at: root.spot.at + offset,
+                };
+                if cost_of(offset) < self.best.0 && self.targets.admits(view, target, end) {
                     self.best = (cost_of(offset), number, target, end);
                 }
             });
@@ -219,7 +223,8 @@ impl IntervalScratch {
         &mut self,
         view: &MeshView,
         start: Spot,
-        targets: &Targets,
+        targets: &Targets<'_>,
+        landmarks: Option<CornerBounds<'_>>,
         settings: &SearchSettings,
     ) -> Result<Trail, PathError> {
         self.reset(view.node_count() as usize);
@@ -232,6 +237,7 @@ impl IntervalScratch {
         let mut search = IntervalSearch {
             view,
             targets,
+            landmarks,
             // A lower weight could only make it slower.
             estimate: Estimate::new(view, targets, settings.weight.max(1.0)),
             scratch: self,

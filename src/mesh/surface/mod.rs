@@ -118,6 +118,14 @@ impl<'a> MeshSurface<'a> {
         });
     }
 
+    /// The surface of the eye of `traveller`, which is this one's, when it looks at `target`.
+    pub(super) fn viewer_of(&self, traveller: &Traveller, target: Vec3) -> Self {
+        let mesh = self.mesh;
+        let solids = (mesh.obstacles).solids_at(mesh.drawn(target).as_vec2(), self.profile);
+        Self::new(mesh, &traveller.as_viewer_of(solids), self.profile, None)
+            .expect("a viewer has no numbers to refuse")
+    }
+
     /// Whether its walls are those of all travellers of its profile and size.
     #[inline]
     pub(super) fn has_shared_walls(&self) -> bool {
@@ -285,10 +293,7 @@ impl TacticalSurface for MeshSurface<'_> {
     }
 
     fn sight_of(&self, traveller: &Traveller, target: Vec3) -> Sight<'_> {
-        let mesh = self.mesh;
-        let solids = (mesh.obstacles).solids_at(mesh.drawn(target).as_vec2(), self.profile);
-        let viewer = MeshSurface::new(mesh, &traveller.as_viewer_of(solids), self.profile, None)
-            .expect("a viewer has no numbers to refuse");
+        let viewer = self.viewer_of(traveller, target);
         Box::new(move |from| viewer.sees(from, target))
     }
 }

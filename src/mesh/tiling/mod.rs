@@ -19,7 +19,7 @@ use super::{
     geometry::{Bounds, Line},
 };
 use crate::model::{NavTerrain, nearest_on_segment};
-pub(super) use corners::Corner;
+pub(super) use corners::{Corner, NEAR_BORDER};
 pub(super) use patch::{Area, Patch};
 pub(super) use stitch::AreLevel;
 

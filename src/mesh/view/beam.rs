@@ -1,6 +1,6 @@
 //! Spreading what a point can see through the polygons, narrowing at each portal.
 
-use bevy::math::DVec2;
+use bevy::math::{DVec2, Vec2};
 
 use super::MeshView;
 use crate::{
@@ -15,6 +15,10 @@ pub(in crate::mesh) struct Cone(pub [DVec2; 2]);
 
 impl Cone {
     pub const ALL: Self = Self([DVec2::ZERO; 2]);
+
+    pub fn unit_sides(&self) -> [Vec2; 2] {
+        self.0.map(|side| side.normalize_or_zero().as_vec2())
+    }
 
     /// Whether it holds the point at `offset` from its apex, to within `tolerance`.
     #[inline(always)]
@@ -70,6 +74,9 @@ pub(in crate::mesh) struct Beam {
 
 /// What is told of the things that a beam lights.
 pub(in crate::mesh) trait Observer {
+    /// Whether its beams pass onto ground of another cost, and it is given those that meet a wall too.
+    const IS_SIGHT: bool = false;
+
     /// `offset` is from the source, and `cost` is that of each unit of length on the way.
     fn corner(&mut self, node: Node, corner: &Corner, tile: u32, offset: DVec2, cost: f64);
 
@@ -94,7 +101,7 @@ impl MeshView {
 
     /// Takes a beam across its polygon. It stops at walls, and at ground of another cost.
     #[inline(always)]
-    pub(in crate::mesh) fn cross(&self, source: DVec2, beam: &Beam, observer: &mut impl Observer) {
+    pub(in crate::mesh) fn cross<O: Observer>(&self, source: DVec2, beam: &Beam, observer: &mut O) {
         let (number, tolerance) = (beam.polygon.tile, self.tiling.frame.tolerance);
         let (tile, [right, left]) = (self.tiling.tile(number), beam.cone.0);
         let edges = tile.edges_of(beam.polygon.index);
@@ -119,7 +126,7 @@ impl MeshView {
                 let corner = &tile.corners[next.corner as usize];
                 observer.corner(first_node + next.corner, corner, number, end, cost);
             }
-            if edge.crossings != NO_CORNER {
+            if edge.crossings != NO_CORNER && !O::IS_SIGHT {
                 for index in tile.crossings[edge.crossings as usize].clone() {
                     let corner = &tile.corners[index as usize];
                     let offset = corner.at - source;
@@ -130,8 +137,11 @@ impl MeshView {
                 }
             } else if (is_inside(at_start) || at_start[0] < 0.0 && at_end[0] >= 0.0)
                 && (is_inside(at_end) || at_start[1] >= 0.0 && at_end[1] < 0.0)
-                && !edge.is_wall()
-                && edge.beyond != beam.from
+                && if edge.is_wall() {
+                    O::IS_SIGHT
+                } else {
+                    edge.beyond != beam.from
+                }
                 && start.perp_dot(end) > 0.0
                 && !(is_first && self.tiling.is_on([edge.start, next.start], source))
             {

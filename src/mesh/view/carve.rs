@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use bevy::math::DVec2;
+
 use crate::{
     mesh::{
         base::Base,
@@ -15,9 +17,25 @@ use crate::{
     model::{NavTerrain, Obstacle},
 };
 
+/// Ground that one search keeps the centre of a body off. It is not grown by the radius.
+#[derive(Clone)]
+pub(in crate::mesh) struct Exclusion {
+    /// Anticlockwise.
+    pub outline: Vec<DVec2>,
+    /// The mesh's own ground on its storey. With none, it is on all.
+    pub ground: Option<Spot>,
+}
+
+impl Exclusion {
+    pub(super) fn bounds(&self) -> Bounds {
+        Bounds::of(self.outline.iter().copied())
+    }
+}
+
 /// One layer of one tile, as a surface's traveller meets it.
 struct Carver<'a> {
     surface: &'a MeshSurface<'a>,
+    exclusions: &'a [Exclusion],
     base: &'a Base,
     layer: (u32, u8),
     radius: f64,
@@ -26,7 +44,7 @@ struct Carver<'a> {
     surroundings: Bounds,
 }
 
-pub(super) fn carve(surface: &MeshSurface, tile: u32) -> Patch {
+pub(super) fn carve(surface: &MeshSurface, tile: u32, exclusions: &[Exclusion]) -> Patch {
     let (base, radius) = (&*surface.mesh.base, f64::from(surface.class.radius()));
     let (frame, mut areas) = (base.frame(), Vec::new());
     let layers = base.layers[tile as usize].iter();
@@ -34,6 +52,7 @@ pub(super) fn carve(surface: &MeshSurface, tile: u32) -> Patch {
         if !layer.regions.is_empty() && radius * 2.0 <= frame.bounds.size().min_element() {
             let carver = Carver {
                 surface,
+                exclusions,
                 base,
                 layer: (tile, number),
                 radius,
@@ -56,6 +75,13 @@ impl Carver<'_> {
             match obstacle.terrain {
                 NavTerrain::BLOCKED => inflate(frame, &obstacle.shape, self.radius, &mut removed),
                 _ => stamps.push(Stamp::of(obstacle)),
+            }
+        }
+        for exclusion in self.exclusions {
+            let bounds = exclusion.bounds();
+            let is_on_storey = |ground| self.base.shares_storey(ground, bounds, self.layer);
+            if bounds.touches(self.tile) && exclusion.ground.is_none_or(is_on_storey) {
+                removed.push(frame.contour(&exclusion.outline));
             }
         }
         stamps.sort_by_key(|stamp| Reverse(stamp.terrain.rank()));

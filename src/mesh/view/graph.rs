@@ -6,8 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Beam, Cone, MeshView, links::Way};
 use crate::{
-    index::{Adjacency, EdgeLists},
-    mesh::tiling::{Corner, PolygonId, Spot},
+    mesh::tiling::{Corner, NO_CORNER, PolygonId, Spot},
     model::LinkId,
     search::Node,
 };
@@ -110,9 +109,22 @@ impl MeshView {
         }
     }
 
-    /// A search by beams can make no use of landmarks, so it has none built.
-    pub(super) async fn no_network(&self) -> EdgeLists {
-        EdgeLists::of(Adjacency::default(), true).await
+    /// The corners that a spot lies on. Each tile has its own copy of one on a seam.
+    pub(in crate::mesh) fn corners_on(&self, spot: Spot) -> impl Iterator<Item = Node> {
+        let tolerance = self.tiling.frame.tolerance;
+        self.tiling
+            .touching(spot)
+            .into_iter()
+            .flat_map(move |polygon| {
+                let first = self.first_nodes[polygon.tile as usize];
+                let edges = self.tiling.edges(polygon).iter();
+                edges
+                    .filter(move |edge| {
+                        edge.corner != NO_CORNER
+                            && (edge.start - spot.at).abs().max_element() <= tolerance
+                    })
+                    .map(move |edge| first + edge.corner)
+            })
     }
 }
 

@@ -2,8 +2,10 @@
 
 mod beam;
 mod carve;
+mod crossings;
 mod graph;
 mod links;
+mod visibility;
 
 use std::sync::Arc;
 
@@ -13,7 +15,7 @@ use super::{
     NavMesh,
     base::MAX_STEP,
     radius::RadiusClass,
-    search::CornerGraph,
+    search::{CornerGraph, Sightlines},
     surface::MeshSurface,
     tiling::{PolygonId, Spot, Tiling},
 };
@@ -24,6 +26,7 @@ use crate::{
     task::yield_now,
 };
 pub(super) use beam::{Beam, Cone, Observer};
+pub(super) use carve::Exclusion;
 pub(super) use links::{ByPolygon, Ways};
 
 #[derive(Clone)]
@@ -41,6 +44,8 @@ pub(crate) struct MeshView {
     pub(super) ways: Arc<Ways>,
     /// Of its cheapest ground and its most expensive.
     pub(super) costs: [f32; 2],
+    /// Whether it was made by [`Self::without`].
+    pub(super) has_exclusions: bool,
 }
 
 /// The mesh as the widest traveller that shares a view meets it.
@@ -83,7 +88,7 @@ impl View for MeshView {
             }
         };
         view.mesh = mesh.clone();
-        view.carve(&surface, tiles).await;
+        view.carve(&surface, tiles, &[]).await;
         view
     }
 
@@ -130,7 +135,7 @@ impl View for MeshView {
     async fn build_components(&self) {}
 
     async fn network<'a>(&'a self, _: &'a NavMesh) -> impl Network {
-        self.no_network().await
+        Sightlines(self)
     }
 }
 
@@ -145,6 +150,7 @@ impl MeshView {
             components: Arc::new(UnionFind::default().finish(Vec::new())),
             ways: default(),
             costs: [1.0; 2],
+            has_exclusions: false,
         }
     }
 
@@ -185,16 +191,37 @@ impl MeshView {
             .filter_map(|&id| self.mesh.obstacles.get(id));
         let tiles = self.tiles_under(ignored.chain(&surface.avoided));
         let mut view = self.clone();
-        view.carve(surface, tiles).await;
+        view.carve(surface, tiles, &[]).await;
+        view
+    }
+
+    /// This view of `surface`, with some more ground taken out.
+    pub(super) async fn without(
+        &self,
+        surface: &MeshSurface<'_>,
+        exclusions: &[Exclusion],
+    ) -> Self {
+        let tiles = exclusions
+            .iter()
+            .flat_map(|it| self.tiling.frame.tiles_in(it.bounds()));
+        let mut view = self.clone();
+        view.has_exclusions = true;
+        view.carve(surface, sorted(tiles), exclusions).await;
         view
     }
 
     /// Makes these tiles again, and then all that depends on them.
-    async fn carve(&mut self, surface: &MeshSurface<'_>, tiles: Vec<u32>) {
+    async fn carve(
+        &mut self,
+        surface: &MeshSurface<'_>,
+        tiles: Vec<u32>,
+        exclusions: &[Exclusion],
+    ) {
         let (frame, mesh) = (self.tiling.frame, surface.mesh);
         let mut changed = Vec::new();
         for tile in tiles {
-            self.tiling.replace_patch(tile, carve::carve(surface, tile));
+            self.tiling
+                .replace_patch(tile, carve::carve(surface, tile, exclusions));
             changed.extend(frame.tiles_around(tile));
             yield_now().await;
         }
@@ -204,7 +231,8 @@ impl MeshView {
             yield_now().await;
         }
         for &tile in &changed {
-            self.tiling.survey(tile, surface.profile, mesh.sites.size);
+            self.tiling
+                .survey(tile, surface.profile, mesh.sites.size, &[]);
             yield_now().await;
         }
         self.count_tiles();
@@ -260,6 +288,11 @@ impl MeshView {
     pub(super) fn reach_from(&self, start: PolygonId) -> impl Fn(PolygonId) -> bool + Send + Sync {
         let reaches = self.components.reach_from(self.part(start));
         move |polygon| reaches(self.part(polygon))
+    }
+
+    /// The mesh as the widest traveller that shares it meets it.
+    pub(super) fn surface(&self) -> MeshSurface<'_> {
+        shared_surface(&self.mesh, self.key)
     }
 
     /// The cost of all its ground, if that has just one.

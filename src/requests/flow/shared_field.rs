@@ -8,7 +8,7 @@ use std::sync::{
 use crate::{
     index::Charge,
     model::{Goal, NavPath, PathError, Place, Revision, Traveller},
-    nav_graph::{GrowingField, NavGraph},
+    nav_graph::{FollowerField, NavGraph},
     task::SharedLazy,
     world::MapHistory,
 };
@@ -30,7 +30,7 @@ pub(in crate::requests) struct SharedField {
 }
 
 struct Begun {
-    field: GrowingField,
+    field: FollowerField,
     /// Whether it leads only as near the goal as it can.
     is_partial: bool,
 }
@@ -88,10 +88,6 @@ impl SharedField {
     /// `None` where the field has no path, or no room to reach. Only a search can say why there is none,
     /// or find the nearest place.
     pub async fn plan(&self, start: Place, smooth: bool) -> Option<NavPath> {
-        // A path by way of nodes would be longer than a searched one.
-        if !self.nav.paths_keep_to_nodes() {
-            return None;
-        }
         let navigator = self.nav.navigator(&self.traveller).deterministic(true);
         let expected_bytes = || navigator.field_bytes_to(&self.goal, start);
         if self.limit.is_some_and(|limit| expected_bytes() > limit) {
@@ -144,8 +140,8 @@ async fn begin(nav: NavGraph, traveller: Traveller, goal: Arc<Goal>) -> Result<B
     let navigator = nav.navigator(&traveller).deterministic(true);
     let mut exact = Goal::clone(&goal);
     exact.allow_partial = false;
-    let (field, is_partial) = match GrowingField::new(navigator, &exact).await {
-        Err(_) if goal.allow_partial => (GrowingField::new(navigator, &goal).await?, true),
+    let (field, is_partial) = match FollowerField::new(navigator, &exact).await {
+        Err(_) if goal.allow_partial => (FollowerField::new(navigator, &goal).await?, true),
         field => (field?, false),
     };
     Ok(Begun { field, is_partial })

@@ -2,7 +2,9 @@
 
 mod agents;
 mod cases;
+mod memory;
 mod public_data;
+mod regions;
 mod scenes;
 
 use bevy::prelude::*;

@@ -206,7 +206,8 @@ fn with_several_costs_a_path_is_within_two_per_cent_of_a_fine_reference() {
             let reference = cheapest(&points, |from, to| {
                 (scene.clearance([from, to]) >= -1e-9).then(|| weighted_length(&areas, [from, to]))
             });
-            let (Some((reference, _)), path) = (reference, nav.find_path(start, goal, &default()))
+            let (Some((reference, way)), path) =
+                (reference, nav.find_path(start, goal, &default()))
             else {
                 continue;
             };
@@ -218,7 +219,8 @@ fn with_several_costs_a_path_is_within_two_per_cent_of_a_fine_reference() {
             assert_costs(&path, lines.map(|line| weighted_length(&areas, line)).sum());
             assert!(
                 f64::from(path.cost()) <= reference * 1.02,
-                "{} for {reference}",
+                "{:?} costs {}, and {way:?} {reference}",
+                path.points(),
                 path.cost()
             );
         }

@@ -5,7 +5,7 @@ use bevy_navgraph::prelude::*;
 
 use super::{
     FIELD, TWO_DOORS,
-    case::{Case, DELAYS, for_each_case},
+    case::{DELAYS, for_each_case},
 };
 use crate::support::app::{ARRIVED, NavEvent};
 
@@ -15,21 +15,13 @@ const GOAL: IVec2 = ivec2(8, 0);
 
 const REPATHED: [NavEvent; 3] = [NavEvent::Found, NavEvent::Repathed, ARRIVED];
 
-/// On a mesh, where a path leaves no room to spare, a steered agent may need another.
-fn assert_repathed(case: &Case) {
-    match case.is_on_mesh() {
-        true => case.assert_events(&REPATHED),
-        false => assert_eq!(case.events(), REPATHED),
-    }
-}
-
 #[test]
 fn it_goes_round_a_new_wall() {
     for_each_case(&DELAYS, TWO_DOORS, START, |case| {
         case.set_off(GOAL, 2);
         case.close(DOOR);
         case.assert_arrives(GOAL);
-        assert_repathed(case);
+        assert_eq!(case.events(), REPATHED);
     });
 }
 
@@ -45,7 +37,7 @@ fn it_goes_round_a_new_obstacle() {
             case.status() == Some(PathStatus::Arrived)
         });
         case.assert_is_at(case.map.centre(GOAL));
-        assert_repathed(case);
+        assert_eq!(case.events(), REPATHED);
     });
 }
 
@@ -78,7 +70,7 @@ fn it_takes_a_shortcut_that_opens() {
             case.status() == Some(PathStatus::Arrived)
         });
         case.assert_is_at(case.map.centre(ivec2(3, 0)));
-        assert_repathed(case);
+        assert_eq!(case.events(), REPATHED);
     });
 }
 

@@ -86,8 +86,7 @@ fn it_follows_a_flow_field_without_a_search_of_its_own() {
         follow_field(case);
         case.assert_arrives(GOAL);
         assert_eq!(case.events(), [NavEvent::Found, ARRIVED]);
-        // On a mesh each follower does search, since only that gives the shortest path.
-        assert_eq!(case.game.stats().nodes_expanded > 0, case.is_on_mesh());
+        assert_eq!(case.game.stats().nodes_expanded, 0);
     });
 }
 
