@@ -6,6 +6,7 @@ use std::sync::{
 };
 
 use super::{
+    area::{Area, bands},
     components::GridComponents,
     expander::GridNetwork,
     jps::JumpBitmaps,
@@ -23,6 +24,8 @@ use crate::{
     task::SharedLazy,
 };
 
+const MAX_CELLS_WITH_SPARE_JUMPS: usize = 1024 * 1024;
+
 /// The connected components of one set of open cells. After an edit they are rebuilt only once
 /// searches have spent about as long without them as the rebuild takes.
 struct LazyComponents {
@@ -34,7 +37,8 @@ struct LazyComponents {
 #[derive(Clone)]
 pub(crate) struct CachedGrid {
     pub(super) view: GridView,
-    /// Kept for any grid with octile rules, since one edit can make its costs uniform.
+    /// Kept for a grid with octile rules and several costs too, since one edit can make those uniform,
+    /// unless it is so large that its index needs the memory.
     jumps: Option<JumpBitmaps>,
     pub(super) link_groups: Arc<LinkGroups>,
     components: Arc<LazyComponents>,
@@ -111,19 +115,14 @@ impl CachedGrid {
         let is_new = older.is_none();
         let mut cached = older.unwrap_or_else(|| Self {
             view: GridView::blank(surface),
-            jumps: surface
-                .movement
-                .is_octile()
-                .then(|| JumpBitmaps::blank(&surface.geometry().lattice)),
+            jumps: None,
             link_groups: Arc::default(),
             components: LazyComponents::new(0),
             older_components: None,
             runs: 0,
         });
         let refreshed = cached.view.catch_up(surface.grid).await;
-        if let Some(jumps) = &mut cached.jumps {
-            jumps.catch_up(&cached.view, &refreshed.areas).await;
-        }
+        cached.catch_up_jumps(&refreshed.areas).await;
         if refreshed.relinked {
             cached.link_groups = Arc::new(LinkGroups::of(&cached.view));
         }
@@ -140,6 +139,23 @@ impl CachedGrid {
             cached.components().await;
         }
         cached
+    }
+
+    async fn catch_up_jumps(&mut self, areas: &[Area]) {
+        let (view, lattice) = (&self.view, &self.view.lattice);
+        let is_wanted = view.has_one_cell_cost() || lattice.nodes() <= MAX_CELLS_WITH_SPARE_JUMPS;
+        match &mut self.jumps {
+            _ if !is_wanted || !view.movement.is_octile() => self.jumps = None,
+            Some(jumps) => jumps.catch_up(view, areas).await,
+            None => {
+                let whole = Area {
+                    columns: 1..lattice.stride - 1,
+                    rows: 1..lattice.rows() - 1,
+                };
+                let jumps = self.jumps.insert(JumpBitmaps::blank(lattice));
+                jumps.catch_up(view, &Vec::from_iter(bands(whole))).await;
+            }
+        }
     }
 
     /// As [`Self::jump_bitmaps`], if there are no links either.

@@ -1,5 +1,7 @@
 //! A grid view as a graph to search.
 
+mod squares;
+
 use bevy::prelude::*;
 
 use super::{
@@ -148,6 +150,10 @@ impl<'a> GridExpander<'a> {
         self
     }
 
+    pub fn patched_nodes(&self) -> impl Iterator<Item = Node> {
+        self.patch.nodes()
+    }
+
     pub fn min_cell_cost(&self) -> CellCost {
         self.view
             .cost_range
@@ -200,7 +206,8 @@ impl<'a> GridExpander<'a> {
         self.patch.nodes.get(node).map_or_else(
             || match self.terrain.get(node as usize) {
                 Some(&terrain) => self.cell_costs[usize::from(terrain)],
-                None => self.view.cost_range.0,
+                None if self.view.has_one_cell_cost() => self.view.cost_range.0,
+                None => self.view.cell_cost(node),
             },
             |patched| patched.cell_cost,
         )
@@ -237,9 +244,7 @@ impl<'a> GridExpander<'a> {
             );
         }
         let (first, stride) = (node as usize - 1, self.stride as usize);
-        let row = |first: usize| {
-            <[u8; 3]>::try_from(&self.terrain[first..first + 3]).expect("three cells")
-        };
+        let row = |first: usize| self.terrain_from::<3>(first);
         let (below, level, above) = (row(first - stride), row(first), row(first + stride));
         let around = [
             below[0], below[1], below[2], level[0], level[2], above[0], above[1], above[2],

@@ -63,11 +63,11 @@ impl Move {
     }
 }
 
-/// Adds steps whose `directions` are given last first.
+/// Adds the steps that retrace `directions`, from where those end.
 #[inline]
 pub(super) fn extend_reversed(moves: &mut Vec<Move>, directions: impl Iterator<Item = u8>) {
     let first = moves.len();
-    moves.extend(directions.map(Move::Step));
+    moves.extend(directions.map(|direction| Move::Step(7 - direction)));
     moves[first..].reverse();
 }
 

@@ -114,7 +114,14 @@ impl GridView {
             .cell_cost(NavTerrain(self.terrain.get(node as usize)))
     }
 
-    /// For each open node, the terrain that a step onto it pays for. It may be empty if all costs the same.
+    /// The terrain of so many nodes. Past the last it is wall.
+    #[inline(never)]
+    pub fn terrain_from<const COUNT: usize>(&self, first: usize) -> [u8; COUNT] {
+        self.terrain.read(first)
+    }
+
+    /// For each open node, the terrain that a step onto it pays for. On a very large view it may be
+    /// empty, and is then the node's own.
     #[inline(always)]
     pub fn paid_terrain(&self) -> &[u8] {
         if self.corner_terrain.is_empty() {
@@ -249,10 +256,8 @@ impl GridView {
             (min.min(cell_cost.wrapping_sub(1)), max.max(cell_cost))
         });
         self.cost_range = (min.saturating_add(1).min(max), max);
-        let has_one_cost = self.has_one_cell_cost();
-        self.terrain
-            .finish(&grid.stamped_terrain, has_one_cost)
-            .await;
+        let needs_copy = self.footprint.is_even() && !self.has_one_cell_cost();
+        self.terrain.finish(&grid.stamped_terrain, needs_copy).await;
 
         if self.footprint.is_even() {
             self.refresh_corner_terrain(copied).await;

@@ -177,13 +177,12 @@ impl<V: View> ViewCache<V> {
             // A game would miss the old one if it had to make room for the new.
             let has_room = self.ledger.total() + index.bytes() <= budget;
             let is_outclassed = index.is_outclassed_within(attempt.available_bytes);
-            let is_good = match is_stable && (has_room || is_outclassed) {
-                true => is_current(index, &handle) && !repairable.needs_upkeep() && !is_outclassed,
-                false => repairable
-                    .repaired(map, &handle.view)
-                    .await
-                    .is_some_and(|index| !index.is_worn()),
-            };
+            let wants_best = is_stable && (has_room || is_outclassed);
+            let repaired = repairable.repaired(map, &handle.view).await;
+            let is_good = repaired.is_some_and(|index| match wants_best {
+                true => index.is_as_new() && !is_outclassed,
+                false => !index.is_worn(),
+            });
             if is_good {
                 return;
             }

@@ -39,8 +39,21 @@ pub(super) enum Wanted {
     HubLabelsOrLandmarks,
 }
 
+/// The view that a fixed index was built on. One that follows edits holds none, so that an edit need not
+/// copy it.
+pub(crate) struct IndexedView<V>(Option<Ready<V>>);
+
+impl<V> std::ops::Deref for IndexedView<V> {
+    type Target = V;
+
+    #[inline]
+    fn deref(&self) -> &V {
+        self.0.as_ref().expect("only fixed indexes are handed out")
+    }
+}
+
 pub(crate) struct Index<V: View> {
-    pub indexed_view: Ready<V>,
+    pub indexed_view: IndexedView<V>,
     kind: IndexKind<V>,
     /// The revision of the map that `indexed_view` shows.
     revision: Revision,
@@ -75,7 +88,7 @@ impl<V: View> Index<V> {
             return None;
         };
         Some(Self {
-            indexed_view: view,
+            indexed_view: IndexedView((!matches!(kind, IndexKind::Repairable(_))).then_some(view)),
             kind,
             revision,
             last_change: Mutex::new((revision, CostChange::Unchanged)),

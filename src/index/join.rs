@@ -56,7 +56,7 @@ impl<R: Reduction> Labelled<R> {
         let budget = budget.checked_sub(reduction.bytes())?;
         let mut labels = {
             let network = reduction.network(view).await;
-            HubLabels::build(&network, |node| reduction.name(node), budget, progress).await?
+            HubLabels::build(network, |node| reduction.name(node), budget, progress).await?
         };
         let spare_bytes = budget.saturating_sub(labels.bytes());
         let is_usable = reduction.tune(view, &mut labels, spare_bytes).await;

@@ -21,6 +21,7 @@ mod repairable_landmarks;
 mod slot;
 mod view;
 mod view_cache;
+mod wide_vectors;
 mod with_landmarks;
 
 pub(crate) use adjacency::Adjacency;
@@ -39,6 +40,7 @@ pub(crate) use prefetch::prefetch;
 pub(crate) use progress::Progress;
 pub(crate) use reduction::{PathKind, QueryEnds, Reduction, Side};
 pub(crate) use repairable::{NoRepair, Repair};
-pub(crate) use repairable_landmarks::{GoalDistances, OutgoingEdges, RepairableLandmarks};
+pub(crate) use repairable_landmarks::{OutgoingEdges, RepairableLandmarks};
 pub(crate) use view::{Ready, Source, View, ViewKey};
+pub(crate) use wide_vectors::with_wide_vectors;
 pub(crate) use with_landmarks::{SameUnit, WithLandmarks, capped_estimate};

@@ -29,10 +29,6 @@ impl Progress {
         self.held_bytes.store(bytes, Ordering::Relaxed);
     }
 
-    pub(super) fn hold_more(&self, bytes: usize) {
-        self.held_bytes.fetch_add(bytes, Ordering::Relaxed);
-    }
-
     pub(super) fn held(&self) -> usize {
         self.held_bytes.load(Ordering::Relaxed)
     }

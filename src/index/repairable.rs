@@ -20,7 +20,10 @@ use crate::{
 };
 
 /// A query advances a repair by this many slices, a few milliseconds, and then searches without it.
-const SLICES_PER_QUERY: u32 = 192;
+const SLICES_PER_QUERY: usize = 192;
+
+/// On a larger view a search without it takes longer, so a query waits a slice for so many bytes.
+const VIEW_BYTES_PER_SLICE: usize = 4096;
 
 /// An index that can be brought up to date in far less time than it takes to build. Its clones should
 /// share most of their memory.
@@ -33,6 +36,7 @@ pub(crate) trait Repair<V: View>: Clone + Send + Sync + 'static {
         map: &V::Map,
         view: &Ready<V>,
         budget: usize,
+
         progress: &Progress,
     ) -> impl Future<Output = Option<Self>> + Send;
 
@@ -42,6 +46,9 @@ pub(crate) trait Repair<V: View>: Clone + Send + Sync + 'static {
 
     /// Whether so many edits have weakened it that a new one is worth building.
     fn is_worn(&self) -> bool;
+
+    /// Whether it is as good as a new one.
+    fn is_as_new(&self) -> bool;
 
     fn bytes(&self) -> usize;
 }
@@ -64,6 +71,10 @@ impl<V: View> Repair<V> for NoRepair {
     }
 
     fn is_worn(&self) -> bool {
+        match *self {}
+    }
+
+    fn is_as_new(&self) -> bool {
         match *self {}
     }
 
@@ -138,7 +149,7 @@ impl<V: View> Repairable<V> {
         view: &Ready<V>,
     ) -> Option<Repaired<V::Repairable>> {
         let give_up = async {
-            for _ in 0..SLICES_PER_QUERY {
+            for _ in 0..SLICES_PER_QUERY.max(view.bytes() / VIEW_BYTES_PER_SLICE) {
                 yield_now().await;
             }
             self.needs_upkeep.store(true, Ordering::Relaxed);

@@ -10,20 +10,14 @@ mod sources;
 use std::{collections::VecDeque, sync::Arc};
 
 use self::sources::{choose_sources, distances};
-use super::{prefetch::prefetch, progress::Progress};
+use super::progress::Progress;
 use crate::{
     search::{Cost, Node, Search},
     task::{Pool, map_in_parallel, yield_now},
 };
 
-/// The distances in one cache line.
-const LINE_COLUMNS: usize = 32;
-
-/// More would cost a search more to read than they save it.
-const MAX_LINES: usize = 4;
-
-/// The first repair gives up the other lines, which would cost every edit more than they save.
-const REPAIRED_LINES: usize = 2;
+/// The distances in one cache line. More would cost a search more to read than they save it.
+const COLUMNS: usize = 32;
 
 /// A search that is still reading the old distances makes a repair copy this many rows at a time.
 const NODES_PER_CHUNK: usize = 32;
@@ -32,9 +26,10 @@ const NODES_PER_CHUNK: usize = 32;
 const UNREACHED: u16 = u16::MAX;
 
 const NODES_PER_SLICE: u32 = 256;
+const NODES_PER_REPAIR_SLICE: u32 = 1024;
 
 /// A graph that lists the edges out of each node.
-pub(crate) trait OutgoingEdges: Send + Sync + 'static {
+pub(crate) trait OutgoingEdges {
     fn nodes(&self) -> usize;
 
     fn for_each_edge(&self, node: Node, visit: impl FnMut(Node, Cost));
@@ -42,18 +37,18 @@ pub(crate) trait OutgoingEdges: Send + Sync + 'static {
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Line([u16; LINE_COLUMNS]);
+struct Row([u16; COLUMNS]);
 
-const UNREACHED_LINE: Line = Line([UNREACHED; LINE_COLUMNS]);
+const UNREACHED_ROW: Row = Row([UNREACHED; COLUMNS]);
 
-impl Line {
+impl Row {
     /// Lowers each distance to at most `quanta` more than that of `other`. Returns whether any fell.
     ///
-    /// This and the other loops over a line are written so that they compile to vector instructions.
+    /// This and the other loops over a row are written so that they compile to vector instructions.
     #[inline(always)]
     fn lower_to(&mut self, other: &Self, quanta: u16) -> bool {
         let mut any = 0;
-        for column in 0..LINE_COLUMNS {
+        for column in 0..COLUMNS {
             let fall = self.0[column].saturating_sub(other.0[column].saturating_add(quanta));
             self.0[column] -= fall;
             any |= fall;
@@ -63,7 +58,7 @@ impl Line {
 
     #[inline(always)]
     fn raise_to_difference(&mut self, high: &Self, low: &Self) {
-        for column in 0..LINE_COLUMNS {
+        for column in 0..COLUMNS {
             self.0[column] = high.0[column]
                 .saturating_sub(low.0[column])
                 .max(self.0[column]);
@@ -108,92 +103,75 @@ impl Quantum {
 
 #[derive(Clone)]
 pub(crate) struct RepairableLandmarks {
-    /// Each holds the rows of [`NODES_PER_CHUNK`] nodes.
-    chunks: Vec<Arc<[Line]>>,
-    /// The length of a row.
-    lines: usize,
-    /// How much of it is still valid.
-    valid_lines: usize,
+    chunks: Vec<Arc<[Row; NODES_PER_CHUNK]>>,
     quantum: Quantum,
 }
 
 impl RepairableLandmarks {
-    /// What they take for each 32 landmarks.
-    pub fn line_bytes(nodes: usize) -> usize {
-        nodes.div_ceil(NODES_PER_CHUNK) * (NODES_PER_CHUNK + 1) * size_of::<Line>()
+    pub fn bytes_for(nodes: usize) -> usize {
+        nodes.div_ceil(NODES_PER_CHUNK) * (NODES_PER_CHUNK + 1) * size_of::<Row>()
     }
 
-    /// As many as fit `budget` bytes. `step` is what the graph's cheapest edges cost. Progress goes
-    /// on from a half.
-    pub async fn build<G: OutgoingEdges>(
+    /// `step` is about what the graph's edges cost.
+    pub async fn build<G: OutgoingEdges + Send + Sync + 'static>(
         graph: &Arc<G>,
         step: Cost,
-        budget: usize,
         progress: &Progress,
-    ) -> Option<Self> {
-        let lines = (budget / Self::line_bytes(graph.nodes())).min(MAX_LINES);
-        if lines == 0 {
-            return None;
-        }
-        let (sources, farthest) = choose_sources(&**graph, lines * LINE_COLUMNS).await;
+    ) -> Self {
+        progress.hold(Self::bytes_for(graph.nodes()));
+        let (sources, farthest) = choose_sources(&**graph, step).await;
         let quantum = Quantum::new(farthest, step);
+        let shared = (
+            graph.clone(),
+            Arc::new(sources),
+            Arc::<Pool<Search>>::default(),
+        );
+        let work = move |column| {
+            let (graph, sources, searches) = shared.clone();
+            async move {
+                let sources: &Vec<Node> = &sources[column];
+                distances(&*graph, quantum, step, sources, &mut searches.lease()).await
+            }
+        };
+        let report = |done| progress.set(done as f32 / COLUMNS as f32);
+        let distances = map_in_parallel(COLUMNS, work, report).await;
         let mut landmarks = Self {
             chunks: Vec::new(),
-            lines,
-            valid_lines: lines,
             quantum,
         };
         landmarks.grow_to(graph.nodes()).await;
-        progress.hold_more(landmarks.bytes());
-        let (sources, searches) = (Arc::new(sources), Arc::<Pool<Search>>::default());
-        for line in 0..lines {
-            let shared = (graph.clone(), sources.clone(), searches.clone());
-            let work = move |column| {
-                let (graph, sources, searches) = shared.clone();
-                async move {
-                    let sources: &Vec<Node> = &sources[line * LINE_COLUMNS + column];
-                    distances(&*graph, quantum, step, sources, &mut searches.lease()).await
-                }
-            };
-            let columns = (lines * LINE_COLUMNS) as f32;
-            let report =
-                |done| progress.set(0.5 + (line * LINE_COLUMNS + done) as f32 / columns / 2.0);
-            let distances = map_in_parallel(LINE_COLUMNS, work, report).await;
-            for node in 0..graph.nodes() {
-                let Line(row) = landmarks.line_mut(node as Node, line);
-                (row.iter_mut().zip(&distances)).for_each(|(own, column)| *own = column[node]);
-                if node % 1024 == 0 {
-                    yield_now().await;
-                }
+        for node in 0..graph.nodes() {
+            let Row(row) = landmarks.row_mut(node as Node);
+            (row.iter_mut().zip(&distances)).for_each(|(own, column)| *own = column[node]);
+            if node % 1024 == 0 {
+                yield_now().await;
             }
         }
-        Some(landmarks)
+        landmarks
     }
 
     async fn grow_to(&mut self, nodes: usize) {
         while self.chunks.len() * NODES_PER_CHUNK < nodes {
-            let rows = std::iter::repeat_n(UNREACHED_LINE, NODES_PER_CHUNK * self.lines);
-            self.chunks.push(rows.collect());
-            if self.chunks.len().is_multiple_of(8) {
+            self.chunks.push(Arc::new([UNREACHED_ROW; NODES_PER_CHUNK]));
+            if self.chunks.len().is_multiple_of(32) {
                 yield_now().await;
             }
         }
     }
 
     pub fn bytes(&self) -> usize {
-        Self::line_bytes(self.chunks.len() * NODES_PER_CHUNK) * self.lines
+        Self::bytes_for(self.chunks.len() * NODES_PER_CHUNK)
     }
 
     #[inline(always)]
-    fn row(&self, node: Node) -> &[Line] {
-        let first = node as usize % NODES_PER_CHUNK * self.lines;
-        &self.chunks[node as usize / NODES_PER_CHUNK][first..first + self.valid_lines]
+    fn row(&self, node: Node) -> &Row {
+        &self.chunks[node as usize / NODES_PER_CHUNK][node as usize % NODES_PER_CHUNK]
     }
 
     #[inline]
-    fn line_mut(&mut self, node: Node, line: usize) -> &mut Line {
+    fn row_mut(&mut self, node: Node) -> &mut Row {
         let chunk = Arc::make_mut(&mut self.chunks[node as usize / NODES_PER_CHUNK]);
-        &mut chunk[node as usize % NODES_PER_CHUNK * self.lines + line]
+        &mut chunk[node as usize % NODES_PER_CHUNK]
     }
 
     /// Makes the bound consistent again, when only edges out of `changed` have become cheaper.
@@ -201,86 +179,60 @@ impl RepairableLandmarks {
         self.grow_to(graph.nodes()).await;
         let (mut queue, mut is_queued) = (VecDeque::new(), vec![false; graph.nodes()]);
         let (quantum, mut expanded) = (self.quantum, 0);
-        self.valid_lines = self.lines.min(REPAIRED_LINES);
-        for line in 0..self.valid_lines {
-            let mut enqueue =
-                |node: &Node| !std::mem::replace(&mut is_queued[*node as usize], true);
-            queue.extend(changed.iter().copied().filter(&mut enqueue));
-            while let Some(node) = queue.pop_front() {
-                is_queued[node as usize] = false;
-                let own = self.row(node)[line];
-                graph.for_each_edge(node, |to, cost| {
-                    let mut lowered = self.row(to)[line];
-                    if lowered.lower_to(&own, quantum.count_in(cost)) {
-                        *self.line_mut(to, line) = lowered;
-                        if !std::mem::replace(&mut is_queued[to as usize], true) {
-                            queue.push_back(to);
-                        }
+        let mut enqueue = |node: &Node| !std::mem::replace(&mut is_queued[*node as usize], true);
+        queue.extend(changed.iter().copied().filter(&mut enqueue));
+        while let Some(node) = queue.pop_front() {
+            is_queued[node as usize] = false;
+            let own = *self.row(node);
+            graph.for_each_edge(node, |to, cost| {
+                let mut lowered = *self.row(to);
+                if lowered.lower_to(&own, quantum.count_in(cost)) {
+                    *self.row_mut(to) = lowered;
+                    if !std::mem::replace(&mut is_queued[to as usize], true) {
+                        queue.push_back(to);
                     }
-                });
-                expanded += 1;
-                if expanded % NODES_PER_SLICE == 0 {
-                    yield_now().await;
                 }
+            });
+            expanded += 1;
+            if expanded % NODES_PER_REPAIR_SLICE == 0 {
+                yield_now().await;
             }
         }
     }
 
-    /// The heuristic for a goal that these nodes lead to, each at a cost. `None` if no landmark
-    /// reaches any of them. If the graph `is_symmetric`, each distance gives a second bound.
+    /// The heuristic for the nearest of `goals`. If the graph `is_symmetric`, each distance gives a second
+    /// bound.
     pub fn heuristic(
         &self,
-        exits: &[(Node, Cost)],
+        goals: impl Iterator<Item = Node>,
         is_symmetric: bool,
-    ) -> Option<GoalDistances<'_>> {
-        exits.iter().for_each(|&(node, _)| self.prefetch(node));
-        let (mut from, mut to) = (
-            [UNREACHED_LINE; MAX_LINES],
-            [Line([0; LINE_COLUMNS]); MAX_LINES],
-        );
-        for &(node, cost) in exits {
-            let quanta = self.quantum.count_in(cost);
-            for ((from, Line(to)), own) in from.iter_mut().zip(&mut to).zip(self.row(node)) {
-                from.lower_to(own, quanta);
-                for (to, own) in to.iter_mut().zip(&own.0) {
-                    *to = own.saturating_sub(quanta).max(*to);
-                }
-            }
+    ) -> GoalDistances<'_> {
+        let (mut from, mut to) = (UNREACHED_ROW, Row([0; COLUMNS]));
+        for own in goals.map(|goal| self.row(goal)) {
+            from.lower_to(own, 0);
+            to.raise_to_difference(own, &Row([0; COLUMNS]));
         }
-        let is_reached = from.iter().any(|line| line.0 != UNREACHED_LINE.0);
-        is_reached.then_some(GoalDistances {
+        GoalDistances {
             landmarks: self,
             from,
-            to: is_symmetric.then_some(to),
-        })
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, node: Node) {
-        let row = self.row(node);
-        (0..row.len()).for_each(|line| prefetch(row, line));
+            to: if is_symmetric { to } else { UNREACHED_ROW },
+        }
     }
 }
 
 /// A goal's distances from the landmarks and, if those are known, to them.
 pub(crate) struct GoalDistances<'a> {
     landmarks: &'a RepairableLandmarks,
-    from: [Line; MAX_LINES],
-    to: Option<[Line; MAX_LINES]>,
+    from: Row,
+    to: Row,
 }
 
 impl GoalDistances<'_> {
     #[inline(always)]
     pub fn estimate(&self, node: Node) -> Cost {
-        let (row, mut bounds) = (self.landmarks.row(node), Line([0; LINE_COLUMNS]));
-        for (goal, own) in self.from.iter().zip(row) {
-            bounds.raise_to_difference(goal, own);
-        }
-        if let Some(to) = &self.to {
-            for (goal, own) in to.iter().zip(row) {
-                bounds.raise_to_difference(own, goal);
-            }
-        }
+        let (own, mut bounds) = (self.landmarks.row(node), Row([0; COLUMNS]));
+        bounds.raise_to_difference(&self.from, own);
+        bounds.raise_to_difference(own, &self.to);
         Cost::from(bounds.0.into_iter().fold(0, u16::max)) * self.landmarks.quantum.cost
     }
 }

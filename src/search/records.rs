@@ -64,13 +64,6 @@ impl Records {
         self.beats(cost, self.words[node as usize])
     }
 
-    /// As [`Self::improves`], for a loop over many nodes: it reads its fields only once.
-    #[inline(always)]
-    pub fn improvement_test(&self) -> impl Fn(Node, Cost) -> bool {
-        let (words, base) = (&self.words[..], self.base);
-        move |node, cost| (cost << FLAG_BITS | FLAGS) < words[node as usize].wrapping_sub(base)
-    }
-
     /// Bit `i` tells whether `costs[i]` improves node `first + i`. It takes no branch.
     #[inline(always)]
     pub fn improves_row(&self, first: Node, costs: [Cost; 3]) -> u32 {

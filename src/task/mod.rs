@@ -11,7 +11,7 @@ mod slices;
 
 pub(crate) use job::{BackgroundJob, Job};
 pub(crate) use lock::lock;
-pub(crate) use parallel::map_in_parallel;
+pub(crate) use parallel::{map_in_parallel, thread_count};
 pub(crate) use pool::Pool;
 pub(crate) use scheduler::Scheduler;
 pub(crate) use shared_lazy::SharedLazy;

@@ -71,6 +71,11 @@ impl<W: Fn(usize) -> F, F: Future> Shared<W, F> {
     }
 }
 
+/// How many threads [`map_in_parallel`] works on.
+pub(crate) fn thread_count() -> usize {
+    AsyncComputeTaskPool::try_get().map_or(1, |pool| pool.thread_num().max(1))
+}
+
 /// The result of `work` for each index below `count`, in order. `report` is told how many are done.
 ///
 /// The caller counts as one of the pool's threads, and does everything if there is no pool.

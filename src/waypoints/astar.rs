@@ -2,12 +2,14 @@
 
 use bevy::prelude::*;
 
-use super::{cached::CachedGraph, expander::GraphExpander, planner::GraphPlanner};
+use super::{
+    cached::CachedGraph, expander::GraphExpander, landmarks::GraphLandmarks, planner::GraphPlanner,
+};
 use crate::{
     index::{Index, WithLandmarks, capped_estimate},
     model::{Method, PathError},
     plan::{AnyEnd, End, Found, SearchOptions, end_on},
-    search::{Heuristic, Node, OpenListKind, Search},
+    search::{Heuristic, Node, OpenListKind, Search, SearchSettings},
 };
 
 /// With more ends than this, the heuristic measures to the bounding box of them all.
@@ -21,9 +23,21 @@ impl GraphPlanner<'_> {
         options: SearchOptions<'_>,
         index: Option<&Index<CachedGraph>>,
     ) -> Result<Found, PathError> {
+        let repaired = match options.may_use_index() && !self.surface.may_undercut() {
+            true => self.context.handle.repaired_index(self.context.map).await,
+            false => None,
+        };
+        let index = index.filter(|index| repaired.is_none() && index.landmarks().is_some());
         let mut search = self.context.cache.searches.lease();
         let goal = self
-            .run_astar(&mut search, start.node, ends, options, index)
+            .run_astar(
+                &mut search,
+                start.node,
+                ends,
+                options,
+                index,
+                repaired.as_deref(),
+            )
             .await?;
         let hops = search.ancestry(goal).zip(search.ancestry(goal).skip(1));
         let mut hops: Vec<_> = hops
@@ -31,9 +45,10 @@ impl GraphPlanner<'_> {
             .collect();
         hops.reverse();
         let end = end_on(ends, goal);
-        let method = index
-            .and_then(Index::landmarks)
-            .map_or(options.method(), |_| Method::Landmarks);
+        let method = match index.is_some() || repaired.is_some() {
+            true => Method::Landmarks,
+            false => options.method(),
+        };
         let path = self.world_path(start, &hops, ends[end]);
         let place = |node| self.surface.graph.id(node).into();
         Ok((path.found_by(method, &search, place), end))
@@ -46,14 +61,21 @@ impl GraphPlanner<'_> {
         ends: &[End],
         options: SearchOptions<'_>,
         index: Option<&Index<CachedGraph>>,
+        repaired: Option<&GraphLandmarks>,
     ) -> Result<Node, PathError> {
         let view = &self.cached.view;
         let mut expander = GraphExpander::new(view, self.surface, false);
         let position = |node| view.position(node);
         let landmarks = index.and_then(Index::landmarks);
-        let settings = landmarks.map_or(*options.settings, |landmarks| {
-            options.for_landmarks(landmarks, 0)
-        });
+        let settings = match (landmarks, repaired) {
+            (Some(landmarks), _) => options.for_landmarks(landmarks, 0),
+            (_, Some(_)) => SearchSettings {
+                weight: options.settings.weight.max(1.0),
+                heuristic: Heuristic::Auto,
+                ..*options.settings
+            },
+            _ => *options.settings,
+        };
         let mut open_list = OpenListKind::of(&settings, None);
         if options.custom.is_some() {
             search.reset(view.nodes(), open_list);
@@ -101,6 +123,14 @@ impl GraphPlanner<'_> {
             });
             capped_estimate(f64::from(gaps.fold(f32::MAX, f32::min) * units_per_length))
         };
+        search.reset(view.nodes(), open_list);
+        if let Some(repaired) = repaired {
+            let bound = repaired.heuristic(ends.iter().map(|end| end.node), expander.unit);
+            let target = AnyEnd::new(ends, |node| {
+                estimate(node).max(capped_estimate(bound(node)))
+            });
+            return options.run(search, start, &mut expander, &target).await;
+        }
         // Landmarks count in the unit of the view that they were built on.
         let landmark_unit = index.map_or(expander.unit, |index| index.indexed_view.view.unit([]));
         let target = WithLandmarks {
@@ -110,7 +140,6 @@ impl GraphPlanner<'_> {
             scale: f64::from(expander.unit / landmark_unit),
             prefetch_offsets: [],
         };
-        search.reset(view.nodes(), open_list);
         options.run(search, start, &mut expander, &target).await
     }
 }

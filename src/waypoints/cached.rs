@@ -4,10 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use super::{
     clearance::RadiusClass, expander::GraphNetwork, graph::WaypointGraph,
-    reduction::ContractedCore, surface::GraphSurface, view::GraphView,
+    landmarks::GraphLandmarks, reduction::ContractedCore, surface::GraphSurface, view::GraphView,
 };
 use crate::{
-    index::{Components, Network, NoRepair, Source, UnionFind, View, ViewKey},
+    index::{Components, Network, Source, UnionFind, View, ViewKey},
     model::{CostChange, ProfileId, Revision, Traveller},
     search::Node,
     task::yield_now,
@@ -32,7 +32,7 @@ fn surface(graph: &WaypointGraph, profile: ProfileId, class: RadiusClass) -> Gra
 impl View for CachedGraph {
     type Map = WaypointGraph;
     type Reduction = ContractedCore;
-    type Repairable = NoRepair;
+    type Repairable = GraphLandmarks;
 
     #[inline]
     fn revision(graph: &WaypointGraph) -> Revision {

@@ -8,6 +8,7 @@ mod expander;
 mod graph;
 mod ground;
 mod kind;
+mod landmarks;
 mod links;
 mod local;
 mod path_builder;

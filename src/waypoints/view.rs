@@ -71,6 +71,13 @@ struct Chunk {
     arc_range: [Range<usize>; 2],
 }
 
+/// Enough of a view to tell later where it has changed.
+#[derive(Clone)]
+pub(super) struct Edition {
+    profile: NavProfile,
+    revisions: Vec<[Revision; 2]>,
+}
+
 /// The edges in one direction, grouped by node.
 #[derive(Clone, Default)]
 struct EditableAdjacency {
@@ -144,15 +151,35 @@ impl GraphView {
         edges.iter().find(|edge| edge.0 == other).map(|edge| edge.1)
     }
 
+    /// Whether every edge at `node` has a reverse edge of the same cost.
+    pub fn is_two_way(&self, node: Node) -> bool {
+        let out = self.edges(node, false);
+        out.len() == self.edges(node, true).len()
+            && out
+                .iter()
+                .all(|&(to, cost)| self.cost(to, node) == Some(cost))
+    }
+
+    pub fn edition(&self) -> Edition {
+        Edition {
+            profile: self.profile.clone(),
+            revisions: self.chunks.iter().map(|chunk| chunk.revisions).collect(),
+        }
+    }
+
+    /// The nodes whose edges may differ from those of another edition. `None` if it had another profile.
+    pub fn changed_since(&self, other: &Edition) -> Option<Vec<Node>> {
+        let is_edited =
+            |&chunk: &usize| other.revisions.get(chunk) != Some(&self.chunks[chunk].revisions);
+        let edited = (0..self.chunks.len()).filter(is_edited);
+        let nodes = edited.flat_map(|chunk| (chunk * CHUNK) as Node..((chunk + 1) * CHUNK) as Node);
+        (self.profile == other.profile).then(|| nodes.collect())
+    }
+
     /// Whether every edge has a reverse edge of the same cost.
     pub async fn is_symmetric(&self) -> bool {
         for first in (0..self.nodes() as Node).step_by(CHUNK) {
-            let is_two_way = |from| {
-                self.edges(from, false)
-                    .iter()
-                    .all(|&(to, cost)| self.cost(to, from) == Some(cost))
-            };
-            if !(first..first + CHUNK as Node).all(is_two_way) {
+            if !(first..first + CHUNK as Node).all(|node| self.is_two_way(node)) {
                 return false;
             }
             yield_now().await;

@@ -7,7 +7,7 @@ use crate::{
     harness::{
         Bench, Comparison, NOTHING_BUILT, READY, Report, Result, Row, Timing, measure_build, ratio,
     },
-    maps::{ByteGrid, Case, generate, queries},
+    maps::{ByteGrid, Case, colony::colony, generate, queries},
 };
 
 const SIDES: [u32; 4] = [512, 1024, 2048, 4096];
@@ -18,9 +18,9 @@ type Generator = fn(u32) -> ByteGrid;
 type Figure = fn(&Row) -> Option<f64>;
 
 pub fn run(bench: &Bench) -> Result {
-    let kinds: [(_, Generator); 2] = [
+    let kinds: [(_, Generator); 3] = [
         ("caves", |side| generate::caves(side, 40, 0.4)),
-        ("rooms", |side| generate::rooms(side, 16)),
+        ("rooms", |side| generate::rooms(side, 16)),("colony", colony),
     ];
     let mut report = Report::default();
     for (kind, generate) in kinds {

@@ -1,248 +1,211 @@
-//! The edges across one block.
+//! The table of costs across one block, between the cells of all its sides.
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
-
 use super::{
-    flood::{Flood, Steps, directions_back},
-    partition::{BlockId, NodeNumbers, Partition},
+    flood::{Flood, Tree},
+    kernels::{Aligned, least_of_narrow_rows, least_of_rows, read_narrow},
+    lanes::{LANES, Lanes, UNREACHED, any, each_lane},
+    partition::{BlockId, Partition},
 };
 use crate::{
     grid::{
         expander::{GridExpander, Patch},
-        lattice::cells_in,
-        movement::direction_of,
+        movement::{DIAGONAL, STRAIGHT},
         view::GridView,
     },
     index::prefetch,
-    search::{Cost, Node, gcd},
+    search::{Cost, gcd},
     task::yield_now,
 };
 
-/// The floods of a block between yields.
-const FLOODS_PER_SLICE: usize = 8;
+/// A block with more has too large a table to be worth keeping.
+const MAX_TABLED_SIDES: usize = 8;
 
-/// An edge is stored as the index of the node that it leads to, and then four bytes: its cost, above a
-/// bit for [`Edge::leaves_block`].
-const EDGE_BYTES: usize = 5;
-const MAX_STORED_COST: Cost = (1 << 31) - 1;
+/// A lane of a block: its side's index, above four bits for the lane itself.
+pub(super) type BlockLane = usize;
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct PackedEdge {
-    target: u8,
-    stored: u32,
-}
+/// What a path that enters a block at one lane costs.
+pub(super) type Entry = (BlockLane, f64);
 
-pub(super) struct Edge {
-    pub to: Node,
-    pub cost: Cost,
-    /// Whether no cheapest path follows it with another edge across the same block. A step along the
-    /// border does not count, since the neighbouring block has that too.
-    pub leaves_block: bool,
-}
-
-const CACHE_LINE: usize = 64;
-
-/// A search waits on memory more than on anything else, so little lies between a block and its edges.
+/// For each open lane, a row of costs to each side.
 #[derive(Clone)]
-pub(super) struct Block {
-    pub nodes: NodeNumbers,
-    /// For each node and for the end, two bytes that count the edges before it. Then the edges.
-    lists: Arc<[u8]>,
-    /// What the costs are counted in.
-    unit: Cost,
-    /// Whether the costs fitted. If not they were rounded down, and serve only for landmarks.
-    pub is_exact: bool,
-    /// For each node, which tree is its own. Then each tree: a flood's arrivals, two to a byte.
-    trees: Option<Arc<[u8]>>,
+enum Table {
+    /// Each byte of a cost counts one of two weights. Most blocks' costs fit this.
+    Narrow(Arc<[Aligned<u16>]>, [i16; 2]),
+    Wide(Arc<[Aligned<i32>]>),
 }
 
-/// The steps from each cell of a block that stay within it.
-fn steps_within(view: &GridView, partition: &Partition, block: BlockId) -> Vec<Steps> {
-    let (no_patch, last) = (Patch::default(), partition.side() as i32);
-    let (expander, corner) = (
-        GridExpander::new(view, &no_patch, false),
-        partition.corner(block),
-    );
-    let steps_from = |(offset, inward): (IVec2, &u8)| {
-        let position = corner + offset.as_uvec2();
-        let node = view.lattice.node_at(position);
-        if !partition.contains(position) || view.steps[node as usize] == 0 {
-            return default();
-        }
-        let (legal, costs) = expander.step_costs(node);
-        (legal & inward, costs)
-    };
-    let cells = cells_in(IRect::new(0, 0, last, last)).zip(&*partition.inward_steps);
-    cells.map(steps_from).collect()
+/// The weights of bytes that count straight and diagonal steps, and of those of a plain number.
+const BY_STEPS: [i16; 2] = [STRAIGHT as i16, DIAGONAL as i16];
+const PLAIN: [i16; 2] = [1, 256];
+
+#[inline(always)]
+fn read_wide(Aligned(costs): &Aligned<i32>) -> Lanes {
+    each_lane(|lane| match costs[lane] {
+        i32::MAX => UNREACHED,
+        cost => cost.into(),
+    })
 }
 
-/// Whether an edge that costs `cost` is one of these `steps`, and runs along a border.
-fn is_border_step(
-    partition: &Partition,
-    [from, to]: [UVec2; 2],
-    (legal, costs): Steps,
-    cost: Cost,
-) -> bool {
-    let step = to.as_ivec2() - from.as_ivec2();
-    let across = if step.x == 0 { from.x } else { from.y };
-    step.abs().element_sum() == 1 && across.is_multiple_of(partition.side()) && {
-        let direction = direction_of(step.x, step.y);
-        legal >> direction & 1 == 1 && costs[usize::from(direction)] == cost
+impl Table {
+    /// `None` if some cost is too great for any kind.
+    fn new(rows: &[Lanes], unit: f64) -> Option<Self> {
+        // A diagonal's length, less a straight step's, is its own inverse modulo a straight step's.
+        const INVERSE: u32 = DIAGONAL - STRAIGHT;
+        let count = |row: &Lanes| Aligned(each_lane(|lane| (row[lane] / unit) as i32));
+        let wide: Vec<_> = rows.iter().map(count).collect();
+        let is_exact = |row: &Lanes, read: Lanes| !any(|lane| row[lane] != read[lane] * unit);
+        let narrow = |weights: [i16; 2]| {
+            let pack = |cost: u32| {
+                let diagonals = cost % STRAIGHT * INVERSE % STRAIGHT;
+                let straights = cost.wrapping_sub(diagonals * DIAGONAL) / STRAIGHT;
+                match weights {
+                    BY_STEPS if cost != i32::MAX as u32 => (straights | diagonals << 8) as u16,
+                    _ => cost as u16,
+                }
+            };
+            let mut packed = Vec::with_capacity(rows.len());
+            for (row, Aligned(costs)) in rows.iter().zip(&wide) {
+                let costs = Aligned(each_lane(|lane| pack(costs[lane] as u32)));
+                packed.push(is_exact(row, read_narrow(&costs, weights)).then_some(costs)?);
+            }
+            Some(Self::Narrow(packed.into(), weights))
+        };
+        narrow(BY_STEPS).or_else(|| narrow(PLAIN)).or_else(|| {
+            let fits = (rows.iter().zip(&wide)).all(|(row, costs)| is_exact(row, read_wide(costs)));
+            fits.then(|| Self::Wide(wide.as_slice().into()))
+        })
     }
 }
 
+#[derive(Clone)]
+pub(super) struct Block {
+    /// A bit for each lane that has a row.
+    open: [u64; 2],
+    sides: usize,
+
+    /// What the costs are counted in.
+    unit: f64,
+    table: Table,
+    /// One for each row.
+    trees: Option<Arc<[Tree]>>,
+}
+
 impl Block {
-    /// Unless it `keeps_trees`, an edge's steps must be searched for again.
+    /// `None` if it can have no table. Unless it `keeps_trees`, a path's steps must be searched for again.
     pub async fn build(
         view: &GridView,
         partition: &Partition,
         block: BlockId,
         keeps_trees: bool,
-    ) -> Self {
-        let steps = steps_within(view, partition, block);
-        let positions: Vec<_> = partition.positions_in(block).collect();
-        let mut flood = Flood::default();
-        flood.begin(partition, block);
-        // By node, its edges as the index of a node and a cost; and the cost to every node.
-        let (mut edges, mut distances) = (vec![Vec::new(); positions.len()], Vec::new());
-        let (mut trees, mut floods) = (vec![0; positions.len()], 0);
-        for (index, &source) in positions.iter().enumerate() {
-            trees[index] = floods as u8;
-            distances.push(Vec::new());
-            if steps[flood.cell(source)].0 != 0 {
-                flood.run_across(partition, source, &steps);
-                let edge = |(&to, index): (&UVec2, usize)| Some((index, flood.edge_cost(to)?));
-                edges[index].extend(positions.iter().zip(0..).filter_map(edge));
-                distances[index].extend(positions.iter().map(|&to| flood.distance_across(to)));
-                if keeps_trees {
-                    let (pairs, last) = flood.arrivals.as_chunks();
-                    trees.extend(pairs.iter().map(|[low, high]| low | high << 4));
-                    trees.extend(last);
-                }
-                floods += 1;
-                if floods % FLOODS_PER_SLICE == 0 {
-                    yield_now().await;
-                }
+    ) -> Option<Self> {
+        let sides = Some(partition.side_count(block)).filter(|&it| it <= MAX_TABLED_SIDES)?;
+        let mut flood = Box::<Flood>::default();
+        flood.begin(
+            partition,
+            block,
+            &GridExpander::new(view, &Patch::default(), false),
+            false,
+        );
+        let (mut open, mut rows, mut trees) = ([0; 2], Vec::new(), Vec::new());
+        for lane in 0..sides * LANES {
+            let is_open = |&cell: &u8| {
+                (partition.node(block, cell)).is_some_and(|node| view.open.get(node as usize))
+            };
+            if let Some(cell) = partition
+                .cell(block, lane / LANES, lane % LANES)
+                .filter(is_open)
+            {
+                open[lane / 64] |= 1 << (lane % 64);
+                flood.forget_costs();
+                flood.add_source(cell, 0.0);
+                flood.run();
+                rows.extend((0..sides).map(|index| flood.side(partition, index)));
+                trees.extend(keeps_trees.then(|| flood.tree()));
+            }
+            if lane % (2 * LANES) == 0 {
+                yield_now().await;
             }
         }
-        let costs = || edges.iter().flatten().map(|&(_, cost)| cost);
-        let finest = costs()
-            .max()
-            .map_or(1, |highest| highest.div_ceil(MAX_STORED_COST));
-        // Most blocks' costs fit as they are, which spares a division for each.
-        let exact_unit = if finest == 1 { 1 } else { costs().fold(0, gcd) };
-        let unit = exact_unit.max(finest);
+        let unit = flood.step_costs().fold(0.0, |unit: f64, cost| {
+            let times = cost / unit;
+            match times == times as u32 as f64 {
+                true => unit,
+                false => gcd(unit as Cost, cost as Cost) as f64,
+            }
+        });
 
-        let mut crossings = edges.clone();
-        for (&from, crossings) in positions.iter().zip(&mut crossings) {
-            let is_step =
-                |to, cost| is_border_step(partition, [from, to], steps[flood.cell(from)], cost);
-            crossings.retain(|&(to, cost)| !is_step(positions[to], cost));
-        }
-        let (mut lists, mut count) = (vec![0, 0], 0);
-        for edges in &edges {
-            count += edges.len() as u16;
-            lists.extend(count.to_le_bytes());
-        }
-        for (edges, distances) in edges.iter().zip(&distances) {
-            for &(to, cost) in edges {
-                let goes_on =
-                    (crossings[to].iter()).any(|&(next, more)| cost + more == distances[next]);
-                lists.push(to as u8);
-                lists.extend((((cost / unit) as u32) << 1 | u32::from(!goes_on)).to_le_bytes());
-            }
-        }
-        Self {
-            nodes: partition.numbers_in(block),
-            lists: lists.into(),
+        let unit = unit.max(1.0);
+        Some(Self {
+            open,
+            sides,
             unit,
-            is_exact: unit == exact_unit,
+            table: Table::new(&rows, unit)?,
             trees: keeps_trees.then(|| trees.into()),
-        }
-    }
-
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.nodes.own_bytes() + self.lists.len() + self.tree_bytes()
-    }
-
-    pub fn drop_trees(&mut self) {
-        self.trees = None;
-    }
-
-    pub fn tree_bytes(&self) -> usize {
-        self.trees.as_ref().map_or(0, |trees| trees.len())
-    }
-
-    #[inline(always)]
-    fn packed_edges(&self, index: u32) -> &[u8] {
-        let (starts, edges) = self.lists.split_at(self.nodes.len() * 2 + 2);
-        let ends = &starts.as_chunks().0[index as usize..index as usize + 2];
-        let (start, end) = (u16::from_le_bytes(ends[0]), u16::from_le_bytes(ends[1]));
-        &edges[usize::from(start) * EDGE_BYTES..usize::from(end) * EDGE_BYTES]
-    }
-
-    /// The edges from the node at `index`.
-    #[inline(always)]
-    pub fn edges(&self, index: u32) -> impl Iterator<Item = PackedEdge> {
-        let mut left = self.packed_edges(index);
-        std::iter::from_fn(move || {
-            let (&[target, stored @ ..], rest) = left.split_first_chunk::<EDGE_BYTES>()?;
-            left = rest;
-            Some(PackedEdge {
-                target,
-                stored: u32::from_le_bytes(stored),
-            })
         })
     }
 
-    /// Reads this block's edges.
+    pub fn table_bytes(&self) -> usize {
+        match &self.table {
+            Table::Narrow(rows, _) => size_of_val(&**rows),
+            Table::Wide(rows) => size_of_val(&**rows),
+        }
+    }
+
+    pub fn tree_bytes(&self) -> usize {
+        self.trees.as_deref().map_or(0, size_of_val)
+    }
+
+    /// Returns the bytes that they took.
+    pub fn drop_trees(&mut self) -> usize {
+        self.trees.take().as_deref().map_or(0, size_of_val)
+    }
+
     #[inline(always)]
-    pub fn unpacker(&self) -> impl Fn(PackedEdge) -> Edge {
-        let (node, unit) = (self.nodes.lookup(), self.unit);
-        move |PackedEdge { target, stored }| Edge {
-            to: node(target),
-            cost: Cost::from(stored >> 1) * unit,
-            leaves_block: stored & 1 == 1,
-        }
+    fn row(&self, lane: BlockLane) -> Option<usize> {
+        let word = self.open[lane / 64 % 2] << (63 - lane % 64);
+        let before = if lane < 64 {
+            0
+        } else {
+            self.open[0].count_ones()
+        };
+        (word >> 63 == 1).then(|| (before + word.count_ones() - 1) as usize)
     }
 
-    /// Asks for the edges of the node at `index`, and of those beside it, which often come next.
+    /// The paths from a lane, if they were kept.
+    #[inline]
+    pub fn tree(&self, lane: BlockLane) -> Option<&Tree> {
+        Some(&self.trees.as_ref()?[self.row(lane)?])
+    }
+
+    /// Sets `costs` to those of each side, from `entries`, which it uses up.
     #[inline(always)]
-    pub fn prefetch_edges(&self, index: u32) {
-        let edges = self.packed_edges(index);
-        for line in 0..7_usize {
-            prefetch(edges, line.wrapping_sub(2).wrapping_mul(CACHE_LINE));
+    pub fn cross(&self, entries: &mut [Entry], costs: &mut [Lanes]) {
+        let (unit, sides, mut count) = (self.unit, self.sides, 0);
+        for index in 0..entries.len() {
+            let (lane, cost) = entries[index];
+            if let Some(row) = self.row(lane) {
+                if let Table::Narrow(table, _) = &self.table {
+                    [0, 2, 3]
+                        .into_iter()
+                        .for_each(|side| prefetch(table, row * sides + side));
+                }
+                entries[count] = (row * sides, cost);
+                count += 1;
+            }
         }
-    }
-
-    /// The arrivals of the flood from the node at `index`, if they were kept.
-    #[inline]
-    fn tree(&self, index: u32, width: usize) -> Option<&[u8]> {
-        let (numbers, trees) = self.trees.as_ref()?.split_at(self.nodes.len());
-        let len = (width * width).div_ceil(2);
-        Some(&trees[usize::from(numbers[index as usize]) * len..][..len])
-    }
-
-    #[inline]
-    pub fn prefetch_tree(&self, index: u32, width: usize) {
-        if let Some(tree) = self.tree(index, width) {
-            (0..=tree.len().div_ceil(CACHE_LINE))
-                .for_each(|line| prefetch(tree, line * CACHE_LINE));
+        let rows = &entries[..count];
+        for (side, own) in costs[..sides].iter_mut().enumerate() {
+            *own = match &self.table {
+                _ if rows.is_empty() => [UNREACHED; LANES],
+                Table::Narrow(table, weights) => {
+                    least_of_narrow_rows(&table[side..], *weights, rows, unit)
+                }
+                Table::Wide(table) => {
+                    least_of_rows(rows, unit, |first| read_wide(&table[first + side]))
+                }
+            };
         }
-    }
-
-    /// The directions of the edge from the node at `index` to a cell, last first, if they were kept.
-    #[inline]
-    pub fn directions_back(
-        &self,
-        index: u32,
-        cell: usize,
-        width: usize,
-    ) -> Option<impl Iterator<Item = u8>> {
-        let tree = self.tree(index, width)?;
-        let arrival = move |cell: usize| tree[cell / 2] >> (cell % 2 * 4) & 15;
-        Some(directions_back(cell, width, arrival))
     }
 }

@@ -1,213 +1,265 @@
 //! The cheapest paths within one block.
 //!
-//! A block is so small that a plain queue, which may visit a cell again, beats any sorted one.
+//! A block is so small that sweeping its rows up and down until nothing changes beats any queue.
 
 use bevy::prelude::*;
 
-use super::partition::{BlockId, Partition};
+use super::{
+    lanes::{LANES, Lanes, UNREACHED, any, each_lane, lesser},
+    partition::{BORDERS, BlockId, Cell, Partition},
+};
 use crate::{
     grid::{bits::Bits, expander::GridExpander, movement::DIRECTIONS},
-    search::{Cost, Node},
+    index::with_wide_vectors,
 };
 
-/// A bit for each legal step from a cell, and the cost in each direction.
-pub(super) type Steps = (u8, [Cost; 8]);
-
-/// In place of the direction that a cell was entered in.
+/// In place of the direction that a path came from.
 const SOURCE: u8 = 8;
 
-const IS_NODE: u8 = 1;
-const IS_QUEUED: u8 = 2;
+const WEST: usize = 3;
+const EAST: usize = 4;
 
-/// Cells are numbered row by row within the block.
-#[derive(Default)]
+/// Of steps that tie, the later here is taken. Straight ones thus come last on the way from a source.
+const DIAGONALS_FIRST: [usize; 8] = [0, 2, 5, 7, 1, 6, 3, 4];
+const DIAGONALS_LAST: [usize; 8] = [1, 6, 3, 4, 0, 2, 5, 7];
+
+/// For each cell, the direction that a path came from, in four bits.
+pub(super) type Tree = [[u8; LANES / 2]; LANES];
+
+/// A row of costs, with padding that keeps it aligned.
+const PADDING: usize = 4;
+type Row = [f64; LANES + 2 * PADDING];
+
+#[repr(align(64))]
 pub(super) struct Flood {
+    /// By row and direction, the cost of the step that joins each cell to that neighbour.
+    steps: [[Lanes; 8]; LANES],
+    /// With a row of padding at each end.
+    costs: [Row; LANES + 2],
     pub block: BlockId,
-    corner: UVec2,
-    width: usize,
-    /// By cell, with a row and a cell of padding at each end.
-    costs: Vec<Cost>,
-    /// By cell, the direction that it was entered in.
-    pub arrivals: Vec<u8>,
-    flags: Vec<u8>,
-    /// Each is a cell, and the view's node there.
-    queue: Vec<(u32, Node)>,
-    /// The nodes whose costs have fallen, as the view's nodes, after their cells.
-    reached: Vec<(u32, Node)>,
+    /// A bit for each row that has a source that has not spread yet.
+    seeded: u32,
+    is_backward: bool,
+}
+
+impl Default for Flood {
+    fn default() -> Self {
+        Self {
+            steps: [[[UNREACHED; LANES]; 8]; LANES],
+            costs: [[UNREACHED; _]; _],
+            block: 0,
+            seeded: 0,
+            is_backward: false,
+        }
+    }
 }
 
 impl Flood {
-    pub fn begin(&mut self, partition: &Partition, block: BlockId) {
+    /// Reads a block's steps. If it `is_backward`, costs are to the sources and not from them.
+    pub fn begin(
+        &mut self,
+        partition: &Partition,
+        block: BlockId,
+        cells: &GridExpander,
+        is_backward: bool,
+    ) {
         self.block = block;
-        self.corner = partition.corner(block);
-        self.width = partition.width();
-        self.arrivals.resize(self.width * self.width, SOURCE);
-        self.flags.clear();
-        let on_border = partition.inward_steps.iter().map(|&steps| steps != u8::MAX);
-        (self.flags).extend(on_border.map(|is_node| u8::from(is_node) * IS_NODE));
-        for position in partition.link_ends_in(block) {
-            let cell = self.cell(position);
-            self.flags[cell] = IS_NODE;
-        }
-        self.reached.clear();
-        self.forget_costs();
+        self.is_backward = is_backward;
+        // A cell takes its cost from its neighbours, so it needs the steps that run the other way.
+        let cells = cells.facing(!is_backward);
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                cells.read_square(partition.corner(block), &mut self.steps);
+                self.forget_costs();
+            },
+        );
     }
 
-    pub fn forget_costs(&mut self) {
-        self.costs.clear();
-        (self.costs).resize((self.width + 2) * self.width + 2, Cost::MAX);
-    }
-
-    /// The cell at a position that is within the block.
     #[inline(always)]
-    pub fn cell(&self, position: UVec2) -> usize {
-        cell_within(position - self.corner, self.width)
-    }
-
-    /// `None` if the position has not been reached, or is outside the block.
-    #[inline]
-    pub fn cost_at(&self, position: UVec2) -> Option<Cost> {
-        let is_within = position.wrapping_sub(self.corner).max_element() < self.width as u32;
-        let cost = is_within.then(|| self.costs[self.cell(position) + self.width + 1]);
-        cost.filter(|&cost| cost != Cost::MAX)
-    }
-
-    fn set_source(&mut self, partition: &Partition, position: UVec2, cost: Cost) -> (u32, Node) {
-        let cell = self.cell(position);
-        self.costs[cell + self.width + 1] = cost;
-        self.arrivals[cell] = SOURCE;
-        (cell as u32, partition.lattice.node_at(position))
-    }
-
-    /// Has the next run go on from `position`.
-    pub fn start_at(&mut self, partition: &Partition, position: UVec2, cost: Cost) {
-        let source = self.set_source(partition, position, cost);
-        self.queue.push(source);
-    }
-
-    /// As [`Self::start_at`] for an end of a query. One that is a node has been reached already.
-    pub fn add_end(&mut self, partition: &Partition, position: UVec2) {
-        let source = self.set_source(partition, position, 0);
-        let flags = &mut self.flags[source.0 as usize];
-        match *flags {
-            0 => self.queue.push(source),
-            IS_NODE => self.reached.push(source),
-            _ => {}
-        }
-        *flags |= IS_QUEUED;
-    }
-
-    /// Spreads as far as the nodes, and visits each of those whose cost falls.
-    pub fn run_to_nodes(
-        &mut self,
-        partition: &Partition,
-        expander: &GridExpander,
-        mut visit: impl FnMut(Node, Cost),
-    ) {
-        self.spread::<false>(partition, |cell, node| {
-            let (legal, costs) = expander.step_costs(node);
-            (legal & partition.inward_steps[cell], costs)
-        });
-        for (cell, at) in self.reached.drain(..) {
-            self.flags[cell as usize] &= !IS_QUEUED;
-            let node = partition.node_at(partition.lattice.position(at));
-            let cost = self.costs[cell as usize + self.width + 1];
-            visit(node.expect("it was flagged as one"), cost);
+    pub fn forget_costs(&mut self) {
+        for row in &mut self.costs[1..=LANES] {
+            row[PADDING..PADDING + LANES].fill(UNREACHED);
         }
     }
 
-    /// Spreads from one node over the whole block, whose cells have these `steps`.
-    pub fn run_across(&mut self, partition: &Partition, source: UVec2, steps: &[Steps]) {
-        self.forget_costs();
-        self.start_at(partition, source, 1);
-        self.spread::<true>(partition, |cell, _| steps[cell]);
+    /// The finite costs of the block's steps. Those that leave it are among them.
+    pub fn step_costs(&self) -> impl Iterator<Item = f64> {
+        let steps = self.steps.as_flattened().as_flattened();
+        steps.iter().copied().filter(|&cost| cost < UNREACHED)
     }
 
-    /// After [`Self::run_across`], the cost of a position, or the greatest if it was not reached.
-    #[inline]
-    pub fn distance_across(&self, position: UVec2) -> Cost {
-        self.cost_at(position)
-            .map_or(Cost::MAX, |doubled| doubled >> 1)
+    #[inline(always)]
+    pub fn cost(&self, cell: Cell) -> f64 {
+        self.costs[usize::from(cell >> 4) + 1][usize::from(cell & 15) + PADDING]
     }
 
-    /// After [`Self::run_across`], the cost of a position if no cheapest path there passes a node.
-    #[inline]
-    pub fn edge_cost(&self, position: UVec2) -> Option<Cost> {
-        let doubled = self.cost_at(position)?;
-        (doubled & 1 == 1 && doubled > 1).then_some(doubled >> 1)
+    #[inline(always)]
+    pub fn add_source(&mut self, cell: Cell, cost: f64) {
+        let own = &mut self.costs[usize::from(cell >> 4) + 1][usize::from(cell & 15) + PADDING];
+        *own = lesser(*own, cost);
+        self.seeded |= 1 << (cell >> 4);
     }
 
-    /// If it `PASSES_NODES`, costs are doubled, and are odd until a path has passed one.
-    #[inline(never)]
-    fn spread<const PASSES_NODES: bool>(
-        &mut self,
-        partition: &Partition,
-        steps_from: impl Fn(usize, Node) -> Steps,
-    ) {
-        let width = self.width;
-        let in_view = DIRECTIONS.map(|step| partition.lattice.offset(step));
-        let in_block = DIRECTIONS.map(|step| cell_offset(step, width));
-        let (costs, flags) = (&mut self.costs[..], &mut self.flags[..]);
-        let mut next = 0;
-        while let Some(&(cell, node)) = self.queue.get(next) {
-            let cell = cell as usize;
-            flags[cell] &= !IS_QUEUED;
-            let row = |first: usize| <[Cost; 3]>::try_from(&costs[first..first + 3]);
-            let [below, level, above] =
-                [0, width, 2 * width].map(|rise| row(cell + rise).expect("three cells"));
-            let has_passed = PASSES_NODES && next > 0 && flags[cell] & IS_NODE != 0;
-            let own = level[1] & !Cost::from(has_passed);
-            next += 1;
+    /// The costs of the block's side at `index`.
+    #[inline(always)]
+    pub fn side(&self, partition: &Partition, index: usize) -> Lanes {
+        match index {
+            0 | 2 => *self.row(index / 2 * (LANES - 1)),
+            ..BORDERS => each_lane(|y| self.costs[y + 1][PADDING + index / 2 * (LANES - 1)]),
+            _ => each_lane(|lane| {
+                (partition.cell(self.block, index, lane)).map_or(UNREACHED, |cell| self.cost(cell))
+            }),
+        }
+    }
 
-            let (legal, steps) = steps_from(cell, node);
-            let offers = steps.map(|step| own + (step << u32::from(PASSES_NODES)));
-            let around = [
-                below[0], below[1], below[2], level[0], level[2], above[0], above[1], above[2],
-            ];
-            let better = (0..8).fold(0, |better, d| better | u8::from(offers[d] < around[d]) << d);
-            for direction in Bits::ones((better & legal).into()) {
-                let to = cell.wrapping_add_signed(in_block[direction & 7]);
-                costs[to + width + 1] = offers[direction & 7];
-                self.arrivals[to] = direction as u8;
-                let entry = (to as u32, node.wrapping_add_signed(in_view[direction & 7]));
-                match flags[to] {
-                    IS_NODE if !PASSES_NODES => self.reached.push(entry),
-                    0 | IS_NODE => self.queue.push(entry),
-                    _ => {}
-                }
-                flags[to] |= IS_QUEUED;
+    #[inline(always)]
+    fn row(&self, y: usize) -> &Lanes {
+        self.beside(y, IVec2::ZERO)
+    }
+
+    /// For each cell of a row, the cost of its neighbour.
+    #[inline(always)]
+    fn beside(&self, y: usize, step: IVec2) -> &Lanes {
+        let row = &self.costs[(y % LANES + 1).wrapping_add_signed(step.y as isize)];
+        let shifted = &row[PADDING.wrapping_add_signed(step.x as isize)..];
+        shifted.first_chunk().expect("rows are padded")
+    }
+
+    #[inline(always)]
+    fn offers(&self, y: usize, direction: usize) -> Lanes {
+        let (costs, steps) = (
+            self.beside(y, DIRECTIONS[direction]),
+            &self.steps[y % LANES][direction],
+        );
+        each_lane(|x| costs[x] + steps[x])
+    }
+
+    /// Gives a row these costs, and spreads them along it both ways.
+    #[inline(always)]
+    fn spread_along(&mut self, y: usize, costs: &Lanes) {
+        let steps = &self.steps[y % LANES];
+        let (mut eastward, mut westward) = (*costs, *costs);
+        for x in 1..LANES {
+            eastward[x] = lesser(eastward[x], eastward[x - 1] + steps[WEST][x]);
+            let x = LANES - 1 - x;
+            westward[x] = lesser(westward[x], westward[x + 1] + steps[EAST][x]);
+        }
+        let lowest = each_lane(|x| lesser(eastward[x], westward[x]));
+        self.costs[y % LANES + 1][PADDING..PADDING + LANES].copy_from_slice(&lowest);
+    }
+
+    /// Lowers a row by the three directions from `FIRST` on. Returns a bit for it, if it changed.
+    #[inline(always)]
+    fn pull<const FIRST: usize>(&mut self, y: usize) -> u32 {
+        let (a, b, c) = (
+            self.offers(y, FIRST),
+            self.offers(y, FIRST + 1),
+            self.offers(y, FIRST + 2),
+        );
+        let (offers, own) = (each_lane(|x| lesser(lesser(a[x], b[x]), c[x])), self.row(y));
+        if !any(|x| offers[x] < own[x]) {
+            return 0;
+        }
+        self.spread_along(y, &each_lane(|x| lesser(offers[x], own[x])));
+        1 << y
+    }
+
+    /// Spreads from the sources over the whole block.
+    pub fn run(&mut self) {
+        with_wide_vectors(
+            #[inline(always)]
+            || self.sweep(),
+        );
+    }
+
+    #[inline(always)]
+    fn sweep(&mut self) {
+        const BUT_LAST: u32 = (1 << (LANES - 1)) - 1;
+        const BUT_FIRST: u32 = BUT_LAST << 1;
+        let seeded = std::mem::take(&mut self.seeded);
+        for y in Bits::ones(seeded.into()) {
+            self.spread_along(y, &{ *self.row(y) });
+        }
+        // The rows that have changed since they were passed on upward, and downward.
+        let (mut up, mut down) = (seeded, seeded);
+        while up & BUT_LAST | down & BUT_FIRST != 0 {
+            while up & BUT_LAST != 0 {
+                let changed = self.pull::<0>(up.trailing_zeros() as usize + 1);
+                up = up & (up - 1) | changed;
+                down |= changed;
+            }
+            while down & BUT_FIRST != 0 {
+                let y = down.ilog2();
+                let changed = self.pull::<5>(y as usize - 1);
+                down = down ^ 1 << y | changed;
+                up |= changed;
             }
         }
-        self.queue.clear();
     }
 
-    /// The directions that lead from a source to `position`, last first.
-    pub fn directions_back(&self, position: UVec2) -> impl Iterator<Item = u8> {
-        directions_back(self.cell(position), self.width, |cell| self.arrivals[cell])
+    #[inline(always)]
+    fn preference(&self) -> [usize; 8] {
+        match self.is_backward {
+            true => DIAGONALS_LAST,
+            false => DIAGONALS_FIRST,
+        }
+    }
+
+    /// The paths of a forward flood.
+    pub fn tree(&self) -> Tree {
+        let mut tree = Tree::default();
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                for (y, pairs) in tree.iter_mut().enumerate() {
+                    let (own, mut came_from) = (self.row(y), [u64::from(SOURCE); LANES]);
+                    for direction in DIAGONALS_FIRST {
+                        let offers = self.offers(y, direction);
+                        came_from = each_lane(|x| match offers[x] == own[x] {
+                            true => direction as u64,
+                            false => came_from[x],
+                        });
+                    }
+                    for (x, pair) in pairs.iter_mut().enumerate() {
+                        *pair = (came_from[x] | came_from[x + LANES / 2] << 4) as u8;
+                    }
+                }
+            },
+        );
+        tree
+    }
+
+    /// The directions that lead from a cell that was reached to a source.
+    #[inline]
+    pub fn way_back(&self, cell: Cell) -> impl Iterator<Item = u8> {
+        way_back(cell, |cell| {
+            let (y, x) = (usize::from(cell >> 4), usize::from(cell & 15));
+            let (own, mut came_from) = (self.cost(cell), SOURCE);
+            for direction in self.preference() {
+                let offer = self.beside(y, DIRECTIONS[direction])[x] + self.steps[y][direction][x];
+                came_from =
+                    std::hint::select_unpredictable(offer == own, direction as u8, came_from);
+            }
+            came_from
+        })
     }
 }
 
-#[inline(always)]
-pub(super) fn cell_within(offset: UVec2, width: usize) -> usize {
-    offset.y as usize * width + offset.x as usize
-}
-
-#[inline(always)]
-fn cell_offset(step: IVec2, width: usize) -> isize {
-    step.y as isize * width as isize + step.x as isize
-}
-
-/// As [`Flood::directions_back`], from a copy of [`Flood::arrivals`].
+/// As [`Flood::way_back`].
 #[inline]
-pub(super) fn directions_back(
-    mut cell: usize,
-    width: usize,
-    arrival: impl Fn(usize) -> u8,
-) -> impl Iterator<Item = u8> {
+pub(super) fn way_to_root(tree: &Tree, cell: Cell) -> impl Iterator<Item = u8> {
+    way_back(cell, |cell| {
+        tree[usize::from(cell >> 4)][usize::from(cell & 7)] >> (cell & 8) / 2 & 15
+    })
+}
+
+#[inline(always)]
+fn way_back(mut cell: Cell, came_from: impl Fn(Cell) -> u8) -> impl Iterator<Item = u8> {
+    const OFFSETS: [i8; 8] = [-17, -16, -15, -1, 1, 15, 16, 17];
     std::iter::from_fn(move || {
-        let direction = arrival(cell);
-        let step = DIRECTIONS.get(usize::from(direction))?;
-        cell = cell.wrapping_add_signed(-cell_offset(*step, width));
+        let direction = came_from(cell);
+        cell = cell.wrapping_add_signed(*OFFSETS.get(usize::from(direction))?);
         Some(direction)
     })
 }

@@ -1,11 +1,12 @@
-//! The overlay as a graph: building it, listing its edges, and turning them back into steps.
+//! The overlay as a graph: building it, crossing its blocks, and following its links.
 
 use std::sync::Arc;
 
 use super::{
-    block::Block,
-    flood::{Flood, cell_within},
-    partition::{Membership, Partition},
+    block::{Block, BlockLane, Entry},
+    flood::{Flood, way_to_root},
+    lanes::{LANES, Lanes, UNREACHED},
+    partition::{BlockId, Cell, MAX_SIDES, Partition, SideId},
 };
 use crate::{
     grid::{
@@ -15,14 +16,10 @@ use crate::{
         moves::{Move, extend_reversed},
         view::GridView,
     },
-    index::{OutgoingEdges, Ready},
-    search::{Cost, Node},
+    index::Ready,
+    search::Node,
     task::map_in_parallel,
 };
-
-/// Smaller blocks make a search expand more nodes, and larger ones slow the floods of its ends and of
-/// an edit.
-const BLOCK_SIDE: u32 = 16;
 
 /// How many blocks are built to estimate the size of all. A prime, so that they form no column.
 const SAMPLES: u32 = 31;
@@ -30,125 +27,183 @@ const SAMPLES: u32 = 31;
 #[derive(Clone)]
 pub(super) struct Overlay {
     pub partition: Partition,
-    pub blocks: Vec<Block>,
+    /// As many of the first as the budget allows. A block with no table is flooded whenever it is crossed.
+    pub blocks: Vec<Option<Block>>,
     pub links: Arc<LinkEdges>,
-    pub keeps_trees: bool,
+    /// How many of the first blocks keep their trees.
+    pub trees: usize,
 }
 
-/// About what an overlay will take.
+/// About what a block will take.
 pub(super) struct Estimate {
-    pub edge_bytes: usize,
+    pub table_bytes: usize,
     pub tree_bytes: usize,
 }
 
-impl Overlay {
-    /// `None` if links are too dense.
-    pub fn partition_of(view: &GridView) -> Option<Partition> {
-        Partition::new(view.lattice, BLOCK_SIDE).with_links(&view.link_edges, &mut Vec::new())
-    }
+/// Working memory for crossing a block.
+pub(super) struct Crossing {
+    pub entries: Vec<Entry>,
+    /// By the index of a side, as [`Self::run`] left them.
+    pub costs: [Lanes; MAX_SIDES],
+    flood: Box<Flood>,
+}
 
-    pub async fn estimate(view: &GridView, partition: &Partition) -> Estimate {
-        let samples = SAMPLES.min(partition.blocks);
-        let (mut bytes, mut tree_bytes) = (0, 0);
-        for sample in 0..samples {
-            let block = (2 * sample + 1) * partition.blocks / (2 * samples);
-            let block = Block::build(view, partition, block, true).await;
-            bytes += block.bytes();
-            tree_bytes += block.tree_bytes();
-        }
-        let for_all = |bytes: usize| bytes / samples as usize * partition.blocks as usize;
-        Estimate {
-            edge_bytes: for_all(bytes - tree_bytes),
-            tree_bytes: for_all(tree_bytes),
-        }
-    }
-
-    /// `report` is given the share of the blocks that are done.
-    pub async fn build(
-        cached: &Ready<CachedGrid>,
-        partition: Partition,
-        keeps_trees: bool,
-        report: impl Fn(f32),
-    ) -> Self {
-        let (shared, count) = ((cached.clone(), partition.clone()), partition.blocks);
-        let work = move |block| {
-            let (cached, partition) = shared.clone();
-            async move { Block::build(&cached.view, &partition, block as u32, keeps_trees).await }
-        };
-        let report = |done| report(done as f32 / count as f32);
+impl Default for Crossing {
+    fn default() -> Self {
         Self {
-            blocks: map_in_parallel(count as usize, work, report).await,
-            partition,
-            links: cached.view.link_edges.clone(),
-            keeps_trees,
+            entries: Vec::new(),
+            costs: [[UNREACHED; LANES]; MAX_SIDES],
+            flood: Box::default(),
         }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.blocks.iter().map(Block::bytes).sum()
-    }
-
-    /// Calls `visit` with where each link from a node leads, as the overlay's node and as the view's,
-    /// and with its cost. Either end may be closed.
-    #[inline(always)]
-    pub fn for_each_link(&self, node: Node, mut visit: impl FnMut(Node, Node, Cost)) {
-        let (partition, links) = (&self.partition, &self.links.forward);
-        if links.is_empty() {
-            return;
-        }
-        let outgoing = partition.cell(node).and_then(|cell| links.get(cell));
-        for link in outgoing.into_iter().flatten() {
-            let to = partition.node_at(partition.lattice.position(link.to));
-            visit(to.expect("every link's ends are nodes"), link.to, link.cost);
-        }
-    }
-
-    /// Adds the moves of an edge from one node to another. Unless it is a link, it has `crossed` the
-    /// block of one of `from`'s memberships, which may be outdated. The steps across such a block, or
-    /// one that kept none, are found on `expander`.
-    pub fn add_moves(
-        &self,
-        [from, to]: [Node; 2],
-        crossed: Option<(Membership, bool)>,
-        expander: &GridExpander,
-        flood: &mut Flood,
-        moves: &mut Vec<Move>,
-    ) {
-        let (partition, end) = (&self.partition, self.partition.position(to));
-        let Some(((block, index), is_outdated)) = crossed else {
-            return moves.push(Move::Link(partition.lattice.node_at(end)));
-        };
-        let width = partition.width();
-        let cell = cell_within(end - partition.corner(block), width);
-        let kept = self.blocks[block as usize].directions_back(index, cell, width);
-        if let Some(directions) = kept.filter(|_| !is_outdated) {
-            return extend_reversed(moves, directions);
-        }
-        flood.begin(partition, block);
-        flood.start_at(partition, partition.position(from), 0);
-        flood.run_to_nodes(partition, expander, |_, _| {});
-        extend_reversed(moves, flood.directions_back(end));
     }
 }
 
-/// An outdated block's edges, and a link with a closed end, are lower bounds, which suits landmarks.
-impl OutgoingEdges for Overlay {
-    fn nodes(&self) -> usize {
-        self.partition.nodes()
+#[inline(always)]
+pub(super) fn cell_of(partition: &Partition, block: BlockId, lane: BlockLane) -> Cell {
+    (partition.cell(block, lane / LANES, lane % LANES)).expect("no spare lane is ever reached")
+}
+
+impl Crossing {
+    /// Finds the costs of a block's sides from the entries: by `table`, or else on `cells`.
+    #[inline(always)]
+    pub fn run(
+        &mut self,
+        partition: &Partition,
+        block: BlockId,
+        table: Option<&Block>,
+        cells: &GridExpander,
+    ) {
+        match table {
+            Some(table) => table.cross(&mut self.entries, &mut self.costs),
+            None => {
+                self.flood.begin(partition, block, cells, false);
+                self.flood_on(partition);
+            }
+        }
+    }
+
+    /// Goes on from more entries, in a block that has just been flooded.
+    pub fn flood_on(&mut self, partition: &Partition) {
+        let block = self.flood.block;
+        for &(lane, cost) in &self.entries {
+            self.flood.add_source(cell_of(partition, block, lane), cost);
+        }
+        self.flood.run();
+        for index in 0..partition.side_count(block) {
+            self.costs[index] = self.flood.side(partition, index);
+        }
+    }
+
+    /// Adds the steps of the cheapest way across a block.
+    pub fn add_steps(
+        &mut self,
+        partition: &Partition,
+        block: BlockId,
+        table: Option<&Block>,
+        cells: &GridExpander,
+        lanes: [BlockLane; 2],
+        moves: &mut Vec<Move>,
+    ) {
+        let [from, to] = lanes.map(|lane| cell_of(partition, block, lane));
+        if let Some(tree) = table.and_then(|table| table.tree(lanes[0])) {
+            return extend_reversed(moves, way_to_root(tree, to));
+        }
+        if from != to {
+            self.flood.begin(partition, block, cells, false);
+            self.flood.add_source(from, 0.0);
+            self.flood.run();
+            extend_reversed(moves, self.flood.way_back(to));
+        }
+    }
+}
+
+impl Overlay {
+    pub async fn estimate(view: &GridView, partition: &Partition) -> Estimate {
+        let samples = SAMPLES.min(partition.blocks);
+        let (mut table_bytes, mut tree_bytes) = (0, 0);
+        for sample in 0..samples {
+            let block = (2 * sample + 1) * partition.blocks / (2 * samples);
+            if let Some(block) = Block::build(view, partition, block, true).await {
+                table_bytes += block.table_bytes();
+                tree_bytes += block.tree_bytes();
+            }
+        }
+        Estimate {
+            table_bytes: table_bytes / samples as usize + size_of::<Block>(),
+            tree_bytes: tree_bytes / samples as usize,
+        }
+    }
+
+    /// With tables, and trees, for so many of the first blocks. `report` is given the share of them that are done.
+    pub async fn build(
+        cached: &Ready<CachedGrid>,
+        partition: Partition,
+        [tables, trees]: [usize; 2],
+        report: impl Fn(f32),
+    ) -> Self {
+        let shared = (cached.clone(), partition.clone());
+        let work = move |block| {
+            let (cached, partition) = shared.clone();
+            async move { Block::build(&cached.view, &partition, block as u32, block < trees).await }
+        };
+        let report = |done| report(done as f32 / tables.max(1) as f32);
+        Self {
+            blocks: map_in_parallel(tables, work, report).await,
+            partition,
+            links: cached.view.link_edges.clone(),
+            trees,
+        }
+    }
+
+    fn block_bytes(block: &Option<Block>) -> usize {
+        size_of::<Block>()
+            + block
+                .as_ref()
+                .map_or(0, |it| it.table_bytes() + it.tree_bytes())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.blocks.iter().map(Self::block_bytes).sum()
+    }
+
+    /// Gives up its trees, and then tables, until it takes no more than `budget` bytes.
+    pub fn shrink_to(&mut self, budget: usize) {
+        let mut excess = self.bytes().saturating_sub(budget);
+        while excess > 0 && self.trees > 0 {
+            self.trees -= 1;
+            excess = excess.saturating_sub(
+                self.blocks[self.trees]
+                    .as_mut()
+                    .map_or(0, Block::drop_trees),
+            );
+        }
+        let mut bytes = 0;
+        self.blocks.retain(|block| {
+            bytes += Self::block_bytes(block);
+            bytes <= budget
+        });
     }
 
     #[inline(always)]
-    fn for_each_edge(&self, node: Node, mut visit: impl FnMut(Node, Cost)) {
-        let memberships = self.partition.memberships(node);
-        for &(block, index) in &*memberships {
-            self.blocks[block as usize].prefetch_edges(index);
-        }
-        for &(block, index) in &*memberships {
-            let block = &self.blocks[block as usize];
-            for edge in block.edges(index).map(block.unpacker()) {
-                visit(edge.to, edge.cost);
-            }
-        }
-        self.for_each_link(node, |to, _, cost| visit(to, cost));
+    pub fn table(&self, block: BlockId) -> Option<&Block> {
+        self.blocks.get(block as usize)?.as_ref()
+    }
+
+    /// The links from a lane: where each leads, as the view's node and as a lane of a side,
+    /// and its cost. Either end may be closed.
+    pub fn links_at(
+        &self,
+        side: SideId,
+        lane: usize,
+    ) -> impl Iterator<Item = (Node, (SideId, usize), f64)> {
+        let links = &self.links.forward;
+        let own = (self.partition.node_on(side, lane)).and_then(|node| links.get(node));
+        own.into_iter().flatten().map(|link| {
+            let end = self
+                .partition
+                .link_end(link.to)
+                .expect("every link's ends have lanes");
+            (link.to, end, link.cost as f64)
+        })
     }
 }

@@ -1,25 +1,27 @@
 //! The overlay with landmarks on it: the index that follows a grid's edits.
 //!
-//! An edit floods its blocks again, and repairs the landmarks. An obstacle that only raises costs may
-//! soon move on, so its blocks keep their edges and are searched cell by cell meanwhile.
+//! An edit builds its blocks' tables again, and repairs the landmarks. An obstacle that only raises costs
+//! may soon move on, so its blocks keep their tables for the landmarks, and are flooded by searches meanwhile.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{block::Block, graph::Overlay, partition::BlockId};
+use super::{
+    block::Block,
+    graph::Overlay,
+    landmarks::{MAX_COLUMNS, SideLandmarks},
+    partition::{BlockId, Partition},
+};
 use crate::{
-    grid::{
-        cached::CachedGrid, footprint::Footprint, movement::STRAIGHT, nav_grid::NavGrid,
-        view::GridView,
-    },
-    index::{Progress, Ready, Repair, RepairableLandmarks},
+    grid::{cached::CachedGrid, footprint::Footprint, nav_grid::NavGrid, view::GridView},
+    index::{Progress, Ready, Repair},
     model::{CellCost, CostChange, NavProfile, NavTerrain},
-    search::{Cost, Node},
+    search::Node,
     task::yield_now,
 };
 
-/// It is worn once it has flooded this share of its blocks again.
+/// It is worn once edits have raised costs in this share of its blocks, which loosens the landmarks.
 const WORN_SHARE: f32 = 0.25;
 
 /// What is left free for hub labels on the corners of a view of one cost, which are quicker by far.
@@ -28,20 +30,25 @@ const CORNER_BYTES_PER_CELL: usize = 32;
 /// On a map no larger, JPS is quick enough even among scattered walls.
 const MAX_CELLS_FOR_NOISY_JPS: usize = 128 * 128;
 
+/// With fewer columns of landmarks, the bound is too weak to be worth having.
+const MIN_COLUMNS: usize = 2;
+
+/// So many come before tables and trees, and the rest after.
+const FIRST_COLUMNS: usize = 32;
+
 #[derive(Clone)]
 pub(crate) struct OverlayIndex {
     pub(super) overlay: Overlay,
-    pub(super) landmarks: RepairableLandmarks,
-    /// For each block that an obstacle has outdated, what the cells under it cost in that block's edges.
+    pub(super) landmarks: SideLandmarks,
+    /// For each block that an obstacle has outdated, what the cells under it cost in that block's table.
     raised: FxHashMap<BlockId, FxHashMap<Node, CellCost>>,
-    /// By block, whether its edges are only lower bounds.
-    pub(super) is_outdated: Vec<bool>,
+
     /// Whether every edge has always had a reverse edge of the same cost.
     pub(super) is_symmetric: bool,
     /// The grid as it was last repaired for. It shares all that has not been edited since.
     grid: NavGrid,
     profile: NavProfile,
-    floods_since_build: usize,
+    edits_since_build: usize,
 }
 
 /// How far from a cell there can be a step whose cost or legality depends on it.
@@ -65,6 +72,7 @@ impl Repair<CachedGrid> for OverlayIndex {
         grid: &NavGrid,
         cached: &Ready<CachedGrid>,
         budget: usize,
+
         progress: &Progress,
     ) -> Option<Self> {
         let view = &cached.view;
@@ -74,35 +82,36 @@ impl Repair<CachedGrid> for OverlayIndex {
         };
         // An index that filled the budget would be evicted as soon as an edit made the view grow.
         let budget = budget - budget / 16;
-        let partition = Overlay::partition_of(view)?;
-        let line_bytes = RepairableLandmarks::line_bytes(partition.nodes());
-        budget.checked_sub(line_bytes)?;
+        let mut partition = Partition::new(view.lattice);
+        partition.add_links(&view.link_edges, &mut Vec::new());
+        let (blocks, column_bytes) = (
+            partition.blocks as usize,
+            SideLandmarks::column_bytes(&partition),
+        );
+        let first_columns =
+            Some((budget / column_bytes).min(FIRST_COLUMNS)).filter(|&it| it >= MIN_COLUMNS)?;
+        let spare = budget - first_columns * column_bytes;
         let estimate = Overlay::estimate(view, &partition).await;
-        let spare = budget.checked_sub(estimate.edge_bytes + line_bytes)?;
-        let keeps_trees = spare > estimate.tree_bytes + line_bytes;
-        progress.hold(estimate.edge_bytes + estimate.tree_bytes * usize::from(keeps_trees));
+        let tables = blocks.min(spare / estimate.table_bytes);
+        let trees =
+            tables.min((spare - tables * estimate.table_bytes) / estimate.tree_bytes.max(1));
+        progress.hold(tables * estimate.table_bytes + trees * estimate.tree_bytes);
         let report = |share: f32| progress.set(share / 2.0);
-        let mut overlay = Overlay::build(cached, partition, keeps_trees, report).await;
+        let mut overlay = Overlay::build(cached, partition, [tables, trees], report).await;
         // The estimate may have been too low.
-        if overlay.bytes() + overlay.blocks.len() + line_bytes > budget {
-            overlay.keeps_trees = false;
-            overlay.blocks.iter_mut().for_each(Block::drop_trees);
-        }
-        let overlay = Arc::new(overlay);
+        overlay.shrink_to(spare);
 
-        let bytes = overlay.bytes() + overlay.blocks.len();
-        progress.hold(bytes);
-        let step = Cost::from(view.cost_range.0) * Cost::from(STRAIGHT);
-        let spare = budget.checked_sub(bytes)?;
+        let columns = ((budget - overlay.bytes()) / column_bytes).min(MAX_COLUMNS);
+        progress.hold(overlay.bytes() + columns * column_bytes);
+        let overlay = Arc::new(overlay);
         Some(Self {
-            landmarks: RepairableLandmarks::build(&overlay, step, spare, progress).await?,
-            is_outdated: overlay.blocks.iter().map(|block| !block.is_exact).collect(),
+            landmarks: SideLandmarks::build(&overlay, cached, columns, progress).await,
             overlay: Arc::unwrap_or_clone(overlay),
             raised: FxHashMap::default(),
             grid: grid.clone(),
             profile: view.profile.clone(),
             is_symmetric: view.is_symmetric(),
-            floods_since_build: 0,
+            edits_since_build: 0,
         })
     }
 
@@ -113,59 +122,91 @@ impl Repair<CachedGrid> for OverlayIndex {
         {
             return false;
         }
-        let (mut edited, mut cheaper) = (Vec::new(), Vec::new());
+        let mut edits = Edits::default();
         if !view.link_edges.is_same_as(&self.overlay.links) {
-            let links = &view.link_edges;
-            let Some(partition) = self.overlay.partition.with_links(links, &mut edited) else {
-                return false;
-            };
-            let entrances = (links.forward.iter()).map(|(cell, _)| view.lattice.position(cell));
-            cheaper.extend(entrances.filter_map(|position| partition.node_at(position)));
-            self.overlay.partition = partition;
+            let (links, partition) = (&view.link_edges, &mut self.overlay.partition);
+            partition.add_links(links, &mut edits.changed);
+            for (from, outgoing) in links.forward.iter() {
+                for link in outgoing {
+                    if self
+                        .overlay
+                        .links
+                        .between(from, link.to)
+                        .is_none_or(|old| link.cost < old.cost)
+                    {
+                        edits
+                            .cheaper
+                            .extend([from, link.to].map(|end| partition.locate(end).0));
+                    }
+                }
+            }
             self.overlay.links = links.clone();
-            self.floods_since_build += 1;
+            self.edits_since_build += 1;
         }
         self.is_symmetric &= view.is_symmetric();
         let old = std::mem::replace(&mut self.grid, grid.clone());
-        self.note_terrain_edits(&old, view, &mut edited).await;
         let partition = &self.overlay.partition;
         for (cell, _) in grid.edges.differences(&old.edges) {
-            edited.extend(partition.blocks_near(cell, view.footprint.reach() + 2));
+            edits
+                .changed
+                .extend(partition.blocks_near(cell, view.footprint.reach() + 2));
         }
-        edited.sort_unstable();
-        edited.dedup();
+        edits.cheaper.extend(&edits.changed);
+        self.note_terrain_edits(&old, view, &mut edits).await;
+        for blocks in [&mut edits.changed, &mut edits.cheaper] {
+            blocks.sort_unstable();
+            blocks.dedup();
+        }
 
-        self.floods_since_build += edited.len();
-        for id in edited {
-            let block = Block::build(view, partition, id, self.overlay.keeps_trees).await;
+        let Overlay {
+            partition,
+            blocks,
+            trees,
+            ..
+        } = &mut self.overlay;
+        for id in edits.changed {
+            if let Some(block) = blocks.get_mut(id as usize) {
+                *block = Block::build(view, partition, id, (id as usize) < *trees).await;
+            }
             self.raised.remove(&id);
-            self.is_outdated[id as usize] = !block.is_exact;
-            cheaper.extend(
-                block
-                    .nodes
-                    .iter()
-                    .filter(|&node| (node as usize) < partition.nodes()),
-            );
-            self.overlay.blocks[id as usize] = block;
+            self.edits_since_build += 1;
         }
-        if !cheaper.is_empty() {
-            self.landmarks.repair(&self.overlay, &cheaper).await;
+        if !edits.cheaper.is_empty() {
+            self.landmarks
+                .repair(&self.overlay, view, &edits.cheaper)
+                .await;
         }
         true
     }
 
     fn is_worn(&self) -> bool {
-        self.floods_since_build as f32 > self.overlay.blocks.len() as f32 * WORN_SHARE
+        self.edits_since_build as f32 > self.overlay.partition.blocks as f32 * WORN_SHARE
+    }
+
+    fn is_as_new(&self) -> bool {
+        self.edits_since_build == 0 && self.raised.is_empty()
     }
 
     fn bytes(&self) -> usize {
-        self.overlay.bytes() + self.landmarks.bytes() + self.is_outdated.len()
+        self.overlay.bytes() + self.landmarks.bytes()
     }
 }
 
+/// The blocks whose tables are out of date, and those from which the landmarks must be repaired.
+#[derive(Default)]
+struct Edits {
+    changed: Vec<BlockId>,
+    cheaper: Vec<BlockId>,
+}
+
 impl OverlayIndex {
-    /// Adds to `edited` the blocks that must be flooded again.
-    async fn note_terrain_edits(&mut self, old: &NavGrid, view: &GridView, edited: &mut Vec<u32>) {
+    /// Whether a block's table holds only lower bounds.
+    #[inline(always)]
+    pub(super) fn is_outdated(&self, block: BlockId) -> bool {
+        !self.raised.is_empty() && self.raised.contains_key(&block)
+    }
+
+    async fn note_terrain_edits(&mut self, old: &NavGrid, view: &GridView, edits: &mut Edits) {
         let terrain = self.grid.stamped_terrain.clone();
         for (first, before, after) in terrain.differences(&old.stamped_terrain) {
             let runs = (before.chunks(64).zip(after.chunks(64))).zip((first as Node..).step_by(64));
@@ -176,40 +217,42 @@ impl OverlayIndex {
                         let beneath = self.grid.base_terrain.as_ref();
                         let is_obstacle = beneath.is_some_and(|it| *it.get(cell as usize) != after);
                         for block in self.overlay.partition.blocks_near(cell, margin(view)) {
-                            if !self.absorbs(block, cell, costs, is_obstacle) {
-                                edited.push(block);
-                            }
+                            self.note_edit(block, cell, costs, is_obstacle, edits);
                         }
                     }
                 }
-                edited.dedup();
+                edits.changed.dedup();
+                edits.cheaper.dedup();
             }
             yield_now().await;
         }
     }
 
-    /// Notes that a cell's cost has changed. Returns whether `block` can keep its edges.
-    fn absorbs(
+    /// Notes for one block that a cell's cost has changed.
+    fn note_edit(
         &mut self,
         block: BlockId,
         cell: Node,
         [before, after]: [CellCost; 2],
         is_obstacle: bool,
-    ) -> bool {
+        edits: &mut Edits,
+    ) {
         let raised = self.raised.entry(block).or_default();
-        let flooded = raised.remove(&cell).unwrap_or(before);
-        match CostChange::of_cell_cost(flooded, after) {
+        let tabled = raised.remove(&cell).unwrap_or(before);
+        match CostChange::of_cell_cost(tabled, after) {
             CostChange::Unchanged => {}
-            CostChange::Increased if is_obstacle => _ = raised.insert(cell, flooded),
-            _ => return false,
+            CostChange::Increased if is_obstacle && self.overlay.table(block).is_some() => {
+                raised.insert(cell, tabled);
+            }
+            CostChange::Increased => edits.changed.push(block),
+            CostChange::Decreased => {
+                edits.changed.push(block);
+                edits.cheaper.push(block);
+            }
         }
-        let is_raised = !raised.is_empty();
-        if !is_raised {
+        if raised.is_empty() {
             self.raised.remove(&block);
         }
-        let is_exact = self.overlay.blocks[block as usize].is_exact;
-        self.is_outdated[block as usize] = is_raised || !is_exact;
-        true
     }
 
     /// Whether the landmarks still give lower bounds for a traveller that pays `cell_cost` for a cell.
@@ -217,8 +260,8 @@ impl OverlayIndex {
         let mut blocks = self.overlay.partition.blocks_near(cell, margin(view));
         blocks.all(|block| {
             let raised = self.raised.get(&block).and_then(|raised| raised.get(&cell));
-            let flooded = raised.copied().unwrap_or_else(|| view.cell_cost(cell));
-            CostChange::of_cell_cost(flooded, cell_cost) != CostChange::Decreased
+            let tabled = raised.copied().unwrap_or_else(|| view.cell_cost(cell));
+            CostChange::of_cell_cost(tabled, cell_cost) != CostChange::Decreased
         })
     }
 }

@@ -1,18 +1,22 @@
 //! An overlay on the borders of square blocks, which is exact for any costs and any layout.
 //!
-//! Every cell on a border is a node, and so is each end of a link. An edge is a cheapest path across
-//! one block that meets no other node on the way. It takes every step's cost from the view, so it
-//! knows nothing of terrain, doors or bodies.
+//! A block has a *side* of 16 cells along each border, and more sides for the ends of its links. A
+//! search crosses a block from all of one side to all of the others at once, with vector instructions
+//! (Block A*: Yap, Burch, Holte and Schaeffer, 2011). Every step's cost comes from the view, so it knows
+//! nothing of terrain, doors or bodies.
 
 mod block;
 mod ends;
-mod expander;
 mod flood;
+mod frontier;
 mod graph;
 mod index;
+mod kernels;
+mod landmarks;
+mod lanes;
 mod partition;
-
+mod query;
 mod search;
 
 pub(super) use index::OverlayIndex;
-pub(super) use search::OverlayScratch;
+pub(super) use query::OverlayScratch;

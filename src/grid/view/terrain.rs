@@ -9,7 +9,7 @@ const MAX_CELLS_COPIED: usize = 3000 * 3000;
 #[derive(Clone)]
 pub(in crate::grid) enum ViewTerrain {
     Copied(Vec<u8>),
-    /// The grid's own, for a very large view of one cost, whose searches never read it.
+    /// The grid's own, for a very large view.
     Shared(SharedVec<u8, CHUNK>),
 }
 
@@ -43,6 +43,22 @@ impl ViewTerrain {
         }
     }
 
+    /// So many nodes from `first` on. Those past the last are wall.
+    #[inline(always)]
+    pub fn read<const COUNT: usize>(&self, first: usize) -> [u8; COUNT] {
+        let len = match self {
+            Self::Copied(terrain) => terrain.len(),
+            Self::Shared(terrain) => terrain.len(),
+        };
+        std::array::from_fn(|at| {
+            if first + at < len {
+                self.get(first + at)
+            } else {
+                0
+            }
+        })
+    }
+
     /// The chunk that begins at the node `first`.
     pub fn chunk(&self, first: usize) -> &[u8] {
         match self {
@@ -61,10 +77,10 @@ impl ViewTerrain {
     }
 
     /// To be called once every chunk of `grid` that differs has been written.
-    pub async fn finish(&mut self, grid: &SharedVec<u8, CHUNK>, has_one_cost: bool) {
+    pub async fn finish(&mut self, grid: &SharedVec<u8, CHUNK>, needs_copy: bool) {
         match self {
             Self::Copied(_) => {}
-            Self::Shared(terrain) if has_one_cost => *terrain = grid.clone(),
+            Self::Shared(terrain) if !needs_copy => *terrain = grid.clone(),
             Self::Shared(_) => {
                 let mut copy = Vec::with_capacity(grid.chunks().len() * CHUNK);
                 for (_, chunk) in grid.chunks() {

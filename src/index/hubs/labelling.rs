@@ -1,10 +1,20 @@
 //! Pruned landmark labelling: a pruned Dijkstra search from each hub in turn.
+//!
+//! With several threads, hubs are searched from in batches. What an earlier hub of the same batch covers
+//! is pruned afterwards, so the labels are as small as one thread makes them.
 
-use super::{labels::HubLabels, ranking::Samples};
+use super::{
+    growing::{Labeller, Tree, UNREACHED},
+    labels::HubLabels,
+    ranking::Samples,
+};
 use crate::{
-    index::{network::Network, progress::Progress},
-    search::{Cost, Graph, Neighbours, Node, OpenListKind, Search, Via},
-    task::yield_now,
+    index::{
+        network::{EdgeLists, Network},
+        progress::Progress,
+    },
+    search::{Cost, Node},
+    task::{thread_count, yield_now},
 };
 
 /// What one entry of a label takes once it is stored, with its branch.
@@ -13,8 +23,12 @@ const BYTES_PER_ENTRY: usize = 20;
 /// No network worth labelling gets by on fewer entries a node.
 const MIN_ENTRIES_PER_NODE: usize = 12;
 
-/// The nodes expanded between yields.
-const SLICE: u32 = 256;
+/// A batch has one hub for so many before it, so few of its hubs are near enough to prune each other.
+const HUBS_PER_BATCH_MEMBER: usize = 6;
+
+const MAX_BATCH: usize = 512;
+
+const ENTRIES_PER_SLICE: usize = 2048;
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
@@ -31,78 +45,79 @@ pub(super) struct Branch {
     pub parent: u32,
 }
 
-/// The labels so far, and the means to find what they do not yet cover.
-pub(super) struct Labeller<'a, N> {
-    pub network: &'a N,
-    /// For each direction and node: distances to hubs, then from them.
-    labels: Vec<Vec<Vec<Entry>>>,
-    /// By hub, the distances in the root's label.
+/// The trees of the hubs so far, end to end.
+struct Forest {
+    branches: Vec<Branch>,
+    /// The first hub of the batch that is being added.
+    first_hub: u32,
+    /// By hub of that batch, the distances in the root's label.
     root_label: Vec<Cost>,
-    /// By node, its index in the tree being grown.
-    tree_indexes: Vec<u32>,
-    search: Search,
-    expanded_since_yield: u32,
+    /// For each node of the tree being added, its branch, unless it was pruned.
+    kept: Vec<Option<u32>>,
+    entries_since_yield: usize,
 }
 
-const UNREACHED: Cost = Cost::MAX / 2;
-
-/// The network without the nodes whose distance from the root the labels already give.
-struct Uncovered<'a, G> {
-    graph: G,
-    labels: &'a [Vec<Entry>],
-    root_label: &'a [Cost],
-    tree_indexes: &'a mut [u32],
-    tree: &'a mut Vec<(Branch, Cost)>,
-}
-
-impl<G: Graph> Graph for Uncovered<'_, G> {
-    #[inline(always)]
-    fn expand(&mut self, node: Node, cost: Cost, via: Via, neighbours: &mut impl Neighbours) {
-        // The latest hubs are the nearest, and so the likeliest to cover it.
-        let mut label = self.labels[node as usize].iter().rev();
-        if label.any(|entry| self.root_label[entry.hub as usize] + entry.distance <= cost) {
+impl Forest {
+    /// Adds a hub's tree to the labels, but for what its own batch covers.
+    async fn add(
+        &mut self,
+        labeller: &Labeller,
+        hub: u32,
+        direction: usize,
+        tree: &Tree,
+        name: &impl Fn(Node) -> u32,
+    ) {
+        let Some(&(Branch { node: root, .. }, _)) = tree.first() else {
             return;
-        }
-        self.tree_indexes[node as usize] = self.tree.len() as u32;
-        let parent = self.tree_indexes[neighbours.records().parent(node) as usize];
-        self.tree.push((Branch { node, parent }, cost));
-        self.graph.expand(node, cost, via, neighbours);
-    }
-}
-
-impl<N: Network> Labeller<'_, N> {
-    /// Sets `tree` to the cheapest paths from `root`, or in direction 1 to it, that no hub covers
-    /// yet.
-    pub async fn grow(&mut self, root: Node, direction: usize, tree: &mut Vec<(Branch, Cost)>) {
-        let (own, theirs) = (
-            &self.labels[direction][root as usize],
-            &self.labels[self.network.directions() - 1 - direction],
-        );
-        own.iter()
-            .for_each(|entry| self.root_label[entry.hub as usize] = entry.distance);
-        tree.clear();
-        self.search.reset(
-            self.network.nodes(),
-            OpenListKind::Heap {
-                weight: 0.0,
-                reopen: false,
-            },
-        );
-        self.search.start_at(root, 0);
-        let mut graph = Uncovered {
-            graph: self.network.graph(direction == 1),
-            labels: theirs,
-            root_label: &self.root_label,
-            tree_indexes: &mut self.tree_indexes,
-            tree,
         };
-        self.search.run_to_exhaustion(&mut graph, SLICE).await;
-        own.iter()
-            .for_each(|entry| self.root_label[entry.hub as usize] = UNREACHED);
-        self.expanded_since_yield += self.search.expanded();
-        if self.expanded_since_yield >= SLICE {
-            self.expanded_since_yield = 0;
-            yield_now().await;
+        let first_hub = self.first_hub;
+        let is_in_batch = |entry: &&Entry| entry.hub >= first_hub;
+        self.root_label.clear();
+        self.root_label
+            .resize((hub - first_hub) as usize + 1, UNREACHED);
+        for entry in labeller.labels_mut()[direction][root as usize]
+            .iter()
+            .rev()
+            .take_while(is_in_batch)
+        {
+            self.root_label[(entry.hub - first_hub) as usize] = entry.distance;
+        }
+        self.kept.clear();
+        for part in tree.chunks(ENTRIES_PER_SLICE) {
+            {
+                let mut labels = labeller.labels_mut();
+                let theirs = &mut labels[labeller.network.directions() - 1 - direction];
+                for &(Branch { node, parent }, distance) in part {
+                    let (label, branch) = (&mut theirs[node as usize], self.branches.len() as u32);
+                    let covers = |entry: &Entry| {
+                        self.root_label[(entry.hub - first_hub) as usize] + entry.distance
+                            <= distance
+                    };
+                    let parent = self
+                        .kept
+                        .get(parent as usize)
+                        .map_or(Some(branch), |&kept| kept);
+                    let parent =
+                        parent.filter(|_| !label.iter().rev().take_while(is_in_batch).any(covers));
+                    self.kept.push(parent.and(Some(branch)));
+                    if let Some(parent) = parent {
+                        label.push(Entry {
+                            hub,
+                            branch,
+                            distance,
+                        });
+                        self.branches.push(Branch {
+                            node: name(node),
+                            parent,
+                        });
+                    }
+                }
+            }
+            self.entries_since_yield += part.len();
+            if self.entries_since_yield >= ENTRIES_PER_SLICE {
+                self.entries_since_yield = 0;
+                yield_now().await;
+            }
         }
     }
 }
@@ -115,7 +130,7 @@ impl HubLabels {
 
     /// `None` if they would take more than `budget` bytes. Trees hold `name(node)` for each node.
     pub(in crate::index) async fn build(
-        network: &impl Network,
+        network: EdgeLists,
         name: impl Fn(Node) -> u32,
         budget: usize,
         progress: &Progress,
@@ -125,54 +140,48 @@ impl HubLabels {
         if !Self::may_fit(nodes * directions, budget) {
             return None;
         }
-        let mut labeller = Labeller {
-            network,
-            labels: vec![vec![Vec::new(); nodes]; directions],
-            root_label: vec![UNREACHED; nodes],
-            tree_indexes: vec![0; nodes],
-            search: Search::default(),
-            expanded_since_yield: 0,
+        let (labeller, mut samples) = (Labeller::new(network), Samples::new(nodes));
+        let mut forest = Forest {
+            branches: Vec::new(),
+            first_hub: 0,
+            root_label: Vec::new(),
+            kept: Vec::new(),
+            entries_since_yield: 0,
         };
-        let (mut samples, mut branches, mut tree) = (Samples::new(nodes), Vec::new(), Vec::new());
-        let mut entries_at_half = 0;
-        for hub in 0..nodes as u32 {
-            let root = samples.next_hub(&mut labeller).await;
-            for direction in 0..directions {
-                labeller.grow(root, direction, &mut tree).await;
-                let first = branches.len() as u32;
-                for part in tree.chunks(4096) {
-                    for &(Branch { node, parent }, distance) in part {
-                        let entry = Entry {
-                            hub,
-                            branch: branches.len() as u32,
-                            distance,
-                        };
-                        labeller.labels[directions - 1 - direction][node as usize].push(entry);
-                        branches.push(Branch {
-                            node: name(node),
-                            parent: first + parent,
-                        });
-                    }
-                    if part.len() == 4096 {
-                        yield_now().await;
-                    }
-                }
+        let (mut hubs, mut entries_at_half, is_shared) = (0, 0, thread_count() > 1);
+        while hubs < nodes {
+            // The size of the labels is reviewed at each power of two.
+            let left = (hubs + 1).next_power_of_two().min(nodes) - hubs;
+            let most = if is_shared {
+                (hubs / HUBS_PER_BATCH_MEMBER).clamp(1, MAX_BATCH)
+            } else {
+                1
+            };
+            let roots = samples.next_hubs(&labeller, most.min(left)).await;
+            forest.first_hub = hubs as u32;
+            for (index, tree) in labeller.grow_all(&roots).await.iter().enumerate() {
+                let hub = (hubs + index / directions) as u32;
+                forest
+                    .add(&labeller, hub, index % directions, tree, &name)
+                    .await;
             }
-            progress.hold(branches.len() * BYTES_PER_ENTRY);
-            let mut expected = branches.len();
-            if (hub + 1).is_power_of_two() {
+            hubs += roots.len();
+            progress.hold(forest.branches.len() * BYTES_PER_ENTRY);
+            let mut expected = forest.branches.len();
+            if hubs.is_power_of_two() {
                 // Each doubling of the hubs adds about as much as the last, tailing off. Where that
                 // leads far past the budget, there is no point in filling it first.
-                let doublings_left = (nodes / (hub as usize + 1)).ilog2() as usize;
+                let doublings_left = (nodes / hubs).ilog2() as usize;
                 let added = expected - entries_at_half;
                 entries_at_half = expected;
                 expected += added * doublings_left * 2 / 5;
-                progress.set((hub + 1).ilog2() as f32 / (nodes.ilog2() + 1) as f32);
+                progress.set(hubs.ilog2() as f32 / (nodes.ilog2() + 1) as f32);
             }
             if expected > max_entries {
                 return None;
             }
         }
-        Some(Self::pack(labeller.labels, branches).await)
+        let labels = std::mem::take(&mut *labeller.labels_mut());
+        Some(Self::pack(labels, forest.branches).await)
     }
 }

@@ -3,6 +3,7 @@
 //! Each node lists a few *hubs* with its distance to each, chosen so that any two nodes share one
 //! that lies on a cheapest path between them. A query is then a join of two short lists.
 
+mod growing;
 mod labelling;
 mod labels;
 mod ranking;

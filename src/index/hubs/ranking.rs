@@ -4,15 +4,15 @@
 //! the most descendants over all of them, leaving out its largest subtree, so that merely being near
 //! one root does not count (Delling, Goldberg, Pajor and Werneck, 2014).
 
-use std::collections::BinaryHeap;
+use std::{collections::BinaryHeap, sync::Arc};
 
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 
-use super::labelling::{Branch, Labeller};
+use super::{growing::Labeller, labelling::Branch};
 use crate::{
     index::network::Network,
     search::{Cost, Node},
-    task::yield_now,
+    task::{thread_count, yield_now},
 };
 
 /// The trees hold this many nodes for each of the network's.
@@ -20,6 +20,8 @@ const SAMPLES_PER_NODE: usize = 8;
 
 /// They are grown afresh once only one in this many of their nodes is left.
 const LEFT_AT_RESAMPLE: usize = 4;
+
+const SAMPLES_PER_SLICE: usize = 2048;
 
 const NONE: u32 = u32::MAX;
 
@@ -58,10 +60,26 @@ impl Samples {
         }
     }
 
-    pub async fn next_hub(&mut self, labeller: &mut Labeller<'_, impl Network>) -> Node {
-        if !self.is_complete && self.live * LEFT_AT_RESAMPLE <= self.samples.len() {
+    fn is_stale(&self) -> bool {
+        !self.is_complete && self.live * LEFT_AT_RESAMPLE <= self.samples.len()
+    }
+
+    /// From one to `most` hubs. The labels must hold all those before.
+    pub async fn next_hubs(&mut self, labeller: &Arc<Labeller>, most: usize) -> Vec<Node> {
+        if self.is_stale() {
             self.resample(labeller).await;
         }
+        let mut hubs = vec![self.next_hub().await];
+        while hubs.len() < most && !self.is_stale() {
+            hubs.push(self.next_hub().await);
+            if hubs.len() % 32 == 0 {
+                yield_now().await;
+            }
+        }
+        hubs
+    }
+
+    async fn next_hub(&mut self) -> Node {
         for tried in 1u32.. {
             let (_, node) = self.candidates.pop().expect("asked once for each node");
             let score = self.score(node);
@@ -124,23 +142,42 @@ impl Samples {
         }
     }
 
-    async fn resample(&mut self, labeller: &mut Labeller<'_, impl Network>) {
+    async fn resample(&mut self, labeller: &Arc<Labeller>) {
         let mut roots: Vec<_> = self.candidates.drain().map(|(_, node)| node).collect();
         roots.shuffle(&mut self.random);
         self.samples.clear();
         self.latest.fill(NONE);
-        let (mut tree, mut scratch) = (Vec::new(), Vec::new());
-        self.is_complete = true;
-        for &root in &roots {
-            if self.samples.len() >= self.latest.len() * SAMPLES_PER_NODE {
-                self.is_complete = false;
-                break;
-            }
-            for direction in 0..labeller.network.directions() {
-                labeller.grow(root, direction, &mut tree).await;
-                self.add_tree(&tree, &mut scratch);
+        let (wanted, directions) = (
+            self.latest.len() * SAMPLES_PER_NODE,
+            labeller.network.directions(),
+        );
+        let (mut used, mut scratch) = (0, Vec::new());
+        while used < roots.len() && self.samples.len() < wanted {
+            // As many as seem to be needed, but no more than have shown how large the trees are.
+            let needed = (wanted - self.samples.len()) as u64 * used as u64
+                / self.samples.len().max(1) as u64;
+            let batch = (needed as usize)
+                .min(used)
+                .max(thread_count())
+                .min(roots.len() - used);
+            for trees in labeller
+                .grow_all(&roots[used..used + batch])
+                .await
+                .chunks(directions)
+            {
+                if self.samples.len() < wanted {
+                    let before = self.samples.len();
+                    trees
+                        .iter()
+                        .for_each(|tree| self.add_tree(tree, &mut scratch));
+                    used += 1;
+                    if before / SAMPLES_PER_SLICE != self.samples.len() / SAMPLES_PER_SLICE {
+                        yield_now().await;
+                    }
+                }
             }
         }
+        self.is_complete = used == roots.len();
         self.live = self.samples.len();
         for nodes in roots.chunks(256) {
             for &node in nodes {

@@ -1,6 +1,6 @@
 //! Choosing the landmarks, and finding the distances from each.
 
-use super::{LINE_COLUMNS, NODES_PER_SLICE, OutgoingEdges, Quantum, REPAIRED_LINES, UNREACHED};
+use super::{COLUMNS, NODES_PER_SLICE, OutgoingEdges, Quantum, UNREACHED};
 use crate::{
     search::{Cost, Graph, Neighbours, Node, OpenListKind, Search, Via},
     task::yield_now,
@@ -42,7 +42,7 @@ pub(super) async fn distances(
     search: &mut Search,
 ) -> Vec<u16> {
     let mut distances = vec![UNREACHED; graph.nodes()];
-    let open_list = OpenListKind::dijkstra(quantum.count_in(step).into());
+    let open_list = OpenListKind::dijkstra(quantum.count_in(step / 4).into());
     search.reset(graph.nodes(), open_list);
     sources.iter().for_each(|&node| search.start_at(node, 0));
     let mut graph = Adapted {
@@ -57,14 +57,15 @@ pub(super) async fn distances(
     distances
 }
 
-/// Visits nodes in order of their cost from `source`, and goes on from those that pass `visit`.
+/// Visits nodes in order of their cost from `source`, to within `step`, and goes on from those that pass `visit`.
 async fn explore(
     graph: &impl OutgoingEdges,
     search: &mut Search,
     source: Node,
+    step: Cost,
     visit: impl FnMut(Node, Cost) -> bool,
 ) {
-    search.reset(graph.nodes(), OpenListKind::EXACT);
+    search.reset(graph.nodes(), OpenListKind::dijkstra(step / 4));
     search.start_at(source, 0);
     let mut graph = Adapted {
         graph,
@@ -75,7 +76,7 @@ async fn explore(
 }
 
 /// The large parts of the graph that can each be reached from one node, in order of cost from it.
-async fn regions(graph: &impl OutgoingEdges, search: &mut Search) -> Vec<Vec<Node>> {
+async fn regions(graph: &impl OutgoingEdges, search: &mut Search, step: Cost) -> Vec<Vec<Node>> {
     let (mut is_seen, mut regions) = (vec![false; graph.nodes()], Vec::new());
     for seed in 0..graph.nodes() as Node {
         if !is_seen[seed as usize] {
@@ -85,7 +86,7 @@ async fn regions(graph: &impl OutgoingEdges, search: &mut Search) -> Vec<Vec<Nod
                 region.extend(is_new.then_some(node));
                 is_new
             };
-            explore(graph, search, seed, visit).await;
+            explore(graph, search, seed, step, visit).await;
             regions.extend((region.len() > 1).then_some(region));
         }
         if seed % NODES_PER_SLICE == 0 {
@@ -101,13 +102,13 @@ async fn regions(graph: &impl OutgoingEdges, search: &mut Search) -> Vec<Vec<Nod
 /// is as far as can be from those before it.
 pub(super) async fn choose_sources(
     graph: &impl OutgoingEdges,
-    columns: usize,
+    step: Cost,
 ) -> (Vec<Vec<Node>>, Cost) {
     let (mut search, mut farthest) = (Search::default(), 0);
-    let (mut sources, mut nearest) = (vec![Vec::new(); columns], vec![Cost::MAX; graph.nodes()]);
-    for region in regions(graph, &mut search).await {
+    let (mut sources, mut nearest) = (vec![Vec::new(); COLUMNS], vec![Cost::MAX; graph.nodes()]);
+    for region in regions(graph, &mut search, step).await {
         let mut landmarks = Vec::new();
-        for _ in 0..columns {
+        for _ in 0..COLUMNS {
             let remotest = region.iter().max_by_key(|&&node| nearest[node as usize]);
             let landmark = *remotest.expect("no region is empty");
             landmarks.push(landmark);
@@ -117,14 +118,9 @@ pub(super) async fn choose_sources(
                 nearest[node as usize] = cost.min(nearest[node as usize]);
                 is_nearer
             };
-            explore(graph, &mut search, landmark, visit).await;
+            explore(graph, &mut search, landmark, step, visit).await;
             yield_now().await;
         }
-        // An edit shortens the paths from neighbouring landmarks to much the same nodes, and a repair
-        // then deals with a whole line of them at once.
-        landmarks
-            .chunks_mut(REPAIRED_LINES * LINE_COLUMNS)
-            .for_each(<[_]>::sort_unstable);
         for (column, landmark) in sources.iter_mut().zip(landmarks) {
             column.push(landmark);
         }

@@ -102,9 +102,9 @@ fn hub_labels_and_landmarks_on_graphs_agree_with_dijkstra_through_edits() {
     let mut methods = HashSet::new();
     for_seeds(16, |rng| {
         let one_way = rng.pick(&[0.0, 0.3]);
-        let (graph, ids) = streets(rng, 20, one_way);
-        let mut nav =
-            NavGraph::from(graph).with_memory_budget(rng.pick(&[64 << 20, 900_000, 75_000]));
+        let (graph, mut ids) = streets(rng, 20, one_way);
+        let budget = rng.pick(&[64 << 20, 900_000, 75_000]);
+        let mut nav = NavGraph::from(graph).with_memory_budget(budget);
         nav.prepare();
         for _ in 0..40 {
             let [from, to] = [(); 2].map(|()| rng.pick(&ids));
@@ -135,6 +135,7 @@ fn hub_labels_and_landmarks_on_graphs_agree_with_dijkstra_through_edits() {
             );
             assert_close(path.cost(), cheapest);
             methods.insert(path.method());
+            assert!(budget < 900_000 || path.method() != Method::AStar);
             if let (&[a, b, ..], true) = (&passed[..], rng.chance(0.2)) {
                 let cost =
                     truth.edge(a.index(), b.index()) as f32 * rng.pick(&[9.0, 9.0, 9.0, 0.5]);
@@ -142,6 +143,14 @@ fn hub_labels_and_landmarks_on_graphs_agree_with_dijkstra_through_edits() {
                     .unwrap()
                     .connect_one_way(a, b, cost)
                     .unwrap();
+            }
+            if rng.chance(0.05) {
+                let graph = nav.waypoints_mut().unwrap();
+                let added = graph.add(Vec3::splat(rng.real(0.0, 20.0) as f32)).unwrap();
+                for _ in 0..2 {
+                    graph.connect(added, rng.pick(&ids), 0.5).unwrap();
+                }
+                ids.push(added);
             }
         }
     });

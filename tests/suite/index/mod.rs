@@ -4,3 +4,4 @@ mod corners;
 mod edits;
 mod memory_budget;
 mod overlay;
+mod threads;

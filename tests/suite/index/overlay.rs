@@ -21,8 +21,8 @@ fn check_through_edits(
     rng: &mut TestRng,
     methods: &mut HashMap<Method, u32>,
 ) {
-    // The smaller leaves no room for the edges' steps.
-    let bytes_per_cell = rng.pick(&[1_000, 75]);
+    // The smaller leave room for only some trees, some tables, or a few landmarks.
+    let bytes_per_cell = rng.pick(&[1_000, 100, 55, 20]);
     model.nav = (model.nav).with_memory_budget(model.tiling.count() * bytes_per_cell);
     let plain = model.random_traveller(rng);
     model.nav.navigator(&plain).prepare().unwrap();
@@ -55,7 +55,7 @@ fn check_through_edits(
 #[test]
 fn paths_are_the_cheapest_through_edits_of_every_kind() {
     let mut methods = HashMap::new();
-    for_seeds(24, |rng| {
+    for_seeds(32, |rng| {
         let kind = rng.pick(&[GridKind::Weighted, GridKind::AllFeatures]);
         let size = ivec2(rng.int(14, 52), rng.int(14, 52)).as_uvec2();
         check_through_edits(
@@ -69,11 +69,16 @@ fn paths_are_the_cheapest_through_edits_of_every_kind() {
 
 #[test]
 fn paths_across_many_blocks_are_the_cheapest_through_edits() {
-    for_seeds(4, |rng| {
-        // Roads and ties decide which edges a search may skip, and one cost which bounds it may use.
-        let terrains = rng.pick(&[&[0, 2, 3, 3, 3, 3, 3, 7][..], &[0, 1, 1, 1]]);
+    for_seeds(8, |rng| {
+        // High costs need wide tables, and one cost gives the landmarks a second bound.
+        let terrains = rng.pick(&[
+            &[0, 2, 3, 3, 3, 3, 3, 7][..],
+            &[0, 1, 1, 1],
+            &[0, 1, 90, 90, 255],
+        ]);
         let grid = NavGrid::from_fn(uvec2(160, 110), |_| NavTerrain(rng.pick(terrains))).unwrap();
-        let mut nav = NavGraph::from(grid).with_memory_budget(1_500_000);
+        let mut nav =
+            NavGraph::from(grid).with_memory_budget(rng.pick(&[1_500_000, 700_000, 200_000]));
         nav.prepare();
         let mut by_landmarks = 0;
         for _ in 0..40 {
@@ -91,6 +96,28 @@ fn paths_across_many_blocks_are_the_cheapest_through_edits() {
         }
         assert!(by_landmarks > 10, "{by_landmarks}");
     });
+}
+
+#[test]
+fn costs_too_high_for_a_table_or_for_the_overlay_give_the_cheapest_paths() {
+    let terrain = |cell: IVec2| NavTerrain(1 + u8::from((cell.x + cell.y) % 5 == 0));
+    for (high, method) in [
+        (33.333, Method::Landmarks),
+        (333.333, Method::Landmarks),
+        (1000.0, Method::AStar),
+    ] {
+        let mut nav = NavGraph::from(NavGrid::from_fn(uvec2(1200, 12), terrain).unwrap());
+        let profile = (NavProfile::impassable().with_cost(NavTerrain(1), high))
+            .and_then(|profile| profile.with_cost(NavTerrain(2), high * 0.9));
+        nav.set_profile(ProfileId::DEFAULT, profile.unwrap())
+            .unwrap();
+        nav.prepare();
+        let [path, cheapest] = [Algorithm::Auto, Algorithm::Dijkstra].map(|algorithm| {
+            (nav.find_path(IVec2::ZERO, ivec2(1199, 11), &using(algorithm))).unwrap()
+        });
+        assert_eq!(path.method(), method);
+        assert_close(path.cost(), cheapest.cost());
+    }
 }
 
 #[test]
