@@ -63,9 +63,11 @@ impl<'a> GraphExpander<'a> {
 impl Graph for GraphExpander<'_> {
     #[inline(always)]
     fn expand(&mut self, node: Node, cost: Cost, _: Via, neighbours: &mut impl Neighbours) {
-        self.for_each(node, |to, edge, via| {
-            neighbours.offer(to, cost + edge, via, node)
-        });
+        self.for_each(
+            node,
+            #[inline(always)]
+            |to, edge, via| neighbours.offer(to, cost + edge, via, node),
+        );
     }
 }
 
@@ -89,7 +91,11 @@ impl Edges for GraphExpander<'_> {
                 visit(to, self.in_units(edge), Via::EDGE);
             }
         } else {
-            for &(to, edge) in self.view.edges(node, self.backward) {
+            let edges = self.view.edges(node, self.backward);
+            for &(to, _) in edges {
+                self.view.prefetch(to, self.backward);
+            }
+            for &(to, edge) in edges {
                 visit(to, self.in_units(edge), Via::EDGE);
             }
         }

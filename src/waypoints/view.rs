@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{clearance::RadiusClass, graph::CHUNK, surface::GraphSurface};
 use crate::{
-    index::SparseGraph,
+    index::{SparseGraph, prefetch},
     model::{CostChange, NavProfile, Obstacles, Revision, Surface, WaypointId},
     search::Node,
     task::yield_now,
@@ -132,6 +132,14 @@ impl GraphView {
         let adjacency = &self.directions[usize::from(backward)];
         let [start, end] = adjacency.spans[node as usize];
         &adjacency.arcs[start as usize..end as usize]
+    }
+
+    /// Asks for what a search will read of a node that it is about to open.
+    #[inline(always)]
+    pub fn prefetch(&self, node: Node, backward: bool) {
+        let adjacency = &self.directions[usize::from(backward)];
+        prefetch(&self.waypoints, node as usize);
+        prefetch(&adjacency.arcs, adjacency.spans[node as usize][0] as usize);
     }
 
     #[inline(always)]
