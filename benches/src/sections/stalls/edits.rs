@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_navgraph::{map::LinkId, prelude::*};
 use rand::RngExt;
 
-use super::scenes::{GRASS, Scene, centre, profile, rng};
+use super::scenes::{GRASS, Scene, centre, profile, rng, terrain};
 use crate::harness::Result;
 
 /// How many frames an edit is watched for.
@@ -177,9 +177,36 @@ pub const GRID: &[Edit] = &[
         flip_cell(world, scene.middle(), frame)
     }),
     Edit::new("a wall across half the map", |world, scene, frame| {
-        let ends = [1, 3].map(|quarters| scene.middle().with_x(scene.side * quarters / 4));
+        let ends = ends_of_wall(scene);
         toggle(world, frame, |nav, is_on| {
             Ok(nav.fill(ends[0], ends[1], wall_if(is_on))?)
+        })
+    }),
+    Edit::new("the grid slides by 16 cells", |world, scene, frame| {
+        toggle(world, frame, |nav, is_on| {
+            let (first, size) = (
+                IVec2::X * 16 * i32::from(is_on),
+                UVec2::splat(scene.side as u32),
+            );
+            Ok(nav.set_cells(first, size, |cell| terrain(cell.xy()))?)
+        })
+    }),
+];
+
+fn ends_of_wall(scene: &Scene) -> [IVec2; 2] {
+    [1, 3].map(|quarters| scene.middle().with_x(scene.side * quarters / 4))
+}
+
+pub const THIN_WALLS: &[Edit] = &[
+    Edit::new("a thin wall flips on every frame", |world, scene, frame| {
+        let (cell, mut nav) = (scene.middle(), world.resource_mut::<NavGraph>());
+        Ok(nav.set_edge(cell, cell + IVec2::Y, wall_if(frame.is_multiple_of(2)))?)
+    }),
+    Edit::new("a fence across half the map", |world, scene, frame| {
+        let [from, to] = ends_of_wall(scene);
+        toggle(world, frame, |nav, is_on| {
+            let mut cells = (from.x..=to.x).map(|x| from.with_x(x));
+            Ok(cells.try_for_each(|cell| nav.set_edge(cell, cell + IVec2::Y, wall_if(is_on)))?)
         })
     }),
 ];

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use bevy::prelude::*;
-use bevy_navgraph::prelude::*;
+use bevy_navgraph::{prelude::*, requests::Execution};
 use indicatif::HumanCount;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use super::edits::{ANY_MAP, Edit, GRID, HUGE_OBSTACLE, WAYPOINTS};
+use super::edits::{ANY_MAP, Edit, GRID, HUGE_OBSTACLE, THIN_WALLS, WAYPOINTS};
 use crate::harness::{Result, app};
 
 /// A grid has a square of wall in each block of this side, and one of [`GRASS`].
@@ -21,8 +21,21 @@ const TRIP: i32 = 200;
 /// So slow that hardly any agent arrives.
 const SPEED: f32 = 0.25;
 
+/// The ticks that a search has in lockstep.
+const DELAY: u32 = 4;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Grid,
+    /// A grid with a fence in each block.
+    FencedGrid,
+    Waypoints,
+    Mesh,
+}
+
 pub struct Scene {
-    is_grid: bool,
+    kind: Kind,
+    execution: Execution,
     /// In cells or waypoints, which are one unit apart.
     pub side: i32,
     agents: usize,
@@ -43,6 +56,15 @@ pub const ALL: &[Scene] = &[
     Scene::grid(512, 1000, 0.0),
     Scene::grid(512, 10_000, 0.0),
     Scene::grid(1620, 1000, 0.0),
+    Scene::fenced_grid(1024, 5000),
+    Scene::fenced_grid(1024, 50_000),
+    Scene::fenced_grid(3240, 5000),
+    Scene::mesh(512, 1000),
+    Scene::mesh(512, 10_000),
+    Scene::mesh(1620, 1000),
+    Scene::lockstep(512, 1000),
+    Scene::lockstep(512, 10_000),
+    Scene::lockstep(1620, 1000),
 ];
 
 impl fmt::Display for Scene {
@@ -52,18 +74,24 @@ impl fmt::Display for Scene {
         if *radius > 0.0 {
             write!(f, " of radius {radius}")?;
         }
-        write!(
-            f,
-            " on {side}×{side} {}",
-            if self.is_grid { "cells" } else { "waypoints" }
-        )
+        let map = match self.kind {
+            Kind::Grid => "cells",
+            Kind::FencedGrid => "fenced cells",
+            Kind::Waypoints => "waypoints",
+            Kind::Mesh => "of mesh",
+        };
+        if self.execution != Execution::Background {
+            write!(f, " in lockstep")?;
+        }
+        write!(f, " on {side}×{side} {map}")
     }
 }
 
 impl Scene {
     const fn grid(side: i32, agents: usize, radius: f32) -> Self {
         Self {
-            is_grid: true,
+            kind: Kind::Grid,
+            execution: Execution::Background,
             side,
             agents,
             radius,
@@ -80,8 +108,31 @@ impl Scene {
 
     const fn waypoints(side: i32, agents: usize) -> Self {
         Self {
-            is_grid: false,
+            kind: Kind::Waypoints,
             edits: &[ANY_MAP, WAYPOINTS],
+            ..Self::grid(side, agents, 0.0)
+        }
+    }
+
+    const fn fenced_grid(side: i32, agents: usize) -> Self {
+        Self {
+            kind: Kind::FencedGrid,
+            edits: &[ANY_MAP, GRID, THIN_WALLS],
+            ..Self::grid(side, agents, 0.3)
+        }
+    }
+
+    const fn mesh(side: i32, agents: usize) -> Self {
+        Self {
+            kind: Kind::Mesh,
+            edits: &[ANY_MAP],
+            ..Self::grid(side, agents, 0.3)
+        }
+    }
+
+    const fn lockstep(side: i32, agents: usize) -> Self {
+        Self {
+            execution: Execution::Deterministic { delay: DELAY },
             ..Self::grid(side, agents, 0.0)
         }
     }
@@ -91,11 +142,48 @@ impl Scene {
     }
 
     pub fn map(&self) -> Result<NavGraph> {
-        let mut nav = match self.is_grid {
-            true => NavGraph::from(NavGrid::from_fn(UVec2::splat(self.side as u32), terrain)?),
-            false => self.lattice()?.into(),
+        let grid = || NavGrid::from_fn(UVec2::splat(self.side as u32), terrain);
+        let mut nav = match self.kind {
+            Kind::Grid => grid()?.into(),
+            Kind::FencedGrid => self.with_fences(grid()?)?.into(),
+            Kind::Waypoints => self.lattice()?.into(),
+            Kind::Mesh => self.mesh_like_grid()?,
         };
         nav.set_profile(ProfileId::DEFAULT, profile()?)?;
+        Ok(nav)
+    }
+
+    /// The first cell of each whole block.
+    fn blocks(&self) -> impl Iterator<Item = IVec2> {
+        let count = self.side / BLOCK;
+        (0..count * count).map(move |index| ivec2(index % count, index / count) * BLOCK)
+    }
+
+    fn with_fences(&self, mut grid: NavGrid) -> Result<NavGrid> {
+        for block in self.blocks() {
+            for cell in (8..20).map(|x| block + ivec2(x, 44)) {
+                grid.set_edge(cell, cell + IVec2::Y, NavTerrain::BLOCKED)?;
+            }
+        }
+        Ok(grid)
+    }
+
+    fn mesh_like_grid(&self) -> Result<NavGraph> {
+        let square = |first: IVec2, side: i32| {
+            [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y]
+                .map(|corner| (first + corner * side).as_vec2())
+        };
+        let walls: Vec<_> = self
+            .blocks()
+            .map(|block| square(block + 56, 4).to_vec())
+            .collect();
+        let mut nav = NavGraph::from(NavMesh::from_outline(
+            &square(IVec2::ZERO, self.side),
+            &walls,
+        )?);
+        for (id, block) in (0u64..).zip(self.blocks()) {
+            nav.place_obstacle(id, Polygon::new(square(block + 24, 8)), GRASS, 0)?;
+        }
         Ok(nav)
     }
 
@@ -122,6 +210,7 @@ impl Scene {
         nav.navigator(&Traveller::default().with_radius(self.radius))
             .prepare()?;
         let (mut game, mut rng) = (app::with_map(nav), rng());
+        game.world_mut().resource_mut::<NavSettings>().execution = self.execution;
         app::start(&mut game);
         let mut open_near = |centre: IVec2, reach: i32| loop {
             let cell = IVec2::from(centre.to_array().map(|at| {
@@ -157,7 +246,7 @@ pub fn centre(cell: IVec2) -> Vec3 {
     (cell.as_vec2() + 0.5).extend(0.0)
 }
 
-fn terrain(cell: IVec2) -> NavTerrain {
+pub fn terrain(cell: IVec2) -> NavTerrain {
     match (cell % BLOCK).to_array() {
         [56..60, 56..60] => NavTerrain::BLOCKED,
         [24..32, 24..32] => GRASS,
