@@ -13,6 +13,7 @@ use super::{
     data::{AgentData, AgentDataItem},
     follow::follow_exactly,
     idle::{Idle, MayMove},
+    lookahead::looking_ahead,
     motion::{Milestone, Motion, PlannedMotion},
     state::{AgentState, Locomotion},
     stuck::StuckDetector,
@@ -57,7 +58,9 @@ pub(super) fn move_agents(
     let find_map = |key| live.checked(&maps, key).zip(maps.get(key));
     let default_map = find_map(None);
     let mut milestones = Vec::new();
-    for (mut agent, mut output, planned, posts, facing, steering) in &mut agents {
+    for (mut agent, mut output, planned, posts, facing, steering) in
+        looking_ahead(&mut agents, |(agent, ..)| agent.prefetch_segment())
+    {
         let planned = planned.and_then(|mut planned| planned.0.take());
         let key = agent.map_key();
         let Some((nav, map)) = key.map_or(default_map, |_| find_map(key)) else {

@@ -22,6 +22,7 @@ const WORK_PER_AGENT: u64 = 500;
 /// For each place that the search for a way out reads.
 const WORK_PER_CELL: f32 = 5.0;
 const WORK_PER_WAYPOINT: f32 = 200.0;
+const WORK_PER_SITE: f32 = 300.0;
 /// For a search that reaches its limit.
 const WORK_IN_VAIN: f32 = 300_000.0;
 
@@ -84,7 +85,8 @@ impl Burials<'_, '_> {
 fn work_of_way_out(agent: &AgentDataItem, nav: &NavGraph) -> Option<f32> {
     let end = agent.state.traversal?.to;
     let (spacing, work) = match nav.resolution() {
-        Some(cell) => (cell, WORK_PER_CELL),
+        Some(cell) if nav.paths_keep_to_nodes() => (cell, WORK_PER_CELL),
+        Some(spacing) => (spacing, WORK_PER_SITE),
         None => {
             let surface = agent.surface(nav)?;
             let exit = *surface.exits(surface.node_of(end.place)?).first()?;

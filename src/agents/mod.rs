@@ -20,6 +20,7 @@ mod footing;
 mod goal_area;
 mod ground;
 mod idle;
+mod lookahead;
 mod motion;
 mod moving_maps;
 mod nearest;

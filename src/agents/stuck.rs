@@ -6,6 +6,7 @@ use super::{
     Avoidance, DesiredVelocity, RouteProgress, Stepping, Stuck,
     avoidance::{Jammed, Steering},
     data::{AgentData, AgentDataItem},
+    lookahead::looking_ahead,
     state::Locomotion,
 };
 use crate::{
@@ -266,7 +267,7 @@ pub(super) fn detect_stuck_agents(
         (agent, path, mut detector),
         (velocity, progress),
         (stepping, avoidance, steering, is_jammed),
-    ) in &mut agents
+    ) in looking_ahead(&mut agents, |((agent, ..), ..)| agent.prefetch_segment())
     {
         if stepping.is_none() {
             let (key, speed) = (agent.map_key(), agent.speed());

@@ -11,7 +11,9 @@ use crate::{
 /// How many steps the detours of one path may try, for a traveller that covers one cell. They are
 /// searched within the frame.
 const DETOUR_BUDGET: f32 = 8000.0;
-/// The same, however wide it is.
+/// A step that is tested against outlines costs as much as one that reads this many cells.
+const CELLS_PER_FREE_STEP: f32 = 10.0;
+/// The least that they may try, however wide it is.
 const MIN_DETOUR_BUDGET: u32 = 400;
 /// How far from the start of a path a steered agent can take it up, in the map's resolution.
 const STEERING_REACH: f32 = 3.0;
@@ -131,11 +133,15 @@ impl Navigator<'_> {
     }
 
     fn detour_limits<'a>(&'a self, goal: &'a Goal, smooth: bool) -> DetourLimits<'a> {
+        let work_per_step = match self.nav.paths_keep_to_nodes() {
+            true => self.cells_covered(),
+            false => CELLS_PER_FREE_STEP,
+        };
         DetourLimits {
             traveller: self.traveller,
             goal,
             smooth,
-            steps: ((DETOUR_BUDGET / self.cells_covered()) as u32).max(MIN_DETOUR_BUDGET),
+            steps: ((DETOUR_BUDGET / work_per_step) as u32).max(MIN_DETOUR_BUDGET),
         }
     }
 }

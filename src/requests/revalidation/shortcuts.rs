@@ -63,6 +63,7 @@ impl Shortcuts {
     /// long as the present one's cost could pay for. `None` for a path that may also end elsewhere.
     fn are_too_far(&mut self, item: &CollectedRequestItem, map: &MapHistory) -> Option<bool> {
         let (request, path) = (&*item.request, item.requester.path()?);
+        let resolution = map.nav().resolution()?;
         let has_one_end = match item.follower() {
             Some(_) => path.goal_area.is_none(),
             None => request.field.is_none() && request.goal.places().len() == 1,
@@ -82,7 +83,7 @@ impl Shortcuts {
         let (_, least_cost) =
             *(self.least_cost).get_or_insert_with(|| (key, nav.least_cost_per_length(key.1)));
         let ends = [path.points()[0], *path.points().last()?];
-        let length = path.cost() / least_cost + END_SLACK * nav.resolution()?;
+        let length = path.cost() / least_cost + END_SLACK * resolution;
         let apart = nav.separation(ends[0], ends[1]).1;
         let half_width = (length * length - apart * apart).sqrt() / 2.0;
 
