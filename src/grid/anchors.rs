@@ -28,7 +28,11 @@ impl GridSurface<'_> {
     pub fn anchor_nodes(&self, cell: GridCell, point: Vec3) -> Nodes {
         let node = |cell| self.geometry().lattice.node(cell);
         if self.footprint == Footprint::ONE_CELL {
-            return Nodes::from_iter(node(cell).filter(|_| self.is_open(cell)));
+            let mut nodes = Nodes::new();
+            if let Some(node) = node(cell).filter(|_| self.is_open(cell)) {
+                nodes.push(node);
+            }
+            return nodes;
         }
         self.anchor_cells(cell, point)
             .into_iter()

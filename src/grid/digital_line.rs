@@ -70,6 +70,13 @@ impl DigitalLine {
         ]
     }
 
+    /// How many of its first `steps` are in the second direction.
+    #[inline]
+    pub fn seconds_in(self, steps: i32) -> i32 {
+        ((i64::from(self.phase) + i64::from(steps) * i64::from(self.seconds)) / i64::from(self.len))
+            as i32
+    }
+
     /// For each step, whether it is in the second direction. They are mixed as evenly as can be
     /// (Bresenham, 1965).
     #[inline]

@@ -285,16 +285,17 @@ impl<'a> GridExpander<'a> {
     /// What the step from a node in one direction costs, going forward, if it is legal.
     #[inline(always)]
     pub fn step_cost(&self, node: Node, direction: usize) -> Option<Cost> {
-        (self.legal(node) >> direction & 1 == 1).then(|| {
-            let ground = match &self.uniform {
-                Some(costs) => costs[direction],
-                None => {
-                    let next = node.wrapping_add_signed(self.offsets[direction]);
-                    Cost::from(self.cell_cost(next)) * self.lengths[direction]
-                }
-            };
-            ground + self.door_cost(node, direction)
-        })
+        if self.legal(node) >> direction & 1 == 0 {
+            return None;
+        }
+        let ground = match &self.uniform {
+            Some(costs) => costs[direction],
+            None => {
+                let next = node.wrapping_add_signed(self.offsets[direction]);
+                Cost::from(self.cell_cost(next)) * self.lengths[direction]
+            }
+        };
+        Some(ground + self.door_cost(node, direction))
     }
 
     /// A bit for each legal step from a node, and the cost in each direction.

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     model::{GridCell, MapGeometry, NavPath, Place},
-    plan::{AnyEnd, End, Located, Locator, Region, rounding},
+    plan::{AnyEnd, End, Ends, Located, Locator, Region, rounding},
     search::{Node, OpenListKind, Outcome},
     task::yield_now,
 };
@@ -37,15 +37,15 @@ impl Locator for GridPlanner<'_> {
             },
             index: 0,
         };
+        // Every query comes here twice, and collecting one item takes several times as long as this.
+        let mut anchors = Ends::new();
+        for &node in &self.surface.anchor_nodes(cell, point) {
+            anchors.push(end(node));
+        }
         Some(Located {
             point,
             is_inside: self.lattice().node(cell).is_some(),
-            anchors: self
-                .surface
-                .anchor_nodes(cell, point)
-                .into_iter()
-                .map(end)
-                .collect(),
+            anchors,
         })
     }
 

@@ -66,7 +66,9 @@ impl<'a> Cells<'a> {
             let (layout, from) = (self.layout, self.at.xy());
             let run = match path_point.segment {
                 Segment::Line => None,
-                _ if layout.is_hex() => hex_run(layout, from, to.xy()),
+                _ if layout.is_hex() && from.chebyshev_distance(to.xy()) > 1 => {
+                    hex_run(layout, from, to.xy())
+                }
                 _ => Some((
                     [(to.xy() - from).signum(); 2],
                     from.chebyshev_distance(to.xy()),

@@ -48,7 +48,7 @@ macro_rules! with_reduction {
 impl Reduction for GridReduction {
     type View = CachedGrid;
     type Scratch = GridScratch;
-    /// Only a subgoal graph's says anything.
+
     type Direct = UVec2;
     type Steps<'a> = GridSteps<'a>;
 
@@ -112,12 +112,9 @@ impl Reduction for GridReduction {
         best_cost: Cost,
         scratch: &GridScratch,
     ) -> Option<(Cost, UVec2)> {
-        let nowhere = |(cost, ())| (cost, UVec2::ZERO);
         match self {
             Self::Subgoals(each) => each.direct(batch, starts, best_cost, &scratch.bends),
-            Self::Corners(each) => {
-                (each.direct(batch, starts, best_cost, &scratch.corners)).map(nowhere)
-            }
+            Self::Corners(each) => each.direct(batch, starts, best_cost, &scratch.corners),
         }
     }
 
@@ -129,18 +126,13 @@ impl Reduction for GridReduction {
         names: &mut Vec<u32>,
         scratch: &'a mut GridScratch,
     ) -> (usize, GridSteps<'a>) {
-        let plain = match kind {
-            PathKind::Straight => PathKind::Straight,
-            PathKind::Direct(_) => PathKind::Direct(()),
-            PathKind::Network => PathKind::Network,
-        };
         match self {
             Self::Subgoals(each) => {
                 let (goal, bends) = each.unpack(batch, kind, names, &mut scratch.bends);
                 (goal, GridSteps::Bends(bends))
             }
             Self::Corners(each) => {
-                let (goal, moves) = each.unpack(batch, plain, names, &mut scratch.corners);
+                let (goal, moves) = each.unpack(batch, kind, names, &mut scratch.corners);
                 (goal, GridSteps::Moves(moves))
             }
         }

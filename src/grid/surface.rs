@@ -241,7 +241,7 @@ impl<'a> GridSurface<'a> {
             let geometry = Geometry { layout, ..geometry };
             points.extend(cells.map(move |cell| geometry.shifted_centre(cell, shift)));
         } else {
-            points.extend(cells.map(|cell| self.cell_position(cell)));
+            points.extend(cells.map(move |cell| geometry.shifted_centre(cell, shift)));
         }
     }
 

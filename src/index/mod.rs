@@ -39,7 +39,9 @@ pub(crate) use node_subset::NodeSubset;
 pub(crate) use prefetch::prefetch;
 pub(crate) use progress::Progress;
 pub(crate) use reduction::{PathKind, QueryEnds, Reduction, Side};
-pub(crate) use repairable::{NoRepair, Repair};
+#[cfg(feature = "mesh")]
+pub(crate) use repairable::NoRepair;
+pub(crate) use repairable::Repair;
 pub(crate) use repairable_landmarks::{OutgoingEdges, RepairableLandmarks};
 pub(crate) use view::{Ready, Source, View, ViewKey};
 pub(crate) use wide_vectors::with_wide_vectors;

@@ -54,9 +54,11 @@ pub(crate) trait Repair<V: View>: Clone + Send + Sync + 'static {
 }
 
 /// For a kind of map that has no such index.
+#[cfg(feature = "mesh")]
 #[derive(Clone)]
 pub(crate) enum NoRepair {}
 
+#[cfg(feature = "mesh")]
 impl<V: View> Repair<V> for NoRepair {
     fn suits(_: &V) -> bool {
         false

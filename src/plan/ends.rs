@@ -78,7 +78,7 @@ fn resolve_area(
             index,
         };
         match goal.reach {
-            Reach::At => ends.extend(exact),
+            Reach::At => exact.for_each(|end| ends.push(end)),
             Reach::NextTo => {
                 ends.extend(planner.nodes_in(Region::NextTo(place)).into_iter().map(on));
                 if !located.anchors.is_empty() {

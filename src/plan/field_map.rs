@@ -147,11 +147,19 @@ impl FieldMap {
         self.closed += 1;
     }
 
+    #[inline(always)]
+    fn closed_nodes(&self) -> impl Iterator<Item = Reached> {
+        let pages = (0..).zip(&self.pages).filter(|(_, page)| page.is_some());
+        pages
+            .flat_map(|(page, _)| page * PAGE as Node..(page + 1) * PAGE as Node)
+            .filter_map(|node| self.get(node))
+    }
+
     /// The nodes to flee to from the sources, each with what ending there costs: nothing at the
     /// farthest. `may_end_on` rules some out.
     pub fn flee_sources(&self, may_end_on: impl Fn(Node) -> bool) -> Vec<(Node, f32)> {
         let (mut farthest, mut leads_on) = (0.0f32, vec![false; self.pages.len() * PAGE]);
-        for at in self.iter() {
+        self.closed_nodes().for_each(|at| {
             farthest = farthest.max(at.cost);
             // With uniform steps, a step further out gains more than it costs, so no flight ends before
             // it.
@@ -161,8 +169,8 @@ impl FieldMap {
             {
                 leads_on[at.parent as usize] = true;
             }
-        }
-        self.iter()
+        });
+        self.closed_nodes()
             .filter(|at| !leads_on[at.node as usize] && may_end_on(at.node))
             .map(|at| (at.node, (farthest - at.cost) * FLIGHT_GAIN))
             .collect()
@@ -170,7 +178,7 @@ impl FieldMap {
 }
 
 impl NodeTree for FieldMap {
-    #[inline]
+    #[inline(always)]
     fn get(&self, node: Node) -> Option<Reached> {
         let (page, at) = self.page(node)?;
         let parent = match page.states[at] {
@@ -195,10 +203,7 @@ impl NodeTree for FieldMap {
     }
 
     fn iter(&self) -> impl ExactSizeIterator<Item = Reached> {
-        let pages = (0..).zip(&self.pages).filter(|(_, page)| page.is_some());
-        let mut closed = pages
-            .flat_map(|(page, _)| page * PAGE as Node..(page + 1) * PAGE as Node)
-            .filter_map(|node| self.get(node));
+        let mut closed = self.closed_nodes();
         (0..self.closed).map(move |_| closed.next().expect("they were counted"))
     }
 

@@ -142,16 +142,21 @@ impl Frontier {
                 continue;
             }
 
-            edges.for_each_onward(node, via, |next, hop_cost, via| {
-                let offered = OpenNode {
-                    cost: cost + hop_cost,
-                    parent: node,
-                    via,
-                    path: TautPath::default(),
-                };
-                let path = || Some(lengthen.as_ref()?(node, path, via));
-                self.offer(map, next, offered, path);
-            });
+            edges.for_each_onward(
+                node,
+                via,
+                #[inline(always)]
+                |next, hop_cost, via| {
+                    let offered = OpenNode {
+                        cost: cost + hop_cost,
+                        parent: node,
+                        via,
+                        path: TautPath::default(),
+                    };
+                    let path = || Some(lengthen.as_ref()?(node, path, via));
+                    self.offer(map, next, offered, path);
+                },
+            );
         }
     }
 

@@ -4,16 +4,38 @@ use bevy::prelude::*;
 
 use super::{
     cached::CachedGraph, expander::GraphExpander, landmarks::GraphLandmarks, planner::GraphPlanner,
+    view::GraphView,
 };
 use crate::{
     index::{Index, WithLandmarks, capped_estimate},
     model::{Method, PathError},
     plan::{AnyEnd, End, Found, SearchOptions, end_on},
-    search::{Heuristic, Node, OpenListKind, Search, SearchSettings},
+    search::{Cost, Heuristic, Node, OpenListKind, Search, SearchSettings, Target},
 };
 
 /// With more ends than this, the heuristic measures to the bounding box of them all.
 const MAX_SEPARATE_ENDS: usize = 8;
+
+/// One waypoint, under the straight distance to it: the common case, kept free of loops and branches.
+struct OneWaypoint<'a> {
+    view: &'a GraphView,
+    goal: Node,
+    position: Vec3,
+    units_per_length: f32,
+}
+
+impl Target for OneWaypoint<'_> {
+    #[inline(always)]
+    fn is_goal(&self, node: Node) -> bool {
+        node == self.goal
+    }
+
+    #[inline(always)]
+    fn estimate(&self, node: Node) -> Cost {
+        let distance = self.view.position(node).distance(self.position);
+        capped_estimate(f64::from(distance * self.units_per_length))
+    }
+}
 
 impl GraphPlanner<'_> {
     pub(super) async fn astar(
@@ -99,7 +121,7 @@ impl GraphPlanner<'_> {
             } else {
                 OpenListKind::Buckets {
                     weight,
-                    width: expander.typical_cost() / 4,
+                    width: expander.typical_cost() / 2,
                 }
             };
         }
@@ -129,6 +151,15 @@ impl GraphPlanner<'_> {
             let target = AnyEnd::new(ends, |node| {
                 estimate(node).max(capped_estimate(bound(node)))
             });
+            return options.run(search, start, &mut expander, &target).await;
+        }
+        if let (&[end], None, false) = (ends, landmarks, is_manhattan) {
+            let target = OneWaypoint {
+                view,
+                goal: end.node,
+                position: position(end.node),
+                units_per_length,
+            };
             return options.run(search, start, &mut expander, &target).await;
         }
         // Landmarks count in the unit of the view that they were built on.

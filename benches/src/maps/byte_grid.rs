@@ -121,6 +121,18 @@ impl ByteGrid {
     }
 }
 
+impl ByteGrid {
+    /// Each step onto `node`, and its cost.
+    #[inline]
+    pub fn predecessors(&self, node: Node) -> impl Iterator<Item = (Node, u32)> {
+        let own = u32::from(self.cost(node));
+        self.successors(node).map(move |(from, cost)| match u32::from(self.cost(from)) {
+            theirs if theirs == own => (from, cost),
+            theirs => (from, cost / theirs * own),
+        })
+    }
+}
+
 impl Space for ByteGrid {
     const UNIT: f64 = STRAIGHT as f64;
 

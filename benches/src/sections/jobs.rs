@@ -39,7 +39,7 @@ pub fn run(bench: &Bench) -> Result {
         jobs.range(&mut report, 60)?;
     }
     plain.field(&mut report, 1)?;
-    plain.field(&mut report, 20)?;
+    plain.field(&mut report, 20)?; patched.field(&mut report, 1)?;
     let note = format!(
         "On {}, as it is and with terrain from 1 to 5 on its open ground. Nothing is built.",
         streets.name
@@ -150,7 +150,7 @@ impl Jobs<'_> {
         )
     }
 
-    /// Only for a map whose steps cost the same both ways.
+    
     fn field(&self, report: &mut Report, sources: usize) -> Result {
         /// A virtual node with a zero-cost edge to every source.
         const ROOT: Node = Node::MAX;
@@ -163,7 +163,7 @@ impl Jobs<'_> {
             |index| {
                 dijkstra_all(&ROOT, |&node| match node {
                     ROOT => Either::Left(sets[index].0.iter().map(|&source| (source, 0))),
-                    _ => Either::Right(space.successors(node)),
+                    _ => Either::Right(space.predecessors(node)),
                 })
             },
             |index| {

@@ -10,7 +10,7 @@ use super::{
 use crate::{grid::expander::GridExpander, search::Node};
 
 /// With ends in more blocks than this, the nearest is so near that a plain search is quicker.
-const MAX_BLOCKS: usize = 12;
+const MAX_BLOCKS: usize = 48;
 
 /// The costs between the nearest end in a block and the block's side at an index.
 pub(super) type Connection = (BlockId, usize, Lanes);

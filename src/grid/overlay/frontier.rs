@@ -11,7 +11,7 @@ use super::{
     index::OverlayIndex,
     landmarks::GoalDistances,
     lanes::{LANES, Lanes, UNREACHED, WHOLE_ROUNDER, any, each_lane, least, lesser, mask, whole},
-    partition::{BlockId, Face, Partition, SideId},
+    partition::{BORDERS, BlockId, Face, Partition, SideId},
 };
 use crate::{
     grid::{bits::Bits, expander::GridExpander},
@@ -130,10 +130,15 @@ impl Frontier {
     }
 
     #[inline(always)]
+    fn has_record(&self, side: SideId) -> bool {
+        let record = self.records.get(self.numbers[side as usize] as usize);
+        record.is_some_and(|record| record.side == side)
+    }
+
+    #[inline(always)]
     fn record_of(&mut self, query: &Query, side: SideId) -> usize {
-        let number = &mut self.numbers[side as usize];
-        if (self.records.get(*number as usize)).is_none_or(|record| record.side != side) {
-            *number = self.records.len() as u32;
+        if !self.has_record(side) {
+            self.numbers[side as usize] = self.records.len() as u32;
             self.records.push(Record {
                 costs: [UNREACHED; LANES],
                 estimates: query.distances.estimates(side),
@@ -143,7 +148,7 @@ impl Frontier {
                 is_exit: false,
             });
         }
-        *number as usize
+        self.numbers[side as usize] as usize
     }
 
     /// Offers `costs` to a block's side, from within that block.
@@ -274,6 +279,11 @@ impl Frontier {
                 self.follow_links(query, side, lanes, &costs);
                 continue;
             };
+            for side in (0..BORDERS).map(|index| query.partition().side(block, index)) {
+                if !self.has_record(side) {
+                    query.distances.prefetch(side);
+                }
+            }
             let table = query.table(block);
             self.crossing.entries.clear();
             for lane in Bits::ones(lanes) {

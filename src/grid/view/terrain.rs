@@ -50,6 +50,11 @@ impl ViewTerrain {
             Self::Copied(terrain) => terrain.len(),
             Self::Shared(terrain) => terrain.len(),
         };
+        if first < len
+            && let Some(&within) = self.chunk(first / CHUNK * CHUNK)[first % CHUNK..].first_chunk()
+        {
+            return within;
+        }
         std::array::from_fn(|at| {
             if first + at < len {
                 self.get(first + at)

@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{
     grid::{cached::CachedGrid, view::GridView},
-    index::{Progress, Ready, with_wide_vectors},
+    index::{Progress, Ready, prefetch, with_wide_vectors},
     task::{Pool, map_in_parallel, yield_now},
 };
 
@@ -213,6 +213,13 @@ pub(super) struct GoalDistances<'a> {
 }
 
 impl GoalDistances<'_> {
+    /// Asks for the start of what [`Self::estimates`] reads. The processor fetches the rest by itself.
+    #[inline(always)]
+    pub fn prefetch(&self, side: SideId) {
+        let columns = self.landmarks.of_side(side);
+        (0..6).for_each(|line| prefetch(columns, line * 2));
+    }
+
     #[inline(always)]
     pub fn estimates(&self, side: SideId) -> Lanes {
         let columns = self.landmarks.of_side(side);

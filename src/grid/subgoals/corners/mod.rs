@@ -4,6 +4,7 @@
 //! and eight, every corner rule, and thin walls. Plain octile views have a quicker one.
 
 mod graph;
+mod legs;
 mod reduction;
 mod ring;
 

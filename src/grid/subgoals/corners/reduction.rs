@@ -1,5 +1,7 @@
 //! The graph of corners as a reduction, for hub labels to be built on.
 
+use bevy::prelude::*;
+
 use super::{graph::Corners, ring::Located};
 use crate::{
     grid::{cached::CachedGrid, moves::Move, view::GridView},
@@ -19,6 +21,7 @@ pub(crate) struct CornerGraph {
 pub(crate) struct CornerScratch {
     /// Where a path turns, each with whether a link leads there.
     turns: Vec<(Located, bool)>,
+    stops: Vec<Node>,
     moves: Vec<Move>,
 }
 
@@ -45,6 +48,11 @@ impl CornerGraph {
         let ring = &self.corners.ring;
         let both = ring.distance(from, by).zip(ring.distance(by, to));
         both.is_some_and(|(first, second)| Some(first + second) == ring.distance(from, to))
+            && {
+                // What makes a path turn is usually beside the turn.
+                let turn = ring.steps_apart(from, by);
+                !(turn - 1..=turn).any(|steps| ring.is_blocked_after(view, from, to, steps))
+            }
             && ring.is_clear(view, from, to)
     }
 }
@@ -52,7 +60,8 @@ impl CornerGraph {
 impl Reduction for CornerGraph {
     type View = CachedGrid;
     type Scratch = CornerScratch;
-    type Direct = ();
+    /// The position of the one jump point that the path turns at, or else of the goal.
+    type Direct = UVec2;
     type Steps<'a> = &'a [Move];
 
     async fn of(cached: &CachedGrid, budget: usize) -> Option<Self> {
@@ -108,6 +117,7 @@ impl Reduction for CornerGraph {
                 && self.corners.ring.is_clear(view, to, from)
         };
         labels.shorten(is_passed_anyway).await;
+        self.corners.stop_at_jump_points(view).await;
         // Paths on a grid are exact, so rounded labels are of no use.
         labels.error() == 0
     }
@@ -144,34 +154,75 @@ impl Reduction for CornerGraph {
         let end = ends(batch)[usize::from(side == Side::Goals)].cursor;
         match self.corners.number(end.node) {
             Some(corner) => entrances.push((corner, 0)),
-            None => (self.corners).reached_from(end, |corner, cost| entrances.push((corner, cost))),
+            None => (self.corners).jump_points(end, |corner, cost| entrances.push((corner, cost))),
         }
     }
 
-    /// A clear line, which was not taken at once because a link might have been cheaper.
+    /// A canonical line passes no jump point, and one from the goal may lead to one of the start's.
     fn direct(
         &self,
         batch: &QueryEnds<CachedGrid>,
-        _: &[Entrance],
-        best_cost: Cost,
+        starts: &[Entrance],
+        mut best_cost: Cost,
         _: &CornerScratch,
-    ) -> Option<(Cost, ())> {
-        let (view, ring, [from, to]) = (&batch.view.view, &self.corners.ring, ends(batch));
-        let cost = ring.distance(from, to).filter(|&cost| cost <= best_cost)?;
-        (!view.link_edges.forward.is_empty() && ring.is_clear(view, from, to)).then_some((cost, ()))
+    ) -> Option<(Cost, UVec2)> {
+        let (view, corners, [from, to]) = (&batch.view.view, &self.corners, ends(batch));
+        let line = corners
+            .ring
+            .distance(from, to)
+            .filter(|&cost| cost <= best_cost);
+        let is_clear = || {
+            // Without links, the straight line has been tried.
+            corners.is_canonical_clear(from, to)
+                || !view.link_edges.forward.is_empty() && corners.ring.is_clear(view, from, to)
+        };
+        if let Some(cost) = line.filter(|_| is_clear()) {
+            return Some((cost, view.lattice.position(to.cursor.node)));
+        }
+        let mut best = None;
+        for &(corner, cost) in starts {
+            let turn = Located::new(view, corners.nodes[corner as usize]);
+            if let Some(rest) = corners.ring.distance(turn, to)
+                && cost + rest < best_cost
+                && corners.is_canonical_clear(to, turn)
+            {
+                best_cost = cost + rest;
+                best = Some((best_cost, view.lattice.position(turn.cursor.node)));
+            }
+        }
+        best
     }
 
     fn unpack<'a>(
         &self,
         batch: &QueryEnds<CachedGrid>,
-        _: PathKind<()>,
+        kind: PathKind<UVec2>,
         nodes: &mut Vec<u32>,
-        CornerScratch { turns, moves }: &'a mut CornerScratch,
+        CornerScratch {
+            turns,
+            stops,
+            moves,
+        }: &'a mut CornerScratch,
     ) -> (usize, &'a [Move]) {
-        let (view, [start, goal]) = (&batch.view.view, ends(batch));
+        let (view, corners, [start, goal]) = (&batch.view.view, &self.corners, ends(batch));
+        if let PathKind::Direct(turn) = kind {
+            nodes.push(view.lattice.node_at(turn));
+        }
+        stops.clear();
+        if let (Some(&first), Some(&last)) = (nodes.first(), nodes.last()) {
+            let [first, last] = [first, last].map(|node| Located::new(view, node));
+            if !corners.ring.is_clear(view, start, first) {
+                corners.add_hugging_bends(view, start, first, stops);
+            }
+            stops.append(nodes);
+            if !corners.ring.is_clear(view, last, goal) {
+                corners.add_hugging_bends(view, goal, last, nodes);
+                stops.extend(nodes.iter().rev());
+            }
+        }
         turns.clear();
         turns.push((start, false));
-        for next in nodes
+        for next in stops
             .iter()
             .map(|&node| Located::new(view, node))
             .chain([goal])

@@ -51,6 +51,9 @@ impl Located {
     }
 }
 
+/// A position in the ring, and a number of steps that way.
+pub(super) type Run = (usize, u32);
+
 /// An axial step from a cell of one parity.
 #[derive(Clone, Copy)]
 struct Step {
@@ -153,6 +156,20 @@ impl Ring {
         (from.floor == to.floor).then_some(cost)
     }
 
+    /// The canonical line between two nodes of one floor. A run of no steps may be any way.
+    #[inline]
+    pub fn canonical_runs(&self, from: Located, to: Located) -> [Run; 2] {
+        let [first, second] = self.line(from, to).runs().map(|(step, count)| {
+            let way = self.headings.iter().position(|&it| it == heading_of(step));
+            (way.unwrap_or(0), count as u32)
+        });
+        if first.0 % 2 == 0 {
+            [first, second]
+        } else {
+            [second, first]
+        }
+    }
+
     /// The line between two nodes of one floor: where each step is from, and its direction.
     ///
     /// An octile line takes its diagonal steps first, as all octile paths do.
@@ -179,6 +196,44 @@ impl Ring {
             parity ^= flips[which];
             (from, step.direction)
         })
+    }
+
+    /// Whether the step of that line that follows so many others is illegal. It takes no walk along it.
+    #[inline]
+    pub fn is_blocked_after(
+        &self,
+        view: &GridView,
+        from: Located,
+        to: Located,
+        steps: i32,
+    ) -> bool {
+        let line = self.line(from, to);
+        let [(first, _), (second, seconds)] =
+            line.runs().map(|(step, count)| (heading_of(step), count));
+        let seconds_in = |steps: i32| match self.movement.is_octile() {
+            true => steps.min(seconds),
+            false => line.seconds_in(steps),
+        };
+        (0..line.len).contains(&steps) && {
+            let taken = seconds_in(steps);
+            let at = self.after(
+                self.after(from.cursor, second, taken as u32),
+                first,
+                (steps - taken) as u32,
+            );
+            let heading = if seconds_in(steps + 1) > taken {
+                second
+            } else {
+                first
+            };
+            self.next_if_legal(view, at, heading).is_none()
+        }
+    }
+
+    /// The number of steps between two nodes of one floor, on open ground.
+    #[inline]
+    pub fn steps_apart(&self, from: Located, to: Located) -> i32 {
+        self.line(from, to).len
     }
 
     /// Whether every step of that line is legal.
