@@ -39,13 +39,14 @@ impl GridSurface<'_> {
             (true, false) => &[Crossing::BothWays, Crossing::Downward],
             (true, true) => &[Crossing::BothWays, Crossing::Downward, Crossing::Any],
         };
-        let start = self.geometry().unit_of(point);
+        let (start, depth) = (self.geometry().unit_of(point), self.depth(cell));
         choices.iter().find_map(|&crossing| {
             let is_in_reach = |open: GridCell| {
                 self.border_shifts().iter().any(|&shift| {
                     let segment = [start + shift, self.anchor_point(open.xy()) + shift];
                     all_moves(self.movement.layout, segment, cell.floor, |from, step| {
-                        self.may_escape_by(from, step, crossing)
+                        // From a border, a shift may have put the start in a deeper cell.
+                        self.depth(from) <= depth && self.may_escape_by(from, step, crossing)
                     })
                 })
             };
