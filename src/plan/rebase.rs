@@ -38,6 +38,13 @@ pub(crate) fn rebase<K: MapKind>(
         false => Some(Rebased::StillCheapest),
     };
     if trimmed.is_none() {
+        // It may have had no room where the search began, and must not go back there.
+        if !surface.is_clear(path.points[0], path.points[0]) {
+            path.corridor
+                .get(1)
+                .filter(|next| next.segment != Segment::Forced)?;
+            path.skip_to(1);
+        }
         // Far enough along that a shortcut from here, if there is one, has rejoined the path.
         let distance = strayed * 3.0;
         let (rejoin, detour) = straight_join(detours, path, start, distance).or_else(|| {

@@ -5,7 +5,7 @@ use bevy_navgraph::{agents::AgentMode, prelude::*, requests::Execution};
 
 use crate::support::{
     app::{EXECUTIONS, Game, delayed},
-    grid_edges::crossed_edge,
+    grid_edges::{crossed_edge, side_between},
     grid_model::GridModel,
     grid_oracle::{GridOracle, cell_of},
     is_close,
@@ -34,6 +34,24 @@ fn overlap(grid: &NavGrid, point: Vec3, radius: f32) -> f64 {
     });
     let gaps = walls.map(|wall| distance_between(&tiling.corners(wall, 1.0), &[unit]));
     f64::from(radius) / tiling.scale() - gaps.fold(1.0, f64::min)
+}
+
+/// Whether a body overlaps a blocked edge, or has no node to set off from. Its way out may brush a wall.
+fn has_no_room(nav: &NavGraph, point: Vec3, radius: f32) -> bool {
+    let (grid, traveller) = (
+        nav.grid().unwrap(),
+        Traveller::default().with_radius(radius),
+    );
+    let stay = nav
+        .navigator(&traveller)
+        .find_path(point, point, &default());
+    let tiling = Tiling::of(grid);
+    let unit = tiling.unit(point).0;
+    matches!(stay, Err(PathError::StartBlocked(_)))
+        || grid.edges().any(|(from, to, terrain)| {
+            let gap = distance_between(&side_between(&tiling, from, to), &[unit]);
+            terrain == NavTerrain::BLOCKED && gap < f64::from(radius) / tiling.scale()
+        })
 }
 
 /// Runs a frame, in which nobody who is on open ground may walk off it or across a blocked edge, and no
@@ -68,7 +86,9 @@ fn step_safely(
         if let Some(agent) = exact.filter(|agent| agent.radius > 0.0 && before != after) {
             let [was, is] = [before, after].map(|point| overlap(grid, point, agent.radius));
             assert!(
-                was > 0.0 || is < 0.01,
+                was > 0.0
+                    || is < 0.01
+                    || has_no_room(map_of(game, requester), before, agent.radius),
                 "{agent:?} went from {before} to {after}, {is} into a wall of {:?}, by {:?}",
                 grid.layout(),
                 game.path(requester)
@@ -178,13 +198,13 @@ fn finish_searches(simulation: &mut Simulation) {
     simulation.game.settings().search = default();
     simulation.game.set_frame(0.0);
     step_safely(simulation);
-    let mut quiet = 0;
+    let (mut quiet, mut searches) = (0, 0);
     simulation.game.run_until(|game| {
-        quiet = if game.stats().in_flight == 0 {
-            quiet + 1
-        } else {
-            0
-        };
+        // A search may begin and end within one frame.
+        let stats = game.stats();
+        let is_busy = stats.in_flight + stats.awaiting_validation > 0 || stats.searches != searches;
+        searches = stats.searches;
+        quiet = if is_busy { 0 } else { quiet + 1 };
         quiet > 40
     });
     simulation.game.set_frame(1.0 / 16.0);
@@ -298,5 +318,19 @@ fn constant_change_puts_no_avoiding_stepping_or_physics_agent_in_a_wall() {
         for &requester in &simulation.requesters {
             assert_ne!(simulation.game.status(requester), Some(PathStatus::Pending));
         }
+    });
+}
+
+#[test]
+fn paths_stay_safe_and_become_optimal_when_results_are_slow_to_come() {
+    for_seeds(2, |rng| {
+        let seed = rng.int(0, 1 << 30) as u64;
+        let mut simulation = Simulation::new(seed, REQUESTERS / 2, delayed(8));
+        simulation.game = simulation.game.unrecorded();
+        for _ in 0..45 {
+            simulation.change_at_random();
+            step_safely(&mut simulation);
+        }
+        assert_paths_become_optimal(&mut simulation);
     });
 }

@@ -33,6 +33,14 @@ impl GridSurface<'_> {
         point: Vec3,
         toward: Vec3,
     ) -> Option<GridCell> {
+        // A wide body may touch no wall, and yet be on no node.
+        if self.radius > 0.0 && self.is_clear_on_floor(point, point, cell.floor) {
+            let is_clear =
+                |open| self.is_clear_on_floor(point, self.cell_position(open), cell.floor);
+            if let Some(open) = self.nearest_open_within(NEARBY, cell, [point, toward], is_clear) {
+                return Some(open);
+            }
+        }
         // Only a traveller that has been built over leaves its pen through a thin wall.
         let choices: &[_] = match (self.grid.has_edges(), self.is_own_wall(cell)) {
             (false, _) => &[Crossing::Any],

@@ -10,23 +10,36 @@ use crate::{
     },
 };
 
+/// A run that was found for a body of even width is at least this many cells from the centres.
+const BESIDE_RUN: f64 = 0.25;
+
 impl GridSurface<'_> {
     /// The open cell from which a traveller at `point` sets off.
     fn anchor_at(&self, point: Vec3) -> Option<GridCell> {
         self.anchor_cell(self.grid.cell_at(point)?, point)
     }
 
-    /// Whether the body may touch a wall between two points of a run, though its steps are legal. On
-    /// hexagons a step may need a bend, and a run that was found for a point may end off-centre.
-    fn may_brush(&self, cells: [GridCell; 2], points: [Vec3; 2]) -> bool {
-        let is_off_run = |point| {
+    /// Whether the body would touch a wall between two points of a run, though its steps are legal. On
+    /// hexagons a step may need a bend, and a run that was found for another size may be off-centre.
+    fn brushes(&self, cells: [GridCell; 2], [from, to]: [Vec3; 2]) -> bool {
+        let run = cells.map(|cell| self.anchor_point(cell.xy()));
+        let offset = |point| {
             let unit = self.geometry().unit_of(point);
-            let run = cells.map(|cell| self.anchor_point(cell.xy()));
-            nearest_on_segment(run, unit).distance(unit) > 2.0 * TIE
+            nearest_on_segment(run, unit).distance(unit)
         };
-        self.radius > 0.0
-            && cells[0] != cells[1]
-            && (self.movement.needs_flank || points.into_iter().any(is_off_run))
+        let is_off_run = |point| offset(point) > 2.0 * TIE;
+        match (self.radius > 0.0, cells[0] == cells[1]) {
+            // A path may start against a wall, but not end there.
+            (true, true) => is_off_run(to) && !self.is_clear(to, to),
+            (true, false) => {
+                (self.movement.needs_flank || is_off_run(from) || is_off_run(to))
+                    && !self.is_clear(from, to)
+            }
+            (false, true) => false,
+            (false, false) => {
+                offset(to) > BESIDE_RUN && offset(from) > BESIDE_RUN && !self.is_clear(from, to)
+            }
+        }
     }
 
     /// Whether the traveller may take `link` from one node to another: its body covers the link's ends.
@@ -61,12 +74,7 @@ impl PathSurface for GridSurface<'_> {
                 is_usable.then(|| in_cells(link.exact_cost()))
             }
             Segment::Line if !self.is_clear(from_point, to_point) => None,
-            Segment::Steps
-                if self.may_brush([from, to], [from_point, to_point])
-                    && !self.is_clear(from_point, to_point) =>
-            {
-                None
-            }
+            Segment::Steps if self.brushes([from, to], [from_point, to_point]) => None,
             _ => self.line_cost(from, to).map(in_cells),
         }
     }
