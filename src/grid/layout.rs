@@ -109,10 +109,11 @@ impl Layout {
         if self.is_hex() {
             // Only the fraction is rounded, since `hexx` works in `f32`.
             let axial = self.basis().inverse() * point;
-            let nearby = Hex::round((axial - axial.floor()).as_vec2().into());
-            return self.from_axial(axial.floor().as_ivec2() + IVec2::from(nearby.to_array()));
+            let whole = round_down(axial);
+            let nearby = Hex::round((axial - whole.as_dvec2()).as_vec2().into());
+            return self.from_axial(whole + IVec2::from(nearby.to_array()));
         }
-        point.floor().as_ivec2()
+        round_down(point)
     }
 
     /// The corners of a cell, from its centre.
@@ -159,4 +160,11 @@ impl Layout {
             apart.abs().element_sum()
         }
     }
+}
+
+/// Without SSE4, `floor` is a call. `point` must fit an `i32`.
+#[inline]
+fn round_down(point: DVec2) -> IVec2 {
+    let cut = point.as_ivec2();
+    cut - IVec2::from(point.cmplt(cut.as_dvec2()))
 }

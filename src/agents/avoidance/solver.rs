@@ -16,7 +16,7 @@ use super::{
     linear_program::{HalfPlane, nearest_allowed},
     parallel::map_batches,
     priority_boost::CORNERED_AFTER,
-    spatial_hash::SpatialHash,
+    spatial_hash::{Disc, SpatialHash},
     velocity_obstacle::sidestep,
 };
 use crate::nav_graph::NavGraph;
@@ -60,6 +60,8 @@ type Navs<'a> = &'a [Option<&'a NavGraph>];
 pub(super) struct Crowd {
     hash: SpatialHash,
     added: Vec<AvoidanceAgent>,
+    /// Theirs, kept apart so that the hash reads less memory.
+    discs: Vec<Disc>,
     walls: Vec<HalfPlane>,
     /// These two are in the hash's order.
     sorted: Vec<AvoidanceAgent>,
@@ -93,6 +95,7 @@ impl Constraints {
 impl Crowd {
     pub fn clear(&mut self) {
         self.added.clear();
+        self.discs.clear();
         self.walls.clear();
     }
 
@@ -102,6 +105,7 @@ impl Crowd {
         self.walls.extend_from_slice(walls);
         let walls = [first, self.walls.len() as u32];
         self.added.push(AvoidanceAgent { walls, ..*agent });
+        self.discs.push(agent.disc);
         self.added.len() - 1
     }
 
@@ -109,13 +113,14 @@ impl Crowd {
     /// threads, and going in the hash's order keeps neighbours in the cache.
     pub fn solve_all(&mut self, navs: Navs) {
         let key = |index: usize| self.added[index].order;
-        self.hash
-            .rebuild(self.added.iter().map(|agent| agent.disc), key);
+        self.hash.rebuild(self.discs.iter().copied(), key);
         self.sorted
             .resize(self.added.len(), AvoidanceAgent::default());
-        for (agent, &place) in self.added.iter().zip(self.hash.places()) {
-            self.sorted[place as usize] = *agent;
-        }
+        map_batches(&mut self.sorted, |first, sorted| {
+            for (place, agent) in (first..).zip(sorted) {
+                *agent = self.added[self.hash.index_at(place)];
+            }
+        });
         let mut results = std::mem::take(&mut self.results);
         results.resize(self.sorted.len(), SolverState::default());
         map_batches(&mut results, |first, results| {

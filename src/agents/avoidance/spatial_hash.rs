@@ -48,7 +48,7 @@ pub(super) struct SpatialHash {
     discs: Vec<Disc>,
     /// For each disc as it was given, its place in `discs`.
     places: Vec<u32>,
-    /// Working memory: for each place, the bucket and the index as given.
+    /// For each place, the bucket and the index as given.
     by_place: Vec<(u32, u32)>,
 }
 
@@ -130,6 +130,12 @@ impl SpatialHash {
     /// For each disc as it was given, its place in the hash's own order, in which near discs are near.
     pub fn places(&self) -> &[u32] {
         &self.places
+    }
+
+    /// The inverse of [`Self::places`].
+    #[inline]
+    pub fn index_at(&self, place: usize) -> usize {
+        self.by_place[place].1 as usize
     }
 
     /// Lists the places of the other discs whose rims are within `range` of the centre of the one at

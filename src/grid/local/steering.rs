@@ -210,9 +210,9 @@ fn across_side(layout: Layout, centre: DVec2) -> DVec2 {
 
 impl SteeringSurface for GridSurface<'_> {
     fn is_passable(&self, point: Vec3) -> bool {
-        self.grid
-            .cell_at(point)
-            .is_some_and(|cell| self.cell_cost(cell) > 0)
+        let geometry = self.geometry();
+        let IVec2 { x, y } = self.movement.layout.cell_at(geometry.unit_of(point));
+        point.is_finite() && self.cell_cost(GridCell::new(x, y, geometry.floor_of(point))) > 0
     }
 
     fn is_centre_clear(&self, from: Vec3, to: Vec3) -> bool {
@@ -283,6 +283,9 @@ impl SteeringSurface for GridSurface<'_> {
             let [start, end] = [from, to].map(|point| geometry.unit_of(point) + offset);
             let mut at = layout.cell_at(start);
             highest = highest.max(cost(at));
+            if from == to {
+                continue;
+            }
             for next in LineCells::new(layout, start, end) {
                 // A body cannot pass exactly through a corner, so it needs one of the cells beside it.
                 let beside = cost(at.with_x(next.x)).min(cost(at.with_y(next.y)));

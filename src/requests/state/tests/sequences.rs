@@ -199,7 +199,7 @@ fn an_agent_waits_at_its_third_setback_unless_walls_are_only_added() {
 }
 
 #[test]
-fn a_waiting_agent_goes_on_without_a_search_when_its_path_opens() {
+fn a_waiting_agent_goes_on_at_once_when_its_path_opens_and_then_looks_for_a_cheaper() {
     let mut driver = Driver::waiting_for_opening();
     driver.edit_map(false, Some(PathDamage::Blocked));
     driver.send(Event::RepathRequested(Cause::PathBlocked));
@@ -214,7 +214,7 @@ fn a_waiting_agent_goes_on_without_a_search_when_its_path_opens() {
     );
     assert_eq!(
         (driver.due_repath(), driver.status()),
-        (None, PathStatus::Found)
+        (Some(Repath::Optional(Cause::CostFell)), PathStatus::Found)
     );
 }
 
