@@ -103,6 +103,10 @@ impl SteeredAgentItem<'_, '_> {
                 substep.seconds,
             );
         } else {
+            // Such a path goes right round corners, and through any gap that fits the radius it was found for.
+            if !nav.paths_keep_to_nodes() {
+                wall_clearance = wall_clearance.min(self.agent.settings.radius);
+            }
             self.collect_walls(surface, position, wall_clearance, substep.seconds);
             let steering = &mut *self.steering;
             steering.is_against_wall = steering
@@ -141,6 +145,8 @@ impl SteeredAgentItem<'_, '_> {
             path,
             plane: nav.plane(),
             is_on_network: nav.is_network(),
+            touches_corners: !nav.paths_keep_to_nodes()
+                && self.agent.settings.radius < steering.body.disc.radius,
             scale: steering.scale,
             radius: steering.body.disc.radius,
             stride: steering.body.speed * seconds,

@@ -32,6 +32,9 @@ const POST_REACH_GROWTH: [f32; 2] = [4.0, 8.0];
 const SHORTCUT_INTERVAL: f32 = 0.5;
 /// The longest shortcut, in its length scale.
 const SHORTCUT_REACH: f32 = 48.0;
+/// It aims this many length scales wide of a corner that its path touches, and which would stop it.
+const CORNER_BERTH: f32 = 0.03;
+
 /// Ground that costs this many times what its path crosses is a wall to its steering.
 const EXPENSIVE_GROUND: f32 = 5.0;
 
@@ -136,6 +139,8 @@ pub(in crate::agents) struct SteeredFollower<'a> {
     pub path: &'a NavPath,
     pub plane: NavPlane,
     pub is_on_network: bool,
+    /// Whether its path bends right on the corners of walls, as that of a point on a mesh does.
+    pub touches_corners: bool,
     /// The size of a cell or, on a network, how far it may stray from its edge.
     pub scale: f32,
     pub radius: f32,
@@ -210,13 +215,29 @@ impl SteeredFollower<'_> {
         if corridor.until_raycast <= 0.0 || corridor.rejoin.is_some_and(is_back) {
             self.check_way(agent, segment, corridor);
         }
-        let point = corridor.rejoin.unwrap_or(segment.to);
+        let point = corridor.rejoin.unwrap_or_else(|| self.wide_of_end(segment));
         corridor.to_aim = self.flat_length(point - position);
         Aim::At {
             point,
             distance_left: self.flat_length(segment.to - position)
                 + corridor.length_after(self.path, segment.index),
         }
+    }
+
+    /// The end of `segment` or, if that is on a corner, a point just outside the bend.
+    #[inline]
+    fn wide_of_end(&self, segment: CurrentSegment) -> Vec3 {
+        let next = self
+            .touches_corners
+            .then(|| CurrentSegment::of(self.path, segment.index + 1))
+            .flatten();
+        let Some(next) =
+            next.filter(|&next| !self.is_exact(next) && !self.path.is_post(segment.index))
+        else {
+            return segment.to;
+        };
+        let [into, out] = [segment, next].map(|it| (it.to - it.from).normalize_or_zero());
+        segment.to + (into - out).normalize_or_zero() * self.scale * CORNER_BERTH
     }
 
     fn flat_length(&self, offset: Vec3) -> f32 {
@@ -295,7 +316,14 @@ impl SteeredFollower<'_> {
             return false;
         };
         let distance = self.flat_length(segment.to - position);
-        if distance <= self.stride {
+        // Short of a sharp corner, the wall would slide it back the way that it came.
+        let is_round = || {
+            self.is_exact(next)
+                || self
+                    .surface
+                    .can_steer_to(position, next.to, (distance + self.scale) * 2.0)
+        };
+        if distance <= self.stride && (!self.touches_corners || is_round()) {
             return true;
         }
         if self.is_exact(next) {
