@@ -56,6 +56,8 @@ pub mod prelude {
     pub use crate::debug::{NavGizmos, NavGizmosPlugin};
     #[cfg(feature = "mesh")]
     pub use crate::map::{MeshError, NavMesh};
+    #[cfg(feature = "avian2d")]
+    pub use crate::world::ColliderObstacle;
     pub use crate::{
         NavGraphPlugin, NavSystems,
         agents::{

@@ -95,7 +95,7 @@ impl NavShape {
     }
 
     /// Everything within `rounding` of a point, a segment or a polygon.
-    #[cfg(feature = "serde")]
+    #[cfg(any(feature = "serde", feature = "avian2d"))]
     pub(crate) fn from_parts(core: Vec<Vec2>, rounding: f32) -> Self {
         Self {
             is_polygon: !(1..=2).contains(&core.len()),

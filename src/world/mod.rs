@@ -1,6 +1,8 @@
 //! Maps in the ECS: the levels and obstacles that edit them, their snapshots and their indexes.
 
 mod background_jobs;
+#[cfg(feature = "avian2d")]
+mod colliders;
 mod edit_history;
 mod flatten;
 mod frame_budget;
@@ -17,6 +19,8 @@ mod transforms;
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub(crate) use background_jobs::BackgroundJobs;
+#[cfg(feature = "avian2d")]
+pub use colliders::ColliderObstacle;
 pub(crate) use frame_budget::{FrameBudget, StageBudget, TimeSpent};
 pub(crate) use ground_height::{GroundHeight, GroundHeights};
 pub(crate) use index_builds::build_indexes;
@@ -33,6 +37,8 @@ use crate::NavSystems;
 
 pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     level::build(app);
+    #[cfg(feature = "avian2d")]
+    colliders::build(app, schedule);
     app.init_resource::<NavSettings>()
         .init_resource::<Maps>()
         .init_resource::<TimeSpent>()
