@@ -33,6 +33,9 @@ pub struct LevelAsset {
     pub(crate) revision: Revision,
     pub(super) warnings: Vec<String>,
     pub(super) legend: Option<String>,
+    /// A mesh keeps the true shapes of objects, which a grid has only as cells.
+    #[cfg(feature = "mesh")]
+    pub(super) tiles_and_objects: Option<Box<(NavGrid, Vec<crate::model::Obstacle>)>>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +63,8 @@ impl LevelAsset {
             revision: Revision::fresh(),
             warnings: Vec::new(),
             legend: None,
+            #[cfg(feature = "mesh")]
+            tiles_and_objects: None,
         }
     }
 

@@ -7,6 +7,8 @@ mod files;
 #[cfg(feature = "ldtk")]
 mod ldtk;
 mod level;
+#[cfg(feature = "mesh")]
+mod level_mesh;
 mod moving_ai;
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 mod names;

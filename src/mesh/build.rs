@@ -8,11 +8,16 @@ use bevy::{
 use super::{
     MeshError, NavMesh,
     base::{Base, Face},
-    frame::Frame,
+    frame::{Frame, MAX_STEP},
     geometry::{Bounds, is_convex, signed_area},
     overlay::{Contour, difference, enclosed},
 };
 use crate::model::{NavPlane, NavTerrain};
+
+pub(super) const TOO_MANY_STOREYS: MeshError = MeshError::TooMany {
+    things: "storeys above each other",
+    limit: 256,
+};
 
 impl NavMesh {
     /// The most vertices that a mesh is made from, counting each once for every polygon that it is in:
@@ -100,24 +105,31 @@ impl NavMesh {
             }
             faces.extend(Face::new(corners, NavTerrain::OPEN));
         }
-        let corners = faces.iter().flat_map(|face| face.bounds().corners());
-        let frame = frame_of(corners, count.min(vertices.len()))?;
-        let base = Base::of_faces(frame, &faces).ok_or(MeshError::TooMany {
-            things: "storeys above each other",
-            limit: usize::from(u8::MAX) + 1,
-        })?;
-        Ok(Self::new(base)?.with_plane(NavPlane::XZ))
+        Ok(Self::of_faces(&faces, count.min(vertices.len()), MAX_STEP)?.with_plane(NavPlane::XZ))
+    }
+
+    pub(super) fn of_faces(
+        faces: &[Face],
+        vertices: usize,
+        max_step: f64,
+    ) -> Result<Self, MeshError> {
+        let mut frame = frame_of(
+            faces.iter().flat_map(|face| face.bounds().corners()),
+            vertices,
+        )?;
+        frame.max_step = max_step;
+        Self::new(Base::of_faces(frame, faces).ok_or(TOO_MANY_STOREYS)?)
     }
 
     fn flat(frame: Frame, ground: &[Contour], holes: &[Contour]) -> Result<Self, MeshError> {
-        Self::new(Base::flat(
+        Self::new(Base::of_floors(
             frame,
-            vec![(NavTerrain::OPEN, difference(ground, holes))],
+            vec![(0.0, vec![(NavTerrain::OPEN, difference(ground, holes))])],
         ))
     }
 }
 
-fn count_vertices(counts: impl Iterator<Item = usize>) -> Result<usize, MeshError> {
+pub(super) fn count_vertices(counts: impl Iterator<Item = usize>) -> Result<usize, MeshError> {
     let too_many = MeshError::TooMany {
         things: "vertices",
         limit: NavMesh::MAX_VERTICES,
@@ -137,7 +149,7 @@ fn vertex<T: Copy>(vertices: &[T], polygon: usize, vertex: u32) -> Result<T, Mes
     vertices.get(vertex as usize).copied().ok_or(unknown)
 }
 
-fn is_in_range(position: Vec2) -> bool {
+pub(super) fn is_in_range(position: Vec2) -> bool {
     position
         .abs()
         .cmple(Vec2::splat(NavMesh::MAX_COORDINATE))
@@ -159,7 +171,10 @@ fn checked_polygon(
     checked.collect()
 }
 
-fn frame_of(points: impl Iterator<Item = DVec2>, vertices: usize) -> Result<Frame, MeshError> {
+pub(super) fn frame_of(
+    points: impl Iterator<Item = DVec2>,
+    vertices: usize,
+) -> Result<Frame, MeshError> {
     let bounds = Bounds::of(points);
     let has_area = bounds.min.cmplt(bounds.max).all();
     has_area

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use thiserror::Error;
 
 use super::NavMesh;
+use crate::model::MapError;
 
 /// Why a [`NavMesh`] could not be made. An outline counts as polygon 0, and its holes from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Error)]
@@ -44,6 +45,9 @@ pub enum MeshError {
         /// Its position in the list.
         polygon: usize,
     },
+    /// The grid that it was to be made from has a fault.
+    #[error(transparent)]
+    Grid(#[from] MapError),
     /// There is nothing to walk on.
     #[error("the mesh has no area: its polygons are empty, or its holes cover them")]
     NoArea,

@@ -7,7 +7,13 @@ use super::geometry::Bounds;
 /// Integer coordinates of the mesh itself are within this.
 const INTEGER_RANGE: f64 = (1 << 28) as f64;
 
-/// An empty mesh gets this many tiles, since obstacles may yet fill it.
+/// See [`Frame::max_step`]. It suits a person, in metres.
+pub(crate) const MAX_STEP: f64 = 0.4;
+
+/// Open ground is likely to be filled with obstacles, so it gets a tile for each so much area, up to a limit.
+const OPEN_TILE_AREA: f64 = 256.0;
+const MAX_OPEN_TILES: usize = 192;
+
 const MIN_TILES: usize = 64;
 const MAX_TILES: usize = 1 << 14;
 const VERTICES_PER_TILE: usize = 160;
@@ -27,6 +33,8 @@ pub(super) struct Frame {
     pub tolerance: f64,
     /// More than a point of the mesh can move by being rounded to `f32`.
     pub slack: f64,
+    /// Ground that meets within this height is joined.
+    pub max_step: f64,
     first_corner: DVec2,
     tile_size: f64,
     pub tiles: UVec2,
@@ -43,7 +51,12 @@ impl Frame {
         let extent = size.max_element().max(farthest.max_element() / 65_536.0);
         let quantum = power_of_two_below(extent / INTEGER_RANGE);
         let rounded = |point: DVec2| (point / quantum).round() * quantum;
-        let wanted = (vertices / VERTICES_PER_TILE).clamp(MIN_TILES, MAX_TILES);
+        let least = match vertices < VERTICES_PER_TILE {
+            true => ((size.element_product() / OPEN_TILE_AREA) as usize)
+                .clamp(MIN_TILES, MAX_OPEN_TILES),
+            false => MIN_TILES,
+        };
+        let wanted = (vertices / VERTICES_PER_TILE).clamp(least, MAX_TILES);
         let padded = size + extent * TILE_OFFSET * 3.0;
         let tile_size = (padded.element_product() / wanted as f64).sqrt();
         let tile_size = (tile_size / quantum).ceil() * quantum + quantum;
@@ -54,6 +67,7 @@ impl Frame {
             centre: rounded(bounds.centre()),
             tolerance: quantum * 4.0,
             slack: (farthest.max_element() * f64::from(f32::EPSILON)).max(quantum * 32.0),
+            max_step: MAX_STEP,
             first_corner,
             tile_size,
             tiles: ((bounds.max - first_corner) / tile_size).as_uvec2() + 1,
@@ -91,6 +105,11 @@ impl Frame {
     /// A tile, and those that touch it.
     pub fn tiles_around(&self, tile: u32) -> impl Iterator<Item = u32> + use<> {
         self.tiles_in(self.tile_bounds(tile).grown(self.tolerance))
+    }
+
+    /// Whether two tiles that touch do so at more than a point.
+    pub fn share_a_side(&self, one: u32, other: u32) -> bool {
+        one % self.tiles.x == other % self.tiles.x || one / self.tiles.x == other / self.tiles.x
     }
 
     /// Of the tiles from `first` up to `end`.

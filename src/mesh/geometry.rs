@@ -192,3 +192,10 @@ pub(super) fn clipped(
     }
     vertices
 }
+
+/// Sixteen directions, about evenly spaced. The first four are along the axes.
+pub(super) fn compass() -> impl Iterator<Item = DVec2> {
+    let quarter =
+        [(1.0, 0.0), (12.0, 5.0), (1.0, 1.0), (5.0, 12.0)].map(|way| DVec2::from(way).normalize());
+    (quarter.into_iter()).flat_map(|way| [way, way.perp(), -way, -way.perp()])
+}

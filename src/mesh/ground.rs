@@ -9,8 +9,9 @@ use super::{
 };
 use crate::model::{Border, Ground, MapGeometry, NavProfile, NavTerrain, ObstacleId};
 
-/// Points that differ in height by more than this, and by more than they are apart, are on two storeys.
-const STOREY: f32 = 1.5;
+/// Points that differ in height by more than this many of the highest step, and by more than a slope could explain, are
+/// on two storeys.
+const STOREY: f64 = 3.75;
 
 impl MapGeometry for NavMesh {
     #[inline]
@@ -24,6 +25,20 @@ impl MapGeometry for NavMesh {
         0
     }
 
+    /// It counts the storeys below the highest that the point is not under.
+    fn obstacle_floor(&self, point: Vec3) -> i32 {
+        let base = &*self.base;
+        if base.is_flat {
+            return 0;
+        }
+        let top = self.height_of(point) + base.frame().max_step;
+        let storeys = base.storeys(self.drawn(point)).into_iter();
+        storeys
+            .skip(1)
+            .filter(|&spot| base.height(&base.tiling, spot) <= top)
+            .count() as i32
+    }
+
     #[inline]
     fn project(&self, point: Vec3) -> Vec3 {
         let (flat, height) = self.plane().to_map(point);
@@ -34,7 +49,7 @@ impl MapGeometry for NavMesh {
             )
         };
         let height = if self.base.is_flat {
-            0.0
+            self.base.lowest as f32
         } else {
             ground().unwrap_or(height)
         };
@@ -53,8 +68,12 @@ impl MapGeometry for NavMesh {
     fn separation(&self, from: Vec3, to: Vec3) -> (u32, f32) {
         let (apart, rise) = self.plane().to_map(to - from);
         let distance = apart.length();
+        let by_slope = if self.base.has_slopes { distance } else { 0.0 };
         (
-            u32::from(!self.base.is_flat && rise.abs() > distance.max(STOREY)),
+            u32::from(
+                !self.base.is_flat
+                    && rise.abs() > by_slope.max((STOREY * self.base.frame().max_step) as f32),
+            ),
             distance,
         )
     }

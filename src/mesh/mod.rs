@@ -1,5 +1,6 @@
 //! Navigation meshes: ground in convex polygons, crossed at any angle.
 
+mod areas;
 mod base;
 mod build;
 mod changes;
@@ -20,5 +21,11 @@ mod terrain;
 mod tiling;
 mod view;
 
+pub(crate) use areas::Outline;
+#[cfg(feature = "serde")]
+pub(crate) use areas::oriented;
 pub use error::MeshError;
+pub(crate) use frame::MAX_STEP;
 pub use nav_mesh::NavMesh;
+#[cfg(feature = "gizmos")]
+pub(crate) use view::EdgeKind;

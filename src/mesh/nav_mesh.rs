@@ -2,7 +2,10 @@
 
 use std::{fmt, sync::Arc};
 
-use bevy::{math::DVec2, prelude::*};
+use bevy::{
+    math::{DVec2, DVec3},
+    prelude::*,
+};
 
 use super::{
     MeshError,
@@ -122,15 +125,12 @@ impl NavMesh {
     /// Its own ground, with no obstacles, in convex pieces: the terrain and the world vertices of each,
     /// anticlockwise as the map is drawn. They need not be the polygons that it was made from.
     pub fn polygons(&self) -> impl Iterator<Item = (NavTerrain, Vec<Vec3>)> {
-        let tiling = &self.base.tiling;
-        tiling.polygons().map(move |polygon| {
-            let spots = tiling.edges(polygon).iter().map(|edge| Spot {
-                polygon,
-                at: edge.start,
-            });
-            let vertices = spots.map(|spot| self.world_point(tiling, spot));
-            (tiling.polygon(polygon).terrain, vertices.collect())
-        })
+        let in_world = |vertex: DVec3| {
+            self.plane
+                .to_world(vertex.truncate().as_vec2(), vertex.z as f32)
+        };
+        self.outlines()
+            .map(move |(terrain, vertices)| (terrain, vertices.into_iter().map(in_world).collect()))
     }
 
     /// Every link, oldest first. `NavGraph::add_link` adds them.
@@ -164,8 +164,7 @@ impl NavMesh {
         self.links.next_id
     }
 
-    /// For restoring a saved map. No link may have this id.
-    #[cfg(feature = "serde")]
+    /// For keeping the ids of another map's links. No link may have this id.
     pub(crate) fn set_next_link_id(&mut self, id: LinkId) {
         Arc::make_mut(&mut self.links).next_id = id;
     }

@@ -156,7 +156,7 @@ impl NavMesh {
     pub(super) fn site_point(&self, node: Node) -> Vec3 {
         let centre = || self.sites.centre(self.sites.square(node)).as_vec2();
         (self.site_ground(node)).map_or_else(
-            || self.plane().to_world(centre(), 0.0),
+            || self.plane().to_world(centre(), self.base.lowest as f32),
             |ground| self.world_point(&self.base.tiling, ground),
         )
     }

@@ -12,6 +12,11 @@ pub(crate) trait MapGeometry {
 
     fn floor_of(&self, point: Vec3) -> i32;
 
+    /// The floor of an obstacle that stands at a point.
+    fn obstacle_floor(&self, point: Vec3) -> i32 {
+        self.floor_of(point)
+    }
+
     /// The point at the height of the floor that it is on.
     fn project(&self, point: Vec3) -> Vec3;
 

@@ -9,12 +9,16 @@ mod follower_field;
 mod formation;
 mod geometry;
 mod goal_area;
+#[cfg(feature = "mesh")]
+mod grid_to_mesh;
 mod ground;
 mod growing_field;
 mod indexing;
 mod kinds;
 mod links;
 mod map;
+#[cfg(all(feature = "mesh", feature = "gizmos"))]
+mod mesh_edges;
 mod navigator;
 mod path_tree;
 mod path_upkeep;

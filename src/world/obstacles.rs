@@ -259,7 +259,7 @@ fn stamp(
 ) -> Result<(), MapError> {
     obstacle.shape.check()?;
     let on_map = flatten(to_world, nav.plane());
-    let floor = nav.floor_of(nav.plane().on_ground(to_world.translation.into(), ground));
+    let floor = nav.obstacle_floor(nav.plane().on_ground(to_world.translation.into(), ground));
     let (shape, before) = (obstacle.shape.clone().transformed(on_map), nav.revision());
     nav.bypass_change_detection()
         .place_obstacle(entity, shape, obstacle.terrain, floor)?;

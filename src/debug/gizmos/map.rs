@@ -15,14 +15,14 @@ use crate::{
 
 const MAX_CELLS: u32 = 128 * 128;
 const MAX_WAYPOINTS: usize = 4096;
-const MAX_EDGES: usize = 32_768;
-const MAX_LINKS: usize = 2048;
+pub(super) const MAX_EDGES: usize = 32_768;
+pub(super) const MAX_LINKS: usize = 2048;
 const MAX_OBSTACLES: usize = 1024;
 
 const LATTICE: Srgba = Srgba::new(0.6, 0.7, 0.9, 0.08);
-const EDGE: Srgba = Srgba::new(0.55, 0.65, 0.9, 0.1);
-const WALL: Srgba = Srgba::new(0.95, 0.4, 0.4, 0.9);
-const ROUGH: Srgba = Srgba::new(0.3, 0.8, 0.6, 0.7);
+pub(super) const EDGE: Srgba = Srgba::new(0.55, 0.65, 0.9, 0.1);
+pub(super) const WALL: Srgba = Srgba::new(0.95, 0.4, 0.4, 0.9);
+pub(super) const ROUGH: Srgba = Srgba::new(0.3, 0.8, 0.6, 0.7);
 const ONE_WAY: Srgba = Srgba::new(0.35, 0.8, 0.85, 0.3);
 const DOOR: Srgba = Srgba::new(1.0, 0.8, 0.3, 0.9);
 const LINK: Srgba = Srgba::new(0.4, 0.85, 1.0, 0.9);
@@ -44,6 +44,8 @@ pub(super) struct Sketch {
     origin: Vec3,
     ends: Vec<Vec3>,
     colours: Vec<LinearRgba>,
+    #[cfg(feature = "mesh")]
+    pub(super) mesh: super::mesh::MeshSketcher,
 }
 
 pub(super) fn draw_maps(
@@ -64,7 +66,7 @@ pub(super) fn draw_maps(
     for (key, nav) in resource.into_iter().chain(on_entities) {
         if gizmos.config_ext.map {
             let sketch = sketches.entry(key).or_default();
-            sketch.update(nav, focus(nav, &eye));
+            sketch.update(nav, focus(nav, &eye), gizmos.config_ext);
             let moved = nav.origin() - sketch.origin;
             gizmos
                 .list_positions
@@ -119,22 +121,24 @@ fn cells_in_view(grid: &NavGrid, focus: Vec3) -> IRect {
 }
 
 impl Sketch {
-    fn update(&mut self, nav: &NavGraph, focus: Vec3) {
+    #[cfg_attr(not(feature = "mesh"), expect(unused_variables))]
+    fn update(&mut self, nav: &NavGraph, focus: Vec3, config: &NavGizmos) {
         let part = match &nav.map {
             Map::Grid(grid) => Part::Cells(cells_in_view(grid, focus)),
             Map::Waypoints(graph) if graph.len() <= MAX_WAYPOINTS => Part::Whole,
             Map::Waypoints(graph) => graph.nearest(focus).map_or(Part::Whole, Part::Around),
             #[cfg(feature = "mesh")]
-            Map::Mesh(_) => Part::Whole,
+            Map::Mesh(mesh) => return self.update_mesh(nav, mesh, config.mesh_radius, focus),
         };
         let subject = Some((nav.revision(), part));
         if self.subject == subject {
             return;
         }
-        self.subject = subject;
-        self.origin = nav.origin();
-        self.ends.clear();
-        self.colours.clear();
+        *self = Self {
+            subject,
+            origin: nav.origin(),
+            ..default()
+        };
         match (&nav.map, part) {
             (Map::Grid(grid), Part::Cells(cells)) => {
                 self.add_cells(grid, cells);
@@ -147,19 +151,19 @@ impl Sketch {
             (Map::Waypoints(graph), _) => {
                 self.add_edges(graph, graph.waypoints().map(|(id, _)| id));
             }
-            (Map::Grid(_), _) => {}
-            #[cfg(feature = "mesh")]
-            (Map::Mesh(mesh), _) => {
-                for (_, vertices) in mesh.polygons().take(MAX_WAYPOINTS) {
-                    for (&from, &to) in vertices.iter().zip(vertices.iter().cycle().skip(1)) {
-                        self.add_line(from, to, EDGE.into());
-                    }
-                }
-            }
+            _ => {}
         }
     }
 
-    fn add_line(&mut self, from: Vec3, to: Vec3, colour: LinearRgba) {
+    #[cfg(feature = "mesh")]
+    pub(super) fn clear(&mut self, nav: &NavGraph) {
+        self.subject = None;
+        self.origin = nav.origin();
+        self.ends.clear();
+        self.colours.clear();
+    }
+
+    pub(super) fn add_line(&mut self, from: Vec3, to: Vec3, colour: LinearRgba) {
         self.ends.extend([from, to]);
         self.colours.extend([colour; 2]);
     }
@@ -248,7 +252,7 @@ impl Sketch {
         }
     }
 
-    fn add_link(&mut self, from: Vec3, to: Vec3, is_one_way: bool, plane: NavPlane) {
+    pub(super) fn add_link(&mut self, from: Vec3, to: Vec3, is_one_way: bool, plane: NavPlane) {
         if is_one_way {
             self.add_arrow(from, to, plane, LINK.into());
         } else {

@@ -1,6 +1,8 @@
 //! Drawing maps and paths with Bevy's gizmos.
 
 mod map;
+#[cfg(feature = "mesh")]
+mod mesh;
 mod routes;
 
 use bevy::{prelude::*, transform::TransformSystems};
@@ -46,9 +48,11 @@ impl Plugin for NavGizmosPlugin {
 #[reflect(Default)]
 #[non_exhaustive]
 pub struct NavGizmos {
-    /// Cells, walls and links, or waypoints and edges. Of a large map, only the part that the camera
+    /// Cells, walls and links, waypoints and edges, or polygons. Of a large map, only the part that the camera
     /// points at.
     pub map: bool,
+    /// On a mesh, the radius of the body whose polygons are drawn: all the ground that its centre may be on.
+    pub mesh_radius: f32,
     /// The outlines of obstacles.
     pub obstacles: bool,
     /// What is left of each path.
@@ -66,6 +70,7 @@ impl Default for NavGizmos {
     fn default() -> Self {
         Self {
             map: true,
+            mesh_radius: 0.0,
             obstacles: true,
             routes: true,
             explored: true,

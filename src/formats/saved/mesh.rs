@@ -1,10 +1,17 @@
 //! The saved form of a navigation mesh.
 
-use bevy::prelude::*;
+use std::collections::BTreeMap;
+
+use bevy::{math::DVec3, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::links::{SavedLink, restore_links};
-use crate::{formats::FormatError, mesh::NavMesh, model::NavPlane, nav_graph::NavGraph};
+use crate::{
+    formats::FormatError,
+    mesh::{MAX_STEP, MeshError, NavMesh, oriented},
+    model::{NavPlane, NavTerrain},
+    nav_graph::NavGraph,
+};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Mesh", deny_unknown_fields)]
@@ -12,54 +19,71 @@ pub(super) struct SavedMesh {
     #[serde(default)]
     plane: NavPlane,
     spacing: f32,
+    /// Ground that meets within this height is joined.
+    #[serde(default = "max_step")]
+    max_step: f64,
     /// Convex. Each vertex is as the map is drawn, and then its height.
-    polygons: Vec<Vec<[f32; 3]>>,
+    polygons: Vec<Vec<[f64; 3]>>,
+    /// By polygon, for those that are not open ground.
+    #[serde(default)]
+    terrains: BTreeMap<usize, NavTerrain>,
     #[serde(default)]
     links: Vec<SavedLink<Vec3>>,
     #[serde(default)]
     next_link_id: u32,
 }
 
+fn max_step() -> f64 {
+    MAX_STEP
+}
+
 impl SavedMesh {
     pub fn of(mesh: &NavMesh) -> Self {
-        let drawn = |vertex| {
-            let (flat, height) = mesh.plane().to_map(vertex);
-            flat.extend(height).to_array()
-        };
-        let polygons = mesh
-            .polygons()
-            .map(|(_, it)| it.into_iter().map(drawn).collect());
+        let (terrains, outlines): (Vec<_>, Vec<_>) = mesh.outlines().unzip();
+        let polygons = outlines
+            .iter()
+            .map(|vertices| vertices.iter().map(DVec3::to_array).collect());
         let links = mesh
             .links()
             .map(|(id, link)| SavedLink::of(id, link.clone()));
         Self {
             plane: mesh.plane(),
             spacing: mesh.spacing(),
+            max_step: mesh.max_step(),
             polygons: polygons.collect(),
+            terrains: terrains
+                .into_iter()
+                .enumerate()
+                .filter(|it| it.1 != NavTerrain::OPEN)
+                .collect(),
             links: links.collect(),
             next_link_id: mesh.next_link_id().0,
         }
     }
 
     pub fn restore(self) -> Result<NavGraph, FormatError> {
-        let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
-        for polygon in &self.polygons {
-            let first = vertices.len() as u32;
-            vertices.extend(polygon.iter().copied().map(Vec3::from));
-            triangles
-                .extend((first + 2..vertices.len() as u32).map(|last| [first, last - 1, last]));
+        if !(self.max_step > 0.0 && self.max_step.is_finite()) {
+            return Err(FormatError::at(
+                "max_step",
+                format_args!("it is {}, but must be above 0", self.max_step),
+            ));
         }
-        let mesh = if vertices.iter().all(|vertex| vertex.z == 0.0) {
-            NavMesh::from_polygons(
-                &Vec::from_iter(vertices.iter().map(|it| it.xy())),
-                &triangles,
-            )
-        } else {
-            let upright = vertices
-                .iter()
-                .map(|it| NavPlane::XZ.to_world(it.xy(), it.z));
-            NavMesh::from_surface(&Vec::from_iter(upright), &triangles)
-        };
+        let outlines = self
+            .polygons
+            .into_iter()
+            .enumerate()
+            .map(|(polygon, vertices)| {
+                let vertices = oriented(vertices.into_iter().map(DVec3::from).collect());
+                let terrain = self
+                    .terrains
+                    .get(&polygon)
+                    .copied()
+                    .unwrap_or(NavTerrain::OPEN);
+                Ok((terrain, vertices.ok_or(MeshError::NotConvex { polygon })?))
+            });
+        let mesh = outlines
+            .collect::<Result<Vec<_>, _>>()
+            .and_then(|outlines| NavMesh::from_outlines(&outlines, self.max_step));
         let mesh = mesh.and_then(|mesh| mesh.with_plane(self.plane).with_spacing(self.spacing));
         let mut mesh = mesh.map_err(FormatError::unusable)?;
         let next_id = restore_links(self.links, self.next_link_id, |number, id, link| {

@@ -205,10 +205,12 @@ macro_rules! save_as_nav_graph {
 save_as_nav_graph!(
     NavGrid,
     grid,
-    "the saved map is a waypoint graph, not a grid"
+    "the saved map is a waypoint graph or a mesh, not a grid"
 );
+#[cfg(feature = "mesh")]
+save_as_nav_graph!(crate::mesh::NavMesh, mesh, "the saved map is not a mesh");
 save_as_nav_graph!(
     WaypointGraph,
     waypoints,
-    "the saved map is a grid, not a waypoint graph"
+    "the saved map is a grid or a mesh, not a waypoint graph"
 );

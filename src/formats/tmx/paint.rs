@@ -26,12 +26,12 @@ const ID_BITS: u32 = 0x0fff_ffff;
 /// How many tiles' marks are cached, by the low bits of their ids.
 const MARK_CACHE_SIZE: usize = 4096;
 
-/// The grid, and any warnings.
+/// The grid of the tiles alone, the shapes of the objects, and any warnings.
 pub(super) fn paint(
     map: &Map,
     data: &TileData,
     settings: &LevelSettings,
-) -> Result<(NavGrid, Vec<String>), FormatError> {
+) -> Result<(NavGrid, Vec<Obstacle>, Vec<String>), FormatError> {
     let tile_layout = &TileLayout::of(map, data)?;
     let background = if tile_layout.is_staggered() {
         Mark::OUTSIDE
@@ -56,15 +56,8 @@ pub(super) fn paint(
         }
     }
 
-    let mut grid = tile_layout.place(painter.canvas.into_grid(settings.empty)?);
+    let grid = tile_layout.place(painter.canvas.into_grid(settings.empty)?);
     grid.check().map_err(FormatError::unusable)?;
-    // In this order none lies under an earlier one, so each costs only its own cells.
-    painter.objects.sort_by_key(|object| object.terrain.rank());
-    for object in painter.objects {
-        grid.replace_obstacle(object.id, Some(object));
-    }
-    grid.absorb_obstacles();
-
     let mut warnings = Vec::from_iter(settings.missing_layers(&painter.names));
     if !painter.has_wall && settings.empty != NavTerrain::BLOCKED {
         warnings.push(format!(
@@ -73,7 +66,7 @@ pub(super) fn paint(
             listed(painter.names.iter().map(String::as_str))
         ));
     }
-    Ok((grid, warnings))
+    Ok((grid, painter.objects, warnings))
 }
 
 struct Painter<'a> {
@@ -132,7 +125,7 @@ impl<'a> Painter<'a> {
         for shape in shapes {
             shape.check().map_err(|cause| cause.to_string())?;
             self.objects.push(Obstacle {
-                id: ObstacleId::Number(self.objects.len() as u64),
+                id: ObstacleId::Fixed(self.objects.len() as u32),
                 shape,
                 terrain,
                 floor: 0,

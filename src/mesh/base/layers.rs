@@ -5,7 +5,6 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use bevy::math::{DVec2, DVec3, Vec3Swizzles};
 use rstar::{AABB, PointDistance, RTree, RTreeObject};
 
-use super::MAX_STEP;
 use crate::{
     mesh::{
         frame::Frame,
@@ -64,14 +63,14 @@ impl Face {
     }
 
     /// Whether the two overlap or touch, as seen from above, at different heights.
-    fn clashes_with(&self, other: &Self, tolerance: f64) -> bool {
+    fn clashes_with(&self, other: &Self, frame: &Frame) -> bool {
         let shared = clipped(
             self.corners.to_vec(),
             edges(other.corners.into_iter()),
-            tolerance,
+            frame.tolerance,
         );
         (shared.into_iter())
-            .any(|point| (self.height(point) - other.height(point)).abs() > MAX_STEP)
+            .any(|point| (self.height(point) - other.height(point)).abs() > frame.max_step)
     }
 }
 
@@ -94,26 +93,24 @@ impl PointDistance for Face {
 pub(in crate::mesh) struct Layer {
     /// They do not overlap.
     pub regions: Vec<(NavTerrain, Vec<Contour>)>,
-    /// They give its heights. With none, it is at height 0.
+    /// They give its heights. With none, it is all at `level`.
     faces: Option<RTree<Face>>,
+    level: f64,
 }
 
 impl Layer {
-    pub(super) fn flat(regions: Vec<(NavTerrain, Vec<Contour>)>) -> Self {
+    pub(super) fn flat(level: f64, regions: Vec<(NavTerrain, Vec<Contour>)>) -> Self {
         Self {
             regions,
             faces: None,
+            level,
         }
-    }
-
-    pub(super) fn is_flat(&self) -> bool {
-        self.faces.is_none()
     }
 
     /// At the nearest point of it.
     pub fn height(&self, point: DVec2) -> f64 {
         let face = (self.faces.as_ref()).and_then(|faces| faces.nearest_neighbor(point.into()));
-        face.map_or(0.0, |face| face.height(point))
+        face.map_or(self.level, |face| face.height(point))
     }
 
     /// Puts each face in the lowest layer that it does not clash with. `None` if that takes too many.
@@ -127,7 +124,7 @@ impl Layer {
         for face in faces {
             let fits = |layer: &RTree<Face>| {
                 let mut near = layer.locate_in_envelope_intersecting(face.envelope());
-                !near.any(|other| face.clashes_with(other, frame.tolerance))
+                !near.any(|other| face.clashes_with(other, frame))
             };
             match stack.iter().position(fits) {
                 Some(layer) => stack[layer].insert(face.clone()),
@@ -158,6 +155,7 @@ impl Layer {
         Self {
             regions,
             faces: Some(faces),
+            level: 0.0,
         }
     }
 }

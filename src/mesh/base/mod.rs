@@ -15,18 +15,21 @@ use super::{
 use crate::model::{NavTerrain, Obstacle};
 pub(super) use layers::{Face, Layer};
 
-/// Ground that meets within this height is joined.
-pub(super) const MAX_STEP: f64 = 0.4;
+/// Ground that is within this many of the highest step from an obstacle's is on its storey, even if the two are
+/// not joined.
+const SAME_STOREY: f64 = 2.5;
 
-/// Ground that is within this height of an obstacle's is on its storey, even if the two are not joined.
-const SAME_STOREY: f64 = 1.0;
+/// Flat ground at one height. The outlines of different terrains do not overlap.
+pub(super) type Floor = (f64, Vec<(NavTerrain, Vec<Contour>)>);
 
 pub(super) struct Base {
     /// By tile. No layer overlaps itself, as seen from above.
     pub layers: Vec<Arc<[Layer]>>,
     pub tiling: Tiling,
-    /// Whether it is all at height 0, so that heights can be ignored.
+    /// Whether it is all at one height, so that heights can be ignored.
     pub is_flat: bool,
+    /// Whether it may slope. If not, no ramp joins its storeys.
+    pub has_slopes: bool,
     /// Its terrain, unless it has several.
     pub only_terrain: Option<NavTerrain>,
     pub area: f64,
@@ -37,21 +40,32 @@ pub(super) struct Base {
 }
 
 impl Base {
-    /// Flat ground. The outlines of different terrains must not overlap.
-    pub fn flat(frame: Frame, regions: Vec<(NavTerrain, Vec<Contour>)>) -> Self {
-        let mut tiles = vec![Vec::new(); frame.tile_count()];
-        for (terrain, contours) in regions {
-            split(
-                &frame,
-                contours,
-                [UVec2::ZERO, frame.tiles],
-                &mut |tile, contours| {
-                    tiles[tile as usize].push((terrain, contours));
-                },
-            );
+    /// From the lowest floor up. There must be one at least, and at most 256.
+    pub fn of_floors(frame: Frame, floors: Vec<Floor>) -> Self {
+        let (lowest, is_flat) = (floors[0].0, floors.len() == 1);
+        let mut tiles: Vec<Vec<Layer>> = std::iter::repeat_with(Vec::new)
+            .take(frame.tile_count())
+            .collect();
+        for (height, regions) in floors {
+            let mut parts = vec![Vec::new(); tiles.len()];
+            for (terrain, contours) in regions {
+                split(
+                    &frame,
+                    contours,
+                    [UVec2::ZERO, frame.tiles],
+                    &mut |tile, contours| parts[tile as usize].push((terrain, contours)),
+                );
+            }
+            for (layers, regions) in tiles.iter_mut().zip(parts) {
+                layers.push(Layer::flat(height, regions));
+            }
         }
-        let layers = |regions| Arc::from([Layer::flat(regions)]);
-        Self::new(frame, tiles.into_iter().map(layers).collect())
+        Self {
+            lowest,
+            is_flat,
+            has_slopes: false,
+            ..Self::new(frame, tiles.into_iter().map(Arc::from).collect())
+        }
     }
 
     /// Ground at any heights. `None` if it has more storeys over one tile than can be numbered.
@@ -83,7 +97,7 @@ impl Base {
             tiling.patches[tile as usize] = Arc::new(Patch::new(&frame, tile, &areas));
         }
         for tile in 0..layers.len() as u32 {
-            tiling.stitch(tile, &are_level(&layers));
+            tiling.stitch(tile, &are_level(&layers, frame.max_step));
         }
         let area_of = |id| {
             signed_area(&Vec::from_iter(
@@ -94,10 +108,8 @@ impl Base {
         let only_terrain = (terrains.next()).filter(|&first| terrains.all(|other| other == first));
         drop(terrains);
         Self {
-            is_flat: layers
-                .iter()
-                .flat_map(|tile| tile.iter())
-                .all(Layer::is_flat),
+            is_flat: false,
+            has_slopes: true,
             only_terrain,
             area: tiling.polygons().map(area_of).sum(),
             bytes: tiling.bytes(),
@@ -113,14 +125,14 @@ impl Base {
     }
 
     pub fn are_level(&self) -> impl AreLevel {
-        are_level(&self.layers)
+        are_level(&self.layers, self.frame().max_step)
     }
 
     /// Of a spot in `tiling`, which is this ground's or a view's.
     #[inline]
     pub fn height(&self, tiling: &Tiling, Spot { polygon, at }: Spot) -> f64 {
         if self.is_flat {
-            return 0.0;
+            return self.lowest;
         }
         self.layers[polygon.tile as usize][usize::from(tiling.polygon(polygon).layer)].height(at)
     }
@@ -130,13 +142,15 @@ impl Base {
     pub fn ground(&self, at: DVec2, height: f64, reach: f64) -> Option<Spot> {
         let tiling = &self.tiling;
         if self.is_flat {
-            return (tiling.under(at).next()).or_else(|| tiling.near(at, reach).first().copied());
+            return tiling
+                .first_under(at)
+                .or_else(|| tiling.near(at, reach).first().copied());
         }
         let rise = |spot: &Spot| (self.height(tiling, *spot) - height).abs();
         let gap = |spot: &Spot| (rise(spot) + spot.at.distance(at)).to_bits();
         let under = tiling.under(at).min_by_key(gap);
         // It may be just over the edge of a bridge.
-        (under.filter(|spot| rise(spot) <= SAME_STOREY))
+        (under.filter(|spot| rise(spot) <= SAME_STOREY * self.frame().max_step))
             .or_else(|| tiling.near(at, reach).into_iter().min_by_key(gap))
     }
 
@@ -145,7 +159,7 @@ impl Base {
         let height = |spot: &Spot| self.height(&self.tiling, *spot);
         let mut storeys = self.tiling.nearest(at, |_| true);
         storeys.sort_by(|a, b| height(a).total_cmp(&height(b)));
-        storeys.dedup_by(|a, b| (height(a) - height(b)).abs() <= MAX_STEP);
+        storeys.dedup_by(|a, b| (height(a) - height(b)).abs() <= self.frame().max_step);
         storeys
     }
 
@@ -163,7 +177,7 @@ impl Base {
         let tiling = &self.tiling;
         let there = || self.layers[tile as usize][usize::from(layer)].height(source.at);
         self.is_flat
-            || (there() - self.height(tiling, source)).abs() <= SAME_STOREY
+            || (there() - self.height(tiling, source)).abs() <= SAME_STOREY * self.frame().max_step
             || (tiling.flood(source.polygon, |_, _, line| {
                 bounds.touches(Bounds::of(line))
             }))
@@ -182,11 +196,11 @@ impl Base {
     }
 }
 
-fn are_level(layers: &[Arc<[Layer]>]) -> impl AreLevel {
+fn are_level(layers: &[Arc<[Layer]>], max_step: f64) -> impl AreLevel {
     move |sides: [(u32, u8); 2], at| {
         let [one, other] =
             sides.map(|(tile, layer)| layers[tile as usize][usize::from(layer)].height(at));
-        (one - other).abs() <= MAX_STEP
+        (one - other).abs() <= max_step
     }
 }
 

@@ -207,11 +207,11 @@ impl MeshPlanner<'_> {
 
 impl MeshSurface<'_> {
     /// A place's point on the map, if it is on it, and where the traveller stands for that.
-    #[inline]
+    #[inline(always)]
     fn find(&self, view: &MeshView, place: Place, reach: f64) -> Option<(Vec3, Option<Spot>)> {
         let mesh = self.mesh;
         if mesh.base.is_flat
-            && let Some(spot) = view.tiling.under(mesh.drawn(mesh.point_of(place)?)).next()
+            && let Some(spot) = view.tiling.first_under(mesh.drawn(mesh.point_of(place)?))
         {
             return Some((view.point(spot), Some(spot)));
         }
@@ -219,7 +219,7 @@ impl MeshSurface<'_> {
         Some((point, view.stand(self, point, reach)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn departure(&self, view: &MeshView, place: Place) -> Result<Departure, PathError> {
         match self.find(view, place, self.start_reach()) {
             Some((point, Some(spot))) => Ok(Departure { point, spot }),
@@ -243,11 +243,20 @@ impl MeshSurface<'_> {
             if step <= 0.0 || last.is_link() {
                 break;
             }
-            spared += last.cost * (step / from.distance(to)).min(1.0);
+            if from.distance(to) > step {
+                spared = last.cost * step / from.distance(to);
+                break;
+            }
+            // Cutting by cost could round away a link just before it.
+            path.points.truncate(index);
+            path.corridor.truncate(index);
             step -= from.distance(to);
         }
+        path.add_up_cost();
         if spared > 0.0 {
-            self.cut_short(path, (path.cost - spared).max(0.0));
+            let last = path.points.len() - 1;
+            self.cut_segment(path, last, path.corridor[last].cost - spared);
+            path.add_up_cost();
         }
     }
 }

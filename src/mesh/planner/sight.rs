@@ -6,7 +6,7 @@ use bevy::{math::DVec2, prelude::*};
 use super::{MeshPlanner, goals::Departure, regions::Region};
 use crate::{
     index::ViewKey,
-    mesh::{search::Target, view::MeshView},
+    mesh::{geometry::compass, search::Target, view::MeshView},
     model::{
         Goal, MapGeometry, NavPath, PathError, PathPoint, Segment, SteeringSurface, TacticalSurface,
     },
@@ -128,28 +128,33 @@ impl MeshPlanner<'_> {
         let [.., before, _] = path.points[..] else {
             return;
         };
-        let (at, leeway) = (mesh.drawn(end), mesh.sites.size * LEEWAY);
-        let ahead = (at - mesh.drawn(before)).normalize_or(DVec2::X);
-        let sides = [ahead, ahead.perp(), -ahead.perp(), -ahead];
-        let is_safe = |at: DVec2| {
-            let mut around = sides
-                .iter()
-                .map(|&side| surface.beside(end, at + side * leeway));
+        let at = mesh.drawn(end);
+        let is_safe = |at: DVec2, leeway: f64| {
+            let mut around = compass()
+                .take(4)
+                .map(|side| surface.beside(end, at + side * leeway));
             around.all(|point| sees(point) || !surface.is_passable(point))
         };
-        if is_safe(at) {
-            return;
-        }
-        let diagonals = [sides[1], sides[2]].map(|side| (ahead + side).normalize());
-        let steps = [ahead]
-            .into_iter()
-            .chain(diagonals)
-            .chain([sides[1], sides[2]]);
-        let mut further = steps.map(|step| at + step * leeway * 1.5).filter_map(|at| {
-            let point = surface.beside(end, at);
+        let ahead = (at - mesh.drawn(before)).normalize_or(DVec2::X);
+        let mut headings: Vec<_> = compass().chain([ahead]).collect();
+        headings.sort_by(|a, b| b.dot(ahead).total_cmp(&a.dot(ahead)));
+        let step = |offset: DVec2, leeway| {
+            let point = surface.beside(end, at + offset);
             let cost = surface.line_cost([end, point])?;
-            (disc.holds(mesh, point) && sees(point) && is_safe(at)).then_some((point, cost))
-        });
+            (disc.holds(mesh, point) && sees(point) && is_safe(at + offset, leeway))
+                .then_some((point, cost))
+        };
+        // A narrow beam of sight has room for less.
+        let leeways = [1.0, 0.5, 0.25]
+            .map(|share| mesh.sites.size * LEEWAY * share)
+            .into_iter();
+        let mut further = leeways
+            .take_while(|&leeway| !is_safe(at, leeway))
+            .filter_map(|leeway| {
+                headings
+                    .iter()
+                    .find_map(|&heading| step(heading * leeway * 1.6, leeway))
+            });
         if let Some((point, cost)) = further.next() {
             path.insert(
                 path.points.len(),

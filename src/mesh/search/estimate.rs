@@ -39,6 +39,9 @@ impl Estimate {
 
     #[inline(always)]
     pub fn by_metric(&self, point: DVec2, length: impl Fn(DVec2) -> f64) -> f64 {
+        if let [(centre, radius)] = self.discs[..] {
+            return self.of_length(length(centre - point) - radius);
+        }
         let gaps = self
             .discs
             .iter()

@@ -8,7 +8,11 @@ use std::ops::Range;
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{Trail, intervals::IntervalScratch};
+use super::{
+    Trail,
+    intervals::IntervalScratch,
+    wedges::{Wedge, Wedges},
+};
 use crate::{
     index::{Adjacency, EdgeLists, Entrance, HubLabels, PathKind, QueryEnds, Reduction, Side},
     mesh::{
@@ -23,17 +27,6 @@ use crate::{
 /// A turn counts as taut if it misses that by less than this angle, which rounding can explain.
 const TAUT_TOLERANCE: f64 = 1e-4;
 
-/// What one node sees of one polygon.
-#[derive(Clone, Copy)]
-struct Wedge {
-    /// From the middle of the mesh.
-    apex: Vec2,
-    /// Unit vectors, as in a [`Cone`].
-    sides: [Vec2; 2],
-    /// The first entry of the labels that it reads, and the one after its last.
-    entries: [u32; 2],
-}
-
 /// A wedge whose labels are not yet built.
 #[derive(Clone, Copy)]
 struct Sighting {
@@ -43,11 +36,27 @@ struct Sighting {
     sides: [Vec2; 2],
 }
 
+impl Sighting {
+    /// Widens it by a wedge that lies against it. Returns whether that does.
+    fn absorb(&mut self, [right, left]: [Vec2; 2]) -> bool {
+        let joined = match (self.sides[1] == right, self.sides[0] == left) {
+            (true, _) => [self.sides[0], left],
+            (_, true) => [right, self.sides[1]],
+            _ => return false,
+        };
+        let is_convex = joined[0].perp_dot(joined[1]) > 0.0;
+        if is_convex {
+            self.sides = joined;
+        }
+        is_convex
+    }
+}
+
 pub(crate) struct CornerGraph {
     /// By tile, the number of its first polygon among all.
     first_polygons: Vec<u32>,
     /// By polygon: for starts, and then for goals unless the graph is symmetric.
-    wedges: Vec<Adjacency<Wedge>>,
+    wedges: Vec<Wedges>,
     /// By node, where it is and the link that leads to it.
     turns: Vec<(Spot, Option<LinkId>)>,
     /// These two are emptied once the labels are built.
@@ -72,7 +81,7 @@ impl CornerGraph {
     }
 
     #[inline]
-    fn wedges_for(&self, side: Side) -> &Adjacency<Wedge> {
+    fn wedges_for(&self, side: Side) -> &Wedges {
         &self.wedges[if side == Side::Start {
             0
         } else {
@@ -96,8 +105,16 @@ impl CornerGraph {
             let lit = |beam: &Beam| {
                 let sides = beam.cone.unit_sides();
                 let polygon = self.polygon_number(beam.polygon) as usize;
-                self.sightings[polygon].push(Sighting { node, side, sides });
-                reached += 1;
+                // A vertex in open ground splits a beam, and both parts may come to one polygon.
+                let list = &mut self.sightings[polygon];
+                let mut own = list
+                    .iter_mut()
+                    .rev()
+                    .take_while(|it| (it.node, it.side) == (node, side));
+                if !own.any(|other| other.absorb(sides)) {
+                    list.push(Sighting { node, side, sides });
+                    reached += 1;
+                }
             };
             view.seen_from(view.turn_at(node).0, cone, lit, |other, cost| {
                 if !is_entrance {
@@ -236,11 +253,11 @@ impl Reduction for CornerGraph {
                         entries: [entries.start, entries.end].map(|at| (whole.start + at) as u32),
                     })
             };
-            let mut wedges = Adjacency::default();
+            let mut wedges = Wedges::default();
             for polygons in sightings.chunks(8) {
                 polygons
                     .iter()
-                    .for_each(|list| wedges.push(list.iter().filter_map(wedge)));
+                    .for_each(|list| wedges.push(&Vec::from_iter(list.iter().filter_map(wedge))));
                 yield_now().await;
             }
             wedges.shrink_to_fit();
@@ -252,7 +269,7 @@ impl Reduction for CornerGraph {
     fn bytes(&self) -> usize {
         let sightings: usize = self.sightings.iter().map(Vec::len).sum();
         sightings * size_of::<Wedge>()
-            + self.wedges.iter().map(Adjacency::bytes).sum::<usize>()
+            + self.wedges.iter().map(Wedges::bytes).sum::<usize>()
             + size_of_val(&*self.turns)
     }
 
@@ -263,8 +280,7 @@ impl Reduction for CornerGraph {
     /// An entrance is the number of a wedge.
     #[inline(always)]
     fn entries(&self, _: &HubLabels, side: Side, entrance: Node) -> Range<usize> {
-        let [first, end] = self.wedges_for(side).items[entrance as usize].entries;
-        first as usize..end as usize
+        self.wedges_for(side).entries(entrance)
     }
 
     #[inline]
@@ -283,23 +299,18 @@ impl Reduction for CornerGraph {
         } as usize];
         let (at, tolerance) = (
             (end.at - tiling.frame.centre).as_vec2(),
-            -tiling.frame.wedge_tolerance(),
+            tiling.frame.wedge_tolerance(),
         );
-        for polygon in tiling.touching(end) {
-            let span = wedges.span(self.polygon_number(polygon));
+        tiling.for_each_touching(end, |polygon| {
             let scale = f64::from(tiling.polygon(polygon).cost) * self.unit;
-            let mut count = entrances.len();
-            entrances.resize(count + span.len(), (0, 0));
-            // Which wedges hold it is too random for a branch.
-            for (number, wedge) in (span.start as Node..).zip(&wedges.items[span]) {
-                let (offset, [right, left]) = (at - wedge.apex, wedge.sides);
-                entrances[count] = (number, (f64::from(offset.length()) * scale) as i64 as Cost);
-                count += usize::from(
-                    (right.perp_dot(offset) >= tolerance) & (offset.perp_dot(left) >= tolerance),
-                );
-            }
-            entrances.truncate(count);
-        }
+            wedges.add_holding(
+                self.polygon_number(polygon),
+                at,
+                tolerance,
+                scale,
+                entrances,
+            );
+        });
     }
 
     #[inline]
@@ -334,6 +345,7 @@ impl Reduction for CornerGraph {
             },
             ..default()
         };
+        trail.turns.reserve_exact(names.len() + 2);
         trail.turns.push((scratch.ends[batch.start as usize], None));
         trail
             .turns

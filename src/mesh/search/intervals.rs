@@ -50,6 +50,8 @@ pub(in crate::mesh) struct IntervalScratch {
     seen: Vec<Node>,
     /// What the beam that is being crossed has split into.
     onward: Vec<Beam>,
+    /// The beams of one root that are to be crossed at once.
+    pending: Vec<Beam>,
 }
 
 /// The bits of a heap's key that are a position.
@@ -84,14 +86,15 @@ impl Observer for IntervalSearch<'_> {
     }
 
     #[inline(always)]
+    fn may_enter(&self, from: PolygonId, beyond: PolygonId) -> bool {
+        self.view.tiling.polygon(beyond).way_out != from
+            || self.targets.approaches.contains(beyond)
+            || self.view.ways.approaches.contains(beyond)
+    }
+
+    #[inline(always)]
     fn beam(&mut self, beam: Beam) {
-        let polygon = beam.polygon;
-        if !self.view.tiling.polygon(polygon).is_dead_end
-            || self.targets.has_any_in(polygon)
-            || self.view.ways.by_polygon[0].at(polygon).next().is_some()
-        {
-            self.scratch.onward.push(beam);
-        }
+        self.scratch.onward.push(beam);
     }
 }
 
@@ -178,18 +181,32 @@ impl IntervalSearch<'_> {
     /// Returns how many polygons it crossed.
     #[inline(always)]
     fn expand(&mut self, beam: Beam) -> u32 {
-        let ((root, number), mut crossed) = (self.root, 1);
-        if beam.polygon == PolygonId::WALL {
-            (self.view.first_beams(root.spot, beam.cone)).for_each(|first| self.cross(&first));
+        let ((root, number), mut crossed) = (self.root, 0);
+        let (view, tile) = (self.view, root.spot.polygon.tile);
+        let mut pending = std::mem::take(&mut self.scratch.pending);
+        if beam.polygon != PolygonId::WALL {
+            pending.push(beam);
+        } else if let Some(sectors) = view
+            .corner_in(tile, root.node)
+            .and_then(|corner| view.sectors_in(corner, tile, beam.cone))
+        {
+            pending.extend(sectors.iter().map(|sector| Beam {
+                polygon: PolygonId::new(tile, sector.polygon),
+                ..beam
+            }));
         } else {
-            self.cross(&beam);
+            pending.extend(view.first_beams(root.spot, beam.cone));
         }
         // A beam that has not split would only come straight back off the heap.
-        while let [only] = self.scratch.onward[..] {
-            self.scratch.onward.clear();
-            self.cross(&only);
+        while let Some(beam) = pending.pop().or_else(|| {
+            (self.scratch.onward.len() == 1)
+                .then(|| self.scratch.onward.pop())
+                .flatten()
+        }) {
+            self.cross(&beam);
             crossed += 1;
         }
+        self.scratch.pending = pending;
         while let Some(beam) = self.scratch.onward.pop() {
             let priority = root.cost + self.estimate.through(root.spot.at, beam.cone);
             self.push(priority.min(1e50), beam, number);

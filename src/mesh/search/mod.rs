@@ -9,6 +9,7 @@ mod path_map;
 mod target;
 mod targets;
 mod trail;
+mod wedges;
 
 pub(crate) use hubs::CornerGraph;
 pub(super) use landmarks::{CornerBounds, Sightlines};

@@ -7,7 +7,7 @@ use super::{Form, Target};
 use crate::mesh::{
     geometry::Bounds,
     tiling::{PolygonId, Spot},
-    view::{Beam, ByPolygon, MeshView},
+    view::{Approaches, Beam, ByPolygon, MeshView},
 };
 
 /// Whether a path may end at a point, for the goal's place with this index.
@@ -20,6 +20,7 @@ pub(in crate::mesh) struct Targets<'a> {
     pub condition: Option<&'a Condition<'a>>,
     /// Filled by [`Self::place`].
     by_polygon: ByPolygon,
+    pub approaches: Approaches,
 }
 
 impl Targets<'_> {
@@ -74,11 +75,7 @@ impl Targets<'_> {
             }
         }
         self.by_polygon.sort();
-    }
-
-    #[inline(always)]
-    pub fn has_any_in(&self, polygon: PolygonId) -> bool {
-        self.by_polygon.at(polygon).next().is_some()
+        self.approaches = self.by_polygon.approaches(&view.tiling);
     }
 
     /// Gives `visit` the number of each target that a beam lights, with an offset to it. Among those of an area

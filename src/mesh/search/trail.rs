@@ -10,17 +10,20 @@ use crate::{
         tiling::Spot,
         view::MeshView,
     },
-    model::{LinkId, Method, NavPath, Place, Surface},
+    model::{Layout, LinkId, Method, NavPath, PathPoint, Place, Segment, Surface},
 };
 
 /// How many times the crossings of a path are slid along their borders.
 const SLIDES: usize = 4;
 
+/// A spot, and the link that leads to it.
+type Turn = (Spot, Option<LinkId>);
+
 /// What a search found.
 #[derive(Default)]
 pub(crate) struct Trail {
-    /// From the start to the end, each with the link that leads to it.
-    pub turns: SmallVec<[(Spot, Option<LinkId>); 16]>,
+    /// From the start to the end.
+    pub turns: Vec<Turn>,
     /// The number of the target that it reaches.
     pub target: u32,
     pub method: Method,
@@ -50,7 +53,69 @@ impl MeshView {
         start: Vec3,
         end: Option<Vec3>,
     ) -> NavPath {
-        let (turns, tolerance) = (&trail.turns, self.tiling.frame.tolerance);
+        let is_plain =
+            self.mesh.base.is_flat && self.ways.list.is_empty() && surface.prices.is_empty();
+        let path = match self.uniform_cost() {
+            Some(cost) if is_plain && self.point_for(trail.turns[0].0, start) == start => {
+                self.plain_path(&trail.turns, start, end, cost)
+            }
+            _ => self.any_path(surface, &trail.turns, start, end),
+        };
+        NavPath {
+            method: trail.method,
+            expanded: trail.expanded,
+            explored: trail.explored,
+            ..path
+        }
+    }
+
+    /// For flat ground of one `cost`, with no links, from a start where there is room.
+    #[inline]
+    fn plain_path(&self, turns: &[Turn], start: Vec3, end: Option<Vec3>, cost: f32) -> NavPath {
+        let (plane, height, tolerance) = (
+            self.mesh.plane(),
+            self.mesh.base.lowest as f32,
+            self.tiling.frame.tolerance,
+        );
+        let (mut points, mut corridor) = (
+            Vec::with_capacity(turns.len()),
+            Vec::with_capacity(turns.len()),
+        );
+        points.push(start);
+        corridor.push(PathPoint::new(start, Segment::Line, 0.0));
+        let (mut last, mut from) = (turns[0].0.at, plane.to_map(start).0);
+        let mut add = |to: Vec2| {
+            if to != from {
+                let point = plane.to_world(to, height);
+                points.push(point);
+                corridor.push(PathPoint::new(
+                    point,
+                    Segment::Line,
+                    from.distance(to) * cost,
+                ));
+                from = to;
+            }
+        };
+        for [(spot, _), (next, _)] in turns[1..].array_windows() {
+            if !is_between([last, next.at], spot.at, tolerance) {
+                last = spot.at;
+                add(last.as_vec2());
+            }
+        }
+        add(end.map_or(turns[turns.len() - 1].0.at.as_vec2(), |end| {
+            plane.to_map(end).0
+        }));
+        NavPath::new(points, corridor, Layout::Square)
+    }
+
+    fn any_path(
+        &self,
+        surface: &MeshSurface,
+        turns: &[Turn],
+        start: Vec3,
+        end: Option<Vec3>,
+    ) -> NavPath {
+        let tolerance = self.tiling.frame.tolerance;
         let mut stops = SmallVec::<[Stop; 32]>::new();
         let mut borders = Vec::new();
         let (uniform_cost, mut last) = (self.uniform_cost(), turns[0].0.at);
@@ -92,13 +157,7 @@ impl MeshView {
                 _ => stops.insert(0, (start, None)),
             }
         }
-        let path = surface.path_through(&stops, uniform_cost.filter(|_| surface.prices.is_empty()));
-        NavPath {
-            method: trail.method,
-            expanded: trail.expanded,
-            explored: trail.explored,
-            ..path
-        }
+        surface.path_through(&stops, uniform_cost.filter(|_| surface.prices.is_empty()))
     }
 }
 

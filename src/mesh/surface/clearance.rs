@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::MeshSurface;
 use crate::{
-    mesh::geometry::{Line, Sweep},
+    mesh::geometry::{Line, Sweep, compass},
     model::{NavTerrain, SteeringSurface, Surface, nearest_on_segment},
 };
 
@@ -151,11 +151,4 @@ impl MeshSurface<'_> {
         }
         beyond_wall
     }
-}
-
-/// Sixteen directions, about evenly spaced.
-fn compass() -> impl Iterator<Item = DVec2> {
-    let quarter =
-        [(1.0, 0.0), (12.0, 5.0), (1.0, 1.0), (5.0, 12.0)].map(|way| DVec2::from(way).normalize());
-    (quarter.into_iter()).flat_map(|way| [way, way.perp(), -way, -way.perp()])
 }

@@ -5,7 +5,6 @@ use bevy::{math::DVec2, prelude::*};
 use super::{MeshSurface, Vicinity};
 use crate::{
     mesh::{
-        base::MAX_STEP,
         geometry::{Line, Sweep, distance_squared_to},
         tiling::Spot,
     },
@@ -72,7 +71,8 @@ impl MeshSurface<'_> {
         near.terrain.polygons.iter().rev().any(|&polygon| {
             let height = || base.height(&base.tiling, Spot { polygon, at });
             base.tiling.nearest_in(polygon, at).distance(at) <= self.slack() * 2.0
-                && (base.is_flat || storey().is_some_and(|it| (it - height()).abs() <= MAX_STEP))
+                && (base.is_flat
+                    || storey().is_some_and(|it| (it - height()).abs() <= base.frame().max_step))
         })
     }
 

@@ -107,7 +107,7 @@ impl<'a> MeshSurface<'a> {
         }
         let is_below = |&spot: &Spot| {
             mesh.base.height(&mesh.base.tiling, spot)
-                < mesh.height_of(point) - super::base::MAX_STEP
+                < mesh.height_of(point) - mesh.base.frame().max_step
         };
         let storeys = (!mesh.base.is_flat).then(|| mesh.base.storeys(at));
         self.avoided.push(Obstacle {

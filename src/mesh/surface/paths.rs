@@ -110,33 +110,37 @@ impl MeshSurface<'_> {
                 budget -= end.cost;
                 continue;
             }
-            let [from, to] = path.segment_ends(index);
-            path.points.truncate(index);
-            path.corridor.truncate(index);
-            let (mut within, mut beyond) =
-                ((0.0, from, 0.0), if end.is_link() { 0.0 } else { 1.0 });
-            while beyond - within.0 > 1e-6 {
-                let share = f32::midpoint(within.0, beyond);
-                let point =
-                    self.beside(from.lerp(to, share), self.mesh.drawn(from.lerp(to, share)));
-                let cost = self
-                    .ground_cost([from, point], 0.0)
-                    .map(|it| it + self.price([from, point]));
-                match cost.map(|cost| cost as f32).filter(|&cost| cost <= budget) {
-                    Some(cost) => within = (share, point, cost),
-                    None => beyond = share,
-                }
-            }
-            if within.1 != from {
-                path.insert(
-                    index,
-                    within.1,
-                    PathPoint::new(within.1, Segment::Line, within.2),
-                );
-            }
+            self.cut_segment(path, index, budget);
             break;
         }
         path.add_up_cost();
+    }
+
+    /// Ends `path` where the segment to point `index` has cost `budget`. The whole cost is left as it was.
+    pub(in crate::mesh) fn cut_segment(&self, path: &mut NavPath, index: usize, budget: f32) {
+        let end = path.corridor[index];
+        let [from, to] = path.segment_ends(index);
+        path.points.truncate(index);
+        path.corridor.truncate(index);
+        let (mut within, mut beyond) = ((0.0, from, 0.0), if end.is_link() { 0.0 } else { 1.0 });
+        while beyond - within.0 > 1e-6 {
+            let share = f32::midpoint(within.0, beyond);
+            let point = self.beside(from.lerp(to, share), self.mesh.drawn(from.lerp(to, share)));
+            let cost = self
+                .ground_cost([from, point], 0.0)
+                .map(|it| it + self.price([from, point]));
+            match cost.map(|cost| cost as f32).filter(|&cost| cost <= budget) {
+                Some(cost) => within = (share, point, cost),
+                None => beyond = share,
+            }
+        }
+        if within.1 != from {
+            path.insert(
+                index,
+                within.1,
+                PathPoint::new(within.1, Segment::Line, within.2),
+            );
+        }
     }
 
     fn link_cost(&self, id: LinkId, ends: [Vec3; 2]) -> Option<f32> {

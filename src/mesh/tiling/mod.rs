@@ -4,6 +4,8 @@
 //! to polygon, so storeys may overlap.
 
 mod corners;
+mod crossings;
+mod parts;
 mod patch;
 mod raycast;
 mod stitch;
@@ -19,7 +21,8 @@ use super::{
     geometry::{Bounds, Line},
 };
 use crate::model::{NavTerrain, nearest_on_segment};
-pub(super) use corners::{Corner, NEAR_BORDER};
+pub(super) use corners::{Corner, Sector};
+pub(super) use crossings::NEAR_BORDER;
 pub(super) use patch::{Area, Patch};
 pub(super) use stitch::AreLevel;
 
@@ -75,8 +78,8 @@ pub(super) struct Polygon {
     pub part: u32,
     pub terrain: NavTerrain,
     pub layer: u8,
-    /// Whether no path leads through it.
-    pub is_dead_end: bool,
+    /// If it is a dead end, the polygon that all paths into it come from; else [`PolygonId::WALL`].
+    pub way_out: PolygonId,
 }
 
 #[derive(Clone)]
@@ -86,6 +89,7 @@ pub(super) struct Tile {
     edges: Vec<Edge>,
     /// This and all below are only filled in a view.
     pub corners: Vec<Corner>,
+    pub sectors: Vec<Sector>,
     /// For each border between two costs, the corners along it at which a path may cross.
     pub crossings: Vec<Range<u32>>,
     /// Each part, with a polygon of another tile that it leads to.
@@ -109,6 +113,7 @@ impl Tile {
             + size_of_val(&*self.polygons)
             + size_of_val(&*self.edges)
             + size_of_val(&*self.corners)
+            + size_of_val(&*self.sectors)
             + size_of_val(&*self.seams)
     }
 }
@@ -145,6 +150,21 @@ impl Tiling {
     pub fn stitch(&mut self, tile: u32, are_level: &impl AreLevel) {
         let stitched = stitch::stitch(&self.frame, &self.patches, tile, are_level);
         self.tiles[tile as usize] = Arc::new(stitched);
+    }
+
+    /// The tiles that must be made again when the patch of this one has changed. One that meets it only at a point
+    /// has no portal to it, and is left out unless a wall or a border is there.
+    pub fn dependants(&self, tile: u32) -> impl Iterator<Item = u32> {
+        let (frame, bounds) = (&self.frame, self.frame.tile_bounds(tile));
+        frame.tiles_around(tile).filter(move |&other| {
+            let theirs = frame.tile_bounds(other);
+            let point = bounds.min.max(theirs.min);
+            let is_there =
+                |edge: &Edge| (edge.start - point).abs().max_element() <= frame.tolerance * 2.0;
+            let matters =
+                |edge: &Edge| is_there(edge) && (edge.is_wall() || edge.corner != NO_CORNER);
+            frame.share_a_side(tile, other) || self.tile(other).edges.iter().any(matters)
+        })
     }
 
     pub fn bytes(&self) -> usize {
@@ -187,12 +207,7 @@ impl Tiling {
 
     #[inline]
     pub fn contains(&self, id: PolygonId, point: DVec2) -> bool {
-        let edges = self.edges(id);
-        let mut last = edges[edges.len() - 1].start - point;
-        edges.iter().all(|edge| {
-            let next = edge.start - point;
-            std::mem::replace(&mut last, next).perp_dot(next) >= 0.0
-        })
+        encloses(self.edges(id), point)
     }
 
     pub fn nearest_in(&self, id: PolygonId, point: DVec2) -> DVec2 {
@@ -216,6 +231,23 @@ impl Tiling {
             .map(move |&index| PolygonId::new(tile, index))
             .filter(move |&polygon| self.contains(polygon, at))
             .map(move |polygon| Spot { polygon, at })
+    }
+
+    /// The first of [`Self::under`].
+    #[inline]
+    pub fn first_under(&self, at: DVec2) -> Option<Spot> {
+        let number = self.frame.tile_at(at);
+        let tile = self.tile(number);
+        let index = tile
+            .patch
+            .bins
+            .at(at)
+            .iter()
+            .find(|&&index| encloses(tile.edges_of(index), at))?;
+        Some(Spot {
+            polygon: PolygonId::new(number, *index),
+            at,
+        })
     }
 
     /// At least the polygons that touch `bounds`, in order.
@@ -298,6 +330,24 @@ impl Tiling {
             && super::geometry::distance_squared_to(line, point) <= tolerance * tolerance
     }
 
+    /// As [`Self::touching`], and quicker for a spot that is on no portal.
+    #[inline(always)]
+    pub fn for_each_touching(&self, spot: Spot, mut visit: impl FnMut(PolygonId)) {
+        let edges = self.edges(spot.polygon);
+        let (mut last, mut is_on_portal) = (&edges[edges.len() - 1], false);
+        for next in edges {
+            let along = next.start - last.start;
+            let is_in_line = along.perp_dot(spot.at - last.start)
+                <= self.frame.tolerance * along.abs().element_sum();
+            is_on_portal |= is_in_line & !last.is_wall();
+            last = next;
+        }
+        match is_on_portal {
+            true => self.touching(spot).into_iter().for_each(visit),
+            false => visit(spot.polygon),
+        }
+    }
+
     /// A spot's polygon, and those that it is on an edge or a vertex of and are joined to that one.
     #[inline]
     pub fn touching(&self, spot: Spot) -> Polygons {
@@ -305,4 +355,14 @@ impl Tiling {
             !edge.is_wall() && self.is_on(line, spot.at)
         })
     }
+}
+
+#[inline(always)]
+fn encloses(edges: &[Edge], point: DVec2) -> bool {
+    let mut last = edges[edges.len() - 1].start - point;
+    // Stopping at the first edge that fails would be a branch that cannot be predicted.
+    edges.iter().fold(true, |is_inside, edge| {
+        let next = edge.start - point;
+        is_inside & (std::mem::replace(&mut last, next).perp_dot(next) >= 0.0)
+    })
 }

@@ -21,8 +21,22 @@ impl Tiling {
         let (mut polygon, mut last) = (from.polygon, from.polygon);
         while polygon != to.polygon {
             let aside = |vertex| along.perp_dot(vertex - from.at);
-            let exit = (self.sides(polygon))
-                .find(|&(_, [start, end])| aside(start) <= 0.0 && aside(end) > 0.0);
+            let edges = self.edges(polygon);
+            let (mut before, mut is_right, mut exit) = (
+                edges.len() - 1,
+                aside(edges[edges.len() - 1].start) <= 0.0,
+                None,
+            );
+            for (at, edge) in edges.iter().enumerate() {
+                let was_right = std::mem::replace(&mut is_right, aside(edge.start) <= 0.0);
+                exit = std::hint::select_unpredictable(
+                    was_right & !is_right,
+                    Some([before, at]),
+                    exit,
+                );
+                before = at;
+            }
+            let exit = exit.map(|ends| (&edges[ends[0]], ends.map(|at| edges[at].start)));
             let Some((edge, [start, end])) = exit.filter(|(edge, _)| edge.beyond != last) else {
                 return self.leads(from, to, tolerance);
             };

@@ -81,7 +81,10 @@ fn overlaps(
         rim.filter(|edge| edge.line.iter().all(|&end| bounds.contains(end)))
             .collect()
     };
-    for other_tile in frame.tiles_around(tile).filter(|&other| other != tile) {
+    for other_tile in frame
+        .tiles_around(tile)
+        .filter(|&other| other != tile && frame.share_a_side(tile, other))
+    {
         let theirs = facing(other_tile, tile);
         for edge in facing(tile, other_tile) {
             theirs
@@ -137,7 +140,6 @@ pub(super) fn stitch(
                 }
             }
         }
-        let portals = edges[first..].iter().filter(|edge| !edge.is_wall());
         polygons.push(Polygon {
             first_edge: first as u32,
             end_edge: edges.len() as u32,
@@ -145,7 +147,7 @@ pub(super) fn stitch(
             part: 0,
             terrain: polygon.terrain,
             layer: polygon.layer,
-            is_dead_end: portals.count() <= 1,
+            way_out: PolygonId::WALL,
         });
     }
     Tile {
@@ -153,6 +155,7 @@ pub(super) fn stitch(
         polygons,
         edges,
         corners: Vec::new(),
+        sectors: Vec::new(),
         crossings: Vec::new(),
         seams: Vec::new(),
         parts: 0,

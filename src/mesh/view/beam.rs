@@ -4,9 +4,22 @@ use bevy::math::{DVec2, Vec2};
 
 use super::MeshView;
 use crate::{
-    mesh::tiling::{Corner, NO_CORNER, PolygonId, Spot},
+    mesh::tiling::{Corner, NO_CORNER, PolygonId, Sector, Spot},
     search::Node,
 };
+
+/// The most vertices of a polygon that one mask holds.
+const RING: usize = 64;
+
+/// The positions of the bits that are set.
+#[inline(always)]
+fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        bit
+    })
+}
 
 /// The directions from the first of two vectors anticlockwise to the second, less than 180° apart.
 /// If both are zero, it is every direction.
@@ -80,6 +93,12 @@ pub(in crate::mesh) trait Observer {
     /// `offset` is from the source, and `cost` is that of each unit of length on the way.
     fn corner(&mut self, node: Node, corner: &Corner, tile: u32, offset: DVec2, cost: f64);
 
+    /// Whether it wants the beam through a portal.
+    #[inline(always)]
+    fn may_enter(&self, _from: PolygonId, _beyond: PolygonId) -> bool {
+        true
+    }
+
     fn beam(&mut self, beam: Beam);
 }
 
@@ -99,6 +118,42 @@ impl MeshView {
         self.tiling.touching(source).into_iter().map(beam)
     }
 
+    /// The polygons round a corner of `tile` that hold a cone from [`Corner::onward`]. `None` if they are not
+    /// listed.
+    #[inline(always)]
+    pub(in crate::mesh) fn sectors_in(
+        &self,
+        corner: &Corner,
+        tile: u32,
+        Cone([right, left]): Cone,
+    ) -> Option<&[Sector]> {
+        /// More than `f32` can get wrong of a sine.
+        const ROUNDING: f64 = 1e-6;
+        let sectors =
+            &self.tiling.tile(tile).sectors[corner.fan[0] as usize..corner.fan[1] as usize];
+        let (_, inner) = sectors.split_last()?;
+        let is_past = |heading: DVec2, sign: f64| {
+            move |sector: &Sector| {
+                sector.side.as_dvec2().perp_dot(heading) * sign
+                    > ROUNDING * heading.abs().element_sum()
+            }
+        };
+        Some(match left == corner.walls[1] {
+            true => {
+                &sectors[..=inner
+                    .iter()
+                    .position(is_past(right, 1.0))
+                    .unwrap_or(inner.len())]
+            }
+            false => {
+                &sectors[inner
+                    .iter()
+                    .rposition(is_past(left, -1.0))
+                    .map_or(0, |at| at + 1)..]
+            }
+        })
+    }
+
     /// Takes a beam across its polygon. It stops at walls, and at ground of another cost.
     #[inline(always)]
     pub(in crate::mesh) fn cross<O: Observer>(&self, source: DVec2, beam: &Beam, observer: &mut O) {
@@ -112,44 +167,87 @@ impl MeshView {
         );
         // How far inside each side of the cone a point is.
         let depths = |offset: DVec2| [right.perp_dot(offset), offset.perp_dot(left)];
-        let is_inside = |depths: [f64; 2]| depths[0] >= 0.0 && depths[1] >= 0.0;
-        let mut edge = &edges[edges.len() - 1];
-        let mut start = edge.start - source;
-        let mut at_start = depths(start);
-        for next in edges {
-            let end = next.start - source;
-            let at_end = depths(end);
-            if next.corner != NO_CORNER
-                && beam.cone.holds(end, tolerance)
-                && end.abs().max_element() > tolerance
-            {
-                let corner = &tile.corners[next.corner as usize];
-                observer.corner(first_node + next.corner, corner, number, end, cost);
-            }
-            if edge.crossings != NO_CORNER && !O::IS_SIGHT {
-                for index in tile.crossings[edge.crossings as usize].clone() {
-                    let corner = &tile.corners[index as usize];
-                    let offset = corner.at - source;
-                    if beam.cone.holds(offset, tolerance) && offset.abs().max_element() > tolerance
-                    {
-                        observer.corner(first_node + index, corner, number, offset, cost);
-                    }
-                }
-            } else if (is_inside(at_start) || at_start[0] < 0.0 && at_end[0] >= 0.0)
-                && (is_inside(at_end) || at_start[1] >= 0.0 && at_end[1] < 0.0)
-                && if edge.is_wall() {
-                    O::IS_SIGHT
+        let leeway = [right, left].map(|side| -tolerance * side.abs().element_sum());
+        let mut previous = &edges[edges.len() - 1];
+        for ring in edges.chunks(RING) {
+            // Which vertices and edges a beam meets is too random for a branch on each, so they are gathered into
+            // masks. Bit `n` is for vertex `n`, and for the edge that ends there.
+            let [
+                mut past_right,
+                mut past_left,
+                mut corners,
+                mut portals,
+                mut borders,
+            ] = [0u64; 5];
+            let mut edge = previous;
+            for (bit, next) in ring.iter().enumerate() {
+                let at = depths(next.start - source);
+                let is_open = if O::IS_SIGHT {
+                    edge.is_wall() | (edge.beyond != beam.from)
                 } else {
-                    edge.beyond != beam.from
+                    !edge.is_wall() & (edge.beyond != beam.from)
+                };
+                past_right |= u64::from(at[0] >= 0.0) << bit;
+                past_left |= u64::from(at[1] >= 0.0) << bit;
+                corners |= u64::from(
+                    (next.corner != NO_CORNER) & (at[0] >= leeway[0]) & (at[1] >= leeway[1]),
+                ) << bit;
+                portals |= u64::from(is_open) << bit;
+                borders |= u64::from((edge.crossings != NO_CORNER) & !O::IS_SIGHT) << bit;
+                edge = next;
+            }
+            let first = depths(previous.start - source).map(|depth| u64::from(depth >= 0.0));
+            let [starts_right, starts_left] =
+                [past_right << 1 | first[0], past_left << 1 | first[1]];
+            let [starts_inside, ends_inside] = [starts_right & starts_left, past_right & past_left];
+            portals &= !borders
+                & (starts_inside | !starts_right & past_right)
+                & (ends_inside | starts_left & !past_left);
+
+            let edge_to = |bit: usize| ring.get(bit.wrapping_sub(1)).unwrap_or(previous);
+            let mut offer_corner = |index: u32, at: DVec2| {
+                let offset = at - source;
+                if beam.cone.holds(offset, tolerance) && offset.abs().max_element() > tolerance {
+                    observer.corner(
+                        first_node + index,
+                        &tile.corners[index as usize],
+                        number,
+                        offset,
+                        cost,
+                    );
                 }
-                && start.perp_dot(end) > 0.0
-                && !(is_first && self.tiling.is_on([edge.start, next.start], source))
+            };
+            for bit in bits(corners) {
+                offer_corner(ring[bit].corner, ring[bit].start);
+            }
+            for index in bits(borders)
+                .flat_map(|bit| tile.crossings[edge_to(bit).crossings as usize].clone())
             {
+                offer_corner(index, tile.corners[index as usize].at);
+            }
+            for bit in bits(portals) {
+                let (edge, next) = (edge_to(bit), &ring[bit]);
+                let (start, end) = (edge.start - source, next.start - source);
+                if start.perp_dot(end) <= 0.0
+                    || !observer.may_enter(beam.polygon, edge.beyond)
+                    || is_first && self.tiling.is_on([edge.start, next.start], source)
+                {
+                    continue;
+                }
+                let (at_start, at_end) = (depths(start), depths(end));
                 let cut = |side: usize| {
                     start + (end - start) * (at_start[side] / (at_start[side] - at_end[side]))
                 };
-                let from = if is_inside(at_start) { start } else { cut(0) };
-                let to = if is_inside(at_end) { end } else { cut(1) };
+                let from = if starts_inside >> bit & 1 == 1 {
+                    start
+                } else {
+                    cut(0)
+                };
+                let to = if ends_inside >> bit & 1 == 1 {
+                    end
+                } else {
+                    cut(1)
+                };
                 if from.perp_dot(to) > 0.0 {
                     observer.beam(Beam {
                         polygon: edge.beyond,
@@ -158,9 +256,7 @@ impl MeshView {
                     });
                 }
             }
-            edge = next;
-            start = end;
-            at_start = at_end;
+            previous = edge;
         }
     }
 

@@ -43,6 +43,15 @@ impl MeshView {
         (corner, corner.spot(tile as u32))
     }
 
+    /// The corner of a tile that a node is, if it is one.
+    #[inline(always)]
+    pub(in crate::mesh) fn corner_in(&self, tile: u32, node: Node) -> Option<&Corner> {
+        self.tiling
+            .tile(tile)
+            .corners
+            .get(node.wrapping_sub(self.first_nodes[tile as usize]) as usize)
+    }
+
     /// Where a node is, and the link that leads to it.
     #[inline]
     pub(in crate::mesh) fn turn_at(&self, node: Node) -> (Spot, Option<LinkId>) {

@@ -6,7 +6,7 @@ use super::{Beam, MeshView};
 use crate::{
     mesh::{
         surface::MeshSurface,
-        tiling::{PolygonId, Spot},
+        tiling::{PolygonId, Spot, Tiling},
     },
     model::{CostChange, LinkId},
     task::yield_now,
@@ -26,7 +26,30 @@ pub(in crate::mesh) struct Way {
 #[derive(Default)]
 pub(in crate::mesh) struct ByPolygon(smallvec::SmallVec<[(PolygonId, u32); 2]>);
 
+/// The dead ends that a search must not pass over, in order.
+#[derive(Default)]
+pub(in crate::mesh) struct Approaches(smallvec::SmallVec<[PolygonId; 4]>);
+
+impl Approaches {
+    #[inline(always)]
+    pub fn contains(&self, polygon: PolygonId) -> bool {
+        self.0.binary_search(&polygon).is_ok()
+    }
+}
+
 impl ByPolygon {
+    pub fn approaches(&self, tiling: &Tiling) -> Approaches {
+        let mut approaches = Approaches(
+            self.0
+                .iter()
+                .flat_map(|entry| tiling.way_into(entry.0))
+                .collect(),
+        );
+        approaches.0.sort_unstable();
+        approaches.0.dedup();
+        approaches
+    }
+
     #[inline]
     pub fn add(&mut self, polygons: impl IntoIterator<Item = PolygonId>, item: u32) {
         self.0
@@ -58,6 +81,8 @@ pub(in crate::mesh) struct Ways {
     pub list: Vec<Way>,
     /// The numbers of their entrances, and of their exits.
     pub by_polygon: [ByPolygon; 2],
+    /// The dead ends that lead to an entrance.
+    pub approaches: Approaches,
 }
 
 impl Ways {
@@ -90,6 +115,7 @@ impl Ways {
             }
         }
         ways.by_polygon.iter_mut().for_each(ByPolygon::sort);
+        ways.approaches = ways.by_polygon[0].approaches(&view.tiling);
         ways
     }
 

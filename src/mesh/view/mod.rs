@@ -3,6 +3,8 @@
 mod beam;
 mod carve;
 mod crossings;
+#[cfg(feature = "gizmos")]
+mod drawing;
 mod graph;
 mod links;
 mod visibility;
@@ -13,7 +15,6 @@ use bevy::prelude::*;
 
 use super::{
     NavMesh,
-    base::MAX_STEP,
     radius::RadiusClass,
     search::{CornerGraph, Sightlines},
     surface::MeshSurface,
@@ -27,7 +28,9 @@ use crate::{
 };
 pub(super) use beam::{Beam, Cone, Observer};
 pub(super) use carve::Exclusion;
-pub(super) use links::{ByPolygon, Ways};
+#[cfg(feature = "gizmos")]
+pub(crate) use drawing::EdgeKind;
+pub(super) use links::{Approaches, ByPolygon, Ways};
 
 #[derive(Clone)]
 pub(crate) struct MeshView {
@@ -217,12 +220,12 @@ impl MeshView {
         tiles: Vec<u32>,
         exclusions: &[Exclusion],
     ) {
-        let (frame, mesh) = (self.tiling.frame, surface.mesh);
+        let mesh = surface.mesh;
         let mut changed = Vec::new();
         for tile in tiles {
             self.tiling
                 .replace_patch(tile, carve::carve(surface, tile, exclusions));
-            changed.extend(frame.tiles_around(tile));
+            changed.extend(self.tiling.dependants(tile));
             yield_now().await;
         }
         let changed = sorted(changed.into_iter());
@@ -301,7 +304,7 @@ impl MeshView {
         (self.costs[0] == self.costs[1]).then_some(self.costs[0])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn point(&self, spot: Spot) -> Vec3 {
         self.mesh.world_point(&self.tiling, spot)
     }
@@ -313,7 +316,7 @@ impl MeshView {
         let (mesh, at) = (&self.mesh, self.mesh.drawn(point));
         let is_on_storey = |&spot: &Spot| {
             let rise = || (mesh.base.height(&self.tiling, spot) - mesh.height_of(point)).abs();
-            mesh.base.is_flat || rise() <= MAX_STEP
+            mesh.base.is_flat || rise() <= self.tiling.frame.max_step
         };
         self.tiling.under(at).find(is_on_storey).or_else(|| {
             let mut near = self.tiling.near(at, reach).into_iter();

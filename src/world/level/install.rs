@@ -124,12 +124,7 @@ pub(in crate::world) fn install_level(
         return;
     }
     state.last_tried = Some(asset.revision);
-    let map = asset.part(level.name.as_deref());
-    match map.and_then(|map| {
-        level
-            .arrange(map)
-            .map_err(|cause| asset.blame(cause.into()))
-    }) {
+    match level.map_from(asset) {
         Ok(map) => commands.insert_resource(state.carry_over(old, map)),
         Err(error) => error!("{error}"),
     }

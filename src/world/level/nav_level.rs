@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use bevy::prelude::*;
 
 use crate::{
-    formats::LevelAsset,
+    formats::{FormatError, LevelAsset, LevelError},
     grid::NavGrid,
     model::{MapError, NavPlane, NavProfile, ProfileId},
     nav_graph::NavGraph,
@@ -26,6 +26,8 @@ pub struct NavLevel {
     origin: Vec3,
     cell_size: Option<f32>,
     plane: Option<NavPlane>,
+    #[cfg(feature = "mesh")]
+    is_mesh: bool,
     profiles: Vec<(ProfileId, NavProfile)>,
     adjustments: Vec<Arc<dyn Fn(NavGrid) -> NavGrid + Send + Sync>>,
 }
@@ -49,6 +51,8 @@ impl NavLevel {
             origin: Vec3::ZERO,
             cell_size: None,
             plane: None,
+            #[cfg(feature = "mesh")]
+            is_mesh: false,
             profiles: Vec::new(),
             adjustments: Vec::new(),
         }
@@ -95,18 +99,41 @@ impl NavLevel {
         self
     }
 
+    /// Makes the map a mesh, once the grid has been placed and adjusted: see [`LevelAsset::mesh`].
+    #[cfg(feature = "mesh")]
+    pub fn as_mesh(mut self) -> Self {
+        self.is_mesh = true;
+        self
+    }
+
     /// The level's asset, for asking the asset server how its loading goes.
     pub fn handle(&self) -> &Handle<LevelAsset> {
         &self.handle
     }
 
     /// The file's map, as this resource places and adjusts it.
-    pub(super) fn arrange(&self, mut nav: NavGraph) -> Result<NavGraph, MapError> {
+    pub(super) fn map_from(&self, asset: &LevelAsset) -> Result<NavGraph, LevelError> {
+        #[cfg(feature = "mesh")]
+        if self.is_mesh {
+            return asset.mesh_part(self.name.as_deref(), |nav| self.arrange(nav));
+        }
+        self.arrange(asset.part(self.name.as_deref())?)
+            .map_err(|cause| asset.blame(cause))
+    }
+
+    fn arrange(&self, mut nav: NavGraph) -> Result<NavGraph, FormatError> {
+        #[cfg(feature = "mesh")]
+        if let Some(mesh) = nav.mesh().filter(|_| self.origin != Vec3::ZERO) {
+            nav = mesh
+                .moved_by(self.origin)
+                .map_err(|cause| FormatError::Unusable(cause.to_string()))?
+                .into();
+        }
         if let Some(grid) = nav.grid_mut() {
             *grid = self.arrange_grid(grid.clone());
-            grid.check()?;
+            grid.check().map_err(MapError::from)?;
         } else if self.origin != Vec3::ZERO {
-            self.arrange_waypoints(&mut nav)?;
+            self.move_waypoints_and_obstacles(&mut nav)?;
         }
         for (id, profile) in &self.profiles {
             nav.set_profile(*id, profile.clone())?;
@@ -127,7 +154,7 @@ impl NavLevel {
         (self.adjustments.iter()).fold(grid, |grid, adjust| adjust(grid))
     }
 
-    fn arrange_waypoints(&self, nav: &mut NavGraph) -> Result<(), MapError> {
+    fn move_waypoints_and_obstacles(&self, nav: &mut NavGraph) -> Result<(), MapError> {
         let offset = nav.plane().to_map(self.origin).0;
         for (id, shape, terrain, floor) in nav.clone().obstacles() {
             nav.place_obstacle(id, shape.clone().at(offset), terrain, floor)?;

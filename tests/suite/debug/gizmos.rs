@@ -142,3 +142,28 @@ fn lines_follow_a_grid_that_slides_and_moves() {
     game.nav_mut().set_origin(vec3(10.0, 0.5, 0.0)).unwrap();
     assert_eq!(bounds(&mut game), Rect::new(12.0, -0.5, 16.0, 1.5));
 }
+
+#[test]
+fn a_mesh_is_drawn_as_its_obstacles_carve_it_for_the_chosen_radius() {
+    let mut game = with_gizmos(NavMesh::from_rect(Rect::new(0.0, 0.0, 20.0, 20.0)).unwrap());
+    let pillar = game.spawn(NavObstacle::new(Rectangle::new(2.0, 2.0))).id();
+    for (radius, x) in [(0.0, 5.0), (0.5, 5.0), (0.5, 12.0)] {
+        game.set_position(pillar, vec3(x, 9.0, 0.0));
+        game.app
+            .world_mut()
+            .resource_mut::<GizmoConfigStore>()
+            .config_mut::<NavGizmos>()
+            .1
+            .mesh_radius = radius;
+        // Carving is spread over frames by the clock.
+        let is_drawn = (0..1000).any(|_| {
+            let gaps = lines(&mut game).0.into_iter().map(|end| {
+                ((end.xy() - vec2(x, 9.0)).abs() - 1.0)
+                    .max(Vec2::ZERO)
+                    .length()
+            });
+            (gaps.fold(f32::MAX, f32::min) - radius).abs() < 0.05
+        });
+        assert!(is_drawn, "radius {radius}, at {x}");
+    }
+}

@@ -167,3 +167,20 @@ fn stepping_is_refused_until_it_is_removed() {
     game.entity_mut(agent).remove::<Stepping>();
     game.run_until(|game| game.status(agent) == Some(PathStatus::Arrived));
 }
+
+#[test]
+fn an_entitys_obstacle_stands_on_the_storey_at_its_height() {
+    let grid = NavGrid::from_floors(uvec2(5, 1), 2, |_| NavTerrain::OPEN).unwrap();
+    let mut game = Game::on(NavMesh::from_grid(&grid.with_floor_height(3.0)).unwrap());
+    let pillar = game.spawn(NavObstacle::new(Circle::new(0.7))).id();
+    for (height, open) in [(0.5, [false, true]), (3.5, [true, false])] {
+        game.set_position(pillar, vec3(2.5, 0.5, height));
+        game.step();
+        let is_open = |z| {
+            game.nav()
+                .find_path(vec3(0.5, 0.5, z), vec3(4.5, 0.5, z), &default())
+                .is_ok()
+        };
+        assert_eq!([0.0, 3.0].map(is_open), open);
+    }
+}

@@ -2,6 +2,7 @@
 
 mod agents;
 mod cases;
+mod levels;
 mod memory;
 mod public_data;
 mod regions;

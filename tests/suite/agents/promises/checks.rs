@@ -151,7 +151,11 @@ impl Judge<'_> {
             true => self.body_radius(index).max(0.55),
             false => 0.0,
         };
-        off_centre + lag + ROUNDING
+        // On a mesh, a body that has no room on its goal stops as near as it fits.
+        let has_obstacles = self.scenario.door_period.is_some()
+            || self.scenario.units.iter().any(|it| it.carries_obstacle);
+        let lacks_room = self.scenario.level.is_mesh && (unit.radius > 0.5 || has_obstacles);
+        off_centre + lag + ROUNDING + if lacks_room { unit.radius * 1.5 } else { 0.0 }
     }
 
     /// With a negative `tolerance`, whether it does so for certain.

@@ -34,6 +34,8 @@ pub struct Level {
     links: Vec<([GridCell; 2], bool)>,
     /// Seeds the drawing of its edges, if it has any.
     pub fence_seed: Option<u64>,
+    /// Whether the game gets the grid as a mesh.
+    pub is_mesh: bool,
 }
 
 impl Level {
@@ -61,6 +63,7 @@ impl Level {
                 .collect(),
             links: Vec::new(),
             fence_seed: None,
+            is_mesh: false,
         };
         let top = level.floors as i32 - 1;
         for _ in 0..rng.int(top, 2) {
@@ -165,6 +168,7 @@ impl Ground {
 
     pub fn without_links(&self) -> NavGraph {
         match self.level.kind {
+            Kind::Grid(..) if self.level.is_mesh => NavMesh::from_grid(&self.grid).unwrap().into(),
             Kind::Grid(..) => self.grid.clone().into(),
             Kind::Waypoints => NavGraph::from(self.waypoints()),
         }

@@ -23,6 +23,15 @@ fn agents_arrive_truly_or_say_why_not_and_markers_change_nothing() {
     });
 }
 
+#[test]
+fn they_do_so_on_a_mesh_too() {
+    for_seeds(22, |rng| {
+        let scenario = Scenario::draw_on_mesh(rng);
+        let _note = OnFailure(|| format!("{scenario:?}"));
+        hold_to_promises(&scenario);
+    });
+}
+
 fn hold_to_promises(scenario: &Scenario) {
     let [plain, marked] = [Markers::None, Markers::Some].map(|markers| play(scenario, markers));
     let first_difference = plain.iter().zip(&marked).position(|(a, b)| a != b);

@@ -160,7 +160,13 @@ fn set_door(game: &mut Game, ground: &Ground, door: &mut Option<Entity>, is_shut
     match (*door, is_shut) {
         (None, true) => {
             let at = Transform::from_translation(ground.door() + ground.offset_in(game));
-            *door = Some(game.spawn((NavObstacle::new(Circle::new(0.3)), at)).id());
+            // On a mesh it must fill the doorway to close it.
+            let radius = if game.nav().mesh().is_some() {
+                0.55
+            } else {
+                0.3
+            };
+            *door = Some(game.spawn((NavObstacle::new(Circle::new(radius)), at)).id());
         }
         (Some(entity), false) => {
             game.despawn(entity);

@@ -74,8 +74,17 @@ impl Rules {
 
 #[test]
 fn agents_keep_to_their_ranges_allies_zones_and_sight() {
-    for_seeds(60, |rng| {
-        let scenario = Scenario::draw(rng);
+    hold_to_rules(60, Scenario::draw);
+}
+
+#[test]
+fn they_do_so_on_a_mesh_too() {
+    hold_to_rules(20, Scenario::draw_on_mesh);
+}
+
+fn hold_to_rules(seeds: u64, draw: fn(&mut TestRng) -> Scenario) {
+    for_seeds(seeds, |rng| {
+        let scenario = draw(rng);
         let ground = scenario.level.lay_out();
         let rules = Rules::draw(rng, &scenario, &ground);
         let _note = OnFailure(|| format!("{rules:?}\n{scenario:?}"));

@@ -2,9 +2,13 @@
 
 use bevy_navgraph::prelude::*;
 
-use super::{itineraries::Itinerary, level::Level, streaming::Streaming};
+use super::{
+    itineraries::Itinerary,
+    level::{Kind, Level},
+    streaming::Streaming,
+};
 use crate::{
-    agents::behaviour::movers::{MOVERS, Mover},
+    agents::behaviour::movers::{Feature, MOVERS, Mover},
     support::rng::TestRng,
 };
 
@@ -84,6 +88,23 @@ impl Scenario {
             itinerary: Itinerary::draw(rng, &level),
             level,
         }
+    }
+
+    /// As [`Self::draw`], with the level's grid turned into a mesh. Nobody steps, and it has no ledges.
+    pub fn draw_on_mesh(rng: &mut TestRng) -> Self {
+        let is_suitable = |scenario: &Self| {
+            scenario.level.kind != Kind::Waypoints
+                && scenario
+                    .units
+                    .iter()
+                    .all(|unit| !unit.mover.has(Feature::Stepping))
+        };
+        let mut scenario = std::iter::repeat_with(|| Self::draw(rng))
+            .find(is_suitable)
+            .unwrap();
+        scenario.level.is_mesh = true;
+        scenario.level.fence_seed = None;
+        scenario
     }
 }
 

@@ -1,0 +1,66 @@
+//! A level as a navigation mesh.
+
+use bevy::{math::Affine2, prelude::*};
+
+use super::{FormatError, LevelAsset, LevelError};
+use crate::{grid::NavGrid, mesh::NavMesh, model::ObstacleId, nav_graph::NavGraph};
+
+impl LevelAsset {
+    /// [`Self::map`] as a mesh: see [`NavMesh::from_grid`]. Tiled's objects keep their true shapes, as
+    /// [`ObstacleId::Fixed`] obstacles.
+    pub fn mesh(&self) -> Result<NavGraph, LevelError> {
+        self.mesh_part(None, Ok)
+    }
+
+    /// [`Self::map_of`] as a mesh.
+    pub fn mesh_of(&self, name: &str) -> Result<NavGraph, LevelError> {
+        self.mesh_part(Some(name), Ok)
+    }
+
+    /// `arrange` is given the map before it becomes a mesh, and may move and scale a grid.
+    pub(crate) fn mesh_part(
+        &self,
+        name: Option<&str>,
+        arrange: impl FnOnce(NavGraph) -> Result<NavGraph, FormatError>,
+    ) -> Result<NavGraph, LevelError> {
+        let whole = self.part(name)?;
+        let (tiles, objects) = self
+            .tiles_and_objects
+            .as_deref()
+            .map(|(tiles, objects)| (tiles, objects))
+            .unzip();
+        let convert = || {
+            let nav = arrange(tiles.map_or(whole, |tiles| tiles.clone().into()))?;
+            let Some(grid) = nav.grid() else {
+                let refusal =
+                    FormatError::unusable("a waypoint graph has no ground to make a mesh of");
+                return if nav.mesh().is_some() {
+                    Ok(nav)
+                } else {
+                    Err(refusal)
+                };
+            };
+            let mut mesh = NavGraph::from(NavMesh::from_grid(grid).map_err(FormatError::unusable)?);
+            let moved = tiles.map_or(Affine2::IDENTITY, |tiles| {
+                placement(grid) * placement(tiles).inverse()
+            });
+            // The grid's thin walls have the first numbers.
+            let first = mesh.obstacles().count() as u32;
+            for (number, object) in (first..).zip(objects.into_iter().flatten()) {
+                let shape = object.shape.clone().transformed(moved);
+                mesh.place_obstacle(ObstacleId::Fixed(number), shape, object.terrain, 0)?;
+            }
+            Ok(mesh)
+        };
+        convert().map_err(|cause| self.blame(cause))
+    }
+}
+
+/// From a grid's own cells to the map as it is drawn.
+fn placement(grid: &NavGrid) -> Affine2 {
+    Affine2::from_scale_angle_translation(
+        grid.cell_size(),
+        0.0,
+        grid.plane().to_map(grid.origin()).0,
+    )
+}

@@ -1,0 +1,151 @@
+//! A mesh's ground with its terrains and heights, in full precision: for other maps to make, and to save.
+
+use std::collections::BTreeMap;
+
+use bevy::{
+    math::{DVec3, Vec3Swizzles},
+    prelude::*,
+};
+
+use super::{
+    MeshError, NavMesh,
+    base::{Base, Face},
+    build::{TOO_MANY_STOREYS, count_vertices, frame_of, is_in_range},
+    overlay::{Contour, difference},
+    tiling::Spot,
+};
+use crate::model::NavTerrain;
+
+/// An outline with its terrain on the left. Each vertex is as the map is drawn, and then its height.
+pub(crate) type Outline = (NavTerrain, Vec<DVec3>);
+
+impl NavMesh {
+    /// An outline that is not level must be convex, and if there is one, so must all be. Ground is joined where it
+    /// meets within `max_step` of height.
+    pub(crate) fn from_outlines(outlines: &[Outline], max_step: f64) -> Result<Self, MeshError> {
+        let count = count_vertices(outlines.iter().map(|outline| outline.1.len()))?;
+        for (polygon, (_, vertices)) in outlines.iter().enumerate() {
+            if vertices.len() < 3 {
+                return Err(MeshError::TooFewVertices {
+                    polygon,
+                    vertices: vertices.len(),
+                });
+            }
+            let is_bad = |it: &&DVec3| {
+                !is_in_range(it.xy().as_vec2()) || !is_in_range(Vec2::splat(it.z as f32))
+            };
+            if let Some(vertex) = vertices.iter().find(is_bad) {
+                return Err(MeshError::Position {
+                    polygon,
+                    position: vertex.xy().as_vec2(),
+                });
+            }
+        }
+        let ground = || {
+            outlines
+                .iter()
+                .filter(|outline| outline.0 != NavTerrain::BLOCKED)
+        };
+        let mut heights: Vec<_> = ground()
+            .flat_map(|outline| outline.1.iter().map(|vertex| vertex.z))
+            .collect();
+        heights.sort_by(f64::total_cmp);
+        heights.dedup();
+        let is_level =
+            ground().all(|(_, vertices)| vertices.iter().all(|vertex| vertex.z == vertices[0].z));
+        if !is_level
+            || heights
+                .array_windows()
+                .any(|[lower, upper]| upper - lower <= max_step)
+        {
+            let fan = |(terrain, vertices): &Outline| {
+                let triangles = vertices[1..]
+                    .array_windows()
+                    .map(|&[b, c]| [vertices[0], b, c]);
+                Vec::from_iter(triangles.filter_map(|corners| Face::new(corners, *terrain)))
+            };
+            return Self::of_faces(&Vec::from_iter(ground().flat_map(fan)), count, max_step);
+        }
+        if heights.len() > usize::from(u8::MAX) + 1 {
+            return Err(TOO_MANY_STOREYS);
+        }
+        let mut frame = frame_of(
+            ground().flat_map(|outline| outline.1.iter().map(|vertex| vertex.xy())),
+            count,
+        )?;
+        frame.max_step = max_step;
+        let mut floors = vec![BTreeMap::<u8, Vec<Contour>>::new(); heights.len()];
+        for (terrain, vertices) in ground() {
+            let floor = heights.partition_point(|&height| height < vertices[0].z);
+            let contour = frame.contour(&Vec::from_iter(vertices.iter().map(|vertex| vertex.xy())));
+            floors[floor].entry(terrain.0).or_default().push(contour);
+        }
+        let region = |(terrain, contours): (u8, Vec<Contour>)| {
+            (NavTerrain(terrain), difference(&contours, &[]))
+        };
+        let floors = floors
+            .into_iter()
+            .map(|floor| floor.into_iter().map(region).collect());
+        Self::new(Base::of_floors(
+            frame,
+            heights.into_iter().zip(floors).collect(),
+        ))
+    }
+
+    /// Its convex polygons, which [`Self::from_outlines`] takes.
+    pub(crate) fn outlines(&self) -> impl Iterator<Item = Outline> {
+        let tiling = &self.base.tiling;
+        tiling.polygons().map(move |polygon| {
+            let vertex = |at| self.base.height(tiling, Spot { polygon, at });
+            let vertices = tiling
+                .edges(polygon)
+                .iter()
+                .map(|edge| edge.start.extend(vertex(edge.start)));
+            (tiling.polygon(polygon).terrain, vertices.collect())
+        })
+    }
+
+    pub(crate) fn max_step(&self) -> f64 {
+        self.base.frame().max_step
+    }
+
+    /// As [`Self::with_spacing`], or as near to that as the mesh allows.
+    pub(crate) fn with_nearest_spacing(self, spacing: f32) -> Result<Self, MeshError> {
+        let least = super::sites::Sites::least_size(&self.base) as f32;
+        self.with_spacing(spacing.max(least))
+    }
+
+    /// Its ground and links somewhere else. Its obstacles stay where they are.
+    pub(crate) fn moved_by(&self, offset: Vec3) -> Result<Self, MeshError> {
+        let (flat, rise) = self.plane().to_map(offset);
+        let mut outlines: Vec<_> = self.outlines().collect();
+        for vertex in outlines.iter_mut().flat_map(|outline| &mut outline.1) {
+            *vertex += flat.extend(rise).as_dvec3();
+        }
+        let ground = Self::from_outlines(&outlines, self.max_step())?
+            .with_nearest_spacing(self.spacing())?;
+        let mut mesh = self.clone();
+        mesh.base = ground.base;
+        mesh.sites = ground.sites;
+        mesh.revision = ground.revision;
+        for link in std::sync::Arc::make_mut(&mut mesh.links).iter_mut() {
+            link.from += offset;
+            link.to += offset;
+        }
+        Ok(mesh)
+    }
+}
+
+/// Turns a convex outline anticlockwise, as [`NavMesh::from_outlines`] needs it. `None` if it is not convex.
+#[cfg(feature = "serde")]
+pub(crate) fn oriented(mut vertices: Vec<DVec3>) -> Option<Vec<DVec3>> {
+    let flat: Vec<_> = vertices.iter().map(|vertex| vertex.xy()).collect();
+    if super::geometry::signed_area(&flat) < 0.0 {
+        vertices.reverse();
+    }
+    let rounding = flat.iter().fold(0.0, |most: f64, vertex| {
+        most.max(vertex.abs().max_element())
+    }) * 1e-6;
+    (flat.len() < 3 || !rounding.is_finite() || super::geometry::is_convex(&flat, rounding))
+        .then_some(vertices)
+}
