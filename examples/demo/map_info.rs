@@ -34,14 +34,21 @@ impl MapInfo {
             .flat_map(WaypointGraph::waypoints);
         let waypoints: Vec<_> = waypoints.map(|(_, position)| position).collect();
         let points = waypoints.iter().map(|&point| plane.to_map(point).0);
-        let bounds = nav.grid().map_or(Rect::EMPTY, NavGrid::bounds);
+        let bounds = nav
+            .grid()
+            .map(NavGrid::bounds)
+            .or(nav.mesh().map(NavMesh::bounds))
+            .unwrap_or(Rect::EMPTY);
         let bounds = points.fold(bounds, |bounds, point| bounds.union_point(point));
         let bounds = match bounds.size().max_element() {
             ..0.0 => Rect::from_center_size(Vec2::ZERO, Vec2::ONE),
             0.0 => bounds.inflate(1.0),
             _ => bounds,
         };
-        let cell = nav.grid().map(|grid| grid.cell_size().min_element());
+        let cell = nav
+            .grid()
+            .map(|grid| grid.cell_size().min_element())
+            .or(nav.mesh().map(NavMesh::spacing));
         Self {
             plane,
             bounds,
@@ -50,9 +57,19 @@ impl MapInfo {
         }
     }
 
-    /// A random waypoint, or the centre of a random open cell of the lowest floor. `None` if 200
-    /// tries find no open cell.
+    /// A random waypoint, point of a mesh, or centre of an open cell of the lowest floor. `None` if 200 tries
+    /// find no room.
     pub fn random_position(&self, nav: &NavGraph, rng: &mut SeededRng) -> Option<Vec3> {
+        if nav.mesh().is_some() {
+            let body = Traveller::default().with_radius(self.cell / 2.0);
+            return (0..200).find_map(|_| {
+                let share = vec2(rng.random(), rng.random());
+                let point = self
+                    .plane
+                    .to_world(self.bounds.min + self.bounds.size() * share, 0.0);
+                (nav.navigator(&body).line_of_sight(point, point) == Ok(true)).then_some(point)
+            });
+        }
         let Some(grid) = nav.grid() else {
             return self.waypoints.choose(&mut rng.0).copied();
         };

@@ -2,6 +2,7 @@
 
 mod crowd;
 mod file;
+mod mesh;
 mod noise;
 mod quadtree;
 mod roads;
@@ -18,6 +19,8 @@ use crate::{
     wanderers::{AgentSettings, Arrivals},
 };
 
+pub use mesh::Draggable;
+
 /// In the order of the panel's tabs. The first is the default.
 pub const SCENES: &[&Scene] = &[
     &valley::SCENE,
@@ -25,6 +28,7 @@ pub const SCENES: &[&Scene] = &[
     &noise::SCENE,
     &roads::SCENE,
     &quadtree::SCENE,
+    &mesh::SCENE,
     &crowd::SCENE,
 ];
 

@@ -51,7 +51,7 @@ fn spawn_canvases(
     let (Some(map_info), Some(nav)) = (map_info, nav) else {
         return;
     };
-    // Gizmos draw waypoint graphs and links, and textures the rest.
+    // Gizmos draw waypoint graphs, meshes and links, and textures the rest.
     let (_, drawn) = gizmos.config_mut::<NavGizmos>();
     drawn.map = nav.grid().is_none_or(|grid| grid.links().next().is_some());
     drawn.obstacles = false;

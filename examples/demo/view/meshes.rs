@@ -90,7 +90,7 @@ fn size_agents(
 }
 
 /// A triangle fan from the middle, which fills any star-shaped outline.
-fn fill(shape: &NavShape) -> Mesh {
+pub fn fill(shape: &NavShape) -> Mesh {
     let mut vertices: Vec<_> = shape.outline().iter().map(|at| at.extend(0.0)).collect();
     let count = vertices.len() as u32;
     vertices.push(vertices.iter().sum::<Vec3>() / count as f32);

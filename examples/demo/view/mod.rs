@@ -3,6 +3,7 @@
 mod armies;
 mod camera;
 mod canvas;
+mod dragging;
 mod ground;
 mod meshes;
 mod panel;
@@ -43,6 +44,7 @@ pub fn add(app: &mut App, assets: AssetPlugin) {
         (
             panel::plugin,
             pointer::plugin,
+            dragging::plugin,
             report::plugin,
             screenshot::plugin,
         ),

@@ -35,6 +35,9 @@ const ARMY_CONTROLS: [(&str, &str); 3] = [
     ("Shift-drag", "paint"),
 ];
 
+/// These replace the third on a mesh.
+const MESH_CONTROLS: [(&str, &str); 2] = [("Drag", "move a shape"), ("Shift-drag", "turn it")];
+
 pub fn plugin(app: &mut App) {
     app.add_systems(
         EguiPrimaryContextPass,
@@ -133,14 +136,17 @@ fn bottom_bar(
 ) -> Result {
     bar(contexts.ctx_mut()?, Align2::LEFT_BOTTOM, |ui| {
         ui.horizontal_wrapped(|ui| {
-            ui.add_enabled_ui(nav.is_some_and(|nav| nav.grid().is_some()), |ui| {
+            ui.add_enabled_ui(nav.as_ref().is_some_and(|nav| nav.grid().is_some()), |ui| {
                 ui.label("Brush");
                 for (terrain, name) in Brush::CHOICES {
                     ui.selectable_value(&mut brush.0, terrain, name);
                 }
             });
             ui.separator();
-            let mut controls = CONTROLS;
+            let mut controls = CONTROLS.to_vec();
+            if nav.as_ref().is_some_and(|nav| nav.mesh().is_some()) {
+                controls.splice(2..3, MESH_CONTROLS);
+            }
             if !camps.is_empty() {
                 controls[..3].copy_from_slice(&ARMY_CONTROLS);
             }
