@@ -19,6 +19,7 @@ pages! {
     examples: "docs/examples.md",
     guide: "docs/guide.md",
     levels: "docs/levels.md",
+    meshes: "docs/meshes.md",
     performance: "docs/performance.md",
     searching: "docs/searching.md",
     toolbox: "docs/toolbox.md",

@@ -10,6 +10,12 @@ use crate::{Bench, Result, Trip, timing::measure_build};
 const AT_REST: &str = "1,000 boxes";
 const MOVING: &str = "1,000 boxes, one moving";
 
+/// The rows in which a box moves, each with the traveller's radius.
+const MOVING_ROWS: [(&str, f32); 2] = [
+    ("a move and a path, radius 0", 0.0),
+    ("a move and a path, radius 0.4", 0.4),
+];
+
 const BOXES: usize = 1000;
 const SIDE: f32 = 200.0;
 const TRIPS: usize = 100;
@@ -42,11 +48,11 @@ impl Scene {
         };
         let boxes: Vec<_> = (0..BOXES).map(|_| any_box()).collect();
         let is_clear = |point: &Vec2| {
-            boxes
-                .iter()
-                .all(|[a, _, c, _]| a.midpoint(*c).distance(*point) > a.distance(*c) / 2.0 + MOVE)
+            boxes.iter().all(|[a, _, c, _]| {
+                a.midpoint(*c).distance(*point) > a.distance(*c) / 2.0 + MOVE * 2.0
+            })
         };
-        let points: Vec<_> = std::iter::repeat_with(|| between(0.0, SIDE))
+        let points: Vec<_> = std::iter::repeat_with(|| between(1.0, SIDE - 1.0))
             .filter(is_clear)
             .take(TRIPS * 2)
             .collect();
@@ -64,9 +70,10 @@ impl Scene {
     }
 
     /// What `vleue_navigator` does when any obstacle has moved, with its default settings.
-    fn peer(&self) -> polyanya::Mesh {
+    fn peer(&self, radius: f32) -> polyanya::Mesh {
         let mut triangulation = Triangulation::from_outer_edges(&square(0.0, SIDE));
         triangulation.add_obstacles(self.boxes.iter().map(|corners| corners.to_vec()));
+        triangulation.set_agent_radius(radius);
         triangulation.as_navmesh()
     }
 
@@ -117,7 +124,9 @@ pub fn run(bench: &mut Bench) -> Result {
         at_rest(bench, &scene)?;
     }
     if MOVING.contains(&bench.options.filter) {
-        moving(bench, &scene)?;
+        for row in MOVING_ROWS {
+            moving(bench, &scene, row)?;
+        }
     }
     Ok(())
 }
@@ -125,7 +134,7 @@ pub fn run(bench: &mut Bench) -> Result {
 fn at_rest(bench: &mut Bench, scene: &Scene) -> Result {
     // A mesh that will be kept is worth merging and baking.
     let (peer, built) = measure_build(|| {
-        let mut peer = scene.peer();
+        let mut peer = scene.peer(0.0);
         while peer.merge_polygons() {}
         peer.bake();
         peer
@@ -150,25 +159,29 @@ fn at_rest(bench: &mut Bench, scene: &Scene) -> Result {
     Ok(())
 }
 
-fn moving(bench: &mut Bench, home: &Scene) -> Result {
-    const NAME: &str = "a box moves, then a path";
+fn moving(bench: &mut Bench, home: &Scene, (name, radius): (&'static str, f32)) -> Result {
     /// Checking a length takes a whole new mesh of the peer's.
     const CHECKED_EVERY: usize = 20;
 
     let mut scene = home.clone();
     bench.peer(MOVING, TRIPS / 4, None, |query| {
         scene.move_box(home, query);
-        scene.peer().path(home.ends[query][0], home.ends[query][1])
+        scene
+            .peer(radius)
+            .path(home.ends[query][0], home.ends[query][1])
     })?;
-    if !bench.wants_row(NAME) {
+    if !bench.wants_row(name) {
         return Ok(());
     }
     let (mut scene, mut nav) = (home.clone(), home.nav()?);
+    let body = Traveller::default().with_radius(radius);
     let mut query = |scene: &mut Scene, query: usize| {
         scene.move_box(home, query);
         scene.place(&mut nav, query);
-        nav.find_path(home.ends[query][0], home.ends[query][1], &default())
+        nav.navigator(&body)
+            .find_path(home.ends[query][0], home.ends[query][1], &default())
     };
+    query(&mut scene, 0)?;
     let timing = bench.time(
         TRIPS,
         |index| query(&mut scene, index),
@@ -176,10 +189,12 @@ fn moving(bench: &mut Bench, home: &Scene) -> Result {
     )?;
     for index in (0..TRIPS).step_by(CHECKED_EVERY) {
         let cost = query(&mut scene, index)?.cost();
+        // The two round their corners differently.
+        let tolerance = if radius > 0.0 { 0.02 } else { TOLERANCE };
         scene
-            .trip(&scene.peer(), index)?
-            .check(Some(cost), TOLERANCE)?;
+            .trip(&scene.peer(radius), index)?
+            .check(Some(cost), tolerance)?;
     }
-    bench.record(MOVING, NAME, timing, None, Some(50.0));
+    bench.record(MOVING, name, timing, None, Some(50.0));
     Ok(())
 }

@@ -18,6 +18,8 @@ pub const SPEED: f32 = 4.0;
 pub struct CrowdScenario {
     pub tiles: i32,
     pub has_pillars: bool,
+    /// Whether our map is a mesh, as that of `landmass` always is.
+    pub is_mesh: bool,
     /// Where each agent starts, and its goal, 20 to 30 cells away.
     pub trips: Vec<[Vec2; 2]>,
 }
@@ -31,6 +33,7 @@ impl CrowdScenario {
         let mut scenario = Self {
             tiles,
             has_pillars,
+            is_mesh: false,
             trips: Vec::new(),
         };
         let (mut random, mut taken) = (seeded(11), HashSet::new());
@@ -59,6 +62,13 @@ impl CrowdScenario {
     pub fn nav(&self) -> NavGraph {
         let size = UVec2::splat((self.tiles * TILE) as u32);
         let grid = NavGrid::from_fn(size, |cell| NavTerrain(self.is_open(cell).into()));
-        grid.expect("the map is not too large").into()
+        let grid = grid.expect("the map is not too large");
+
+        if self.is_mesh {
+            return NavMesh::from_grid(&grid)
+                .expect("it has open ground")
+                .into();
+        }
+        grid.into()
     }
 }

@@ -34,14 +34,13 @@ pub fn run(bench: &Bench) -> Result {
         ("pillars", 4.0, true),
         ("packed", 1.5, false),
     ] {
-        let name = format!("10,000 avoiding, {name}");
-        if bench.wants(&name) {
-            compare_with_landmass(
-                bench,
-                &mut table,
-                &name,
-                &CrowdScenario::new(CROWD, cells_each, has_pillars),
-            )?;
+        let mut scenario = CrowdScenario::new(CROWD, cells_each, has_pillars);
+        for (map, is_mesh) in [("", false), (" on a mesh", true)] {
+            let name = format!("10,000 avoiding{map}, {name}");
+            scenario.is_mesh = is_mesh;
+            if bench.wants(&name) {
+                compare_with_landmass(bench, &mut table, &name, &scenario)?;
+            }
         }
     }
     if bench.wants("growth") {
