@@ -6,7 +6,7 @@ use bevy::platform::sync::atomic::{AtomicU64, Ordering};
 
 /// Names one state of some data. No two edits in a process get the same one, so equal revisions
 /// mean equal contents, even between clones that have gone separate ways.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Revision(u64);
 
 impl Revision {
@@ -75,10 +75,11 @@ impl<T: Clone + Default, const CHUNK: usize> SharedVec<T, CHUNK> {
         Arc::make_mut(&mut chunk.1)
     }
 
-    pub fn push(&mut self, item: T, revision: Revision) {
-        if self.len.is_multiple_of(CHUNK) {
-            let chunk = vec![T::default(); CHUNK].into();
-            Arc::make_mut(&mut self.chunks).push((revision, chunk));
+    /// Adds an item. It grows by `group` chunks at a time, whose unused items read as defaults.
+    pub fn push(&mut self, item: T, group: usize, revision: Revision) {
+        if self.len == self.chunks.len() * CHUNK {
+            let chunk = (revision, vec![T::default(); CHUNK].into());
+            Arc::make_mut(&mut self.chunks).extend(std::iter::repeat_n(chunk, group));
         }
         *self.get_mut(self.len, revision) = item;
         self.len += 1;
@@ -181,6 +182,15 @@ impl<T: Clone + Default, const CHUNK: usize> SharedVec<T, CHUNK> {
         self.chunks
             .iter()
             .map(|(revision, items)| (*revision, &**items))
+    }
+
+    /// The latest revision of each `count` chunks.
+    pub fn latest_revisions(&self, count: usize) -> impl ExactSizeIterator<Item = Revision> {
+        (self.chunks.chunks(count)).map(|group| {
+            group
+                .iter()
+                .fold(Revision::default(), |latest, chunk| latest.max(chunk.0))
+        })
     }
 
     /// The chunks that may differ from those of `older`: the first index, the old items and the new.

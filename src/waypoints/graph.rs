@@ -26,15 +26,30 @@ pub(super) struct Edge {
 
 pub(super) const OUT: usize = 0;
 pub(super) const IN: usize = 1;
+/// A view follows edits this many waypoints at a time.
 pub(super) const CHUNK: usize = 128;
+/// An edit copies this many, if a snapshot shares them.
+const STORED_CHUNK: usize = 32;
+const STORED_PER_CHUNK: usize = CHUNK / STORED_CHUNK;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Slot {
     pub position: Vec3,
     /// Odd while the slot holds a waypoint.
     generation: u32,
     /// Indexed by [`OUT`] and [`IN`]. Each edge is listed at both of its ends.
     pub edges: [SmallVec<[Edge; 4]>; 2],
+}
+
+// The derived one would copy edges one at a time.
+impl Clone for Slot {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self {
+            edges: [OUT, IN].map(|side| SmallVec::from_slice(&self.edges[side])),
+            ..*self
+        }
+    }
 }
 
 /// A sparse directed graph of points in 3D. Clones are cheap, and share what neither edits.
@@ -56,7 +71,7 @@ pub(super) struct Slot {
 /// ```
 #[derive(Clone, Debug)]
 pub struct WaypointGraph {
-    pub(super) slots: SharedVec<Slot, CHUNK>,
+    pub(super) slots: SharedVec<Slot, STORED_CHUNK>,
     vacant: Arc<Vec<Node>>,
     pub(super) links: Arc<super::links::GraphLinks>,
     pub(super) tree: SharedTree<Node>,
@@ -121,7 +136,8 @@ impl WaypointGraph {
         check_count(self.len() + 1)?;
         self.revision = Revision::fresh();
         let node = Arc::make_mut(&mut self.vacant).pop().unwrap_or_else(|| {
-            self.slots.push(Slot::default(), self.revision);
+            self.slots
+                .push(Slot::default(), STORED_PER_CHUNK, self.revision);
             self.slots.len() as Node - 1
         });
         self.slot_mut(node).generation += 1;
@@ -331,6 +347,11 @@ impl WaypointGraph {
         self.slots.get(node as usize)
     }
 
+    /// For each [`CHUNK`] of waypoints, the last edit that changed any of them.
+    pub(super) fn chunk_revisions(&self) -> impl ExactSizeIterator<Item = Revision> {
+        self.slots.latest_revisions(STORED_PER_CHUNK)
+    }
+
     fn slot_mut(&mut self, node: Node) -> &mut Slot {
         self.slots.get_mut(node as usize, self.revision)
     }
@@ -408,7 +429,9 @@ impl WaypointGraph {
         check_count(ids.len())?;
         let mut graph = Self::new();
         for _ in ids {
-            graph.slots.push(Slot::default(), graph.revision);
+            graph
+                .slots
+                .push(Slot::default(), STORED_PER_CHUNK, graph.revision);
         }
         for id in ids {
             graph.slot_mut(id.node).generation = id.generation - 1;

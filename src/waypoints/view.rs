@@ -114,7 +114,8 @@ impl GraphView {
 
     /// Whether [`Self::catch_up`] can turn this into the view of `surface`.
     pub fn can_become(&self, surface: &GraphSurface) -> bool {
-        self.profile == *surface.profile && self.chunks.len() <= surface.graph.slots.chunks().len()
+        self.profile == *surface.profile
+            && self.chunks.len() <= surface.graph.chunk_revisions().len()
     }
 
     pub fn nodes(&self) -> usize {
@@ -235,7 +236,7 @@ impl GraphView {
     /// Brings the view in line with `surface`, which must override no edge. Returns whether
     /// any waypoint or edge may have changed.
     pub async fn catch_up(&mut self, surface: &GraphSurface<'_>) -> bool {
-        let chunks = surface.graph.slots.chunks();
+        let chunks = surface.graph.chunk_revisions();
         let unread = Chunk {
             revisions: default(),
             summary: Summary::NO_EDGES,
@@ -246,7 +247,7 @@ impl GraphView {
         self.waypoints
             .resize(chunks.len() * CHUNK, (Vec3::ZERO, WaypointId::VACANT));
         let mut changed = false;
-        for (index, (revision, _)) in chunks.enumerate() {
+        for (index, revision) in chunks.enumerate() {
             if self.chunks[index].revisions[0] != revision {
                 self.chunks[index].revisions = [revision, self.obstacles.revision];
                 self.copy_chunk(surface, index);
