@@ -6,7 +6,6 @@ use super::{
     Avoidance, DesiredVelocity, RouteProgress, Stepping, Stuck,
     avoidance::{Jammed, Steering},
     data::{AgentData, AgentDataItem},
-    lookahead::looking_ahead,
     state::Locomotion,
 };
 use crate::{
@@ -267,7 +266,7 @@ pub(super) fn detect_stuck_agents(
         (agent, path, mut detector),
         (velocity, progress),
         (stepping, avoidance, steering, is_jammed),
-    ) in looking_ahead(&mut agents, |((agent, ..), ..)| agent.prefetch_segment())
+    ) in &mut agents
     {
         if stepping.is_none() {
             let (key, speed) = (agent.map_key(), agent.speed());

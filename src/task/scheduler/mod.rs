@@ -110,13 +110,6 @@ impl<J: Job> Scheduler<J> {
                 has_worked = true;
             }
         }
-        // On a small machine one of the frame's threads may be waiting for this core.
-        let give_way = |has_worked: bool, now: &mut Instant| {
-            if has_worked && deadline.is_none() {
-                std::thread::yield_now();
-                *now = Instant::now();
-            }
-        };
         let turn = lock(&self.queues).next_turn(now);
         if let Some(job) = turn {
             now = self.start(job, 0, now, until(now, FIRST_TRY));
@@ -124,7 +117,6 @@ impl<J: Job> Scheduler<J> {
         }
         let long = lock(&self.queues).next_long();
         if let Some(long) = long {
-            give_way(has_worked, &mut now);
             let deadline = until(now, TIME_SLICE);
             now = match long {
                 NextJob::Resume(running) => self.advance(running, now, deadline),
@@ -134,7 +126,6 @@ impl<J: Job> Scheduler<J> {
         }
         let background = lock(&self.queues).background.pop_front();
         if let Some(mut job) = background {
-            give_way(has_worked, &mut now);
             if run_until(job.as_mut(), until(now, TIME_SLICE)).is_none() {
                 self.add_background(job);
             }
