@@ -129,6 +129,12 @@ impl<V: View> Repairable<V> {
         self.needs_upkeep.load(Ordering::Relaxed)
     }
 
+    /// Finishes any repair that has been begun.
+    pub async fn finish(&self) {
+        let latest = lock(&self.latest).clone().expect("it is always put back");
+        latest.outcome.get().await;
+    }
+
     /// The index for `map`, whose view is `view`, unless no repair can make it one.
     pub async fn repaired(&self, map: &V::Map, view: &Ready<V>) -> Option<Repaired<V::Repairable>> {
         loop {

@@ -40,6 +40,9 @@ impl<V: View> ViewCache<V> {
         budget: usize,
         wants_index: bool,
     ) -> ViewHandle<V> {
+        if self.ledger.total() > budget / 2 {
+            Box::pin(self.finish_repair(map, key, budget)).await;
+        }
         loop {
             let handle = self.next_to_finish(map, key, budget, wants_index);
             let copy = &handle.view.0;
@@ -50,6 +53,20 @@ impl<V: View> ViewCache<V> {
             if handle.revision == V::revision(map) {
                 return handle;
             }
+        }
+    }
+
+    /// A repair that a query left unfinished holds its copy of the view. Where another copy would evict the
+    /// index, it is finished instead.
+    async fn finish_repair(&self, map: &V::Map, key: ViewKey, budget: usize) {
+        let is_short_of_room = |own: &&Slot<V>| {
+            own.next_to_finish(V::revision(map)).is_none()
+                && self.ledger.total() + own.copy_bytes().unwrap_or(0) > budget
+        };
+        let index = (lock(&self.slots).get(key).filter(is_short_of_room))
+            .and_then(|own| own.repairable().cloned());
+        if let Some(repairable) = index.as_ref().and_then(|index| index.repairable()) {
+            repairable.finish().await;
         }
     }
 

@@ -121,6 +121,22 @@ fn costs_too_high_for_a_table_or_for_the_overlay_give_the_cheapest_paths() {
 }
 
 #[test]
+fn a_repair_that_a_query_abandons_does_not_cost_a_tight_budget_its_index() {
+    let mut nav = pillars(200, false).with_memory_budget(400_000);
+    nav.fill(ivec2(150, 0), ivec2(150, 199), NavTerrain::BLOCKED)
+        .unwrap();
+    nav.prepare();
+    for y in [10, 50, 90] {
+        // The search is dropped, with its repair, as soon as the goal is known to be out of reach.
+        nav.fill(ivec2(0, y), ivec2(149, y), NavTerrain::OPEN)
+            .unwrap();
+        let result = nav.find_path(IVec2::ZERO, IVec2::splat(199), &default());
+        assert_eq!(result.err(), Some(PathError::Unreachable));
+    }
+    assert_eq!(across(&nav).method(), Method::Landmarks);
+}
+
+#[test]
 fn no_edit_and_no_price_switches_the_index_off() {
     let edits: [fn(&mut NavGraph); 6] = [
         |nav| nav.set_terrain(ivec2(22, 22), NavTerrain::OPEN).unwrap(),
