@@ -250,7 +250,7 @@ impl Flood {
 #[inline]
 pub(super) fn way_to_root(tree: &Tree, cell: Cell) -> impl Iterator<Item = u8> {
     way_back(cell, |cell| {
-        tree[usize::from(cell >> 4)][usize::from(cell & 7)] >> (cell & 8) / 2 & 15
+        tree[usize::from(cell >> 4)][usize::from(cell & 7)] >> ((cell & 8) / 2) & 15
     })
 }
 
