@@ -1,6 +1,9 @@
 //! The maps in the world, and the snapshots of them that workers read.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use bevy::{ecs::system::SystemParam, platform::time::Instant, prelude::*};
 use rustc_hash::FxHashMap;
@@ -11,6 +14,9 @@ use crate::{
     nav_graph::NavGraph,
     task::lock,
 };
+
+/// A snapshot that took this long to compare with the next shares little with it, and takes as long to free.
+const SLOW_COMPARISON: Duration = Duration::from_micros(200);
 
 /// A map on an entity, beside the [`NavGraph`] resource. Requests, agents and obstacles choose it with
 /// [`OnMap`]. The entity's `Transform` does not move it; `set_origin` does.
@@ -129,10 +135,10 @@ impl MapHistory {
         (self.last_decreases.get(usize::from(profile.0))).is_some_and(|&last| last > version)
     }
 
-    /// Returns the history that has ended, if `snapshot` is of another map.
-    fn advance(&mut self, snapshot: Arc<Snapshot>) -> Option<Self> {
+    fn advance(&mut self, snapshot: Arc<Snapshot>, jobs: &mut BackgroundJobs) {
+        let began = Instant::now();
         let Some(changes) = Changes::between(self.nav(), &snapshot.nav) else {
-            return Some(std::mem::replace(self, Self::new(snapshot)));
+            return jobs.free(std::mem::replace(self, Self::new(snapshot)));
         };
         for (id, _) in snapshot.nav.profiles() {
             if changes.decreases.concerns(ProfileSet::only(id)) {
@@ -142,8 +148,10 @@ impl MapHistory {
         }
         self.edits.push(self.version(), changes);
         *lock(&self.newest) = snapshot.clone();
-        self.snapshot = snapshot;
-        None
+        let old = std::mem::replace(&mut self.snapshot, snapshot);
+        if began.elapsed() > SLOW_COMPARISON {
+            jobs.free(old);
+        }
     }
 }
 
@@ -225,12 +233,13 @@ pub(crate) fn track_maps(
             nav: nav.clone(),
             version: *version,
         });
-        let replaced = match history {
-            Some(history) => history.advance(snapshot),
-            None => histories.insert(key, MapHistory::new(snapshot)),
-        };
-        if let Some(replaced) = replaced {
-            jobs.free(replaced);
+        match history {
+            Some(history) => history.advance(snapshot, &mut jobs),
+            None => {
+                if let Some(replaced) = histories.insert(key, MapHistory::new(snapshot)) {
+                    jobs.free(replaced);
+                }
+            }
         }
     }
     frame.charge(began.elapsed());
