@@ -21,15 +21,15 @@ use crate::{
 #[derive(Component)]
 struct Body;
 
-/// An obstacle that came with the map.
+/// An obstacle that came with the map, or a polygon of its ground.
 #[derive(Component)]
-struct MapObstacle;
+struct MapShape;
 
 pub fn plugin(app: &mut App) {
     app.add_observer(select_first).add_systems(
         Update,
         (
-            spawn_map_obstacle_meshes.run_if(resource_exists_and_changed::<MapInfo>),
+            spawn_map_shapes.run_if(resource_exists_and_changed::<MapInfo>),
             (add_obstacle_meshes, show_moving_obstacles).chain(),
             (add_agent_meshes, size_agents).chain(),
             mark_selected,
@@ -103,19 +103,32 @@ pub fn fill(shape: &NavShape) -> Mesh {
     .with_inserted_indices(Indices::U32(triangles.collect()))
 }
 
-fn spawn_map_obstacle_meshes(
+fn spawn_map_shapes(
     nav: Res<NavGraph>,
-    old: Query<Entity, With<MapObstacle>>,
+    old: Query<Entity, With<MapShape>>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
     mut commands: Commands,
 ) {
     old.iter()
         .for_each(|entity| commands.entity(entity).despawn());
+    let mut by_terrain = HashMap::new();
+    for (terrain, vertices) in nav.mesh().into_iter().flat_map(NavMesh::polygons) {
+        let outline = Polygon::new(vertices.iter().map(|&at| nav.plane().to_map(at).0));
+        let material = by_terrain
+            .entry(terrain.0)
+            .or_insert_with(|| materials.add(Color::from(theme::terrain(terrain))));
+        commands.spawn((
+            (InScene, MapShape),
+            Mesh2d(meshes.add(fill(&outline.into()))),
+            MeshMaterial2d(material.clone()),
+            Transform::from_translation(-nav.plane().up()).with_rotation(facing(nav.plane())),
+        ));
+    }
     for (id, shape, terrain, _) in nav.obstacles() {
         if matches!(id, ObstacleId::Fixed(_)) {
             commands.spawn((
-                (InScene, MapObstacle),
+                (InScene, MapShape),
                 Mesh2d(meshes.add(fill(shape))),
                 MeshMaterial2d(materials.add(Color::from(theme::terrain(terrain)))),
                 Transform::from_rotation(facing(nav.plane())),

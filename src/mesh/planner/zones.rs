@@ -17,6 +17,9 @@ use crate::{
 /// A path keeps this share of the spacing from a zone, so that an agent that follows it does not stray in.
 const MARGIN: f64 = 0.05;
 
+/// It also keeps this share of the spacing from the zone's own point, which may lie at the edge of the square.
+const CORE: f64 = 0.3;
+
 struct Zone {
     node: Node,
     point: Vec3,
@@ -35,13 +38,13 @@ impl MeshPlanner<'_> {
             .filter(|&node| node != mesh.site_at(start.point))
             .collect();
         nodes.sort_unstable();
+        let points = region.outline.iter().filter(|it| it.form == Form::Point);
+        let ends = points.map(|target| target.at).chain([start.spot.at]);
         let zone = |node| {
-            let (square, points) = (
-                mesh.sites.bounds(node),
-                region.outline.iter().filter(|it| it.form == Form::Point),
-            );
-            let ends = points.map(|target| target.at).chain([start.spot.at]);
-            let gaps = ends.map(|end| (square.min - end).max(end - square.max).max_element());
+            let square = mesh.sites.bounds(node);
+            let gaps = ends
+                .clone()
+                .map(|end| (square.min - end).max(end - square.max).max_element());
             let margin = gaps
                 .filter(|&gap| gap >= 0.0)
                 .fold(mesh.sites.size * MARGIN, f64::min);
@@ -52,7 +55,33 @@ impl MeshPlanner<'_> {
                 bounds,
             }
         };
-        nodes.into_iter().map(zone).collect()
+        let core = |&place| {
+            let point = self.surface.locate(place)?;
+            let (node, bounds) = (
+                mesh.site_at(point),
+                Bounds::around(mesh.drawn(point), mesh.sites.size * CORE),
+            );
+            let sticks_out = !bounds
+                .corners()
+                .iter()
+                .all(|&corner| mesh.sites.bounds(node).contains(corner));
+            let covers_an_end = ends
+                .clone()
+                .any(|end| bounds.grown(self.surface.slack() * 4.0).contains(end));
+            (sticks_out && !covers_an_end && nodes.binary_search(&node).is_ok()).then_some(Zone {
+                node,
+                point,
+                bounds,
+            })
+        };
+        let mut zones: Vec<_> = nodes
+            .iter()
+            .copied()
+            .map(zone)
+            .chain(self.context.traveller.zones.iter().filter_map(core))
+            .collect();
+        zones.sort_by_key(|zone| zone.node);
+        zones
     }
 
     /// Whether a path goes through a zone, and does not end in it.
@@ -100,9 +129,10 @@ impl MeshPlanner<'_> {
                 .any(|target| target.has_edge_in(mesh.sites.bounds(zone.node)))
         };
         let mut best: Result<NavPath, _> = Err(PathError::Unreachable);
-        let lasts: Vec<_> = std::iter::once(None)
+        let mut lasts: Vec<_> = std::iter::once(None)
             .chain(zones.iter().filter(may_end_in).map(|zone| Some(zone.node)))
             .collect();
+        lasts.dedup();
         for last in lasts {
             let least = last
                 .filter(|_| view.ways.list.is_empty())

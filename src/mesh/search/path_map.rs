@@ -149,15 +149,24 @@ impl Builder<'_> {
 /// The nearest point of a disc and the cost to there, if nothing is in the way.
 fn straight_to(view: &MeshView, from: Spot, disc: &Target) -> Option<(Spot, f64)> {
     let (tiling, at) = (&view.tiling, disc.nearest(from.at));
-    let mut ends = (at == from.at)
-        .then_some(from)
+    // On a border it may set off across either side.
+    let by_way_of = |polygon| {
+        let from = Spot { polygon, ..from };
+        let mut ends = (at == from.at)
+            .then_some(from)
+            .into_iter()
+            .chain(tiling.under(at));
+        let end = ends.find(|&end| disc.is_on_storey(view, end) && tiling.sees(from, end))?;
+        Some((
+            end,
+            at.distance(from.at) * f64::from(tiling.polygon(polygon).cost),
+        ))
+    };
+    tiling
+        .touching(from)
         .into_iter()
-        .chain(tiling.under(at));
-    let end = ends.find(|&end| disc.is_on_storey(view, end) && tiling.sees(from, end))?;
-    Some((
-        end,
-        at.distance(from.at) * f64::from(tiling.polygon(from.polygon).cost),
-    ))
+        .filter_map(by_way_of)
+        .min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 impl PathMap {
