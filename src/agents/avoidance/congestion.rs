@@ -27,12 +27,14 @@ const MIN_SLOWDOWN: f32 = 0.35;
 /// A place is taken to be crossed at no less than this share of an agent's speed.
 const MIN_PACE: f32 = 0.05;
 /// Delays are multiplied by this, since a jam grows while an agent walks up to it.
-const GROWTH: f32 = 1.5;
+const GROWTH: f32 = 2.0;
 /// How far along its path an agent looks for a jam, in cells.
 const LOOK_AHEAD: f32 = 48.0;
 /// The least delay, in cells of walking, that is worth a search, and the least gain worth a detour.
 const MIN_DELAY: f32 = 4.0;
 const MIN_GAIN: f32 = 2.0;
+/// One that is on a detour leaves it only to save this much more of the delay ahead.
+const RELUCTANCE_TO_TURN_BACK: f32 = 0.4;
 /// The seconds between one agent's searches for a way round.
 const DETOUR_INTERVAL: f32 = 0.75;
 /// The most agents that look ahead on one frame.
@@ -234,7 +236,13 @@ impl SteeredAgentItem<'_, '_> {
         }
         // Each agent wants another gain, so that a crowd does not leave one gate for the next all at once.
         let dither = FxBuildHasher.hash_one(follower.position.to_array().map(f32::to_bits)) as u16;
-        let reluctance = f32::from(dither) / f32::from(u16::MAX) * 0.5 + 0.1;
+        let reluctance = f32::from(dither) / f32::from(u16::MAX) * 0.5
+            + 0.1
+            + if path.is_detour {
+                RELUCTANCE_TO_TURN_BACK
+            } else {
+                0.0
+            };
         follower.detour = Some(Arc::new(Detour {
             congestion: congestion.clone(),
             priority,
