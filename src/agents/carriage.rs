@@ -29,14 +29,19 @@ pub(super) struct CarriedBy {
 impl CarriedBy {
     /// Of two readings of the game's move, without and with the map's own, returns whether the second
     /// is the likelier. A body moves by something between what it last did and what it was asked to,
-    /// and while both readings fit that, the game is taken to do as it did before.
+    /// and while both readings fit that, and neither exactly, the game is taken to do as it did before.
     fn is_game(&mut self, moves: [Vec2; 2], walk: Option<Vec2>) -> bool {
         let expected = walk.map_or([Vec2::ZERO; 2], |walk| [self.last_move, walk]);
         let [by_plugin, by_game] = moves.map(|moved| {
             let moved = moved.as_dvec2();
             nearest_on_segment(expected.map(|end| end.as_dvec2()), moved).distance(moved) as f32
         });
-        if (by_plugin - by_game).abs() > moves[0].distance(moves[1]) / 2.0 {
+        let shift = moves[0].distance(moves[1]);
+        let was_asked_for =
+            |moved: Vec2| walk.is_some_and(|walk| walk.distance(moved) < shift * 1e-3);
+        if moves.into_iter().any(was_asked_for) {
+            self.is_game = was_asked_for(moves[1]);
+        } else if (by_plugin - by_game).abs() > shift / 2.0 {
             self.is_game = by_game < by_plugin;
         }
         self.last_move = moves[usize::from(self.is_game)];

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_navgraph::{agents::AgentMode, prelude::*, requests::Execution};
 
 use crate::support::{
-    app::{EXECUTIONS, Game, delayed},
+    app::{Game, delayed},
     grid_edges::{crossed_edge, side_between},
     grid_model::GridModel,
     grid_oracle::{GridOracle, cell_of},
@@ -302,11 +302,11 @@ fn constant_change_leaks_no_memory_and_leaves_every_path_optimal() {
 
 #[test]
 fn constant_change_puts_no_avoiding_stepping_or_physics_agent_in_a_wall() {
-    for_seeds(3, |rng| {
+    for_seeds(4, |rng| {
         let mut simulation = Simulation::new(
             rng.int(0, 1 << 30) as u64,
             REQUESTERS / 4,
-            rng.pick(&EXECUTIONS),
+            delayed(rng.pick(&[0, 3, 8])),
         );
         simulation.game = simulation.game.unrecorded().with_physics();
         for _ in 0..90 {
