@@ -27,6 +27,8 @@ pub use schedule::NavSystems;
 
 /// Grids, waypoint graphs and meshes, and the profiles, shapes and places that go with them.
 pub mod map {
+    #[cfg(feature = "bake")]
+    pub use crate::mesh::{BakeError, BakeSettings};
     #[cfg(feature = "mesh")]
     pub use crate::mesh::{MeshError, NavMesh};
     pub use crate::{
@@ -75,5 +77,10 @@ pub mod prelude {
         route::{Goal, NavGraph, NavPath, Navigator, PathError},
         search::{Algorithm, Heuristic, SearchSettings},
         world::{NavLevel, NavObstacle},
+    };
+    #[cfg(feature = "bake")]
+    pub use crate::{
+        map::{BakeError, BakeSettings},
+        world::{GeometryTerrain, NavBake, NavGeometry},
     };
 }

@@ -14,6 +14,7 @@ macro_rules! pages {
 
 pages! {
     architecture: "docs/architecture.md",
+    baking: "docs/baking.md",
     changelog: "CHANGELOG.md",
     crowds: "docs/crowds.md",
     examples: "docs/examples.md",

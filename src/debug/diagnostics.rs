@@ -6,6 +6,8 @@ use bevy::{
     prelude::*,
 };
 
+#[cfg(feature = "bake")]
+use crate::world::{BakeStatus, NavBake};
 use crate::{
     model::Method,
     nav_graph::NavGraph,
@@ -30,6 +32,9 @@ impl NavDiagnosticsPlugin {
     /// How far the indexes have got, in percent: the least advanced of those being built, or else
     /// the share of views that have one.
     pub const INDEX_PROGRESS: DiagnosticPath = DiagnosticPath::const_new("navgraph/index_progress");
+    /// How far a bake has got, in percent: 100 while the map is up to date. It appears with `NavBake`.
+    #[cfg(feature = "bake")]
+    pub const BAKE_PROGRESS: DiagnosticPath = DiagnosticPath::const_new("navgraph/bake_progress");
     /// The MiB that the views and indexes of all maps take.
     pub const MEMORY: DiagnosticPath = DiagnosticPath::const_new("navgraph/memory");
 
@@ -52,6 +57,7 @@ fn measure(
     stats: Res<NavStats>,
     resource: Option<Res<NavGraph>>,
     on_entities: Query<&NavMap>,
+    #[cfg(feature = "bake")] (bake, status): (Option<Res<NavBake>>, Res<BakeStatus>),
     mut before: Local<NavStats>,
     mut store: ResMut<DiagnosticsStore>,
 ) {
@@ -79,6 +85,14 @@ fn measure(
         record(Paths::routes_by(method), "", rise(routes, earlier));
     }
     before.clone_from(&stats);
+    #[cfg(feature = "bake")]
+    if bake.is_some() {
+        record(
+            Paths::BAKE_PROGRESS,
+            "%",
+            f64::from(status.progress.unwrap_or(1.0)) * 100.0,
+        );
+    }
 
     let maps = resource
         .as_deref()

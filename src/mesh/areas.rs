@@ -9,20 +9,55 @@ use bevy::{
 
 use super::{
     MeshError, NavMesh,
-    base::{Base, Face},
+    base::{Base, Face, Piece},
     build::{TOO_MANY_STOREYS, count_vertices, frame_of, is_in_range},
     overlay::{Contour, difference},
-    tiling::Spot,
+    tiling::{PolygonId, Spot},
 };
 use crate::model::NavTerrain;
 
 /// An outline with its terrain on the left. Each vertex is as the map is drawn, and then its height.
 pub(crate) type Outline = (NavTerrain, Vec<DVec3>);
 
+/// By outline, triangles that give the heights within it, where those of its vertices do not. Each corner is as
+/// the map is drawn, and then its height.
+pub(crate) type Slopes = BTreeMap<usize, Vec<[DVec3; 3]>>;
+
+/// `None` if the outline has no area.
+fn piece_of((terrain, vertices): &Outline, slopes: Option<&Vec<[DVec3; 3]>>) -> Option<Piece> {
+    let mut faces: Vec<_> = slopes
+        .into_iter()
+        .flatten()
+        .filter_map(|&corners| Face::new(corners))
+        .collect();
+    if faces.is_empty() {
+        faces.extend(
+            vertices[1..]
+                .array_windows()
+                .filter_map(|&[b, c]| Face::new([vertices[0], b, c])),
+        );
+    }
+    let outline = vertices.iter().map(|vertex| vertex.xy()).collect();
+    (!faces.is_empty()).then_some(Piece {
+        terrain: *terrain,
+        outline,
+        faces,
+    })
+}
+
 impl NavMesh {
     /// An outline that is not level must be convex, and if there is one, so must all be. Ground is joined where it
     /// meets within `max_step` of height.
     pub(crate) fn from_outlines(outlines: &[Outline], max_step: f64) -> Result<Self, MeshError> {
+        Self::from_sloped_outlines(outlines, &default(), max_step)
+    }
+
+    /// As [`Self::from_outlines`].
+    pub(crate) fn from_sloped_outlines(
+        outlines: &[Outline],
+        slopes: &Slopes,
+        max_step: f64,
+    ) -> Result<Self, MeshError> {
         let count = count_vertices(outlines.iter().map(|outline| outline.1.len()))?;
         for (polygon, (_, vertices)) in outlines.iter().enumerate() {
             if vertices.len() < 3 {
@@ -54,17 +89,18 @@ impl NavMesh {
         let is_level =
             ground().all(|(_, vertices)| vertices.iter().all(|vertex| vertex.z == vertices[0].z));
         if !is_level
+            || !slopes.is_empty()
             || heights
                 .array_windows()
                 .any(|[lower, upper]| upper - lower <= max_step)
         {
-            let fan = |(terrain, vertices): &Outline| {
-                let triangles = vertices[1..]
-                    .array_windows()
-                    .map(|&[b, c]| [vertices[0], b, c]);
-                Vec::from_iter(triangles.filter_map(|corners| Face::new(corners, *terrain)))
-            };
-            return Self::of_faces(&Vec::from_iter(ground().flat_map(fan)), count, max_step);
+            let open = outlines
+                .iter()
+                .enumerate()
+                .filter(|(_, outline)| outline.0 != NavTerrain::BLOCKED);
+            let pieces =
+                open.filter_map(|(number, outline)| piece_of(outline, slopes.get(&number)));
+            return Self::of_pieces(&Vec::from_iter(pieces), count, max_step);
         }
         if heights.len() > usize::from(u8::MAX) + 1 {
             return Err(TOO_MANY_STOREYS);
@@ -105,6 +141,28 @@ impl NavMesh {
         })
     }
 
+    /// For [`Self::outlines`].
+    pub(crate) fn slopes(&self) -> Slopes {
+        let tiling = &self.base.tiling;
+        let of_polygon = |(index, polygon): (usize, PolygonId)| {
+            let outline: Vec<_> = tiling
+                .edges(polygon)
+                .iter()
+                .map(|edge| edge.start)
+                .collect();
+            let layer = &self.base.layers[polygon.tile as usize]
+                [usize::from(tiling.polygon(polygon).layer)];
+            let own = layer.slopes_within(&outline);
+            let is_level = own.as_flattened().array_windows().all(|[a, b]| a.z == b.z);
+            (!is_level).then_some((index, own))
+        };
+        tiling
+            .polygons()
+            .enumerate()
+            .filter_map(of_polygon)
+            .collect()
+    }
+
     pub(crate) fn max_step(&self) -> f64 {
         self.base.frame().max_step
     }
@@ -119,10 +177,12 @@ impl NavMesh {
     pub(crate) fn moved_by(&self, offset: Vec3) -> Result<Self, MeshError> {
         let (flat, rise) = self.plane().to_map(offset);
         let mut outlines: Vec<_> = self.outlines().collect();
-        for vertex in outlines.iter_mut().flat_map(|outline| &mut outline.1) {
+        let mut slopes = self.slopes();
+        let vertices = outlines.iter_mut().flat_map(|outline| &mut outline.1);
+        for vertex in vertices.chain(slopes.values_mut().flatten().flatten()) {
             *vertex += flat.extend(rise).as_dvec3();
         }
-        let ground = Self::from_outlines(&outlines, self.max_step())?
+        let ground = Self::from_sloped_outlines(&outlines, &slopes, self.max_step())?
             .with_nearest_spacing(self.spacing())?;
         let mut mesh = self.clone();
         mesh.base = ground.base;

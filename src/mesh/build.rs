@@ -7,7 +7,7 @@ use bevy::{
 
 use super::{
     MeshError, NavMesh,
-    base::{Base, Face},
+    base::{Base, Face, Piece},
     frame::{Frame, MAX_STEP},
     geometry::{Bounds, is_convex, signed_area},
     overlay::{Contour, difference, enclosed},
@@ -93,7 +93,7 @@ impl NavMesh {
     /// are passed over.
     pub fn from_surface(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, MeshError> {
         let count = count_vertices(triangles.iter().map(|_| 3))?;
-        let mut faces = Vec::with_capacity(triangles.len());
+        let mut pieces = Vec::with_capacity(triangles.len());
         for (polygon, numbers) in triangles.iter().enumerate() {
             let mut corners = [DVec3::ZERO; 3];
             for (corner, &at) in corners.iter_mut().zip(numbers) {
@@ -103,22 +103,22 @@ impl NavMesh {
                 }
                 *corner = position.extend(height).as_dvec3();
             }
-            faces.extend(Face::new(corners, NavTerrain::OPEN));
+            pieces.extend(Face::new(corners).map(|face| Piece::of_face(face, NavTerrain::OPEN)));
         }
-        Ok(Self::of_faces(&faces, count.min(vertices.len()), MAX_STEP)?.with_plane(NavPlane::XZ))
+        Ok(Self::of_pieces(&pieces, count.min(vertices.len()), MAX_STEP)?.with_plane(NavPlane::XZ))
     }
 
-    pub(super) fn of_faces(
-        faces: &[Face],
+    pub(super) fn of_pieces(
+        pieces: &[Piece],
         vertices: usize,
         max_step: f64,
     ) -> Result<Self, MeshError> {
         let mut frame = frame_of(
-            faces.iter().flat_map(|face| face.bounds().corners()),
+            pieces.iter().flat_map(|piece| piece.bounds().corners()),
             vertices,
         )?;
         frame.max_step = max_step;
-        Self::new(Base::of_faces(frame, faces).ok_or(TOO_MANY_STOREYS)?)
+        Self::new(Base::of_pieces(frame, pieces).ok_or(TOO_MANY_STOREYS)?)
     }
 
     fn flat(frame: Frame, ground: &[Contour], holes: &[Contour]) -> Result<Self, MeshError> {

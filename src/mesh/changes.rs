@@ -51,6 +51,9 @@ impl NavMesh {
             };
             log.add(impact, area(self.reach_of(obstacle, 0.0)));
         }
+        for tile in self.base.tiles_changed_since(&old.base) {
+            log.add(Impact::ANY, area(self.base.frame().tile_bounds(tile)));
+        }
         for (impact, link) in self.links.changes_since(&old.links) {
             for end in [link.from, link.to] {
                 log.add(

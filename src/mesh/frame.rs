@@ -74,6 +74,18 @@ impl Frame {
         }
     }
 
+    /// One that has just these tiles. Their corners must be at round binary numbers.
+    #[cfg(feature = "bake")]
+    pub fn of_tiles(first_corner: DVec2, tile_size: f64, tiles: UVec2) -> Self {
+        let bounds = Bounds::of([first_corner, first_corner + tiles.as_dvec2() * tile_size]);
+        Self {
+            first_corner,
+            tile_size,
+            tiles,
+            ..Self::new(bounds, 0)
+        }
+    }
+
     pub fn tile_count(&self) -> usize {
         self.tiles.element_product() as usize
     }

@@ -60,6 +60,15 @@ impl MapGeometry for NavMesh {
         self.project(point)
     }
 
+    #[inline]
+    fn onto_slope(&self, point: Vec3) -> Vec3 {
+        if self.base.has_slopes {
+            self.project(point)
+        } else {
+            point
+        }
+    }
+
     fn is_near_link_from(&self, _: Vec3, _: i32) -> bool {
         false
     }

@@ -1,6 +1,8 @@
 //! Navigation meshes: ground in convex polygons, crossed at any angle.
 
 mod areas;
+#[cfg(feature = "bake")]
+mod bake;
 mod base;
 mod build;
 mod changes;
@@ -23,7 +25,11 @@ mod view;
 
 pub(crate) use areas::Outline;
 #[cfg(feature = "serde")]
-pub(crate) use areas::oriented;
+pub(crate) use areas::{Slopes, oriented};
+#[cfg(feature = "bake")]
+pub(crate) use bake::{Bake, Baker, Instance, Shape};
+#[cfg(feature = "bake")]
+pub use bake::{BakeError, BakeSettings};
 pub use error::MeshError;
 pub(crate) use frame::MAX_STEP;
 pub use nav_mesh::NavMesh;

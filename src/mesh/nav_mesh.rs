@@ -179,10 +179,19 @@ impl NavMesh {
         }
     }
 
-    /// Whether only profiles, obstacles and links can make the two differ.
+    /// Gives it other ground. If only tiles differ, what has been found on the rest stays in use.
+    #[cfg(feature = "bake")]
+    pub(super) fn replace_ground(&mut self, base: Arc<Base>) {
+        self.sites = self.sites.grown_for(&base);
+        self.base = base;
+        self.revision = Revision::fresh();
+    }
+
+    /// Whether only profiles, obstacles, links and the ground of some tiles can make the two differ.
     pub(super) fn has_ground_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.base, &other.base)
-            && (self.plane, self.sites) == (other.plane, other.sites)
+        self.base.lineage == other.base.lineage
+            && self.plane == other.plane
+            && self.sites.numbers_like(&other.sites)
     }
 
     /// The world point that a place names, if it is a finite point.

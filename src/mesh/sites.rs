@@ -50,6 +50,28 @@ impl Sites {
         }
     }
 
+    /// Those of other ground. They keep every layer that they have had, so that no node ceases to be one.
+    #[cfg(feature = "bake")]
+    pub fn grown_for(&self, base: &Base) -> Self {
+        let same = Self::new(base, self.size);
+        if same.numbers_like(self) {
+            return Self {
+                layers: same.layers.max(self.layers),
+                ..same
+            };
+        }
+        Self::new(base, self.size.max(Self::least_size(base)))
+    }
+
+    /// Whether each node that both have is the same square of the same layer.
+    pub fn numbers_like(&self, other: &Self) -> bool {
+        *self
+            == Self {
+                layers: self.layers,
+                ..*other
+            }
+    }
+
     pub fn count(&self) -> usize {
         (self.squares.element_product() * self.layers) as usize
     }

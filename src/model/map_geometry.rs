@@ -24,6 +24,13 @@ pub(crate) trait MapGeometry {
     /// heights, the nearest node.
     fn ground_near(&self, point: Vec3) -> Vec3;
 
+    /// Where a walker is that has come to `point` in a straight line. Only ground that slopes between the points of a
+    /// path moves it.
+    #[inline]
+    fn onto_slope(&self, point: Vec3) -> Vec3 {
+        point
+    }
+
     /// Whether a link from `floor` ends beside `point`.
     fn is_near_link_from(&self, point: Vec3, floor: i32) -> bool;
 

@@ -83,6 +83,12 @@ impl NavGraph {
         with_map!(&self.map, map => map.ground_near(point))
     }
 
+    /// See [`MapGeometry::onto_slope`].
+    #[inline]
+    pub(crate) fn onto_slope(&self, point: Vec3) -> Vec3 {
+        with_map!(&self.map, map => map.onto_slope(point))
+    }
+
     /// See [`MapGeometry::is_near_link_from`].
     pub(crate) fn is_near_link_from(&self, point: Vec3, floor: i32) -> bool {
         with_map!(&self.map, map => map.is_near_link_from(point, floor))

@@ -111,6 +111,11 @@ impl NavGraph {
         Listed::downcast(&self.map)
     }
 
+    #[cfg(feature = "bake")]
+    pub(crate) fn mesh_mut(&mut self) -> Option<&mut crate::mesh::NavMesh> {
+        Listed::downcast_mut(&mut self.map)
+    }
+
     /// The plane that the map lies in.
     #[inline]
     pub fn plane(&self) -> NavPlane {

@@ -1,6 +1,8 @@
 //! Maps in the ECS: the levels and obstacles that edit them, their snapshots and their indexes.
 
 mod background_jobs;
+#[cfg(feature = "bake")]
+mod baking;
 #[cfg(feature = "avian2d")]
 mod colliders;
 mod edit_history;
@@ -19,6 +21,8 @@ mod transforms;
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub(crate) use background_jobs::BackgroundJobs;
+#[cfg(feature = "bake")]
+pub use baking::{BakeFailed, BakeStatus, GeometryTerrain, NavBake, NavGeometry};
 #[cfg(feature = "avian2d")]
 pub use colliders::ColliderObstacle;
 pub(crate) use frame_budget::{FrameBudget, StageBudget, TimeSpent};
@@ -37,6 +41,8 @@ use crate::NavSystems;
 
 pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     level::build(app);
+    #[cfg(feature = "bake")]
+    baking::build(app, schedule);
     #[cfg(feature = "avian2d")]
     colliders::build(app, schedule);
     app.init_resource::<NavSettings>()

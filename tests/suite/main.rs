@@ -4,6 +4,7 @@
 //! `support/` holds what the tests share.
 
 mod agents;
+mod baking;
 mod debug;
 mod determinism;
 mod formats;

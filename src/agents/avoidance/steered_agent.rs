@@ -125,7 +125,11 @@ impl SteeredAgentItem<'_, '_> {
         let distance = if is_at_rest {
             (self.agent.top_speed() * seconds).min(radius * CROWDED_STRIDE)
         } else {
-            self.agent.top_speed() * seconds
+            // With momentum, it takes a while to come down to a speed that has just been lowered.
+            self.agent
+                .top_speed()
+                .max(steering.body.solver.velocity.length())
+                * seconds
         };
         let for_neighbours = if has_neighbours {
             (distance / (radius * CROWDED_STRIDE)).min(4.0)
@@ -339,7 +343,7 @@ impl SteeredAgentItem<'_, '_> {
         let level = remainder.add(from, plane.to_world(shift, 0.0));
         remainder.drop_if_negligible(from, steering.scale);
         let Some(edge) = steering.corridor.tether.filter(|_| nav.is_network()) else {
-            return Some((level, remainder));
+            return Some((nav.onto_slope(level), remainder));
         };
         let to = plane.to_world(
             plane.to_map(level).0,

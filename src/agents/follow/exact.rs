@@ -7,7 +7,7 @@ use super::{
     walker::{Walker, end_traversal},
 };
 use crate::{
-    agents::{data::AgentDataItem, motion::Milestone, remainder::Remainder},
+    agents::{data::AgentDataItem, motion::Milestone, remainder::Remainder, state::Locomotion},
     requests::Adherence,
 };
 
@@ -34,6 +34,10 @@ impl Walker<'_> {
                 return None;
             }
             end_traversal(agent);
+            // Only a link leaves one that steers on its path, and the way on from elsewhere is unchecked.
+            if agent.locomotion() == Locomotion::Steered && !traversal.is_link() {
+                return None;
+            }
         }
         let path = agent
             .path()
@@ -43,6 +47,11 @@ impl Walker<'_> {
             let (reached, remainder) = match on_ground {
                 Some(mut stride) => step(agent, segment.to, &mut stride),
                 None => step(agent, segment.to, &mut distance),
+            };
+            let reached = if reached == segment.to {
+                reached
+            } else {
+                self.nav.onto_slope(reached)
             };
             if !self.may_advance(agent, path, segment, reached) {
                 return false;

@@ -91,7 +91,14 @@ impl Walker<'_> {
             .filter(|_| self.seconds > 0.0)
             .map_or(agent.speed(), |stride| stride / self.seconds);
         let velocity = toward(segment.to, speed);
-        let is_safe = self.may_advance(agent, path, segment, position + velocity * self.seconds);
+        let straight = position + velocity * self.seconds;
+        let next = self.nav.onto_slope(straight);
+        let velocity = if next == straight || self.seconds == 0.0 {
+            velocity
+        } else {
+            (next - position) / self.seconds
+        };
+        let is_safe = self.may_advance(agent, path, segment, next);
         if !is_safe {
             return (Vec3::ZERO, None);
         }

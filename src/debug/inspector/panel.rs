@@ -40,6 +40,7 @@ pub(super) fn show(
     mut requesters: Requesters,
     states: Query<&RequestState>,
     stats: Res<NavStats>,
+    #[cfg(feature = "bake")] bake: Res<crate::world::BakeStatus>,
     maps: LiveMaps,
     mut commands: Commands,
 ) {
@@ -81,7 +82,11 @@ pub(super) fn show(
                 );
             });
         }
-        section(ui, "Plugin", true, |ui| totals::show(ui, &stats, nav));
+        section(ui, "Plugin", true, |ui| {
+            #[cfg(feature = "bake")]
+            totals::show_bake(ui, &bake);
+            totals::show(ui, &stats, nav);
+        });
         section(ui, "Drawing", false, |ui| {
             controls::drawing(ui, gizmos.config_mut::<NavGizmos>().1);
         });

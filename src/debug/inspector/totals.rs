@@ -6,6 +6,17 @@ use bevy_egui::egui::{Grid, ProgressBar, Ui};
 
 use crate::{debug::diagnostics::mebibytes, nav_graph::NavGraph, requests::NavStats};
 
+/// Nothing, while the map is up to date.
+#[cfg(feature = "bake")]
+pub(super) fn show_bake(ui: &mut Ui, status: &crate::world::BakeStatus) {
+    if let Some(progress) = status.progress {
+        ui.add(ProgressBar::new(progress).text(format!("Baking: {:.0}%", progress * 100.0)));
+    }
+    if let Some(error) = status.error {
+        ui.colored_label(ui.visuals().error_fg_color, error.to_string());
+    }
+}
+
 pub(super) fn show(ui: &mut Ui, stats: &NavStats, nav: Option<&NavGraph>) {
     Grid::new("totals")
         .num_columns(2)

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::links::{SavedLink, restore_links};
 use crate::{
     formats::FormatError,
-    mesh::{MAX_STEP, MeshError, NavMesh, oriented},
+    mesh::{MAX_STEP, MeshError, NavMesh, Slopes, oriented},
     model::{NavPlane, NavTerrain},
     nav_graph::NavGraph,
 };
@@ -27,6 +27,9 @@ pub(super) struct SavedMesh {
     /// By polygon, for those that are not open ground.
     #[serde(default)]
     terrains: BTreeMap<usize, NavTerrain>,
+    /// By polygon, for those that are not level: triangles that give the heights within it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    slopes: BTreeMap<usize, Vec<[[f64; 3]; 3]>>,
     #[serde(default)]
     links: Vec<SavedLink<Vec3>>,
     #[serde(default)]
@@ -35,6 +38,18 @@ pub(super) struct SavedMesh {
 
 fn max_step() -> f64 {
     MAX_STEP
+}
+
+fn converted<A, B: From<A>>(slopes: BTreeMap<usize, Vec<[A; 3]>>) -> BTreeMap<usize, Vec<[B; 3]>> {
+    let convert = |own: Vec<[A; 3]>| {
+        own.into_iter()
+            .map(|corners| corners.map(B::from))
+            .collect()
+    };
+    slopes
+        .into_iter()
+        .map(|(polygon, own)| (polygon, convert(own)))
+        .collect()
 }
 
 impl SavedMesh {
@@ -47,6 +62,7 @@ impl SavedMesh {
             .links()
             .map(|(id, link)| SavedLink::of(id, link.clone()));
         Self {
+            slopes: converted(mesh.slopes()),
             plane: mesh.plane(),
             spacing: mesh.spacing(),
             max_step: mesh.max_step(),
@@ -68,6 +84,22 @@ impl SavedMesh {
                 format_args!("it is {}, but must be above 0", self.max_step),
             ));
         }
+        let slopes: Slopes = converted(self.slopes);
+        let is_bad = |corner: &DVec3| {
+            !corner
+                .abs()
+                .cmple(DVec3::splat(NavMesh::MAX_COORDINATE.into()))
+                .all()
+        };
+        if let Some((polygon, _)) = slopes
+            .iter()
+            .find(|(_, own)| own.as_flattened().iter().any(is_bad))
+        {
+            return Err(FormatError::at(
+                format_args!("the slopes of polygon {polygon}"),
+                "each coordinate must be within ±1e9",
+            ));
+        }
         let outlines = self
             .polygons
             .into_iter()
@@ -83,7 +115,7 @@ impl SavedMesh {
             });
         let mesh = outlines
             .collect::<Result<Vec<_>, _>>()
-            .and_then(|outlines| NavMesh::from_outlines(&outlines, self.max_step));
+            .and_then(|outlines| NavMesh::from_sloped_outlines(&outlines, &slopes, self.max_step));
         let mesh = mesh.and_then(|mesh| mesh.with_plane(self.plane).with_spacing(self.spacing));
         let mut mesh = mesh.map_err(FormatError::unusable)?;
         let next_id = restore_links(self.links, self.next_link_id, |number, id, link| {

@@ -2,98 +2,30 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use bevy::math::{DVec2, DVec3, Vec3Swizzles};
-use rstar::{AABB, PointDistance, RTree, RTreeObject};
+use bevy::math::{DVec2, DVec3};
+use rstar::{
+    AABB, RTree, RTreeObject,
+    primitives::{GeomWithData, Rectangle},
+};
 
+use super::pieces::{Face, Piece};
 use crate::{
     mesh::{
         frame::Frame,
         geometry::{Bounds, clipped},
         overlay::{Contour, difference},
     },
-    model::{NavTerrain, edges, nearest_on_segment},
+    model::{NavTerrain, edges},
 };
 
-/// A triangle of ground.
-#[derive(Clone)]
-pub(in crate::mesh) struct Face {
-    /// Anticlockwise, as the map is drawn.
-    corners: [DVec2; 3],
-    first_height: f64,
-    slope: DVec2,
-    terrain: NavTerrain,
-}
-
-impl Face {
-    /// From points as the map is drawn, each with its height. `None` if it has no area from above.
-    pub fn new(mut corners: [DVec3; 3], terrain: NavTerrain) -> Option<Self> {
-        let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-        if normal.z < 0.0 {
-            corners.swap(1, 2);
-        }
-        (normal.z.abs() > normal.length() * 1e-4).then(|| Self {
-            corners: corners.map(|corner| corner.xy()),
-            first_height: corners[0].z,
-            slope: normal.xy() / -normal.z,
-            terrain,
-        })
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        Bounds::of(self.corners)
-    }
-
-    pub fn lowest(&self) -> f64 {
-        (self.corners.iter()).fold(f64::INFINITY, |least, &corner| {
-            least.min(self.height(corner))
-        })
-    }
-
-    fn nearest(&self, point: DVec2) -> DVec2 {
-        let sides = edges(self.corners.into_iter());
-        if (sides.clone()).all(|[from, to]| (to - from).perp_dot(point - from) >= 0.0) {
-            return point;
-        }
-        let nearest = sides.map(|side| nearest_on_segment(side, point));
-        (nearest.min_by_key(|near| near.distance_squared(point).to_bits())).unwrap_or(point)
-    }
-
-    fn height(&self, point: DVec2) -> f64 {
-        self.first_height + self.slope.dot(self.nearest(point) - self.corners[0])
-    }
-
-    /// Whether the two overlap or touch, as seen from above, at different heights.
-    fn clashes_with(&self, other: &Self, frame: &Frame) -> bool {
-        let shared = clipped(
-            self.corners.to_vec(),
-            edges(other.corners.into_iter()),
-            frame.tolerance,
-        );
-        (shared.into_iter())
-            .any(|point| (self.height(point) - other.height(point)).abs() > frame.max_step)
-    }
-}
-
-impl RTreeObject for Face {
-    type Envelope = AABB<[f64; 2]>;
-
-    fn envelope(&self) -> Self::Envelope {
-        AABB::from_corners(self.bounds().min.into(), self.bounds().max.into())
-    }
-}
-
-impl PointDistance for Face {
-    fn distance_2(&self, point: &[f64; 2]) -> f64 {
-        let point = DVec2::from(*point);
-        self.nearest(point).distance_squared(point)
-    }
-}
+/// A piece, by its bounds.
+type Listed<'a> = GeomWithData<Rectangle<[f64; 2]>, &'a Piece>;
 
 /// Ground in one tile that has one height at each point.
 pub(in crate::mesh) struct Layer {
     /// They do not overlap.
     pub regions: Vec<(NavTerrain, Vec<Contour>)>,
-    /// They give its heights. With none, it is all at `level`.
+    /// They give its heights. With none, it is all at `level`, which is otherwise its lowest.
     faces: Option<RTree<Face>>,
     level: f64,
 }
@@ -107,44 +39,76 @@ impl Layer {
         }
     }
 
+    pub fn sloped(regions: Vec<(NavTerrain, Vec<Contour>)>, faces: Vec<Face>) -> Self {
+        Self {
+            regions,
+            level: faces.iter().map(Face::lowest).fold(f64::INFINITY, f64::min),
+            faces: Some(RTree::bulk_load(faces)),
+        }
+    }
+
     /// At the nearest point of it.
     pub fn height(&self, point: DVec2) -> f64 {
         let face = (self.faces.as_ref()).and_then(|faces| faces.nearest_neighbor(point.into()));
         face.map_or(self.level, |face| face.height(point))
     }
 
-    /// Puts each face in the lowest layer that it does not clash with. `None` if that takes too many.
-    pub(super) fn stack(frame: &Frame, tile: u32, mut faces: Vec<&Face>) -> Option<Vec<Self>> {
+    /// The height of its lowest point.
+    pub(super) fn lowest(&self) -> f64 {
+        self.level
+    }
+
+    /// The triangles that give the heights within a convex outline, if it has any.
+    pub fn slopes_within(&self, outline: &[DVec2]) -> Vec<[DVec3; 3]> {
+        let bounds = Bounds::of(outline.iter().copied());
+        let envelope = AABB::from_corners(bounds.min.into(), bounds.max.into());
+        let near = self
+            .faces
+            .iter()
+            .flat_map(|faces| faces.locate_in_envelope_intersecting(envelope));
+        near.flat_map(|face| face.within(outline)).collect()
+    }
+
+    /// Puts each piece in the lowest layer that it does not clash with. `None` if that takes too many.
+    pub(super) fn stack(frame: &Frame, tile: u32, mut pieces: Vec<&Piece>) -> Option<Vec<Self>> {
         let bounds = frame.tile_bounds(tile);
         let sides = || edges(bounds.corners().into_iter());
-        faces.retain(|face| !clipped(face.corners.to_vec(), sides(), 0.0).is_empty());
-        let height = |face: &Face| face.height(face.bounds().centre());
-        faces.sort_by(|a, b| height(a).total_cmp(&height(b)));
-        let mut stack = Vec::<RTree<Face>>::new();
-        for face in faces {
-            let fits = |layer: &RTree<Face>| {
-                let mut near = layer.locate_in_envelope_intersecting(face.envelope());
-                !near.any(|other| face.clashes_with(other, frame))
+        pieces.retain(|piece| !clipped(piece.outline.clone(), sides(), 0.0).is_empty());
+        let mut pieces: Vec<_> = pieces
+            .into_iter()
+            .map(|it| (it.height(it.bounds().centre()), it))
+            .collect();
+        pieces.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut stack = Vec::<RTree<Listed>>::new();
+        for (_, piece) in pieces {
+            let Bounds { min, max } = piece.bounds();
+            let listed = Listed::new(Rectangle::from_corners(min.into(), max.into()), piece);
+            let fits = |layer: &RTree<Listed>| {
+                let mut near = layer.locate_in_envelope_intersecting(listed.envelope());
+                !near.any(|other| piece.clashes_with(other.data, frame))
             };
             match stack.iter().position(fits) {
-                Some(layer) => stack[layer].insert(face.clone()),
+                Some(layer) => stack[layer].insert(listed),
                 None if stack.len() > usize::from(u8::MAX) => return None,
-                None => stack.push(RTree::bulk_load(vec![face.clone()])),
+                None => stack.push(RTree::bulk_load(vec![listed])),
             }
         }
-        Some(
-            (stack.into_iter())
-                .map(|faces| Self::of_faces(frame, bounds, faces))
-                .collect(),
-        )
+        let layer = |pieces: &RTree<Listed>| {
+            Self::of_pieces(
+                frame,
+                bounds,
+                &Vec::from_iter(pieces.iter().map(|it| it.data)),
+            )
+        };
+        Some(stack.iter().map(layer).collect())
     }
 
     /// Where terrains overlap, the highest wins.
-    fn of_faces(frame: &Frame, tile: Bounds, faces: RTree<Face>) -> Self {
+    fn of_pieces(frame: &Frame, tile: Bounds, pieces: &[&Piece]) -> Self {
         let mut by_terrain = BTreeMap::<_, Vec<Contour>>::new();
-        for face in &faces {
-            let contours = by_terrain.entry(Reverse(face.terrain.0)).or_default();
-            contours.push(frame.contour(&face.corners));
+        for piece in pieces {
+            let contours = by_terrain.entry(Reverse(piece.terrain.0)).or_default();
+            contours.push(frame.contour(&piece.outline));
         }
         let (mut regions, mut taken) = (Vec::new(), Vec::new());
         for (Reverse(terrain), contours) in by_terrain {
@@ -152,10 +116,32 @@ impl Layer {
             regions.push((NavTerrain(terrain), own));
             taken.extend(contours);
         }
-        Self {
+        Self::sloped(
             regions,
-            faces: Some(faces),
-            level: 0.0,
+            pieces
+                .iter()
+                .flat_map(|piece| &piece.faces)
+                .cloned()
+                .collect(),
+        )
+    }
+
+    /// The same ground, in the integer coordinates of another frame.
+    #[cfg(feature = "bake")]
+    pub fn reframed(&self, old: &Frame, new: &Frame) -> Self {
+        let moved = |contour: &Contour| {
+            new.contour(&Vec::from_iter(
+                contour.iter().map(|&point| old.vertex(point)),
+            ))
+        };
+        let regions = self
+            .regions
+            .iter()
+            .map(|(terrain, contours)| (*terrain, contours.iter().map(moved).collect()));
+        Self {
+            regions: regions.collect(),
+            faces: self.faces.clone(),
+            level: self.level,
         }
     }
 }

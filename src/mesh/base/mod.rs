@@ -1,6 +1,7 @@
 //! A mesh's own ground, before any obstacle or radius: its outlines by tile and layer, and its heights.
 
 mod layers;
+mod pieces;
 
 use std::sync::Arc;
 
@@ -8,12 +9,17 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{
     frame::Frame,
-    geometry::{Bounds, signed_area},
+    geometry::Bounds,
     overlay::{Contour, shapes_left},
     tiling::{AreLevel, Area, Patch, Spot, Tiling},
 };
-use crate::model::{NavTerrain, Obstacle};
-pub(super) use layers::{Face, Layer};
+use crate::{
+    model::{NavTerrain, Obstacle, Revision},
+    task::{block_on, yield_now},
+};
+pub(super) use layers::Layer;
+
+pub(super) use pieces::{Face, Piece};
 
 /// Ground that is within this many of the highest step from an obstacle's is on its storey, even if the two are
 /// not joined.
@@ -37,6 +43,8 @@ pub(super) struct Base {
     pub bytes: usize,
     /// The height of its lowest ground.
     pub lowest: f64,
+    /// Shared by all that were made from one another by replacing tiles.
+    pub lineage: Revision,
 }
 
 impl Base {
@@ -69,54 +77,95 @@ impl Base {
     }
 
     /// Ground at any heights. `None` if it has more storeys over one tile than can be numbered.
-    pub fn of_faces(frame: Frame, faces: &[Face]) -> Option<Self> {
+    pub fn of_pieces(frame: Frame, pieces: &[Piece]) -> Option<Self> {
         let mut tiles = vec![Vec::new(); frame.tile_count()];
-        for face in faces {
-            (frame.tiles_in(face.bounds())).for_each(|tile| tiles[tile as usize].push(face));
+        for piece in pieces {
+            (frame.tiles_in(piece.bounds())).for_each(|tile| tiles[tile as usize].push(piece));
         }
-        let layers = |(tile, faces)| Layer::stack(&frame, tile, faces).map(Arc::from);
-        let layers = (0..).zip(tiles).map(layers).collect::<Option<_>>()?;
-        let lowest = faces.iter().map(Face::lowest).fold(f64::INFINITY, f64::min);
-        Some(Self {
-            lowest,
-            ..Self::new(frame, layers)
-        })
+        let layers = |(tile, pieces)| Layer::stack(&frame, tile, pieces).map(Arc::from);
+        Some(Self::new(
+            frame,
+            (0..).zip(tiles).map(layers).collect::<Option<_>>()?,
+        ))
     }
 
     fn new(frame: Frame, layers: Vec<Arc<[Layer]>>) -> Self {
-        let mut tiling = Tiling::empty(frame);
-        for (tile, layers) in (0..).zip(&layers) {
+        block_on(Self::empty(frame).with_tiles((0..).zip(layers).collect()))
+    }
+
+    pub fn empty(frame: Frame) -> Self {
+        Self {
+            layers: vec![default(); frame.tile_count()],
+            tiling: Tiling::empty(frame),
+            is_flat: false,
+            has_slopes: true,
+            only_terrain: None,
+            area: 0.0,
+            bytes: 0,
+            lowest: 0.0,
+            lineage: Revision::fresh(),
+        }
+    }
+
+    /// It shares all other tiles. Of two entries for one, the later counts.
+    pub async fn with_tiles(&self, new: Vec<(u32, Arc<[Layer]>)>) -> Self {
+        let (frame, mut layers, mut tiling) =
+            (*self.frame(), self.layers.clone(), self.tiling.clone());
+        let mut is_stale = vec![false; layers.len()];
+        for (tile, own) in new {
             let mut areas = Vec::new();
-            for (number, layer) in (0..=u8::MAX).zip(layers.iter()) {
+            for (number, layer) in (0..=u8::MAX).zip(own.iter()) {
                 areas.extend(layer.regions.iter().map(|(terrain, contours)| Area {
                     layer: number,
                     terrain: *terrain,
                     shapes: shapes_left(contours, &[]),
                 }));
             }
-            tiling.patches[tile as usize] = Arc::new(Patch::new(&frame, tile, &areas));
+            tiling.replace_patch(tile, Patch::new(&frame, tile, &areas));
+            layers[tile as usize] = own;
+            frame
+                .tiles_around(tile)
+                .for_each(|near| is_stale[near as usize] = true);
+            yield_now().await;
         }
-        for tile in 0..layers.len() as u32 {
+        for (tile, _) in (0..).zip(is_stale).filter(|&(_, is_stale)| is_stale) {
             tiling.stitch(tile, &are_level(&layers, frame.max_step));
+            yield_now().await;
         }
         let area_of = |id| {
-            signed_area(&Vec::from_iter(
-                tiling.edges(id).iter().map(|edge| edge.start),
-            ))
+            tiling
+                .sides(id)
+                .map(|(_, [from, to])| (from - frame.centre).perp_dot(to - from) / 2.0)
+                .sum::<f64>()
         };
-        let mut terrains = tiling.polygons().map(|id| tiling.polygon(id).terrain);
-        let only_terrain = (terrains.next()).filter(|&first| terrains.all(|other| other == first));
-        drop(terrains);
+        let terrain_of = |id| tiling.polygon(id).terrain;
+        let first = tiling.polygons().next().map(terrain_of);
         Self {
-            is_flat: false,
-            has_slopes: true,
-            only_terrain,
+            only_terrain: first
+                .filter(|&first| tiling.polygons().all(|id| terrain_of(id) == first)),
             area: tiling.polygons().map(area_of).sum(),
             bytes: tiling.bytes(),
-            lowest: 0.0,
+            lowest: layers
+                .iter()
+                .flat_map(|own| own.iter())
+                .map(Layer::lowest)
+                .reduce(f64::min)
+                .unwrap_or(0.0),
             layers,
             tiling,
+            ..*self
         }
+    }
+
+    /// The tiles whose ground is not that of `old`, which is of the same lineage.
+    pub fn tiles_changed_since(&self, old: &Self) -> impl Iterator<Item = u32> {
+        let compared = if std::ptr::eq(self, old) {
+            0
+        } else {
+            self.layers.len()
+        };
+        (0..compared as u32)
+            .filter(|&tile| !Arc::ptr_eq(&self.layers[tile as usize], &old.layers[tile as usize]))
     }
 
     #[inline]

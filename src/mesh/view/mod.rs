@@ -82,7 +82,18 @@ impl View for MeshView {
                 let changed = mesh
                     .obstacle_changes(&old.mesh)
                     .map(|(obstacle, _)| obstacle);
-                let tiles = old.tiles_under(changed);
+                let reach = f64::from(RadiusClass(key.size_class).radius()) * 1.1
+                    + mesh.base.frame().slack * 16.0;
+                let around = |tile| {
+                    old.tiling
+                        .frame
+                        .tiles_in(old.tiling.frame.tile_bounds(tile).grown(reach))
+                };
+                let rebaked = mesh
+                    .base
+                    .tiles_changed_since(&old.mesh.base)
+                    .flat_map(around);
+                let tiles = sorted(rebaked.chain(old.tiles_under(changed)));
                 (old, tiles)
             }
             None => {
@@ -120,7 +131,7 @@ impl View for MeshView {
     }
 
     fn cost_change_since(&self, indexed: &Self) -> CostChange {
-        if !indexed.has_ground_of(&self.mesh) {
+        if !indexed.has_ground_of(&self.mesh) || !Arc::ptr_eq(&indexed.mesh.base, &self.mesh.base) {
             return CostChange::Decreased;
         }
         let of_obstacle = |(obstacle, is_placed): (&Obstacle, bool)| match is_placed
@@ -169,7 +180,7 @@ impl MeshView {
         self.key.size_class == 0
     }
 
-    /// Whether only obstacles and links can make `mesh` differ from its own.
+    /// Whether only obstacles, links and the ground of some tiles can make `mesh` differ from its own.
     fn has_ground_of(&self, mesh: &NavMesh) -> bool {
         let profile = mesh.profiles.get(self.key.profile);
         self.mesh.has_ground_of(mesh)

@@ -1,7 +1,7 @@
 //! Agents that move along their paths.
 
 mod avoidance;
-mod behaviour;
+pub mod behaviour;
 mod carriers;
 mod components;
 mod congestion;

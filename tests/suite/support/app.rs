@@ -90,7 +90,11 @@ impl std::ops::DerefMut for Game {
 impl Game {
     /// A game with no map yet. Its first frame, which takes no time, has been run.
     pub fn with_plugin(plugin: NavGraphPlugin) -> Self {
-        let mut app = App::new();
+        Self::in_app(App::new(), plugin)
+    }
+
+    /// The same, in an app that has other plugins.
+    pub fn in_app(mut app: App, plugin: NavGraphPlugin) -> Self {
         app.add_plugins((TaskPoolPlugin::default(), TimePlugin, plugin))
             .init_resource::<Log>();
         record(&mut app, |found: &PathFound| match found.is_replan {

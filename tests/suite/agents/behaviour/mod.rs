@@ -12,7 +12,7 @@ mod doors;
 mod links;
 mod map_edits;
 pub(super) mod maps;
-pub(super) mod movers;
+pub mod movers;
 mod patrols;
 mod range;
 mod saving;

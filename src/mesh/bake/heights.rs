@@ -1,0 +1,145 @@
+//! The heights of a sheet, as a few triangles that keep close to the level's own.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+
+use super::{
+    lattice::{Lattice, TILE},
+    shape::Triangle,
+    sheets::Sheet,
+    voxels::{STEPS, Voxels, columns},
+};
+
+const SIDE: i32 = TILE as i32;
+/// How far the triangles may be from the middle of a floor, in a voxel's widths. Stairs of that rise become a ramp.
+const TOLERANCE: f32 = 0.51;
+
+/// The surface of one floor, in the tile's space.
+#[derive(Clone, Copy)]
+pub(super) struct Plane {
+    /// Over the middle of its column.
+    height: f32,
+    slope: Vec2,
+}
+
+/// By span. A voxel is as high as the highest point in it, so the level's triangles are asked where they can be.
+pub(super) fn floor_planes(
+    lattice: &Lattice,
+    voxels: &Voxels,
+    triangles: &[Triangle],
+) -> Vec<Plane> {
+    let mut planes = vec![None::<Plane>; voxels.floors.spans.len()];
+    let top = |span: usize| voxels.height(voxels.floors.spans[span].y);
+    for triangle in triangles
+        .iter()
+        .filter(|triangle| triangle.is_ground(lattice))
+    {
+        let [a, b, c] = triangle.corners;
+        let normal = (b - a).cross(c - a);
+        let slope = normal.xz() / -normal.y;
+        let reach = slope.abs().element_sum() / 2.0 + lattice.voxel_height() * 1.6;
+        triangle.for_each_column(|column, height| {
+            for span in voxels
+                .spans(column)
+                .filter(|&span| (top(span) - height).abs() <= reach)
+            {
+                if planes[span].is_none_or(|known| known.height < height) {
+                    planes[span] = Some(Plane { height, slope });
+                }
+            }
+        });
+    }
+    let or_level = |(span, plane): (usize, Option<Plane>)| {
+        plane.unwrap_or(Plane {
+            height: top(span),
+            slope: Vec2::ZERO,
+        })
+    };
+    planes.into_iter().enumerate().map(or_level).collect()
+}
+
+struct Heights<'a> {
+    sheet: &'a Sheet,
+    planes: &'a [Plane],
+    /// By column, the nearest that has a floor.
+    nearest: Vec<Option<IVec2>>,
+}
+
+/// Triangles that cover the sheet and do not overlap, in the tile's space.
+pub(super) fn triangles_over(sheet: &Sheet, planes: &[Plane]) -> Vec<[Vec3; 3]> {
+    let mut nearest: Vec<_> = columns(0..=SIDE - 1)
+        .map(|column| sheet.span(column).map(|_| column))
+        .collect();
+    let has_gaps = nearest.contains(&None);
+    let mut queue: VecDeque<_> = nearest
+        .iter()
+        .flatten()
+        .copied()
+        .filter(|_| has_gaps)
+        .collect();
+    while let Some(column) = queue.pop_front() {
+        for next in STEPS.map(|step| column + step) {
+            if next.as_uvec2().max_element() < SIDE as u32 && nearest[index(next)].is_none() {
+                nearest[index(next)] = nearest[index(column)];
+                queue.push_back(next);
+            }
+        }
+    }
+    let mut triangles = Vec::new();
+    Heights {
+        sheet,
+        planes,
+        nearest,
+    }
+    .cover(IVec2::ZERO, SIDE, &mut triangles);
+    triangles
+}
+
+fn index(column: IVec2) -> usize {
+    (column.y * SIDE + column.x) as usize
+}
+
+impl Heights<'_> {
+    /// By the floors that meet there, or else by the nearest.
+    fn at_corner(&self, corner: IVec2) -> f32 {
+        let by = |column: IVec2| {
+            let plane = self.planes[self.sheet.span(column)?];
+            Some(plane.height + plane.slope.dot((corner - column).as_vec2() - 0.5))
+        };
+        let around = columns(-1..=0).filter_map(|offset| by(corner + offset));
+        let (count, sum) =
+            around.fold((0u8, 0.0), |(count, sum), height| (count + 1, sum + height));
+        let nearest = || self.nearest[index(corner.min(IVec2::splat(SIDE - 1)))].and_then(by);
+        match count {
+            0 => nearest().expect("a sheet has a floor"),
+            _ => sum / f32::from(count),
+        }
+    }
+
+    /// Covers a square with two triangles if they are close enough, and otherwise each of its quarters.
+    fn cover(&self, first: IVec2, size: i32, triangles: &mut Vec<[Vec3; 3]>) {
+        let floor =
+            |offset: IVec2| Some((offset, self.planes[self.sheet.span(first + offset)?].height));
+        let mut floors = columns(0..=size - 1).filter_map(floor).peekable();
+        if floors.peek().is_none() {
+            return;
+        }
+        let offsets = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
+        let corner = |at: IVec2| vec3(at.x as f32, self.at_corner(at), at.y as f32);
+        let [a, b, c, d] = offsets.map(|offset| corner(first + offset * size));
+        let is_close = |(offset, height): (IVec2, f32)| {
+            let share = (offset.as_vec2() + 0.5) / size as f32;
+            let side = if share.x > share.y { b } else { d };
+            let covered =
+                a.y + (side.y - a.y) * share.max_element() + (c.y - side.y) * share.min_element();
+            (covered - height).abs() <= TOLERANCE
+        };
+        if size == 1 || floors.all(is_close) {
+            return triangles.extend([[a, b, c], [a, c, d]]);
+        }
+        for offset in offsets {
+            self.cover(first + offset * (size / 2), size / 2, triangles);
+        }
+    }
+}

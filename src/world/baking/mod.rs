@@ -1,0 +1,103 @@
+//! Making the `NavGraph` from a running game's geometry, and keeping it in step with that.
+
+mod jobs;
+mod parts;
+mod shapes;
+
+use bevy::{
+    asset::AssetEventSystems,
+    ecs::{entity_disabling::Disabled, schedule::InternedScheduleLabel},
+    prelude::*,
+};
+use bevy_mesh::{Mesh, Mesh3d};
+
+use super::stamp_obstacles;
+use crate::{
+    NavSystems,
+    mesh::{BakeError, BakeSettings},
+    model::NavTerrain,
+};
+
+/// Makes the `NavGraph` resource from every [`NavGeometry`], in the background. When geometry is added, moved or
+/// removed, only its tiles are baked again, and agents walk on meanwhile.
+///
+/// Requests wait until there is a mesh. The profiles, links and obstacles that the game gives that are kept from bake
+/// to bake. In lockstep a bake ends on the frame that it begins.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Resource, Default, PartialEq)]
+#[doc(alias = "recast", alias = "navmesh generation")]
+pub struct NavBake {
+    /// Changing them bakes the whole level again.
+    pub settings: BakeSettings,
+}
+
+/// Has [`NavBake`] use the `Mesh3d` of this entity and of each of its descendants, such as those of a glTF scene.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default, PartialEq)]
+#[require(Transform)]
+#[doc(alias = "NavMeshAffector")]
+pub struct NavGeometry;
+
+/// The terrain of the [`NavGeometry`] on this entity, and on those of its descendants that have none of their own.
+/// Nothing stands on `NavTerrain::BLOCKED`.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default, PartialEq)]
+#[doc(alias = "area type")]
+pub struct GeometryTerrain(pub NavTerrain);
+
+impl Default for GeometryTerrain {
+    fn default() -> Self {
+        Self(NavTerrain::OPEN)
+    }
+}
+
+/// What [`NavBake`] is doing.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BakeStatus {
+    /// From 0 to 1 while the map is behind the geometry, and otherwise `None`.
+    pub progress: Option<f32>,
+    /// How many tiles have been baked in all.
+    pub tiles_baked: u64,
+    /// What went wrong with the last bake, if anything did.
+    pub error: Option<BakeError>,
+}
+
+/// Something could not be baked, and that was logged. The rest is baked, and the map keeps what it had of this.
+#[derive(Event, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BakeFailed {
+    /// The entity whose geometry is at fault, if it is any one's.
+    pub entity: Option<Entity>,
+    /// What is wrong.
+    pub error: BakeError,
+}
+
+pub(super) fn build(app: &mut App, schedule: InternedScheduleLabel) {
+    app.register_type::<NavBake>()
+        .register_type::<NavGeometry>()
+        .register_type::<GeometryTerrain>()
+        .init_resource::<BakeStatus>()
+        .init_resource::<parts::Parts>()
+        .init_resource::<jobs::Baking>()
+        .add_observer(
+            parts::note_event::<Remove, (Mesh3d, NavGeometry, GeometryTerrain, ChildOf, Disabled)>,
+        )
+        .add_observer(parts::note_event::<Add, Disabled>)
+        .add_observer(jobs::stop)
+        // Outside the plugin's own sets, since a game may pause those, and messages would then be lost.
+        .add_systems(
+            PostUpdate,
+            parts::note_mesh_changes
+                .after(AssetEventSystems)
+                .run_if(resource_exists::<Messages<AssetEvent<Mesh>>>),
+        )
+        .add_systems(
+            schedule,
+            (parts::gather_parts, jobs::bake)
+                .chain()
+                .run_if(resource_exists::<NavBake>)
+                .before(stamp_obstacles)
+                .in_set(NavSystems::SyncMap),
+        );
+}
