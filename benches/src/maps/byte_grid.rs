@@ -126,10 +126,11 @@ impl ByteGrid {
     #[inline]
     pub fn predecessors(&self, node: Node) -> impl Iterator<Item = (Node, u32)> {
         let own = u32::from(self.cost(node));
-        self.successors(node).map(move |(from, cost)| match u32::from(self.cost(from)) {
-            theirs if theirs == own => (from, cost),
-            theirs => (from, cost / theirs * own),
-        })
+        self.successors(node)
+            .map(move |(from, cost)| match u32::from(self.cost(from)) {
+                theirs if theirs == own => (from, cost),
+                theirs => (from, cost / theirs * own),
+            })
     }
 }
 

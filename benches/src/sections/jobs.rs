@@ -39,7 +39,8 @@ pub fn run(bench: &Bench) -> Result {
         jobs.range(&mut report, 60)?;
     }
     plain.field(&mut report, 1)?;
-    plain.field(&mut report, 20)?; patched.field(&mut report, 1)?;
+    plain.field(&mut report, 20)?;
+    patched.field(&mut report, 1)?;
     let note = format!(
         "On {}, as it is and with terrain from 1 to 5 on its open ground. Nothing is built.",
         streets.name
@@ -150,7 +151,6 @@ impl Jobs<'_> {
         )
     }
 
-    
     fn field(&self, report: &mut Report, sources: usize) -> Result {
         /// A virtual node with a zero-cost edge to every source.
         const ROOT: Node = Node::MAX;

@@ -20,7 +20,8 @@ type Figure = fn(&Row) -> Option<f64>;
 pub fn run(bench: &Bench) -> Result {
     let kinds: [(_, Generator); 3] = [
         ("caves", |side| generate::caves(side, 40, 0.4)),
-        ("rooms", |side| generate::rooms(side, 16)),("colony", colony),
+        ("rooms", |side| generate::rooms(side, 16)),
+        ("colony", colony),
     ];
     let mut report = Report::default();
     for (kind, generate) in kinds {
