@@ -4,7 +4,7 @@ use bevy::math::DVec2;
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    geometry::{Line, Sweep, crossing},
+    geometry::{Line, Sweep, crossing, distance_squared_to},
     inflate::stamp_outline,
     tiling::{Polygons, Tiling},
 };
@@ -100,6 +100,14 @@ impl LocalTerrain<'_> {
     ) -> impl Iterator<Item = ([f64; 2], [Option<NavTerrain>; 2])> + use<'_> {
         let mut shares: SmallVec<[f64; 8]> = smallvec![0.0, 1.0];
         shares.extend(borders.iter().filter_map(|&border| crossing(line, border)));
+        // A piece is read beside its middle, which must not be where the line brushes a vertex.
+        let (along, reach) = (line[1] - line[0], self.tiling.frame.slack * ASIDE * 2.0);
+        let brushed = borders
+            .as_flattened()
+            .iter()
+            .filter(|&&end| distance_squared_to(line, end) <= reach * reach);
+        let at_vertices = brushed.map(|&end| (end - line[0]).dot(along) / along.length_squared());
+        shares.extend(at_vertices.filter(|share| (0.0..=1.0).contains(share)));
         shares.sort_by(f64::total_cmp);
         shares.dedup();
         let aside =
@@ -115,7 +123,7 @@ impl LocalTerrain<'_> {
     pub fn pieces(&self, line: Line) -> impl Iterator<Item = ([f64; 2], [Option<NavTerrain>; 2])> {
         self.cut(
             line,
-            &self.borders(&Sweep::new(line, self.tiling.frame.slack)),
+            &self.borders(&Sweep::new(line, self.tiling.frame.slack * ASIDE * 2.0)),
         )
     }
 

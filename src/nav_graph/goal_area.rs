@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{map::NavGraph, navigator::Navigator};
 use crate::{
-    model::{Goal, GoalArea, NavPath, Reach},
+    model::{Goal, GoalArea, NavPath, Reach, Traveller},
     plan::TurnRules,
 };
 
@@ -24,16 +24,18 @@ impl Navigator<'_> {
                 nodes = self.goal_nodes(goal).await.ok()?;
                 nodes.sort_unstable();
             }
-            Reach::Within(_) | Reach::Beyond(_) => {
-                let surface = self.surface(None).ok()?;
-                centres.extend(
-                    goal.places()
-                        .iter()
-                        .filter_map(|&place| surface.locate(place)),
-                );
-            }
+            Reach::Within(_) | Reach::Beyond(_) => {}
         }
-        if matches!(goal.reach, Reach::Within(_)) {
+        let is_off_nodes = goal.reach == Reach::NextTo && !self.nav.paths_keep_to_nodes();
+        if is_off_nodes || matches!(goal.reach, Reach::Within(_) | Reach::Beyond(_)) {
+            let surface = self.surface(None).ok()?;
+            centres.extend(
+                goal.places()
+                    .iter()
+                    .filter_map(|&place| surface.locate(place)),
+            );
+        }
+        if is_off_nodes || matches!(goal.reach, Reach::Within(_)) {
             // The nearest centre may be hidden, and the one that the path's end sees comes first.
             let end = path.sight_target.unwrap_or(path.end_point());
             centres.sort_by_cached_key(|centre| centre.distance_squared(end).to_bits());
@@ -107,7 +109,12 @@ impl NavGraph {
         let is_in_range = match area.reach {
             Reach::Within(distance) => is_within(distance),
             Reach::Beyond(distance) => !is_within(distance),
-            Reach::At | Reach::NextTo => false,
+            // It has centres only where paths keep to no nodes, and then any point within a step will do.
+            Reach::NextTo => area.centres.iter().any(|&centre| {
+                self.separation(point, centre) <= (0, self.resolution().unwrap_or(0.0))
+                    && self.navigator(Traveller::point()).sees(point, centre)
+            }),
+            Reach::At => false,
         };
         is_in_range && navigator.is_none_or(|navigator| navigator.may_end_at(point))
     }

@@ -46,6 +46,8 @@ pub(crate) struct Detour {
     pub radius: f32,
     /// Whether to go round every resting body, and so to end on a free part of the goal.
     pub seeks_free_end: bool,
+    /// Ends of its paths that it has found taken. One may lie under a body though its node does not.
+    pub taken_ends: Vec<Vec3>,
     /// How much walking another path must save to be taken.
     pub min_gain: f32,
 }
@@ -205,8 +207,22 @@ impl Detour {
             .resolution()
             .is_some_and(|cell| traveller.radius > cell / 2.0);
         let margin = if is_wide { 0.0 } else { self.radius };
-        let taken = (self.bodies_in_the_way(start).into_iter())
-            .flat_map(|body| body.nodes_within(margin, nav, surface))
+        let bodies = self.bodies_in_the_way(start);
+        let is_covered = |&&end: &&Vec3| {
+            bodies
+                .iter()
+                .any(|body| nav.separation(end, body.position) < (0, body.radius + self.radius))
+        };
+        let still_taken = self
+            .taken_ends
+            .iter()
+            .filter(is_covered)
+            .filter_map(|&end| surface.anchor(end.into()));
+        let under_bodies = bodies
+            .iter()
+            .flat_map(|body| body.nodes_within(margin, nav, surface));
+        let taken = under_bodies
+            .chain(still_taken)
             .map(|node| surface.place_of(node));
         let mut traveller = traveller.clone().not_ending_on(taken);
         // With no origin to exempt, it does not end where it starts if that is taken.

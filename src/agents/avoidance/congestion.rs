@@ -243,7 +243,14 @@ impl SteeredAgentItem<'_, '_> {
             } else {
                 0.0
             };
+        let known = follower.detour.iter().flat_map(|detour| &detour.taken_ends);
+        let mut taken_ends: Vec<_> = known.copied().collect();
+        let end = path.end_point();
+        if journey.is_waiting_for_end && !nav.paths_keep_to_nodes() && !taken_ends.contains(&end) {
+            taken_ends.push(end);
+        }
         follower.detour = Some(Arc::new(Detour {
+            taken_ends,
             congestion: congestion.clone(),
             priority,
             radius: steering.body.disc.radius,

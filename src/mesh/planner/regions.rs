@@ -110,7 +110,18 @@ impl MeshPlanner<'_> {
     #[inline]
     pub(super) fn may_end_at(&self, point: Vec3) -> bool {
         let rules = self.context.rules;
-        !rules.has_occupied() || rules.may_end_on(self.context.map.site_at(point))
+        // On a wall that runs along a square, rounding may put the point in the square beyond.
+        let sites = || {
+            [
+                Some(self.context.map.site_at(point)),
+                self.surface.anchor_at(point),
+            ]
+        };
+        !rules.has_occupied()
+            || sites()
+                .into_iter()
+                .flatten()
+                .all(|site| rules.may_end_on(site))
     }
 
     /// The parts of the outlines of occupied places that lie in a disc.

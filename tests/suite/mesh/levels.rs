@@ -172,3 +172,13 @@ fn a_saved_mesh_gives_the_same_paths() {
     let dented = "(version: 2, map: Mesh(spacing: 1, polygons: [[(0, 0, 0), (4, 0, 0), (1, 1, 0), (0, 4, 0)]]))";
     assert_says(NavGraph::from_ron(dented), "polygon 0 is not convex");
 }
+
+#[test]
+fn a_line_that_only_touches_the_corner_of_mud_does_not_pay_for_it() {
+    for x in [0.0, -3.3, 0.7, 101.9] {
+        let grid = ascii_grid("..../..3./.#../....").with_origin(vec3(x, 5.0, 0.0));
+        let [start, goal] = [ivec2(3, 0), ivec2(0, 3)].map(|cell| grid.cell_centre(cell));
+        let path = mesh_of(&grid).find_path(start, goal, &default()).unwrap();
+        assert!(path.cost() < 4.25 * 1.02, "{path:?}");
+    }
+}

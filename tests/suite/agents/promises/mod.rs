@@ -25,7 +25,7 @@ fn agents_arrive_truly_or_say_why_not_and_markers_change_nothing() {
 
 #[test]
 fn they_do_so_on_a_mesh_too() {
-    for_seeds(22, |rng| {
+    for_seeds(70, |rng| {
         let scenario = Scenario::draw_on_mesh(rng);
         let _note = OnFailure(|| format!("{scenario:?}"));
         hold_to_promises(&scenario);
