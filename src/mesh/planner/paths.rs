@@ -8,7 +8,7 @@ use crate::{
         search::{Form, Targets, Trail},
         view::MeshView,
     },
-    model::{NavPath, PathError},
+    model::{MapGeometry, NavPath, PathError},
     plan::{AnyEnd, Edges, End, SearchOptions, hops_back},
     search::OpenListKind,
 };
@@ -171,7 +171,7 @@ impl MeshPlanner<'_> {
             };
             for node in self.nodes_between(target.point, [0.0, reach]) {
                 let is_inside = |&point: &Vec3| {
-                    surface.mesh.drawn(point).distance(target.at) <= reach
+                    surface.mesh.separation(point, target.point) <= (0, reach as f32)
                         && targets
                             .condition
                             .is_none_or(|meets| meets(point, target.index))
