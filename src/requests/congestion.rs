@@ -209,9 +209,10 @@ impl Detour {
         let margin = if is_wide { 0.0 } else { self.radius };
         let bodies = self.bodies_in_the_way(start);
         let is_covered = |&&end: &&Vec3| {
-            bodies
-                .iter()
-                .any(|body| nav.separation(end, body.position) < (0, body.radius + self.radius))
+            // A body is listed at its own place, which it may have been pushed off.
+            bodies.iter().any(|body| {
+                nav.separation(end, body.position) < (0, 2.0 * (body.radius + self.radius))
+            })
         };
         let still_taken = self
             .taken_ends
