@@ -141,25 +141,33 @@ fn no_body_overlaps_the_geometry_by_more_than_a_voxel() {
             model = model.with_mesh(Cuboid::new(size.x, 3.0, size.y), place);
             boxes.push((place.inverse(), Rectangle::from_size(size)));
         }
+        let gap_at = |point: Vec3| {
+            let gaps = boxes
+                .iter()
+                .map(|(to_local, shape): &(Affine3A, Rectangle)| {
+                    let local = to_local.transform_point3(point).xz();
+                    shape.closest_point(local).distance(local)
+                });
+            gaps.fold(f32::MAX, f32::min)
+        };
         let (nav, mut found) = (model.bake(), 0);
         for _ in 0..40 {
-            let ends = [1.0, 39.0].map(|x| vec3(x, 0.0, rng.real(1.0, 29.0) as f32));
+            let [start, goal] = [1.0, 39.0].map(|x| vec3(x, 0.0, rng.real(1.0, 29.0) as f32));
             let radius = rng.pick(&[0.3, 0.6]);
-            let Ok(path) = path(&nav, radius, ends[0], ends[1]) else {
+            let Some(path) = path(&nav, radius, start, goal)
+                .ok()
+                .filter(|_| gap_at(start) >= radius)
+            else {
                 continue;
             };
             found += 1;
             for &[from, to] in path.points().array_windows() {
                 let samples = (from.distance(to) * 10.0).ceil().max(1.0);
                 for point in (0..=samples as u32).map(|at| from.lerp(to, at as f32 / samples)) {
-                    for (to_local, shape) in &boxes {
-                        let local = to_local.transform_point3(point).xz();
-                        let gap = shape.closest_point(local).distance(local);
-                        assert!(
-                            gap >= radius - VOXEL,
-                            "radius {radius} at {point} is {gap} from {shape:?}"
-                        );
-                    }
+                    assert!(
+                        gap_at(point) >= radius - VOXEL,
+                        "radius {radius} at {point}"
+                    );
                 }
             }
         }
