@@ -33,6 +33,9 @@ impl Comparison {
         let position = location.position;
         // A path that stops short, where the old one did not, is no way to the goal.
         let new = new.filter(|new| !new.is_partial() || old.is_partial());
+        // Nor is one to a place that is taken, where the old one led to a free place.
+        let led_to_free_end = old.is_detour && !old.has_no_free_end;
+        let new = new.filter(|new| !(new.has_no_free_end && led_to_free_end));
         let cost = |index: usize| match index == next {
             true => old.corridor[index].cost * share_left(old, index, position),
             false => old.corridor[index].cost,
