@@ -2,6 +2,7 @@
 #![doc = include_str!("../README.md")]
 
 pub mod agents;
+mod compat;
 pub mod debug;
 pub mod formats;
 mod grid;

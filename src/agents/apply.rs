@@ -20,6 +20,7 @@ use super::{
     traversal::Traversal,
 };
 use crate::{
+    compat::OnInsert,
     model::{NavPath, NavPlane},
     requests::{PathFollower, ViaProgress},
     world::{GroundHeight, LiveMaps, Maps, SpawnOrder},
@@ -183,7 +184,7 @@ impl AgentOutputItem<'_, '_> {
 /// Runs as a path is inserted, so that an observer of `PathFound` does not measure the new path by the
 /// old one's progress.
 pub(super) fn restart_progress(
-    inserted: On<Insert, NavPath>,
+    inserted: OnInsert<NavPath>,
     mut agents: Query<(&NavPath, &mut RouteProgress, &mut StuckDetector)>,
 ) {
     if let Ok((path, mut progress, mut stuck)) = agents.get_mut(inserted.entity) {

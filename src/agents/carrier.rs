@@ -1,9 +1,10 @@
 //! An agent that is under way with a wall on its back, as other such agents see it.
 
-use bevy::{math::bounding::BoundingVolume, prelude::*};
+use bevy::prelude::*;
 
 use super::data::AgentDataItem;
 use crate::{
+    compat::BoundingVolume,
     model::{NavTerrain, ObstacleId, PathError, Traveller},
     nav_graph::{MapSurface, NavGraph},
     requests::PathStatus,

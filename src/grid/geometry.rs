@@ -1,12 +1,12 @@
 //! Where a grid's cells are in the world.
 
-use bevy::{
-    math::{DVec2, bounding::Aabb2d},
-    prelude::*,
-};
+use bevy::{math::DVec2, prelude::*};
 
 use super::lattice::Lattice;
-use crate::model::{GridCell, Layout, NavPlane, Place};
+use crate::{
+    compat::Aabb2d,
+    model::{GridCell, Layout, NavPlane, Place},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Geometry {

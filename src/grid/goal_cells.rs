@@ -1,11 +1,12 @@
 //! Finding the cells that places and goals stand for: those beside, round or nearest something.
 
-use bevy::{math::bounding::Aabb2d, prelude::*};
+use bevy::prelude::*;
 
 use super::{
     expander::GridExpander, lattice::cells_in, movement::DIRECTIONS, planner::GridPlanner,
 };
 use crate::{
+    compat::Aabb2d,
     model::{GridCell, MapGeometry, NavPath, Place},
     plan::{AnyEnd, End, Ends, Located, Locator, Region, rounding},
     search::{Node, OpenListKind, Outcome},

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use bevy::{math::bounding::Aabb2d, prelude::*};
+use bevy::prelude::*;
 
 use super::{
     lattice::Lattice,
     nav_grid::{CHUNK, NavGrid},
 };
-use crate::model::{GridCell, MapError, NavTerrain, Quantity, Revision, SharedVec};
+use crate::{
+    compat::Aabb2d,
+    model::{GridCell, MapError, NavTerrain, Quantity, Revision, SharedVec},
+};
 
 impl NavGrid {
     /// Grows, shrinks or slides the grid, so that each floor has `size` cells from `first_cell` on.

@@ -2,10 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use bevy::{
-    math::{DVec2, bounding::Aabb2d},
-    prelude::*,
-};
+use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
 use super::{
@@ -13,6 +10,7 @@ use super::{
     nav_grid::{CHUNK, NavGrid},
 };
 use crate::{
+    compat::Aabb2d,
     model::{GridCell, NavShape, NavTerrain, Obstacle, ObstacleId, Obstacles, Revision, SharedVec},
     search::Node,
 };

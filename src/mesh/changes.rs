@@ -1,9 +1,12 @@
 //! What differs between two snapshots of a mesh.
 
-use bevy::{math::bounding::Aabb2d, prelude::*};
+use bevy::prelude::*;
 
 use super::{NavMesh, geometry::Bounds, inflate::inflated_reach, radius::MAX_ROUNDING};
-use crate::model::{BodyMargin, ChangeLog, Changes, Impact, NavTerrain, Obstacle, ProfileSet};
+use crate::{
+    compat::Aabb2d,
+    model::{BodyMargin, ChangeLog, Changes, Impact, NavTerrain, Obstacle, ProfileSet},
+};
 
 impl NavMesh {
     /// The obstacles that have been placed (`true`) or removed since `old`. One that has moved is both.

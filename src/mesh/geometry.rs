@@ -1,11 +1,8 @@
 //! Plane geometry in double precision, as the map is drawn.
 
-use bevy::{
-    math::{DVec2, bounding::Aabb2d},
-    prelude::*,
-};
+use bevy::{math::DVec2, prelude::*};
 
-use crate::model::nearest_on_segment;
+use crate::{compat::Aabb2d, model::nearest_on_segment};
 
 pub(super) type Line = [DVec2; 2];
 

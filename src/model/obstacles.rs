@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use bevy::{math::bounding::Aabb2d, prelude::*};
+use bevy::prelude::*;
 
 use super::{Bounds, NavShape, NavTerrain, Revision, SharedMap, SharedTree};
+use crate::compat::Aabb2d;
 
 /// Names an obstacle on a map. The plugin uses its entity; a game that places obstacles directly
 /// picks any number.

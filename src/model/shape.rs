@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use bevy::{
-    math::{Affine2, DVec2, bounding::Aabb2d},
+    math::{Affine2, DVec2},
     prelude::*,
 };
 
@@ -11,6 +11,7 @@ use super::{
     distances::{distance_to_polygon, edges, encloses, nearest_on_segment},
     map_error::{MapError, Quantity},
 };
+use crate::compat::Aabb2d;
 
 /// The outline of an obstacle, made from a Bevy `Rectangle`, `Circle`, `Ellipse`, `Capsule2d`,
 /// `Triangle2d`, `RegularPolygon`, `ConvexPolygon` or `Polygon` (which may be concave).

@@ -1,14 +1,12 @@
 //! Keeping a traveller's body clear of the obstacles on a waypoint graph.
 
-use bevy::{
-    math::bounding::{Aabb2d, BoundingVolume},
-    prelude::*,
-};
+use bevy::prelude::*;
 
 use smallvec::SmallVec;
 
 use super::surface::GraphSurface;
 use crate::{
+    compat::{Aabb2d, BoundingVolume},
     model::{Bounds, NavShape, NavTerrain, Surface, Wall},
     search::Node,
 };

@@ -1,13 +1,13 @@
 //! The terrain along a line, on a waypoint graph: that of the shapes which lie on it.
 
-use bevy::{
-    math::bounding::{Aabb2d, BoundingVolume},
-    prelude::*,
-};
+use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::graph::WaypointGraph;
-use crate::model::{Border, Ground, NavTerrain, ObstacleId, stamped};
+use crate::{
+    compat::{Aabb2d, BoundingVolume},
+    model::{Border, Ground, NavTerrain, ObstacleId, stamped},
+};
 
 impl Ground for WaypointGraph {
     fn terrain_at(&self, point: Vec3, ignored: &[ObstacleId]) -> NavTerrain {

@@ -1,14 +1,12 @@
 //! A waypoint graph in space: what is near a point, and which edges obstacles cross.
 
-use bevy::{
-    math::bounding::{Aabb2d, BoundingVolume, IntersectsVolume},
-    prelude::*,
-};
+use bevy::prelude::*;
 
 use smallvec::SmallVec;
 
 use super::graph::{IN, OUT, WaypointGraph};
 use crate::{
+    compat::{Aabb2d, BoundingVolume, IntersectsVolume},
     model::{
         Bounds, MapGeometry, NavShape, NavTerrain, Obstacle, ObstacleId, Obstacles, Place,
         ProfileId, Revision, stamped,

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::{NavInspector, searches::InspectedQuery};
 use crate::{
     agents::RouteProgress,
+    compat::OnInsert,
     debug::gizmos::{BoldGizmos, NavGizmos, draw_explored, draw_route},
     model::{NavPath, PathError, Place},
     requests::{
@@ -28,7 +29,7 @@ const MAX_POINTS: usize = 50_000;
 pub(super) struct OwnSearch(pub SearchSettings);
 
 pub(super) fn keep_own_search(
-    insert: On<Insert, PathRequest>,
+    insert: OnInsert<PathRequest>,
     mut tuned: Query<(&OwnSearch, &mut PathRequest)>,
 ) {
     if let Ok((own, mut request)) = tuned.get_mut(insert.entity) {

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use bevy::{
-    math::{DVec2, bounding::Aabb2d},
-    prelude::*,
-};
+use bevy::{math::DVec2, prelude::*};
 use rustc_hash::FxHashMap;
 
 use super::{Quadtree, QuadtreeError};
 use crate::{
+    compat::Aabb2d,
     model::{MapError, NavShape, NavTerrain, Obstacle, ObstacleId, Obstacles, WaypointId},
     waypoints::graph::WaypointGraph,
 };

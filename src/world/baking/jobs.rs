@@ -9,6 +9,7 @@ use bevy::{prelude::*, tasks::futures_lite::future};
 
 use super::{BakeFailed, BakeStatus, NavBake, parts::Parts};
 use crate::{
+    compat::OnRemove,
     mesh::{Bake, BakeError, BakeSettings, Baker, Instance},
     nav_graph::NavGraph,
     task::{block_on, lock, yield_now},
@@ -37,7 +38,7 @@ pub(super) struct Baking {
     job: Option<Arc<Job>>,
 }
 
-pub(super) fn stop(_: On<Remove, NavBake>, mut commands: Commands) {
+pub(super) fn stop(_: OnRemove<NavBake>, mut commands: Commands) {
     commands.insert_resource(Baking::default());
     commands.insert_resource(Parts::default());
     commands.insert_resource(BakeStatus::default());

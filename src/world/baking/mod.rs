@@ -14,6 +14,7 @@ use bevy_mesh::{Mesh, Mesh3d};
 use super::stamp_obstacles;
 use crate::{
     NavSystems,
+    compat::{OnAdd, OnRemove},
     mesh::{BakeError, BakeSettings},
     model::NavTerrain,
 };
@@ -81,9 +82,12 @@ pub(super) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .init_resource::<parts::Parts>()
         .init_resource::<jobs::Baking>()
         .add_observer(
-            parts::note_event::<Remove, (Mesh3d, NavGeometry, GeometryTerrain, ChildOf, Disabled)>,
+            |on: OnRemove<(Mesh3d, NavGeometry, GeometryTerrain, ChildOf, Disabled)>,
+             mut parts: ResMut<parts::Parts>| parts.note_change(on.entity),
         )
-        .add_observer(parts::note_event::<Add, Disabled>)
+        .add_observer(|on: OnAdd<Disabled>, mut parts: ResMut<parts::Parts>| {
+            parts.note_change(on.entity)
+        })
         .add_observer(jobs::stop)
         // Outside the plugin's own sets, since a game may pause those, and messages would then be lost.
         .add_systems(

@@ -45,9 +45,11 @@ pub(super) struct Parts {
     pub failures: Vec<BakeFailed>,
 }
 
-pub(super) fn note_event<E: EntityEvent, B: Bundle>(on: On<E, B>, mut parts: ResMut<Parts>) {
-    if parts.has_begun {
-        parts.to_visit.push(on.event_target());
+impl Parts {
+    pub fn note_change(&mut self, entity: Entity) {
+        if self.has_begun {
+            self.to_visit.push(entity);
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 
 use super::NavLevel;
 use crate::{
+    compat::{OnInsert, OnRemove},
     formats::LevelAsset,
     model::{NavProfile, ObstacleId, ProfileId, Revision},
     nav_graph::{NavGraph, SearchCache},
@@ -77,7 +78,7 @@ impl LevelState {
 }
 
 pub(super) fn on_insert(
-    _: On<Insert, NavLevel>,
+    _: OnInsert<NavLevel>,
     nav: Option<Res<NavGraph>>,
     mut state: ResMut<LevelState>,
     mut commands: Commands,
@@ -86,7 +87,7 @@ pub(super) fn on_insert(
 }
 
 pub(super) fn on_remove(
-    _: On<Remove, NavLevel>,
+    _: OnRemove<NavLevel>,
     nav: Option<Res<NavGraph>>,
     mut state: ResMut<LevelState>,
     mut commands: Commands,

@@ -7,7 +7,7 @@ mod nav_level;
 use bevy::{asset::LoadedFolder, prelude::*};
 
 use self::loader::LevelLoader;
-use crate::formats::LevelAsset;
+use crate::{compat::OnAdd, formats::LevelAsset};
 pub(super) use install::install_level;
 pub use nav_level::NavLevel;
 
@@ -29,7 +29,7 @@ fn register_asset(app: &mut App) {
 
 /// Runs while an `AssetPlugin` that comes after ours is built, once its server is set up. `finish`
 /// would be too late for a load straight after `add_plugins`, and `App::update` never calls it.
-fn register_asset_later(added: On<Add, Assets<LoadedFolder>>, mut commands: Commands) {
+fn register_asset_later(added: OnAdd<Assets<LoadedFolder>>, mut commands: Commands) {
     commands.entity(added.observer()).despawn();
     commands.queue(|world: &mut World| {
         // Bevy registers assets only through an `App`, so one borrows the world.

@@ -1,26 +1,18 @@
 //! An agent's components may be copied, inserted and removed at any moment.
 
-use std::any::TypeId;
-
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use crate::support::app::{ARRIVED, Game, NavEvent, centre};
+use crate::support::{
+    app::{ARRIVED, Game, NavEvent, centre},
+    saving::Format,
+};
 
-/// Copies components as a scene does: as dynamic values, which keep nothing that is not reflected.
-fn load(saved: &Game, entity: Entity, is_saved: impl Fn(TypeId) -> bool) -> (Game, Entity) {
+/// Copies an entity to a new game, through the text of a scene.
+fn load(saved: &Game, entity: Entity, filter: WorldFilter) -> (Game, Entity) {
     let mut game = Game::on(saved.nav().clone());
-    let registry = saved.resource::<AppTypeRegistry>().clone();
-    registry.write().register::<Transform>();
-    let (registry, copy) = (registry.read(), game.spawn_empty().id());
-    for (kind, component) in registry.iter_with_data::<ReflectComponent>() {
-        if let Some(value) = component
-            .reflect(saved.entity(entity))
-            .filter(|_| is_saved(kind.type_id()))
-        {
-            component.insert(&mut game.entity_mut(copy), &*value.to_dynamic(), &registry);
-        }
-    }
+    let text = Format::Ron.save_entity(saved, entity, filter);
+    let copy = Format::Ron.load(&text, &mut game)[&entity];
     (game, copy)
 }
 
@@ -30,15 +22,11 @@ fn a_saved_agent_resumes() {
     let goal = Goal::any_of([ivec2(4, 0), ivec2(9, 9)]).within(1.0);
     let agent = game.spawn_agent(NavAgent::new(8.0).with_radius(0.4), centre(2, 0), goal);
     game.steps(40);
-    let least = [
-        TypeId::of::<PathRequest>(),
-        TypeId::of::<NavAgent>(),
-        TypeId::of::<Transform>(),
-    ];
-    let copies = [
-        load(&game, agent, |kind| least.contains(&kind)),
-        load(&game, agent, |_| true),
-    ];
+    let least = WorldFilter::deny_all()
+        .allow::<PathRequest>()
+        .allow::<NavAgent>()
+        .allow::<Transform>();
+    let copies = [least, default()].map(|filter| load(&game, agent, filter));
     let clone = game.entity_mut(agent).clone_and_spawn();
     let trajectory = game.walk(agent);
     assert_eq!(game.position(clone), game.position(agent));

@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod gizmos;
+#[cfg(feature = "inspector")]
 mod inspector;
 
 use bevy::{gizmos::GizmoPlugin, mesh::MeshPlugin, prelude::*};

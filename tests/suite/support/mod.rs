@@ -22,6 +22,7 @@ pub mod outline;
 pub mod physics;
 pub mod process;
 pub mod rng;
+pub mod saving;
 pub mod scene;
 pub mod simulation;
 pub mod tiling;
