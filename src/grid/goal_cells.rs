@@ -4,11 +4,12 @@ use bevy::prelude::*;
 
 use super::{
     expander::GridExpander, lattice::cells_in, movement::DIRECTIONS, planner::GridPlanner,
+    viewshed::CELLS_PER_SLICE,
 };
 use crate::{
     compat::Aabb2d,
     model::{GridCell, MapGeometry, NavPath, Place},
-    plan::{AnyEnd, End, Ends, Located, Locator, Region, rounding},
+    plan::{AnyEnd, End, Ends, Located, Locator, Region, Viewpoint, rounding},
     search::{Node, OpenListKind, Outcome},
     task::yield_now,
 };
@@ -89,14 +90,25 @@ impl Locator for GridPlanner<'_> {
         self.surface.cell_position(self.lattice().cell(node))
     }
 
-    async fn nodes_that_may_see(&self, target: Vec3, distance: f32) -> Option<Vec<Node>> {
+    async fn nodes_that_may_see(&self, target: Vec3, distance: f32) -> Option<Vec<Viewpoint>> {
         let viewer = self.surface.for_viewer(self.context.traveller, target);
         let reach = f64::from(distance) / self.surface.geometry().least_scale();
-        let cells = viewer.unshadowed_cells(target, reach).await;
-        let on_cells = cells
-            .iter()
-            .flat_map(|&cell| self.surface.footprint.nodes_on(cell));
-        Some(on_cells.filter_map(|node| self.open_node(node)).collect())
+        let (cells, shadows) = viewer.viewshed(target, reach).await;
+        let viewpoint = |&cell: &GridCell| {
+            let sees = shadows.sees(self.surface.anchor_point(cell.xy()));
+            Some(Viewpoint {
+                node: self.open_node(cell).filter(|_| sees != Some(false))?,
+                is_certain: sees.is_some(),
+            })
+        };
+        let mut viewpoints = Vec::new();
+        for cells in cells.chunks(CELLS_PER_SLICE) {
+            viewpoints.extend(cells.iter().filter_map(viewpoint));
+            if cells.len() == CELLS_PER_SLICE {
+                yield_now().await;
+            }
+        }
+        Some(viewpoints)
     }
 
     fn places_near(&self, places: &[Place], nodes: &[Node]) -> Option<Vec<u32>> {

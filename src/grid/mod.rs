@@ -51,6 +51,7 @@ mod tie_breaking;
 mod tree_tie_breaking;
 mod uniform_dijkstra;
 mod view;
+mod viewshed;
 
 #[cfg(feature = "tiled")]
 pub(crate) use geometry::Geometry;

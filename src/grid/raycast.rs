@@ -11,7 +11,7 @@ use crate::model::{GridCell, distance_to_polygon, edges, nearest_on_segment};
 const TOLERANCE: f64 = 2e-3;
 
 /// A line between hexagons' centres can run exactly along a wall, so it must keep this far off.
-const HEX_CLEARANCE: f64 = 0.01;
+pub(super) const HEX_CLEARANCE: f64 = 0.01;
 
 /// How far a traveller in a wall looks for a way out, in cells.
 pub(super) const ESCAPE_REACH: i32 = 128;

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{lattice::cells_in, surface::GridSurface};
 use crate::{
-    model::{CELL_COST_ONE, CellCost, Nodes, Place, Sight, Surface, TacticalSurface, Traveller},
+    model::{CELL_COST_ONE, CellCost, Nodes, Place, Sight, TacticalSurface, Traveller},
     search::Node,
 };
 
@@ -59,7 +59,6 @@ impl TacticalSurface for GridSurface<'_> {
     }
 
     fn sight_of(&self, traveller: &Traveller, target: Vec3) -> Sight<'_> {
-        let surface = self.for_viewer(traveller, target);
-        Box::new(move |from| surface.is_clear(from, target))
+        self.for_viewer(traveller, target).into_sight(target)
     }
 }

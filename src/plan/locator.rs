@@ -28,6 +28,14 @@ pub(crate) struct Located {
     pub anchors: Ends,
 }
 
+/// A node that may see a target.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Viewpoint {
+    pub node: Node,
+    /// If not, it takes a raycast to tell.
+    pub is_certain: bool,
+}
+
 /// A set of open nodes, whether or not they can be reached.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Region {
@@ -62,9 +70,9 @@ pub(crate) trait Locator {
 
     fn nodes_in(&self, region: Region) -> Vec<Node>;
 
-    /// At least the open nodes within `distance` of `target` that see it, some perhaps twice, if this kind
-    /// of map can tell without testing every node that near.
-    async fn nodes_that_may_see(&self, _target: Vec3, _distance: f32) -> Option<Vec<Node>> {
+    /// At least the open nodes within `distance` of `target` that see it, if this kind of map can tell
+    /// without testing every node that near.
+    async fn nodes_that_may_see(&self, _target: Vec3, _distance: f32) -> Option<Vec<Viewpoint>> {
         None
     }
 

@@ -44,7 +44,7 @@ pub(crate) use field_search::{Frontier, TautPath};
 pub(crate) use formation::formation;
 #[cfg(feature = "mesh")]
 pub(crate) use hop_search::estimate_to;
-pub(crate) use locator::{End, Ends, Located, Locator, Region};
+pub(crate) use locator::{End, Ends, Located, Locator, Region, Viewpoint};
 pub(crate) use map_kind::MapKind;
 pub(crate) use node_tree::NodeTree;
 pub(crate) use path_shape::{KeptHop, PathShape};

@@ -8,7 +8,7 @@ use super::{
     cheapest_path::cheapest_path,
     ends::{Resolved, is_within, resolve_whole},
     hop_search::{HopPaths, all_hops, estimate_to},
-    locator::{End, Ends},
+    locator::{End, Ends, Viewpoint},
     planner::Planner,
     search_options::SearchOptions,
 };
@@ -28,6 +28,7 @@ const MAX_ESTIMATED_TARGETS: usize = 8;
 
 /// The raycasts between yields.
 const RAYCASTS_PER_SLICE: usize = 512;
+const VIEWPOINTS_PER_SLICE: usize = 4096;
 
 /// The places of a goal, each with what can see it.
 struct Targets<'a, P> {
@@ -77,21 +78,28 @@ impl<'a, P: Planner> Targets<'a, P> {
     async fn all_seeing(&self, distance: f32, rim: &[End]) -> Option<Ends> {
         let planner = self.planner;
         let is_off_node = |end: &End| end.point != planner.position(end.node);
-        let mut ends: Vec<_> = rim.iter().copied().filter(is_off_node).collect();
+        let mut doubtful: Vec<_> = rim.iter().copied().filter(is_off_node).collect();
+        let mut certain = Ends::new();
         for &(index, target) in self.points {
-            let nodes = planner.nodes_that_may_see(target, distance).await?;
-            let end = |node| End {
-                node,
-                point: planner.position(node),
-                index,
-            };
-            ends.extend(nodes.into_iter().map(end).filter(|end| {
-                planner.context().rules.may_end_on(end.node)
-                    && is_within(planner, end.point, target, distance)
-            }));
-            yield_now().await;
+            let viewpoints = planner.nodes_that_may_see(target, distance).await?;
+            for viewpoints in viewpoints.chunks(VIEWPOINTS_PER_SLICE) {
+                for &Viewpoint { node, is_certain } in viewpoints {
+                    let point = planner.position(node);
+                    if planner.context().rules.may_end_on(node)
+                        && is_within(planner, point, target, distance)
+                    {
+                        match is_certain {
+                            true => certain.push(End { node, point, index }),
+                            false => doubtful.push(End { node, point, index }),
+                        }
+                    }
+                }
+                yield_now().await;
+            }
         }
-        Some(self.seeing(&ends).await)
+        let mut ends = self.seeing(&doubtful).await;
+        ends.extend(certain);
+        Some(ends)
     }
 
     /// Those of `ends` that see their place.

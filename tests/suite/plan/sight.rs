@@ -164,6 +164,68 @@ fn among_walls_a_far_target_is_seen_without_flooding_the_map() {
     });
 }
 
+/// Long rays are spared by shadows, which must agree with them on every cell.
+#[test]
+fn what_sees_a_far_target_is_what_a_raycast_says() {
+    const SIDE: i32 = 72;
+    for_seeds(120, |rng| {
+        let first = IVec2::splat(rng.pick(&[0, -40, 5000]));
+        let corners = [CornerRule::Avoid, CornerRule::Cut, CornerRule::Squeeze];
+        let grid = NavGrid::new(UVec2::splat(SIDE as u32)).unwrap();
+        let mut grid = (grid.with_first_cell(first))
+            .with_cell_size(rng.pick(&[1.0, 0.3, 16.0]))
+            .with_layout(rng.pick(&LAYOUTS))
+            .with_corner_rule(rng.pick(&corners));
+        let has_edges = rng.chance(0.7);
+        for _ in 0..rng.int(4, 60) {
+            let from = first + ivec2(rng.int(0, SIDE - 1), rng.int(0, SIDE - 1));
+            let along = rng.pick(&[IVec2::X, IVec2::Y, IVec2::ONE]);
+            let across = rng.pick(&[IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y]);
+            let kind = rng.int(0, if has_edges { 4 } else { 0 });
+            for cell in (0..rng.int(1, 9)).map(|step| from + along * step) {
+                // What runs off the grid is refused.
+                _ = match kind {
+                    0 => grid.set_terrain(cell, NavTerrain::BLOCKED).is_ok(),
+                    1 => grid.set_edge(cell, cell + across, NavTerrain(2)).is_ok(),
+                    2 => (grid.set_edge_one_way(cell, cell + across, NavTerrain::BLOCKED)).is_ok(),
+                    _ => (grid.set_edge(cell, cell + across, NavTerrain::BLOCKED)).is_ok(),
+                };
+            }
+        }
+        let cell = first + ivec2(rng.int(1, SIDE - 2), rng.int(1, SIDE - 2));
+        let (centre, corner) = (grid.cell_centre(cell), grid.cell_corners(cell).next());
+        let target = centre.lerp(corner.unwrap(), rng.pick(&[0.0, 0.0, 0.4, 1.0]));
+        (grid.set_terrain(grid.cell_at(target).unwrap(), NavTerrain::OPEN)).unwrap();
+        let (nav, point) = (NavGraph::from(grid.clone()), Traveller::default());
+        let (navigator, goal) = (nav.navigator(&point), Goal::at(target).in_sight());
+        let field = navigator.distance_field(goal.clone()).unwrap();
+        for (index, cell) in grid.cells().enumerate() {
+            let sees = navigator.line_of_sight(cell, target).unwrap();
+            assert_eq!(field.cost(cell) == Some(0.0), sees, "{cell} to {target}");
+            if let Some(cost) = field.cost(cell).filter(|_| index % 701 == 0) {
+                let path = nav.find_path(cell, goal.clone(), &default()).unwrap();
+                assert_close(path.cost(), cost);
+            }
+        }
+    });
+}
+
+#[test]
+fn thin_walls_hide_a_far_target_without_a_flood_of_the_map() {
+    let (mut nav, target) = (open_map(400, 400), ivec2(380, 200));
+    for side in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
+        for along in (-5..=5).filter(|&along| (side, along) != (IVec2::X, 3)) {
+            let cell = target + side * 5 + side.perp() * along;
+            nav.set_edge(cell, cell + side, NavTerrain::BLOCKED)
+                .unwrap();
+        }
+    }
+    let goal = Goal::at(target).in_sight();
+    let path = nav.find_path(ivec2(10, 200), goal, &default()).unwrap();
+    assert!(last_cell(&path).x > 385, "{path:?}");
+    assert!(path.nodes_expanded() < 40_000, "{}", path.nodes_expanded());
+}
+
 #[test]
 fn fleeing_in_sight_is_refused() {
     let goal = Goal::at(IVec2::X).in_sight().beyond(2.0);
