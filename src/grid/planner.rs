@@ -95,15 +95,17 @@ impl Planner for GridPlanner<'_> {
         }
     }
 
+    fn are_components_due(&self) -> bool {
+        self.cached
+            .should_build_components(NODES_PER_SLICE as usize)
+    }
+
     async fn prove_unreachable(&self, start: End, ends: &[End], known: Connectivity) {
         if !self.shares_components() && self.are_enclosed(start, ends) {
             return;
         }
         if known == Connectivity::NotBuilt {
-            while !self
-                .cached
-                .should_build_components(NODES_PER_SLICE as usize)
-            {
+            while !self.are_components_due() {
                 yield_now().await;
             }
             if is_disconnected(self, start.node, ends).await {

@@ -144,6 +144,12 @@ pub(crate) trait Planner: Locator + Sized {
 
     fn connectivity(&self, start: Node, ends: &[End]) -> Connectivity;
 
+    /// Counts a slice of searching that the components could have saved. Returns whether there have been
+    /// enough since the last edit to pay for building them.
+    fn are_components_due(&self) -> bool {
+        true
+    }
+
     /// Runs beside a search, is polled once for each slice of it, and finishes only if it proves
     /// that no end can be reached. `known` is the result of [`Self::connectivity`].
     async fn prove_unreachable(&self, _start: End, _ends: &[End], _known: Connectivity) {

@@ -181,9 +181,13 @@ async fn check_reachable_from(
     if ends.is_empty() {
         return Err(resolved.error);
     }
-    planner.context().handle.view.build_components().await;
+    let mut connectivity = planner.connectivity(start.node, ends);
+    if connectivity == Connectivity::NotBuilt && planner.are_components_due() {
+        planner.context().handle.view.build_components().await;
+        connectivity = planner.connectivity(start.node, ends);
+    }
     let is_plain = !planner.context().rules.has_stops() && goal.sight_range().is_none();
-    if is_plain && planner.connectivity(start.node, ends) == Connectivity::Connected {
+    if is_plain && connectivity == Connectivity::Connected {
         return Ok(());
     }
     // Any path will do, and a greedy search finds one soonest.

@@ -268,3 +268,23 @@ fn sight_stops_at_walls_and_is_mutual_but_for_ledges() {
     });
     assert!(counts.iter().all(|&count| count > 500), "{counts:?}");
 }
+
+#[test]
+fn one_question_of_reach_after_an_edit_does_not_survey_the_whole_map() {
+    let is_pillar = |cell: IVec2| cell % 2 == IVec2::ONE;
+    let grid = NavGrid::from_fn(UVec2::splat(512), |at| NavTerrain((!is_pillar(at)).into()));
+    let (mut nav, point) = (NavGraph::from(grid.unwrap()), Traveller::default());
+    let mut bytes_after_edit = |wall: IVec2| {
+        nav.set_terrain(wall, NavTerrain::BLOCKED).unwrap();
+        nav.find_path(IVec2::ZERO, ivec2(10, 10), &default())
+            .unwrap();
+        let heap = allocation_counter::measure(|| {
+            let answer = (nav.navigator(&point)).is_reachable(IVec2::ZERO, ivec2(10, 10));
+            assert_eq!(answer, Ok(true));
+        });
+        heap.bytes_total
+    };
+    bytes_after_edit(ivec2(300, 300));
+    // The components hold 65,000 runs of cells.
+    assert!(bytes_after_edit(ivec2(400, 400)) < 65_000);
+}
