@@ -109,6 +109,11 @@ impl<'w> AgentDataItem<'w, '_> {
         (request.field.and(self.follower.field_target)).or(request.target)
     }
 
+    /// Whether it follows an entity that its path falls short of.
+    pub fn is_cut_off_from_target(&self) -> bool {
+        self.target().is_some() && self.path().is_some_and(NavPath::is_partial)
+    }
+
     /// A number shared by all who have its goal: the bits of the entity, if it is one that they follow.
     pub fn goal_group(&self, nav: &NavGraph) -> u64 {
         let (Some(request), Some(request_state), Some(path)) =

@@ -37,11 +37,13 @@ impl Destination {
 }
 
 impl AgentDataItem<'_, '_> {
-    /// Whether its goal must be seen, and is not met from where it is. A body that the game moves stops
-    /// a little short of its end, and may still be behind a corner there.
-    pub fn is_short_of_sight(&self, nav: &NavGraph) -> bool {
+    /// Whether its goal is a range, and is not met from where it is. A body that the game moves stops
+    /// a little short of its end, and may still be out of range there, or behind a corner.
+    pub fn is_short_of_range(&self, nav: &NavGraph) -> bool {
         let area = self.path().and_then(|path| path.goal_area.as_deref());
-        area.is_some_and(|area| area.in_sight && !nav.is_in_range_of(area, self.follower.position))
+        area.is_some_and(|area| {
+            area.is_range() && !nav.is_in_range_of(area, self.follower.position)
+        })
     }
 
     /// Its request's rules, if they forbid it to end on `node`.

@@ -224,7 +224,8 @@ impl StuckDetector {
             agent.locomotion() == Locomotion::External || agent.settings.speed == 0.0;
         let is_on_heels = agent.target().is_some()
             && distance_left <= scale.min_move
-            && agent.arrival().is_none();
+            && agent.arrival().is_none()
+            && !agent.is_cut_off_from_target();
         let is_excused = is_stopped_by_game || is_on_heels || self.searching_for > MAX_SEARCH_WAIT;
         self.note(ProgressSample {
             position,

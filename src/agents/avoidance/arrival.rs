@@ -62,11 +62,11 @@ impl SteeredAgentItem<'_, '_> {
         };
         let last = path.points().len() - 1;
         let nav = substep.nav(&self.steering);
-        let is_hidden =
-            || distance_left > self.steering.scale * 0.01 && self.agent.is_short_of_sight(nav);
+        let is_short =
+            || distance_left > self.steering.scale * 0.01 && self.agent.is_short_of_range(nav);
         let is_at_end = distance_left <= self.arrival_reach()
             && self.agent.follower.cursor.next == last
-            && !is_hidden();
+            && !is_short();
         let arrival =
             if is_at_end || self.is_kept_from_end(distance_left) && self.meets_goal_here(nav) {
                 at_goal

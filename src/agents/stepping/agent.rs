@@ -314,14 +314,14 @@ impl SteppingAgentItem<'_, '_> {
     /// How it has arrived, if it has come to the end of its path.
     pub(super) fn arrival(&self, nav: &NavGraph) -> Option<Arrival> {
         let has_ended = (self.state.node_path.as_ref()).is_some_and(NodePath::is_at_end);
-        let is_hidden = || {
+        let is_short = || {
             let lag = self.agent.follower.position.distance(self.state.slide_to);
             self.agent.is_moved_by_game()
                 && lag > self.step_length(nav) * 0.01
-                && self.agent.is_short_of_sight(nav)
+                && self.agent.is_short_of_range(nav)
         };
         let is_there =
-            || has_ended && !self.is_external() && self.has_caught_up(nav) && !is_hidden();
+            || has_ended && !self.is_external() && self.has_caught_up(nav) && !is_short();
         let arrival = self.agent.arrival().filter(|_| is_there())?;
         let is_retreat = (self.state.node_path.as_ref()).is_some_and(NodePath::is_retreat);
         Some(if is_retreat { Arrival::Crowd } else { arrival })

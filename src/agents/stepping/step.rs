@@ -388,7 +388,11 @@ impl Occupancy<'_, '_, '_> {
             && !stepper.agent.is_awaiting_path()
             && stepper.agent.request.is_some()
             && stepper.agent.target().is_none();
-        if to != from || is_held_back || is_shut_in || matches!(intent, Intent::Go(_)) {
+        let is_cut_off = intent == Intent::Idle
+            && !stepper.is_external()
+            && stepper.agent.is_cut_off_from_target();
+        let is_trying = is_held_back || is_shut_in || is_cut_off || matches!(intent, Intent::Go(_));
+        if to != from || is_trying {
             let sample = ProgressSample {
                 position: surface.position(to),
                 distance_left: stepper.steps_left(),

@@ -109,3 +109,25 @@ fn its_distance_left_counts_down_from_the_length_of_its_path() {
         assert_eq!(case.events(), [NavEvent::Found, ARRIVED]);
     });
 }
+
+#[test]
+fn it_is_in_range_when_it_says_that_it_has_arrived() {
+    for (flees, limit) in [(false, 3.02), (true, 2.98)] {
+        for_each_case(&DELAYS[..1], FIELD, ivec2(1, 1), |case| {
+            let centre = case.map.centre(ivec2(if flees { 0 } else { 8 }, 1));
+            let request = PathRequest::to(centre);
+            case.insert(match flees {
+                true => request.beyond(limit),
+                false => request.within(limit),
+            });
+            case.run_until(|case| case.status() == Some(PathStatus::Arrived));
+            let distance = case.position().distance(centre);
+            let shortfall = match flees {
+                true => limit - distance,
+                false => distance - limit,
+            };
+            let tolerance = case.mover.arrival_tolerance().min(0.05) + 1e-3;
+            assert!(shortfall <= tolerance, "it is {distance} away");
+        });
+    }
+}

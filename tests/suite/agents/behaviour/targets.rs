@@ -147,3 +147,19 @@ fn agents_that_follow_each_other_meet() {
         });
     }
 }
+
+#[test]
+fn it_says_that_it_is_stuck_while_a_target_that_it_cannot_reach_keeps_moving() {
+    for_each_case(&DELAYS, "...###.../...###.../...###...", START, |case| {
+        let (from, to) = (case.map.centre(ivec2(7, 1)), case.map.centre(ivec2(8, 1)));
+        let target = case.spawn_on(ivec2(7, 1), ());
+        case.insert(PathRequest::follow(target));
+        for frame in 0..320 {
+            let share = (frame % 64 - 32i32).abs() as f32 / 32.0;
+            case.game.set_position(target, from.lerp(to, share));
+            case.step();
+        }
+        let reports = case.events().iter().filter(|&&it| it == NavEvent::Stuck);
+        assert_eq!(reports.count(), 1, "{:?}", case.events());
+    });
+}
