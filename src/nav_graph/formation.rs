@@ -21,7 +21,8 @@ impl Navigator<'_> {
     ///
     /// The traveller's occupied places are left free, but for those that the group itself is on.
     /// A goal that is an area centres the group where its middle unit's path would end. It is an error
-    /// if a unit cannot reach the goal; with [`Goal::or_nearest`] it gets as near as it can.
+    /// if a unit cannot reach the goal, or has no room where it stands. With [`Goal::or_nearest`] it steps
+    /// out, and gets as near as it can.
     ///
     /// ```
     /// # use bevy::prelude::*;

@@ -17,7 +17,7 @@ use crate::{
     waypoints::WaypointGraph,
 };
 
-/// A map to find paths on: a [`NavGrid`] or a [`WaypointGraph`], with all that is built to search it.
+/// A map to find paths on: a [`NavGrid`], a [`WaypointGraph`] or a `NavMesh`, with all that is built to search it.
 ///
 /// As a resource it is the map of every request and obstacle that names no other. It also works
 /// without an `App`. A clone is a cheap snapshot, which later edits leave alone, so it can be sent
@@ -114,6 +114,22 @@ impl NavGraph {
     #[cfg(feature = "bake")]
     pub(crate) fn mesh_mut(&mut self) -> Option<&mut crate::mesh::NavMesh> {
         Listed::downcast_mut(&mut self.map)
+    }
+
+    /// The world position of a place, such as one from a range, a field or a formation. `None` if the map
+    /// has no such kind of place, or the waypoint has been removed.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_navgraph::prelude::*;
+    /// let nav = NavGraph::from(NavGrid::new(UVec2::splat(4))?.with_cell_size(16.0));
+    /// assert_eq!(nav.position(IVec2::new(2, 0)), Some(Vec3::new(40.0, 8.0, 0.0)));
+    /// # Ok::<(), BevyError>(())
+    /// ```
+    #[doc(alias = "to_world", alias = "world_position")]
+    pub fn position(&self, place: impl Into<Place>) -> Option<Vec3> {
+        let surface = self.navigator(Traveller::point()).surface(None).ok()?;
+        surface.locate(place.into())
     }
 
     /// The plane that the map lies in.

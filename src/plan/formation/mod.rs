@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     index::View,
-    model::{Goal, NavPlane, PathError, Place, Reach},
+    model::{Goal, NavPlane, PathError, Place, Reach, Surface},
     search::{NoGoal, Node, OpenListKind, Outcome},
 };
 use slots::Slots;
@@ -42,6 +42,10 @@ pub(crate) async fn formation(
     options: SearchOptions<'_>,
 ) -> Result<Vec<Node>, PathError> {
     let unit = |(index, &place): (usize, &Place)| {
+        let place = match goal.allow_partial {
+            true => standing_place(planner, place),
+            false => place,
+        };
         let anchors = locate_start(planner, place)?;
         let flat = plane.to_map(planner.position(anchors[0].node)).0;
         Ok(Unit {
@@ -81,6 +85,14 @@ pub(crate) async fn formation(
         units = rest;
     }
     Ok(nodes)
+}
+
+/// Where a unit will set off from: `place` or, if it has no room there, where an agent would step out to.
+/// A building may have gone up on it, or it may be narrower than the group's traveller.
+fn standing_place(planner: &impl Planner, place: Place) -> Place {
+    let blocked = planner.locate(place).filter(|at| at.anchors.is_empty());
+    let way_out = blocked.and_then(|at| planner.surface().way_out(at.point, Some(at.point)));
+    way_out.map_or(place, |(place, _)| place)
 }
 
 fn mean(points: impl ExactSizeIterator<Item = Vec2>) -> Vec2 {

@@ -171,3 +171,18 @@ fn a_path_to_its_own_start_is_one_point() {
         );
     }
 }
+
+#[test]
+fn a_map_gives_the_position_of_each_kind_of_place_that_it_has() {
+    let (graph, _, waypoint) = crate::support::cases::waypoint_pair();
+    let (mut roads, mut grid) = (NavGraph::from(graph), open_map(4, 4));
+    grid.set_origin(vec3(10.0, 0.0, 0.0)).unwrap();
+    grid.set_terrain(IVec2::X, NavTerrain::BLOCKED).unwrap();
+    assert_eq!(grid.position(IVec2::X), Some(vec3(11.5, 0.5, 0.0)));
+    assert_eq!(grid.position(vec2(12.0, 1.0)), Some(vec3(12.0, 1.0, 0.0)));
+    assert_eq!(grid.position(waypoint), None);
+    assert_eq!(roads.position(waypoint), Some(Vec3::X));
+    assert_eq!(roads.position(IVec2::X), None);
+    roads.waypoints_mut().unwrap().remove(waypoint).unwrap();
+    assert_eq!(roads.position(waypoint), None);
+}

@@ -207,3 +207,23 @@ fn what_cannot_be_done_is_named() {
         "NaN",
     );
 }
+
+#[test]
+fn a_click_also_moves_units_that_have_no_room_where_they_stand() {
+    let mut nav = open_map(24, 12);
+    let (built_over, in_alley, free) = (vec2(3.5, 8.5), vec2(2.5, 0.5), vec2(8.5, 5.5));
+    nav.fill(ivec2(0, 1), ivec2(5, 1), NavTerrain::BLOCKED)
+        .unwrap();
+    let barracks = NavShape::from(Circle::new(1.5)).at(built_over);
+    nav.place_obstacle(1, barracks, NavTerrain::BLOCKED, 0)
+        .unwrap();
+    let (tank, click) = (Traveller::default().with_radius(0.9), vec2(18.0, 6.0));
+    let units = [built_over, in_alley, free];
+    let places = (nav.navigator(&tank)).formation(&units, Goal::at(click).or_nearest());
+    let places = places.unwrap();
+    assert_eq!(places.len(), 3);
+    for place in places {
+        assert!(nav.position(place).unwrap().xy().distance(click) < 7.0);
+        assert_eq!(nav.navigator(&tank).is_reachable(free, place), Ok(true));
+    }
+}
