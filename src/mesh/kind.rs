@@ -67,6 +67,16 @@ impl MapKind for NavMesh {
     }
 
     /// An obstacle's floor counts the storeys under it, and past the last means that one.
+    /// A field covers every polygon, and an obstacle makes about four more of those.
+    fn searches_per_field(&self) -> usize {
+        const POLYGONS_PER_SEARCH: usize = 128;
+        // On a larger mesh a long search takes longer too.
+        const MAX_POLYGONS: usize = 256 * POLYGONS_PER_SEARCH;
+        let carved = self.obstacles.iter().take(MAX_POLYGONS / 4).count() * 4;
+        let own = self.base.tiling.polygons().take(MAX_POLYGONS - carved);
+        (carved + own.count()) / POLYGONS_PER_SEARCH
+    }
+
     fn check_floor(&self, _: i32) -> Result<(), MapError> {
         Ok(())
     }

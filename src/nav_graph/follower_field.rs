@@ -4,17 +4,26 @@ use std::sync::Arc;
 
 use super::{
     growing_field::GrowingField,
+    kinds::with_map,
+    map::NavGraph,
     navigator::{Navigator, with_planner},
 };
 use crate::{
     model::{Goal, NavPath, PathError, Place},
-    plan::{ExactField, Planner},
+    plan::{ExactField, MapKind, Planner},
 };
 
 pub(crate) enum FollowerField {
     Nodes(Box<GrowingField>),
     /// On a map whose paths keep to no nodes it is built whole. With none, each follower searches.
     Exact(Option<Arc<dyn ExactField>>),
+}
+
+impl NavGraph {
+    /// See [`MapKind::searches_per_field`].
+    pub(crate) fn searches_per_field(&self) -> usize {
+        with_map!(&self.map, map => map.searches_per_field())
+    }
 }
 
 impl FollowerField {

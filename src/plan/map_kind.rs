@@ -106,6 +106,12 @@ pub(crate) trait MapKind: MapGeometry + Sized + 'static {
         0.0
     }
 
+    /// About how many searches take as long as the least field that a follower can read. Zero for a kind
+    /// whose fields grow only as far as they are needed.
+    fn searches_per_field(&self) -> usize {
+        0
+    }
+
     /// Refuses a floor that an obstacle cannot be placed on.
     fn check_floor(&self, floor: i32) -> Result<(), MapError>;
 

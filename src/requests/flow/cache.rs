@@ -24,6 +24,8 @@ struct Entry {
     map: Option<Entity>,
     field: Arc<SharedField>,
     last_used: u64,
+    /// How many more followers search for themselves, since the field would take longer than they do.
+    searches_left: usize,
 }
 
 #[derive(Default)]
@@ -73,14 +75,14 @@ impl FieldCache {
     }
 
     /// The field for `traveller` on the map that `key` names. `goal` has the same places as for all
-    /// others since the cache was cleared.
+    /// others since the cache was cleared. `None` while too few have asked for it to be worth building.
     pub fn get_or_insert(
         &mut self,
         traveller: Traveller,
         goal: &Arc<Goal>,
         (key, map): (Option<Entity>, &MapHistory),
         tick: u64,
-    ) -> Arc<SharedField> {
+    ) -> Option<Arc<SharedField>> {
         let is_match = |entry: &Entry| {
             // A distance of NaN is never equal to itself.
             let is_nan = |reach: Reach| !reach.eq(&reach);
@@ -92,8 +94,7 @@ impl FieldCache {
         };
         // Outdated ones were retired at the start of this tick.
         if let Some(entry) = self.entries.iter_mut().find(|entry| is_match(entry)) {
-            entry.last_used = tick;
-            return entry.field.clone();
+            return entry.ask(tick);
         }
         // Each kind leaves some of the share for those that ask later.
         let share = |fields: usize| map.nav().field_budget() / fields.max(1);
@@ -105,14 +106,22 @@ impl FieldCache {
         let field = Arc::new(SharedField::new(map, traveller, goal.clone(), limit));
         self.entries.push(Entry {
             map: key,
-            field: field.clone(),
+            field,
             last_used: tick,
+            searches_left: map.nav().searches_per_field(),
         });
-        field
+        self.entries.last_mut()?.ask(tick)
     }
 }
 
 impl Entry {
+    fn ask(&mut self, tick: u64) -> Option<Arc<SharedField>> {
+        let is_worthwhile = self.searches_left == 0;
+        self.last_used = tick;
+        self.searches_left = self.searches_left.saturating_sub(1);
+        is_worthwhile.then(|| self.field.clone())
+    }
+
     /// On a map that is edited on every frame, starting afresh for each edit would finish nothing.
     fn is_usable(&self, map: &MapHistory, is_lockstep: bool) -> bool {
         let field = &self.field;

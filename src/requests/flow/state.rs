@@ -175,7 +175,7 @@ impl FieldState {
         let shared = shared_traveller(follower.traveller, follower.map.1.nav())
             .filter(|_| chased.is_none_or(|(_, is_shared)| is_shared))
             .filter(|_| !has_own_reach || self.cache.may_share(reach, usual))
-            .map(|shared| (self.cache).get_or_insert(shared, &goal, follower.map, self.tick));
+            .and_then(|shared| (self.cache).get_or_insert(shared, &goal, follower.map, self.tick));
         self.has_had_followers = true;
         let is_repath = follower.cause == Cause::FieldGoalChanged;
         if is_repath {

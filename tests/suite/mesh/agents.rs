@@ -1,7 +1,7 @@
 //! Agents on a mesh, where that differs from what `agents::behaviour` checks on every map.
 
 use bevy::prelude::*;
-use bevy_navgraph::prelude::*;
+use bevy_navgraph::{prelude::*, route::Method};
 
 use super::{ground, rooms};
 use crate::support::{
@@ -183,4 +183,31 @@ fn an_entitys_obstacle_stands_on_the_storey_at_its_height() {
         };
         assert_eq!([0.0, 3.0].map(is_open), open);
     }
+}
+
+#[test]
+fn a_field_of_a_large_mesh_is_built_only_for_many_followers() {
+    let mut nav = NavGraph::from(NavMesh::from_rect(Rect::new(0.0, 0.0, 130.0, 130.0)).unwrap());
+    for at in 0..400u64 {
+        let centre = vec2((at % 20) as f32, (at / 20) as f32) * 6.0 + 8.0;
+        let rock = NavShape::from(Rectangle::from_length(2.0)).at(centre);
+        nav.place_obstacle(at, rock, NavTerrain::BLOCKED, 0)
+            .unwrap();
+    }
+    let mut game = Game::on(nav).executing(delayed(0));
+    let field = game.spawn(FlowField::to(vec2(23.0, 17.0))).id();
+    let mut read_from_field = |followers: usize| {
+        let follower = (
+            Transform::from_xyz(2.0, 2.0, 0.0),
+            PathRequest::along(field),
+        );
+        let all = Vec::from_iter((0..followers).map(|_| game.spawn(follower.clone()).id()));
+        game.run_until(|game| all.iter().all(|&entity| game.path(entity).is_some()));
+        let methods = all
+            .iter()
+            .map(|&entity| game.path(entity).unwrap().method());
+        methods.filter(|&method| method == Method::Dijkstra).count()
+    };
+    assert_eq!(read_from_field(5), 0);
+    assert!(read_from_field(300) > 250);
 }
