@@ -1,15 +1,23 @@
 //! An egui panel that tunes searches and agents in a running game.
 
+mod camera;
 mod controls;
 mod figures;
 mod panel;
+mod picking;
 mod replay;
 mod searches;
 mod selection;
 mod totals;
 
-use bevy::prelude::*;
-use bevy_egui::{EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
+use bevy::{
+    picking::{PickingPlugin, PickingSystems},
+    prelude::*,
+};
+use bevy_egui::{
+    EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass,
+    input::WindowToEguiContextMap, setup_primary_egui_context_system,
+};
 
 use super::{NavGizmosPlugin, gizmos::Drawing};
 use crate::{model::Place, requests::NavSettings};
@@ -18,6 +26,9 @@ use searches::InspectorSearches;
 
 /// A panel that tunes the search, inspects one path and replays its search, with
 /// [`NavGizmosPlugin`] to draw them. It adds `EguiPlugin` unless the game does, before it or after.
+///
+/// The panel moves to another camera when its own despawns or is switched off, and stops the pointers over it
+/// from picking what lies behind.
 ///
 /// The panel's own searches are cut into slices of a few milliseconds a frame, and do not count in
 /// `NavStats`.
@@ -56,6 +67,19 @@ impl Plugin for NavInspectorPlugin {
     fn finish(&self, app: &mut App) {
         add_if_missing(app, NavGizmosPlugin);
         add_if_missing(app, EguiPlugin::default());
+        app.add_systems(
+            PreUpdate,
+            camera::keep_on_screen
+                .after(setup_primary_egui_context_system)
+                .before(WindowToEguiContextMap::on_egui_context_added_system)
+                .in_set(EguiPreUpdateSet::InitContexts),
+        );
+        if app.is_plugin_added::<PickingPlugin>() {
+            app.add_systems(
+                PreUpdate,
+                picking::catch_pointers.in_set(PickingSystems::Backend),
+            );
+        }
     }
 }
 

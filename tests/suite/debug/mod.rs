@@ -4,6 +4,8 @@ mod diagnostics;
 mod gizmos;
 #[cfg(feature = "inspector")]
 mod inspector;
+#[cfg(feature = "inspector")]
+mod panel;
 
 use bevy::{gizmos::GizmoPlugin, mesh::MeshPlugin, prelude::*};
 use bevy_navgraph::prelude::*;
