@@ -1,10 +1,10 @@
 //! The components of an agent that a game sets and reads.
 
-use bevy::prelude::*;
+use bevy::{prelude::*, reflect::serde::ReflectDeserializeWithRegistry};
 
 use super::{apply::on_remove_agent, state::AgentState, stuck::StuckDetector};
 use crate::{
-    model::{InvalidValue, NavPath, Quantity},
+    model::{InvalidValue, NavPath, Quantity, read_null_as_infinity},
     requests::PathFollower,
     world::GroundHeight,
 };
@@ -16,7 +16,7 @@ use crate::{
 /// floor until it crosses a link or is teleported. The game may write the `Transform`: the agent
 /// repaths from there, and steps out of any wall that it finds itself in.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
-#[reflect(Component, PartialEq)]
+#[reflect(Component, Default, PartialEq, DeserializeWithRegistry)]
 #[require(
     Transform,
     DesiredVelocity,
@@ -31,7 +31,7 @@ use crate::{
 #[non_exhaustive]
 #[doc(alias = "NavMeshAgent", alias = "unit")]
 pub struct NavAgent {
-    /// In world units a second. A negative or non-finite speed fails the request.
+    /// In world units a second; the default is 1. A negative or non-finite speed fails the request.
     pub speed: f32,
     /// In world units. The agent gets only paths that it fits along.
     pub radius: f32,
@@ -57,6 +57,14 @@ pub enum AgentMode {
     /// An agent that is held back for a second, as by another's body, steers as if it had
     /// [`Avoidance`](super::Avoidance) until it is clear of the others.
     Velocity,
+}
+
+read_null_as_infinity!(NavAgent);
+
+impl Default for NavAgent {
+    fn default() -> Self {
+        Self::new(1.0)
+    }
 }
 
 impl NavAgent {

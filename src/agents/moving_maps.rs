@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     model::NavPath,
-    requests::{PathFollower, RequestState},
+    requests::{PathFollower, RequestState, carry_checkpoints},
     world::{GroundHeight, Maps, OnMap, WorldTransforms, track_origins},
 };
 
@@ -21,7 +21,12 @@ pub(super) fn after_moves<Marker>(
 }
 
 pub(super) fn take_in_moves() -> impl System<In = (), Out = ()> {
-    IntoSystem::into_system(track_origins.pipe(move_paths).pipe(carry_agents))
+    IntoSystem::into_system(
+        track_origins
+            .pipe(move_paths)
+            .pipe(carry_checkpoints)
+            .pipe(carry_agents),
+    )
 }
 
 fn move_paths(

@@ -14,7 +14,6 @@ mod moving_ai;
 mod names;
 mod png;
 mod rows;
-#[cfg(feature = "serde")]
 mod saved;
 mod settings;
 mod text;

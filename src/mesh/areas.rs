@@ -197,7 +197,6 @@ impl NavMesh {
 }
 
 /// Turns a convex outline anticlockwise, as [`NavMesh::from_outlines`] needs it. `None` if it is not convex.
-#[cfg(feature = "serde")]
 pub(crate) fn oriented(mut vertices: Vec<DVec3>) -> Option<Vec<DVec3>> {
     let flat: Vec<_> = vertices.iter().map(|vertex| vertex.xy()).collect();
     if super::geometry::signed_area(&flat) < 0.0 {

@@ -24,7 +24,6 @@ mod tiling;
 mod view;
 
 pub(crate) use areas::Outline;
-#[cfg(feature = "serde")]
 pub(crate) use areas::{Slopes, oriented};
 #[cfg(feature = "bake")]
 pub(crate) use bake::{Bake, Baker, Instance, Shape};

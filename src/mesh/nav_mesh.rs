@@ -159,7 +159,6 @@ impl NavMesh {
         Ok(link)
     }
 
-    #[cfg(feature = "serde")]
     pub(crate) fn next_link_id(&self) -> LinkId {
         self.links.next_id
     }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::place::Place;
+use super::{json_null, place::Place};
 
 /// Where a path should end. Anything that names a [`Place`] converts to the goal of reaching it.
 ///
@@ -18,7 +18,7 @@ use super::place::Place;
 /// # Ok::<(), BevyError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(PartialEq, Serialize, Deserialize)]
+#[reflect(Default, PartialEq, Serialize, Deserialize)]
 pub struct Goal {
     places: Places,
     pub(crate) reach: Reach,
@@ -40,14 +40,21 @@ enum Places {
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 pub(crate) enum Reach {
     At,
-    Within(f32),
+    Within(#[serde(deserialize_with = "json_null::number")] f32),
     NextTo,
-    Beyond(f32),
+    Beyond(#[serde(deserialize_with = "json_null::number")] f32),
 }
 
 impl Reach {
     /// That of a goal which only has to be seen.
     pub const ANY_DISTANCE: Self = Self::Within(f32::MAX);
+}
+
+/// No place at all, which a search refuses with `PathError::NoGoal`.
+impl Default for Goal {
+    fn default() -> Self {
+        Self::any_of(None::<Place>)
+    }
 }
 
 impl<P: Into<Place>> From<P> for Goal {

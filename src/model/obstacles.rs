@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 
 use super::{Bounds, NavShape, NavTerrain, Revision, SharedMap, SharedTree};
 use crate::compat::Aabb2d;
 
 /// Names an obstacle on a map. The plugin uses its entity; a game that places obstacles directly
 /// picks any number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, MapEntities, Reflect)]
 #[non_exhaustive]
 pub enum ObstacleId {
     /// The obstacle of this entity.
-    Entity(Entity),
+    Entity(#[entities] Entity),
     /// An obstacle that the game numbered.
     Number(u64),
     /// One of the shapes that the map was built round.

@@ -1,12 +1,12 @@
 //! Why there is no path.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 use thiserror::Error;
 
 use super::{map_error::InvalidValue, place::Place, profile::ProfileId};
 
 /// Why a query has no result.
-#[derive(Clone, Copy, Debug, PartialEq, Error, Reflect)]
+#[derive(Clone, Copy, Debug, PartialEq, Error, MapEntities, Reflect)]
 #[non_exhaustive]
 pub enum PathError {
     /// Both ends are open, and no path joins them.
@@ -44,13 +44,13 @@ pub enum PathError {
     NoStart,
     /// The entity that was followed has despawned, or has no position.
     #[error("the target, {0}, has despawned or has no `Transform`")]
-    TargetVanished(Entity),
+    TargetVanished(#[entities] Entity),
     /// The entity whose field was followed has despawned, or has no `FlowField`.
     #[error("the field's entity, {0}, has despawned or has no `FlowField`")]
-    FieldVanished(Entity),
+    FieldVanished(#[entities] Entity),
     /// The entity that `OnMap` names has despawned.
     #[error("the map's entity, {0}, has despawned")]
-    MapVanished(Entity),
+    MapVanished(#[entities] Entity),
     /// The path costs more than the request's range.
     #[error("the path costs {cost}, which is past the range of {range}")]
     OutOfRange {

@@ -5,8 +5,7 @@ use std::fmt;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::WaypointId;
-use super::cell::GridCell;
+use super::{WaypointId, cell::GridCell, json_null};
 
 /// One end of a path. Any of `IVec2`, [`GridCell`], `Vec2`, `Vec3` and [`WaypointId`] converts.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -15,9 +14,9 @@ pub enum Place {
     /// The centre of a grid cell.
     Cell(GridCell),
     /// A world point. Its height picks the floor, on a map that has several.
-    Point(Vec3),
+    Point(#[serde(deserialize_with = "json_null::vec3")] Vec3),
     /// A world point on the lowest floor: (x, y), or (x, z) on the XZ plane.
-    PlanePoint(Vec2),
+    PlanePoint(#[serde(deserialize_with = "json_null::vec2")] Vec2),
     /// A waypoint.
     Waypoint(WaypointId),
 }

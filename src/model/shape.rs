@@ -96,7 +96,6 @@ impl NavShape {
     }
 
     /// Everything within `rounding` of a point, a segment or a polygon.
-    #[cfg(any(feature = "serde", feature = "avian2d"))]
     pub(crate) fn from_parts(core: Vec<Vec2>, rounding: f32) -> Self {
         Self {
             is_polygon: !(1..=2).contains(&core.len()),
@@ -104,7 +103,6 @@ impl NavShape {
         }
     }
 
-    #[cfg(any(feature = "serde", feature = "mesh"))]
     pub(crate) fn parts(&self) -> (&[Vec2], f32) {
         (&self.core, self.rounding)
     }

@@ -1,6 +1,6 @@
 //! Who a path is for.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 
 use super::{
     map_error::{InvalidValue, Quantity},
@@ -10,7 +10,7 @@ use super::{
 };
 
 /// What makes a map differ from one unit to the next. The default is a point with the default profile.
-#[derive(Clone, Debug, Default, PartialEq, Reflect)]
+#[derive(Clone, Debug, Default, PartialEq, MapEntities, Reflect)]
 #[reflect(Default, PartialEq)]
 #[non_exhaustive]
 #[doc(alias = "Traveler", alias = "QueryFilter")]
@@ -26,6 +26,7 @@ pub struct Traveller {
     /// waypoint.
     pub priced: Vec<(Place, f32)>,
     /// An obstacle that is not there for it. An agent ignores its own as well, without being told.
+    #[entities]
     pub ignored: Option<ObstacleId>,
     /// The other obstacles that the plugin has an agent ignore.
     #[reflect(ignore, clone)]

@@ -2,7 +2,10 @@
 
 use std::{fmt, sync::Arc};
 
-use bevy::prelude::*;
+use bevy::{
+    prelude::*,
+    reflect::serde::{ReflectDeserializeWithRegistry, ReflectSerializeWithRegistry},
+};
 
 use super::{
     cache_handle::CacheHandle,
@@ -32,7 +35,17 @@ use crate::{
 /// assert_eq!(path.cost(), 4.0);
 /// # Ok::<(), BevyError>(())
 /// ```
-#[derive(Resource)]
+#[derive(Resource, Reflect)]
+#[reflect(
+    opaque,
+    Resource,
+    Clone,
+    Debug,
+    SerializeWithRegistry,
+    DeserializeWithRegistry
+)]
+// Saved scenes name it by this path.
+#[type_path = "bevy_navgraph::route"]
 #[doc(alias = "pathfinder", alias = "navigation map")]
 pub struct NavGraph {
     pub(crate) map: Map,
@@ -66,6 +79,10 @@ impl NavGraph {
             memory_budget: 64 << 20,
             obstacle_edits: default(),
         }
+    }
+
+    pub(crate) fn empty() -> Self {
+        WaypointGraph::new().into()
     }
 
     /// Sets how many bytes the map's views, indexes and flow fields may take. The default is 64 MB.

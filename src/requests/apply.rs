@@ -7,7 +7,7 @@ use bevy::{
 
 use super::{
     FieldState, PathCursor, PathFailed, PathFollower, PathFound, PathRequest, PathStatus,
-    RequestState, ViaProgress,
+    RequestCheckpoint, RequestState, ViaProgress,
     state::{ComponentChange, CursorChange, Effects, Event, Facts, Notification},
     summary::RequestSummary,
 };
@@ -93,6 +93,7 @@ pub(super) fn finish(mut entity: EntityWorldMut, effects: Effects, path: Option<
             entity.remove::<(
                 PathRequest,
                 NavPath,
+                RequestCheckpoint,
                 RequestState,
                 RequestSummary,
                 ViaProgress,
@@ -102,6 +103,7 @@ pub(super) fn finish(mut entity: EntityWorldMut, effects: Effects, path: Option<
             entity.remove::<(
                 PathStatus,
                 NavPath,
+                RequestCheckpoint,
                 RequestState,
                 RequestSummary,
                 ViaProgress,
@@ -127,11 +129,13 @@ pub(crate) fn reach_end(mut agent: EntityWorldMut) -> bool {
     {
         return false;
     }
-    let Ok((request, mut requester)) = agent.get_components_mut::<(&PathRequest, Requester)>()
+    let Ok((request, mut requester, mut checkpoint)) =
+        agent.get_components_mut::<(&PathRequest, Requester, &mut RequestCheckpoint)>()
     else {
         return false;
     };
     let effects = requester.send(Event::EndReached(request));
+    checkpoint.note_walk(requester.state.odometer());
     finish(agent, effects, None);
     effects.notification == Some(Notification::Arrived)
 }

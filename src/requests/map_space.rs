@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::{ecs::world::DeferredWorld, prelude::*};
 
 use super::{
-    OnMap, PathRequest, PathStatus, RequestState,
+    OnMap, PathRequest, PathStatus, RequestCheckpoint, RequestState,
     observe::CollectedRequestItem,
     state::{Event, Facts},
 };
@@ -47,7 +47,7 @@ impl Goal {
 
 impl PathRequest {
     #[inline]
-    fn has_world_points(&self) -> bool {
+    pub(super) fn has_world_points(&self) -> bool {
         let ends = self.start.iter().chain(&self.via).chain(self.goal.places());
         (ends.chain(self.traveller.places()))
             .any(|place| matches!(place, Place::Point(_) | Place::PlanePoint(_)))
@@ -119,6 +119,14 @@ impl CollectedRequestItem<'_, '_> {
         {
             to_world.offset = origin - map.nav().origin();
         }
+        if let Some((carried, odometer)) = self.checkpoint.loaded(&self.request) {
+            to_world.offset = map.space.offset - carried;
+            if odometer.cost > 0.0 {
+                self.requester.send(Event::Loaded(odometer));
+            }
+        }
+        *self.checkpoint = RequestCheckpoint::new(&self.request, to_world.offset, map.space.offset);
+        self.checkpoint.note_walk(self.requester.state.odometer());
         if !to_world.is_zero()
             && (self.request.has_world_points() || self.request.heuristic.is_some())
         {

@@ -4,6 +4,7 @@
 mod agenda;
 mod apply;
 mod cause;
+mod checkpoint;
 mod collect;
 mod comparison;
 mod congestion;
@@ -38,6 +39,8 @@ use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub(crate) use apply::reach_end;
 pub(crate) use cause::Cause;
+pub use checkpoint::RequestCheckpoint;
+pub(crate) use checkpoint::carry_checkpoints;
 pub(crate) use collect::collect_requests;
 pub(crate) use congestion::{Congestion, Detour, MAX_PRICED, RestingBody};
 pub(crate) use cursor::{Adherence, CheckedStretch, PathCursor};
@@ -63,6 +66,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_type::<PathRequest>()
         .register_type::<PathStatus>()
         .register_type::<NavPath>()
+        .register_type::<RequestCheckpoint>()
         .register_type::<ViaProgress>()
         .register_type::<FlowField>()
         .add_systems(

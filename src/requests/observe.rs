@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    FieldState, OnMap, PathFollower, PathRequest, PathStatus, ViaProgress,
+    FieldState, OnMap, PathFollower, PathRequest, PathStatus, RequestCheckpoint, ViaProgress,
     apply::Requester,
     odometer::{Progress, cost_between},
     pursuit::{Pursuers, Sighting, locate_target, meets_reach},
@@ -26,6 +26,7 @@ pub(crate) struct CollectedRequest {
     pub(super) request: Ref<'static, PathRequest>,
     pub(super) requester: Requester,
     pub(super) on_map: Option<&'static OnMap>,
+    pub(super) checkpoint: &'static mut RequestCheckpoint,
     pub(super) posts: Option<&'static mut ViaProgress>,
 }
 
@@ -58,7 +59,9 @@ impl CollectedRequestItem<'_, '_> {
         if may_differ && !state.is_for(&self.request) || state.map() != map {
             let request = Arc::new(PathRequest::clone(&self.request));
             self.requester.send(Event::RequestChanged { request, map });
-            if let Some(map) = maps.get(map) {
+            // A map that is new to it is entered by `observe_map`.
+            let version = self.requester.state.map_version();
+            if let Some(map) = maps.get(map).filter(|map| map.has_had_version(version)) {
                 self.enter_map_space(map);
             }
         } else if has_new_defaults && self.request.search.is_none() {
@@ -127,6 +130,7 @@ impl CollectedRequestItem<'_, '_> {
             progress,
             has_jumped: jumped_from.is_some(),
         });
+        self.checkpoint.note_walk(self.requester.state.odometer());
     }
 
     #[inline]

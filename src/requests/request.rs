@@ -1,13 +1,15 @@
 //! An entity's request for a path, and its status.
 
-use bevy::prelude::*;
+use bevy::{prelude::*, reflect::serde::ReflectDeserializeWithRegistry};
 
 use super::{
-    RequestState,
+    RequestCheckpoint, RequestState,
     hooks::{on_insert_request, on_remove_request},
 };
 use crate::{
-    model::{GivenPath, Goal, NavPath, PathError, Place, ProfileId, Traveller},
+    model::{
+        GivenPath, Goal, NavPath, PathError, Place, ProfileId, Traveller, read_null_as_infinity,
+    },
     search::{CustomHeuristic, SearchSettings},
     world::SpawnOrder,
 };
@@ -18,10 +20,11 @@ use crate::{
 ///
 /// Changing it, or inserting a different one, starts a new search; inserting an equal one does nothing.
 /// Removing it cancels the search and removes the status and the path. Until there is a map, it waits.
-
+///
+/// The default has no goal, and fails with `PathError::NoGoal` unless it is given one.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
-#[reflect(Component, PartialEq)]
-#[require(PathStatus, RequestState, SpawnOrder)]
+#[reflect(Component, Default, PartialEq, DeserializeWithRegistry)]
+#[require(PathStatus, RequestState, RequestCheckpoint, SpawnOrder)]
 #[component(on_insert = on_insert_request, on_remove = on_remove_request)]
 #[doc(alias = "destination", alias = "move target", alias = "repath")]
 #[non_exhaustive]
@@ -38,6 +41,7 @@ pub struct PathRequest {
     #[entities]
     pub field: Option<Entity>,
     /// Whom the path is for. An agent's own radius is added, and its own obstacles are ignored.
+    #[entities]
     pub traveller: Traveller,
     /// How to search. With `None`, as `NavSettings::search` says.
     pub search: Option<SearchSettings>,
@@ -68,6 +72,14 @@ pub struct PathRequest {
     /// allows a partial path in any case.
     #[reflect(default)]
     pub(super) advances_on_target: bool,
+}
+
+read_null_as_infinity!(PathRequest, PathStatus);
+
+impl Default for PathRequest {
+    fn default() -> Self {
+        Self::to(Goal::default())
+    }
 }
 
 impl PathRequest {
@@ -117,7 +129,7 @@ impl PathRequest {
     pub fn along(field: Entity) -> Self {
         Self {
             field: Some(field),
-            ..Self::to(Goal::any_of(None::<Place>))
+            ..default()
         }
     }
 
@@ -250,7 +262,7 @@ impl PathRequest {
 
 /// The status of an entity's [`PathRequest`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[reflect(Component, Default, PartialEq)]
+#[reflect(Component, Default, PartialEq, DeserializeWithRegistry)]
 #[non_exhaustive]
 pub enum PathStatus {
     /// The request is new or changed, or an edit has blocked its path. Any older `NavPath` stays
@@ -260,7 +272,7 @@ pub enum PathStatus {
     /// The entity has a [`NavPath`].
     Found,
     /// There is no path. The request is tried again when the map changes.
-    Failed(PathError),
+    Failed(#[entities] PathError),
     /// The agent has reached the end of its path.
     Arrived,
 }

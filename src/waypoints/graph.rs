@@ -421,7 +421,6 @@ impl WaypointGraph {
 }
 
 /// What a saved graph needs for its ids to survive.
-#[cfg(feature = "serde")]
 impl WaypointGraph {
     /// An empty graph that gives these ids, in order, to the waypoints that are added. They must have
     /// odd generations, and hold each node from 0 up once.

@@ -96,13 +96,11 @@ impl WaypointGraph {
         self.links.all.iter()
     }
 
-    #[cfg(feature = "serde")]
     pub(crate) fn next_link_id(&self) -> LinkId {
         self.links.all.next_id
     }
 
     /// For restoring a saved map. No link may have this id.
-    #[cfg(feature = "serde")]
     pub(crate) fn set_next_link_id(&mut self, id: LinkId) {
         Arc::make_mut(&mut self.links).all.next_id = id;
     }

@@ -21,13 +21,20 @@ const SLOW_COMPARISON: Duration = Duration::from_micros(200);
 /// A map on an entity, beside the [`NavGraph`] resource. Requests, agents and obstacles choose it with
 /// [`OnMap`]. The entity's `Transform` does not move it; `set_origin` does.
 #[derive(Component, Clone, Debug, Deref, DerefMut, Reflect)]
-#[reflect(opaque, Component, Clone)]
+#[reflect(Component, Clone, Default)]
 // Saved scenes name it by this path.
 #[type_path = "bevy_navgraph::requests::maps"]
 pub struct NavMap(pub NavGraph);
 
+/// A map with nowhere on it, which refuses every request.
+impl Default for NavMap {
+    fn default() -> Self {
+        Self(NavGraph::empty())
+    }
+}
+
 /// Puts this entity's request, agent and obstacle on another entity's [`NavMap`].
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, FromTemplate, Reflect)]
 #[reflect(Component, PartialEq)]
 // Saved scenes name it by this path.
 #[type_path = "bevy_navgraph::requests::maps"]

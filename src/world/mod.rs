@@ -52,6 +52,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .init_resource::<BackgroundJobs>()
         .init_resource::<obstacles::RemovedObstacles>()
         .register_type::<NavSettings>()
+        .register_type::<crate::nav_graph::NavGraph>()
         .register_type::<NavMap>()
         .register_type::<OnMap>()
         .register_type::<NavObstacle>()

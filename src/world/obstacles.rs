@@ -7,6 +7,7 @@ use bevy::{
     },
     math::Affine3A,
     prelude::*,
+    reflect::serde::ReflectDeserializeWithRegistry,
 };
 use rustc_hash::FxHashMap;
 
@@ -14,7 +15,7 @@ use super::{
     FrameBudget, GroundHeights, NavMap, OnMap, SpawnOrder, WorldTransforms, flatten::flatten,
 };
 use crate::{
-    model::{MapError, NavShape, NavTerrain, ObstacleId, Revision},
+    model::{MapError, NavShape, NavTerrain, ObstacleId, Revision, read_null_as_infinity},
     nav_graph::NavGraph,
 };
 
@@ -36,16 +37,24 @@ const LOCKSTEP_WORK: u64 = 256 * WORK_PER_MOVE;
 /// If more than 128 move at once and the frame budget runs out, they take turns, so the map may show
 /// a move about 8 frames late. All else is stamped at once, and so are obstacles that agents carry.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
-#[reflect(Component, PartialEq)]
+#[reflect(Component, Default, PartialEq, DeserializeWithRegistry)]
 #[require(Transform, Stamped, SpawnOrder)]
 #[component(on_remove = note_removal)]
 #[doc(alias = "dynamic obstacle", alias = "blocker", alias = "carve")]
 #[non_exhaustive]
 pub struct NavObstacle {
-    /// Its outline, round the entity's origin.
+    /// Its outline, round the entity's origin. The default is a square of side 1.
     pub shape: NavShape,
     /// The terrain that it stamps: a wall by default.
     pub terrain: NavTerrain,
+}
+
+read_null_as_infinity!(NavObstacle);
+
+impl Default for NavObstacle {
+    fn default() -> Self {
+        Self::new(Rectangle::default())
+    }
 }
 
 impl NavObstacle {

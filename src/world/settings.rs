@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use bevy::prelude::*;
+use bevy::{prelude::*, reflect::serde::ReflectDeserializeWithRegistry};
 
-use crate::search::SearchSettings;
+use crate::{model::read_null_as_infinity, search::SearchSettings};
 
 /// How requests are served. Any of it may be changed on any frame.
 #[derive(Resource, Clone, Debug, PartialEq, Reflect)]
-#[reflect(Resource, Default)]
+#[reflect(Resource, Default, DeserializeWithRegistry)]
 // Saved scenes name it by this path.
 #[type_path = "bevy_navgraph::requests::settings"]
 pub struct NavSettings {
@@ -25,6 +25,8 @@ pub struct NavSettings {
     #[doc(alias = "repath interval")]
     pub recheck_interval: u32,
 }
+
+read_null_as_infinity!(NavSettings);
 
 impl Default for NavSettings {
     fn default() -> Self {

@@ -17,6 +17,7 @@ mod plan;
 mod prelude;
 mod requests;
 mod saved_scenes;
+mod scenes;
 mod search;
 mod soak;
 mod support;

@@ -28,7 +28,7 @@ pub(super) struct SavedMesh {
     #[serde(default)]
     terrains: BTreeMap<usize, NavTerrain>,
     /// By polygon, for those that are not level: triangles that give the heights within it.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default)]
     slopes: BTreeMap<usize, Vec<[[f64; 3]; 3]>>,
     #[serde(default)]
     links: Vec<SavedLink<Vec3>>,

@@ -7,20 +7,28 @@ mod grid;
 mod links;
 #[cfg(feature = "mesh")]
 mod mesh;
+#[cfg(feature = "serde")]
+mod nav_ron;
 mod profile;
+mod scene;
+mod shapes;
 mod waypoint_ids;
 mod waypoints;
 
 use std::collections::BTreeMap;
 
-use ron::{Options, extensions::Extensions, ser::PrettyConfig};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use self::{grid::SavedGrid, profile::SavedProfile, waypoints::SavedWaypoints};
+use self::{
+    grid::SavedGrid,
+    profile::SavedProfile,
+    shapes::{SavedShape, restore_shapes, saved_shapes},
+    waypoints::SavedWaypoints,
+};
 use super::FormatError;
 use crate::{
     grid::NavGrid,
-    model::{NavShape, NavTerrain, ObstacleId, ProfileId},
+    model::{ObstacleId, ProfileId},
     nav_graph::{Map, NavGraph},
     waypoints::WaypointGraph,
 };
@@ -55,19 +63,7 @@ struct Saved {
     profiles: BTreeMap<ProfileId, SavedProfile>,
     /// The shapes that the map was built round, by number.
     #[serde(default)]
-    shapes: BTreeMap<u32, Shape>,
-}
-
-/// Everything within `rounding` of a point, a segment or a polygon.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Shape {
-    points: Vec<[f32; 2]>,
-    #[serde(default)]
-    rounding: f32,
-    terrain: NavTerrain,
-    #[serde(default)]
-    floor: i32,
+    shapes: BTreeMap<u32, SavedShape>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,21 +76,6 @@ enum SavedMap {
 
 impl Saved {
     fn of(nav: &NavGraph) -> Self {
-        let shapes = nav.obstacles().filter_map(|(id, shape, terrain, floor)| {
-            let (ObstacleId::Fixed(number), (points, rounding)) = (id, shape.parts()) else {
-                return None;
-            };
-            let points = points.iter().map(|point| point.to_array()).collect();
-            Some((
-                number,
-                Shape {
-                    points,
-                    rounding,
-                    terrain,
-                    floor,
-                },
-            ))
-        });
         let profiles = nav
             .profiles()
             .map(|(id, profile)| (id, SavedProfile::of(profile)));
@@ -107,7 +88,10 @@ impl Saved {
                 Map::Mesh(mesh) => SavedMap::Mesh(mesh::SavedMesh::of(mesh)),
             },
             profiles: profiles.collect(),
-            shapes: shapes.collect(),
+            shapes: saved_shapes(nav, |id| match id {
+                ObstacleId::Fixed(number) => Some(number),
+                _ => None,
+            }),
         }
     }
 
@@ -124,47 +108,8 @@ impl Saved {
                 .and_then(|profile| nav.set_profile(id, profile));
             set.map_err(|cause| FormatError::at(format_args!("profile {}", id.0), cause))?;
         }
-        for (number, saved) in self.shapes {
-            let points = saved.points.into_iter().map(Into::into).collect();
-            let shape = NavShape::from_parts(points, saved.rounding);
-            let placed =
-                nav.place_obstacle(ObstacleId::Fixed(number), shape, saved.terrain, saved.floor);
-            placed.map_err(|cause| FormatError::at(format_args!("shape {number}"), cause))?;
-        }
+        restore_shapes(self.shapes, ObstacleId::Fixed, &mut nav)?;
         Ok(nav)
-    }
-}
-
-/// No `Some(..)`, and one pair of brackets after `Grid`.
-fn ron_options() -> Options {
-    Options::default()
-        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
-}
-
-impl NavGraph {
-    /// Reads the text of a `.nav.ron` file.
-    pub fn from_ron(text: &str) -> Result<Self, FormatError> {
-        let saved = ron_options().from_str::<Saved>(text.trim_start_matches('\u{feff}'));
-        let saved = saved.map_err(|error| {
-            let at = error.span.start;
-            FormatError::at(
-                format_args!("line {}, column {}", at.line, at.col),
-                error.code,
-            )
-        });
-        saved?.restore()
-    }
-
-    /// The text of a `.nav.ron` file. `Serialize` gives the same in any other format.
-    ///
-    /// Every [`WaypointId`](crate::map::WaypointId) and [`LinkId`](crate::map::LinkId) means the same on the map that is read back.
-    /// Obstacles are left out, except [`ObstacleId::Fixed`] ones. Of waypoints' data only a `String` is kept, as the waypoint's name.
-    pub fn to_ron(&self) -> String {
-        let config = PrettyConfig::new().new_line("\n");
-        // Deep enough for a row of cells, a waypoint or an edge on each line.
-        let config = config.depth_limit(if self.grid().is_some() { 4 } else { 3 });
-        let text = ron_options().to_string_pretty(&Saved::of(self), config);
-        text.expect("a saved map holds only what RON can write") + "\n"
     }
 }
 

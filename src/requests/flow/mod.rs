@@ -7,14 +7,14 @@ mod shared_field;
 mod state;
 mod system;
 
-use bevy::prelude::*;
+use bevy::{prelude::*, reflect::serde::ReflectDeserializeWithRegistry};
 
 pub(crate) use state::FieldState;
 pub(super) use state::{Flow, Follower};
 pub(super) use system::update_fields;
 
 use crate::{
-    model::{Goal, PathError, Place, Traveller},
+    model::{Goal, PathError, Place, Traveller, read_null_as_infinity},
     nav_graph::{DistanceField, NavGraph},
     world::SpawnOrder,
 };
@@ -28,8 +28,8 @@ use published::Reader;
 /// size get a field that fits them, and that reaches no farther than they are.
 ///
 /// On a navigation mesh its followers share the goal, but each has a search of its own.
-#[derive(Component, Clone, Reflect)]
-#[reflect(Component)]
+#[derive(Component, Clone, Default, Reflect)]
+#[reflect(Component, Default, DeserializeWithRegistry)]
 #[require(SpawnOrder, FieldState)]
 #[doc(
     alias = "vector field",
@@ -45,19 +45,22 @@ pub struct FlowField {
     #[reflect(default)]
     pub target: Option<Entity>,
     /// The traveller that [`Self::next`], [`Self::direction`] and [`Self::distances`] are for.
+    #[entities]
     pub traveller: Traveller,
+    /// How far a moving map has carried its goal, for a scene to save.
+    carried: Vec3,
     #[reflect(ignore, clone)]
     published: Reader,
 }
+
+read_null_as_infinity!(FlowField);
 
 impl FlowField {
     /// A field that leads to `goal`. [`Goal::any_of`] makes one with several.
     pub fn to(goal: impl Into<Goal>) -> Self {
         Self {
             goal: goal.into(),
-            target: None,
-            traveller: default(),
-            published: default(),
+            ..default()
         }
     }
 

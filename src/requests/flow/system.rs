@@ -95,6 +95,9 @@ pub(in crate::requests) fn update_fields(
         if field.is_changed() || state.wanted.is_none() || !state.on_map.is_for(map) {
             state.observe(&field, map);
         }
+        if let Some(map) = map {
+            field.bypass_change_detection().carried = state.on_map.carried(map);
+        }
         state.catch_up(&mut last_goal_id);
         state.cache.lockstep_fields = execution.is_deterministic().then_some(count);
         state.cache.free_outdated(&maps, tick, &mut jobs);

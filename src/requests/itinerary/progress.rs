@@ -1,9 +1,9 @@
 //! How many of its request's posts an agent has passed.
 
-use bevy::prelude::*;
+use bevy::{prelude::*, reflect::serde::ReflectDeserializeWithRegistry};
 
 use crate::{
-    model::{GivenPath, Goal, NavPath, Place},
+    model::{GivenPath, Goal, NavPath, Place, read_null_as_infinity},
     requests::{PathRequest, observe::CollectedRequestItem},
 };
 
@@ -12,7 +12,7 @@ use crate::{
 ///
 /// A request with other posts, or another goal, starts again from its first post.
 #[derive(Component, Clone, Debug, Default, Reflect)]
-#[reflect(Component, Default)]
+#[reflect(Component, Default, DeserializeWithRegistry)]
 pub struct ViaProgress {
     pub(crate) count: PostCount,
 
@@ -26,6 +26,8 @@ pub struct ViaProgress {
     looping: bool,
     given: Option<GivenPath>,
 }
+
+read_null_as_infinity!(ViaProgress);
 
 /// What a search needs of a [`ViaProgress`].
 #[derive(Clone, Copy, Debug, Default, Reflect)]

@@ -9,7 +9,7 @@ use crate::{
     requests::{
         Cause, PathRequest, PathStatus,
         job::{JobHandle, SearchJob},
-        odometer::Progress,
+        odometer::{Odometer, Progress},
         pursuit::Sighting,
         validation::{Findings, Validation},
     },
@@ -33,6 +33,8 @@ pub(in crate::requests) enum Event<'a> {
     },
     /// Its map has moved, and its searches are to use this copy of the request.
     MovedIntoMapSpace(Arc<PathRequest>),
+    /// It comes from a scene, in which its agent had already walked this much.
+    Loaded(Odometer),
     /// The default search settings changed, and the request uses them.
     SettingsChanged,
     /// It has no map any more.

@@ -39,6 +39,10 @@ impl RequestState {
                 self.as_given = self.as_given.take().or(last);
                 Effects::NONE
             }
+            Event::Loaded(odometer) => {
+                self.journey().odometer = odometer;
+                Effects::NONE
+            }
             Event::Removed => self.on_removed(),
             Event::FieldGoalChanged(id, request) => self.on_field_goal_changed(id, request),
             Event::RequestChanged { request, map } => self.on_request_changed(request, map, facts),

@@ -8,6 +8,7 @@ use bevy::{
     asset::AssetEventSystems,
     ecs::{entity_disabling::Disabled, schedule::InternedScheduleLabel},
     prelude::*,
+    reflect::serde::ReflectDeserializeWithRegistry,
 };
 use bevy_mesh::{Mesh, Mesh3d};
 
@@ -16,7 +17,7 @@ use crate::{
     NavSystems,
     compat::{OnAdd, OnRemove},
     mesh::{BakeError, BakeSettings},
-    model::NavTerrain,
+    model::{NavTerrain, read_null_as_infinity},
 };
 
 /// Makes the `NavGraph` resource from every [`NavGeometry`], in the background. When geometry is added, moved or
@@ -25,12 +26,14 @@ use crate::{
 /// Requests wait until there is a mesh. The profiles, links and obstacles that the game gives that are kept from bake
 /// to bake. In lockstep a bake ends on the frame that it begins.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[reflect(Resource, Default, PartialEq)]
+#[reflect(Resource, Default, PartialEq, DeserializeWithRegistry)]
 #[doc(alias = "recast", alias = "navmesh generation")]
 pub struct NavBake {
     /// Changing them bakes the whole level again.
     pub settings: BakeSettings,
 }
+
+read_null_as_infinity!(NavBake);
 
 /// Has [`NavBake`] use the `Mesh3d` of this entity and of each of its descendants, such as those of a glTF scene.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]

@@ -3,7 +3,10 @@
 mod shapes;
 
 use avian2d::{parry::shape::SharedShape, prelude::Collider};
-use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, schedule::InternedScheduleLabel},
+    prelude::*,
+};
 
 use super::{NavObstacle, OnMap, stamp_obstacles};
 use crate::{NavSystems, model::NavTerrain};
@@ -44,17 +47,24 @@ impl ColliderObstacle {
 struct Outlined {
     /// The shape, the terrain and the map. Avian marks a collider as changed whenever it is scaled.
     source: Option<(SharedShape, NavTerrain, Option<Entity>)>,
-    /// The entities that have been given a `NavObstacle`.
-    parts: Vec<Entity>,
+    /// Whether the entity itself has been given a `NavObstacle`.
+    is_whole: bool,
 }
 
+/// Marks a child that stands for one part of its parent's collider, so that it is known after a scene has loaded.
+#[derive(Component, Clone, Default, Reflect)]
+#[reflect(Component, Default)]
+struct ColliderPart;
+
 pub(super) fn build(app: &mut App, schedule: InternedScheduleLabel) {
-    app.register_type::<ColliderObstacle>().add_systems(
-        schedule,
-        outline_colliders
-            .before(stamp_obstacles)
-            .in_set(NavSystems::SyncMap),
-    );
+    app.register_type::<ColliderObstacle>()
+        .register_type::<ColliderPart>()
+        .add_systems(
+            schedule,
+            outline_colliders
+                .before(stamp_obstacles)
+                .in_set(NavSystems::SyncMap),
+        );
 }
 
 fn outline_colliders(
@@ -64,6 +74,8 @@ fn outline_colliders(
         Option<&OnMap>,
         &mut Outlined,
     )>,
+    children: Query<&Children>,
+    parts: Query<(), (With<ColliderPart>, Allow<Disabled>)>,
     mut commands: Commands,
 ) {
     for (entity, wanted, on_map, mut outlined) in &mut entities {
@@ -80,10 +92,12 @@ fn outline_colliders(
             continue;
         }
         outlined.source = source.map(|(shape, terrain, map)| (shape.clone(), terrain, map));
-        for part in outlined.parts.drain(..) {
-            match part == entity {
-                true => _ = commands.entity(entity).try_remove::<NavObstacle>(),
-                false => commands.entity(part).try_despawn(),
+        if std::mem::take(&mut outlined.is_whole) {
+            commands.entity(entity).try_remove::<NavObstacle>();
+        }
+        for &child in children.get(entity).into_iter().flatten() {
+            if parts.contains(child) {
+                commands.entity(child).try_despawn();
             }
         }
         let Some((shape, terrain, _)) = source else {
@@ -91,16 +105,16 @@ fn outline_colliders(
         };
         let shapes = shapes::outlines(shape);
         let is_whole = shapes.len() == 1;
+        outlined.is_whole = is_whole;
         for shape in shapes {
             let mut part = match is_whole {
                 true => commands.entity(entity),
-                false => commands.spawn(ChildOf(entity)),
+                false => commands.spawn((ColliderPart, ChildOf(entity))),
             };
             part.try_insert(NavObstacle::new(shape).with_terrain(terrain));
             if let Some(&on_map) = on_map.filter(|_| !is_whole) {
                 part.try_insert(on_map);
             }
-            outlined.parts.push(part.id());
         }
     }
 }
