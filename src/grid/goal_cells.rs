@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::{
-    expander::GridExpander, lattice::cells_in, movement::DIRECTIONS, planner::GridPlanner,
-    viewshed::CELLS_PER_SLICE,
+    expander::GridExpander, lattice::cells_in, layout::HEX_PITCH, movement::DIRECTIONS,
+    planner::GridPlanner, viewshed::CELLS_PER_SLICE,
 };
 use crate::{
     compat::Aabb2d,
@@ -111,10 +111,11 @@ impl Locator for GridPlanner<'_> {
         Some(viewpoints)
     }
 
-    fn places_near(&self, places: &[Place], nodes: &[Node]) -> Option<Vec<u32>> {
+    fn places_near(&self, places: &[Place], nodes: &[Node], distance: f32) -> Option<Vec<u32>> {
         let cells = nodes.iter().map(|&node| self.lattice().cell(node).xy());
         let bounds = cells.map(|cell| IRect::from_corners(cell, cell));
-        let reach = self.surface.footprint.reach() as i32 + 1;
+        let rows = f64::from(distance) / (self.surface.geometry().least_scale() * HEX_PITCH);
+        let reach = self.surface.footprint.reach() as i32 + 1 + rows.ceil().min(1e6) as i32;
         let Some(bounds) = bounds.reduce(|all, one| all.union(one)) else {
             return Some(Vec::new());
         };

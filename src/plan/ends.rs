@@ -96,9 +96,12 @@ fn resolve_area(
                         radius,
                     },
                 };
-                let near = past_occupied(planner, planner.nodes_in(region))
-                    .into_iter()
-                    .map(on);
+                let is_met_at_start = |start| meets_any_distance(planner, start, point, radius);
+                let near = match !is_whole && start.is_some_and(is_met_at_start) {
+                    true => Vec::new(),
+                    false => past_occupied(planner, planner.nodes_in(region)),
+                };
+                let near = near.into_iter().map(on);
                 let near = start
                     .map(|start| End { index, ..start })
                     .into_iter()
@@ -146,6 +149,19 @@ fn resolve_area(
         targets,
         error,
     })
+}
+
+/// Whether a goal has no limit on its `distance`, and but for sight is met at `start`. Its rim is then
+/// not listed, since on a network that is every node.
+pub(super) fn meets_any_distance(
+    planner: &impl Planner,
+    start: End,
+    target: Vec3,
+    distance: f32,
+) -> bool {
+    Reach::Within(distance) == Reach::ANY_DISTANCE
+        && planner.context().rules.may_end_on(start.node)
+        && is_within(planner, start.point, target, distance)
 }
 
 /// `nodes`, and those that a path comes to if it goes on from an occupied one.

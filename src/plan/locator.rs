@@ -76,9 +76,9 @@ pub(crate) trait Locator {
         None
     }
 
-    /// The indexes of at least those `places` that any of `nodes` is at or next to, if this kind of map
-    /// can tell that much faster than it can locate them.
-    fn places_near(&self, _places: &[Place], _nodes: &[Node]) -> Option<Vec<u32>> {
+    /// The indexes of at least those `places` that any of `nodes` is at, next to or within `distance` of,
+    /// if this kind of map can tell that much faster than it can locate them.
+    fn places_near(&self, _places: &[Place], _nodes: &[Node], _distance: f32) -> Option<Vec<u32>> {
         None
     }
 

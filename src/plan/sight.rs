@@ -6,7 +6,7 @@ use bevy::{prelude::*, tasks::futures_lite::future};
 
 use super::{
     cheapest_path::cheapest_path,
-    ends::{Resolved, is_within, resolve_whole},
+    ends::{Resolved, is_within, meets_any_distance, resolve_whole},
     hop_search::{HopPaths, all_hops, estimate_to},
     locator::{End, Ends, Viewpoint},
     planner::Planner,
@@ -71,6 +71,12 @@ impl<'a, P: Planner> Targets<'a, P> {
         points.filter_map(move |&(index, target)| {
             is_within(self.planner, point, target, distance).then_some(index)
         })
+    }
+
+    /// Whether the ends that were resolved from `start` include every way into range.
+    fn has_whole_rim(&self, start: End, distance: f32) -> bool {
+        let is_met = |&(_, target): &_| meets_any_distance(self.planner, start, target, distance);
+        !self.points.iter().any(is_met)
     }
 
     /// Every end within `distance` that sees a place, if the map can narrow them down. Of `rim` only those
@@ -151,7 +157,9 @@ pub(super) async fn path_into_sight(
     let targets = Targets::new(planner, &rim.targets);
     let mut path = cheapest_path(planner, start, &rim.ends, options).await?;
     if !targets.is_seen(path.goal_index, path.end_point()) {
-        let is_small = rim.ends.len() <= MAX_LISTED_ENDS && is_short(planner, distance);
+        let is_small = targets.has_whole_rim(start, distance)
+            && rim.ends.len() <= MAX_LISTED_ENDS
+            && is_short(planner, distance);
         let area = if is_small {
             let area = resolve_whole(planner, Some(start), goal)?;
             Listing::Ends(targets.seeing(&area.ends).await)
@@ -211,8 +219,10 @@ async fn search_for_sight(
     };
     let edges = planner.edges(false);
     let to_rim = estimate_to(&edges, rim);
+    let has_heuristic =
+        targets.points.len() <= MAX_ESTIMATED_TARGETS && targets.has_whole_rim(start, distance);
     let is_estimated = |node| {
-        targets.points.len() <= MAX_ESTIMATED_TARGETS
+        has_heuristic
             && targets
                 .near(planner.position(node), distance)
                 .next()

@@ -227,6 +227,23 @@ fn thin_walls_hide_a_far_target_without_a_flood_of_the_map() {
 }
 
 #[test]
+fn a_near_target_is_seen_without_listing_every_waypoint() {
+    let mut graph = WaypointGraph::new();
+    let road = Vec::from_iter((0..20_000).map(|x| graph.add(Vec3::X * x as f32).unwrap()));
+    for &[from, to] in road.array_windows() {
+        graph.connect(from, to, 1.0).unwrap();
+    }
+    let (mut nav, target) = (NavGraph::from(graph), vec2(100.0, 4.0));
+    let screen = NavShape::from(Rectangle::new(2.2, 0.1)).at(vec2(100.0, 2.0));
+    nav.place_obstacle(1, screen, NavTerrain::BLOCKED, 0)
+        .unwrap();
+    let find = || cost(nav.find_path(road[100], Goal::at(target).in_sight(), &default()));
+    assert_eq!(find(), Ok(3.0));
+    let heap = allocation_counter::measure(|| _ = find());
+    assert!(heap.bytes_total < 20_000, "{heap:?}");
+}
+
+#[test]
 fn fleeing_in_sight_is_refused() {
     let goal = Goal::at(IVec2::X).in_sight().beyond(2.0);
     assert_says(

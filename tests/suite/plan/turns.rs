@@ -9,6 +9,8 @@ use crate::support::{
     cases::{ascii_case, cost, last_cell, open_map, smoothed, using},
     grid_query::Reach,
     network::{assert_nearest, least},
+    rng::for_seeds,
+    tiling::LAYOUTS,
 };
 
 fn flees(trial: &Trial) -> bool {
@@ -217,6 +219,31 @@ fn the_nearest_of_many_goals_is_found_without_listing_them() {
         (path.cost(), trees[path.goal_index()]),
         (0.0, ivec2(100, 96))
     );
+}
+
+#[test]
+fn the_nearest_of_many_areas_is_the_cheapest_of_each_alone() {
+    for_seeds(60, |rng| {
+        let grid = NavGrid::from_fn(UVec2::splat(64), |_| NavTerrain(rng.pick(&[1, 1, 1, 3])));
+        let grid = (grid.unwrap().with_layout(rng.pick(&LAYOUTS)))
+            .with_cell_extent(rng.pick(&[Vec2::ONE, vec2(4.0, 2.0)]));
+        let body = Traveller::default().with_radius(rng.pick(&[0.0, 0.8]));
+        let distance = rng.real(0.0, 5.0) as f32;
+        let mut point = || {
+            let cell = ivec2(rng.int(4, 59), rng.int(4, 59));
+            grid.cell_centre(cell) + rng.offset(0.2).as_vec2().extend(0.0)
+        };
+        let (start, trees) = (point(), Vec::from_iter((0..70).map(|_| point())));
+        let nav = NavGraph::from(grid);
+        let cost_to = |goal: Goal| {
+            let path = (nav.navigator(&body)).find_path(start, goal.within(distance), &default());
+            path.map(|path| (path.cost(), path.goal_index())).unwrap()
+        };
+        let each = Vec::from_iter(trees.iter().map(|&tree| cost_to(tree.into()).0));
+        let (cost, index) = cost_to(Goal::any_of(trees));
+        assert_close(cost, each[index]);
+        assert_close(cost, each.into_iter().fold(f32::INFINITY, f32::min));
+    });
 }
 
 #[test]
