@@ -21,6 +21,10 @@ use crate::{
 /// A detour rejoins a long segment about this far along, in the map's resolution.
 const REJOIN_DISTANCE: f32 = 12.0;
 
+/// A straight way keeps this share of a flight's gap. Any line between two points that are equally far from a
+/// threat comes a little nearer it.
+const SHARE_OF_GAP: f32 = 0.99;
+
 /// What the detours of one path must keep to.
 #[derive(Clone, Copy)]
 pub(crate) struct DetourLimits<'a> {
@@ -113,12 +117,16 @@ impl<'a, K: MapKind> Detours<'a, K> {
     /// search of its nodes would not find the corners that such a path turns on.
     pub(super) fn straight(&self, from: Place, path: &NavPath, index: usize) -> Option<NavPath> {
         let is_any_angle = matches!(path.corridor[index].place, Place::Point(_));
-        if !is_any_angle || self.threats.is_some() || self.traveller.has_turn_rules() {
+        if !is_any_angle || !self.traveller.zones.is_empty() {
             return None;
         }
         let (surface, first) = (self.surface, self.surface.anchor(from)?);
         let points = [surface.start_point(from)?, path.points[index]];
-        if !surface.is_clear(points[0], points[1]) {
+        let keeps_gap = self.threats.as_ref().is_none_or(|(threats, gap)| {
+            let least = gap.min(threats.gap(self.map, points[0]));
+            threats.line_gap(self.map, points) >= least * SHARE_OF_GAP
+        });
+        if !keeps_gap || !surface.is_clear(points[0], points[1]) {
             return None;
         }
         let line = self

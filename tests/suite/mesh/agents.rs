@@ -211,3 +211,24 @@ fn a_field_of_a_large_mesh_is_built_only_for_many_followers() {
     assert_eq!(read_from_field(5), 0);
     assert!(read_from_field(300) > 250);
 }
+
+#[test]
+fn an_agent_on_the_move_joins_a_flight_with_no_second_search() {
+    let threat = vec2(5.0, 7.0);
+    let ally = Traveller::default().not_ending_on([vec2(18.0, 18.0)]);
+    for request in [
+        PathRequest::to(threat).beyond(8.0),
+        PathRequest::to(vec2(5.0, 18.0)).with_traveller(ally),
+    ] {
+        let mut game = Game::on(ground()).executing(delayed(3));
+        let agent = game.spawn_agent(NavAgent::new(4.0), vec3(4.0, 10.0, 0.0), vec2(19.0, 10.0));
+        game.run_until(|game| game.position(agent).x > 5.0);
+        game.insert(agent, request);
+        for _ in 0..12 {
+            let before = game.position(agent);
+            game.step();
+            assert_ne!(game.position(agent), before, "it stopped to search again");
+        }
+        assert!(game.position(agent).y > 10.2);
+    }
+}
