@@ -148,7 +148,7 @@ pub struct NavPath {
     #[reflect(ignore)]
     #[serde(skip)]
     pub(crate) is_cut_short: bool,
-    /// The point that its end must see, if its goal says so.
+    /// The point that its end must see, if its goal is to see it or to be next to it.
     #[reflect(ignore)]
     #[serde(skip)]
     pub(crate) sight_target: Option<Vec3>,

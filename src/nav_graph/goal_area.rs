@@ -60,12 +60,16 @@ impl Navigator<'_> {
         surface.is_ok_and(|surface| surface.sight_of(&viewer, target)(point))
     }
 
-    /// The [`NavPath::sight_target`] of a path to `goal` that was read from a field.
+    /// The [`NavPath::sight_target`] of a path to `goal`. Whatever closes the last step to a place that it
+    /// ends next to also hides that place, unless a wide body's centre did not see it to begin with.
     pub(crate) fn sight_target(self, goal: &Goal, path: &NavPath) -> Option<Vec3> {
-        goal.sight_range().filter(|_| !path.is_partial())?;
-        self.surface(None)
-            .ok()?
-            .locate(*goal.places().get(path.goal_index())?)
+        let is_next_to = goal.reach == Reach::NextTo;
+        if path.is_partial() || !is_next_to && goal.sight_range().is_none() {
+            return None;
+        }
+        let place = *goal.places().get(path.goal_index())?;
+        let target = self.surface(None).ok()?.locate(place)?;
+        (!is_next_to || self.sees(path.end_point(), target)).then_some(target)
     }
 
     /// Whether the traveller would be on none of its occupied places at `point`.

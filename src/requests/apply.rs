@@ -134,6 +134,11 @@ pub(crate) fn reach_end(mut agent: EntityWorldMut) -> bool {
     else {
         return false;
     };
+    // A path that has lost its line of sight is blocked, though nothing stops an agent on it.
+    let must_see = (requester.path()).is_some_and(|path| path.sight_target.is_some());
+    if must_see && *requester.status == PathStatus::Pending {
+        return false;
+    }
     let effects = requester.send(Event::EndReached(request));
     checkpoint.note_walk(requester.state.odometer());
     finish(agent, effects, None);

@@ -19,7 +19,7 @@ use super::{
     itinerary::{LegPlanner, PostCount},
 };
 use crate::{
-    model::{Goal, NavPath, PathError, Place, Revision, Traveller, check_range},
+    model::{Goal, NavPath, PathError, Place, Reach, Revision, Traveller, check_range},
     nav_graph::Navigator,
     plan::{AgentLocation, Allowance},
     search::SearchSettings,
@@ -198,6 +198,11 @@ impl PathQuery {
                 path.and_then(|path| check_range(path.cost(), request.total_range()).map(|()| path))
             }
         };
+        if let (Ok(path), Reach::NextTo) = (&mut path, goal.reach) {
+            // A target that moves is the pursuit's to check.
+            let fixed = self.target.is_none().then(|| navigator(self.traveller()));
+            path.sight_target = fixed.and_then(|navigator| navigator.sight_target(goal, path));
+        }
         if let (Ok(path), Some(_)) = (&mut path, self.progress) {
             path.goal_area = nav
                 .navigator(self.traveller())

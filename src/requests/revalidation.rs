@@ -180,9 +180,11 @@ impl Revalidation {
         let mut body = Body::from(&item.request.traveller);
         body.radius = body.radius.max(follower.map_or(0.0, |agent| agent.radius));
         // A line of sight lies outside the path's bounds.
+        let sight_line = path.sight_target.map(|target| [path.end_point(), target]);
         if increases.is_some_and(|scope| {
             !scope.concerns(body.profiles)
-                || path.sight_target.is_none() && !scope.touches_box(body, path.bounds())
+                || !scope.touches_box(body, path.bounds())
+                    && sight_line.is_none_or(|line| !scope.touches_box(body, line))
         }) {
             return unharmed;
         }

@@ -235,3 +235,19 @@ fn a_body_with_no_room_does_not_leave_through_an_obstacle() {
         );
     }
 }
+
+#[test]
+fn it_does_not_arrive_next_to_what_has_been_fenced_off_from_it() {
+    for mover in MOVERS {
+        let (mut game, bench) = (game_on(NavGrid::new(uvec2(10, 3)).unwrap()), ivec2(8, 1));
+        let agent = mover.spawn(&mut game, centre(0, 1));
+        game.insert(agent, PathRequest::to(bench).next_to());
+        game.run_until(|game| game.position(agent).x > 3.0);
+        for y in 0..2 {
+            (game.nav_mut().set_edge(ivec2(7, y), ivec2(8, y), WALL)).unwrap();
+        }
+        game.walk(agent);
+        let end = game.position(agent);
+        assert!(end.distance(centre(8, 2)) < 0.2, "{mover:?} is at {end}");
+    }
+}

@@ -44,6 +44,16 @@ fn it_follows_a_screen_that_is_built_beyond_its_path() {
 }
 
 #[test]
+fn it_does_not_arrive_behind_a_screen_that_is_built_at_the_last_moment() {
+    for_each_case(&DELAYS[1..], PLAN, START, |case| {
+        case.insert(PathRequest::to(case.map.centre(FOE)).within(4.1).in_sight());
+        case.run_until(|case| case.distance_left().is_some_and(|left| left < 0.35));
+        build_screen(case, ivec2(7, 2));
+        assert_arrives_in_sight(case, FOE, 4.1);
+    });
+}
+
+#[test]
 fn a_follower_moves_whenever_it_loses_sight() {
     for_each_case(&DELAYS[1..], PLAN, START, |case| {
         let foe = case.spawn_on(FOE, ());
