@@ -163,6 +163,7 @@ impl NavMesh {
             .collect()
     }
 
+    #[inline]
     pub(crate) fn max_step(&self) -> f64 {
         self.base.frame().max_step
     }

@@ -7,7 +7,9 @@ use super::{
     geometry::Sweep,
     surface::{MeshSurface, Vicinity},
 };
-use crate::model::{Border, Ground, MapGeometry, NavProfile, NavTerrain, ObstacleId};
+use crate::model::{
+    Border, Ground, MapGeometry, NavProfile, NavShape, NavTerrain, Obstacle, ObstacleId,
+};
 
 /// Points that differ in height by more than this many of the highest step, and by more than a slope could explain, are
 /// on two storeys.
@@ -37,6 +39,14 @@ impl MapGeometry for NavMesh {
             .skip(1)
             .filter(|&spot| base.height(&base.tiling, spot) <= top)
             .count() as i32
+    }
+
+    /// A bake may add a storey under it or take one away, so its height is a surer guide than its floor.
+    fn obstacle_heights(&self, _: &NavShape, _: i32, origin: Option<Vec3>) -> [f32; 2] {
+        let top = |origin| (self.height_of(origin) + self.max_step()) as f32;
+        (origin.filter(|_| !self.base.is_flat)).map_or(Obstacle::ANY_HEIGHT, |origin| {
+            [f32::NEG_INFINITY, top(origin)]
+        })
     }
 
     #[inline]
@@ -96,6 +106,38 @@ impl MapGeometry for NavMesh {
 }
 
 impl NavMesh {
+    /// Points along a line, after its first, for drawing it just over the ground. One that leads to another
+    /// storey, as a link may, stays straight.
+    #[cfg(feature = "gizmos")]
+    pub(crate) fn draped(&self, [from, to]: [Vec3; 2]) -> smallvec::SmallVec<[Vec3; 4]> {
+        const MAX_STEPS: f32 = 256.0;
+        if !self.base.has_slopes {
+            return smallvec::smallvec![to];
+        }
+        let (steps, mut last) = (
+            (from.distance(to) / self.spacing())
+                .ceil()
+                .clamp(1.0, MAX_STEPS),
+            from,
+        );
+        let lift = self
+            .plane()
+            .to_world(Vec2::ZERO, self.max_step() as f32 / 4.0);
+        let step = |step: u16| {
+            let flat = self
+                .plane()
+                .to_map(from.lerp(to, f32::from(step) / steps))
+                .0;
+            last = self.project(self.plane().to_world(flat, self.height_of(last) as f32));
+            last + lift
+        };
+        let points = (1..=steps as u16).map(step).collect();
+        match self.separation(last, to).0 {
+            0 => points,
+            _ => smallvec::smallvec![to + lift],
+        }
+    }
+
     /// Runs `read` on what lies along a line, unless that starts off the mesh.
     fn along<T>(
         &self,

@@ -4,6 +4,7 @@ mod areas;
 #[cfg(feature = "bake")]
 mod bake;
 mod base;
+mod bins;
 mod build;
 mod changes;
 mod error;

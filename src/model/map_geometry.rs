@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::NavTerrain;
+use super::{NavShape, NavTerrain, Obstacle};
 
 /// What a kind of map says about points of the world, with no traveller in mind.
 pub(crate) trait MapGeometry {
@@ -15,6 +15,11 @@ pub(crate) trait MapGeometry {
     /// The floor of an obstacle that stands at a point.
     fn obstacle_floor(&self, point: Vec3) -> i32 {
         self.floor_of(point)
+    }
+
+    /// See [`Obstacle::heights`]. The obstacle stands at its `origin` if it has one, and otherwise on its floor.
+    fn obstacle_heights(&self, _shape: &NavShape, _floor: i32, _origin: Option<Vec3>) -> [f32; 2] {
+        Obstacle::ANY_HEIGHT
     }
 
     /// The point at the height of the floor that it is on.

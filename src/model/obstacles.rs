@@ -39,6 +39,12 @@ pub(crate) struct Obstacle {
     pub shape: NavShape,
     pub terrain: NavTerrain,
     pub floor: i32,
+    /// The least and the greatest height of the ground that it may affect, where floors have no numbers.
+    pub heights: [f32; 2],
+}
+
+impl Obstacle {
+    pub const ANY_HEIGHT: [f32; 2] = [f32::NEG_INFINITY, f32::INFINITY];
 }
 
 #[inline]

@@ -8,8 +8,8 @@ use super::{kinds::with_map, map::NavGraph};
 use crate::{
     index::IndexBase,
     model::{
-        GridCell, MapError, NavProfile, NavShape, NavTerrain, Obstacle, ObstacleId, Obstacles,
-        ProfileId, Profiles, Revision,
+        GridCell, MapError, MapGeometry, NavProfile, NavShape, NavTerrain, Obstacle, ObstacleId,
+        Obstacles, ProfileId, Profiles, Revision,
     },
     plan::MapKind,
 };
@@ -109,6 +109,9 @@ impl NavGraph {
     /// Where obstacles overlap each other or a wall, a wall wins, and otherwise the highest
     /// terrain. An edge costs what it was given times the cost of the most expensive obstacle that
     /// crosses it, and is closed to a profile that cannot pass them all.
+    ///
+    /// On a mesh or a waypoint graph, `floor` counts the storeys under the shape from below: 0 is a road,
+    /// and 1 a bridge over it.
     #[doc(alias = "dynamic obstacle", alias = "add_obstacle")]
     pub fn place_obstacle(
         &mut self,
@@ -117,11 +120,34 @@ impl NavGraph {
         terrain: NavTerrain,
         floor: i32,
     ) -> Result<(), MapError> {
-        let (id, shape) = (id.into(), shape.into());
+        self.place_obstacle_on(id.into(), shape.into(), terrain, floor, None)
+    }
+
+    /// As [`Self::place_obstacle`], on the floor that something at `origin` stands on.
+    pub(crate) fn place_obstacle_at(
+        &mut self,
+        id: ObstacleId,
+        shape: NavShape,
+        terrain: NavTerrain,
+        origin: Vec3,
+    ) -> Result<(), MapError> {
+        let floor = with_map!(&self.map, map => map.obstacle_floor(origin));
+        self.place_obstacle_on(id, shape, terrain, floor, Some(origin))
+    }
+
+    fn place_obstacle_on(
+        &mut self,
+        id: ObstacleId,
+        shape: NavShape,
+        terrain: NavTerrain,
+        floor: i32,
+        origin: Option<Vec3>,
+    ) -> Result<(), MapError> {
         shape.check()?;
         with_map!(&self.map, map => map.check_floor(floor))?;
         let obstacle = Obstacle {
             id,
+            heights: with_map!(&self.map, map => map.obstacle_heights(&shape, floor, origin)),
             shape,
             terrain,
             floor,

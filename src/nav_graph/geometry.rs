@@ -13,12 +13,6 @@ use crate::{
 };
 
 impl NavGraph {
-    /// See [`MapGeometry::obstacle_floor`].
-    #[inline]
-    pub(crate) fn obstacle_floor(&self, point: Vec3) -> i32 {
-        with_map!(&self.map, map => map.obstacle_floor(point))
-    }
-
     /// See [`MapGeometry::resolution`].
     #[inline]
     pub(crate) fn resolution(&self) -> Option<f32> {

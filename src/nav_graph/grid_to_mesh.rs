@@ -172,6 +172,7 @@ fn add_edges(grid: &NavGrid, mesh: &mut NavMesh) -> Result<(), MapError> {
                 shape,
                 terrain,
                 floor,
+                heights: Obstacle::ANY_HEIGHT,
             }),
         );
         next_number = next_number.wrapping_add(1);

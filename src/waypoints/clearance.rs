@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::surface::GraphSurface;
 use crate::{
-    compat::{Aabb2d, BoundingVolume},
+    compat::BoundingVolume,
     model::{Bounds, NavShape, NavTerrain, Surface, Wall},
     search::Node,
 };
@@ -45,28 +45,26 @@ fn clears(shape: &NavShape, line: [Vec2; 2], radius: f32) -> bool {
 }
 
 impl GraphSurface<'_> {
-    fn flatten(&self, line: [Vec3; 2]) -> [Vec2; 2] {
-        line.map(|end| self.graph.plane().to_map(end).0)
-    }
-
-    /// The shapes that stop this traveller, and may be within `margin` of a line on the map.
-    fn walls_near(&self, [from, to]: [Vec2; 2], margin: f32) -> impl Iterator<Item = &NavShape> {
-        let (min, max) = (from.min(to), from.max(to));
-        let bounds = Aabb2d { min, max }.grow(Vec2::splat(margin));
+    /// The shapes that stop this traveller and may be within `margin` of a line, each with the part of that
+    /// which is on its storey, as the map is drawn.
+    fn walls_near(
+        &self,
+        line: [Vec3; 2],
+        margin: f32,
+    ) -> impl Iterator<Item = (&NavShape, [Vec2; 2])> {
         let stops = |terrain| terrain != NavTerrain::OPEN && self.profile.cell_cost(terrain) == 0;
-        let near = self.graph.obstacles.near(bounds, &self.ignored);
-        near.filter(move |obstacle| stops(obstacle.terrain))
-            .map(|obstacle| &obstacle.shape)
+        let near = self.graph.obstacles_along(line, margin, &self.ignored);
+        near.filter(move |(obstacle, _)| stops(obstacle.terrain))
+            .map(|(obstacle, part)| (&obstacle.shape, part))
     }
 
     /// Whether a disc of `radius` can go straight between two points.
     #[inline]
     pub(super) fn has_room(&self, line: [Vec3; 2], radius: f32) -> bool {
-        self.graph.obstacles.is_empty() || {
-            let line = self.flatten(line);
-            self.walls_near(line, radius)
-                .all(|wall| clears(wall, line, radius))
-        }
+        self.graph.obstacles.is_empty()
+            || self
+                .walls_near(line, radius)
+                .all(|(wall, line)| clears(wall, line, radius))
     }
 
     /// Whether every traveller of this one's class fits along the line between two waypoints.
@@ -82,24 +80,22 @@ impl GraphSurface<'_> {
     /// deeper.
     pub(super) fn can_leave(&self, from: Vec3, to: Vec3) -> bool {
         self.graph.obstacles.is_empty() || {
-            let line = self.flatten([from, to]);
-            self.walls_near(line, self.radius).all(|wall| {
-                let goes_no_deeper = || {
-                    let gap = wall.gap_to([line[0]; 2]);
-                    gap > 0.0 && wall.gap_to(line) >= gap * (1.0 - 1e-9)
-                };
-                clears(wall, line, self.radius) || goes_no_deeper()
-            })
+            self.walls_near([from, to], self.radius)
+                .all(|(wall, line)| {
+                    let goes_no_deeper = || {
+                        let gap = wall.gap_to([line[0]; 2]);
+                        gap > 0.0 && wall.gap_to(line) >= gap * (1.0 - 1e-9)
+                    };
+                    clears(wall, line, self.radius) || goes_no_deeper()
+                })
         }
     }
 
     /// The nearest open waypoint to a point that is under an obstacle. Whole parts of the graph that are
     /// under it too are passed over, so the time grows with its outline and not with its area.
     pub(super) fn nearest_uncovered(&self, point: Vec3) -> Option<Node> {
-        let line = self.flatten([point; 2]);
-        let covering = self
-            .walls_near(line, 0.0)
-            .filter(|wall| !clears(wall, line, 0.0));
+        let covering = (self.walls_near([point; 2], 0.0))
+            .filter_map(|(wall, line)| (!clears(wall, line, 0.0)).then_some(wall));
         let size = |wall: &&NavShape| wall.bounds().visible_area();
         let largest = covering.max_by(|a, b| size(a).total_cmp(&size(b)))?;
         let may_stick_out = |bounds: &Bounds| {
@@ -117,7 +113,7 @@ impl GraphSurface<'_> {
     /// The shapes that a body at `point` could touch within `stride`, nearest first.
     pub(super) fn contacts(&self, point: Vec3, stride: f32) -> SmallVec<[Wall; 4]> {
         let centre = self.graph.plane().to_map(point).0;
-        let wall = |shape: &NavShape| {
+        let wall = |(shape, _): (&NavShape, _)| {
             let (toward, distance) = shape.contact(centre.as_dvec2())?;
             let gap = (distance - f64::from(self.radius) * (1.0 - TOLERANCE / 2.0)) as f32;
             (gap < stride).then_some(Wall {
@@ -125,7 +121,7 @@ impl GraphSurface<'_> {
                 gap,
             })
         };
-        let near = self.walls_near([centre; 2], self.radius + stride);
+        let near = self.walls_near([point; 2], self.radius + stride);
         let mut walls: SmallVec<[_; 4]> = near.filter_map(wall).collect();
         walls.sort_by(|a, b| a.gap.total_cmp(&b.gap));
         walls
@@ -157,10 +153,10 @@ impl GraphSurface<'_> {
 
     /// Whether the traveller can be on `from`, and nothing is on the line to `goal` but what stands on it.
     pub(super) fn is_next_to(&self, from: Node, goal: Node) -> bool {
-        let line = self.flatten([from, goal].map(|node| self.position(node)));
+        let line = [from, goal].map(|node| self.position(node));
         let mut walls = self.walls_near(line, 0.0);
         from != goal
             && self.is_open(from)
-            && walls.all(|wall| clears(wall, line, 0.0) || !clears(wall, [line[1]; 2], 0.0))
+            && walls.all(|(wall, line)| clears(wall, line, 0.0) || !clears(wall, [line[1]; 2], 0.0))
     }
 }

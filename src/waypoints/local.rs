@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     model::{
-        Exits, LinkId, LinkStep, MapGeometry, NavPath, NavTerrain, Nodes, PathSurface, Place,
-        Rebased, Segment, SteeringSurface, SteppingSurface, Surface, Wall,
+        Exits, LinkId, LinkStep, MapGeometry, NavPath, NavShape, NavTerrain, Nodes, PathSurface,
+        Place, Rebased, Segment, SteeringSurface, SteppingSurface, Surface, Wall,
     },
     search::Node,
 };
@@ -22,6 +22,10 @@ impl MapGeometry for WaypointGraph {
 
     fn floor_of(&self, _: Vec3) -> i32 {
         0
+    }
+
+    fn obstacle_heights(&self, shape: &NavShape, floor: i32, origin: Option<Vec3>) -> [f32; 2] {
+        self.storey_of(shape, floor, origin)
     }
 
     fn project(&self, point: Vec3) -> Vec3 {

@@ -16,6 +16,7 @@ mod planner;
 mod quadtree;
 mod reduction;
 mod spatial;
+mod storeys;
 mod surface;
 mod tactics;
 mod view;

@@ -8,8 +8,8 @@ use super::graph::{IN, OUT, WaypointGraph};
 use crate::{
     compat::{Aabb2d, BoundingVolume, IntersectsVolume},
     model::{
-        Bounds, MapGeometry, NavShape, NavTerrain, Obstacle, ObstacleId, Obstacles, Place,
-        ProfileId, Revision, stamped,
+        Bounds, MapGeometry, NavTerrain, Obstacle, ObstacleId, Obstacles, Place, ProfileId,
+        Revision, stamped,
     },
     search::Node,
 };
@@ -68,16 +68,23 @@ impl WaypointGraph {
         if self.obstacles.is_empty() {
             return SmallVec::new();
         }
-        let [from, to] = [from, to].map(|end| self.plane().to_map(end).0);
-        let bounds = Aabb2d {
-            min: from.min(to),
-            max: from.max(to),
-        };
-        let crossed = self
-            .obstacles
-            .near(bounds, ignored)
-            .filter(|near| near.shape.touches(from, to));
-        crossed.map(|obstacle| obstacle.terrain).collect()
+        let near = self.obstacles_along([from, to], 0.0, ignored);
+        let crossed = near.filter(|(near, [from, to])| near.shape.touches(*from, *to));
+        crossed.map(|(obstacle, _)| obstacle.terrain).collect()
+    }
+
+    /// The obstacles that may be within `margin` of a line, each with the part of that which is on its storey.
+    #[inline]
+    pub(super) fn obstacles_along(
+        &self,
+        line: [Vec3; 2],
+        margin: f32,
+        ignored: &[ObstacleId],
+    ) -> impl Iterator<Item = (&Obstacle, [Vec2; 2])> {
+        let [from, to] = line.map(|end| self.plane().to_map(end).0);
+        let (min, max) = (from.min(to), from.max(to));
+        let near = (self.obstacles).near(Aabb2d { min, max }.grow(Vec2::splat(margin)), ignored);
+        near.filter_map(move |near| Some((near, self.part_level_with(near, line)?)))
     }
 
     /// What obstacles make of a straight line, and whether another terrain lies on it too.
@@ -96,7 +103,7 @@ impl WaypointGraph {
     }
 
     /// Every waypoint that may be within `bounds`, or at an end of an edge that is.
-    fn nodes_near(&self, bounds: Aabb2d) -> Vec<Node> {
+    pub(super) fn nodes_near(&self, bounds: Aabb2d) -> Vec<Node> {
         let reach = self.longest_edge * 1.001;
         let [low, high] = [
             (bounds.min - reach, f32::MIN),
@@ -143,11 +150,7 @@ impl WaypointGraph {
         for area in areas.into_iter().flatten() {
             // Even with no edge crossed, it may hide a waypoint from a point.
             self.revision = Revision::fresh();
-            self.restamp_edges_of(
-                self.nodes_near(area),
-                Some(area),
-                wall.map(|wall| &wall.shape),
-            );
+            self.restamp_edges_of(self.nodes_near(area), Some(area), wall.map(AsRef::as_ref));
         }
     }
 
@@ -178,13 +181,14 @@ impl WaypointGraph {
         &mut self,
         nodes: Vec<Node>,
         changed: Option<Aabb2d>,
-        wall: Option<&NavShape>,
+        wall: Option<&Obstacle>,
     ) {
         for from in nodes {
             self.refresh_links_at(from);
             let start = self.slot(from).position;
             let is_walled = wall.is_some_and(|wall| {
-                wall.signed_distance_to(self.plane().to_map(start).0.as_dvec2()) < 0.0
+                (self.part_level_with(wall, [start; 2]))
+                    .is_some_and(|[at, _]| wall.shape.signed_distance_to(at.as_dvec2()) < 0.0)
             });
             for index in 0..self.slot(from).edges[OUT].len() {
                 let edge = self.slot(from).edges[OUT][index];

@@ -28,7 +28,8 @@ const WORK_PER_MOVE: u64 = 2_000;
 const LOCKSTEP_WORK: u64 = 256 * WORK_PER_MOVE;
 
 /// Blocks the cells under a shape, or stamps a terrain on them, wherever the entity's `Transform`
-/// takes it. On a waypoint graph it does so to the edges that it crosses.
+/// takes it. On a waypoint graph it does so to the edges that it crosses. It affects the storey that it
+/// stands on, and not a bridge above that.
 ///
 /// Of its rotation, only the turn about the map's up axis counts. The map's own terrain is kept
 /// beneath, so obstacles may overlap, move and despawn. An agent ignores the obstacles on its own
@@ -268,10 +269,14 @@ fn stamp(
 ) -> Result<(), MapError> {
     obstacle.shape.check()?;
     let on_map = flatten(to_world, nav.plane());
-    let floor = nav.obstacle_floor(nav.plane().on_ground(to_world.translation.into(), ground));
+    let origin = nav.plane().on_ground(to_world.translation.into(), ground);
     let (shape, before) = (obstacle.shape.clone().transformed(on_map), nav.revision());
-    nav.bypass_change_detection()
-        .place_obstacle(entity, shape, obstacle.terrain, floor)?;
+    nav.bypass_change_detection().place_obstacle_at(
+        entity.into(),
+        shape,
+        obstacle.terrain,
+        origin,
+    )?;
     if nav.revision() != before {
         nav.set_changed();
     }

@@ -33,9 +33,10 @@ pub(super) fn draw_routes(
     }
     if config.routes {
         let share = MAX_POINTS / shown().count().max(1);
-        for (entity, path, progress, _) in shown() {
+        for (entity, path, progress, on_map) in shown() {
             let colour = NavGizmos::route_colour(entity).with_alpha(0.3);
-            draw_route(&mut gizmos, path, progress, share.max(2), colour);
+            let nav = maps.get(OnMap::key(on_map));
+            draw_route(&mut gizmos, nav, path, progress, share.max(2), colour);
         }
     }
 }
@@ -43,6 +44,7 @@ pub(super) fn draw_routes(
 /// Draws the next `points` of a path.
 pub(in crate::debug) fn draw_route<Group: GizmoConfigGroup>(
     gizmos: &mut Gizmos<Group>,
+    nav: Option<&NavGraph>,
     path: &NavPath,
     progress: Option<&RouteProgress>,
     points: usize,
@@ -50,9 +52,32 @@ pub(in crate::debug) fn draw_route<Group: GizmoConfigGroup>(
 ) {
     let colour = LinearRgba::from(colour);
     match progress {
-        Some(progress) => gizmos.linestrip(progress.points_left(path).take(points), colour),
-        None => gizmos.linestrip(path.points().iter().copied().take(points), colour),
+        Some(progress) => {
+            gizmos.linestrip(draped(nav, progress.points_left(path)).take(points), colour)
+        }
+        None => gizmos.linestrip(
+            draped(nav, path.points().iter().copied()).take(points),
+            colour,
+        ),
     }
+}
+
+/// A path has points only where it turns, so on hills its lines would run under the ground.
+#[cfg(feature = "mesh")]
+fn draped(
+    nav: Option<&NavGraph>,
+    points: impl Iterator<Item = Vec3>,
+) -> impl Iterator<Item = Vec3> {
+    let (mesh, mut last) = (nav.and_then(NavGraph::mesh), None);
+    points.flat_map(move |to| {
+        let from = last.replace(to).unwrap_or(to);
+        mesh.map_or_else(|| smallvec::smallvec![to], |mesh| mesh.draped([from, to]))
+    })
+}
+
+#[cfg(not(feature = "mesh"))]
+fn draped<Points>(_: Option<&NavGraph>, points: Points) -> Points {
+    points
 }
 
 /// Marks the first `count` of a search's places, thinned so that `total` places would fit the frame.

@@ -177,6 +177,7 @@ pub(super) fn draw_selected(
     if let Some(path) = searches.path() {
         draw_route(
             &mut plain,
+            searches.nav(),
             path,
             None,
             MAX_POINTS,
@@ -184,6 +185,13 @@ pub(super) fn draw_selected(
         );
     }
     if let Some(Ok((path, progress))) = inspector.selected.map(|entity| paths.get(entity)) {
-        draw_route(&mut bold, path, progress, MAX_POINTS, Color::WHITE);
+        draw_route(
+            &mut bold,
+            searches.nav(),
+            path,
+            progress,
+            MAX_POINTS,
+            Color::WHITE,
+        );
     }
 }

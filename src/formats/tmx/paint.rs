@@ -129,6 +129,7 @@ impl<'a> Painter<'a> {
                 shape,
                 terrain,
                 floor: 0,
+                heights: Obstacle::ANY_HEIGHT,
             });
         }
         Ok(())

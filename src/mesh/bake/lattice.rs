@@ -49,6 +49,10 @@ impl Lattice {
         self.origin + tile.as_dvec2() * self.tile_size()
     }
 
+    pub fn tile_bounds(&self, tile: IVec2) -> Bounds {
+        Bounds::of([tile, tile + 1].map(|tile| self.corner(tile)))
+    }
+
     /// How far out from a ledge a drop may land, in voxels.
     pub fn drop_reach(&self) -> u16 {
         match self.settings.max_drop > self.settings.max_step {

@@ -84,7 +84,11 @@ pub(super) async fn bake_tile(
         let faces = triangles_over(sheet, &planes)
             .into_iter()
             .filter_map(|corners| Face::new(corners.map(on_map)));
-        let layer = Layer::sloped(regions.collect(), faces.collect());
+        let layer = Layer::sloped(
+            lattice.tile_bounds(tile),
+            regions.collect(),
+            &Vec::from_iter(faces),
+        );
         baked
             .drops
             .extend(find_drops(&lattice, tile, &voxels, &layer, &outlines.walls));

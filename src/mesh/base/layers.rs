@@ -1,14 +1,17 @@
 //! Sorting the ground over a tile into layers that can each be cut as flat outlines.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use bevy::math::{DVec2, DVec3};
 use rstar::{
-    AABB, RTree, RTreeObject,
+    RTree, RTreeObject,
     primitives::{GeomWithData, Rectangle},
 };
 
-use super::pieces::{Face, Piece};
+use super::{
+    pieces::{Face, Piece},
+    relief::Relief,
+};
 use crate::{
     mesh::{
         frame::Frame,
@@ -25,8 +28,8 @@ type Listed<'a> = GeomWithData<Rectangle<[f64; 2]>, &'a Piece>;
 pub(in crate::mesh) struct Layer {
     /// They do not overlap.
     pub regions: Vec<(NavTerrain, Vec<Contour>)>,
-    /// They give its heights. With none, it is all at `level`, which is otherwise its lowest.
-    faces: Option<RTree<Face>>,
+    /// With none, it is all at `level`, which is otherwise its lowest.
+    relief: Option<Arc<Relief>>,
     level: f64,
 }
 
@@ -34,23 +37,41 @@ impl Layer {
     pub(super) fn flat(level: f64, regions: Vec<(NavTerrain, Vec<Contour>)>) -> Self {
         Self {
             regions,
-            faces: None,
+            relief: None,
             level,
         }
     }
 
-    pub fn sloped(regions: Vec<(NavTerrain, Vec<Contour>)>, faces: Vec<Face>) -> Self {
+    /// `faces` give its heights.
+    pub fn sloped(
+        tile: Bounds,
+        mut regions: Vec<(NavTerrain, Vec<Contour>)>,
+        faces: &[Face],
+    ) -> Self {
+        let heights = || {
+            faces
+                .iter()
+                .flat_map(|face| face.corners)
+                .map(|corner| corner.z)
+        };
+        let level = heights().fold(f64::INFINITY, f64::min);
+        regions.shrink_to_fit();
+        for (_, contours) in &mut regions {
+            contours.shrink_to_fit();
+            contours.iter_mut().for_each(Vec::shrink_to_fit);
+        }
         Self {
             regions,
-            level: faces.iter().map(Face::lowest).fold(f64::INFINITY, f64::min),
-            faces: Some(RTree::bulk_load(faces)),
+            relief: (heights().any(|height| height != level))
+                .then(|| Arc::new(Relief::new(tile, faces))),
+            level,
         }
     }
 
     /// At the nearest point of it.
+    #[inline]
     pub fn height(&self, point: DVec2) -> f64 {
-        let face = (self.faces.as_ref()).and_then(|faces| faces.nearest_neighbor(point.into()));
-        face.map_or(self.level, |face| face.height(point))
+        (self.relief.as_ref()).map_or(self.level, |relief| relief.height(point))
     }
 
     /// The height of its lowest point.
@@ -61,11 +82,10 @@ impl Layer {
     /// The triangles that give the heights within a convex outline, if it has any.
     pub fn slopes_within(&self, outline: &[DVec2]) -> Vec<[DVec3; 3]> {
         let bounds = Bounds::of(outline.iter().copied());
-        let envelope = AABB::from_corners(bounds.min.into(), bounds.max.into());
         let near = self
-            .faces
+            .relief
             .iter()
-            .flat_map(|faces| faces.locate_in_envelope_intersecting(envelope));
+            .flat_map(|relief| relief.faces_in(bounds));
         near.flat_map(|face| face.within(outline)).collect()
     }
 
@@ -116,14 +136,8 @@ impl Layer {
             regions.push((NavTerrain(terrain), own));
             taken.extend(contours);
         }
-        Self::sloped(
-            regions,
-            pieces
-                .iter()
-                .flat_map(|piece| &piece.faces)
-                .cloned()
-                .collect(),
-        )
+        let faces = pieces.iter().flat_map(|piece| &piece.faces).copied();
+        Self::sloped(tile, regions, &Vec::from_iter(faces))
     }
 
     /// The same ground, in the integer coordinates of another frame.
@@ -140,7 +154,7 @@ impl Layer {
             .map(|(terrain, contours)| (*terrain, contours.iter().map(moved).collect()));
         Self {
             regions: regions.collect(),
-            faces: self.faces.clone(),
+            relief: self.relief.clone(),
             level: self.level,
         }
     }

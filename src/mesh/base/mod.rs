@@ -2,6 +2,7 @@
 
 mod layers;
 mod pieces;
+mod relief;
 
 use std::sync::Arc;
 
@@ -212,13 +213,17 @@ impl Base {
         storeys
     }
 
-    /// The ground that an obstacle stands on. Its floor counts the storeys under its middle, from below.
+    /// The ground that an obstacle stands on. Unless it has a height, its floor counts the storeys under its
+    /// middle, from below.
     fn footing(&self, obstacle: &Obstacle) -> Option<Spot> {
         let storeys = self.storeys(Bounds::from(obstacle.shape.bounds()).centre());
-        storeys
-            .get(obstacle.floor as usize)
-            .or(storeys.last())
-            .copied()
+        let top = f64::from(obstacle.heights[1]);
+        let is_below = |spot: &&Spot| self.height(&self.tiling, **spot) <= top;
+        let own = match top.is_finite() {
+            true => storeys.iter().rfind(is_below).or(storeys.first()),
+            false => storeys.get(obstacle.floor as usize).or(storeys.last()),
+        };
+        own.copied()
     }
 
     /// Whether a layer of a tile is on the storey of something at `source` that reaches over `bounds`.

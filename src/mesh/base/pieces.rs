@@ -1,7 +1,6 @@
 //! Ground at any heights, before it is sorted into tiles and layers.
 
 use bevy::math::{DVec2, DVec3, Vec3Swizzles};
-use rstar::{AABB, PointDistance, RTreeObject};
 
 use crate::{
     mesh::{
@@ -24,7 +23,7 @@ impl Piece {
     pub fn of_face(face: Face, terrain: NavTerrain) -> Self {
         Self {
             terrain,
-            outline: face.corners.into(),
+            outline: face.outline().into(),
             faces: vec![face],
         }
     }
@@ -38,7 +37,7 @@ impl Piece {
         let nearest = self
             .faces
             .iter()
-            .min_by_key(|face| face.distance_2(&point.into()).to_bits());
+            .min_by_key(|face| face.distance_squared(point).to_bits());
         nearest.expect("a piece has a face").height(point)
     }
 
@@ -56,12 +55,10 @@ impl Piece {
 }
 
 /// A triangle of ground.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(in crate::mesh) struct Face {
-    /// Anticlockwise, as the map is drawn.
-    corners: [DVec2; 3],
-    first_height: f64,
-    slope: DVec2,
+    /// Anticlockwise as the map is drawn, each with its height.
+    pub(super) corners: [DVec3; 3],
 }
 
 impl Face {
@@ -71,62 +68,51 @@ impl Face {
         if normal.z < 0.0 {
             corners.swap(1, 2);
         }
-        (normal.z.abs() > normal.length() * 1e-4).then(|| Self {
-            corners: corners.map(|corner| corner.xy()),
-            first_height: corners[0].z,
-            slope: normal.xy() / -normal.z,
-        })
+        (normal.z.abs() > normal.length() * 1e-4).then_some(Self { corners })
     }
 
-    pub fn bounds(&self) -> Bounds {
-        Bounds::of(self.corners)
+    #[inline]
+    pub(super) fn outline(&self) -> [DVec2; 3] {
+        self.corners.map(|corner| corner.xy())
     }
 
-    pub fn lowest(&self) -> f64 {
-        (self.corners.iter()).fold(f64::INFINITY, |least, &corner| {
-            least.min(self.height(corner))
-        })
+    /// The height of its plane at a point, and the least of that point's barycentric coordinates: below zero if it
+    /// is outside.
+    #[inline]
+    pub(super) fn plane_at(&self, point: DVec2) -> (f64, f64) {
+        let [first, second, third] = self.corners;
+        let (one, other, offset) = (second - first, third - first, point - first.xy());
+        let shares = DVec2::new(offset.perp_dot(other.xy()), one.xy().perp_dot(offset))
+            / one.xy().perp_dot(other.xy());
+        (
+            first.z + shares.dot(DVec2::new(one.z, other.z)),
+            shares.min_element().min(1.0 - shares.element_sum()),
+        )
     }
 
     fn nearest(&self, point: DVec2) -> DVec2 {
-        let sides = edges(self.corners.into_iter());
-        if (sides.clone()).all(|[from, to]| (to - from).perp_dot(point - from) >= 0.0) {
+        if self.plane_at(point).1 >= 0.0 {
             return point;
         }
-        let nearest = sides.map(|side| nearest_on_segment(side, point));
+        let nearest = edges(self.outline().into_iter()).map(|side| nearest_on_segment(side, point));
         (nearest.min_by_key(|near| near.distance_squared(point).to_bits())).unwrap_or(point)
+    }
+
+    pub(super) fn distance_squared(&self, point: DVec2) -> f64 {
+        self.nearest(point).distance_squared(point)
     }
 
     /// At the nearest point of it.
     pub(super) fn height(&self, point: DVec2) -> f64 {
-        self.plane_height(self.nearest(point))
-    }
-
-    fn plane_height(&self, point: DVec2) -> f64 {
-        self.first_height + self.slope.dot(point - self.corners[0])
+        self.plane_at(self.nearest(point)).0
     }
 
     /// The part of it that is inside a convex outline, in triangles.
     pub(super) fn within(&self, outline: &[DVec2]) -> Vec<[DVec3; 3]> {
-        let shared = clipped(self.corners.into(), edges(outline.iter().copied()), 0.0);
+        let shared = clipped(self.outline().into(), edges(outline.iter().copied()), 0.0);
         let fan = (2..shared.len()).map(|last| [shared[0], shared[last - 1], shared[last]]);
-        fan.filter(|corners| signed_area(corners) > signed_area(&self.corners) * 1e-7)
-            .map(|corners| corners.map(|corner| corner.extend(self.plane_height(corner))))
+        fan.filter(|corners| signed_area(corners) > signed_area(&self.outline()) * 1e-7)
+            .map(|corners| corners.map(|corner| corner.extend(self.plane_at(corner).0)))
             .collect()
-    }
-}
-
-impl RTreeObject for Face {
-    type Envelope = AABB<[f64; 2]>;
-
-    fn envelope(&self) -> Self::Envelope {
-        AABB::from_corners(self.bounds().min.into(), self.bounds().max.into())
-    }
-}
-
-impl PointDistance for Face {
-    fn distance_2(&self, point: &[f64; 2]) -> f64 {
-        let point = DVec2::from(*point);
-        self.nearest(point).distance_squared(point)
     }
 }

@@ -210,10 +210,19 @@ impl MeshSurface<'_> {
     #[inline(always)]
     fn find(&self, view: &MeshView, place: Place, reach: f64) -> Option<(Vec3, Option<Spot>)> {
         let mesh = self.mesh;
-        if mesh.base.is_flat
-            && let Some(spot) = view.tiling.first_under(mesh.drawn(mesh.point_of(place)?))
-        {
-            return Some((view.point(spot), Some(spot)));
+        let asked = mesh.point_of(place)?;
+        let found = match mesh.base.is_flat {
+            true => (view.tiling.first_under(mesh.drawn(asked)))
+                .map(|spot| (view.point(spot), Some(spot))),
+            // Storeys are over a step apart, so no other is nearer than one that is within half of that.
+            false => view.tiling.under(mesh.drawn(asked)).find_map(|spot| {
+                let point = view.point(spot);
+                let rise = (mesh.height_of(point) - mesh.height_of(asked)).abs();
+                (rise <= mesh.max_step() / 2.0).then_some((point, Some(spot)))
+            }),
+        };
+        if found.is_some() {
+            return found;
         }
         let point = self.locate(place)?;
         Some((point, view.stand(self, point, reach)))

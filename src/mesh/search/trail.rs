@@ -53,8 +53,7 @@ impl MeshView {
         start: Vec3,
         end: Option<Vec3>,
     ) -> NavPath {
-        let is_plain =
-            self.mesh.base.is_flat && self.ways.list.is_empty() && surface.prices.is_empty();
+        let is_plain = self.ways.list.is_empty() && surface.prices.is_empty();
         let path = match self.uniform_cost() {
             Some(cost) if is_plain && self.point_for(trail.turns[0].0, start) == start => {
                 self.plain_path(&trail.turns, start, end, cost)
@@ -69,14 +68,10 @@ impl MeshView {
         }
     }
 
-    /// For flat ground of one `cost`, with no links, from a start where there is room.
+    /// For ground of one `cost`, with no links, from a start where there is room.
     #[inline]
     fn plain_path(&self, turns: &[Turn], start: Vec3, end: Option<Vec3>, cost: f32) -> NavPath {
-        let (plane, height, tolerance) = (
-            self.mesh.plane(),
-            self.mesh.base.lowest as f32,
-            self.tiling.frame.tolerance,
-        );
+        let (plane, tolerance) = (self.mesh.plane(), self.tiling.frame.tolerance);
         let (mut points, mut corridor) = (
             Vec::with_capacity(turns.len()),
             Vec::with_capacity(turns.len()),
@@ -84,9 +79,9 @@ impl MeshView {
         points.push(start);
         corridor.push(PathPoint::new(start, Segment::Line, 0.0));
         let (mut last, mut from) = (turns[0].0.at, plane.to_map(start).0);
-        let mut add = |to: Vec2| {
+        let mut add = |point: Vec3| {
+            let to = plane.to_map(point).0;
             if to != from {
-                let point = plane.to_world(to, height);
                 points.push(point);
                 corridor.push(PathPoint::new(
                     point,
@@ -99,12 +94,10 @@ impl MeshView {
         for [(spot, _), (next, _)] in turns[1..].array_windows() {
             if !is_between([last, next.at], spot.at, tolerance) {
                 last = spot.at;
-                add(last.as_vec2());
+                add(self.point(*spot));
             }
         }
-        add(end.map_or(turns[turns.len() - 1].0.at.as_vec2(), |end| {
-            plane.to_map(end).0
-        }));
+        add(end.unwrap_or_else(|| self.point(turns[turns.len() - 1].0)));
         NavPath::new(points, corridor, Layout::Square)
     }
 

@@ -115,6 +115,7 @@ impl<'a> MeshSurface<'a> {
             shape,
             terrain: NavTerrain::BLOCKED,
             floor: storeys.into_iter().flatten().filter(is_below).count() as i32,
+            heights: Obstacle::ANY_HEIGHT,
         });
     }
 

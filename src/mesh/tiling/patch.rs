@@ -7,11 +7,12 @@ use i_triangle::int::unchecked::IntUncheckedTriangulatable;
 
 use crate::{
     mesh::{
+        bins::Bins,
         frame::Frame,
         geometry::{Bounds, Line, signed_area},
         overlay::Shape,
     },
-    model::{NavTerrain, edges},
+    model::NavTerrain,
 };
 
 const NONE: u32 = u32::MAX;
@@ -70,9 +71,12 @@ impl Patch {
         patch.rim.sort_by(|a, b| a.left().total_cmp(&b.left()));
         let outlines = patch.polygons.iter().map(|polygon| {
             let edges = &patch.edges[polygon.edges.start as usize..polygon.edges.end as usize];
-            edges.iter().map(|edge| edge.0).collect()
+            Vec::from_iter(edges.iter().map(|edge| edge.0))
         });
         patch.bins = Bins::new(bounds, outlines, frame.tolerance);
+        patch.polygons.shrink_to_fit();
+        patch.edges.shrink_to_fit();
+        patch.rim.shrink_to_fit();
         patch
     }
 
@@ -115,7 +119,7 @@ impl Patch {
         size_of_val(&*self.polygons)
             + size_of_val(&*self.edges)
             + size_of_val(&*self.rim)
-            + (self.bins.starts.len() + self.bins.polygons.len()) * 4
+            + self.bins.bytes()
     }
 }
 
@@ -211,80 +215,5 @@ impl Pieces {
             self.edges[edge as usize].next = NONE;
             self.edges[own.twin as usize].next = NONE;
         }
-    }
-}
-
-/// The polygons that touch each square of a tile.
-#[derive(Default)]
-pub(super) struct Bins {
-    corner: DVec2,
-    scale: f64,
-    side: u32,
-    starts: Vec<u32>,
-    polygons: Vec<u32>,
-}
-
-impl Bins {
-    fn new(
-        tile: Bounds,
-        outlines: impl ExactSizeIterator<Item = Vec<DVec2>>,
-        tolerance: f64,
-    ) -> Self {
-        let side = (outlines.len() as u32 * 2).isqrt().clamp(1, 64);
-        let size = tile.size().x / f64::from(side);
-        let mut bins = Self {
-            corner: tile.min,
-            scale: size.recip(),
-            side,
-            ..default()
-        };
-        let mut entries = Vec::new();
-        for (polygon, outline) in (0..).zip(outlines) {
-            for bin in bins.squares(Bounds::of(outline.iter().copied()).grown(tolerance)) {
-                let centre = tile.min + (bin.as_dvec2() + 0.5) * size;
-                let reaches = |[from, to]: Line| {
-                    let inward = (to - from).perp();
-                    inward.dot(centre - from)
-                        >= -inward.abs().element_sum() * (size / 2.0 + tolerance)
-                };
-                if edges(outline.iter().copied()).all(reaches) {
-                    entries.push((bin.y * side + bin.x, polygon));
-                }
-            }
-        }
-        entries.sort_unstable();
-        let start_of = |bin| entries.partition_point(|entry| entry.0 < bin) as u32;
-        bins.starts = (0..=side * side).map(start_of).collect();
-        bins.polygons = entries.into_iter().map(|entry| entry.1).collect();
-        bins
-    }
-
-    #[inline]
-    fn square_at(&self, point: DVec2) -> UVec2 {
-        let square = ((point - self.corner) * self.scale).as_uvec2();
-        square.min(UVec2::splat(self.side - 1))
-    }
-
-    fn squares(&self, bounds: Bounds) -> impl Iterator<Item = UVec2> + use<> {
-        let [first, last] = [bounds.min, bounds.max].map(|corner| self.square_at(corner));
-        (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| uvec2(x, y)))
-    }
-
-    #[inline]
-    fn list(&self, square: UVec2) -> &[u32] {
-        let bin = (square.y * self.side + square.x) as usize;
-        &self.polygons[self.starts[bin] as usize..self.starts[bin + 1] as usize]
-    }
-
-    #[inline]
-    pub fn at(&self, point: DVec2) -> &[u32] {
-        self.list(self.square_at(point))
-    }
-
-    /// A polygon may come more than once.
-    pub fn within(&self, bounds: Bounds) -> impl Iterator<Item = u32> {
-        self.squares(bounds)
-            .flat_map(|square| self.list(square))
-            .copied()
     }
 }

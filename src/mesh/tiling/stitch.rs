@@ -150,6 +150,7 @@ pub(super) fn stitch(
             way_out: PolygonId::WALL,
         });
     }
+    edges.shrink_to_fit();
     Tile {
         patch,
         polygons,

@@ -41,7 +41,10 @@ impl MeshView {
                         (false, NO_CORNER) => EdgeKind::Portal,
                         (false, _) => EdgeKind::Border,
                     };
-                    edges.push((line.map(|at| self.point(Spot { polygon, at })), kind));
+                    let [from, to] = line.map(|at| self.point(Spot { polygon, at }));
+                    let mut points = self.mesh.draped([from; 2]);
+                    points.extend(self.mesh.draped([from, to]));
+                    edges.extend(points.array_windows().map(|&line| (line, kind)));
                 }
             }
             if edges.len() >= limit {

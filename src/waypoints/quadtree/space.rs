@@ -59,6 +59,7 @@ impl<'a> Space<'a> {
                 shape,
                 terrain: NavTerrain::BLOCKED,
                 floor: 0,
+                heights: Obstacle::ANY_HEIGHT,
             };
             Obstacles::replace(&mut obstacles, id, Some(obstacle));
         }

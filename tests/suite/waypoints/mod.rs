@@ -7,3 +7,4 @@ mod links;
 mod public_data;
 mod quadtrees;
 mod queries;
+mod storeys;
