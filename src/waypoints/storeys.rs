@@ -1,12 +1,12 @@
 //! Which edges are on an obstacle's own storey, so that one under a bridge does not close it.
 
-use bevy::{
-    math::bounding::{Aabb2d, BoundingVolume},
-    prelude::*,
-};
+use bevy::prelude::*;
 
 use super::graph::{OUT, WaypointGraph};
-use crate::model::{NavShape, Obstacle, distance_to_polygon, edges, nearest_on_segment};
+use crate::{
+    compat::{Aabb2d, BoundingVolume},
+    model::{NavShape, Obstacle, distance_to_polygon, edges, nearest_on_segment},
+};
 
 /// Edges that are nearer than this in height are on one storey. It suits a person, in metres.
 const HEADROOM: f32 = 2.0;

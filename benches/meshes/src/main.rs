@@ -1,5 +1,7 @@
 //! Times meshes beside `polyanya`, on the same queries in one run, and checks every length.
 
+mod baking;
+mod large_level;
 mod obstacles;
 mod public;
 mod requests;
@@ -22,7 +24,7 @@ type Result<T = (), E = Box<dyn Error>> = std::result::Result<T, E>;
 /// Times bevy_navgraph's meshes beside polyanya, checks every length, and prints Markdown tables.
 #[derive(Parser)]
 struct Options {
-    /// A folder holding meshes/ [default: NAVGRAPH_DATA, or else only the generated scene runs]
+    /// A folder holding meshes/ [default: NAVGRAPH_DATA, or else only the generated scenes run]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// Runs only the meshes whose names contain TEXT
@@ -39,6 +41,8 @@ struct Options {
 struct Bench {
     options: Options,
     table: Table,
+    /// Whether a scene has printed a table of its own.
+    has_printed: bool,
     /// The peer's time on the present mesh.
     baseline: Option<Timing>,
     /// Each row that has a target: its name, that target, and its speed-up on each mesh.
@@ -144,19 +148,24 @@ fn main() -> Result {
     let mut bench = Bench {
         options: Options::parse(),
         table: Table::new("Meshes", &columns),
+        has_printed: false,
         baseline: None,
         targets: Vec::new(),
     };
     let data =
         (bench.options.data.clone()).or(std::env::var_os("NAVGRAPH_DATA").map(PathBuf::from));
     if let Some(data) = data {
+        // First, since a bake keeps to one thread only until an `App` has made the task pools.
+        baking::run(&mut bench, &data.join("meshes"))?;
         public::run(&mut bench, &data.join("meshes"))?;
     }
     obstacles::run(&mut bench)?;
-    if bench.table.is_empty() {
+    large_level::run(&mut bench)?;
+    if !bench.table.is_empty() {
+        println!("{}", bench.table);
+    } else if !bench.has_printed {
         return Err("nothing ran with this --filter and --row".into());
     }
-    println!("{}", bench.table);
     let mut targets = Table::new("Targets", &["Measure", "Geometric mean", "Target", ""]);
     for (name, target, speed_ups) in bench.targets {
         let mean = (speed_ups.iter().map(|it| it.ln()).sum::<f64>() / speed_ups.len() as f64).exp();

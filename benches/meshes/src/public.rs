@@ -17,7 +17,7 @@ const TOO_SMALL: &str = "arena";
 
 const TOLERANCE: f64 = 1e-5;
 
-fn read(file: &Path) -> Result<String> {
+pub fn read(file: &Path) -> Result<String> {
     Ok(fs::read_to_string(file)
         .map_err(|error| format!("cannot read {}: {error}", file.display()))?)
 }

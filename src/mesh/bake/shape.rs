@@ -54,19 +54,6 @@ impl Shape {
             roles: OnceLock::new(),
         }
     }
-
-    /// How far its farthest vertex is from its origin, at most.
-    pub fn reach(&self) -> f32 {
-        let farthest = self
-            .vertices
-            .iter()
-            .fold(Vec3::ZERO, |most, vertex| most.max(vertex.abs()));
-        farthest.length()
-    }
-
-    pub fn triangle_count(&self) -> usize {
-        self.triangles.len()
-    }
 }
 
 impl Instance {

@@ -7,10 +7,13 @@ use std::sync::{
 
 use bevy::{prelude::*, tasks::futures_lite::future};
 
-use super::{BakeFailed, BakeStatus, NavBake, parts::Parts};
+use super::{
+    BakeFailed, BakeStatus, NavBake,
+    parts::{Part, Parts},
+};
 use crate::{
     compat::OnRemove,
-    mesh::{Bake, BakeError, BakeSettings, Baker, Instance},
+    mesh::{Bake, BakeError, BakeSettings, Baker},
     nav_graph::NavGraph,
     task::{block_on, lock, yield_now},
     world::{BackgroundJobs, NavSettings},
@@ -44,10 +47,13 @@ pub(super) fn stop(_: OnRemove<NavBake>, mut commands: Commands) {
     commands.insert_resource(BakeStatus::default());
 }
 
-async fn run(mut baker: Baker, changes: Vec<(Entity, Option<Instance>)>, job: &Job) {
+async fn run(mut baker: Baker, changes: Vec<(Entity, Option<Part>)>, job: &Job) {
     let mut refusals = Vec::new();
-    for (entity, instance) in changes {
-        if let Err(error) = baker.place(entity.to_bits(), instance).await {
+    for (entity, part) in changes {
+        if let Err(error) = baker
+            .place(entity.to_bits(), part.map(Part::instance))
+            .await
+        {
             refusals.push(BakeFailed {
                 entity: Some(entity),
                 error,
@@ -70,7 +76,7 @@ pub(super) fn bake(
     mut parts: ResMut<Parts>,
     mut status: ResMut<BakeStatus>,
     mut nav: Option<ResMut<NavGraph>>,
-    (settings, server): (Res<NavSettings>, Option<Res<AssetServer>>),
+    settings: Res<NavSettings>,
     mut jobs: ResMut<BackgroundJobs>,
     mut commands: Commands,
 ) {
@@ -94,8 +100,7 @@ pub(super) fn bake(
         parts.report_all();
     }
 
-    // A request would fail on part of a level, so the first bake waits for the rest.
-    let is_ready = nav.is_some() || !parts.is_incomplete(server.as_deref());
+    let is_ready = !parts.holds_first_bake;
     let mut finish = |baking: &mut Baking, jobs: &mut BackgroundJobs| {
         let Some(outcome) = baking
             .job

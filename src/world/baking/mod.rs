@@ -1,8 +1,12 @@
 //! Making the `NavGraph` from a running game's geometry, and keeping it in step with that.
 
+#[cfg(feature = "avian3d")]
+mod collider;
+mod geometry;
 mod jobs;
+mod mesh_reader;
+mod models;
 mod parts;
-mod shapes;
 
 use bevy::{
     asset::AssetEventSystems,
@@ -36,6 +40,10 @@ pub struct NavBake {
 read_null_as_infinity!(NavBake);
 
 /// Has [`NavBake`] use the `Mesh3d` of this entity and of each of its descendants, such as those of a glTF scene.
+/// Agents among those descendants are left out.
+///
+/// With the feature `avian3d`, an entity that has a `Collider` gives that in place of its mesh, or nothing if it is a
+/// sensor or is disabled.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default, PartialEq)]
 #[require(Transform)]
@@ -78,6 +86,8 @@ pub struct BakeFailed {
 }
 
 pub(super) fn build(app: &mut App, schedule: InternedScheduleLabel) {
+    #[cfg(feature = "avian3d")]
+    collider::build(app);
     app.register_type::<NavBake>()
         .register_type::<NavGeometry>()
         .register_type::<GeometryTerrain>()
@@ -85,7 +95,14 @@ pub(super) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .init_resource::<parts::Parts>()
         .init_resource::<jobs::Baking>()
         .add_observer(
-            |on: OnRemove<(Mesh3d, NavGeometry, GeometryTerrain, ChildOf, Disabled)>,
+            |on: OnRemove<(
+                Mesh3d,
+                NavGeometry,
+                GeometryTerrain,
+                ChildOf,
+                Children,
+                Disabled,
+            )>,
              mut parts: ResMut<parts::Parts>| parts.note_change(on.entity),
         )
         .add_observer(|on: OnAdd<Disabled>, mut parts: ResMut<parts::Parts>| {

@@ -14,7 +14,10 @@ use bevy_navgraph::{
 use super::{Model, VOXEL, bridge, ground, hill, path};
 use crate::{
     agents::behaviour::movers::{Feature, MOVERS},
-    support::app::{ARRIVED, Game, NavEvent, delayed},
+    support::{
+        app::{ARRIVED, Game, NavEvent, delayed},
+        process::in_processes,
+    },
 };
 
 fn baking(execution: Execution) -> Game {
@@ -272,4 +275,91 @@ fn bad_geometry_is_reported_and_the_rest_is_baked() {
     add(&mut game, ground(), Vec3::ZERO);
     catch_up(&mut game);
     assert!(status(&game).error.is_none() && is_straight(&game));
+}
+
+#[test]
+fn an_agent_in_a_marked_scene_is_not_geometry() {
+    let mut game = baking(delayed(0));
+    let level = add(&mut game, ground(), Vec3::ZERO);
+    let (agent, body) = (
+        game.spawn((Transform::from_translation(WEST), ChildOf(level)))
+            .id(),
+        model(&mut game, Cuboid::new(1.0, 4.0, 1.0)),
+    );
+    game.spawn((body, ChildOf(agent)));
+    catch_up(&mut game);
+    game.insert(
+        agent,
+        (NavAgent::new(9.0).with_radius(0.4), PathRequest::to(EAST)),
+    );
+    assert_eq!(catch_up(&mut game), 1);
+    let baked = status(&game).tiles_baked;
+    game.walk(agent);
+    assert_eq!(game.events(agent), [NavEvent::Found, ARRIVED]);
+    assert_eq!(status(&game).tiles_baked, baked);
+}
+
+#[test]
+fn geometry_moves_with_an_unmarked_ancestor() {
+    let mut game = baking(delayed(0));
+    add(&mut game, ground(), Vec3::ZERO);
+    let room = game.spawn(Transform::default()).id();
+    let table = add(&mut game, Cuboid::from_length(2.0), vec3(19.0, 1.0, 20.0));
+    game.insert(table, ChildOf(room));
+    catch_up(&mut game);
+    assert!(!is_straight(&game));
+    let house = game.spawn(Transform::default()).add_child(room).id();
+    assert_eq!(catch_up(&mut game), 0);
+    game.set_position(house, Vec3::Z * 5.0);
+    catch_up(&mut game);
+    assert!(is_straight(&game));
+}
+
+#[test]
+fn a_large_mesh_is_read_over_several_frames_though_it_keeps_changing() {
+    let mut game = baking(Execution::Background);
+    let mut fine = Model::hills(300, |_| 0.0);
+    fine.vertices.iter_mut().for_each(|vertex| *vertex *= 0.14);
+    let mesh = model(&mut game, fine);
+    game.spawn((mesh.clone(), NavGeometry));
+    let request = game.spawn(PathRequest::between(WEST, EAST)).id();
+    game.run_until(|game| {
+        (game.resource_mut::<Assets<Mesh>>().get_mut(&mesh).unwrap()).enable_raytracing ^= true;
+        game.status(request) != Some(PathStatus::Pending)
+    });
+    assert_eq!(game.path_cost(request), 36.0);
+}
+
+#[test]
+fn an_obstacle_keeps_its_storey_when_the_one_under_it_is_baked_later() {
+    let mut game = baking(delayed(0));
+    let deck = Model::default().with_floor(vec2(1.0, 18.0), vec2(39.0, 22.0), 4.0);
+    add(&mut game, deck, Vec3::ZERO);
+    game.spawn((
+        NavObstacle::new(Rectangle::new(1.0, 6.0)),
+        Transform::from_xyz(20.0, 4.0, 20.0),
+    ));
+    catch_up(&mut game);
+    add(&mut game, ground(), Vec3::ZERO);
+    catch_up(&mut game);
+    assert!(is_straight(&game));
+    assert!(path(game.nav(), 0.4, WEST.with_y(4.0), EAST.with_y(4.0)).is_err());
+}
+
+#[test]
+fn a_bake_is_the_same_on_any_number_of_threads() {
+    let test = "baking::in_game::a_bake_is_the_same_on_any_number_of_threads";
+    let reports = in_processes(test, &[(1, ()), (4, ())], |()| {
+        let level = Model::hills(40, hill).with_box(vec3(9.0, -3.0, 9.0), vec3(14.0, 5.0, 30.0));
+        let direct = Vec::from_iter(level.try_bake(default()).unwrap().polygons());
+        let mut game = baking(Execution::Background);
+        add(&mut game, level, Vec3::ZERO);
+        catch_up(&mut game);
+        assert_eq!(
+            Vec::from_iter(game.nav().mesh().unwrap().polygons()),
+            direct
+        );
+        format!("{direct:?}")
+    });
+    assert!(reports.is_none_or(|reports| reports[0] == reports[1]));
 }

@@ -1,11 +1,8 @@
 //! Avian's colliders as obstacles, on a mesh and on a grid.
-#![cfg(test)]
-
-use std::time::Duration;
 
 use avian2d::prelude::*;
-use bevy::{prelude::*, time::TimeUpdateStrategy};
-use bevy_navgraph::{prelude::*, requests::Execution};
+use bevy::prelude::*;
+use bevy_navgraph::prelude::*;
 
 const CENTRE: Vec2 = Vec2::splat(10.0);
 
@@ -16,21 +13,8 @@ fn maps() -> [NavGraph; 2] {
 }
 
 fn game_on(nav: NavGraph) -> App {
-    let mut game = App::new();
-    game.add_plugins((
-        MinimalPlugins,
-        TransformPlugin,
-        PhysicsPlugins::default(),
-        NavGraphPlugin::default(),
-    ))
-    .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_micros(
-        15_625,
-    )))
-    .insert_resource(Gravity::ZERO)
-    .insert_resource(nav);
-    game.world_mut().resource_mut::<NavSettings>().execution =
-        Execution::Deterministic { delay: 0 };
-    game.finish();
+    let mut game = crate::game_with(PhysicsPlugins::default());
+    game.insert_resource(Gravity::ZERO).insert_resource(nav);
     game.update();
     game
 }
