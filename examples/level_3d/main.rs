@@ -45,7 +45,8 @@ fn spawn_agents(
     mut materials: ResMut<Assets<StandardMaterial>>,
     mut commands: Commands,
 ) {
-    let (_, drawn) = gizmos.config_mut::<NavGizmos>();
+    let (lines, drawn) = gizmos.config_mut::<NavGizmos>();
+    lines.depth_bias = 0.0;
     drawn.mesh_radius = RADIUS;
     // An agent's origin is at its feet.
     let body =

@@ -52,6 +52,8 @@ fn ground() -> Result<(Mesh, Collider)> {
     points
         .iter_mut()
         .for_each(|[x, y, z]| *y = height(vec2(*x, *z)));
+    let shade = |point: &[f32; 3]| LinearRgba::gray(1.0 + point[1] * 0.3).to_f32_array();
+    let shades = Vec::from_iter(points.iter().map(shade));
     let vertices = points.iter().copied().map(Vec3::from).collect();
     let indices = Vec::from_iter(
         mesh.indices()
@@ -60,6 +62,7 @@ fn ground() -> Result<(Mesh, Collider)> {
             .map(|it| it as u32),
     );
     let collider = Collider::trimesh(vertices, indices.as_chunks().0.to_vec());
+    mesh.insert_attribute(Mesh::ATTRIBUTE_COLOR, shades);
     Ok((mesh.with_computed_normals(), collider))
 }
 

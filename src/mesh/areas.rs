@@ -145,11 +145,7 @@ impl NavMesh {
     pub(crate) fn slopes(&self) -> Slopes {
         let tiling = &self.base.tiling;
         let of_polygon = |(index, polygon): (usize, PolygonId)| {
-            let outline: Vec<_> = tiling
-                .edges(polygon)
-                .iter()
-                .map(|edge| edge.start)
-                .collect();
+            let outline = tiling.outline(polygon);
             let layer = &self.base.layers[polygon.tile as usize]
                 [usize::from(tiling.polygon(polygon).layer)];
             let own = layer.slopes_within(&outline);

@@ -14,6 +14,7 @@ use crate::model::{NavTerrain, Obstacle, distance_to_polygon, edges, stamped};
 const ASIDE: f64 = 2.0;
 
 /// An obstacle that is not a wall to everyone.
+#[derive(Clone)]
 pub(super) struct Stamp {
     pub terrain: NavTerrain,
     pub outline: Vec<DVec2>,

@@ -198,7 +198,10 @@ fn dynamic_bodies_pass_each_other_on_hills_and_a_ramp() {
                     ChildOf(level),
                 ),
             ));
-            agent.insert_if(Avoidance::default(), || avoids).id()
+            if avoids {
+                agent.insert(Avoidance::default());
+            }
+            agent.id()
         });
         let mut on_the_way = Vec::from_iter(agents.into_iter().zip(trips));
         let mut frames = 0;

@@ -7,7 +7,8 @@ use bevy::{
         AssetSourceBuilder, AssetSourceId,
         memory::{Dir, MemoryAssetReader},
     },
-    gltf::GltfPlugin,
+    camera::primitives::Aabb,
+    gltf::{GltfMaterialName, GltfMeshName, GltfPlugin, GltfSceneName},
     mesh::MeshPlugin,
     prelude::*,
     world_serialization::WorldSerializationPlugin,
@@ -59,7 +60,24 @@ fn game() -> App {
         WorldSerializationPlugin,
         GltfPlugin::default(),
     ));
-    game.insert_resource(NavBake::default());
+    // Bevy's default features would register these.
+    game.register_type::<(
+        Transform,
+        GlobalTransform,
+        TransformTreeChanged,
+        ChildOf,
+        Children,
+        Name,
+    )>()
+    .register_type::<(
+        Visibility,
+        InheritedVisibility,
+        ViewVisibility,
+        Mesh3d,
+        Aabb,
+    )>()
+    .register_type::<(GltfSceneName, GltfMeshName, GltfMaterialName)>()
+    .insert_resource(NavBake::default());
     game
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use bevy_egui::egui::{Grid, ProgressBar, Ui};
+use bevy_egui::egui::{Grid, Label, ProgressBar, Ui};
 
 use crate::{debug::diagnostics::mebibytes, nav_graph::NavGraph, requests::NavStats};
 
@@ -23,7 +23,8 @@ pub(super) fn show(ui: &mut Ui, stats: &NavStats, nav: Option<&NavGraph>) {
         .min_row_height(0.0)
         .show(ui, |ui| {
             ui.weak("Map");
-            ui.label(nav.map_or("none yet".into(), |nav| nav.extent().to_string()));
+            let extent = nav.map_or("none yet".into(), |nav| nav.extent().to_string());
+            ui.add(Label::new(extent).truncate());
             ui.end_row();
 
             if let Some(status) = nav.map(NavGraph::index_status) {

@@ -3,6 +3,7 @@
 mod layers;
 mod pieces;
 mod relief;
+mod storey;
 
 use std::sync::Arc;
 
@@ -10,21 +11,18 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{
     frame::Frame,
-    geometry::Bounds,
     overlay::{Contour, shapes_left},
     tiling::{AreLevel, Area, Patch, Spot, Tiling},
 };
 use crate::{
-    model::{NavTerrain, Obstacle, Revision},
+    model::{NavTerrain, Revision},
     task::{block_on, yield_now},
 };
 pub(super) use layers::Layer;
 
 pub(super) use pieces::{Face, Piece};
-
-/// Ground that is within this many of the highest step from an obstacle's is on its storey, even if the two are
-/// not joined.
-const SAME_STOREY: f64 = 2.5;
+use storey::SAME_STOREY;
+pub(super) use storey::Storey;
 
 /// Flat ground at one height. The outlines of different terrains do not overlap.
 pub(super) type Floor = (f64, Vec<(NavTerrain, Vec<Contour>)>);
@@ -211,42 +209,6 @@ impl Base {
         storeys.sort_by(|a, b| height(a).total_cmp(&height(b)));
         storeys.dedup_by(|a, b| (height(a) - height(b)).abs() <= self.frame().max_step);
         storeys
-    }
-
-    /// The ground that an obstacle stands on. Unless it has a height, its floor counts the storeys under its
-    /// middle, from below.
-    fn footing(&self, obstacle: &Obstacle) -> Option<Spot> {
-        let storeys = self.storeys(Bounds::from(obstacle.shape.bounds()).centre());
-        let top = f64::from(obstacle.heights[1]);
-        let is_below = |spot: &&Spot| self.height(&self.tiling, **spot) <= top;
-        let own = match top.is_finite() {
-            true => storeys.iter().rfind(is_below).or(storeys.first()),
-            false => storeys.get(obstacle.floor as usize).or(storeys.last()),
-        };
-        own.copied()
-    }
-
-    /// Whether a layer of a tile is on the storey of something at `source` that reaches over `bounds`.
-    pub fn shares_storey(&self, source: Spot, bounds: Bounds, (tile, layer): (u32, u8)) -> bool {
-        let tiling = &self.tiling;
-        let there = || self.layers[tile as usize][usize::from(layer)].height(source.at);
-        self.is_flat
-            || (there() - self.height(tiling, source)).abs() <= SAME_STOREY * self.frame().max_step
-            || (tiling.flood(source.polygon, |_, _, line| {
-                bounds.touches(Bounds::of(line))
-            }))
-            .iter()
-            .any(|&id| id.tile == tile && tiling.polygon(id).layer == layer)
-    }
-
-    /// Whether an obstacle, grown by `reach`, affects a layer of a tile.
-    #[inline]
-    pub fn bears(&self, obstacle: &Obstacle, reach: f64, layer: (u32, u8)) -> bool {
-        self.is_flat
-            || self.footing(obstacle).is_some_and(|footing| {
-                let bounds = Bounds::from(obstacle.shape.bounds()).grown(reach);
-                self.shares_storey(footing, bounds, layer)
-            })
     }
 }
 

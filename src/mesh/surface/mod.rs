@@ -11,15 +11,15 @@ use smallvec::SmallVec;
 
 use super::{
     NavMesh,
-    geometry::{Bounds, Line, Sweep},
+    geometry::{Bounds, Line, Sweep, clipped},
     radius::RadiusClass,
     terrain::{LocalTerrain, Stamp},
-    tiling::Spot,
+    tiling::{PolygonId, Polygons, Spot},
 };
 use crate::{
     model::{
         InvalidValue, LinkId, NavProfile, NavShape, NavTerrain, Nodes, Obstacle, ObstacleId, Place,
-        ProfileId, Sight, Surface, TacticalSurface, Traveller,
+        ProfileId, Sight, Surface, TacticalSurface, Traveller, distance_to_polygon, edges,
     },
     search::{Node, NodeMap},
 };
@@ -164,17 +164,8 @@ impl<'a> MeshSurface<'a> {
         let obstacles = has_any.then(|| self.obstacles_in(sweep.bounds.grown(margin)));
         for obstacle in obstacles.into_iter().flatten() {
             let bounds = Bounds::from(obstacle.shape.bounds()).grown(margin);
-            let bears = |&polygon: &super::tiling::PolygonId| {
-                bounds
-                    .grown(sweep.reach)
-                    .touches(base.frame().tile_bounds(polygon.tile))
-                    && base.bears(
-                        obstacle,
-                        sweep.reach,
-                        (polygon.tile, tiling.polygon(polygon).layer),
-                    )
-            };
-            if sweep.may_touch(bounds) && (base.is_flat || polygons.iter().any(bears)) {
+            let is_on_storey = || self.meets_on_storey(obstacle, bounds, &polygons, sweep);
+            if sweep.may_touch(bounds) && (base.is_flat || is_on_storey()) {
                 match obstacle.terrain {
                     NavTerrain::BLOCKED => solids.push(&obstacle.shape),
                     _ => stamps.push(Stamp::of(obstacle)),
@@ -193,8 +184,29 @@ impl<'a> MeshSurface<'a> {
         }
     }
 
+    /// Whether a sweep over `polygons` is on an obstacle's storey anywhere that it is by that obstacle's `bounds`.
+    fn meets_on_storey(
+        &self,
+        obstacle: &Obstacle,
+        bounds: Bounds,
+        polygons: &Polygons,
+        sweep: &Sweep,
+    ) -> bool {
+        let (base, margin) = (&*self.mesh.base, sweep.reach + self.slack() * 4.0);
+        let meets = |&polygon: &PolygonId| {
+            let sides = edges(bounds.corners().into_iter());
+            let near = clipped(base.tiling.outline(polygon), sides, margin);
+            !near.is_empty() && distance_to_polygon(edges(near.into_iter()), sweep.line) <= margin
+        };
+        (base.storey_of(obstacle, sweep.reach)).is_some_and(|storey| {
+            polygons
+                .iter()
+                .any(|polygon| storey.has(*polygon) && meets(polygon))
+        })
+    }
+
     #[inline]
-    fn is_speck(&self, polygon: super::tiling::PolygonId, line: Line) -> bool {
+    fn is_speck(&self, polygon: PolygonId, line: Line) -> bool {
         let tiling = &self.mesh.base.tiling;
         line[0].distance_squared(line[1]) < self.slack().powi(2)
             && (tiling.sides(polygon).position(|(_, side)| side == line))

@@ -18,7 +18,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{
     frame::Frame,
-    geometry::{Bounds, Line},
+    geometry::{Bounds, Line, Sweep},
 };
 use crate::model::{NavTerrain, nearest_on_segment};
 pub(super) use corners::{Corner, Sector};
@@ -208,6 +208,15 @@ impl Tiling {
     #[inline]
     pub fn contains(&self, id: PolygonId, point: DVec2) -> bool {
         encloses(self.edges(id), point)
+    }
+
+    pub fn meets(&self, id: PolygonId, sweep: &Sweep) -> bool {
+        self.sides(id).any(|(_, line)| sweep.touches(line)) || self.contains(id, sweep.line[0])
+    }
+
+    /// Anticlockwise.
+    pub fn outline(&self, id: PolygonId) -> Vec<DVec2> {
+        self.edges(id).iter().map(|edge| edge.start).collect()
     }
 
     pub fn nearest_in(&self, id: PolygonId, point: DVec2) -> DVec2 {

@@ -6,13 +6,13 @@ use bevy::math::DVec2;
 
 use crate::{
     mesh::{
-        base::Base,
-        geometry::{Bounds, Sweep},
+        base::{Base, Storey},
+        geometry::{Bounds, Line, Sweep},
         inflate::{Inflation, inflate, inflated_reach},
-        overlay::{Contour, enclosed, intersection, shapes_left},
+        overlay::{Contour, difference, enclosed, intersection, shapes_left},
         surface::MeshSurface,
         terrain::{LocalTerrain, Stamp},
-        tiling::{Area, Patch, Polygons, Spot},
+        tiling::{Area, Patch, PolygonId, Polygons, Spot},
     },
     model::{NavTerrain, Obstacle},
 };
@@ -67,32 +67,61 @@ pub(super) fn carve(surface: &MeshSurface, tile: u32, exclusions: &[Exclusion]) 
     Patch::new(frame, tile, &areas)
 }
 
+/// An obstacle that is not a wall to everyone, and what it covers of a layer.
+struct Cover<'a> {
+    stamp: Stamp,
+    /// `None` on a flat mesh.
+    storey: Option<Storey<'a>>,
+    contours: Vec<Contour>,
+}
+
 impl Carver<'_> {
     fn add_areas(&self, regions: &[(NavTerrain, Vec<Contour>)], areas: &mut Vec<Area>) {
         let frame = self.base.frame();
-        let (mut removed, mut stamps) = (Vec::new(), Vec::new());
-        for obstacle in self.obstacles() {
-            match obstacle.terrain {
-                NavTerrain::BLOCKED => inflate(frame, &obstacle.shape, self.radius, &mut removed),
-                _ => stamps.push(Stamp::of(obstacle)),
+        let (mut removed, mut covers) = (Vec::new(), Vec::new());
+        for (obstacle, reach) in self.obstacles() {
+            let storey = (!self.base.is_flat)
+                .then(|| self.base.storey_of(obstacle, reach))
+                .flatten();
+            let near = || self.polygons_in(Bounds::from(obstacle.shape.bounds()).grown(reach));
+            let own_part = |contours| match &storey {
+                Some(storey) => self.part_on(storey, near(), contours),
+                None => contours,
+            };
+            if obstacle.terrain == NavTerrain::BLOCKED {
+                let mut contours = Vec::new();
+                inflate(frame, &obstacle.shape, self.radius, &mut contours);
+                removed.extend(own_part(contours));
+            } else {
+                let stamp = Stamp::of(obstacle);
+                let contours = own_part(enclosed(frame.contour(&stamp.outline)));
+                covers.push(Cover {
+                    stamp,
+                    storey,
+                    contours,
+                });
             }
         }
-        for exclusion in self.exclusions {
-            let bounds = exclusion.bounds();
-            let is_on_storey = |ground| self.base.shares_storey(ground, bounds, self.layer);
-            if bounds.touches(self.tile) && exclusion.ground.is_none_or(is_on_storey) {
-                removed.push(frame.contour(&exclusion.outline));
-            }
+        for exclusion in self
+            .exclusions
+            .iter()
+            .filter(|it| it.bounds().touches(self.tile))
+        {
+            let (bounds, contours) = (exclusion.bounds(), vec![frame.contour(&exclusion.outline)]);
+            removed.extend(match exclusion.ground.filter(|_| !self.base.is_flat) {
+                Some(ground) => self.part_on(
+                    &self.base.storey_around(ground, bounds),
+                    self.polygons_in(bounds),
+                    contours,
+                ),
+                None => contours,
+            });
         }
-        stamps.sort_by_key(|stamp| Reverse(stamp.terrain.rank()));
-        let terrain = LocalTerrain {
-            tiling: &self.base.tiling,
-            polygons: self.ground_around(),
-            stamps,
-        };
+        covers.sort_by_key(|cover| Reverse(cover.stamp.terrain.rank()));
         if self.radius > 0.0 {
-            self.add_walls(&terrain.polygons, &mut removed);
-            self.add_shores(&terrain, &mut removed);
+            let polygons = self.base.tiling.polygons_in(self.surroundings);
+            self.add_walls(&polygons, &mut removed);
+            self.add_shores(polygons, &covers, &mut removed);
         }
         let mut add = |terrain, ground: &[Contour], removed: &[Contour]| {
             if self.surface.profile.cost(terrain).is_some() {
@@ -103,13 +132,18 @@ impl Carver<'_> {
                 });
             }
         };
-        for alike in terrain.stamps.chunk_by(|a, b| a.terrain == b.terrain) {
-            let covered = alike
+        covers.retain(|cover| !cover.contours.is_empty());
+        for alike in covers.chunk_by(|a, b| a.stamp.terrain == b.stamp.terrain) {
+            let covered: Vec<_> = alike
                 .iter()
-                .flat_map(|stamp| enclosed(frame.contour(&stamp.outline)));
-            let covered: Vec<_> = covered.collect();
+                .flat_map(|cover| cover.contours.clone())
+                .collect();
             let ground: Vec<_> = regions.iter().flat_map(|region| region.1.clone()).collect();
-            add(alike[0].terrain, &intersection(&ground, &covered), &removed);
+            add(
+                alike[0].stamp.terrain,
+                &intersection(&ground, &covered),
+                &removed,
+            );
             removed.extend(covered);
         }
         for (terrain, ground) in regions {
@@ -117,37 +151,64 @@ impl Carver<'_> {
         }
     }
 
-    fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
+    /// Those of any storey, each with how far it reaches outside its bounds.
+    fn obstacles(&self) -> impl Iterator<Item = (&Obstacle, f64)> {
         let frame = self.base.frame();
         // The outline of a round shape lies a little outside its bounds.
         let widest = self
             .surroundings
             .grown(self.surface.mesh.widest_rounding * 0.1);
-        self.surface.obstacles_in(widest).filter(move |obstacle| {
-            let reach = inflated_reach(frame, &obstacle.shape, self.radius);
-            Bounds::from(obstacle.shape.bounds())
-                .grown(reach)
-                .touches(self.tile)
-                && self.base.bears(obstacle, reach, self.layer)
-        })
+        self.surface
+            .obstacles_in(widest)
+            .filter_map(move |obstacle| {
+                let reach = inflated_reach(frame, &obstacle.shape, self.radius);
+                let bounds = Bounds::from(obstacle.shape.bounds()).grown(reach);
+                bounds.touches(self.tile).then_some((obstacle, reach))
+            })
     }
 
-    /// The mesh's own polygons on this storey, which only a body with a radius needs to know of.
-    fn ground_around(&self) -> Polygons {
-        if self.radius == 0.0 {
-            return Polygons::new();
-        }
+    /// At least those of the layer's own that touch `bounds`.
+    fn polygons_in(&self, bounds: Bounds) -> Polygons {
         let tiling = &self.base.tiling;
-        let mut polygons = tiling.polygons_in(self.surroundings);
-        if !self.base.is_flat {
-            polygons.retain(|&mut polygon| {
-                let at = tiling.nearest_in(polygon, self.tile.centre());
-                let bounds = Bounds::around(at, self.radius * 2.0);
-                self.base
-                    .shares_storey(Spot { polygon, at }, bounds, self.layer)
-            });
-        }
+        let mut polygons = tiling.polygons_in(bounds);
+        polygons.retain(|&mut id| (id.tile, tiling.polygon(id).layer) == self.layer);
         polygons
+    }
+
+    /// `contours`, less the ground of other storeys among the `polygons` that they lie on.
+    fn part_on(&self, storey: &Storey, polygons: Polygons, contours: Vec<Contour>) -> Vec<Contour> {
+        let others = Vec::from_iter(polygons.iter().filter(|&&polygon| !storey.has(polygon)));
+        let outline = |&polygon| {
+            self.base
+                .frame()
+                .contour(&self.base.tiling.outline(polygon))
+        };
+        match others.len() {
+            count if count == polygons.len() => Vec::new(),
+            0 => contours,
+            _ => difference(&contours, &Vec::from_iter(others.into_iter().map(outline))),
+        }
+    }
+
+    /// Adds the `margin` that a body keeps from a line of a polygon.
+    fn add_margin(
+        &self,
+        polygon: PolygonId,
+        line: Line,
+        margin: impl FnOnce() -> Contour,
+        removed: &mut Vec<Contour>,
+    ) {
+        let (base, tile) = (self.base, self.layer.0);
+        if base.is_flat || polygon.tile == tile && base.layers[tile as usize].len() == 1 {
+            return removed.push(margin());
+        }
+        let sweep = Sweep::new(line, self.radius * 1.1 + base.frame().slack * 12.0);
+        let storey = base.storey_along(polygon, &sweep);
+        let mut near = self.polygons_in(sweep.bounds);
+        near.retain(|&mut polygon| base.tiling.meets(polygon, &sweep));
+        if near.iter().any(|&polygon| storey.has(polygon)) {
+            removed.extend(self.part_on(&storey, near, vec![margin()]));
+        }
     }
 
     fn add_walls(&self, polygons: &Polygons, removed: &mut Vec<Contour>) {
@@ -159,16 +220,6 @@ impl Carver<'_> {
                 if !edge.is_wall() || !bounds.touches(self.surroundings) || tiling.is_speck(wall) {
                     continue;
                 }
-                let middle = Spot {
-                    polygon,
-                    at: bounds.centre(),
-                };
-                if !self
-                    .base
-                    .shares_storey(middle, bounds.grown(self.radius), self.layer)
-                {
-                    continue;
-                }
                 // Walls in a row take their shared vertex from the same one, since a seam may part its copies.
                 let [before, after] = tiling.walls_beside(wall).map(|it| Some(tiling.line(it?)));
                 let row = before.zip(after).map(|(before, after)| {
@@ -177,28 +228,58 @@ impl Carver<'_> {
                     let last = beyond.map_or(after[1], |it| tiling.line(it)[0]);
                     [last, after[0], start, before[0]]
                 });
-                removed.push(
-                    match row.filter(|row| row.array_windows().all(|[a, b]| a != b)) {
-                        Some(row) => inflation.beside_wall(frame, row),
-                        None => frame.contour(&inflation.around_convex(&[start, end])),
-                    },
-                );
+                let margin = || match row.filter(|row| row.array_windows().all(|[a, b]| a != b)) {
+                    Some(row) => inflation.beside_wall(frame, row),
+                    None => frame.contour(&inflation.around_convex(&[start, end])),
+                };
+                self.add_margin(polygon, [start, end], margin, removed);
             }
         }
     }
 
-    fn add_shores(&self, terrain: &LocalTerrain, removed: &mut Vec<Contour>) {
-        let frame = self.base.frame();
+    fn add_shores(&self, polygons: Polygons, covers: &[Cover], removed: &mut Vec<Contour>) {
+        let (tiling, frame) = (&self.base.tiling, self.base.frame());
+        let is_open = |kind| self.surface.profile.cost(kind).is_some();
+        let kinds = polygons
+            .iter()
+            .map(|&polygon| tiling.polygon(polygon).terrain);
+        if kinds
+            .chain(covers.iter().map(|cover| cover.stamp.terrain))
+            .all(is_open)
+        {
+            return;
+        }
         let inflation = Inflation::new(frame, self.radius, 0.0);
+        let margin = |shore: Line| frame.contour(&inflation.around_convex(&shore));
         let around = Sweep::new(
             [self.tile.centre(); 2],
             self.surroundings.size().length() / 2.0,
         );
-        let shores = terrain.shores(&around, |kind| self.surface.profile.cost(kind).is_some());
-        removed.extend(
-            shores
+        let shores_among = |polygons: Polygons| {
+            let lies_here =
+                |cover: &&Cover| cover.storey.as_ref().is_none_or(|it| it.has(polygons[0]));
+            let stamps = covers
                 .iter()
-                .map(|shore| frame.contour(&inflation.around_convex(shore))),
-        );
+                .filter(lies_here)
+                .map(|cover| cover.stamp.clone())
+                .collect();
+            LocalTerrain {
+                tiling,
+                polygons,
+                stamps,
+            }
+            .shores(&around, is_open)
+        };
+        if self.base.is_flat {
+            return removed.extend(shores_among(polygons).into_iter().map(margin));
+        }
+        // Ground may overlap, so it is read a polygon at a time, with those beside that.
+        for polygon in polygons {
+            for shore in shores_among(tiling.flood(polygon, |from, _, _| from == polygon)) {
+                if tiling.meets(polygon, &Sweep::new(shore, frame.slack * 4.0)) {
+                    self.add_margin(polygon, shore, || margin(shore), removed);
+                }
+            }
+        }
     }
 }

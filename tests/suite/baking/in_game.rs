@@ -20,7 +20,7 @@ use crate::{
     },
 };
 
-fn baking(execution: Execution) -> Game {
+pub fn baking(execution: Execution) -> Game {
     let mut app = App::new();
     app.add_plugins(AssetPlugin::default()).init_asset::<Mesh>();
     let mut game = Game::in_app(app, default())
@@ -46,18 +46,18 @@ fn model(game: &mut Game, mesh: impl Into<Mesh>) -> Mesh3d {
     Mesh3d(game.resource_mut::<Assets<Mesh>>().add(mesh))
 }
 
-fn add(game: &mut Game, mesh: impl Into<Mesh>, at: Vec3) -> Entity {
+pub fn add(game: &mut Game, mesh: impl Into<Mesh>, at: Vec3) -> Entity {
     let mesh = model(game, mesh);
     game.spawn((mesh, Transform::from_translation(at), NavGeometry))
         .id()
 }
 
-fn status(game: &Game) -> BakeStatus {
+pub fn status(game: &Game) -> BakeStatus {
     *game.resource()
 }
 
 /// Returns how many tiles that took.
-fn catch_up(game: &mut Game) -> u64 {
+pub fn catch_up(game: &mut Game) -> u64 {
     let before = status(game).tiles_baked;
     game.steps(2);
     game.run_until(|game| status(game).progress.is_none());

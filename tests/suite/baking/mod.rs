@@ -3,6 +3,9 @@
 mod direct;
 mod in_game;
 mod public_data;
+mod random_games;
+mod storeys;
+mod surfaces;
 
 use bevy::{math::Affine3A, prelude::*};
 use bevy_navgraph::prelude::*;
