@@ -1,14 +1,12 @@
 //! The heights of a sheet, as a few triangles that keep close to the level's own.
 
-use std::collections::VecDeque;
-
 use bevy::prelude::*;
 
 use super::{
     lattice::{Lattice, TILE},
     shape::Triangle,
     sheets::Sheet,
-    voxels::{STEPS, Voxels, columns},
+    voxels::{Voxels, columns},
 };
 
 const SIDE: i32 = TILE as i32;
@@ -62,42 +60,32 @@ pub(super) fn floor_planes(
 struct Heights<'a> {
     sheet: &'a Sheet,
     planes: &'a [Plane],
-    /// By column, the nearest that has a floor.
-    nearest: Vec<Option<IVec2>>,
 }
 
 /// Triangles that cover the sheet and do not overlap, in the tile's space.
 pub(super) fn triangles_over(sheet: &Sheet, planes: &[Plane]) -> Vec<[Vec3; 3]> {
-    let mut nearest: Vec<_> = columns(0..=SIDE - 1)
-        .map(|column| sheet.span(column).map(|_| column))
-        .collect();
-    let has_gaps = nearest.contains(&None);
-    let mut queue: VecDeque<_> = nearest
-        .iter()
-        .flatten()
-        .copied()
-        .filter(|_| has_gaps)
-        .collect();
-    while let Some(column) = queue.pop_front() {
-        for next in STEPS.map(|step| column + step) {
-            if next.as_uvec2().max_element() < SIDE as u32 && nearest[index(next)].is_none() {
-                nearest[index(next)] = nearest[index(column)];
-                queue.push_back(next);
-            }
-        }
-    }
     let mut triangles = Vec::new();
-    Heights {
-        sheet,
-        planes,
-        nearest,
-    }
-    .cover(IVec2::ZERO, SIDE, &mut triangles);
+    Heights { sheet, planes }.cover(IVec2::ZERO, SIDE, &mut triangles);
     triangles
 }
 
-fn index(column: IVec2) -> usize {
-    (column.y * SIDE + column.x) as usize
+/// The columns in square rings round a corner, nearest first.
+fn rings_round(corner: IVec2) -> impl Iterator<Item = IVec2> {
+    (1..SIDE).flat_map(move |ring| {
+        // From the middle of each side outwards.
+        (0..=ring).flat_map(move |along| {
+            let offsets = [ivec2(ring, along), ivec2(along, ring)];
+            offsets.into_iter().flat_map(move |IVec2 { x, y }| {
+                [
+                    ivec2(x, y),
+                    ivec2(-1 - x, y),
+                    ivec2(x, -1 - y),
+                    ivec2(-1 - x, -1 - y),
+                ]
+                .map(|offset| corner + offset)
+            })
+        })
+    })
 }
 
 impl Heights<'_> {
@@ -110,7 +98,7 @@ impl Heights<'_> {
         let around = columns(-1..=0).filter_map(|offset| by(corner + offset));
         let (count, sum) =
             around.fold((0u8, 0.0), |(count, sum), height| (count + 1, sum + height));
-        let nearest = || self.nearest[index(corner.min(IVec2::splat(SIDE - 1)))].and_then(by);
+        let nearest = || rings_round(corner).find_map(by);
         match count {
             0 => nearest().expect("a sheet has a floor"),
             _ => sum / f32::from(count),

@@ -1,6 +1,9 @@
 //! One tile's voxels, which `rerecast` makes, and the floors among them.
 
-use std::ops::{Range, RangeInclusive};
+use std::{
+    cmp::Ordering,
+    ops::{Range, RangeInclusive},
+};
 
 use bevy::{
     math::{DVec3, dvec2, dvec3},
@@ -37,9 +40,18 @@ pub(super) struct Voxels {
 
 /// Each column whose X and Z are both in a range.
 pub(super) fn columns(range: RangeInclusive<i32>) -> impl Iterator<Item = IVec2> {
-    range
-        .clone()
-        .flat_map(move |z| range.clone().map(move |x| ivec2(x, z)))
+    let (first, end) = (*range.start(), range.end() + 1);
+    let mut next = IVec2::splat(first);
+    // Nested ranges are twice as slow to step through.
+    std::iter::from_fn(move || {
+        let column = next;
+        next = if column.x + 1 < end {
+            column + IVec2::X
+        } else {
+            ivec2(first, column.y + 1)
+        };
+        (column.y < end).then_some(column)
+    })
 }
 
 impl Triangle {
@@ -47,17 +59,33 @@ impl Triangle {
     pub fn for_each_column(&self, mut visit: impl FnMut(IVec2, f32)) {
         let [a, b, c] = self.corners.map(|corner| corner.as_dvec3());
         let scale = (b - a).xz().perp_dot((c - a).xz()).recip();
-        let [min, max] = [a.min(b).min(c) - 1.0, a.max(b).max(c)].map(|it| it.xz().as_ivec2());
-        for z in min.y.max(-1)..=max.y.min(TILE.into()) {
-            for x in min.x.max(-1)..=max.x.min(TILE.into()) {
-                // Off the very middle, so that it is on no edge that two triangles share.
-                let point = ivec2(x, z).as_dvec2() + dvec2(0.500_173_9, 0.499_421_3);
-                let share =
-                    |from: DVec3, to: DVec3| (from.xz() - point).perp_dot(to.xz() - point) * scale;
-                let shares = dvec3(share(b, c), share(c, a), share(a, b));
-                if shares.cmpge(DVec3::ZERO).all() && scale.is_finite() {
-                    visit(ivec2(x, z), shares.dot(dvec3(a.y, b.y, c.y)) as f32);
+        if !scale.is_finite() {
+            return;
+        }
+        let (sides, heights) = ([[b, c], [c, a], [a, b]], dvec3(a.y, b.y, c.y));
+        // How each barycentric coordinate changes along a row.
+        let steps = DVec3::from(sides.map(|[from, to]| (from.z - to.z) * scale));
+        let rows = ((a.z.min(b.z).min(c.z) - 1.0) as i32).max(-1)
+            ..=(a.z.max(b.z).max(c.z) as i32).min(TILE.into());
+        for z in rows {
+            // Off the very middle, so that it is on no edge that two triangles share. It is in the column before the
+            // first that is wanted, so that rounding towards zero rounds down.
+            let point = dvec2(-2.0 + 0.500_173_9, f64::from(z) + 0.499_421_3);
+            let shares = DVec3::from(
+                sides.map(|[from, to]| (from.xz() - point).perp_dot(to.xz() - point) * scale),
+            );
+            let (mut after, mut last) = (0f64, f64::from(TILE) + 2.0);
+            for (share, step) in shares.to_array().into_iter().zip(steps.to_array()) {
+                match step.partial_cmp(&0.0) {
+                    Some(Ordering::Greater) => after = after.max(-share / step),
+                    Some(Ordering::Less) => last = last.min(-share / step),
+                    _ if share < 0.0 => last = 0.0,
+                    _ => {}
                 }
+            }
+            for along in after.min(f64::from(TILE) + 2.0) as i32..last as i32 {
+                let height = shares.dot(heights) + steps.dot(heights) * f64::from(along + 1);
+                visit(ivec2(along - 1, z), height as f32);
             }
         }
     }

@@ -76,22 +76,33 @@ impl Face {
         self.corners.map(|corner| corner.xy())
     }
 
-    /// The height of its plane at a point, and the least of that point's barycentric coordinates: below zero if it
-    /// is outside.
-    #[inline]
-    pub(super) fn plane_at(&self, point: DVec2) -> (f64, f64) {
-        let [first, second, third] = self.corners;
-        let (one, other, offset) = (second - first, third - first, point - first.xy());
-        let shares = DVec2::new(offset.perp_dot(other.xy()), one.xy().perp_dot(offset))
-            / one.xy().perp_dot(other.xy());
-        (
-            first.z + shares.dot(DVec2::new(one.z, other.z)),
-            shares.min_element().min(1.0 - shares.element_sum()),
-        )
+    /// The barycentric coordinates of a point, times twice its area.
+    #[inline(always)]
+    fn weights(&self, point: DVec2) -> DVec3 {
+        let [a, b, c] = self.outline().map(|corner| corner - point);
+        DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b))
+    }
+
+    #[inline(always)]
+    fn weighted_height(&self, weights: DVec3) -> f64 {
+        let [a, b, c] = self.corners.map(|corner| corner.z);
+        a + (weights.y * (b - a) + weights.z * (c - a)) / weights.element_sum()
+    }
+
+    /// `None` if the point is outside it by more than this share of its size.
+    #[inline(always)]
+    pub(super) fn height_within(&self, point: DVec2, tolerance: f64) -> Option<f64> {
+        let weights = self.weights(point);
+        (weights.min_element() >= weights.element_sum() * -tolerance)
+            .then(|| self.weighted_height(weights))
+    }
+
+    fn plane_height(&self, point: DVec2) -> f64 {
+        self.weighted_height(self.weights(point))
     }
 
     fn nearest(&self, point: DVec2) -> DVec2 {
-        if self.plane_at(point).1 >= 0.0 {
+        if self.weights(point).min_element() >= 0.0 {
             return point;
         }
         let nearest = edges(self.outline().into_iter()).map(|side| nearest_on_segment(side, point));
@@ -104,7 +115,7 @@ impl Face {
 
     /// At the nearest point of it.
     pub(super) fn height(&self, point: DVec2) -> f64 {
-        self.plane_at(self.nearest(point)).0
+        self.plane_height(self.nearest(point))
     }
 
     /// The part of it that is inside a convex outline, in triangles.
@@ -112,7 +123,7 @@ impl Face {
         let shared = clipped(self.outline().into(), edges(outline.iter().copied()), 0.0);
         let fan = (2..shared.len()).map(|last| [shared[0], shared[last - 1], shared[last]]);
         fan.filter(|corners| signed_area(corners) > signed_area(&self.outline()) * 1e-7)
-            .map(|corners| corners.map(|corner| corner.extend(self.plane_at(corner).0)))
+            .map(|corners| corners.map(|corner| corner.extend(self.plane_height(corner))))
             .collect()
     }
 }

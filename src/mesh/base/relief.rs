@@ -63,10 +63,9 @@ impl Relief {
     #[inline]
     pub fn height(&self, point: DVec2) -> f64 {
         let point = point.max(self.tile.min).min(self.tile.max);
-        let mut planes =
-            (self.bins.at(point).iter()).map(|&number| self.face(number).plane_at(point));
-        (planes.find(|&(_, depth)| depth >= -ROUNDING))
-            .map_or_else(|| self.height_beside(point), |(height, _)| height)
+        (self.bins.at(point).iter())
+            .find_map(|&number| self.face(number).height_within(point, ROUNDING))
+            .unwrap_or_else(|| self.height_beside(point))
     }
 
     #[cold]

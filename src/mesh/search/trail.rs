@@ -32,16 +32,22 @@ pub(crate) struct Trail {
 }
 
 impl MeshView {
-    /// The world point of a spot: `asked`, if only rounding parts the two.
+    /// A spot, moved to `asked` if only rounding parts the two.
     #[inline]
-    pub(in crate::mesh) fn point_for(&self, spot: Spot, asked: Vec3) -> Vec3 {
+    fn spot_for(&self, spot: Spot, asked: Vec3) -> Spot {
         let at = self.mesh.drawn(asked);
         let is_same = at.distance_squared(spot.at) <= (self.tiling.frame.slack * 6.0).powi(2);
-        self.point(if is_same && self.is_for_points() {
+        if is_same && self.is_for_points() {
             Spot { at, ..spot }
         } else {
             spot
-        })
+        }
+    }
+
+    /// The world point of [`Self::spot_for`].
+    #[inline]
+    pub(in crate::mesh) fn point_for(&self, spot: Spot, asked: Vec3) -> Vec3 {
+        self.point(self.spot_for(spot, asked))
     }
 
     /// The path along a trail, for a traveller that is at `start`. `end` replaces its last point.
@@ -54,10 +60,10 @@ impl MeshView {
         end: Option<Vec3>,
     ) -> NavPath {
         let is_plain = self.ways.list.is_empty() && surface.prices.is_empty();
+        let has_room = self.spot_for(trail.turns[0].0, start).at.as_vec2()
+            == self.mesh.plane().to_map(start).0;
         let path = match self.uniform_cost() {
-            Some(cost) if is_plain && self.point_for(trail.turns[0].0, start) == start => {
-                self.plain_path(&trail.turns, start, end, cost)
-            }
+            Some(cost) if is_plain && has_room => self.plain_path(&trail.turns, start, end, cost),
             _ => self.any_path(surface, &trail.turns, start, end),
         };
         NavPath {

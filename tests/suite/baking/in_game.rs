@@ -11,13 +11,10 @@ use bevy_navgraph::{
     world::{BakeFailed, BakeStatus},
 };
 
-use super::{Model, VOXEL, bridge, ground, hill, path};
-use crate::{
-    agents::behaviour::movers::{Feature, MOVERS},
-    support::{
-        app::{ARRIVED, Game, NavEvent, delayed},
-        process::in_processes,
-    },
+use super::{Model, VOXEL, bridge, ground, hill, movers, path};
+use crate::support::{
+    app::{ARRIVED, Game, NavEvent, delayed},
+    process::in_processes,
 };
 
 pub fn baking(execution: Execution) -> Game {
@@ -74,10 +71,7 @@ fn is_straight(game: &Game) -> bool {
 #[test]
 fn agents_wait_for_the_mesh_and_keep_their_feet_on_hills() {
     let point = |x, z| vec3(x, hill(vec2(x, z)), z);
-    for mover in MOVERS
-        .into_iter()
-        .filter(|mover| !mover.has(Feature::Stepping))
-    {
+    for mover in movers() {
         let mut game = baking(delayed(2));
         let agent = mover.spawn(&mut game, point(3.0, 4.0));
         game.insert(agent, PathRequest::to(point(27.0, 25.0)));
@@ -97,10 +91,7 @@ fn agents_wait_for_the_mesh_and_keep_their_feet_on_hills() {
 
 #[test]
 fn agents_climb_stairs_and_take_no_notice_of_those_on_another_storey() {
-    for mover in MOVERS
-        .into_iter()
-        .filter(|mover| !mover.has(Feature::Stepping))
-    {
+    for mover in movers() {
         let mut game = baking(delayed(0));
         add(&mut game, bridge(), Vec3::ZERO);
         let goal = vec3(28.0, 3.0, 11.5);

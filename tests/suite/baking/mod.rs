@@ -10,6 +10,8 @@ mod surfaces;
 use bevy::{math::Affine3A, prelude::*};
 use bevy_navgraph::prelude::*;
 
+use crate::agents::behaviour::movers::{Feature, MOVERS, Mover};
+
 /// The default width of a voxel.
 const VOXEL: f32 = 0.2;
 
@@ -113,4 +115,13 @@ fn hill(at: Vec2) -> f32 {
 fn path(nav: &NavGraph, radius: f32, from: Vec3, to: Vec3) -> Result<NavPath, PathError> {
     nav.navigator(&Traveller::default().with_radius(radius))
         .find_path(from, to, &default())
+}
+
+/// A mesh has no cells to step between.
+fn movers() -> Vec<Mover> {
+    Vec::from_iter(
+        MOVERS
+            .into_iter()
+            .filter(|mover| !mover.has(Feature::Stepping)),
+    )
 }

@@ -6,16 +6,14 @@ use bevy_navgraph::prelude::*;
 use super::{
     VOXEL, bridge,
     in_game::{add, baking, catch_up},
+    movers,
 };
-use crate::{
-    agents::behaviour::movers::{Feature, MOVERS},
-    support::{
-        OnFailure,
-        app::{Game, NavEvent, delayed},
-        assert_close,
-        cases::using,
-        rng::{TestRng, for_seeds},
-    },
+use crate::support::{
+    OnFailure,
+    app::{Game, NavEvent, delayed},
+    assert_close,
+    cases::using,
+    rng::{TestRng, for_seeds},
 };
 
 const CRATE: Vec3 = vec3(1.6, 1.2, 1.6);
@@ -59,7 +57,7 @@ fn level_with_crates(rng: &mut TestRng) -> (Game, Vec<Entity>) {
 fn they_keep_to_the_ground_and_arrive_on_the_right_storey() {
     for_seeds(18, |rng| {
         let (mut game, crates) = level_with_crates(rng);
-        let (mover, mut free) = (rng.pick(&MOVERS), places());
+        let (mover, mut free) = (rng.pick(&movers()), places());
         let _note = OnFailure(|| format!("{mover:?}"));
         let mut place = |rng: &mut TestRng| free.swap_remove(rng.index(free.len()));
         let trips = Vec::from_iter((0..6).map(|_| {
@@ -99,13 +97,8 @@ fn they_keep_to_the_ground_and_arrive_on_the_right_storey() {
                 let (at, events) = (game.position(agent), game.events(agent));
                 assert!(frame < 2000, "at {at}, bound for {goal}, after {events:?}");
                 let has_arrived = matches!(events.last(), Some(NavEvent::Arrived(_)));
-                let reach = if mover.has(Feature::Stepping) {
-                    0.8
-                } else {
-                    0.3
-                };
                 assert!(
-                    !has_arrived || at.distance(goal) <= reach,
+                    !has_arrived || at.distance(goal) <= 0.3,
                     "{at} is not {goal}: {events:?}"
                 );
                 !has_arrived

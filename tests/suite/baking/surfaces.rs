@@ -5,11 +5,8 @@ use std::f32::consts::TAU;
 use bevy::prelude::*;
 use bevy_navgraph::prelude::*;
 
-use super::{Model, hill, path};
-use crate::{
-    agents::behaviour::movers::MOVERS,
-    support::app::{Game, NavEvent},
-};
+use super::{Model, hill, movers, path};
+use crate::support::app::{Game, NavEvent};
 
 fn surface(model: &Model) -> NavGraph {
     NavMesh::from_surface(&model.vertices, &model.triangles)
@@ -53,7 +50,7 @@ fn a_path_winds_up_a_spiral_to_the_point_above_its_start() {
 
 #[test]
 fn agents_walk_up_a_spiral_past_an_obstacle_on_the_turn_above() {
-    for mover in MOVERS {
+    for mover in movers() {
         let mut game = Game::on(surface(&spiral())).with_physics();
         game.spawn((
             NavObstacle::new(Circle::new(2.5)),
@@ -72,7 +69,7 @@ fn agents_walk_up_a_spiral_past_an_obstacle_on_the_turn_above() {
             matches!(game.events(agent).last(), Some(NavEvent::Arrived(_))),
             "{mover:?}"
         );
-        assert!(game.position(agent).distance(goal) < 0.8, "{mover:?}");
+        assert!(game.position(agent).distance(goal) < 0.3, "{mover:?}");
         assert!(path(game.nav(), 0.0, goal, on_spiral(2.95, 4.0)).is_err());
     }
 }
