@@ -1,9 +1,7 @@
 //! A camera that circles the level. There is no pathfinding here.
 
 use bevy::{
-    core_pipeline::tonemapping::Tonemapping,
-    input::mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll},
-    prelude::*,
+    core_pipeline::tonemapping::Tonemapping, input::mouse::AccumulatedMouseScroll, prelude::*,
 };
 use bevy_egui::input::EguiWantsInput;
 
@@ -44,13 +42,15 @@ fn orbit(
     camera: Single<(&mut Orbit, &mut Transform), Without<Player>>,
     player: Single<&Transform, With<Player>>,
     (buttons, egui): (Res<ButtonInput<MouseButton>>, Res<EguiWantsInput>),
-    (motion, scroll): (Res<AccumulatedMouseMotion>, Res<AccumulatedMouseScroll>),
+    scroll: Res<AccumulatedMouseScroll>,
+    mut moves: MessageReader<CursorMoved>,
 ) {
     let (mut orbit, mut transform) = camera.into_inner();
+    let drag: Vec2 = moves.read().filter_map(|moved| moved.delta).sum();
     if !egui.wants_any_pointer_input() {
         if buttons.pressed(MouseButton::Right) {
-            orbit.yaw -= motion.delta.x * 0.005;
-            orbit.pitch = (orbit.pitch - motion.delta.y * 0.005).clamp(-1.5, -0.05);
+            orbit.yaw -= drag.x * 0.005;
+            orbit.pitch = (orbit.pitch - drag.y * 0.005).clamp(-1.5, -0.05);
         }
         let zoom = ops::powf(0.85, scroll.delta.y.clamp(-3.0, 3.0));
         orbit.distance = (orbit.distance * zoom).clamp(NEAREST, FARTHEST);

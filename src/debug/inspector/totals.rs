@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use bevy_egui::egui::{Grid, Label, ProgressBar, Ui};
+use bevy_egui::egui::{Grid, ProgressBar, Ui};
 
 use crate::{debug::diagnostics::mebibytes, nav_graph::NavGraph, requests::NavStats};
 
@@ -23,8 +23,14 @@ pub(super) fn show(ui: &mut Ui, stats: &NavStats, nav: Option<&NavGraph>) {
         .min_row_height(0.0)
         .show(ui, |ui| {
             ui.weak("Map");
-            let extent = nav.map_or("none yet".into(), |nav| nav.extent().to_string());
-            ui.add(Label::new(extent).truncate());
+            ui.label(match nav.map(NavGraph::extent) {
+                #[cfg(feature = "mesh")]
+                Some(crate::model::MapExtent::Mesh(bounds)) => {
+                    format!("a mesh of {:.1} by {:.1}", bounds.width(), bounds.height())
+                }
+                Some(extent) => extent.to_string(),
+                None => "none yet".into(),
+            });
             ui.end_row();
 
             if let Some(status) = nav.map(NavGraph::index_status) {
