@@ -42,11 +42,14 @@ impl MapGeometry for NavMesh {
     }
 
     /// A bake may add a storey under it or take one away, so its height is a surer guide than its floor.
-    fn obstacle_heights(&self, _: &NavShape, _: i32, origin: Option<Vec3>) -> [f32; 2] {
-        let top = |origin| (self.height_of(origin) + self.max_step()) as f32;
-        (origin.filter(|_| !self.base.is_flat)).map_or(Obstacle::ANY_HEIGHT, |origin| {
-            [f32::NEG_INFINITY, top(origin)]
-        })
+    fn obstacle_heights(&self, _: &NavShape, origin: Vec3) -> [f32; 2] {
+        match self.base.is_flat {
+            true => Obstacle::ANY_HEIGHT,
+            false => [
+                f32::NEG_INFINITY,
+                (self.height_of(origin) + self.max_step()) as f32,
+            ],
+        }
     }
 
     #[inline]

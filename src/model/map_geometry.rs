@@ -17,8 +17,8 @@ pub(crate) trait MapGeometry {
         self.floor_of(point)
     }
 
-    /// See [`Obstacle::heights`]. The obstacle stands at its `origin` if it has one, and otherwise on its floor.
-    fn obstacle_heights(&self, _shape: &NavShape, _floor: i32, _origin: Option<Vec3>) -> [f32; 2] {
+    /// See [`Obstacle::heights`].
+    fn obstacle_heights(&self, _shape: &NavShape, _origin: Vec3) -> [f32; 2] {
         Obstacle::ANY_HEIGHT
     }
 

@@ -110,8 +110,8 @@ impl NavGraph {
     /// terrain. An edge costs what it was given times the cost of the most expensive obstacle that
     /// crosses it, and is closed to a profile that cannot pass them all.
     ///
-    /// On a mesh or a waypoint graph, `floor` counts the storeys under the shape from below: 0 is a road,
-    /// and 1 a bridge over it.
+    /// On a mesh, `floor` counts the storeys under the shape from below: 0 is a road, and 1 a bridge over it. A
+    /// waypoint graph has no floors, so there it takes the height of a `NavObstacle` to spare a bridge.
     #[doc(alias = "dynamic obstacle", alias = "add_obstacle")]
     pub fn place_obstacle(
         &mut self,
@@ -147,7 +147,10 @@ impl NavGraph {
         with_map!(&self.map, map => map.check_floor(floor))?;
         let obstacle = Obstacle {
             id,
-            heights: with_map!(&self.map, map => map.obstacle_heights(&shape, floor, origin)),
+            heights: origin.map_or(
+                Obstacle::ANY_HEIGHT,
+                |origin| with_map!(&self.map, map => map.obstacle_heights(&shape, origin)),
+            ),
             shape,
             terrain,
             floor,

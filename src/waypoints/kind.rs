@@ -70,7 +70,7 @@ impl MapKind for WaypointGraph {
         self.lineage == other.lineage
     }
 
-    /// An obstacle's floor counts the storeys under it, and past the last means that one.
+    /// An obstacle's floor is ignored.
     fn check_floor(&self, _: i32) -> Result<(), MapError> {
         Ok(())
     }

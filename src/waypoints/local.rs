@@ -24,8 +24,8 @@ impl MapGeometry for WaypointGraph {
         0
     }
 
-    fn obstacle_heights(&self, shape: &NavShape, floor: i32, origin: Option<Vec3>) -> [f32; 2] {
-        self.storey_of(shape, floor, origin)
+    fn obstacle_heights(&self, shape: &NavShape, origin: Vec3) -> [f32; 2] {
+        self.storey_of(shape, origin)
     }
 
     fn project(&self, point: Vec3) -> Vec3 {

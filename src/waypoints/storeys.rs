@@ -41,7 +41,6 @@ struct Stretch {
     /// The whole edge, from above.
     plan: [Vec2; 2],
     heights: [f32; 2],
-    is_footing: bool,
 }
 
 impl Stretch {
@@ -49,7 +48,6 @@ impl Stretch {
         Self {
             plan: edge.map(|end| end.xy()),
             heights: [from.z.min(to.z), from.z.max(to.z)],
-            is_footing: false,
         }
     }
 
@@ -87,50 +85,47 @@ impl WaypointGraph {
     }
 
     /// See [`MapGeometry::obstacle_heights`](crate::model::MapGeometry::obstacle_heights).
-    pub(super) fn storey_of(&self, shape: &NavShape, floor: i32, origin: Option<Vec3>) -> [f32; 2] {
+    pub(super) fn storey_of(&self, shape: &NavShape, origin: Vec3) -> [f32; 2] {
+        let origin = self.drawn(origin);
         if let Some(level) = self.level() {
             // A sprite's depth is no height, but a bridge may yet be built over it.
-            let rise = origin.map_or(f32::INFINITY, |origin| (self.drawn(origin).z - level).abs());
-            return match rise < HEADROOM {
+            return match (origin.z - level).abs() < HEADROOM {
                 true => with_headroom([level; 2]),
                 false => Obstacle::ANY_HEIGHT,
             };
         }
         let near = self.edges_near(shape.bounds().grow(Vec2::splat(HEADROOM)));
+        let Some(footing) = footing(&near, origin) else {
+            return with_headroom([
+                f32::NEG_INFINITY,
+                if near.is_empty() {
+                    f32::INFINITY
+                } else {
+                    origin.z
+                },
+            ]);
+        };
         let Aabb2d { min, max } = shape.bounds();
         let crossed = |&edge: &Line| {
             let part = clipped(edge, min.extend(f32::MIN), max.extend(f32::MAX))?;
             (shape.touches(edge[0].xy(), edge[1].xy())).then(|| Stretch::new(edge, part))
         };
-        let mut stretches: Vec<_> = near.iter().filter_map(crossed).collect();
-        if let Some(origin) = origin.map(|origin| self.drawn(origin)) {
-            match footing(&near, origin) {
-                Some(footing) => stretches.push(footing),
-                None if near.is_empty() => return Obstacle::ANY_HEIGHT,
-                None => return with_headroom([f32::NEG_INFINITY, origin.z]),
-            }
-        }
+        let mut stretches: Vec<_> = near.iter().filter_map(crossed).chain([footing]).collect();
         stretches.sort_by(|a, b| a.heights[0].total_cmp(&b.heights[0]));
 
-        // Each is the height of its lowest point, and its highest stretch.
-        let (mut storeys, mut own) = (Vec::<(f32, Stretch)>::new(), floor as usize);
+        let (mut bottom, mut top) = (stretches[0].heights[0], stretches[0]);
         for stretch in stretches {
-            match storeys
-                .last_mut()
-                .filter(|(_, top)| !stretch.is_storey_above(top))
-            {
-                Some((_, top)) if stretch.heights[1] > top.heights[1] => *top = stretch,
-                Some(_) => {}
-                None => storeys.push((stretch.heights[0], stretch)),
+            if stretch.is_storey_above(&top) {
+                if stretch.heights[0] > footing.heights[0] {
+                    break;
+                }
+                bottom = stretch.heights[0];
             }
-            if stretch.is_footing {
-                own = storeys.len() - 1;
+            if stretch.heights[1] > top.heights[1] {
+                top = stretch;
             }
         }
-        let storey = storeys.get(own).or(storeys.last());
-        storey.map_or(Obstacle::ANY_HEIGHT, |&(bottom, top)| {
-            with_headroom([bottom, top.heights[1]])
-        })
+        with_headroom([bottom, top.heights[1]])
     }
 
     /// At least the edges that are within `bounds`. A waypoint that no edge leaves counts as one.
@@ -159,8 +154,5 @@ fn footing(edges: &[Line], origin: Vec3) -> Option<Stretch> {
     let (edge, point) = (edges.iter().map(nearest))
         .filter(|(_, point)| point.z < origin.z + HEADROOM)
         .min_by_key(|(_, point)| point.distance_squared(origin).to_bits())?;
-    Some(Stretch {
-        is_footing: true,
-        ..Stretch::new(edge, [point; 2])
-    })
+    Some(Stretch::new(edge, [point; 2]))
 }

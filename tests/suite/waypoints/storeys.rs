@@ -45,28 +45,26 @@ fn an_entity_closes_only_the_storey_that_it_stands_on() {
 }
 
 #[test]
-fn a_floor_counts_the_storeys_under_the_shape() {
+fn a_shape_with_no_height_closes_every_storey() {
     let mut nav = graph_of(&[ROAD, BRIDGE]);
-    for (floor, open) in [(0, [false, true]), (1, [true, false]), (7, [true, false])] {
-        nav.place_obstacle(1u64, Circle::new(6.0), NavTerrain::BLOCKED, floor)
-            .unwrap();
-        assert_eq!([ROAD, BRIDGE].map(|edge| is_open(&nav, edge, 0.5)), open);
-    }
+    nav.place_obstacle(1u64, Circle::new(1.0), NavTerrain::BLOCKED, 0)
+        .unwrap();
+    assert_eq!(
+        [ROAD, BRIDGE].map(|edge| is_open(&nav, edge, 0.0)),
+        [false; 2]
+    );
 }
 
 #[test]
 fn a_wall_across_a_hillside_closes_all_its_roads() {
     let roads = [0.0, 1.0, 2.0].map(|up| ROAD.map(|end| end + vec3(0.0, 4.0, 10.0) * up));
-    let wall = Rectangle::new(1.0, 50.0);
-    let mut nav = graph_of(&roads);
-    let mut game = Game::on(nav.clone()).executing(delayed(0));
-    game.spawn((NavObstacle::new(wall), Transform::from_xyz(0.0, 4.0, 10.0)));
+    let mut game = Game::on(graph_of(&roads)).executing(delayed(0));
+    game.spawn((
+        NavObstacle::new(Rectangle::new(1.0, 50.0)),
+        Transform::from_xyz(0.0, 4.0, 10.0),
+    ));
     game.step();
-    nav.place_obstacle(1u64, wall, NavTerrain::BLOCKED, 0)
-        .unwrap();
-    for nav in [&nav, game.nav()] {
-        assert_eq!(roads.map(|road| is_open(nav, road, 0.0)), [false; 3]);
-    }
+    assert_eq!(roads.map(|road| is_open(game.nav(), road, 0.0)), [false; 3]);
 }
 
 #[test]
