@@ -10,6 +10,11 @@ mod version {
     pub type OnAdd<'w, 't, C> = On<'w, 't, Add, C>;
     pub type OnInsert<'w, 't, C> = On<'w, 't, Insert, C>;
     pub type OnRemove<'w, 't, C> = On<'w, 't, Remove, C>;
+
+    /// What `with_settings` does to the settings of this handle's loader.
+    pub fn meta_transform(handle: &UntypedHandle) -> Option<&bevy::asset::meta::MetaTransform> {
+        handle.meta_transform()
+    }
 }
 
 #[cfg(bevy_0_20)]
@@ -20,4 +25,9 @@ mod version {
     pub type OnAdd<'w, 't, C> = On<'w, 't, Add<C>>;
     pub type OnInsert<'w, 't, C> = On<'w, 't, Insert<C>>;
     pub type OnRemove<'w, 't, C> = On<'w, 't, Remove<C>>;
+
+    /// The asset server keeps it private.
+    pub fn meta_transform(_: &UntypedHandle) -> Option<&bevy::asset::meta::MetaTransform> {
+        None
+    }
 }

@@ -66,8 +66,14 @@ impl Canvas {
         &mut self.marks[first as usize..][..self.size.x as usize]
     }
 
-    pub fn into_grid(mut self, empty: NavTerrain) -> Result<NavGrid, MapError> {
-        NavGrid::from_rows(self.size, self.floors, |first, row| {
+    #[cfg(feature = "tiled")]
+    pub fn has(&self, accepts: impl Fn(Mark) -> bool) -> bool {
+        self.marks.iter().any(|&mark| accepts(mark))
+    }
+
+    /// Leaves the canvas blank.
+    pub fn take_grid(&mut self, empty: NavTerrain) -> Result<NavGrid, MapError> {
+        let grid = NavGrid::from_rows(self.size, self.floors, |first, row| {
             let marks = self.row(first.floor as u32, self.size.y - 1 - first.y as u32);
             for (cell, mark) in row.iter_mut().zip(marks) {
                 let bare = match *mark {
@@ -77,6 +83,8 @@ impl Canvas {
                 };
                 *cell = mark.terrain().unwrap_or(bare).0;
             }
-        })
+        });
+        self.marks = Vec::new();
+        grid
     }
 }

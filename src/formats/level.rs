@@ -11,6 +11,7 @@ use super::{
     Files, FormatError, LevelError, LevelSettings,
     files::{fetch, text_of},
     png,
+    uniform::Uniform,
 };
 use crate::{grid::NavGrid, model::Revision, nav_graph::NavGraph};
 
@@ -18,7 +19,7 @@ use crate::{grid::NavGrid, model::Revision, nav_graph::NavGraph};
 ///
 /// | Extension | Format | Feature |
 /// |---|---|---|
-/// | `.tmx` | Tiled | `tiled` |
+/// | `.tmx`, `.tmj`, `.json` | Tiled | `tiled` |
 /// | `.ldtk` | LDtk | `ldtk` |
 /// | `.nav.ron` | A saved or hand-written map | `serde` |
 /// | `.png` | An image, with a cell for each pixel | |
@@ -33,9 +34,8 @@ pub struct LevelAsset {
     pub(crate) revision: Revision,
     pub(super) warnings: Vec<String>,
     pub(super) legend: Option<String>,
-    /// A mesh keeps the true shapes of objects, which a grid has only as cells.
     #[cfg(feature = "mesh")]
-    pub(super) tiles_and_objects: Option<Box<(NavGrid, Vec<crate::model::Obstacle>)>>,
+    pub(super) true_shapes: Option<Box<super::level_mesh::TrueShapes>>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +56,12 @@ impl LevelAsset {
     /// The size of the largest file that is read.
     pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
+    /// The extensions of levels, which the asset processor must be told of.
+    pub(crate) const EXTENSIONS: [&str; 8] =
+        ["tmx", "tmj", "json", "ldtk", "ron", "png", "txt", "map"];
+    /// Those of the other files that a level may refer to.
+    pub(crate) const PART_EXTENSIONS: [&str; 6] = ["tsx", "tsj", "tx", "tj", "xml", "ldtkl"];
+
     pub(super) fn new(file: &Path, content: impl Into<Content>) -> Self {
         Self {
             file: file.into(),
@@ -64,7 +70,7 @@ impl LevelAsset {
             warnings: Vec::new(),
             legend: None,
             #[cfg(feature = "mesh")]
-            tiles_and_objects: None,
+            true_shapes: None,
         }
     }
 
@@ -93,19 +99,39 @@ impl LevelAsset {
         let text = || text_of(&bytes).map_err(in_this_file);
         let character = |character| settings.characters.get(&character).copied();
         let extension = path.extension().unwrap_or_default().to_string_lossy();
-        let map = match extension.to_lowercase().as_str() {
-            #[cfg(feature = "tiled")]
-            "tmx" => return super::tmx::read(path, text()?, settings, files).await,
+        let (map, deciding) = match extension.to_lowercase().as_str() {
             #[cfg(feature = "ldtk")]
-            "ldtk" => return super::ldtk::read(path, text()?, settings, files).await,
+            name if name == "ldtk" || name == "json" && text()?.contains("\"jsonVersion\"") => {
+                return super::ldtk::read(path, text()?, settings, files).await;
+            }
+            #[cfg(feature = "tiled")]
+            "tmx" | "tmj" | "json" => {
+                return super::tmx::read(path, text()?, settings, files).await;
+            }
             #[cfg(feature = "serde")]
-            "ron" => NavGraph::from_ron(text()?),
-            "png" => png::read(&bytes, settings).map(NavGraph::from),
-            "txt" => NavGrid::from_ascii_with(text()?, character).map(NavGraph::from),
-            "map" => NavGrid::from_moving_ai_with(text()?, character).map(NavGraph::from),
-            other => Err(FormatError::unusable(advice_on(other))),
+            "ron" => (
+                NavGraph::from_ron(text()?),
+                "the file's `floors` and `legend`",
+            ),
+            "png" => (
+                png::read(&bytes, settings).map(NavGraph::from),
+                "`LevelSettings::dark_below`, `palette` and `empty`",
+            ),
+            "txt" => (
+                NavGrid::from_ascii_with(text()?, character).map(NavGraph::from),
+                "`LevelSettings::characters`",
+            ),
+            "map" => (
+                NavGrid::from_moving_ai_with(text()?, character).map(NavGraph::from),
+                "`LevelSettings::characters`",
+            ),
+            other => return Err(in_this_file(FormatError::unusable(advice_on(other)))),
         };
-        Ok(Self::new(path, map.map_err(in_this_file)?))
+        let map = map.map_err(in_this_file)?;
+        let uniform = map.grid().and_then(Uniform::of);
+        let mut level = Self::new(path, map);
+        level.warnings = Vec::from_iter(uniform.map(|it| it.warning("the level", deciding)));
+        Ok(level)
     }
 
     /// The level's map. For an LDtk project that is every level of its first world, laid out.
@@ -139,12 +165,13 @@ impl LevelAsset {
         cause.in_file(&self.file)
     }
 
-    /// What the designer should know, such as that nothing marks a wall. The asset loader logs these.
+    /// What the designer should know, such as that a level is all wall or all open. The asset loader logs these.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    /// How each IntGrid value of an LDtk project was read. The asset loader logs it.
+    /// What was guessed from the names in a Tiled map or an LDtk project, and which settings change
+    /// that. The asset loader logs it.
     pub fn legend(&self) -> Option<&str> {
         self.legend.as_deref()
     }
@@ -153,13 +180,15 @@ impl LevelAsset {
 fn advice_on(extension: &str) -> String {
     let needs = |feature| format!("`.{extension}` files need bevy_navgraph's `{feature}` feature");
     match extension {
-        "tmx" => needs("tiled"),
+        "tmx" | "tmj" | "json" => needs("tiled"),
         "ldtk" => needs("ldtk"),
         "ron" => needs("serde"),
-        "tmj" => "Tiled's JSON format is not read; save the map as `.tmx`".into(),
-        "json" => "save a Tiled map as `.tmx`, or an LDtk project as `.ldtk`".into(),
+        "tsx" | "tsj" | "tx" | "tj" | "world" => {
+            "this file of Tiled's is not a map; load a `.tmx` or `.tmj` file".into()
+        }
         "ldtkl" => "this is one level of an LDtk project; load the `.ldtk` file".into(),
-        _ => "a level's name must end in `.tmx`, `.ldtk`, `.nav.ron`, `.png`, `.txt` or `.map`"
+        _ => "a level's name must end in `.tmx`, `.tmj`, `.json`, `.ldtk`, `.nav.ron`, `.png`, \
+              `.txt` or `.map`"
             .into(),
     }
 }

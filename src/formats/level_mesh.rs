@@ -3,11 +3,39 @@
 use bevy::{math::Affine2, prelude::*};
 
 use super::{FormatError, LevelAsset, LevelError};
-use crate::{grid::NavGrid, mesh::NavMesh, model::ObstacleId, nav_graph::NavGraph};
+use crate::{
+    grid::NavGrid,
+    mesh::NavMesh,
+    model::{NavShape, NavTerrain, ObstacleId},
+    nav_graph::NavGraph,
+};
+
+/// The objects and collision shapes of a level, which its grid has only as cells.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "tiled"), allow(dead_code))]
+pub(super) struct TrueShapes {
+    /// The grid without them.
+    pub ground: NavGrid,
+    pub objects: Vec<(NavShape, NavTerrain)>,
+    /// The walls of each kind of tile, round its centre.
+    pub tile_kinds: Vec<Vec<NavShape>>,
+    /// The kind and the centre of each tile that has some.
+    pub tiles: Vec<(u32, Vec2)>,
+}
+
+impl TrueShapes {
+    fn iter(&self) -> impl Iterator<Item = (NavShape, NavTerrain)> {
+        let walls = self.tiles.iter().flat_map(|&(kind, centre)| {
+            let shapes = self.tile_kinds[kind as usize].iter();
+            shapes.map(move |shape| (shape.clone().at(centre), NavTerrain::BLOCKED))
+        });
+        self.objects.iter().cloned().chain(walls)
+    }
+}
 
 impl LevelAsset {
-    /// [`Self::map`] as a mesh: see [`NavMesh::from_grid`]. Tiled's objects keep their true shapes, as
-    /// [`ObstacleId::Fixed`] obstacles.
+    /// [`Self::map`] as a mesh: see [`NavMesh::from_grid`]. Tiled's objects and collision shapes keep
+    /// their true outlines, as [`ObstacleId::Fixed`] obstacles.
     pub fn mesh(&self) -> Result<NavGraph, LevelError> {
         self.mesh_part(None, Ok)
     }
@@ -24,11 +52,8 @@ impl LevelAsset {
         arrange: impl FnOnce(NavGraph) -> Result<NavGraph, FormatError>,
     ) -> Result<NavGraph, LevelError> {
         let whole = self.part(name)?;
-        let (tiles, objects) = self
-            .tiles_and_objects
-            .as_deref()
-            .map(|(tiles, objects)| (tiles, objects))
-            .unzip();
+        let shapes = self.true_shapes.as_deref();
+        let tiles = shapes.map(|shapes| &shapes.ground);
         let convert = || {
             let nav = arrange(tiles.map_or(whole, |tiles| tiles.clone().into()))?;
             let Some(grid) = nav.grid() else {
@@ -46,9 +71,14 @@ impl LevelAsset {
             });
             // The grid's thin walls have the first numbers.
             let first = mesh.obstacles().count() as u32;
-            for (number, object) in (first..).zip(objects.into_iter().flatten()) {
-                let shape = object.shape.clone().transformed(moved);
-                mesh.place_obstacle(ObstacleId::Fixed(number), shape, object.terrain, 0)?;
+            let shapes = shapes.into_iter().flat_map(TrueShapes::iter);
+            for (number, (shape, terrain)) in (first..).zip(shapes) {
+                mesh.place_obstacle(
+                    ObstacleId::Fixed(number),
+                    shape.transformed(moved),
+                    terrain,
+                    0,
+                )?;
             }
             Ok(mesh)
         };

@@ -4,6 +4,8 @@
 mod canvas;
 mod error;
 mod files;
+#[cfg(any(feature = "tiled", feature = "ldtk"))]
+mod json;
 #[cfg(feature = "ldtk")]
 mod ldtk;
 mod level;
@@ -13,12 +15,15 @@ mod moving_ai;
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 mod names;
 mod png;
+#[cfg(any(feature = "tiled", feature = "ldtk"))]
+mod roles;
 mod rows;
 mod saved;
 mod settings;
 mod text;
 #[cfg(feature = "tiled")]
 mod tmx;
+mod uniform;
 
 pub use error::{FormatError, LevelError};
 pub(crate) use files::{Files, check_length};

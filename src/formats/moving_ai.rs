@@ -9,8 +9,10 @@ use super::{
 use crate::{grid::NavGrid, model::NavTerrain};
 
 impl NavGrid {
-    /// Reads a Moving AI `.map` as its scenarios do: `.`, `G` and `S` are open, and `@`, `O`, `T` and
-    /// `W` are blocked. The last line is row 0.
+    /// Reads a Moving AI `.map`: `.`, `G` and `S` are open, and `@`, `O`, `T` and `W` are blocked.
+    /// The last line is row 0.
+    ///
+    /// Some scenarios of the Warcraft III maps start or end on water or trees, and so have no path.
     #[doc(alias = "movingai")]
     pub fn from_moving_ai(text: &str) -> Result<Self, FormatError> {
         Self::from_moving_ai_with(text, |_| None)
@@ -35,7 +37,7 @@ impl NavGrid {
                 &format!("{rows} rows"),
             ));
         }
-        read_rows(text, lines, size, "one of `.GS@OTW`", |character| {
+        read_rows(text, lines, size, None, "one of `.GS@OTW`", |character| {
             terrain(character).or(match character {
                 '.' | 'G' | 'S' => Some(NavTerrain::OPEN),
                 '@' | 'O' | 'T' | 'W' => Some(NavTerrain::BLOCKED),

@@ -1,66 +1,7 @@
-//! What designers mean by the names of their layers and values.
+//! Matching the names in a level with those in the settings.
 
 use super::LevelSettings;
 use crate::model::NavTerrain;
-
-const NEGATIONS: &[&str] = &["no", "non", "not", "un"];
-const WALLS: &[&str] = &[
-    "wall",
-    "solid",
-    "obstacle",
-    "blocked",
-    "blocker",
-    "blocking",
-    "impassable",
-    "unwalkable",
-    "collision",
-    "collider",
-    "collide",
-    "collidable",
-];
-#[cfg(feature = "ldtk")]
-const GROUND: &[&str] = &[
-    "floor", "ground", "grass", "road", "path", "street", "pavement", "sidewalk", "trail",
-    "bridge", "sand", "mud", "snow", "carpet", "rug", "stair", "ladder", "walk", "walkway",
-    "walkable", "passable", "open", "empty", "air",
-];
-
-/// Whether one of `words`, or its plural, is a word of `name`, whatever its case and separators.
-fn mentions(name: &str, words: &[&str]) -> bool {
-    // Both spellings are tried, so that `WallTops` and `wALLS` each match.
-    let mut spaced = format!("{name} ");
-    let mut previous = ' ';
-    for letter in name.chars() {
-        if letter.is_uppercase() && previous.is_lowercase() {
-            spaced.push(' ');
-        }
-        spaced.push(letter);
-        previous = letter;
-    }
-    let spaced = spaced.to_lowercase();
-    spaced
-        .split(|letter: char| !letter.is_alphabetic())
-        .any(|word| {
-            let word = word.strip_suffix("layer").unwrap_or(word);
-            words.contains(&word)
-                || word
-                    .strip_suffix('s')
-                    .is_some_and(|one| words.contains(&one))
-        })
-}
-
-#[cfg(feature = "tiled")]
-pub(super) fn is_wall_name(name: &str) -> bool {
-    mentions(name, WALLS) && !mentions(name, NEGATIONS)
-}
-
-#[cfg(feature = "ldtk")]
-pub(super) fn is_ground_name(name: &str) -> bool {
-    match (mentions(name, WALLS), mentions(name, NEGATIONS)) {
-        (false, false) => mentions(name, GROUND),
-        (is_wall, is_negated) => is_wall && is_negated,
-    }
-}
 
 pub(super) fn is_same(name: &str, other: &str) -> bool {
     let lower = |name| str::trim(name).chars().flat_map(char::to_lowercase);
@@ -88,6 +29,20 @@ impl LevelSettings {
 
     pub(super) fn reads_layer(&self, name: &str) -> bool {
         self.layers.as_ref().is_none_or(|only| is_among(name, only))
+    }
+
+    /// A layer that the game asks for by name is never taken for art.
+    pub(super) fn names_layer(&self, name: &str) -> bool {
+        self.layers.is_some() && self.reads_layer(name)
+    }
+
+    pub(super) fn names_wall_layer(&self, name: &str) -> bool {
+        (self.wall_layers.as_ref()).is_some_and(|names| is_among(name, names))
+    }
+
+    /// Whether a level in which only ground is painted gets walls round it.
+    pub(super) fn may_wall_round_ground(&self) -> bool {
+        self.walls_round_ground && self.empty == NavTerrain::OPEN
     }
 
     /// A warning, if the settings name layers that are not among these.

@@ -17,11 +17,19 @@ pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> 
     lines.filter(|(_, line)| !line.is_empty())
 }
 
+/// Every line from the first that has a character to the last, numbered from 1, with all its spaces.
+pub(super) fn untrimmed_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    let lines = (1..).zip(lines(text.trim_end_matches(['\r', '\n'])));
+    lines.skip_while(|(_, line)| line.is_empty())
+}
+
 /// The grid that `rows` draw, top row first. `allowed` names the characters that `terrain` knows.
+/// With `padding` the rows are untrimmed, and it fills the short ones.
 pub(super) fn read_rows<'a>(
     text: &str,
     rows: impl Iterator<Item = (usize, &'a str)>,
     size: UVec2,
+    padding: Option<NavTerrain>,
     allowed: &'static str,
     terrain: impl Fn(char) -> Option<NavTerrain>,
 ) -> Result<NavGrid, FormatError> {
@@ -33,10 +41,13 @@ pub(super) fn read_rows<'a>(
         for (index, found) in row.chars().enumerate() {
             cells.push(terrain(found).ok_or_else(|| FormatError::UnknownCharacter {
                 line,
-                column: indent(text, line) + index + 1,
+                column: padding.map_or(indent(text, line), |_| 0) + index + 1,
                 found,
                 allowed,
             })?);
+        }
+        if let Some(padding) = padding {
+            cells.resize(first + width, padding);
         }
         if cells.len() - first != width {
             return Err(FormatError::Ragged {

@@ -13,10 +13,11 @@ use crate::model::NavTerrain;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LevelSettings {
-    /// Tiled and LDtk: the only layers or groups to read. By default all are, hidden ones too.
+    /// Tiled and LDtk: the only layers or groups to read. By default all are, hidden ones too,
+    /// but for those that are taken for art or for being overhead.
     pub layers: Option<Vec<String>>,
-    /// Tiled: the layers or groups on which everything is a wall. By default they are those named
-    /// like "collision" or "walls".
+    /// Tiled and LDtk: the layers or groups on which everything is a wall. By default they are
+    /// guessed from names such as "collision" and "walls".
     pub wall_layers: Option<Vec<String>>,
     /// Tiled: the properties that mark a wall when true.
     pub wall_properties: Vec<String>,
@@ -32,12 +33,15 @@ pub struct LevelSettings {
     pub values: BTreeMap<u32, NavTerrain>,
     /// The terrain where there is no tile, no IntGrid value, or a transparent pixel.
     pub empty: NavTerrain,
+    /// Tiled and LDtk: whether the rest of a level is wall where only its ground is painted, as long as
+    /// [`Self::empty`] is open.
+    pub walls_round_ground: bool,
     /// Images: a pixel is a wall if its brightness, from 0 to 255, is below this.
     pub dark_below: u8,
     /// Images: terrains for sRGB colours, in place of brightness. Any other colour is an error.
     #[doc(alias("colors", "colours"))]
     pub palette: Vec<([u8; 3], NavTerrain)>,
-    /// Text and Moving AI maps: terrains for characters.
+    /// Text and Moving AI maps: terrains for characters. In a text map, a space that has one is a cell.
     pub characters: BTreeMap<char, NavTerrain>,
 }
 
@@ -65,6 +69,7 @@ impl Default for LevelSettings {
             terrains: BTreeMap::new(),
             values: BTreeMap::new(),
             empty: NavTerrain::OPEN,
+            walls_round_ground: true,
             dark_below: 128,
             palette: Vec::new(),
             characters: BTreeMap::new(),

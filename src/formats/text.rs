@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     FormatError,
-    rows::{numbered_lines, read_rows},
+    rows::{numbered_lines, read_rows, untrimmed_lines},
 };
 use crate::{grid::NavGrid, model::NavTerrain};
 
@@ -28,17 +28,28 @@ impl NavGrid {
     }
 
     /// As [`Self::from_ascii`], but `terrain` may give any character a meaning.
+    ///
+    /// If it gives a space one, spaces are cells: no line is trimmed, and short rows are filled with them.
     pub fn from_ascii_with(
         text: &str,
         terrain: impl Fn(char) -> Option<NavTerrain>,
     ) -> Result<Self, FormatError> {
-        let rows = numbered_lines(text);
-        let (_, first) = rows.clone().next().ok_or(FormatError::Empty)?;
-        let size = [first.chars().count(), rows.clone().count()];
+        let space = terrain(' ');
+        let rows = || -> Box<dyn Iterator<Item = (usize, &str)>> {
+            match space {
+                Some(_) => Box::new(untrimmed_lines(text)),
+                None => Box::new(numbered_lines(text)),
+            }
+        };
+        let mut widths = rows().map(|(_, row)| row.chars().count());
+        let width = match space {
+            Some(_) => widths.max(),
+            None => widths.next(),
+        };
+        let size = [width.ok_or(FormatError::Empty)?, rows().count()];
         let size = UVec2::from(size.map(|side| u32::try_from(side).unwrap_or(u32::MAX)));
-        read_rows(text, rows, size, "`.`, `#` or a digit", |character| {
-            terrain(character).or(usual_terrain(character))
-        })
+        let terrain = |character| terrain(character).or(usual_terrain(character));
+        read_rows(text, rows(), size, space, "`.`, `#` or a digit", terrain)
     }
 }
 

@@ -1,18 +1,6 @@
 //! The parts of LDtk's JSON that affect navigation.
 
-use serde::{Deserialize, de::DeserializeOwned};
-
-use crate::formats::FormatError;
-
-pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, FormatError> {
-    serde_json::from_str(text).map_err(|error| {
-        let (line, column, message) = (error.line(), error.column(), error.to_string());
-        let cause = message
-            .rsplit_once(" at line ")
-            .map_or(&*message, |(cause, _)| cause);
-        FormatError::at(format_args!("line {line}, column {column}"), cause)
-    })
-}
+use serde::Deserialize;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,13 +27,23 @@ pub(super) struct LayerDefinition {
     pub grid_size: u32,
     #[serde(default)]
     pub int_grid_values: Vec<ValueDefinition>,
+    #[serde(default)]
+    pub int_grid_values_groups: Vec<GroupDefinition>,
 }
 
 #[derive(Deserialize)]
+pub(super) struct GroupDefinition {
+    pub uid: i64,
+    pub identifier: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct ValueDefinition {
     /// Before version 0.8, values were numbered by their order.
     pub value: Option<u32>,
     pub identifier: Option<String>,
+    pub group_uid: Option<i64>,
 }
 
 #[derive(Deserialize)]
@@ -101,4 +99,12 @@ pub(super) struct Layer {
     pub offset_y: i32,
     #[serde(rename = "intGridCsv")]
     pub values: Option<Vec<u32>>,
+    #[serde(rename = "gridTiles", default)]
+    pub tiles: Vec<Tile>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Tile {
+    /// Its top left, in its layer.
+    pub px: [i32; 2],
 }

@@ -1,5 +1,6 @@
 //! Projects from the LDtk editor.
 
+mod guesses;
 mod json;
 mod legend;
 mod project;
@@ -16,14 +17,18 @@ use self::{
 use super::{
     Files, FormatError, LevelAsset, LevelError, LevelSettings,
     files::{fetch, resolve_relative, text_of},
+    json::parse,
     level::Content,
     names::listed,
+    roles::Role,
 };
 use crate::grid::NavGrid;
 pub(super) use project::Project;
 
 /// The largest cell, in pixels.
 const MAX_GRID_SIZE: u32 = 1 << 16;
+/// The cells of all layers together. A layer of tiles takes memory for its size, however few it has.
+const MAX_CELLS: usize = 1 << 28;
 
 pub(super) async fn read(
     path: &Path,
@@ -32,7 +37,7 @@ pub(super) async fn read(
     files: &mut impl Files,
 ) -> Result<LevelAsset, LevelError> {
     let in_this_file = |cause: FormatError| cause.in_file(path);
-    let mut json: json::Project = json::parse(text).map_err(in_this_file)?;
+    let mut json: json::Project = parse(text).map_err(in_this_file)?;
     let definitions = &json.defs.layers;
     let legends = legends(definitions, settings).map_err(in_this_file)?;
     if json.worlds.is_empty() {
@@ -43,22 +48,21 @@ pub(super) async fn read(
             levels: json.levels,
         });
     }
-    let sizes = legends.iter().map(|legend| legend.layer.grid_size);
-    let mut project = Project {
-        cell: sizes.min().unwrap_or(1).into(),
-        empty: settings.empty,
-        worlds: Vec::new(),
-    };
+    let (mut worlds, mut layouts, mut cells) = (Vec::new(), Vec::new(), 0);
     for world in json.worlds {
         let mut levels = Vec::new();
         for level in world.levels {
-            levels.push(read_level(level, path, &legends, files).await?);
+            levels.push(read_level(level, path, &legends, &mut cells, files).await?);
         }
-        line_up(&mut levels, world.world_layout, project.cell);
-        project.worlds.push(World {
+        layouts.push(world.world_layout);
+        worlds.push(World {
             names: [world.identifier, world.iid],
             levels,
         });
+    }
+    let (mut project, legend) = guesses::interpret(worlds, legends, settings);
+    for (world, layout) in project.worlds.iter_mut().zip(layouts) {
+        line_up(&mut world.levels, layout, project.cell);
     }
 
     let names: Vec<_> = definitions
@@ -72,24 +76,26 @@ pub(super) async fn read(
     let warnings = warnings.collect();
     let mut level = LevelAsset::new(path, Content::Project(project));
     level.warnings = warnings;
-    level.legend = Some(
-        legends
-            .iter()
-            .map(Legend::describe)
-            .collect::<Vec<_>>()
-            .join("; "),
-    );
+    level.legend = Some(legend);
     Ok(level)
 }
 
-/// One for each IntGrid layer that is to be read.
-fn legends<'a>(
-    definitions: &'a [json::LayerDefinition],
-    settings: &'a LevelSettings,
-) -> Result<Vec<Legend<'a>>, FormatError> {
-    let read = definitions
-        .iter()
-        .filter(|layer| layer.kind == "IntGrid" && settings.reads_layer(&layer.identifier));
+/// One for each layer that may mark walls: the IntGrid layers, and layers of tiles that are named for it.
+fn legends(
+    definitions: &[json::LayerDefinition],
+    settings: &LevelSettings,
+) -> Result<Vec<Legend>, FormatError> {
+    let has_int_grid = definitions.iter().any(|layer| layer.kind == "IntGrid");
+    let is_named_for_walls = |name: &str| match (&settings.wall_layers, Role::of(name)) {
+        (Some(_), _) => settings.names_wall_layer(name),
+        (None, Some(Role::Wall)) => !has_int_grid,
+        (None, role) => role.is_some_and(Role::is_wall),
+    };
+    let read = definitions.iter().filter(|layer| {
+        let name = &layer.identifier;
+        (layer.kind == "IntGrid" || layer.kind == "Tiles" && is_named_for_walls(name))
+            && settings.reads_layer(name)
+    });
     if let Some(layer) = read
         .clone()
         .find(|layer| !(1..=MAX_GRID_SIZE).contains(&layer.grid_size))
@@ -105,7 +111,8 @@ fn legends<'a>(
     let legends: Vec<_> = read.map(|layer| Legend::new(layer, settings)).collect();
     if legends.is_empty() {
         return Err(FormatError::unusable(format_args!(
-            "the project has no IntGrid layer{} to read walls from; its layers are {}",
+            "the project has no IntGrid layer{} to read walls from; its layers are {}. \
+             `LevelSettings::wall_layers` can name a layer of tiles",
             if settings.layers.is_some() {
                 " that the settings name"
             } else {
@@ -120,7 +127,8 @@ fn legends<'a>(
 async fn read_level(
     mut level: json::Level,
     project: &Path,
-    legends: &[Legend<'_>],
+    legends: &[Legend],
+    cells: &mut usize,
     files: &mut impl Files,
 ) -> Result<Level, LevelError> {
     let place = format!("level {:?}", level.identifier);
@@ -131,7 +139,7 @@ async fn read_level(
             FormatError::at(&place, format_args!("cannot read {relative:?}: {cause}"))
                 .in_file(project)
         })?;
-        let own = text_of(&bytes).and_then(json::parse::<json::Level>);
+        let own = text_of(&bytes).and_then(parse::<json::Level>);
         let own = own.map_err(|cause| cause.in_file(&file))?;
         level.layer_instances = own.layer_instances;
         level.px_wid = own.px_wid;
@@ -142,14 +150,14 @@ async fn read_level(
         .ok_or_else(|| FormatError::at(&place, "it has no `layerInstances`").in_file(&file))?;
     let size = UVec2::new(level.px_wid, level.px_hei);
     let mut layers = Vec::new();
-    for legend in legends.iter().rev() {
-        let name = &legend.layer.identifier;
+    for (index, legend) in legends.iter().enumerate().rev() {
+        let name = &legend.layer;
         let instance = instances
             .iter()
             .find(|instance| instance.identifier == *name);
         let layer =
             instance.ok_or_else(|| "the project defines it, but the level lacks it".to_owned());
-        let layer = layer.and_then(|layer| read_layer(layer, size, legend));
+        let layer = layer.and_then(|layer| read_layer(layer, size, legend, index, cells));
         layers.push(layer.map_err(|cause| {
             FormatError::at(format_args!("{place}, layer {name:?}"), cause).in_file(&file)
         })?);
@@ -159,12 +167,20 @@ async fn read_level(
         corner: I64Vec2::new(level.world_x.into(), level.world_y.into()),
         size: size.as_i64vec2(),
         depth: level.world_depth,
+        is_walled_round: false,
         layers,
     })
 }
 
-fn read_layer(layer: &json::Layer, level: UVec2, legend: &Legend) -> Result<Layer, String> {
-    let (columns, rows, cell) = (layer.columns, layer.rows, legend.layer.grid_size);
+/// `index` is that of `legend`, and `cells` counts those of every layer so far.
+fn read_layer(
+    layer: &json::Layer,
+    level: UVec2,
+    legend: &Legend,
+    index: usize,
+    cells: &mut usize,
+) -> Result<Layer, String> {
+    let (columns, rows, cell) = (layer.columns, layer.rows, legend.cell);
     NavGrid::check_size(UVec2::new(columns, rows), 1).map_err(|cause| cause.to_string())?;
     if (layer.grid_size, columns, rows) != (cell, level.x.div_ceil(cell), level.y.div_ceil(cell)) {
         return Err(format!(
@@ -172,9 +188,17 @@ fn read_layer(layer: &json::Layer, level: UVec2, legend: &Legend) -> Result<Laye
             layer.grid_size, level.x, level.y
         ));
     }
-    let values = layer.values.as_ref();
+    let expected = columns as usize * rows as usize;
+    *cells += expected;
+    if *cells > MAX_CELLS {
+        return Err(format!("the layers hold over {MAX_CELLS} cells in all"));
+    }
+    let values = match legend.is_tiles {
+        true => Some(tiles_as_values(layer)),
+        false => layer.values.clone(),
+    };
     let values = values.ok_or("it has no `intGridCsv`; save the project with LDtk 0.8 or later")?;
-    let (expected, found) = (columns as usize * rows as usize, values.len());
+    let found = values.len();
     if found != expected {
         return Err(format!(
             "{columns}×{rows} takes {expected} values, but it has {found}"
@@ -184,8 +208,23 @@ fn read_layer(layer: &json::Layer, level: UVec2, legend: &Legend) -> Result<Laye
         offset: I64Vec2::new(layer.offset_x.into(), layer.offset_y.into()),
         cell: cell.into(),
         columns: columns as usize,
-        marks: values.iter().map(|&value| legend.mark(value)).collect(),
+        legend: index,
+        values,
     })
+}
+
+/// 1 where there is a tile. The layer's size must have been checked.
+fn tiles_as_values(layer: &json::Layer) -> Vec<u32> {
+    let size = UVec2::new(layer.columns, layer.rows);
+    let mut values = vec![0; size.element_product() as usize];
+    for tile in &layer.tiles {
+        let cell = IVec2::from(tile.px).div_euclid(IVec2::splat(layer.grid_size as i32));
+        let cell = cell.as_uvec2();
+        if cell.cmplt(size).all() {
+            values[(cell.y * size.x + cell.x) as usize] = 1;
+        }
+    }
+    values
 }
 
 /// A linear world gives its levels an order, and -1 for a position: they go end to end.

@@ -1,4 +1,4 @@
-//! Lays a project's levels out on one grid, where `bevy_ecs_ldtk` draws them.
+//! Lays a project's levels out on one grid, as they lie in the editor's world.
 //!
 //! Positions are in LDtk's pixels, with Y down.
 
@@ -6,11 +6,13 @@ use std::{collections::BTreeSet, ops::Range, slice};
 
 use bevy::{math::I64Vec2, prelude::*};
 
+use super::legend::Legend;
 use crate::{
     formats::{
         FormatError,
         canvas::{Canvas, Mark},
         names::{is_among, listed},
+        uniform::Uniform,
     },
     grid::NavGrid,
     model::NavTerrain,
@@ -24,6 +26,8 @@ pub(in crate::formats) struct Project {
     /// The side of the smallest cell of any layer.
     pub(super) cell: i64,
     pub(super) empty: NavTerrain,
+    /// One for each layer that is read.
+    pub(super) legends: Vec<Legend>,
     /// At least one.
     pub(super) worlds: Vec<World>,
 }
@@ -42,6 +46,8 @@ pub(super) struct Level {
     pub corner: I64Vec2,
     pub size: I64Vec2,
     pub depth: i32,
+    /// Whether what is not painted is wall.
+    pub is_walled_round: bool,
     /// The lowest first.
     pub layers: Vec<Layer>,
 }
@@ -51,7 +57,9 @@ pub(super) struct Layer {
     pub offset: I64Vec2,
     pub cell: i64,
     pub columns: usize,
-    pub marks: Vec<Mark>,
+    /// Its place among the project's legends.
+    pub legend: usize,
+    pub values: Vec<u32>,
 }
 
 impl Level {
@@ -78,8 +86,7 @@ impl Project {
         let Some(name) = name else {
             return self.lay_out(&self.worlds[0].levels);
         };
-        let levels = || self.worlds.iter().flat_map(|world| &world.levels);
-        if let Some(level) = levels().find(|level| is_among(name, &level.names)) {
+        if let Some(level) = self.levels().find(|level| is_among(name, &level.names)) {
             return self.lay_out(slice::from_ref(level));
         }
         match self
@@ -90,9 +97,17 @@ impl Project {
             Some(world) => self.lay_out(&world.levels),
             None => Err(FormatError::unusable(format_args!(
                 "no level or world is called {name:?}; the levels are {}",
-                listed(levels().map(|level| &*level.names[0]))
+                listed(self.levels().map(|level| &*level.names[0]))
             ))),
         }
+    }
+
+    pub(super) fn levels(&self) -> impl Iterator<Item = &Level> {
+        self.worlds.iter().flat_map(|world| &world.levels)
+    }
+
+    pub(super) fn levels_mut(&mut self) -> impl Iterator<Item = &mut Level> {
+        self.worlds.iter_mut().flat_map(|world| &mut world.levels)
     }
 
     pub(super) fn warnings(&self) -> Vec<String> {
@@ -119,7 +134,31 @@ impl Project {
                 ));
             }
         }
+        warnings.extend(self.uniform_levels());
         warnings
+    }
+
+    fn uniform_levels(&self) -> impl Iterator<Item = String> {
+        let found: Vec<_> = (self.levels())
+            .filter_map(|level| {
+                let grid = self.lay_out(slice::from_ref(level)).ok()?;
+                Some((Uniform::of(&grid)?, &*level.names[0]))
+            })
+            .collect();
+        [Uniform::Wall, Uniform::Open]
+            .into_iter()
+            .filter_map(move |kind| {
+                let mut names = found
+                    .iter()
+                    .filter(|it| it.0 == kind)
+                    .map(|it| it.1)
+                    .peekable();
+                names.peek()?;
+                Some(kind.warning(
+                    &format!("level {}", listed(names)),
+                    "`LevelSettings::layers`, `wall_layers`, `terrains`, `values` and `empty`",
+                ))
+            })
     }
 
     /// A point where the grid's lines cross: the corner of the first of the finest layers.
@@ -132,6 +171,15 @@ impl Project {
     }
 
     fn lay_out(&self, levels: &[Level]) -> Result<NavGrid, FormatError> {
+        self.lay_out_layers(levels, &|_| true)
+    }
+
+    /// The grid of only the layers that `is_read` accepts.
+    pub(super) fn lay_out_layers(
+        &self,
+        levels: &[Level],
+        is_read: &dyn Fn(&Layer) -> bool,
+    ) -> Result<NavGrid, FormatError> {
         let (first, others) = levels
             .split_first()
             .ok_or_else(|| FormatError::unusable("the world has no levels"))?;
@@ -156,7 +204,7 @@ impl Project {
             })?;
         for level in levels {
             let floor = depths.range(..rank(level)).count() as u32;
-            self.paint(level, level.corner - min, size, floor, &mut canvas);
+            self.paint(level, is_read, level.corner - min, size, floor, &mut canvas);
         }
 
         // A level by itself has its bottom left at the origin.
@@ -169,7 +217,7 @@ impl Project {
             zero.y - min.y - i64::from(size.y) * self.cell,
         );
         let grid = canvas
-            .into_grid(self.empty)?
+            .take_grid(self.empty)?
             .with_cell_size(self.cell as f32);
         let grid = if depths.len() > 1 {
             grid.with_floor_height(FLOOR_HEIGHT)
@@ -180,19 +228,29 @@ impl Project {
     }
 
     /// `corner` is the level's, from the top left of a canvas of `size` cells.
-    fn paint(&self, level: &Level, corner: I64Vec2, size: UVec2, floor: u32, canvas: &mut Canvas) {
+    fn paint(
+        &self,
+        level: &Level,
+        is_read: &dyn Fn(&Layer) -> bool,
+        corner: I64Vec2,
+        size: UVec2,
+        floor: u32,
+        canvas: &mut Canvas,
+    ) {
         // The columns or rows that a span of pixels touches.
         let touched = |axis: usize, start: i64, length: i64| -> Range<usize> {
             let cell =
                 |pixel: i64| pixel.div_euclid(self.cell).clamp(0, size[axis].into()) as usize;
             cell(start)..cell(start + length + self.cell - 1)
         };
-        for y in touched(1, corner.y, level.size.y) {
+        for y in touched(1, corner.y, level.size.y).filter(|_| !level.is_walled_round) {
             for cell in &mut canvas.row(floor, y as u32)[touched(0, corner.x, level.size.x)] {
                 cell.paint(Mark::EMPTY);
             }
         }
-        for layer in &level.layers {
+        let mut marks = Vec::new();
+        for layer in level.layers.iter().filter(|layer| is_read(layer)) {
+            let legend = &self.legends[layer.legend];
             let start = corner + layer.offset;
             // The first row and the last column may overhang, and must not reach into the next level.
             let span = |axis: usize, index: i64| {
@@ -203,16 +261,18 @@ impl Project {
             let columns: Vec<_> = (0..layer.columns as i64).map(|x| span(0, x)).collect();
             let one_to_one =
                 columns.iter().all(|cells| cells.len() == 1) && layer.cell == self.cell;
-            for (y, marks) in (0..).zip(layer.marks.chunks(layer.columns)) {
+            for (y, values) in (0..).zip(layer.values.chunks(layer.columns)) {
+                marks.clear();
+                marks.extend(values.iter().map(|&value| legend.mark(value)));
                 for y in span(1, y) {
                     let row = canvas.row(floor, y as u32);
                     if one_to_one {
-                        for (cell, &mark) in row[columns[0].start..].iter_mut().zip(marks) {
+                        for (cell, &mark) in row[columns[0].start..].iter_mut().zip(&marks) {
                             cell.paint(mark);
                         }
                         continue;
                     }
-                    for (cells, &mark) in columns.iter().zip(marks) {
+                    for (cells, &mark) in columns.iter().zip(&marks) {
                         row[cells.clone()]
                             .iter_mut()
                             .for_each(|cell| cell.paint(mark));

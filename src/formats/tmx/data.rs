@@ -9,6 +9,9 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use crate::formats::{FormatError, files::line_breaks};
 
+/// The bits of a global tile id above these say how the tile is flipped or turned.
+pub(super) const ID_BITS: u32 = 0x0fff_ffff;
+
 /// The parts of a map that are decoded here, and not by the `tiled` crate.
 #[derive(Default)]
 pub(super) struct TileData<'a> {
@@ -101,8 +104,18 @@ impl<'a> Block<'a> {
         FormatError::on_line(self.line, cause)
     }
 
-    /// Four little-endian bytes for each tile, row by row. The size must have been checked.
-    pub fn decode(&self) -> Result<Vec<u8>, FormatError> {
+    /// Reports the first tile of each row, and the row's global ids. The size must have been checked.
+    pub fn for_each_row(
+        &self,
+        mut report: impl FnMut(IVec2, &[[u8; 4]]) -> Result<(), FormatError>,
+    ) -> Result<(), FormatError> {
+        let (bytes, corner) = (self.decode()?, self.corner.unwrap_or_default());
+        let mut rows = (corner.y..).zip(bytes.as_chunks().0.chunks(self.size.x as usize));
+        rows.try_for_each(|(y, row)| report(corner.with_y(y), row))
+    }
+
+    /// Four little-endian bytes for each tile, row by row.
+    fn decode(&self) -> Result<Vec<u8>, FormatError> {
         let expected = self.size.element_product() as usize;
         let inflate = |stream: &mut dyn Read| {
             let mut bytes = Vec::new();

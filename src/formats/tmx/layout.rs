@@ -9,7 +9,7 @@ use bevy::{
 };
 use tiled::{Map, Orientation, StaggerAxis, StaggerIndex};
 
-use super::data::TileData;
+use super::{data::TileData, outline::isometric_projection};
 use crate::{
     formats::FormatError,
     grid::{Geometry, Lattice, NavGrid, outermost},
@@ -45,13 +45,24 @@ impl TileLayout {
                 "an oblique map has skewed cells, which no layout matches".to_owned(),
             ));
         }
-        let tile = UVec2::new(map.tile_width, map.tile_height).as_dvec2();
+        let mut tile = UVec2::new(map.tile_width, map.tile_height).as_dvec2();
         let axis = usize::from(map.stagger_axis == StaggerAxis::Y);
         let side = match map.orientation {
             Orientation::Hexagonal => map.hex_side_length.unwrap_or(0),
             _ => 0,
         };
-        let pitch = (tile[axis] + f64::from(side)) / 2.0;
+        let mut pitch = tile[axis];
+        if matches!(
+            map.orientation,
+            Orientation::Hexagonal | Orientation::Staggered
+        ) {
+            // Tiled halves these as integers, so an odd size loses a pixel on every tile.
+            let mut sides = DVec2::ZERO;
+            sides[axis] = side.into();
+            let tips = ((tile - sides) / 2.0).trunc();
+            pitch = (tips + sides)[axis];
+            tile = tips * 2.0 + sides;
+        }
         (Quantity::CellSize.check_all(&[tile.x as f32, tile.y as f32, pitch as f32]))
             .map_err(|cause| in_header(cause.to_string()))?;
         let tiles = extent(map, data)?;
@@ -134,10 +145,20 @@ impl TileLayout {
         }
     }
 
-    /// The cell under the centre of a tile whose layer is moved by `offset` pixels.
-    pub fn cell_under(&self, tile: IVec2, offset: Vec2) -> IVec2 {
+    /// In the editor's pixels.
+    pub fn tile_size(&self) -> Vec2 {
+        self.tile.as_vec2()
+    }
+
+    /// The centre in the world of a tile whose layer is moved by `offset` pixels.
+    pub fn centre_of(&self, tile: IVec2, offset: Vec2) -> DVec2 {
         let pixel = self.pixel_of(tile) + offset.as_dvec2() - self.pixel_of(self.anchor());
-        let unit = self.geometry.map_to_unit(pixel.with_y(-pixel.y));
+        pixel.with_y(-pixel.y)
+    }
+
+    /// The cell under [that centre](Self::centre_of).
+    pub fn cell_under(&self, tile: IVec2, offset: Vec2) -> IVec2 {
+        let unit = self.geometry.map_to_unit(self.centre_of(tile, offset));
         self.geometry.layout.cell_at(unit)
     }
 
@@ -147,12 +168,10 @@ impl TileLayout {
             * Affine2::from_translation(-self.pixel_of(self.anchor()).as_vec2())
     }
 
-    /// From objects' coordinates to the editor's pixels. On an isometric map they run along the
-    /// tiles' sides, each of which counts as a tile's height.
+    /// From objects' coordinates to the editor's pixels.
     pub fn projection(&self) -> Affine2 {
-        let across = (self.tile.x / self.tile.y / 2.0) as f32;
         match self.is_isometric() {
-            true => Affine2::from_mat2(Mat2::from_cols_array(&[across, 0.5, -across, 0.5])),
+            true => isometric_projection(self.tile_size()),
             false => Affine2::IDENTITY,
         }
     }

@@ -1,91 +1,25 @@
 //! What makes a tile, an object or a layer a wall, or gives it a terrain.
 
 use bevy::prelude::*;
-use tiled::{Layer, ObjectData, Properties, PropertyValue, TileData};
+use tiled::{ObjectData, TileData};
 
-use crate::{
-    formats::{
-        LevelSettings,
-        canvas::Mark,
-        names::{is_among, is_same, is_wall_name},
-    },
-    model::NavTerrain,
-};
-
-/// The wall flag and the terrain that a tile, an object or a layer declares, by its properties and
-/// class.
-#[derive(Clone, Copy, Default)]
-struct TerrainProperties {
-    is_wall: Option<bool>,
-    cost: Option<NavTerrain>,
-    /// The terrain that the settings give its class.
-    class: Option<NavTerrain>,
-}
-
-impl TerrainProperties {
-    fn read(
-        properties: &Properties,
-        class: &str,
-        settings: &LevelSettings,
-    ) -> Result<Self, String> {
-        let mut declared = Self {
-            class: settings.terrain_named(class),
-            ..default()
-        };
-        for (name, value) in properties {
-            // The skeleton drops property types, so every value is a string.
-            let PropertyValue::StringValue(value) = value else {
-                continue;
-            };
-            if settings
-                .cost_property
-                .as_ref()
-                .is_some_and(|cost| is_same(name, cost))
-            {
-                declared.cost = declared.cost.max(Some(terrain_of(name, value)?));
-            } else if is_among(name, &settings.wall_properties) {
-                declared.is_wall = declared.is_wall.max(parse_flag(value));
-            } else if is_among(name, &settings.ground_properties) {
-                declared.is_wall = declared
-                    .is_wall
-                    .max(parse_flag(value).map(|is_ground| !is_ground));
-            }
-        }
-        Ok(declared)
-    }
-
-    fn or(self, other: Self) -> Self {
-        Self {
-            is_wall: self.is_wall.or(other.is_wall),
-            cost: self.cost.or(other.cost),
-            class: self.class.or(other.class),
-        }
-    }
-}
-
-/// Any word but "false", "no" and the like is true, so that `collision = "full"` marks a wall.
-fn parse_flag(value: &str) -> Option<bool> {
-    let falsy = ["false", "no", "off", "none", "0"];
-    (!value.trim().is_empty()).then(|| !falsy.iter().any(|word| is_same(value, word)))
-}
-
-fn terrain_of(name: &str, value: &str) -> Result<NavTerrain, String> {
-    let is_terrain = |number: &f32| number.fract() == 0.0 && (0.0..=255.0).contains(number);
-    let number = value.trim().parse().ok().filter(is_terrain);
-    number.map(|number| NavTerrain(number as u8)).ok_or_else(|| {
-        format!(
-            "`{name}` is {value:?}, but a terrain is a whole number from 0 to 255; a profile gives \
-             other costs, and `LevelSettings::cost_property` names another property"
-        )
-    })
-}
+use super::{notes::Notes, outline::has_extent, properties::Declared};
+use crate::formats::{LevelSettings, canvas::Mark, roles::Role};
 
 /// What everything on a layer inherits from that layer and its enclosing groups.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct LayerRules<'a> {
-    settings: &'a LevelSettings,
-    declared: TerrainProperties,
+    pub settings: &'a LevelSettings,
+    pub declared: Declared,
+    /// What the names and classes of the layer and its groups say.
+    pub role: Option<Role>,
     pub is_read: bool,
+    /// Whether the settings name it or a group of it, so that it is never taken for art.
+    pub is_named: bool,
+    /// Whether nothing on it counts, because of its role.
+    pub is_skipped: bool,
+    /// Whether it is named for walls, but only shows those that a collision layer marks.
+    pub is_wall_art: bool,
     /// In the editor's pixels.
     pub offset: Vec2,
 }
@@ -94,8 +28,21 @@ pub(super) struct LayerRules<'a> {
 pub(super) enum Effect {
     /// All of it has this mark.
     Whole(Mark),
-    /// Its collision shapes are walls.
-    Shapes,
+    /// Its collision shapes are walls, and the rest has this mark.
+    Shapes(Mark),
+}
+
+/// The role of something that lies within a layer or group of role `outer`.
+fn nested(outer: Option<Role>, own: Option<Role>) -> Option<Role> {
+    use Role::*;
+    match (outer, own) {
+        (_, Some(Collision | Passable))
+        | (Some(Wall), Some(Solid | Art | Overhead))
+        | (Some(Overhead | Foreground), Some(Solid))
+        | (Some(Foreground), Some(Wall)) => own,
+        (Some(Collision | Solid | Wall | Overhead | Foreground | Passable), _) => outer,
+        _ => own.or(outer),
+    }
 }
 
 impl<'a> LayerRules<'a> {
@@ -103,28 +50,50 @@ impl<'a> LayerRules<'a> {
         Self {
             settings,
             declared: default(),
+            role: None,
             is_read: false,
+            is_named: false,
+            is_skipped: false,
+            is_wall_art: false,
             offset: Vec2::ZERO,
         }
     }
 
-    pub fn within(self, layer: &Layer) -> Result<Self, String> {
+    pub fn within(&self, layer: &tiled::Layer) -> Self {
         let settings = self.settings;
-        let mut declared = TerrainProperties::read(&layer.properties, &layer.user_type, settings)?;
-        declared.is_wall = match &settings.wall_layers {
-            Some(names) if is_among(&layer.name, names) => Some(true),
-            Some(_) => declared.is_wall,
-            None => {
-                let by_name = is_wall_name(&layer.name) || is_wall_name(&layer.user_type);
-                declared.is_wall.or(by_name.then_some(true))
-            }
-        };
-        Ok(Self {
+        let mut own = Declared::read(&layer.properties, &layer.user_type, settings);
+        if settings.names_wall_layer(&layer.name) {
+            own.is_wall = Some(true);
+        }
+        let own_role = nested(own.role(), Role::of(&layer.name))
+            .filter(|role| !role.is_wall() || settings.wall_layers.is_none());
+        let mut inherited = self.declared.clone();
+        if own_role.is_some_and(Role::is_wall) {
+            // A layer's own name outranks its group's `solid = false`.
+            inherited.is_wall = inherited.is_wall.filter(|&is_wall| is_wall);
+        }
+        let (declared, role) = (own.or(inherited), nested(self.role, own_role));
+        let is_named = settings.names_layer(&layer.name) || self.is_named && own_role.is_none();
+        let is_marked = declared.is_wall == Some(true) || declared.chosen.is_some();
+        let is_harmless = matches!(
+            role,
+            Some(Role::Overhead | Role::Foreground | Role::Passable)
+        );
+        Self {
             settings,
-            declared: declared.or(self.declared),
+            declared,
+            role,
             is_read: self.is_read || settings.reads_layer(&layer.name),
+            is_named,
+            is_skipped: is_harmless && !is_named && !is_marked,
+            is_wall_art: false,
             offset: self.offset + Vec2::new(layer.offset_x, layer.offset_y),
-        })
+        }
+    }
+
+    /// Whether its name or class makes it a layer of walls.
+    pub fn is_wall(&self) -> bool {
+        self.declared.is_wall.is_none() && self.role.is_some_and(Role::is_wall)
     }
 
     /// The effect of an object or a tile. For an object that shows a tile, both are given.
@@ -132,25 +101,66 @@ impl<'a> LayerRules<'a> {
         &self,
         object: Option<&ObjectData>,
         tile: Option<&TileData>,
-    ) -> Result<Effect, String> {
-        let (settings, layer) = (self.settings, self.declared);
-        let of_object = object
-            .map(|object| TerrainProperties::read(&object.properties, &object.user_type, settings));
-        let of_tile =
-            tile.map(|tile| TerrainProperties::read(&tile.properties, &tile.user_type, settings));
-        let own = (of_object.transpose()?.unwrap_or_default())
-            .or(of_tile.transpose()?.unwrap_or_default());
-        let all = own.or(layer);
-        let shapes = tile.and_then(|tile| tile.collision.as_ref());
-        let has_shapes = shapes.is_some_and(|shapes| !shapes.object_data().is_empty());
-        Ok(if let Some(terrain) = all.class {
-            Effect::Whole(Mark::of(terrain))
-        } else if own.is_wall.max(layer.is_wall) == Some(true) {
-            Effect::Whole(Mark::WALL)
-        } else if has_shapes && settings.collision_shapes && all.is_wall.is_none() {
-            Effect::Shapes
-        } else {
-            Effect::Whole(all.cost.map_or(Mark::PLAIN, Mark::of))
-        })
+        place: impl FnOnce() -> String,
+        notes: &mut Notes,
+    ) -> Effect {
+        if self.is_skipped {
+            return Effect::Whole(Mark::PLAIN);
+        }
+        let (settings, layer) = (self.settings, &self.declared);
+        let of_object = object.map(|it| Declared::read(&it.properties, &it.user_type, settings));
+        let of_tile = tile.map(|it| Declared::read(&it.properties, &it.user_type, settings));
+        let own = (of_object.unwrap_or_default()).or(of_tile.unwrap_or_default());
+        if let Some(terrain) = own.chosen.or(layer.chosen) {
+            return Effect::Whole(Mark::of(terrain));
+        }
+
+        let flag = own.is_wall.max(layer.is_wall);
+        let role = nested(self.role, own.role());
+        // A bare shape is not a picture, so it blocks even among art.
+        let is_art = self.is_wall_art && object.is_none_or(|it| it.tile_data().is_some());
+        let is_wall_by_name = role.is_some_and(Role::is_wall)
+            && !(is_art && role == Some(Role::Wall))
+            && (self.is_wall() || flag.is_none());
+        let is_wall = flag == Some(true) || is_wall_by_name;
+        let is_harmless =
+            flag == Some(false) || matches!(own.role(), Some(Role::Overhead | Role::Passable));
+        let has_shapes = settings.collision_shapes
+            && tile.is_some_and(|tile| wall_shapes(tile, settings).next().is_some());
+        if let Some((_, class)) = own.class.as_ref().filter(|_| flag != Some(true)) {
+            if is_wall && !self.is_wall() {
+                notes.guess(format!("class {class:?} is wall"));
+            } else if !is_wall && (self.is_wall() && !is_art || has_shapes && is_harmless) {
+                notes.guess(format!("class {class:?} blocks nothing"));
+            }
+        }
+
+        // What an item costs is its price.
+        let is_item = object.is_some() && role == Some(Role::Art);
+        if let Some(cost) = own.foreign_cost.as_ref().filter(|_| !is_item) {
+            notes.foreign_cost(place, cost);
+        }
+        let cost = own.cost.filter(|_| !is_item).or(layer.cost);
+        let ground = cost.map_or(Mark::PLAIN, Mark::of);
+        match (is_wall, has_shapes) {
+            (true, false) => Effect::Whole(Mark::WALL),
+            (_, true) if (is_wall || !is_harmless) && ground != Mark::WALL => {
+                Effect::Shapes(ground)
+            }
+            _ => Effect::Whole(ground),
+        }
     }
+}
+
+/// A tile's collision shapes, without its points, its sensors and those that say they are not solid.
+pub(super) fn wall_shapes<'t>(
+    tile: &'t TileData,
+    settings: &'t LevelSettings,
+) -> impl Iterator<Item = &'t ObjectData> {
+    let shapes = tile.collision.iter().flat_map(|layer| layer.object_data());
+    shapes.filter(|shape| {
+        let declared = Declared::read(&shape.properties, &shape.user_type, settings);
+        let is_wall = (declared.is_wall).unwrap_or(declared.role() != Some(Role::Passable));
+        is_wall && has_extent(&shape.shape)
+    })
 }

@@ -1,193 +1,207 @@
 //! Flattens a map's layers into a grid.
 
-use std::slice;
-
-use bevy::prelude::*;
-use tiled::{Layer, LayerType, Map};
+use bevy::{math::Affine2, prelude::*};
+use rustc_hash::FxHashMap;
+use tiled::{Map, Object};
 
 use super::{
-    data::{Block, TileData},
+    data::{Block, ID_BITS},
+    layers::{Content, Layer},
     layout::TileLayout,
     marks::{Effect, LayerRules},
-    objects::obstacle_shapes,
+    notes::Notes,
+    objects::outlines_of,
+    outline::Outline,
+    thin_walls::{borders_along, set_borders},
+    tile_image::TileImage,
 };
 use crate::{
     formats::{
-        FormatError, LevelSettings,
+        FormatError,
         canvas::{Canvas, Mark},
-        names::listed,
     },
     grid::{NavGrid, cells_in},
     model::{NavTerrain, Obstacle, ObstacleId},
 };
 
-/// The bits above these say how a tile is flipped or turned.
-const ID_BITS: u32 = 0x0fff_ffff;
-/// How many tiles' marks are cached, by the low bits of their ids.
+/// How many tiles' marks are cached, by a hash of their ids.
 const MARK_CACHE_SIZE: usize = 4096;
+/// Any more tiles with collision shapes are walls as a whole, which bounds the memory that a small
+/// compressed file can take.
+const MAX_SHAPED_TILES: usize = 1 << 22;
 
-/// The grid of the tiles alone, the shapes of the objects, and any warnings.
-pub(super) fn paint(
-    map: &Map,
-    data: &TileData,
-    settings: &LevelSettings,
-) -> Result<(NavGrid, Vec<Obstacle>, Vec<String>), FormatError> {
-    let tile_layout = &TileLayout::of(map, data)?;
-    let background = if tile_layout.is_staggered() {
-        Mark::OUTSIDE
-    } else {
-        Mark::EMPTY
-    };
-    let mut painter = Painter {
-        map,
-        tile_layout,
-        first_gids: &data.first_gids,
-        tile_layers: data.layers.iter(),
-        canvas: Canvas::new(tile_layout.geometry.lattice.size, 1, background)?,
-        objects: Vec::new(),
-        names: Vec::new(),
-        has_wall: false,
-    };
-    data.check_if_sparse(tile_layout.geometry.lattice.size.element_product())?;
-    painter.layers(&mut map.layers(), LayerRules::outermost(settings))?;
-    if tile_layout.is_staggered() {
-        for tile in cells_in(tile_layout.tiles) {
-            painter.mark(tile, Vec2::ZERO, Mark::EMPTY);
-        }
-    }
-
-    let grid = tile_layout.place(painter.canvas.into_grid(settings.empty)?);
-    grid.check().map_err(FormatError::unusable)?;
-    let mut warnings = Vec::from_iter(settings.missing_layers(&painter.names));
-    if !painter.has_wall && settings.empty != NavTerrain::BLOCKED {
-        warnings.push(format!(
-            "nothing marks a wall; the layers are {}. Name one \"walls\", give tiles a collision \
-             shape or a `solid` property, or set `LevelSettings::wall_layers`",
-            listed(painter.names.iter().map(String::as_str))
-        ));
-    }
-    Ok((grid, painter.objects, warnings))
+/// A parsed map.
+pub(super) struct Source<'a> {
+    pub map: &'a Map,
+    pub layout: &'a TileLayout,
+    /// The first global tile id of each tileset.
+    pub first_gids: &'a [u32],
 }
 
-struct Painter<'a> {
-    map: &'a Map,
-    tile_layout: &'a TileLayout,
-    first_gids: &'a [u32],
-    tile_layers: slice::Iter<'a, Vec<Block<'a>>>,
+/// What some layers put on a map.
+pub(super) struct Painting<'a> {
+    source: &'a Source<'a>,
     canvas: Canvas,
-    objects: Vec<Obstacle>,
-    names: Vec<String>,
-    has_wall: bool,
+    objects: Vec<(Outline, NavTerrain)>,
+    /// The collision shapes of each kind of tile, round its centre. A flipped tile is another kind.
+    tile_kinds: Vec<Vec<Outline>>,
+    kind_of_gid: FxHashMap<u32, u32>,
+    /// The kind and the centre of each tile whose shapes are not simply its cell.
+    shaped_tiles: Vec<(u32, Vec2)>,
+    pub has_wall: bool,
+    pub notes: Notes,
 }
 
-impl<'a> Painter<'a> {
-    fn layers(
-        &mut self,
-        layers: &mut dyn Iterator<Item = Layer<'a>>,
-        outer: LayerRules,
-    ) -> Result<(), FormatError> {
-        for layer in layers {
-            let place = format!("layer {:?}", layer.name);
-            let rules = outer
-                .within(&layer)
-                .map_err(|cause| FormatError::at(&place, cause))?;
-            if !rules.offset.is_finite() {
-                return Err(FormatError::at(
-                    &place,
-                    format_args!("its offset is {}", rules.offset),
-                ));
-            }
-            self.names.push(layer.name.clone());
-            match layer.layer_type() {
-                LayerType::Group(group) => self.layers(&mut group.layers(), rules)?,
-                LayerType::Tiles(_) => {
-                    let blocks = self.tile_layers.next().filter(|_| rules.is_read);
-                    self.tiles(blocks.map_or(&[], Vec::as_slice), &rules)?;
-                }
-                LayerType::Objects(objects) if rules.is_read => {
-                    for object in objects.objects() {
-                        self.object(&object, &rules).map_err(|cause| {
-                            FormatError::at(format_args!("{place}, object {}", object.id()), cause)
-                        })?;
-                    }
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
+/// What a tile does on one layer.
+#[derive(Clone, Copy)]
+struct TileMark {
+    /// With the bits that flip it.
+    gid: u32,
+    mark: Mark,
+    kind: Option<u32>,
+}
 
-    fn object(&mut self, object: &tiled::Object, rules: &LayerRules) -> Result<(), String> {
-        let Some((shapes, terrain)) = obstacle_shapes(object, rules, self.tile_layout)? else {
-            return Ok(());
+impl<'a> Painting<'a> {
+    pub fn of<'l, 'm: 'l>(
+        source: &'a Source<'a>,
+        layers: impl Iterator<Item = &'l Layer<'m>>,
+    ) -> Result<Self, FormatError> {
+        let layout = source.layout;
+        let background = if layout.is_staggered() {
+            Mark::OUTSIDE
+        } else {
+            Mark::EMPTY
         };
-        self.has_wall |= terrain == NavTerrain::BLOCKED;
-        for shape in shapes {
-            shape.check().map_err(|cause| cause.to_string())?;
-            self.objects.push(Obstacle {
-                id: ObstacleId::Fixed(self.objects.len() as u32),
-                shape,
-                terrain,
-                floor: 0,
-                heights: Obstacle::ANY_HEIGHT,
-            });
+        let mut painting = Self {
+            source,
+            canvas: Canvas::new(layout.geometry.lattice.size, 1, background)?,
+            objects: Vec::new(),
+            tile_kinds: Vec::new(),
+            kind_of_gid: default(),
+            shaped_tiles: Vec::new(),
+            has_wall: false,
+            notes: default(),
+        };
+        // A tile that blocks nothing still keeps the terrain that the settings give empty cells off its own.
+        let counts =
+            |rules: &LayerRules| !rules.is_skipped || rules.settings.empty != NavTerrain::OPEN;
+        for layer in layers.filter(|layer| counts(&layer.rules)) {
+            match &layer.content {
+                Content::Tiles(blocks) => painting.tiles(blocks, &layer.rules)?,
+                Content::Objects(objects) => {
+                    (objects.objects()).try_for_each(|object| painting.object(&object, layer))?;
+                }
+            }
+        }
+        if layout.is_staggered() {
+            for tile in cells_in(layout.tiles) {
+                painting.mark(tile, Vec2::ZERO, Mark::EMPTY);
+            }
+        }
+        Ok(painting)
+    }
+
+    fn object(&mut self, object: &Object, layer: &Layer) -> Result<(), FormatError> {
+        let layout = self.source.layout;
+        let place = || format!("layer {:?}, object {}", layer.name, object.id());
+        for (outline, terrain) in outlines_of(object, &layer.rules, layout, place, &mut self.notes)
+        {
+            (outline.shape(&layout.geometry).check()).map_err(|it| FormatError::at(place(), it))?;
+            self.has_wall |= terrain == NavTerrain::BLOCKED;
+            self.objects.push((outline, terrain));
         }
         Ok(())
     }
 
-    fn tiles(&mut self, blocks: &[Block], rules: &LayerRules) -> Result<(), FormatError> {
+    fn tiles(&mut self, blocks: &[&Block], rules: &LayerRules) -> Result<(), FormatError> {
         // Id 0, which is no tile, is where every entry starts.
-        let mut cache = [(0, Mark::OUTSIDE); MARK_CACHE_SIZE];
+        let mut cache = vec![self.tile_mark(0, rules)?; MARK_CACHE_SIZE];
         let mut marks = Vec::new();
         for block in blocks {
-            if self.map.infinite() && block.corner.is_none() {
-                continue;
-            }
-            let bytes = block.decode()?;
-            let rows = bytes.as_chunks().0.chunks(block.size.x as usize);
-            marks.resize(block.size.x as usize, Mark::OUTSIDE);
-            for (y, row) in (0..).zip(rows) {
-                for (mark, &id) in marks.iter_mut().zip(row) {
-                    let id = u32::from_le_bytes(id) & ID_BITS;
-                    let entry = &mut cache[id as usize % MARK_CACHE_SIZE];
-                    if entry.0 != id {
-                        *entry = (id, self.mark_of(id, rules)?);
+            block.for_each_row(|first, gids| {
+                marks.resize(gids.len(), Mark::OUTSIDE);
+                for (x, (mark, &gid)) in (first.x..).zip(marks.iter_mut().zip(gids)) {
+                    let gid = u32::from_le_bytes(gid);
+                    let entry = &mut cache[(gid ^ gid >> 20) as usize % MARK_CACHE_SIZE];
+                    if entry.gid != gid {
+                        *entry = self.tile_mark(gid, rules)?;
                     }
-                    *mark = entry.1;
+                    *mark = entry.mark;
+                    match entry.kind {
+                        None => {}
+                        Some(_) if self.shaped_tiles.len() == MAX_SHAPED_TILES => {
+                            *mark = Mark::WALL
+                        }
+                        Some(kind) => {
+                            let centre =
+                                self.source.layout.centre_of(first.with_x(x), rules.offset);
+                            self.shaped_tiles.push((kind, centre.as_vec2()));
+                        }
+                    }
                 }
-                self.row(
-                    block.corner.unwrap_or_default() + IVec2::new(0, y),
-                    rules.offset,
-                    &marks,
-                );
-            }
+                self.row(first, rules.offset, &marks);
+                Ok(())
+            })?;
         }
         Ok(())
     }
 
     #[cold]
-    fn mark_of(&mut self, gid: u32, rules: &LayerRules) -> Result<Mark, FormatError> {
-        if gid == 0 {
-            return Ok(Mark::OUTSIDE);
-        }
-        let tilesets = self.first_gids.iter().zip(self.map.tilesets());
-        let owner = tilesets
-            .filter(|&(&first, _)| first <= gid)
-            .max_by_key(|&(first, _)| first);
-        let (id, name) = owner.map_or((gid, ""), |(first, tileset)| (gid - first, &tileset.name));
-        let tile = owner.and_then(|(_, tileset)| tileset.get_tile(id));
-        let effect = rules.effect(None, tile.as_deref());
-        let place = |cause| FormatError::at(format_args!("tile {id} of tileset {name:?}"), cause);
-        let mark = match effect.map_err(place)? {
-            Effect::Whole(mark) => mark,
-            Effect::Shapes => Mark::WALL,
+    fn tile_mark(&mut self, gid: u32, rules: &LayerRules) -> Result<TileMark, FormatError> {
+        let whole = |mark| TileMark {
+            gid,
+            mark,
+            kind: None,
         };
-        self.has_wall |= mark == Mark::WALL;
-        Ok(mark)
+        let (source, unflipped) = (self.source, gid & ID_BITS);
+        if unflipped == 0 {
+            return Ok(whole(Mark::OUTSIDE));
+        }
+        let owner = (source.first_gids.iter().zip(source.map.tilesets()))
+            .filter(|&(&first, _)| first <= unflipped)
+            .max_by_key(|&(first, _)| first)
+            .map(|(first, tileset)| (tileset, unflipped - first));
+        let tile = owner.and_then(|(tileset, id)| tileset.get_tile(id));
+        let (name, id) = owner.map_or(("", unflipped), |(tileset, id)| (&tileset.name, id));
+        let place = || format!("tile {id} of tileset {name:?}");
+        let (mark, tileset) = match (
+            rules.effect(None, tile.as_deref(), place, &mut self.notes),
+            owner,
+        ) {
+            (Effect::Shapes(mark), Some((tileset, _))) => (mark, tileset),
+            (Effect::Whole(mark) | Effect::Shapes(mark), _) => {
+                self.has_wall |= mark == Mark::WALL;
+                return Ok(whole(mark));
+            }
+        };
+
+        self.has_wall = true;
+        let geometry = &source.layout.geometry;
+        let next = self.tile_kinds.len() as u32;
+        let kind = *self.kind_of_gid.entry(gid).or_insert(next);
+        if kind == next {
+            let image = TileImage::of(tileset, id);
+            let y_up = Affine2::from_scale(Vec2::new(1.0, -1.0));
+            let walls = image.walls(y_up * image.on_layer(gid, source.layout), rules.settings);
+            for wall in &walls {
+                (wall.shape(geometry).check()).map_err(|cause| FormatError::at(place(), cause))?;
+            }
+            self.tile_kinds.push(walls);
+        }
+        Ok(match &self.tile_kinds[kind as usize][..] {
+            [wall] if rules.offset == Vec2::ZERO && wall.is_whole_cell(geometry) => {
+                whole(Mark::WALL)
+            }
+            _ => TileMark {
+                kind: Some(kind),
+                ..whole(mark)
+            },
+        })
     }
 
     fn row(&mut self, first: IVec2, offset: Vec2, marks: &[Mark]) {
-        if offset != Vec2::ZERO || self.tile_layout.is_staggered() {
+        let layout = self.source.layout;
+        if offset != Vec2::ZERO || layout.is_staggered() {
             for (x, &mark) in (first.x..)
                 .zip(marks)
                 .filter(|&(_, &mark)| mark != Mark::OUTSIDE)
@@ -196,7 +210,7 @@ impl<'a> Painter<'a> {
             }
             return;
         }
-        let first = (first - self.tile_layout.tiles.min).as_uvec2();
+        let first = (first - layout.tiles.min).as_uvec2();
         let cells = &mut self.canvas.row(0, first.y)[first.x as usize..];
         for (cell, &mark) in cells.iter_mut().zip(marks) {
             cell.paint(mark);
@@ -204,10 +218,81 @@ impl<'a> Painter<'a> {
     }
 
     fn mark(&mut self, tile: IVec2, offset: Vec2, mark: Mark) {
-        let lattice = &self.tile_layout.geometry.lattice;
-        let cell = (self.tile_layout.cell_under(tile, offset) - lattice.first).as_uvec2();
+        let layout = self.source.layout;
+        let lattice = &layout.geometry.lattice;
+        let cell = (layout.cell_under(tile, offset) - lattice.first).as_uvec2();
         if cell.cmplt(lattice.size).all() {
             self.canvas.row(0, lattice.size.y - 1 - cell.y)[cell.x as usize].paint(mark);
         }
+    }
+
+    /// Whether some cells have a tile and some have none.
+    pub fn has_gaps(&self) -> bool {
+        self.canvas.has(|mark| mark == Mark::EMPTY) && self.canvas.has(|mark| mark > Mark::EMPTY)
+    }
+
+    /// The grid without objects or collision shapes.
+    pub fn ground(&mut self, empty: NavTerrain) -> Result<NavGrid, FormatError> {
+        let grid = self.source.layout.place(self.canvas.take_grid(empty)?);
+        grid.check().map_err(FormatError::unusable)?;
+        Ok(grid)
+    }
+
+    /// Adds the objects and the collision shapes to the [ground](Self::ground), as cells and edges.
+    pub fn with_shapes(&self, mut grid: NavGrid) -> NavGrid {
+        let geometry = &self.source.layout.geometry;
+        let borders_of = |outline: &Outline, moved: Vec2| match outline {
+            Outline::Line(ends) => borders_along(ends.map(|end| end + moved), geometry),
+            Outline::Area(_) => None,
+        };
+        for &(kind, centre) in &self.shaped_tiles {
+            let walls = self.tile_kinds[kind as usize].iter();
+            let borders: Option<Vec<_>> = walls.map(|wall| borders_of(wall, centre)).collect();
+            if let Some(borders) = borders {
+                set_borders(&mut grid, &borders.concat(), NavTerrain::BLOCKED);
+            } else if let Some(cell) = grid.cell_at(centre) {
+                (grid.set_terrain(cell, NavTerrain::BLOCKED)).expect("the cell is on the grid");
+            }
+        }
+        let mut objects = Vec::from_iter(&self.objects);
+        // In this order none lies under an earlier one, so each costs only its own cells.
+        objects.sort_by_key(|(_, terrain)| terrain.rank());
+        for (number, &(ref outline, terrain)) in (0..).zip(objects) {
+            if let Some(borders) = borders_of(outline, Vec2::ZERO) {
+                set_borders(&mut grid, &borders, terrain);
+                continue;
+            }
+            let obstacle = Obstacle {
+                id: ObstacleId::Fixed(number),
+                shape: outline.shape(geometry),
+                terrain,
+                floor: 0,
+                heights: Obstacle::ANY_HEIGHT,
+            };
+            grid.replace_obstacle(obstacle.id, Some(obstacle));
+        }
+        grid.absorb_obstacles();
+        grid
+    }
+
+    /// What a mesh is made from, unless the grid says it all.
+    #[cfg(feature = "mesh")]
+    pub fn into_true_shapes(
+        self,
+        ground: NavGrid,
+    ) -> Option<crate::formats::level_mesh::TrueShapes> {
+        if self.objects.is_empty() && self.shaped_tiles.is_empty() {
+            return None;
+        }
+        let shape = |outline: &Outline| outline.shape(&self.source.layout.geometry);
+        let (objects, kinds) = (self.objects.iter(), self.tile_kinds.iter());
+        Some(crate::formats::level_mesh::TrueShapes {
+            ground,
+            objects: objects.map(|(it, terrain)| (shape(it), *terrain)).collect(),
+            tile_kinds: kinds
+                .map(|walls| walls.iter().map(shape).collect())
+                .collect(),
+            tiles: self.shaped_tiles,
+        })
     }
 }

@@ -1,18 +1,22 @@
-//! Splits one of Tiled's XML files into its tile data and a skeleton: the elements that affect navigation.
+//! Splits one of Tiled's files into its tile data and a skeleton: the elements that affect navigation.
 
-use std::{borrow::Cow, fmt::Display, str::FromStr};
+use std::{borrow::Cow, fmt::Display, num::NonZeroU32, str::FromStr};
 
 use bevy::prelude::*;
-use quick_xml::{
-    Reader,
-    events::{BytesStart, Event},
-};
+use quick_xml::events::{BytesStart, Event};
 
-use super::data::{Block, Encoding, TileData};
-use crate::formats::{FormatError, files::line_breaks};
+use super::{
+    data::{Block, Encoding, TileData},
+    events::Events,
+};
+use crate::formats::FormatError;
 
 /// The `tiled` crate recurses for each element.
-const MAX_DEPTH: usize = 40;
+pub(super) const MAX_DEPTH: usize = 40;
+
+/// The `tiled` crate passes over a tileset's `<grid>`, so an isometric one's width and height reach it
+/// as these properties. A tileset's own are dropped.
+pub(super) const ISOMETRIC_GRID: [&str; 2] = ["width", "height"];
 
 /// Some text from a file, and the line that it is on.
 pub(super) struct Excerpt {
@@ -23,31 +27,24 @@ pub(super) struct Excerpt {
 /// A file without its tile data, and without the elements that do not affect navigation.
 #[derive(Default)]
 pub(super) struct Skeleton {
-    /// A well-formed document.
+    /// The name of its outermost element.
+    pub root: String,
+    /// A well-formed XML document.
     pub tags: Vec<Excerpt>,
     /// The paths of its tilesets and templates.
     pub references: Vec<Excerpt>,
 }
 
 pub(super) fn read(text: &str) -> Result<(Skeleton, TileData<'_>), FormatError> {
-    if text.trim_start().starts_with('{') {
-        return Err(FormatError::unusable(
-            "Tiled's JSON formats are not read; save maps as `.tmx`, tilesets as `.tsx` and \
-             templates as `.tx`",
-        ));
-    }
-    let mut reader = Reader::from_str(text);
-    reader.expand_empty_elements(true);
     let mut splitter = Splitter {
-        text,
-        reader,
-        counted: 0,
+        events: Events::of(text)?,
         line: 1,
         skeleton: default(),
         tiles: default(),
     };
     loop {
         if let Event::Start(root) = splitter.next()? {
+            splitter.skeleton.root = String::from_utf8_lossy(root.name().as_ref()).into();
             splitter.element("", &root, 0)?;
             return Ok((splitter.skeleton, splitter.tiles));
         }
@@ -55,10 +52,7 @@ pub(super) fn read(text: &str) -> Result<(Skeleton, TileData<'_>), FormatError> 
 }
 
 struct Splitter<'a> {
-    text: &'a str,
-    reader: Reader<&'a [u8]>,
-    /// The bytes whose line breaks are in `line`.
-    counted: usize,
+    events: Events<'a>,
     line: usize,
     skeleton: Skeleton,
     tiles: TileData<'a>,
@@ -70,14 +64,7 @@ impl<'a> Splitter<'a> {
     }
 
     fn next(&mut self) -> Result<Event<'a>, FormatError> {
-        let event = self.reader.read_event();
-        let read = (self.reader.buffer_position()).clamp(self.counted, self.text.len());
-        self.line += line_breaks(&self.text.as_bytes()[self.counted..read]);
-        self.counted = read;
-        match event {
-            Ok(Event::Eof) => Err(self.error("the file ends too soon")),
-            other => other.map_err(|cause| self.error(cause)),
-        }
+        self.events.next(&mut self.line)
     }
 
     /// Passes over the rest of the element that has just started.
@@ -134,7 +121,10 @@ impl<'a> Splitter<'a> {
             let attribute = attribute.map_err(|cause| self.error(cause))?;
             let key = String::from_utf8_lossy(attribute.key.as_ref());
             // The `tiled` crate would take `other:width` for `width`.
-            if !dropped.contains(&&*key) && !key.contains(':') {
+            let is_foreign = key.contains(':');
+            // An empty `type` would hide a `class`, or the class of a template.
+            let is_no_class = key == "type" && attribute.value.is_empty();
+            if !dropped.contains(&&*key) && !is_foreign && !is_no_class {
                 let value = String::from_utf8_lossy(&attribute.value).replace('"', "&quot;");
                 text.extend([" ", &key, "=\"", &value, "\""]);
             }
@@ -154,6 +144,18 @@ impl<'a> Splitter<'a> {
         let refers = path.is_some();
         (self.skeleton.references).extend(path.map(|text| Excerpt { line, text }));
         Ok(refers)
+    }
+
+    fn grid(&mut self, tag: &BytesStart) -> Result<(), FormatError> {
+        if self.optional::<String>(tag, "orientation")?.as_deref() == Some("isometric") {
+            let mut text = String::from("<properties>");
+            for side in ISOMETRIC_GRID {
+                let length: NonZeroU32 = self.required(tag, side)?;
+                text += &format!(r#"<property name="{side}" type="float" value="{length}"/>"#);
+            }
+            self.keep(text + "</properties>");
+        }
+        self.skip()
     }
 
     fn element(&mut self, parent: &str, tag: &BytesStart, depth: usize) -> Result<(), FormatError> {
@@ -187,15 +189,27 @@ impl<'a> Splitter<'a> {
                 self.refer(tag, "template")?;
                 self.keep_tag(tag, &[], ">")?;
             }
+            // The `tiled` crate demands a version, which other tools leave out.
+            ("", "map") => self.keep_tag(tag, &["version"], r#" version="1">"#)?,
             ("", _)
             | ("map" | "group", "group" | "objectgroup")
             | ("tileset", "tile")
             | ("tile", "objectgroup")
-            | ("group" | "layer" | "objectgroup" | "object" | "tile", "properties") => {
+            | ("group" | "layer" | "objectgroup" | "object" | "tile" | "property", "properties") => {
                 self.keep_tag(tag, &[], ">")?;
             }
             // As text, so that a value of a type which `tiled` cannot read does no harm.
             ("properties", "property") if has("value") => return self.keep_leaf(tag, &["type"]),
+            ("properties", "property")
+                if self.optional::<String>(tag, "type")?.as_deref() == Some("class") =>
+            {
+                self.keep_tag(tag, &[], ">")?;
+            }
+            ("tileset", "grid") => return self.grid(tag),
+            ("object", "text") => {
+                self.keep("<text></text>".into());
+                return self.skip();
+            }
             ("tile", "image") if has("source") && has("width") && has("height") => {
                 return self.keep_leaf(tag, &[]);
             }

@@ -3,10 +3,21 @@
 mod install;
 mod loader;
 mod nav_level;
+mod parts;
+mod processed;
 
-use bevy::{asset::LoadedFolder, prelude::*};
+use std::sync::Arc;
 
-use self::loader::LevelLoader;
+use bevy::{
+    asset::{AssetServerMode, AssetTrackingSystems, LoadedFolder},
+    prelude::*,
+};
+
+use self::{
+    loader::LevelLoader,
+    parts::{Fingerprint, LevelPartLoader, LevelParts, PartWatcher},
+    processed::{StandIn, StandInLoader, unclaimed},
+};
 use crate::{compat::OnAdd, formats::LevelAsset};
 pub(super) use install::install_level;
 pub use nav_level::NavLevel;
@@ -23,8 +34,34 @@ pub(super) fn build(app: &mut App) {
 }
 
 fn register_asset(app: &mut App) {
+    let server = app.world().resource::<AssetServer>().clone();
+    let watcher = Arc::new(PartWatcher::new(server.clone()));
+    let levels = LevelLoader {
+        watcher: Arc::downgrade(&watcher),
+        extensions: [vec!["nav.ron"], unclaimed(&server, &LevelAsset::EXTENSIONS)].concat(),
+    };
+    let parts = LevelPartLoader {
+        extensions: unclaimed(&server, &LevelAsset::PART_EXTENSIONS),
+    };
     app.init_asset::<LevelAsset>()
-        .register_asset_loader(LevelLoader);
+        .init_asset::<Fingerprint>()
+        .register_asset_loader(levels)
+        .register_asset_loader(parts);
+    if server.watching_for_changes() {
+        app.add_systems(
+            PreUpdate,
+            parts::reload_mended_levels.after(AssetTrackingSystems),
+        );
+    }
+    if server.mode() == AssetServerMode::Processed {
+        app.init_asset::<StandIn>()
+            .register_asset_loader(StandInLoader(Arc::downgrade(&watcher)))
+            .add_systems(
+                PreUpdate,
+                processed::load_stand_in.after(AssetTrackingSystems),
+            );
+    }
+    app.insert_resource(LevelParts(watcher));
 }
 
 /// Runs while an `AssetPlugin` that comes after ours is built, once its server is set up. `finish`

@@ -17,7 +17,8 @@ use crate::{
 /// file, agents repath; obstacles, profiles and the memory budget are kept, and so is the last
 /// good map if the file is broken. Replacing or removing this resource removes the map at once.
 ///
-/// Cells lie where `bevy_ecs_tiled` and `bevy_ecs_ldtk` draw them by default.
+/// Cells lie where `bevy_ecs_tiled` and `bevy_ecs_ldtk` draw one level by default. For an LDtk project
+/// of several, choose it with [`Self::with_level`].
 #[derive(Resource, Clone)]
 #[doc(alias = "hot reload", alias = "tilemap")]
 pub struct NavLevel {

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy_navgraph::{formats::LevelError, prelude::*};
 
 use super::{
-    images, ldtk, nav_ron,
+    images, ldtk, nav_ron, tiled_json,
     tiled_layouts::{encodings, infinite},
     tiled_walls,
 };
@@ -32,6 +32,7 @@ fn samples() -> Vec<Files> {
             &(layer("Tiles", "1234/5678/....") + tiled_walls::MARKED_OBJECTS + shapes),
         )
         .to_vec(),
+        tiled_json::files().to_vec(),
         vec![("a.tmx", infinite(&[(-16, 0), (4, 4)]))],
         vec![
             ("a.ldtk", format!("{project:#}")),
@@ -87,6 +88,7 @@ fn crlf_a_byte_order_mark_blank_lines_and_capitals_change_nothing() {
         let name = clean[0]
             .0
             .replace(".tmx", ".TMX")
+            .replace(".tmj", ".TMJ")
             .replace(".ldtk", ".LDtk")
             .replace(".nav.ron", ".NAV.RON");
         let name = name.replace(".txt", ".TXT").replace(".map", ".MAP");
@@ -218,11 +220,15 @@ fn broken_files_are_refused_with_the_place_and_the_cause_in_little_memory() {
             infinite(&[(-900_000, 0)]),
             ["900016×16", "not allowed"],
         ),
-        ("a.tmx", "{\"type\": \"map\"}".into(), ["JSON", "`.tmx`"]),
         (
             "a.tmj",
             "{\"type\": \"map\"}".into(),
-            ["JSON", "save the map as `.tmx`"],
+            ["line 1", "orientation"],
+        ),
+        (
+            "a.tsx",
+            tiled_walls::TILESET.into(),
+            ["not a map", "`.tmx`"],
         ),
         (
             "a.ldtk",

@@ -83,3 +83,44 @@ fn characters_can_be_given_terrains() {
     assert_eq!(drawing(&read("a.map", map)), ".#/.#");
     assert_eq!(drawing(&read_with("a.map", map, &settings)), "4#/.#");
 }
+
+#[test]
+fn a_space_with_a_terrain_is_a_cell_and_fills_short_rows() {
+    let settings = LevelSettings {
+        characters: [(' ', NavTerrain(2))].into(),
+        ..default()
+    };
+    for (text, expected) in [
+        ("  ###\n###.#\n#   #\n###", "22###/###.#/#222#/###22"),
+        ("\u{feff} ##\r\n## \r\n\r\n", "2##/##2"),
+        ("\n#\n\n  \n#\n", "#2/22/22/#2"),
+    ] {
+        assert_eq!(drawing(&read_with("a.txt", text, &settings)), expected);
+    }
+    let error = read_files(&[("a.txt", "#\n  x")], &settings).unwrap_err();
+    assert_contains_all(&error.to_string(), &["line 2, column 3"]);
+}
+
+#[test]
+fn a_level_that_is_all_wall_or_all_open_says_which_setting_decides() {
+    let plain = |grey| png(image::GrayImage::from_pixel(2, 2, [grey].into()));
+    let saved = NavGraph::from(NavGrid::new(UVec2::ONE).unwrap()).to_ron();
+    for (name, bytes, parts) in [
+        ("a.png", plain(90), ["all wall", "dark_below"]),
+        ("a.png", plain(200), ["all open", "dark_below"]),
+        ("a.txt", "00\n00".into(), ["all wall", "characters"]),
+        (
+            "a.map",
+            "height 1\nwidth 2\nmap\n.S".into(),
+            ["all open", "characters"],
+        ),
+        ("a.nav.ron", saved.into(), ["all open", "legend"]),
+    ] {
+        let level = read_files(&[(name, bytes)], &default()).unwrap();
+        assert_contains_all(&level.warnings().join("\n"), &parts);
+    }
+    for text in [".#", ".5"] {
+        let level = read_files(&[("a.txt", text)], &default()).unwrap();
+        assert!(level.warnings().is_empty());
+    }
+}

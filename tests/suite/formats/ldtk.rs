@@ -12,7 +12,7 @@ use crate::support::levels::{
     size_of_drawing, walls, wide_level,
 };
 
-fn instance(name: &str, cell: usize, rows: &str) -> Value {
+pub fn instance(name: &str, cell: usize, rows: &str) -> Value {
     let (width, height) = size_of_drawing(rows);
     json!({
         "__identifier": name, "__cWid": width, "__cHei": height, "__gridSize": cell,

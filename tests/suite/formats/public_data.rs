@@ -1,6 +1,6 @@
 //! The sample levels of Tiled and LDtk.
 
-use std::fs;
+use std::{fs, path::PathBuf};
 
 use bevy::prelude::*;
 use bevy_navgraph::{
@@ -10,7 +10,7 @@ use bevy_navgraph::{
 
 use crate::support::{
     data,
-    levels::{assert_contains_all, from_disk, grid_of},
+    levels::{assert_contains_all, drawing, from_disk, grid_of},
 };
 
 #[test]
@@ -83,6 +83,30 @@ fn published_tile_layers_decode_as_the_tiled_crate_decodes_them() {
             }
             compared += 1;
         }
+    }
+    assert!(compared > 0);
+}
+
+/// Each level in a `levels` folder beside the data has its right grid in an `.expected` file.
+#[test]
+#[ignore = "needs the public maps in NAVGRAPH_DATA"]
+fn levels_load_as_the_grids_beside_them() {
+    let Ok(entries) = data::folder("tiled").join("../../levels").read_dir() else {
+        eprintln!("skipped: there is no `levels` folder beside NAVGRAPH_DATA");
+        return;
+    };
+    let is_level = |path: &PathBuf| path.extension().is_some_and(|it| it != "expected");
+    let paths = entries.map(|entry| entry.unwrap().path()).filter(is_level);
+    let mut compared = 0;
+    for path in paths.filter(|path| path.with_extension("expected").exists()) {
+        let expected = data::read(path.with_extension("expected"));
+        assert_eq!(
+            drawing(&grid_of(from_disk(&path))),
+            expected.trim().replace('\n', "/"),
+            "{}",
+            path.display()
+        );
+        compared += 1;
     }
     assert!(compared > 0);
 }

@@ -1,10 +1,13 @@
 //! What counts as a wall, or as a terrain, in a Tiled map.
 
 use bevy::prelude::*;
-use bevy_navgraph::{formats::LevelSettings, prelude::*};
+use bevy_navgraph::{
+    formats::{LevelAsset, LevelSettings},
+    prelude::*,
+};
 
 use crate::support::levels::{
-    ORTHOGONAL, assert_contains_all, drawing, error_of, grid_of, layer, read_files, tmx,
+    ORTHOGONAL, assert_contains_all, drawing, grid_of, layer, read_files, tmx,
 };
 
 pub const TILESET: &str = r##"<tileset name="things" tilewidth="16" tileheight="16" tilecount="9" columns="9">
@@ -33,17 +36,21 @@ pub fn files(size: (usize, usize), body: &str) -> [(&'static str, String); 3] {
     ]
 }
 
-fn drawn_with(size: (usize, usize), body: &str, settings: &LevelSettings) -> String {
+pub fn open(size: (usize, usize), body: &str) -> LevelAsset {
+    read_files(&files(size, body), &default()).unwrap()
+}
+
+pub fn drawn_with(size: (usize, usize), body: &str, settings: &LevelSettings) -> String {
     drawing(&grid_of(
         read_files(&files(size, body), settings).and_then(|level| level.map()),
     ))
 }
 
-fn drawn(size: (usize, usize), body: &str) -> String {
+pub fn drawn(size: (usize, usize), body: &str) -> String {
     drawn_with(size, body, &default())
 }
 
-fn with_property(layer: &str, name: &str, value: &str) -> String {
+pub fn with_property(layer: &str, name: &str, value: &str) -> String {
     layer.replace(
         "<data",
         &format!(r#"<properties><property name="{name}" value="{value}"/></properties><data"#),
@@ -128,12 +135,12 @@ fn objects_block_the_cells_that_they_cover() {
             "##../#.../....",
         ),
         (
-            r#"<object x="48" y="2"><polyline points="0,0 0,20"/></object>"#,
-            "..##/..##/....",
+            r#"<object x="44" y="2"><polyline points="0,0 8,20"/></object>"#,
+            "..##/...#/....",
         ),
         (
             r#"<object x="16" y="32"><point/></object>"#,
-            "..../..../.#..",
+            "..../..../....",
         ),
         (
             r#"<object gid="1" x="16" y="32" width="32" height="32"/>"#,
@@ -209,7 +216,11 @@ fn a_level_without_walls_loads_with_one_warning_that_lists_its_layers() {
         panic!("one warning");
     };
     assert_contains_all(warning, &["nothing marks a wall", r#""Floor", "Bushes""#]);
-    assert!(warnings(&layer("Walls", "1"), default()).is_empty());
+    assert!(open((2, 1), &layer("Walls", "1.")).warnings().is_empty());
+    assert_contains_all(
+        &warnings(&layer("Walls", "1"), default())[0],
+        &["is all wall", "\"Walls\"", "wall_layers"],
+    );
 
     let misspelt = LevelSettings {
         wall_layers: Some(vec!["Wals".into()]),
@@ -222,11 +233,12 @@ fn a_level_without_walls_loads_with_one_warning_that_lists_its_layers() {
 }
 
 #[test]
-fn a_cost_that_is_no_terrain_is_refused_with_its_tile() {
-    let error = error_of(&files((1, 1), &layer("Tiles", "9")));
+fn a_cost_that_is_no_terrain_is_reported_with_its_tile() {
+    let level = open((2, 1), &layer("Tiles", "93"));
+    assert_eq!(drawing(&grid_of(level.map())), ".#");
     assert_contains_all(
-        &error,
-        &["a.tmx", "tile 8 of tileset \"things\"", "\"0.5\""],
+        &level.warnings()[0],
+        &["tile 8 of tileset \"things\"", "\"0.5\"", "cost_property"],
     );
 }
 

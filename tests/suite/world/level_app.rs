@@ -93,6 +93,12 @@ impl LevelApp {
         self.until_map_is(rows);
     }
 
+    /// Lets the file watcher report every save so far, which it does after 300 ms.
+    pub fn until_files_settle(&mut self) {
+        thread::sleep(Duration::from_millis(800));
+        self.app.update();
+    }
+
     pub fn until_load_fails(&mut self) -> String {
         let state = |game: &Self| {
             game.server()

@@ -68,10 +68,10 @@ fn a_folder_is_refused_as_a_folder() {
 }
 
 #[derive(Asset, TypePath)]
-struct Art;
+pub struct Art;
 
 #[derive(TypePath)]
-struct ArtLoader;
+pub struct ArtLoader;
 
 impl AssetLoader for ArtLoader {
     type Asset = Art;

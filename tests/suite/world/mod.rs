@@ -2,6 +2,7 @@
 
 mod index_builds;
 mod level_app;
+mod level_files;
 mod level_loader;
 mod levels;
 mod memory_budget;
