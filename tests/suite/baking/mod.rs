@@ -6,6 +6,7 @@ mod public_data;
 mod random_games;
 mod storeys;
 mod surfaces;
+mod towns;
 
 use bevy::{math::Affine3A, prelude::*};
 use bevy_navgraph::prelude::*;
