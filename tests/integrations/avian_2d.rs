@@ -167,3 +167,40 @@ fn an_agent_goes_round_a_body_that_physics_slides_into_its_way() {
         assert!(highest > 1.5, "it strayed {highest} from the straight line");
     }
 }
+
+#[test]
+fn the_parts_of_a_collider_that_came_from_a_scene_go_with_it() {
+    let parts = [-3.0, 3.0].map(|x| (vec2(x, 0.0), 0.0, Collider::circle(1.0)));
+    let collider = Collider::compound(parts.into());
+    let mut saved = game_on(maps()[1].clone());
+    saved.register_type::<(Transform, ChildOf, Children)>();
+    let entity = spawn(&mut saved, collider.clone());
+    let (world, registry) = (saved.world(), saved.world().resource::<AppTypeRegistry>());
+    let family = world
+        .get::<Children>(entity)
+        .unwrap()
+        .iter()
+        .chain([entity]);
+    let scene = DynamicWorldBuilder::from_world(world, &registry.read())
+        .extract_entities(family)
+        .build();
+
+    let (mut game, mut entities) = (game_on(maps()[1].clone()), default());
+    scene
+        .write_to_world_with(game.world_mut(), &mut entities, &registry.read())
+        .unwrap();
+    let obstacles = |game: &mut App| {
+        game.update();
+        game.world().resource::<NavGraph>().obstacles().count()
+    };
+    assert_eq!(obstacles(&mut game), 2);
+    // Avian's colliders are not reflected, so the game puts them back.
+    game.world_mut()
+        .entity_mut(entities[&entity])
+        .insert(collider);
+    assert_eq!(obstacles(&mut game), 2);
+    game.world_mut()
+        .entity_mut(entities[&entity])
+        .remove::<Collider>();
+    assert_eq!(obstacles(&mut game), 0);
+}

@@ -28,7 +28,7 @@ impl NavGraph {
     /// The text of a `.nav.ron` file. `Serialize` gives the same in any other format.
     ///
     /// Every [`WaypointId`](crate::map::WaypointId) and [`LinkId`](crate::map::LinkId) means the same on the map that is read back.
-    /// Obstacles are left out, except [`ObstacleId::Fixed`] ones. Of waypoints' data only a `String` is kept, as the waypoint's name.
+    /// Obstacles are left out, except [`ObstacleId::Fixed`](crate::map::ObstacleId::Fixed) ones. Of waypoints' data only a `String` is kept, as the waypoint's name.
     pub fn to_ron(&self) -> String {
         let config = PrettyConfig::new().new_line("\n");
         // Deep enough for a row of cells, a waypoint or an edge on each line.

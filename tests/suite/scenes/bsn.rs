@@ -43,14 +43,15 @@ fn an_agent_walks_round_an_obstacle() {
 }
 
 #[test]
-fn constructors_and_values_serve_as_well_as_fields() {
+fn constructors_serve_as_well_as_fields() {
     let mut game = game(".....");
-    let (wide, mud) = (PathRequest::to(ivec2(3, 0)).with_range(9.0), NavTerrain(3));
+    let mud = NavTerrain(3);
     let scene = bsn! {
         NavAgent::new(2.0)
         Stepping { rest: 1 }
         Held
-        template_value(wide.clone())
+        PathRequest::to(ivec2(3, 0))
+        PathRequest { range: 9.0 }
         NavObstacle::new(Circle::new(2.0))
         NavObstacle { terrain: mud }
         NavGeometry
@@ -59,7 +60,8 @@ fn constructors_and_values_serve_as_well_as_fields() {
     let entity = spawn(&mut game, scene);
     assert_eq!(game.get(entity), Some(&NavAgent::new(2.0)));
     assert_eq!(game.get(entity), Some(&Stepping::default().with_rest(1)));
-    assert_eq!(game.get(entity), Some(&wide));
+    let request = PathRequest::to(ivec2(3, 0)).with_range(9.0);
+    assert_eq!(game.get(entity), Some(&request));
     let obstacle = NavObstacle::new(Circle::new(2.0)).with_terrain(mud);
     assert_eq!(game.get(entity), Some(&obstacle));
     assert_eq!(game.get(entity), Some(&GeometryTerrain(mud)));
@@ -101,7 +103,7 @@ fn a_default_obstacle_blocks_one_cell_and_what_has_no_goal_or_map_says_so() {
     let at_start = Transform::from_translation(centre(2, 2));
     let aimless = spawn(
         &mut game,
-        bsn! { NavAgent PathRequest template_value(at_start) },
+        bsn! { NavAgent PathRequest Transform::from_translation(centre(2, 2)) },
     );
     let follower = game
         .spawn((NavAgent::default(), PathRequest::along(field), at_start))
