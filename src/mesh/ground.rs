@@ -82,6 +82,15 @@ impl MapGeometry for NavMesh {
         }
     }
 
+    #[inline]
+    fn level_with(&self, point: Vec3, other: Vec3) -> Vec3 {
+        let plane = self.plane();
+        match self.base.has_slopes && self.separation(point, other).0 == 0 {
+            true => plane.to_world(plane.to_map(point).0, plane.to_map(other).1),
+            false => point,
+        }
+    }
+
     fn is_near_link_from(&self, _: Vec3, _: i32) -> bool {
         false
     }

@@ -29,6 +29,12 @@ pub(crate) trait MapGeometry {
     /// heights, the nearest node.
     fn ground_near(&self, point: Vec3) -> Vec3;
 
+    /// `point` at the height of `other`, if only the slope of the ground, or a step in it, parts the two.
+    #[inline]
+    fn level_with(&self, point: Vec3, _other: Vec3) -> Vec3 {
+        point
+    }
+
     /// Where a walker is that has come to `point` in a straight line. Only ground that slopes between the points of a
     /// path moves it.
     #[inline]

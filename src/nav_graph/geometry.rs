@@ -77,6 +77,12 @@ impl NavGraph {
         with_map!(&self.map, map => map.ground_near(point))
     }
 
+    /// See [`MapGeometry::level_with`].
+    #[inline]
+    pub(crate) fn level_with(&self, point: Vec3, other: Vec3) -> Vec3 {
+        with_map!(&self.map, map => map.level_with(point, other))
+    }
+
     /// See [`MapGeometry::onto_slope`].
     #[inline]
     pub(crate) fn onto_slope(&self, point: Vec3) -> Vec3 {

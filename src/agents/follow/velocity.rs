@@ -90,7 +90,10 @@ impl Walker<'_> {
         let speed = stride
             .filter(|_| self.seconds > 0.0)
             .map_or(agent.speed(), |stride| stride / self.seconds);
-        let velocity = toward(segment.to, speed);
+        // A point on the edge of a step may have the height of either side, and it must still land right on it.
+        let level = self.nav.level_with(segment.to, position);
+        let is_last_stride = position.distance(level) <= speed * self.seconds;
+        let velocity = toward(if is_last_stride { level } else { segment.to }, speed);
         let straight = position + velocity * self.seconds;
         let next = self.nav.onto_slope(straight);
         let velocity = if next == straight || self.seconds == 0.0 {
@@ -115,7 +118,8 @@ impl Walker<'_> {
         let last = CurrentSegment::of(path, (path.points().len() - 1).max(1));
         let on_last = last.map_or(0.0, |last| self.scale_on(agent, last) * NEAR_ONCE_PAST);
         let reach = on_last.max(arrival_slack(agent.settings, self.nav));
-        if agent.follower.position.distance(end) <= reach {
+        let position = agent.follower.position;
+        if position.distance(self.nav.level_with(end, position)) <= reach {
             return Some(Milestone::End(arrival));
         }
         agent.follower.leave_path(Cause::AgentOffPath);
@@ -160,7 +164,7 @@ impl Walker<'_> {
             true => (scale * NEAR_ONCE_PAST).max(agent.follower.radius),
             false => scale * NEAR,
         };
-        let distance = position.distance(segment.to);
+        let distance = position.distance(self.nav.level_with(segment.to, position));
         distance <= reach
             && (distance <= scale * ON_THE_POINT || !self.would_cut_corner(agent, segment))
     }
@@ -183,15 +187,20 @@ impl Walker<'_> {
     /// Whether it is far from `segment`, or beside it with a wall in the way of its end.
     fn has_lost(self, agent: &AgentDataItem, segment: CurrentSegment) -> bool {
         let (position, scale) = (agent.follower.position, self.scale_on(agent, segment));
-        let offset = Segment3d::new(segment.from, segment.to)
-            .closest_point(position)
-            .distance(position);
+        let offset_from = |[from, to]: [Vec3; 2]| {
+            Segment3d::new(from, to)
+                .closest_point(position)
+                .distance(position)
+        };
+        let ends = [segment.from, segment.to];
+        // Hills take it off the straight line between two points, but so does a fall from a bridge.
+        let aside = offset_from(ends.map(|end| self.nav.level_with(end, position)));
         let sees_end = || {
             agent
                 .surface(self.nav)
                 .is_some_and(|surface| surface.is_centre_clear(position, segment.to))
         };
-        offset > scale + agent.follower.radius || offset > scale * NEAR && !sees_end()
+        aside > scale + agent.follower.radius || offset_from(ends) > scale * NEAR && !sees_end()
     }
 
     /// Ends a traversal if the agent is at the far end, or has been taken off it.

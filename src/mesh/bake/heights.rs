@@ -107,8 +107,7 @@ impl Heights<'_> {
 
     /// Covers a square with two triangles if they are close enough, and otherwise each of its quarters.
     fn cover(&self, first: IVec2, size: i32, triangles: &mut Vec<[Vec3; 3]>) {
-        let floor =
-            |offset: IVec2| Some((offset, self.planes[self.sheet.span(first + offset)?].height));
+        let floor = |offset: IVec2| Some((offset, self.planes[self.sheet.span(first + offset)?]));
         let mut floors = columns(0..=size - 1).filter_map(floor).peekable();
         if floors.peek().is_none() {
             return;
@@ -116,14 +115,27 @@ impl Heights<'_> {
         let offsets = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
         let corner = |at: IVec2| vec3(at.x as f32, self.at_corner(at), at.y as f32);
         let [a, b, c, d] = offsets.map(|offset| corner(first + offset * size));
-        let is_close = |(offset, height): (IVec2, f32)| {
-            let share = (offset.as_vec2() + 0.5) / size as f32;
+        let height_at = |point: Vec2| {
+            let share = point / size as f32;
             let side = if share.x > share.y { b } else { d };
-            let covered =
-                a.y + (side.y - a.y) * share.max_element() + (c.y - side.y) * share.min_element();
-            (covered - height).abs() <= TOLERANCE
+            a.y + (side.y - a.y) * share.max_element() + (c.y - side.y) * share.min_element()
         };
-        if size == 1 || floors.all(is_close) {
+        let is_close = |(offset, plane): (IVec2, Plane)| {
+            (height_at(offset.as_vec2() + 0.5) - plane.height).abs() <= TOLERANCE
+        };
+        // The wall of a floor outside it may run along its side, and a point on that may be given either's height.
+        let meets = |(offset, plane): (IVec2, Plane)| {
+            let middle = offset.as_vec2() + 0.5;
+            let nearest = middle.clamp(Vec2::ZERO, Vec2::splat(size as f32));
+            (height_at(nearest) - plane.height - plane.slope.dot(nearest - middle)).abs()
+                <= TOLERANCE * 2.0
+        };
+        let around = (-1..=size).flat_map(|along| {
+            [-1, size]
+                .into_iter()
+                .flat_map(move |side| [ivec2(along, side), ivec2(side, along)])
+        });
+        if size == 1 || floors.all(is_close) && around.filter_map(floor).all(meets) {
             return triangles.extend([[a, b, c], [a, c, d]]);
         }
         for offset in offsets {

@@ -2,12 +2,10 @@
 //!
 //! A layer does not tell: one may hold a floor, the stairs from it and the top of a wall.
 
-use bevy::math::DVec2;
-
 use super::Base;
 use crate::{
     mesh::{
-        geometry::{Bounds, Sweep},
+        geometry::{Bounds, Line, Sweep},
         tiling::{PolygonId, Polygons, Spot},
     },
     model::Obstacle,
@@ -17,35 +15,59 @@ use crate::{
 /// not joined.
 pub(super) const SAME_STOREY: f64 = 2.5;
 
+const MAX_SAMPLES: f64 = 32.0;
+
+/// Of something that stands on the ground.
 pub(in crate::mesh) struct Storey<'a> {
     base: &'a Base,
-    /// Those that it reaches over the ground.
-    joined: Polygons,
-    /// Other ground counts too if, where it is nearest this point, it is between these heights.
-    level: Option<(DVec2, [f64; 2])>,
+    footing: Spot,
+    /// Ground is level with it if, where it is nearest the footing, it is between these heights.
+    heights: [f64; 2],
+    bounds: Bounds,
 }
 
 impl Storey<'_> {
+    /// Whether a polygon is level with the footing, or is joined to one that is within the bounds.
     pub fn has(&self, polygon: PolygonId) -> bool {
-        let (base, tiling) = (self.base, &self.base.tiling);
-        let is_level = self.level.is_some_and(|(middle, [low, high])| {
-            let at = tiling.nearest_in(polygon, middle);
-            (low..=high).contains(&base.height(tiling, Spot { polygon, at }))
+        let (tiling, mut is_found) = (&self.base.tiling, self.is_level(polygon));
+        tiling.flood(polygon, |_, edge, line| {
+            let is_open = !is_found && !edge.is_wall() && self.bounds.touches(Bounds::of(line));
+            is_found |= is_open && self.is_level(edge.beyond);
+            is_open
         });
-        is_level || self.joined.contains(&polygon)
+        is_found
+    }
+
+    fn is_level(&self, polygon: PolygonId) -> bool {
+        let (tiling, [low, high]) = (&self.base.tiling, self.heights);
+        let at = tiling.nearest_in(polygon, self.footing.at);
+        (low..=high).contains(&self.base.height(tiling, Spot { polygon, at }))
     }
 }
 
 impl Base {
-    /// Of a wall of a polygon. Any other ground in its sweep has a nearer wall of its own.
-    pub fn storey_along(&self, polygon: PolygonId, sweep: &Sweep) -> Storey<'_> {
-        Storey {
-            base: self,
-            joined: self.tiling.flood(polygon, |_, edge, line| {
-                !edge.is_wall() && sweep.touches(line)
-            }),
-            level: None,
-        }
+    /// The polygons that are joined to one along a sweep. If that follows a wall of the first, any other ground in it
+    /// has a nearer wall of its own.
+    pub fn joined_along(&self, polygon: PolygonId, sweep: &Sweep) -> Polygons {
+        (self.tiling).flood(polygon, |_, edge, line| {
+            !edge.is_wall() && sweep.touches(line)
+        })
+    }
+
+    /// Whether a line of one polygon passes over or under another, as the side of a ramp does the ground at its foot.
+    pub fn overhangs(&self, polygon: PolygonId, [from, to]: Line, other: PolygonId) -> bool {
+        let (tiling, step) = (&self.tiling, self.frame().max_step);
+        let layer = |id: PolygonId| (id.tile, tiling.polygon(id).layer);
+        let samples = (from.distance(to) / step).ceil().clamp(1.0, MAX_SAMPLES);
+        let is_apart = |at| {
+            let [own, theirs] =
+                [polygon, other].map(|polygon| self.height(tiling, Spot { polygon, at }));
+            (own - theirs).abs() > step
+        };
+        layer(polygon) != layer(other)
+            && (0..=samples as u32)
+                .map(|sample| from.lerp(to, f64::from(sample) / samples))
+                .any(|at| tiling.contains(other, at) && is_apart(at))
     }
 
     /// Of something that stands on `footing`, and reaches over `bounds`.
@@ -58,10 +80,9 @@ impl Base {
             .fold(SAME_STOREY * step, |least, rise| least.min(rise / 2.0));
         Storey {
             base: self,
-            joined: tiling.flood(footing.polygon, |_, _, line| {
-                bounds.touches(Bounds::of(line))
-            }),
-            level: Some((footing.at, [height - margin, height + margin])),
+            footing,
+            heights: [height - margin, height + margin],
+            bounds,
         }
     }
 

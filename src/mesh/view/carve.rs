@@ -85,7 +85,7 @@ impl Carver<'_> {
                 .flatten();
             let near = || self.polygons_in(Bounds::from(obstacle.shape.bounds()).grown(reach));
             let own_part = |contours| match &storey {
-                Some(storey) => self.part_on(storey, near(), contours),
+                Some(storey) => self.part_on(|it| storey.has(it), near(), contours),
                 None => contours,
             };
             if obstacle.terrain == NavTerrain::BLOCKED {
@@ -109,11 +109,10 @@ impl Carver<'_> {
         {
             let (bounds, contours) = (exclusion.bounds(), vec![frame.contour(&exclusion.outline)]);
             removed.extend(match exclusion.ground.filter(|_| !self.base.is_flat) {
-                Some(ground) => self.part_on(
-                    &self.base.storey_around(ground, bounds),
-                    self.polygons_in(bounds),
-                    contours,
-                ),
+                Some(ground) => {
+                    let storey = self.base.storey_around(ground, bounds);
+                    self.part_on(|it| storey.has(it), self.polygons_in(bounds), contours)
+                }
                 None => contours,
             });
         }
@@ -176,8 +175,13 @@ impl Carver<'_> {
     }
 
     /// `contours`, less the ground of other storeys among the `polygons` that they lie on.
-    fn part_on(&self, storey: &Storey, polygons: Polygons, contours: Vec<Contour>) -> Vec<Contour> {
-        let others = Vec::from_iter(polygons.iter().filter(|&&polygon| !storey.has(polygon)));
+    fn part_on(
+        &self,
+        is_on_storey: impl Fn(PolygonId) -> bool,
+        polygons: Polygons,
+        contours: Vec<Contour>,
+    ) -> Vec<Contour> {
+        let others = Vec::from_iter(polygons.iter().filter(|&&polygon| !is_on_storey(polygon)));
         let outline = |&polygon| {
             self.base
                 .frame()
@@ -195,7 +199,7 @@ impl Carver<'_> {
         &self,
         polygon: PolygonId,
         line: Line,
-        margin: impl FnOnce() -> Contour,
+        margin: &dyn Fn() -> Contour,
         removed: &mut Vec<Contour>,
     ) {
         let (base, tile) = (self.base, self.layer.0);
@@ -203,12 +207,26 @@ impl Carver<'_> {
             return removed.push(margin());
         }
         let sweep = Sweep::new(line, self.radius * 1.1 + base.frame().slack * 12.0);
-        let storey = base.storey_along(polygon, &sweep);
+        let joined = base.joined_along(polygon, &sweep);
         let mut near = self.polygons_in(sweep.bounds);
         near.retain(|&mut polygon| base.tiling.meets(polygon, &sweep));
-        if near.iter().any(|&polygon| storey.has(polygon)) {
-            removed.extend(self.part_on(&storey, near, vec![margin()]));
+        let mut own = near.iter().filter(|it| joined.contains(it)).peekable();
+        if own.peek().is_none() {
+            return;
         }
+        let is_short = line[0].distance(line[1]) <= base.frame().max_step.max(self.radius / 4.0);
+        if is_short || !own.any(|&other| base.overhangs(polygon, line, other)) {
+            return removed.extend(self.part_on(|it| joined.contains(&it), near, vec![margin()]));
+        }
+        // Only a part of the line is on that polygon's storey.
+        for half in line.map(|end| [end, line[0].midpoint(line[1])]) {
+            self.add_margin(polygon, half, &|| self.margin_round(half), removed);
+        }
+    }
+
+    fn margin_round(&self, line: Line) -> Contour {
+        let frame = self.base.frame();
+        frame.contour(&Inflation::new(frame, self.radius, 0.0).around_convex(&line))
     }
 
     fn add_walls(&self, polygons: &Polygons, removed: &mut Vec<Contour>) {
@@ -230,9 +248,9 @@ impl Carver<'_> {
                 });
                 let margin = || match row.filter(|row| row.array_windows().all(|[a, b]| a != b)) {
                     Some(row) => inflation.beside_wall(frame, row),
-                    None => frame.contour(&inflation.around_convex(&[start, end])),
+                    None => self.margin_round([start, end]),
                 };
-                self.add_margin(polygon, [start, end], margin, removed);
+                self.add_margin(polygon, [start, end], &margin, removed);
             }
         }
     }
@@ -249,8 +267,7 @@ impl Carver<'_> {
         {
             return;
         }
-        let inflation = Inflation::new(frame, self.radius, 0.0);
-        let margin = |shore: Line| frame.contour(&inflation.around_convex(&shore));
+        let margin = |shore| self.margin_round(shore);
         let around = Sweep::new(
             [self.tile.centre(); 2],
             self.surroundings.size().length() / 2.0,
@@ -277,7 +294,7 @@ impl Carver<'_> {
         for polygon in polygons {
             for shore in shores_among(tiling.flood(polygon, |from, _, _| from == polygon)) {
                 if tiling.meets(polygon, &Sweep::new(shore, frame.slack * 4.0)) {
-                    self.add_margin(polygon, shore, || margin(shore), removed);
+                    self.add_margin(polygon, shore, &|| margin(shore), removed);
                 }
             }
         }

@@ -354,3 +354,16 @@ fn a_bake_is_the_same_on_any_number_of_threads() {
     });
     assert!(reports.is_none_or(|reports| reports[0] == reports[1]));
 }
+
+#[test]
+fn a_body_that_the_game_moves_keeps_its_path_over_a_hill() {
+    let mound = |at: Vec2| 5.0 * ops::exp(at.distance_squared(Vec2::splat(20.0)) / -60.0);
+    for mover in movers() {
+        let mut game = baking(delayed(0));
+        add(&mut game, Model::hills(40, mound), Vec3::ZERO);
+        let agent = mover.spawn(&mut game, WEST);
+        game.insert(agent, PathRequest::to(EAST));
+        game.walk(agent);
+        assert_eq!(game.events(agent), [NavEvent::Found, ARRIVED], "{mover:?}");
+    }
+}

@@ -18,6 +18,12 @@ struct Town {
     spots: Vec<Vec3>,
 }
 
+/// Runs `test` on the seeds of some rare layouts, and then on `count` more.
+fn for_towns(rare: &[u64], count: u64, mut test: impl FnMut(&mut TestRng)) {
+    rare.iter().for_each(|&seed| test(&mut TestRng::new(seed)));
+    for_seeds(count, test);
+}
+
 fn anywhere(rng: &mut TestRng) -> Vec3 {
     vec3(rng.real(2.0, 38.0) as f32, 0.0, rng.real(2.0, 28.0) as f32)
 }
@@ -78,7 +84,8 @@ impl Town {
 
 #[test]
 fn a_line_on_the_ground_that_has_room_is_the_path() {
-    for_seeds(12, |rng| {
+    // The side of a ramp rises from the ground, and passes over it.
+    for_towns(&[219, 240], 12, |rng| {
         let (town, radius, mut tried) = (Town::draw(rng), rng.pick(&[0.3, 0.6]), 0);
         for _ in 0..200 {
             let from = anywhere(rng);
@@ -101,7 +108,8 @@ fn a_line_on_the_ground_that_has_room_is_the_path() {
 /// A raycast reads the mesh's own walls and the obstacles' true shapes, and a search reads a view.
 #[test]
 fn searches_and_raycasts_agree_among_obstacles_on_any_storey() {
-    for_seeds(12, |rng| {
+    // An obstacle is between two decks; a wall runs by ground of another height.
+    for_towns(&[147, 398, 490], 12, |rng| {
         let Town { mut nav, spots, .. } = Town::draw(rng);
         for id in 0..6u64 {
             let shape = NavShape::from(Rectangle::new(1.0, 2.5))
@@ -135,7 +143,8 @@ fn searches_and_raycasts_agree_among_obstacles_on_any_storey() {
 
 #[test]
 fn agents_of_every_kind_get_wherever_a_path_leads() {
-    for_seeds(14, |rng| {
+    // A path turns on the edge of a step, or runs along a ledge.
+    for_towns(&[85, 122, 496], 14, |rng| {
         let (town, mover) = (Town::draw(rng), rng.pick(&movers()));
         let mut game = Game::on(town.nav.clone()).with_physics();
         for _ in 0..4 {
