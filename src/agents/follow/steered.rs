@@ -15,6 +15,9 @@ const RAYCAST_INTERVAL: f32 = 0.2;
 const RAYCAST_REACH: f32 = 4.0;
 /// Where walls hold it in, it may turn this many length scales before a bend that it can see round.
 const EARLY_TURN: f32 = 1.5;
+/// One that has lost its path looks the whole way ahead before this many early turns. A wall at a shallow angle may
+/// be just beyond its usual look, and its new path would lead it into the same turn.
+const CAREFUL_TURNS: u8 = 4;
 /// Within this many length scales of its goal, others may have stopped there.
 const NEAR_GOAL: f32 = 4.0;
 
@@ -47,6 +50,8 @@ pub(in crate::agents) struct CorridorState {
     rejoin: Option<Vec3>,
     until_raycast: f32,
     until_shortcut: f32,
+    /// See [`CAREFUL_TURNS`].
+    careful_turns: u8,
     /// Where it left its path to go straight to the point with this index.
     shortcut: Option<(usize, Vec3)>,
     /// The index of a point of the path, and the highest cost of the ground on both sides of it.
@@ -191,8 +196,9 @@ impl SteeredFollower<'_> {
             let segment = corridor.as_walked(segment);
             let has_passed = !self.is_exact(segment)
                 && !self.is_closed_edge(agent, segment)
-                && self.may_turn(position, segment);
+                && self.may_turn(position, segment, corridor.careful_turns > 0);
             if has_passed {
+                corridor.careful_turns = corridor.careful_turns.saturating_sub(1);
                 corridor.rejoin = None;
                 self.tether_to(segment, corridor);
             }
@@ -311,7 +317,7 @@ impl SteeredFollower<'_> {
     }
 
     /// Whether an agent at `position` is done with `segment`. It is never done with the last.
-    fn may_turn(&self, position: Vec3, segment: CurrentSegment) -> bool {
+    fn may_turn(&self, position: Vec3, segment: CurrentSegment, is_careful: bool) -> bool {
         let Some(next) = CurrentSegment::of(self.path, segment.index + 1) else {
             return false;
         };
@@ -345,10 +351,13 @@ impl SteeredFollower<'_> {
         } else {
             self.scale * EARLY_TURN
         };
-        (segment.is_behind(position) || self.is_loose && distance <= early)
-            && self
-                .surface
-                .can_steer_to(position, next.to, (distance + self.scale) * 2.0)
+        let is_past = segment.is_behind(position);
+        let reach = match is_careful && !is_past {
+            true => f32::MAX,
+            false => (distance + self.scale) * 2.0,
+        };
+        (is_past || self.is_loose && distance <= early)
+            && self.surface.can_steer_to(position, next.to, reach)
     }
 
     /// Whether it is as near the post at the end of `segment` as it need come.
@@ -412,6 +421,7 @@ impl SteeredFollower<'_> {
         // A path that may be blocked is being replaced already.
         if corridor.rejoin.is_none() && !agent.follower.cursor.may_be_blocked {
             agent.follower.request_repath(Cause::AgentOffPath);
+            corridor.careful_turns = CAREFUL_TURNS;
             corridor.until_raycast = RAYCAST_INTERVAL * 3.0;
         }
     }

@@ -13,7 +13,7 @@ use crate::support::{
     app::{Game, NavEvent, delayed},
     assert_close,
     cases::using,
-    rng::{TestRng, for_seeds},
+    rng::{TestRng, for_rare_seeds_and, for_seeds},
 };
 
 const CRATE: Vec3 = vec3(1.6, 1.2, 1.6);
@@ -55,7 +55,8 @@ fn level_with_crates(rng: &mut TestRng) -> (Game, Vec<Entity>) {
 
 #[test]
 fn they_keep_to_the_ground_and_arrive_on_the_right_storey() {
-    for_seeds(18, |rng| {
+    // A body turns on the edge of a stair; another comes to the stairs by a hairpin.
+    for_rare_seeds_and(&[401, 437], 18, |rng| {
         let (mut game, crates) = level_with_crates(rng);
         let (mover, mut free) = (rng.pick(&movers()), places());
         let _note = OnFailure(|| format!("{mover:?}"));

@@ -7,7 +7,7 @@ use super::{Model, VOXEL, ground, movers, path};
 use crate::support::{
     OnFailure,
     app::{Game, NavEvent},
-    rng::{TestRng, for_seeds},
+    rng::{TestRng, for_rare_seeds_and},
 };
 
 struct Town {
@@ -16,12 +16,6 @@ struct Town {
     boxes: Vec<(Affine3A, Cuboid)>,
     /// The middle of each polygon.
     spots: Vec<Vec3>,
-}
-
-/// Runs `test` on the seeds of some rare layouts, and then on `count` more.
-fn for_towns(rare: &[u64], count: u64, mut test: impl FnMut(&mut TestRng)) {
-    rare.iter().for_each(|&seed| test(&mut TestRng::new(seed)));
-    for_seeds(count, test);
 }
 
 fn anywhere(rng: &mut TestRng) -> Vec3 {
@@ -73,8 +67,9 @@ impl Town {
 
     /// Whether a body on the ground is well clear of every box, and has its headroom.
     fn has_room_at(&self, foot: Vec3, radius: f32) -> bool {
-        let around =
-            (0..12u8).map(|side| Quat::from_rotation_y(f32::from(side) * 0.5236) * Vec3::X);
+        let around = (0..12u8).map(|side| {
+            Quat::from_rotation_y(f32::from(side) * std::f32::consts::FRAC_PI_6) * Vec3::X
+        });
         let rim = around
             .flat_map(|way| [0.5, 1.0].map(|share| foot + way * share * (radius + VOXEL * 3.0)));
         rim.chain([foot])
@@ -85,7 +80,7 @@ impl Town {
 #[test]
 fn a_line_on_the_ground_that_has_room_is_the_path() {
     // The side of a ramp rises from the ground, and passes over it.
-    for_towns(&[219, 240], 12, |rng| {
+    for_rare_seeds_and(&[219, 240], 12, |rng| {
         let (town, radius, mut tried) = (Town::draw(rng), rng.pick(&[0.3, 0.6]), 0);
         for _ in 0..200 {
             let from = anywhere(rng);
@@ -109,7 +104,7 @@ fn a_line_on_the_ground_that_has_room_is_the_path() {
 #[test]
 fn searches_and_raycasts_agree_among_obstacles_on_any_storey() {
     // An obstacle is between two decks; a wall runs by ground of another height.
-    for_towns(&[147, 398, 490], 12, |rng| {
+    for_rare_seeds_and(&[147, 398, 490], 12, |rng| {
         let Town { mut nav, spots, .. } = Town::draw(rng);
         for id in 0..6u64 {
             let shape = NavShape::from(Rectangle::new(1.0, 2.5))
@@ -144,7 +139,7 @@ fn searches_and_raycasts_agree_among_obstacles_on_any_storey() {
 #[test]
 fn agents_of_every_kind_get_wherever_a_path_leads() {
     // A path turns on the edge of a step, or runs along a ledge.
-    for_towns(&[85, 122, 496], 14, |rng| {
+    for_rare_seeds_and(&[85, 122, 496], 14, |rng| {
         let (town, mover) = (Town::draw(rng), rng.pick(&movers()));
         let mut game = Game::on(town.nav.clone()).with_physics();
         for _ in 0..4 {

@@ -29,6 +29,12 @@ pub fn for_seeds(count: u64, mut test: impl FnMut(&mut TestRng)) {
     }
 }
 
+/// As [`for_seeds`], after some seeds that give rare cases.
+pub fn for_rare_seeds_and(rare: &[u64], count: u64, mut test: impl FnMut(&mut TestRng)) {
+    rare.iter().for_each(|&seed| test(&mut TestRng::new(seed)));
+    for_seeds(count, test);
+}
+
 pub struct TestRng(Xoshiro256PlusPlus);
 
 impl TestRng {
