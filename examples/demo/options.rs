@@ -17,7 +17,7 @@ pub struct Options {
     /// The scene to start on.
     #[arg(long, default_value = SCENES[0].name, value_parser = PossibleValuesParser::new(SCENES.iter().map(|scene| scene.name)))]
     pub scene: String,
-    /// Opens a level, and reloads it when it is saved: .txt, .map, .png, .tmx, .ldtk or .nav.ron.
+    /// Opens a level, and reloads it when it is saved: .txt, .map, .png, .tmx, .tmj, .ldtk or .nav.ron.
     #[arg(long, value_name = "FILE", conflicts_with = "scene")]
     pub map: Option<PathBuf>,
     /// Decides the generated maps and the agents' goals.

@@ -78,7 +78,7 @@ pub(super) struct Frontier {
 }
 
 /// The overlay as one query meets it.
-pub(super) struct Query<'a> {
+pub(super) struct OverlayQuery<'a> {
     pub index: &'a OverlayIndex,
     pub cells: GridExpander<'a>,
     /// The blocks that the traveller's patch touches.
@@ -89,7 +89,7 @@ pub(super) struct Query<'a> {
     pub slack: f64,
 }
 
-impl Query<'_> {
+impl OverlayQuery<'_> {
     #[inline(always)]
     fn partition(&self) -> &Partition {
         &self.index.overlay.partition
@@ -105,7 +105,7 @@ impl Query<'_> {
 
 impl Frontier {
     /// `best_cost` is that of a path that passes no side.
-    pub fn begin(&mut self, query: &Query, entrances: &[Connection], best_cost: f64) {
+    pub fn begin(&mut self, query: &OverlayQuery, entrances: &[Connection], best_cost: f64) {
         let partition = query.partition();
         if self.numbers.len() < partition.sides() {
             self.numbers = vec![0; partition.sides()];
@@ -136,7 +136,7 @@ impl Frontier {
     }
 
     #[inline(always)]
-    fn record_of(&mut self, query: &Query, side: SideId) -> usize {
+    fn record_of(&mut self, query: &OverlayQuery, side: SideId) -> usize {
         if !self.has_record(side) {
             self.numbers[side as usize] = self.records.len() as u32;
             self.records.push(Record {
@@ -153,7 +153,14 @@ impl Frontier {
 
     /// Offers `costs` to a block's side, from within that block.
     #[inline(always)]
-    fn enter(&mut self, query: &Query, block: BlockId, index: usize, costs: &Lanes, origin: u64) {
+    fn enter(
+        &mut self,
+        query: &OverlayQuery,
+        block: BlockId,
+        index: usize,
+        costs: &Lanes,
+        origin: u64,
+    ) {
         let tag = (origin + Face::of_side(index) as u64 * FACE_BIT) as f64 * TAG_UNIT;
         let side = query.partition().side(block, index);
         self.offer(query, side, &each_lane(|lane| costs[lane] + tag));
@@ -161,7 +168,7 @@ impl Frontier {
 
     /// Returns whether any lane's cost fell.
     #[inline(always)]
-    fn offer(&mut self, query: &Query, side: SideId, costs: &Lanes) -> bool {
+    fn offer(&mut self, query: &OverlayQuery, side: SideId, costs: &Lanes) -> bool {
         if !any(|lane| costs[lane] < self.best_cost) {
             return false;
         }
@@ -189,7 +196,7 @@ impl Frontier {
     }
 
     #[inline(never)]
-    fn reach_goal(&mut self, query: &Query, number: usize) {
+    fn reach_goal(&mut self, query: &OverlayQuery, number: usize) {
         let record = &self.records[number];
         for (block, index, rest) in query.exits {
             if query.partition().side(*block, *index) != record.side {
@@ -248,7 +255,7 @@ impl Frontier {
     }
 
     #[inline(always)]
-    pub fn expand(&mut self, query: &Query, number: usize) {
+    pub fn expand(&mut self, query: &OverlayQuery, number: usize) {
         let record = &mut self.records[number];
         let limit = lesser(record.key + query.slack, self.best_cost);
         let (side, costs, open) = (record.side, record.costs, record.open);
@@ -300,7 +307,7 @@ impl Frontier {
     }
 
     #[inline(never)]
-    fn follow_links(&mut self, query: &Query, side: SideId, lanes: u64, costs: &Lanes) {
+    fn follow_links(&mut self, query: &OverlayQuery, side: SideId, lanes: u64, costs: &Lanes) {
         for lane in Bits::ones(lanes) {
             for (node, end, cost) in query.index.overlay.links_at(side, lane) {
                 let mut offered = [UNREACHED; LANES];

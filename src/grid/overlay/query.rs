@@ -3,7 +3,7 @@
 use super::{
     block::BlockLane,
     ends::EndFloods,
-    frontier::{Arrival, Frontier, MAX_COST, Query},
+    frontier::{Arrival, Frontier, MAX_COST, OverlayQuery},
     graph::cell_of,
     index::OverlayIndex,
     lanes::{LANES, UNREACHED},
@@ -20,7 +20,7 @@ use crate::{
     task::yield_now,
 };
 
-/// [`Query::slack`], in steps. A table costs more for each lane that crosses it, and a flood does not.
+/// [`OverlayQuery::slack`], in steps. A table costs more for each lane that crosses it, and a flood does not.
 const TABLE_SLACK: f64 = 6.0;
 const FLOOD_SLACK: f64 = 40.0;
 
@@ -81,7 +81,7 @@ impl OverlayScratch {
             true => TABLE_SLACK,
             false => FLOOD_SLACK,
         };
-        let query = Query {
+        let query = OverlayQuery {
             index,
             cells,
             patched,
@@ -131,7 +131,7 @@ impl OverlayScratch {
 /// Returns how many sides it expanded and, if the settings ask, the best cell of each.
 async fn run(
     frontier: &mut Frontier,
-    query: &Query<'_>,
+    query: &OverlayQuery<'_>,
     settings: &SearchSettings,
 ) -> Result<(u32, Vec<Place>), PathError> {
     let partition = &query.index.overlay.partition;
@@ -171,7 +171,7 @@ async fn run(
 /// Adds the moves as far as the frontier's exit, and returns the start that they are from.
 fn add_moves(
     frontier: &mut Frontier,
-    query: &Query,
+    query: &OverlayQuery,
     starts: &EndFloods,
     hops: &mut Vec<Hop>,
     moves: &mut Vec<Move>,
