@@ -148,6 +148,8 @@ fn every_format_loads_through_the_asset_processor_and_from_what_it_ships() {
     assert!(fs::exists(output.folder.join("maps/sets/things.tsx")).unwrap());
     load_every_format(&mut processed("shipped", &output.folder, false));
 
+    // Bevy's processor can miss a save that comes while its first output is still being reported.
+    game.until_files_settle();
     game.save("a.png", grey([255, 0]));
     game.until_map_is(".#");
 }
