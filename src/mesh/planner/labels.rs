@@ -29,7 +29,7 @@ impl MeshPlanner<'_> {
             [target] if is_plain && target.radius == 0.0 => {
                 match view.tiling.sees(start, target.spot()) {
                     true => Ok(Trail {
-                        turns: [(start, None), (target.spot(), None)].into_iter().collect(),
+                        turns: vec![start.into(), target.spot().into()],
                         method: Method::StraightLine,
                         ..default()
                     }),

@@ -31,7 +31,7 @@ impl Graph for WithEnds<'_> {
         let source = if is_start {
             self.start
         } else {
-            view.turn_at(node).0
+            view.turn_at(node).spot
         };
         let mut best = (f64::INFINITY, 0, source);
         let lit = |beam: &Beam| {
@@ -84,7 +84,7 @@ impl MeshView {
         let ends: Vec<_> = targets.list.iter().map(end).collect();
         let turn_at = |node| {
             if node == first {
-                (start, None)
+                start.into()
             } else {
                 self.turn_at(node)
             }
@@ -93,7 +93,7 @@ impl MeshView {
             if node == last {
                 ends[0].point
             } else {
-                self.point(turn_at(node).0)
+                self.point(turn_at(node).spot)
             }
         };
         search.reset(last as usize + 1, OpenListKind::of(options.settings, None));
@@ -107,7 +107,9 @@ impl MeshView {
             };
             let estimate = |node| match node == last {
                 true => 0,
-                false => capped_estimate(bound.by_metric(turn_at(node).0.at, length) * self.unit()),
+                false => {
+                    capped_estimate(bound.by_metric(turn_at(node).spot.at, length) * self.unit())
+                }
             };
             (options.run(search, first, &mut graph, &AnyEnd::new(&ends, estimate))).await?;
         }
@@ -124,7 +126,7 @@ impl MeshView {
                 .collect(),
         };
         trail.turns.reverse();
-        trail.turns.push((end, None));
+        trail.turns.push(end.into());
         Ok(trail)
     }
 }

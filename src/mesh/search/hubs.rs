@@ -9,7 +9,7 @@ use std::ops::Range;
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
-    Trail,
+    Trail, Turn,
     intervals::IntervalScratch,
     wedges::{Wedge, Wedges},
 };
@@ -19,7 +19,7 @@ use crate::{
         tiling::{PolygonId, Spot},
         view::{Beam, Cone, MeshView},
     },
-    model::{LinkId, Method},
+    model::Method,
     search::{Cost, Node},
     task::yield_now,
 };
@@ -57,8 +57,8 @@ pub(crate) struct CornerGraph {
     first_polygons: Vec<u32>,
     /// By polygon: for starts, and then for goals unless the graph is symmetric.
     wedges: Vec<Wedges>,
-    /// By node, where it is and the link that leads to it.
-    turns: Vec<(Spot, Option<LinkId>)>,
+    /// By node.
+    turns: Vec<Turn>,
     /// These two are emptied once the labels are built.
     sightings: Vec<Vec<Sighting>>,
     edges: Adjacency<(Node, Cost)>,
@@ -116,7 +116,7 @@ impl CornerGraph {
                     reached += 1;
                 }
             };
-            view.seen_from(view.turn_at(node).0, cone, lit, |other, cost| {
+            view.seen_from(view.turn_at(node).spot, cone, lit, |other, cost| {
                 if !is_entrance {
                     join(other, cost);
                 }
@@ -130,7 +130,7 @@ impl CornerGraph {
 
     /// The direction in which an entry of a node's label leaves it. Zero if it does not.
     fn heading(&self, node: Node, next: Node) -> DVec2 {
-        (self.turns[next as usize].0.at - self.turns[node as usize].0.at).normalize_or_zero()
+        (self.turns[next as usize].spot.at - self.turns[node as usize].spot.at).normalize_or_zero()
     }
 
     /// Sorts a corner's label: the entries that leave by its first cone, the nearest its wall last; its own;
@@ -190,12 +190,13 @@ impl Reduction for CornerGraph {
             sightings: vec![Vec::new(); first_polygons.pop()? as usize],
             first_polygons,
             wedges: Vec::new(),
-            turns: (0..nodes).map(|node| view.turn_at(node)).collect(),
+            turns: Vec::with_capacity(nodes as usize),
             edges: Adjacency::default(),
             unit: view.unit(),
         };
         let (mut edges, mut bytes) = (vec![Vec::new(); nodes as usize], 0);
         for node in 0..nodes {
+            graph.turns.push(view.turn_at(node).with_height(view));
             bytes += graph.add_node(view, node, &mut edges) * size_of::<Wedge>();
             bytes += size_of_val(&*edges[node as usize]);
             // The first nodes show what the rest will take.
@@ -248,7 +249,8 @@ impl Reduction for CornerGraph {
                 view.way_at(node)
                     .is_none_or(|way| way.1 == end)
                     .then(|| Wedge {
-                        apex: (self.turns[node as usize].0.at - view.tiling.frame.centre).as_vec2(),
+                        apex: (self.turns[node as usize].spot.at - view.tiling.frame.centre)
+                            .as_vec2(),
                         sides,
                         entries: [entries.start, entries.end].map(|at| (whole.start + at) as u32),
                     })
@@ -346,13 +348,13 @@ impl Reduction for CornerGraph {
             ..default()
         };
         trail.turns.reserve_exact(names.len() + 2);
-        trail.turns.push((scratch.ends[batch.start as usize], None));
+        trail.turns.push(scratch.ends[batch.start as usize].into());
         trail
             .turns
             .extend(names.iter().map(|&node| self.turns[node as usize]));
         trail
             .turns
-            .push((scratch.ends[batch.goals[0] as usize], None));
+            .push(scratch.ends[batch.goals[0] as usize].into());
         (0, trail)
     }
 }

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use bevy::math::DVec2;
 
-use super::{CornerBounds, Targets, Trail, estimate::Estimate};
+use super::{CornerBounds, Targets, Trail, Turn, estimate::Estimate};
 use crate::{
     mesh::{
         tiling::{Corner, PolygonId, Spot},
@@ -221,11 +221,13 @@ impl IntervalSearch<'_> {
             method: Method::AStar,
             ..Trail::default()
         };
-        trail.turns.push((end, None));
+        trail.turns.push(end.into());
         while let Some(root) = self.scratch.roots.get(number as usize) {
             let way = self.view.way_at(root.node).map(|(way, _)| way);
-            trail.turns.push((root.spot, way.map(|way| way.id)));
-            trail.turns.extend(way.map(|way| (way.ends[0], None)));
+            trail
+                .turns
+                .push(Turn::new(root.spot, way.map(|way| way.id)));
+            trail.turns.extend(way.map(|way| Turn::from(way.ends[0])));
             number = root.parent;
         }
         trail.turns.reverse();

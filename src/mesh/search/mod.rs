@@ -16,4 +16,4 @@ pub(super) use landmarks::{CornerBounds, Sightlines};
 pub(super) use path_map::PathMap;
 pub(super) use target::{Form, Target};
 pub(super) use targets::{Condition, Targets};
-pub(super) use trail::Trail;
+pub(super) use trail::{Trail, Turn};

@@ -7,7 +7,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{Form, Target, Targets, Trail};
+use super::{Form, Target, Targets, Trail, Turn};
 use crate::{
     mesh::{
         tiling::{NO_CORNER, PolygonId, Spot},
@@ -80,7 +80,7 @@ impl Builder<'_> {
         if cost >= self.costs[node as usize] {
             return;
         }
-        let spot = view.turn_at(node).0;
+        let spot = view.turn_at(node).spot;
         let root = Root {
             spot,
             cost,
@@ -133,7 +133,7 @@ impl Builder<'_> {
         for node in
             (0..view.node_count()).filter(|&node| !matches!(view.way_at(node), Some((_, 0))))
         {
-            if let Some((end, cost)) = straight_to(view, view.turn_at(node).0, disc)
+            if let Some((end, cost)) = straight_to(view, view.turn_at(node).spot, disc)
                 && (cost > 0.0 || view.way_at(node).is_some())
             {
                 let end = self.add_end(end, number, None);
@@ -300,12 +300,12 @@ impl PathMap {
             method: Method::Dijkstra,
             ..default()
         };
-        trail.turns.extend([(start, None), (root.spot, None)]);
+        trail.turns.extend([start, root.spot].map(Turn::from));
         loop {
             match root.onward {
                 Onward::To(next, link) => {
                     root = self.roots[next as usize];
-                    trail.turns.push((root.spot, link));
+                    trail.turns.push(Turn::new(root.spot, link));
                 }
                 Onward::End(target) => return Some(Trail { target, ..trail }),
             }

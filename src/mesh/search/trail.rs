@@ -16,8 +16,48 @@ use crate::{
 /// How many times the crossings of a path are slid along their borders.
 const SLIDES: usize = 4;
 
-/// A spot, and the link that leads to it.
-type Turn = (Spot, Option<LinkId>);
+/// A point of a trail.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn {
+    pub spot: Spot,
+    /// The link that leads to it.
+    pub link: Option<LinkId>,
+    /// An index keeps this, since finding it on a slope would be a fifth of a query.
+    height: Option<f32>,
+}
+
+impl Turn {
+    #[inline]
+    pub fn new(spot: Spot, link: Option<LinkId>) -> Self {
+        Self {
+            spot,
+            link,
+            height: None,
+        }
+    }
+
+    pub fn with_height(self, view: &MeshView) -> Self {
+        Self {
+            height: Some(view.mesh.base.height(&view.tiling, self.spot) as f32),
+            ..self
+        }
+    }
+
+    #[inline]
+    fn point(&self, view: &MeshView) -> Vec3 {
+        match self.height {
+            Some(height) => view.mesh.plane().to_world(self.spot.at.as_vec2(), height),
+            None => view.point(self.spot),
+        }
+    }
+}
+
+impl From<Spot> for Turn {
+    #[inline]
+    fn from(spot: Spot) -> Self {
+        Self::new(spot, None)
+    }
+}
 
 /// What a search found.
 #[derive(Default)]
@@ -60,7 +100,7 @@ impl MeshView {
         end: Option<Vec3>,
     ) -> NavPath {
         let is_plain = self.ways.list.is_empty() && surface.prices.is_empty();
-        let has_room = self.spot_for(trail.turns[0].0, start).at.as_vec2()
+        let has_room = self.spot_for(trail.turns[0].spot, start).at.as_vec2()
             == self.mesh.plane().to_map(start).0;
         let path = match self.uniform_cost() {
             Some(cost) if is_plain && has_room => self.plain_path(&trail.turns, start, end, cost),
@@ -84,7 +124,7 @@ impl MeshView {
         );
         points.push(start);
         corridor.push(PathPoint::new(start, Segment::Line, 0.0));
-        let (mut last, mut from) = (turns[0].0.at, plane.to_map(start).0);
+        let (mut last, mut from) = (turns[0].spot.at, plane.to_map(start).0);
         let mut add = |point: Vec3| {
             let to = plane.to_map(point).0;
             if to != from {
@@ -97,13 +137,13 @@ impl MeshView {
                 from = to;
             }
         };
-        for [(spot, _), (next, _)] in turns[1..].array_windows() {
-            if !is_between([last, next.at], spot.at, tolerance) {
-                last = spot.at;
-                add(self.point(*spot));
+        for [turn, next] in turns[1..].array_windows() {
+            if !is_between([last, next.spot.at], turn.spot.at, tolerance) {
+                last = turn.spot.at;
+                add(turn.point(self));
             }
         }
-        add(end.unwrap_or_else(|| self.point(turns[turns.len() - 1].0)));
+        add(end.unwrap_or_else(|| turns[turns.len() - 1].point(self)));
         NavPath::new(points, corridor, Layout::Square)
     }
 
@@ -117,18 +157,18 @@ impl MeshView {
         let tolerance = self.tiling.frame.tolerance;
         let mut stops = SmallVec::<[Stop; 32]>::new();
         let mut borders = Vec::new();
-        let (uniform_cost, mut last) = (self.uniform_cost(), turns[0].0.at);
-        stops.push((self.point_for(turns[0].0, start), None));
-        for (index, &(spot, link)) in turns.iter().enumerate().skip(1) {
+        let (uniform_cost, mut last) = (self.uniform_cost(), turns[0].spot.at);
+        stops.push((self.point_for(turns[0].spot, start), None));
+        for (index, turn @ &Turn { spot, link, .. }) in turns.iter().enumerate().skip(1) {
             // Rounding at a seam makes a corner of a straight wall.
-            let is_in_line = turns.get(index + 1).is_some_and(|&(next, next_link)| {
+            let is_in_line = turns.get(index + 1).is_some_and(|next| {
                 link.is_none()
-                    && next_link.is_none()
-                    && is_between([last, next.at], spot.at, tolerance)
+                    && next.link.is_none()
+                    && is_between([last, next.spot.at], spot.at, tolerance)
             });
             if !is_in_line {
                 last = spot.at;
-                stops.push((self.point(spot), link));
+                stops.push((turn.point(self), link));
                 if uniform_cost.is_none() && link.is_none() {
                     borders.extend(
                         self.tiling

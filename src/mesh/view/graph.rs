@@ -6,8 +6,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Beam, Cone, MeshView, links::Way};
 use crate::{
-    mesh::tiling::{Corner, NO_CORNER, PolygonId, Spot},
-    model::LinkId,
+    mesh::{
+        search::Turn,
+        tiling::{Corner, NO_CORNER, PolygonId, Spot},
+    },
     search::Node,
 };
 
@@ -54,10 +56,10 @@ impl MeshView {
 
     /// Where a node is, and the link that leads to it.
     #[inline]
-    pub(in crate::mesh) fn turn_at(&self, node: Node) -> (Spot, Option<LinkId>) {
+    pub(in crate::mesh) fn turn_at(&self, node: Node) -> Turn {
         match self.way_at(node) {
-            Some((way, end)) => (way.ends[end], (end == 1).then_some(way.id)),
-            None => (self.corner(node).1, None),
+            Some((way, end)) => Turn::new(way.ends[end], (end == 1).then_some(way.id)),
+            None => self.corner(node).1.into(),
         }
     }
 
@@ -114,7 +116,7 @@ impl MeshView {
             return visit(node + 1, way.cost.into());
         }
         for cone in self.cones_at(node) {
-            self.seen_from(self.turn_at(node).0, cone, &mut lit, &mut visit);
+            self.seen_from(self.turn_at(node).spot, cone, &mut lit, &mut visit);
         }
     }
 
