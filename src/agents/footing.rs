@@ -83,7 +83,7 @@ impl Footing {
 
     /// Puts it on a floor, if it was between two or the map has changed.
     pub fn settle(&mut self, world: Vec3, nav: &NavGraph) {
-        self.on_map = nav.project(self.on_map);
+        self.on_map = nav.project_move([self.on_map; 2]);
         self.elevation = (world - self.on_map).dot(nav.plane().up());
     }
 
@@ -95,7 +95,8 @@ impl Footing {
         // A network has no floors to keep to, and the game may be taking it up a slope.
         let rise = if nav.is_network() { rise } else { 0.0 };
         let height = nav.plane().to_map(self.on_map).1 + rise;
-        nav.project(nav.plane().to_world(nav.plane().to_map(moved.to).0, height))
+        let to = nav.plane().to_world(nav.plane().to_map(moved.to).0, height);
+        nav.project_move([self.on_map, to])
     }
 
     /// Whether the entity is still on the floor, or the part of a network, that it was on.

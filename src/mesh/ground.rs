@@ -5,14 +5,15 @@ use bevy::prelude::*;
 use super::{
     NavMesh,
     geometry::Sweep,
+    placement::Placement,
     surface::{MeshSurface, Vicinity},
 };
 use crate::model::{
     Border, Ground, MapGeometry, NavProfile, NavShape, NavTerrain, Obstacle, ObstacleId,
 };
 
-/// Points that differ in height by more than this many of the highest step, and by more than a slope could explain, are
-/// on two storeys.
+/// Points that differ in height by more than this many of the highest step are on two storeys, unless a slope could
+/// explain that and neither has the other's storey over or under it.
 const STOREY: f64 = 3.75;
 
 impl MapGeometry for NavMesh {
@@ -70,15 +71,35 @@ impl MapGeometry for NavMesh {
     }
 
     fn ground_near(&self, point: Vec3) -> Vec3 {
-        self.project(point)
+        match (!self.base.is_flat)
+            .then(|| self.placement(point))
+            .flatten()
+        {
+            Some(Placement::On(ground)) => {
+                let height = self.base.height(&self.base.tiling, ground) as f32;
+                self.plane().to_world(self.plane().to_map(point).0, height)
+            }
+            Some(Placement::Inside(point)) => point,
+            None => self.project(point),
+        }
     }
 
     #[inline]
-    fn onto_slope(&self, point: Vec3) -> Vec3 {
+    fn project_move(&self, [from, to]: [Vec3; 2]) -> Vec3 {
+        let ground = self.project(to);
+        // One that has been built over is on its way out, and not on the lid.
+        match !self.is_level_with(ground, to) && self.is_between_storeys(from) {
+            true => self.ground_near(to),
+            false => ground,
+        }
+    }
+
+    #[inline]
+    fn onto_slope(&self, line: [Vec3; 2]) -> Vec3 {
         if self.base.has_slopes {
-            self.project(point)
+            self.project_move(line)
         } else {
-            point
+            line[1]
         }
     }
 
@@ -99,14 +120,10 @@ impl MapGeometry for NavMesh {
     fn separation(&self, from: Vec3, to: Vec3) -> (u32, f32) {
         let (apart, rise) = self.plane().to_map(to - from);
         let distance = apart.length();
-        let by_slope = if self.base.has_slopes { distance } else { 0.0 };
-        (
-            u32::from(
-                !self.base.is_flat
-                    && rise.abs() > by_slope.max((STOREY * self.base.frame().max_step) as f32),
-            ),
-            distance,
-        )
+        let are_apart = !self.base.is_flat
+            && rise.abs() > (STOREY * self.max_step()) as f32
+            && (!self.base.has_slopes || rise.abs() > distance || self.are_stacked(from, to));
+        (are_apart.into(), distance)
     }
 
     fn base_terrain_at(&self, point: Vec3) -> Option<NavTerrain> {

@@ -15,6 +15,7 @@ mod inflate;
 mod kind;
 mod nav_mesh;
 mod overlay;
+mod placement;
 mod planner;
 mod radius;
 mod search;

@@ -29,17 +29,23 @@ pub(crate) trait MapGeometry {
     /// heights, the nearest node.
     fn ground_near(&self, point: Vec3) -> Vec3;
 
+    /// [`Self::project`], for a walker that has come from a point on the map.
+    #[inline]
+    fn project_move(&self, [_, to]: [Vec3; 2]) -> Vec3 {
+        self.project(to)
+    }
+
     /// `point` at the height of `other`, if only the slope of the ground, or a step in it, parts the two.
     #[inline]
     fn level_with(&self, point: Vec3, _other: Vec3) -> Vec3 {
         point
     }
 
-    /// Where a walker is that has come to `point` in a straight line. Only ground that slopes between the points of a
-    /// path moves it.
+    /// Where a walker is that has gone along a straight line. Only ground that slopes between the points of a
+    /// path moves it from the line's end.
     #[inline]
-    fn onto_slope(&self, point: Vec3) -> Vec3 {
-        point
+    fn onto_slope(&self, [_, to]: [Vec3; 2]) -> Vec3 {
+        to
     }
 
     /// Whether a link from `floor` ends beside `point`.

@@ -28,6 +28,11 @@ pub(crate) trait Surface:
         self.anchors(place).first().copied()
     }
 
+    /// The node that a point of a path counts as being on, where many are sampled and speed matters more.
+    fn node_under(&self, point: Vec3) -> Option<Node> {
+        self.anchor(point.into())
+    }
+
     /// Where the traveller stands when it is on `node`.
     fn position(&self, node: Node) -> Vec3;
 

@@ -1,7 +1,7 @@
 //! The cheapest paths to one goal.
 
 use std::sync::{
-    Arc,
+    Arc, OnceLock,
     atomic::{AtomicU32, Ordering},
 };
 
@@ -13,7 +13,10 @@ use crate::{
     model::{Goal, NavPath, Place, Shift},
     plan::{End, ExactField, Field, FieldMap, NodeTree, Threats, TurnRules},
     search::Node,
+    task::block_on,
 };
+
+const SAME_QUERY: &str = "this field was made with the same map and traveller";
 
 /// The cost from every place to the nearest of some sources, and the way there, for any number of
 /// units to share. It describes the map as it was when it was made.
@@ -43,6 +46,8 @@ pub struct DistanceField {
     searched: Option<Goal>,
     /// It spares most of those searches.
     exact: Option<Arc<dyn ExactField>>,
+    /// Takes the place of `reached`, if that was left empty until it is needed.
+    deferred: Option<Arc<OnceLock<Self>>>,
     /// From the space that it was made in to the world. A flow field keeps this up with its map.
     offset: Arc<[AtomicU32; 3]>,
 }
@@ -57,6 +62,7 @@ impl DistanceField {
             threats: field.threats,
             searched: None,
             exact: None,
+            deferred: None,
             offset: default(),
         }
     }
@@ -66,6 +72,20 @@ impl DistanceField {
         self.exact = exact;
         self.searched = (!self.reached.nav.paths_keep_to_nodes()).then(|| goal.clone());
         self
+    }
+
+    /// For a field that [`Self::leading_to`] has answer for any point, and whose nodes have not been searched.
+    pub(super) fn deferring_nodes(mut self) -> Self {
+        self.deferred = Some(default());
+        self
+    }
+
+    fn all_reached(&self) -> &ReachedPlaces<FieldMap> {
+        let Some((whole, goal)) = self.deferred.as_ref().zip(self.searched.as_ref()) else {
+            return &self.reached;
+        };
+        let search = || block_on(self.reached.navigator().node_field(goal)).expect(SAME_QUERY);
+        &whole.get_or_init(search).reached
     }
 
     pub(super) fn nodes_mut(&mut self) -> &mut FieldMap {
@@ -100,9 +120,10 @@ impl DistanceField {
     }
 
     /// Every cell or waypoint that can reach a source, with its cost. On a mesh they are points a spacing
-    /// apart, and their costs are estimates; the other methods are exact for any point.
+    /// apart, which the first call may have to search, and their costs are estimates; the other methods are
+    /// exact for any point.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Place, f32)> {
-        self.reached.iter()
+        self.all_reached().iter()
     }
 
     /// What it costs to reach the nearest source, or `None` if none can be reached.
@@ -189,9 +210,10 @@ impl DistanceField {
     /// [`Goal::beyond`](crate::route::Goal::beyond) comes no nearer than it must.
     #[doc(alias = "safety map", alias = "flee")]
     pub fn fleeing(&self) -> Self {
-        let sources = (self.reached.nodes).flee_sources(|node| self.reached.rules.may_end_on(node));
+        let reached = self.all_reached();
+        let sources = (reached.nodes).flee_sources(|node| reached.rules.may_end_on(node));
         let field = self.reached.navigator().field_to(&sources);
-        let field = field.expect("this field was made with the same map and traveller");
+        let field = field.expect(SAME_QUERY);
         field.lay_at(self.to_world().offset);
         field
     }

@@ -36,6 +36,11 @@ impl NavGraph {
         with_map!(&self.map, map => map.project(point))
     }
 
+    /// See [`MapGeometry::project_move`].
+    pub(crate) fn project_move(&self, line: [Vec3; 2]) -> Vec3 {
+        with_map!(&self.map, map => map.project_move(line))
+    }
+
     #[inline]
     pub(crate) fn numbering(&self) -> Numbering {
         with_map!(&self.map, map => map.numbering())
@@ -85,8 +90,8 @@ impl NavGraph {
 
     /// See [`MapGeometry::onto_slope`].
     #[inline]
-    pub(crate) fn onto_slope(&self, point: Vec3) -> Vec3 {
-        with_map!(&self.map, map => map.onto_slope(point))
+    pub(crate) fn onto_slope(&self, line: [Vec3; 2]) -> Vec3 {
+        with_map!(&self.map, map => map.onto_slope(line))
     }
 
     /// See [`MapGeometry::is_near_link_from`].

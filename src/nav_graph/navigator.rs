@@ -243,7 +243,18 @@ impl<'a> Navigator<'a> {
     }
 
     fn finished_field(self, goal: &Goal) -> Result<DistanceField, PathError> {
-        block_on(self.field(goal))
+        block_on(async {
+            if self.nav.paths_keep_to_nodes() {
+                return self.field(goal).await;
+            }
+            // Only listing such a field needs its nodes, which take far longer than the rest.
+            with_planner!(self, None, planner => {
+                let (ends, threats) = plan::field_ends(&planner, goal).await?;
+                let field = plan::Field { nodes: default(), ends, threats };
+                let field = DistanceField::new(self, planner.context().rules, field);
+                Ok(field.leading_to(goal, planner.exact_field(goal).await).deferring_nodes())
+            })
+        })
     }
 
     /// The nodes that meet `goal`.
@@ -257,10 +268,14 @@ impl<'a> Navigator<'a> {
 
     /// [`Self::distance_field`], as work that can be cut into slices.
     pub(crate) async fn field(self, goal: &Goal) -> Result<DistanceField, PathError> {
+        let field = self.node_field(goal).await?;
+        with_planner!(self, None, planner => Ok(field.leading_to(goal, planner.exact_field(goal).await)))
+    }
+
+    pub(super) async fn node_field(self, goal: &Goal) -> Result<DistanceField, PathError> {
         with_planner!(self, None, planner => {
             let field = plan::field(&planner, goal).await?;
-            let exact = planner.exact_field(goal).await;
-            Ok(DistanceField::new(self, planner.context().rules, field).leading_to(goal, exact))
+            Ok(DistanceField::new(self, planner.context().rules, field))
         })
     }
 

@@ -38,7 +38,7 @@ pub(super) enum Unclosed {
     Open(u32),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct FieldMap {
     pages: Vec<Option<Box<Page>>>,
     /// By [`Via`], from a node to its parent.

@@ -119,7 +119,7 @@ fn sum_along(
                 let samples = (length / cell).ceil();
                 for sample in 1..=samples.min(reach / cell + 1.0) as u32 {
                     let point = from.lerp(to, sample as f32 / samples);
-                    sum += value(surface.anchor(point.into())) * length / (samples * cell);
+                    sum += value(surface.node_under(point)) * length / (samples * cell);
                 }
             }
             None => sum += value(surface.node_of(end.place)),

@@ -113,7 +113,11 @@ pub(super) fn locate_target(
 ) -> Option<Vec3> {
     let (nav, point) = (map.nav(), transforms.position(entity)?);
     let point = nav.plane().on_ground(point, grounds.of(entity));
-    Some(nav.project(point - map.space.offset))
+    let point = point - map.space.offset;
+    Some(match nav.is_network() {
+        true => nav.project(point),
+        false => nav.ground_near(point),
+    })
 }
 
 /// Whether `point` is within or beyond the distance from `target` that `reach` names, if it names one.

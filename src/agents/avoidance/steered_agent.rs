@@ -343,7 +343,7 @@ impl SteeredAgentItem<'_, '_> {
         let level = remainder.add(from, plane.to_world(shift, 0.0));
         remainder.drop_if_negligible(from, steering.scale);
         let Some(edge) = steering.corridor.tether.filter(|_| nav.is_network()) else {
-            return Some((nav.onto_slope(level), remainder));
+            return Some((nav.onto_slope([from, level]), remainder));
         };
         let to = plane.to_world(
             plane.to_map(level).0,

@@ -51,7 +51,7 @@ impl Walker<'_> {
             let reached = if reached == segment.to {
                 reached
             } else {
-                self.nav.onto_slope(reached)
+                self.nav.onto_slope([agent.follower.position, reached])
             };
             if !self.may_advance(agent, path, segment, reached) {
                 return false;

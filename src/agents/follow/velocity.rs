@@ -95,7 +95,7 @@ impl Walker<'_> {
         let is_last_stride = position.distance(level) <= speed * self.seconds;
         let velocity = toward(if is_last_stride { level } else { segment.to }, speed);
         let straight = position + velocity * self.seconds;
-        let next = self.nav.onto_slope(straight);
+        let next = self.nav.onto_slope([position, straight]);
         let velocity = if next == straight || self.seconds == 0.0 {
             velocity
         } else {

@@ -83,9 +83,9 @@ pub(super) fn show(
             });
         }
         section(ui, "Plugin", true, |ui| {
+            totals::show(ui, &stats, nav);
             #[cfg(feature = "bake")]
             totals::show_bake(ui, &bake);
-            totals::show(ui, &stats, nav);
         });
         section(ui, "Drawing", false, |ui| {
             controls::drawing(ui, gizmos.config_mut::<NavGizmos>().1);

@@ -14,6 +14,9 @@ use crate::{
     plan::{MapKind, SearchOptions},
 };
 
+/// A place on another storey counts as this many times as far from a goal that cannot be reached.
+const OTHER_STOREY: f64 = 3.0;
+
 /// Where a traveller is, and the spot of its view that it sets off from.
 #[derive(Clone, Copy)]
 pub(super) struct Departure {
@@ -97,7 +100,10 @@ impl MeshPlanner<'_> {
     pub(super) fn reach_beside(&self, view: &MeshView, point: Vec3) -> f64 {
         let (mesh, at) = (self.context.map, self.context.map.drawn(point));
         let is_on_storey = |spot| mesh.separation(view.point(spot), point).0 == 0;
-        let nearest = view.tiling.nearest(at, is_on_storey);
+        // The top of what it is in may be ground too.
+        let top = mesh.height_of(point) + mesh.max_step();
+        let is_beside = |spot| mesh.height_of(view.point(spot)) <= top;
+        let nearest = (view.tiling).nearest(at, |spot| is_on_storey(spot) && is_beside(spot));
         let depth = nearest.first().map_or(0.0, |spot| spot.at.distance(at));
         mesh.sites.size.max(depth + mesh.sites.size / 8.0)
     }
@@ -179,25 +185,25 @@ impl MeshPlanner<'_> {
             let Some(point) = self.surface.locate(place).or_else(|| mesh.point_of(place)) else {
                 continue;
             };
-            let (at, gap) = (mesh.drawn(point), |spot| {
-                mesh.separation(view.point(spot), point)
-            });
-            let mut near = view
-                .tiling
-                .nearest(at, |spot| is_wanted(spot.polygon) && gap(spot).0 == 0);
-            if near.is_empty() {
-                near = view.tiling.nearest(at, |spot| is_wanted(spot.polygon));
+            let at = mesh.drawn(point);
+            let is_stacked = |spot| mesh.are_stacked(view.point(spot), point);
+            let mut near = view.tiling.nearest(at, |spot| is_wanted(spot.polygon));
+            if near.iter().any(|&spot| is_stacked(spot)) {
+                let is_own = |spot: Spot| is_wanted(spot.polygon) && !is_stacked(spot);
+                near.extend(view.tiling.nearest(at, is_own));
             }
-            candidates.extend(
-                near.into_iter()
-                    .map(|spot| (gap(spot).0, spot.at.distance(at), spot, index)),
-            );
+            let gap = |spot: Spot| {
+                let rise = mesh.height_of(view.point(spot)) - mesh.height_of(point);
+                let rise = if mesh.base.is_flat { 0.0 } else { rise };
+                let distance = spot.at.distance(at).hypot(rise);
+                distance * if is_stacked(spot) { OTHER_STOREY } else { 1.0 }
+            };
+            candidates.extend(near.into_iter().map(|spot| (gap(spot), spot, index)));
         }
-        let least = candidates.iter().map(|it| (it.0, it.1.to_bits())).min();
+        let least = candidates.iter().map(|it| it.0).fold(f64::MAX, f64::min);
         let mut targets = Targets::default();
-        for (floors, distance, spot, index) in candidates {
-            let distance = (distance - view.tiling.frame.slack * 4.0).max(0.0);
-            if Some((floors, distance.to_bits())) <= least {
+        for (gap, spot, index) in candidates {
+            if gap <= least + view.tiling.frame.slack * 4.0 {
                 targets.add_point(view, spot, view.point(spot), index);
             }
         }

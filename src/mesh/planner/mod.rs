@@ -30,14 +30,14 @@ use crate::{
     },
     search::{Node, OpenListKind, Search},
 };
-use site_graph::{SiteGraph, SiteLinks};
+use site_graph::{SiteGraph, SiteLinks, Stances};
 
 pub(crate) struct MeshPlanner<'a> {
     context: SearchContext<'a, NavMesh>,
     surface: &'a MeshSurface<'a>,
     /// The view of a traveller that has walls of its own, once it is needed.
     patched: OnceLock<Box<MeshView>>,
-    site_links: OnceLock<Box<SiteLinks>>,
+    sites: OnceLock<Box<(SiteLinks, Stances)>>,
 }
 
 impl<'a> MeshPlanner<'a> {
@@ -47,7 +47,7 @@ impl<'a> MeshPlanner<'a> {
             context,
             surface,
             patched: OnceLock::new(),
-            site_links: OnceLock::new(),
+            sites: OnceLock::new(),
         }
     }
 
@@ -65,12 +65,13 @@ impl<'a> MeshPlanner<'a> {
     }
 
     fn site_graph(&self, backward: bool) -> SiteGraph<'_> {
-        let links = self
-            .site_links
-            .get_or_init(|| Box::new(SiteLinks::of(self.surface)));
+        let (links, stances) = &**self
+            .sites
+            .get_or_init(|| Box::new((SiteLinks::of(self.surface), default())));
         SiteGraph::new(
             self.surface,
             links,
+            stances,
             self.context.handle.view.costs[0],
             backward,
         )

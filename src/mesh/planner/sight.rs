@@ -7,9 +7,7 @@ use super::{MeshPlanner, goals::Departure, regions::Region};
 use crate::{
     index::ViewKey,
     mesh::{geometry::compass, search::Target, view::MeshView},
-    model::{
-        Goal, MapGeometry, NavPath, PathError, PathPoint, Segment, SteeringSurface, TacticalSurface,
-    },
+    model::{Goal, NavPath, PathError, PathPoint, Segment, SteeringSurface, TacticalSurface},
     plan::SearchOptions,
     task::yield_now,
 };
@@ -99,23 +97,24 @@ impl MeshPlanner<'_> {
             }
         };
         // A place just inside a wall is seen by whoever sees the wall there.
-        let is_on_storey = |spot: &_| mesh.separation(view.point(*spot), disc.point).0 == 0;
+        let is_on_storey = |&spot: &_| mesh.is_level_with(view.point(spot), disc.point);
+        let reach = (viewer.wall_reach(disc.point).unwrap_or(0.0)).max(mesh.sites.size);
         let eye = (view.stand(&viewer, disc.point, viewer.goal_reach())).or_else(|| {
             view.tiling
-                .near(disc.at, mesh.sites.size)
+                .near(disc.at, reach)
                 .into_iter()
                 .find(is_on_storey)
         });
         let Some(eye) = eye else {
             return;
         };
-        let (edges, farthest) = view.shadow_edges(eye, disc.radius + mesh.sites.size);
+        let (edges, farthest) = view.shadow_edges(eye, disc.radius + reach);
         for line in edges {
             let inward = (line[1] - line[0]).perp().normalize() * viewer.slack() * INSET;
             outline.extend(disc.part_of(line.map(|end| end + inward)));
         }
         let seen = Target {
-            radius: disc.radius.min(farthest + mesh.sites.size),
+            radius: disc.radius.min(farthest + reach),
             ..*disc
         };
         outline.extend((seen.radius == disc.radius).then_some(seen));

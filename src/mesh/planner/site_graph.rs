@@ -1,14 +1,27 @@
 //! A mesh's sites as a graph to search.
 
+use std::sync::Mutex;
+
+use bevy::prelude::*;
+use rustc_hash::FxHashMap;
+
 use crate::{
     mesh::surface::MeshSurface,
     model::{LinkId, SteppingSurface},
     plan::Edges,
     search::{Cost, Graph, Neighbours, Node, Via},
+    task::lock,
 };
 
 /// The integer units in a step across the cheapest ground.
 const UNITS_PER_STEP: f64 = 65_536.0;
+
+/// Where the traveller stands on the nodes by walls that have lately been looked at, since each of their eight
+/// neighbours asks.
+pub(super) type Stances = Mutex<FxHashMap<Node, Option<Vec3>>>;
+
+/// Enough for the frontier of a search.
+const MAX_STANCES: usize = 50_000;
 
 /// Each way across a link, as one end, the other and its cost: by entrance, and then by exit.
 pub(super) struct SiteLinks([Vec<(Node, Node, f64, LinkId)>; 2]);
@@ -42,6 +55,7 @@ impl SiteLinks {
 pub(super) struct SiteGraph<'a> {
     surface: &'a MeshSurface<'a>,
     links: &'a SiteLinks,
+    stances: &'a Stances,
     /// What the view's cheapest ground costs. A traveller that ignores an obstacle may find cheaper.
     cheapest_ground: f64,
     backward: bool,
@@ -51,15 +65,25 @@ impl<'a> SiteGraph<'a> {
     pub fn new(
         surface: &'a MeshSurface<'a>,
         links: &'a SiteLinks,
+        stances: &'a Stances,
         cheapest: f32,
         backward: bool,
     ) -> Self {
         Self {
             surface,
             links,
+            stances,
             cheapest_ground: cheapest.min(1e3).into(),
             backward,
         }
+    }
+
+    fn stance(&self, node: Node) -> Option<Vec3> {
+        let mut known = lock(self.stances);
+        if known.len() > MAX_STANCES {
+            known.clear();
+        }
+        *(known.entry(node)).or_insert_with(|| self.surface.stance(node))
     }
 }
 
@@ -103,7 +127,8 @@ impl Edges for SiteGraph<'_> {
     fn for_each(&self, node: Node, mut visit: impl FnMut(Node, Cost, Via)) {
         let unit = self.unit();
         let mut hop = |next, cost: f64| visit(next, (cost * unit) as Cost, Via::EDGE);
-        self.surface.steps(node, &mut hop);
+        self.surface
+            .steps_with(node, |node| self.stance(node), &mut hop);
         (self.links.at(node, self.backward)).for_each(|(next, cost, _)| hop(next, cost));
     }
 }

@@ -126,8 +126,10 @@ impl Builder<'_> {
         for polygon in Vec::from_iter(disc.polygons(view)) {
             let sides = view.tiling.sides(polygon);
             let walls = sides.filter(|(edge, _)| edge.is_wall() || edge.crossings != NO_CORNER);
-            for at in walls.flat_map(|(_, line)| disc.rim_on(line)) {
-                self.add_end(Spot { polygon, at }, number, Some(Cone::ALL));
+            let ends =
+                (walls.flat_map(|(_, line)| disc.rim_on(line))).map(|at| Spot { polygon, at });
+            for end in ends.filter(|&end| disc.is_on_storey(view, end)) {
+                self.add_end(end, number, Some(Cone::ALL));
             }
         }
         for node in

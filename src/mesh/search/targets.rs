@@ -48,8 +48,10 @@ impl Targets<'_> {
     #[inline]
     pub fn admits(&self, view: &MeshView, number: u32, spot: Spot) -> bool {
         let target = &self.list[number as usize];
-        self.condition
-            .is_none_or(|meets| target.form == Form::Point || meets(view.point(spot), target.index))
+        let meets = |meets: &Condition| meets(view.point(spot), target.index);
+        // A polygon of a ramp may run from one storey to the next.
+        let is_on_storey = || target.form != Form::Disc || target.is_on_storey(view, spot);
+        target.form == Form::Point || is_on_storey() && self.condition.is_none_or(meets)
     }
 
     /// Drops those that no path from `start` leads to. Returns whether any are left.

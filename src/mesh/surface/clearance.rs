@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::MeshSurface;
 use crate::{
     mesh::geometry::{Line, Sweep, compass},
-    model::{NavTerrain, SteeringSurface, Surface, nearest_on_segment},
+    model::{MapGeometry, NavTerrain, SteeringSurface, Surface, nearest_on_segment},
 };
 
 /// How many times a body is pushed off its nearest wall before it is taken to have no room.
@@ -96,8 +96,15 @@ impl MeshSurface<'_> {
         contacts
     }
 
+    pub(super) fn has_room(&self, point: Vec3) -> bool {
+        self.is_clear(point, point) && !self.mesh.is_between_storeys(point)
+    }
+
     /// The point itself if the traveller has room there, or else one within `reach` that it can shift to.
     pub(in crate::mesh) fn pushed_clear(&self, point: Vec3, reach: f64) -> Option<Vec3> {
+        if self.mesh.is_between_storeys(point) {
+            return None;
+        }
         if self.is_clear(point, point) {
             return Some(point);
         }
@@ -130,14 +137,18 @@ impl MeshSurface<'_> {
             return None;
         }
         // An obstacle must not push it through a wall of the mesh itself, if there is any other way.
-        let own = mesh.ground_within(point, self.slack() * 2.0);
+        let is_inside = mesh.is_between_storeys(point);
+        let own = (mesh.ground_within(point, self.slack() * 2.0)).filter(|_| !is_inside);
         let is_this_side = |&fit: &Vec3| {
             let ends = own.zip(mesh.ground_within(fit, self.slack() * 2.0));
             ends.is_none_or(|(own, fit)| tiling.leads(own, fit, self.slack()))
         };
         let (mut distance, mut beyond_wall) = (mesh.sites.size / 16.0, None);
         while distance < bounds.size().length() {
-            let ring = compass().map(|heading| self.beside(point, at + heading * distance));
+            let ring = compass().map(|heading| {
+                let (flat, height) = (at + heading * distance, mesh.height_of(point));
+                mesh.ground_near(mesh.plane().to_world(flat.as_vec2(), height as f32))
+            });
             let fits = ring.filter_map(|near| self.pushed_clear(near, self.start_reach()));
             let rank = |fit: &Vec3| {
                 let gap = fit.distance(point) + fit.distance(toward) * 0.01;

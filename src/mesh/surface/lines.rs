@@ -1,5 +1,7 @@
 //! Raycasts, and what a straight line costs.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use bevy::{math::DVec2, prelude::*};
 
 use super::{MeshSurface, Vicinity};
@@ -163,22 +165,32 @@ impl MeshSurface<'_> {
         })
     }
 
-    /// Whether a point sees `target`, or the wall that the target is just inside.
-    pub(super) fn sees(&self, from: Vec3, target: Vec3) -> bool {
+    /// How near `target` a wall must be to count as its own, which does not hide it. `None` if it is on the ground.
+    pub(in crate::mesh) fn wall_reach(&self, target: Vec3) -> Option<f64> {
+        let mesh = self.mesh;
+        let is_inside = mesh.ground_within(target, self.slack() * 2.0).is_none()
+            || mesh.is_between_storeys(target);
+        // In a 3D level the things that are looked at are holes, where on flat ground they would be obstacles.
+        let depth = || (!mesh.base.is_flat).then(|| mesh.distance_to_foot(target));
+        is_inside.then(|| depth().unwrap_or(0.0) + mesh.sites.size * FRAC_1_SQRT_2)
+    }
+
+    /// Whether a point sees `target`, or a wall within its [`Self::wall_reach`].
+    pub(super) fn sees(&self, from: Vec3, target: Vec3, wall_reach: Option<f64>) -> bool {
         let mesh = self.mesh;
         let is_clear = |to| self.ground_cost([from, to], 0.0).is_some();
-        is_clear(target)
-            || mesh.ground_within(target, self.slack() * 2.0).is_none() && {
+        (wall_reach.is_none() || mesh.base.is_flat) && is_clear(target)
+            || wall_reach.is_some_and(|reach| {
                 let (eye, at) = (mesh.drawn(from), mesh.drawn(target));
                 let sweep = Sweep::new([eye, at], self.slack() * 3.0);
                 let ground = mesh.ground_within(from, self.slack() * 2.0);
                 let walls = ground.map(|ground| self.vicinity(ground, &sweep).walls);
                 let crossings = walls.into_iter().flatten().filter_map(|wall| {
-                    let is_near = distance_squared_to(wall, at) <= mesh.sites.size.powi(2) / 2.0;
+                    let is_near = distance_squared_to(wall, at) <= reach * reach * (1.0 + 1e-12);
                     crate::mesh::geometry::crossing(sweep.line, wall).filter(|_| is_near)
                 });
                 (crossings.reduce(f64::max))
                     .is_some_and(|share| is_clear(self.beside(from, eye.lerp(at, share))))
-            }
+            })
     }
 }

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::{
     NavMesh,
     geometry::{Bounds, Line, Sweep, clipped},
+    placement::Placement,
     radius::RadiusClass,
     terrain::{LocalTerrain, Stamp},
     tiling::{PolygonId, Polygons, Spot},
@@ -229,14 +230,19 @@ impl Surface for MeshSurface<'_> {
     fn locate(&self, place: Place) -> Option<Vec3> {
         let (mesh, point) = (self.mesh, self.mesh.point_of(place)?);
         let is_in_hole = || mesh.base.frame().bounds.contains(mesh.drawn(point));
-        match mesh.ground_under(point) {
-            Some(ground) => Some(mesh.settled(point, ground)),
+        match mesh.placement(point) {
+            Some(Placement::On(ground)) => Some(mesh.settled(point, ground)),
+            Some(Placement::Inside(point)) => is_in_hole().then_some(point),
             None => is_in_hole().then(|| self.beside(point, mesh.drawn(point))),
         }
     }
 
     fn anchors(&self, place: Place) -> Nodes {
         Nodes::from_iter(self.locate(place).and_then(|point| self.anchor_at(point)))
+    }
+
+    fn node_under(&self, point: Vec3) -> Option<Node> {
+        Some(self.mesh.site_at(point))
     }
 
     fn position(&self, node: Node) -> Vec3 {
@@ -261,7 +267,7 @@ impl Surface for MeshSurface<'_> {
     }
 
     fn way_out(&self, point: Vec3, toward: Option<Vec3>) -> Option<(Place, Vec3)> {
-        if self.is_clear(point, point) {
+        if self.has_room(point) {
             return None;
         }
         let fit = match self.pushed_clear(point, self.start_reach()) {
@@ -307,6 +313,7 @@ impl TacticalSurface for MeshSurface<'_> {
 
     fn sight_of(&self, traveller: &Traveller, target: Vec3) -> Sight<'_> {
         let viewer = self.viewer_of(traveller, target);
-        Box::new(move |from| viewer.sees(from, target))
+        let wall_reach = viewer.wall_reach(target);
+        Box::new(move |from| viewer.sees(from, target, wall_reach))
     }
 }

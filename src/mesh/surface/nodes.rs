@@ -19,12 +19,9 @@ impl MeshSurface<'_> {
         (mesh.site_at(fit) == node).then_some(fit)
     }
 
-    /// The cost of the ground, if it is level and there is nothing else within `reach` of the body at `point`.
+    /// The cost of the ground, if there is nothing else within `reach` of the body at `point`.
     fn cost_in_the_open(&self, point: Vec3, reach: f64) -> Option<f32> {
-        let mesh = self.mesh;
-        let ground = mesh
-            .ground_within(point, 0.0)
-            .filter(|_| mesh.base.is_flat)?;
+        let ground = self.mesh.ground_within(point, 0.0)?;
         let near = self.vicinity(ground, &Sweep::new([ground.at; 2], self.radius + reach));
         let terrain =
             (near.walls.is_empty() && near.solids.is_empty()).then(|| near.terrain.only_kind());
@@ -35,6 +32,9 @@ impl MeshSurface<'_> {
     /// ground is too narrow to have one, that of the point's own square. `None` if it has no room.
     pub(in crate::mesh) fn anchor_at(&self, point: Vec3) -> Option<Node> {
         let (mesh, own) = (self.mesh, self.mesh.site_at(point));
+        if mesh.is_between_storeys(point) {
+            return None;
+        }
         if self
             .cost_in_the_open(point, mesh.sites.size * 0.71)
             .is_some()
@@ -56,22 +56,40 @@ impl MeshSurface<'_> {
     }
 
     /// Gives `visit` each node that the traveller can go straight to from `node`, and what that costs.
-    pub(in crate::mesh) fn steps(&self, node: Node, mut visit: impl FnMut(Node, f64)) {
+    pub(in crate::mesh) fn steps(&self, node: Node, visit: impl FnMut(Node, f64)) {
+        self.steps_with(node, |node| self.stance(node), visit);
+    }
+
+    /// As [`Self::steps`], for a caller that remembers each [`Self::stance`].
+    pub(in crate::mesh) fn steps_with(
+        &self,
+        node: Node,
+        mut stance: impl FnMut(Node) -> Option<Vec3>,
+        mut visit: impl FnMut(Node, f64),
+    ) {
         let (mesh, sites) = (self.mesh, &self.mesh.sites);
-        let centre = |square| mesh.plane().to_world(sites.centre(square).as_vec2(), 0.0);
+        let height = match mesh.base.is_flat {
+            true => 0.0,
+            false => mesh.height_of(mesh.site_point(node)),
+        };
+        let centre =
+            |square| (mesh.plane()).to_world(sites.centre(square).as_vec2(), height as f32);
         let square = sites.square(node);
-        if let Some(cost) = self.cost_in_the_open(centre(square), sites.size * 1.42) {
+        let is_own = || mesh.site_in(square, height) == node;
+        if let Some(cost) =
+            (self.cost_in_the_open(centre(square), sites.size * 1.42)).filter(|_| is_own())
+        {
             for next in sites.around(square) {
                 let length = sites.centre(square).distance(sites.centre(next));
                 let price = self.price([square, next].map(centre));
-                visit(sites.node(next, 0), length * f64::from(cost) + price);
+                visit(mesh.site_in(next, height), length * f64::from(cost) + price);
             }
-        } else if let Some(from) = self.stance(node) {
+        } else if let Some(from) = stance(node) {
             for next in sites
                 .around(square)
                 .map(|next| mesh.site_in(next, mesh.height_of(from)))
             {
-                if let Some(cost) = self.stance(next).and_then(|to| self.line_cost([from, to])) {
+                if let Some(cost) = stance(next).and_then(|to| self.line_cost([from, to])) {
                     visit(next, cost);
                 }
             }

@@ -330,6 +330,9 @@ impl MeshView {
             mesh.base.is_flat || rise() <= self.tiling.frame.max_step
         };
         self.tiling.under(at).find(is_on_storey).or_else(|| {
+            if mesh.is_between_storeys(point) {
+                return None;
+            }
             let mut near = self.tiling.near(at, reach).into_iter();
             near.find(|&spot| {
                 let there = self.point(spot);

@@ -1,6 +1,7 @@
 //! Meshes that are baked from 3D geometry.
 
 mod direct;
+mod goals;
 mod in_game;
 mod public_data;
 mod random_games;
