@@ -8,7 +8,7 @@ use bevy::{
 };
 
 use super::{
-    MeshError, NavMesh,
+    HeightLimits, MeshError, NavMesh,
     base::{Base, Face, Piece},
     build::{TOO_MANY_STOREYS, count_vertices, frame_of, is_in_range},
     overlay::{Contour, difference},
@@ -47,16 +47,19 @@ fn piece_of((terrain, vertices): &Outline, slopes: Option<&Vec<[DVec3; 3]>>) -> 
 
 impl NavMesh {
     /// An outline that is not level must be convex, and if there is one, so must all be. Ground is joined where it
-    /// meets within `max_step` of height.
-    pub(crate) fn from_outlines(outlines: &[Outline], max_step: f64) -> Result<Self, MeshError> {
-        Self::from_sloped_outlines(outlines, &default(), max_step)
+    /// meets within the highest step.
+    pub(crate) fn from_outlines(
+        outlines: &[Outline],
+        limits: HeightLimits,
+    ) -> Result<Self, MeshError> {
+        Self::from_sloped_outlines(outlines, &default(), limits)
     }
 
     /// As [`Self::from_outlines`].
     pub(crate) fn from_sloped_outlines(
         outlines: &[Outline],
         slopes: &Slopes,
-        max_step: f64,
+        limits: HeightLimits,
     ) -> Result<Self, MeshError> {
         let count = count_vertices(outlines.iter().map(|outline| outline.1.len()))?;
         for (polygon, (_, vertices)) in outlines.iter().enumerate() {
@@ -92,7 +95,7 @@ impl NavMesh {
             || !slopes.is_empty()
             || heights
                 .array_windows()
-                .any(|[lower, upper]| upper - lower <= max_step)
+                .any(|[lower, upper]| upper - lower <= limits.max_step)
         {
             let open = outlines
                 .iter()
@@ -100,16 +103,16 @@ impl NavMesh {
                 .filter(|(_, outline)| outline.0 != NavTerrain::BLOCKED);
             let pieces =
                 open.filter_map(|(number, outline)| piece_of(outline, slopes.get(&number)));
-            return Self::of_pieces(&Vec::from_iter(pieces), count, max_step);
+            return Self::of_pieces(&Vec::from_iter(pieces), count, limits);
         }
         if heights.len() > usize::from(u8::MAX) + 1 {
             return Err(TOO_MANY_STOREYS);
         }
-        let mut frame = frame_of(
+        let frame = frame_of(
             ground().flat_map(|outline| outline.1.iter().map(|vertex| vertex.xy())),
             count,
-        )?;
-        frame.max_step = max_step;
+        )?
+        .with_limits(limits);
         let mut floors = vec![BTreeMap::<u8, Vec<Contour>>::new(); heights.len()];
         for (terrain, vertices) in ground() {
             let floor = heights.partition_point(|&height| height < vertices[0].z);
@@ -164,6 +167,18 @@ impl NavMesh {
         self.base.frame().max_step
     }
 
+    #[inline]
+    pub(crate) fn headroom(&self) -> f64 {
+        self.base.frame().headroom
+    }
+
+    fn height_limits(&self) -> HeightLimits {
+        HeightLimits {
+            max_step: self.max_step(),
+            headroom: self.headroom(),
+        }
+    }
+
     /// As [`Self::with_spacing`], or as near to that as the mesh allows.
     pub(crate) fn with_nearest_spacing(self, spacing: f32) -> Result<Self, MeshError> {
         let least = super::sites::Sites::least_size(&self.base) as f32;
@@ -179,7 +194,7 @@ impl NavMesh {
         for vertex in vertices.chain(slopes.values_mut().flatten().flatten()) {
             *vertex += flat.extend(rise).as_dvec3();
         }
-        let ground = Self::from_sloped_outlines(&outlines, &slopes, self.max_step())?
+        let ground = Self::from_sloped_outlines(&outlines, &slopes, self.height_limits())?
             .with_nearest_spacing(self.spacing())?;
         let mut mesh = self.clone();
         mesh.base = ground.base;

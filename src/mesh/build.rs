@@ -8,7 +8,7 @@ use bevy::{
 use super::{
     MeshError, NavMesh,
     base::{Base, Face, Piece},
-    frame::{Frame, MAX_STEP},
+    frame::{Frame, HeightLimits},
     geometry::{Bounds, is_convex, signed_area},
     overlay::{Contour, difference, enclosed},
 };
@@ -105,19 +105,22 @@ impl NavMesh {
             }
             pieces.extend(Face::new(corners).map(|face| Piece::of_face(face, NavTerrain::OPEN)));
         }
-        Ok(Self::of_pieces(&pieces, count.min(vertices.len()), MAX_STEP)?.with_plane(NavPlane::XZ))
+        Ok(
+            Self::of_pieces(&pieces, count.min(vertices.len()), HeightLimits::PERSON)?
+                .with_plane(NavPlane::XZ),
+        )
     }
 
     pub(super) fn of_pieces(
         pieces: &[Piece],
         vertices: usize,
-        max_step: f64,
+        limits: HeightLimits,
     ) -> Result<Self, MeshError> {
-        let mut frame = frame_of(
+        let frame = frame_of(
             pieces.iter().flat_map(|piece| piece.bounds().corners()),
             vertices,
-        )?;
-        frame.max_step = max_step;
+        )?
+        .with_limits(limits);
         Self::new(Base::of_pieces(frame, pieces).ok_or(TOO_MANY_STOREYS)?)
     }
 

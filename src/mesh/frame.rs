@@ -7,8 +7,27 @@ use super::geometry::Bounds;
 /// Integer coordinates of the mesh itself are within this.
 const INTEGER_RANGE: f64 = (1 << 28) as f64;
 
-/// See [`Frame::max_step`]. It suits a person, in metres.
-pub(crate) const MAX_STEP: f64 = 0.4;
+/// The heights that join ground and part storeys.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct HeightLimits {
+    /// See [`Frame::max_step`].
+    pub max_step: f64,
+    /// See [`Frame::headroom`].
+    pub headroom: f64,
+}
+
+impl HeightLimits {
+    /// In metres.
+    pub const PERSON: Self = Self::from_step(0.4);
+
+    /// In the proportions of a person.
+    pub const fn from_step(max_step: f64) -> Self {
+        Self {
+            max_step,
+            headroom: max_step * 5.0,
+        }
+    }
+}
 
 /// Open ground is likely to be filled with obstacles, so it gets a tile for each so much area, up to a limit.
 const OPEN_TILE_AREA: f64 = 256.0;
@@ -35,6 +54,8 @@ pub(super) struct Frame {
     pub slack: f64,
     /// Ground that meets within this height is joined.
     pub max_step: f64,
+    /// Storeys are at least this far apart.
+    pub headroom: f64,
     first_corner: DVec2,
     tile_size: f64,
     pub tiles: UVec2,
@@ -46,6 +67,15 @@ pub(super) fn power_of_two_below(value: f64) -> f64 {
 }
 
 impl Frame {
+    pub fn with_limits(self, HeightLimits { max_step, headroom }: HeightLimits) -> Self {
+        Self {
+            max_step,
+            // The two sides of a step must count as one storey.
+            headroom: headroom.max(max_step * 2.0),
+            ..self
+        }
+    }
+
     pub fn new(bounds: Bounds, vertices: usize) -> Self {
         let (size, farthest) = (bounds.size(), bounds.min.abs().max(bounds.max.abs()));
         let extent = size.max_element().max(farthest.max_element() / 65_536.0);
@@ -67,7 +97,8 @@ impl Frame {
             centre: rounded(bounds.centre()),
             tolerance: quantum * 4.0,
             slack: (farthest.max_element() * f64::from(f32::EPSILON)).max(quantum * 32.0),
-            max_step: MAX_STEP,
+            max_step: HeightLimits::PERSON.max_step,
+            headroom: HeightLimits::PERSON.headroom,
             first_corner,
             tile_size,
             tiles: ((bounds.max - first_corner) / tile_size).as_uvec2() + 1,

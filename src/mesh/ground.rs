@@ -12,9 +12,9 @@ use crate::model::{
     Border, Ground, MapGeometry, NavProfile, NavShape, NavTerrain, Obstacle, ObstacleId,
 };
 
-/// Points that differ in height by more than this many of the highest step are on two storeys, unless a slope could
+/// Points that differ in height by more than this share of the headroom are on two storeys, unless a slope could
 /// explain that and neither has the other's storey over or under it.
-const STOREY: f64 = 3.75;
+const STOREY: f64 = 0.75;
 
 impl MapGeometry for NavMesh {
     #[inline]
@@ -121,7 +121,7 @@ impl MapGeometry for NavMesh {
         let (apart, rise) = self.plane().to_map(to - from);
         let distance = apart.length();
         let are_apart = !self.base.is_flat
-            && rise.abs() > (STOREY * self.max_step()) as f32
+            && rise.abs() > (STOREY * self.headroom()) as f32
             && (!self.base.has_slopes || rise.abs() > distance || self.are_stacked(from, to));
         (are_apart.into(), distance)
     }

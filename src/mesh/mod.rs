@@ -32,7 +32,7 @@ pub(crate) use bake::{Bake, Baker, Instance, Shape};
 #[cfg(feature = "bake")]
 pub use bake::{BakeError, BakeSettings};
 pub use error::MeshError;
-pub(crate) use frame::MAX_STEP;
+pub(crate) use frame::HeightLimits;
 pub use nav_mesh::NavMesh;
 #[cfg(feature = "gizmos")]
 pub(crate) use view::EdgeKind;

@@ -7,14 +7,14 @@ use bevy::prelude::*;
 
 use super::{NavMesh, tiling::Spot};
 
-// These three are in the highest step, and are 0.5, 2 and 3 for a person.
+// These three are shares of the headroom.
 
 /// A point that is no deeper than this under some ground is on that, and not in the room below.
-const MAX_DEPTH: f64 = 1.25;
+const MAX_DEPTH: f64 = 0.25;
 /// A point that is no higher than this over some ground is on that.
-const MAX_ELEVATION: f64 = 5.0;
+const MAX_ELEVATION: f64 = 0.95;
 /// A point is taken to be in a wall up to this high over its foot.
-const WALL_HEIGHT: f64 = 7.5;
+const WALL_HEIGHT: f64 = 1.5;
 
 /// How far from its middle a solid's sides are looked for, in spacings.
 const MAX_REACH: f64 = 16.0;
@@ -31,8 +31,8 @@ impl NavMesh {
     #[inline]
     pub(super) fn placement(&self, point: Vec3) -> Option<Placement> {
         let (nearest, step) = (self.ground_under(point), self.max_step());
-        let is_plain =
-            |spot: Spot| (-MAX_ELEVATION * step..=step / 2.0).contains(&self.rise_to(spot, point));
+        let plain = -MAX_ELEVATION * self.headroom()..=step / 2.0;
+        let is_plain = |spot: Spot| plain.contains(&self.rise_to(spot, point));
         match self.base.is_flat || nearest.is_some_and(is_plain) {
             true => nearest.map(Placement::On),
             false => (self.by_lower_ground(point, nearest)).or(nearest.map(Placement::On)),
@@ -57,12 +57,16 @@ impl NavMesh {
         let lower = Vec::from_iter(tiling.near(at, reach).into_iter().filter_map(with_gap));
         let &(least, drop, foot) = lower.iter().min_by_key(|it| it.0.to_bits())?;
         if foot.at.distance(at) <= self.snap_distance() {
-            return (depth > MAX_DEPTH * step).then_some(Placement::On(foot));
+            return (depth > MAX_DEPTH * self.headroom()).then_some(Placement::On(foot));
         }
         // A solid's middle is as far over its foot as under its top. A point that is only just under some ground
         // may be on a floor that a modelled mesh floats over.
-        let is_shallow = (step / 2.0..=step).contains(&depth);
-        let max_drop = (depth * 1.25).max(if is_shallow { 0.0 } else { WALL_HEIGHT * step });
+        let is_shallow = (step / 2.0..=MAX_DEPTH * self.headroom()).contains(&depth);
+        let max_drop = (depth * 1.25).max(if is_shallow {
+            0.0
+        } else {
+            WALL_HEIGHT * self.headroom()
+        });
         let is_by_wall = (tiling.sides(foot.polygon))
             .any(|(edge, line)| edge.is_wall() && tiling.is_on(line, foot.at));
         // Games often give a point on a hill no height, and then the ground over it leads down to the rest.
@@ -106,7 +110,7 @@ impl NavMesh {
         let has_storey_for = |own: Vec3, far: Vec3| {
             let is_nearer = |spot| {
                 let from_own = self.rise_to(spot, own).abs();
-                from_own > MAX_ELEVATION * self.max_step() && self.rise_to(spot, far).abs() < rise
+                from_own > MAX_ELEVATION * self.headroom() && self.rise_to(spot, far).abs() < rise
             };
             self.base.tiling.under(self.drawn(own)).any(is_nearer)
         };

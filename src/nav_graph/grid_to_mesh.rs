@@ -9,7 +9,7 @@ use bevy::{
 
 use crate::{
     grid::NavGrid,
-    mesh::{MAX_STEP, MeshError, NavMesh, Outline},
+    mesh::{HeightLimits, MeshError, NavMesh, Outline},
     model::{
         GridCell, LinkId, MapError, NavLink, NavShape, NavTerrain, Obstacle, ObstacleId, Quantity,
     },
@@ -40,12 +40,12 @@ impl NavMesh {
     pub fn from_grid(grid: &NavGrid) -> Result<Self, MeshError> {
         grid.check().map_err(MapError::from)?;
         let cell = grid.cell_size().min_element();
-        let max_step = if grid.floors() > 1 {
-            f64::from(grid.floor_height()) / 5.0
+        let limits = if grid.floors() > 1 {
+            HeightLimits::from_step(f64::from(grid.floor_height()) / 5.0)
         } else {
-            MAX_STEP
+            HeightLimits::PERSON
         };
-        let mesh = Self::from_outlines(&outlines_of(grid)?, max_step)?;
+        let mesh = Self::from_outlines(&outlines_of(grid)?, limits)?;
         let mut mesh = mesh.with_plane(grid.plane()).with_nearest_spacing(cell)?;
         mesh.profiles = grid.profiles.clone();
         for obstacle in grid.obstacles.iter() {

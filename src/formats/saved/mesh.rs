@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::links::{SavedLink, restore_links};
 use crate::{
     formats::FormatError,
-    mesh::{MAX_STEP, MeshError, NavMesh, Slopes, oriented},
+    mesh::{HeightLimits, MeshError, NavMesh, Slopes, oriented},
     model::{NavPlane, NavTerrain},
     nav_graph::NavGraph,
 };
@@ -22,6 +22,9 @@ pub(super) struct SavedMesh {
     /// Ground that meets within this height is joined.
     #[serde(default = "max_step")]
     max_step: f64,
+    /// Storeys are at least this far apart. It is five steps if it is left out.
+    #[serde(default)]
+    headroom: Option<f64>,
     /// Convex. Each vertex is as the map is drawn, and then its height.
     polygons: Vec<Vec<[f64; 3]>>,
     /// By polygon, for those that are not open ground.
@@ -37,7 +40,7 @@ pub(super) struct SavedMesh {
 }
 
 fn max_step() -> f64 {
-    MAX_STEP
+    HeightLimits::PERSON.max_step
 }
 
 fn converted<A, B: From<A>>(slopes: BTreeMap<usize, Vec<[A; 3]>>) -> BTreeMap<usize, Vec<[B; 3]>> {
@@ -66,6 +69,7 @@ impl SavedMesh {
             plane: mesh.plane(),
             spacing: mesh.spacing(),
             max_step: mesh.max_step(),
+            headroom: Some(mesh.headroom()),
             polygons: polygons.collect(),
             terrains: terrains
                 .into_iter()
@@ -78,11 +82,15 @@ impl SavedMesh {
     }
 
     pub fn restore(self) -> Result<NavGraph, FormatError> {
-        if !(self.max_step > 0.0 && self.max_step.is_finite()) {
-            return Err(FormatError::at(
-                "max_step",
-                format_args!("it is {}, but must be above 0", self.max_step),
-            ));
+        let mut limits = HeightLimits::from_step(self.max_step);
+        limits.headroom = self.headroom.unwrap_or(limits.headroom);
+        for (name, height) in [("max_step", limits.max_step), ("headroom", limits.headroom)] {
+            if !(height > 0.0 && height.is_finite()) {
+                return Err(FormatError::at(
+                    name,
+                    format_args!("it is {height}, but must be above 0"),
+                ));
+            }
         }
         let slopes: Slopes = converted(self.slopes);
         let is_bad = |corner: &DVec3| {
@@ -115,7 +123,7 @@ impl SavedMesh {
             });
         let mesh = outlines
             .collect::<Result<Vec<_>, _>>()
-            .and_then(|outlines| NavMesh::from_sloped_outlines(&outlines, &slopes, self.max_step));
+            .and_then(|outlines| NavMesh::from_sloped_outlines(&outlines, &slopes, limits));
         let mesh = mesh.and_then(|mesh| mesh.with_plane(self.plane).with_spacing(self.spacing));
         let mut mesh = mesh.map_err(FormatError::unusable)?;
         let next_id = restore_links(self.links, self.next_link_id, |number, id, link| {

@@ -8,7 +8,7 @@ use bevy::{
 use super::{BakeError, BakeSettings};
 use crate::{
     mesh::{
-        frame::{Frame, power_of_two_below},
+        frame::{Frame, HeightLimits, power_of_two_below},
         geometry::Bounds,
     },
     model::NavPlane,
@@ -96,14 +96,16 @@ impl Lattice {
 
     /// The frame of a mesh that has just these tiles.
     pub fn frame(&self, tiles: IRect) -> Frame {
-        let mut frame = Frame::of_tiles(
+        let frame = Frame::of_tiles(
             self.corner(tiles.min),
             self.tile_size(),
             tiles.size().as_uvec2() + 1,
         );
-        // Each side of a seam has its own estimate of the height.
-        frame.max_step = f64::from(self.settings.max_step) + self.voxel;
-        frame
+        frame.with_limits(HeightLimits {
+            // Each side of a seam has its own estimate of the height.
+            max_step: f64::from(self.settings.max_step) + self.voxel,
+            headroom: self.settings.headroom.into(),
+        })
     }
 
     pub fn world_to_tile(&self, tile: IVec2, point: Vec3) -> Vec3 {

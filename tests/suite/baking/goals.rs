@@ -187,3 +187,32 @@ fn the_places_of_a_field_and_a_range_cost_about_what_their_paths_do() {
         );
     }
 }
+
+#[test]
+fn storeys_that_only_just_have_headroom_are_apart_at_any_scale() {
+    for scale in [0.25, 1.0, 8.0] {
+        let height = 2.1;
+        let ramp = [(3.0, 8.0), (3.0, 11.0), (15.0, 11.0), (15.0, 8.0)];
+        let mut model = ground()
+            .with_floor(vec2(15.0, 8.0), vec2(35.0, 22.0), height)
+            .with_quad(ramp.map(|(x, z)| vec3(x, height * (x - 3.0) / 12.0, z)));
+        model.vertices.iter_mut().for_each(|it| *it *= scale);
+        let person = BakeSettings::default();
+        let settings = BakeSettings {
+            headroom: person.headroom * scale,
+            max_step: person.max_step * scale,
+            voxel_size: person.voxel_size * scale,
+            voxel_height: person.voxel_height * scale,
+            ..person
+        };
+        let baked = NavGraph::from(model.try_bake(settings).unwrap());
+        let saved = NavGraph::from_ron(&baked.to_ron()).unwrap();
+        for (nav, distance) in [(&baked, 1.0), (&baked, 6.0), (&saved, 6.0)] {
+            let goal = Goal::at(vec3(28.0, height, 15.0) * scale).within(distance * scale);
+            let start = vec3(27.0, 0.0, 15.0) * scale;
+            let path = nav.find_path(start, goal, &default()).unwrap();
+            let end = path.points().last().unwrap() / scale;
+            assert!((end.y - height).abs() < 0.1, "{scale}, {distance}: {end}");
+        }
+    }
+}
