@@ -1,8 +1,8 @@
 //! The demo's own bars, beside the crate's inspector: scenes and agents above, controls below.
 
-use bevy::prelude::*;
+use bevy::{asset::AssetEventSystems, prelude::*};
 use bevy_egui::{
-    EguiContexts, EguiPrimaryContextPass,
+    EguiContexts, EguiPostUpdateSet, EguiPrimaryContextPass,
     egui::{self, Align2, RichText, Slider, Ui},
 };
 use bevy_navgraph::prelude::*;
@@ -42,6 +42,11 @@ pub fn plugin(app: &mut App) {
     app.add_systems(
         EguiPrimaryContextPass,
         (set_theme, top_bar, bottom_bar, error_window).chain(),
+    );
+    // Otherwise a glyph that egui has just added to its texture may be blank for a frame.
+    app.configure_sets(
+        PostUpdate,
+        EguiPostUpdateSet::PostProcessOutput.before(AssetEventSystems),
     );
 }
 
